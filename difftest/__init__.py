@@ -1,0 +1,1 @@
+"""Differential testing and fuzzing across compiler IRs."""

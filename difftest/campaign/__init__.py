@@ -1,0 +1,1 @@
+"""Fuzzing campaigns and the findings that they store."""

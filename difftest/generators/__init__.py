@@ -1,0 +1,1 @@
+"""Random programs, and arguments to call them with."""

@@ -1,0 +1,23 @@
+"""What to generate. Each IR's generator package has `generate(choices, profile) -> Case`."""
+
+import importlib
+from dataclasses import dataclass
+from typing import Any
+
+from difftest.generators.choices import Choices
+from difftest.model.cases import Case
+
+DEFAULT_SIZE = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Profile:
+    features: frozenset[str]  # the most that a case may use; each case takes a random part of them
+    size: int = DEFAULT_SIZE  # instructions in a typical case; many are smaller, and a few are larger
+    avoid: frozenset[str] = frozenset()  # operators to leave out where possible: those of a known bug
+
+
+def generate(ir: str, choices: Choices, profile: Profile) -> Case[Any]:
+    """A valid, terminating and deterministic case: a pure function of the choices and the profile."""
+    case: Case[Any] = importlib.import_module(f"difftest.generators.{ir}").generate(choices, profile)
+    return case

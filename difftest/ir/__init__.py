@@ -1,0 +1,1 @@
+"""The three IRs and what they share. One IR never imports another."""

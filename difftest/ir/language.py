@@ -1,0 +1,85 @@
+"""What the rest of difftest needs from an IR. Each IR's `language` module has one, as `LANGUAGE`."""
+
+import importlib
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Generic
+
+from difftest.model.cases import Case, Program
+from difftest.model.errors import UnsupportedError, UsageError
+from difftest.model.limits import Limits
+from difftest.model.outcomes import Outcome, Result
+from difftest.model.values import Signature
+
+IR_OF_SUFFIX = {
+    ".wast": "wasm",
+    ".wat": "wasm",
+    ".wasm": "wasm",
+    ".ll": "llvm",
+    ".bc": "llvm",
+    ".mlir": "dialect",
+}
+BINARY_SUFFIXES = (".wasm", ".bc")
+IR_NAMES = tuple(dict.fromkeys(IR_OF_SUFFIX.values()))
+
+
+class Language(ABC, Generic[Program]):
+    """No method changes the program that it is given, and none recurses on the depth of its code."""
+
+    name: str
+    case_suffix: str  # of a text file that holds the calls too
+    comment: str  # starts a line comment
+    features: frozenset[str]  # the optional parts of the IR, which an oracle or a lowering may lack
+    operators: frozenset[str]  # everything that `count_operators` can name
+
+    @abstractmethod
+    def parse(self, text: str) -> Case[Program]:
+        """Reads a program and any calls, unverified. Raises InputError or UnsupportedError."""
+
+    @abstractmethod
+    def format_program(self, program: Program) -> str: ...
+
+    @abstractmethod
+    def format_case(self, case: Case[Program]) -> str:
+        """The program and its calls, with the result of each call that has one. `parse` reads it back."""
+
+    def decode(self, data: bytes) -> Program:
+        raise UnsupportedError(f"a binary form of the {self.name} IR")
+
+    def encode(self, program: Program) -> bytes:
+        raise UnsupportedError(f"a binary form of the {self.name} IR")
+
+    @abstractmethod
+    def verify(self, program: Program) -> None:
+        """Raises InvalidError."""
+
+    @abstractmethod
+    def exports(self, program: Program) -> Mapping[str, Signature]:
+        """The functions that a case can call."""
+
+    @abstractmethod
+    def features_of(self, program: Program) -> frozenset[str]:
+        """Every feature that an engine needs in order to accept this valid program."""
+
+    @abstractmethod
+    def count_operators(self, program: Program) -> Counter[str]:
+        """The instructions of all function bodies, by mnemonic."""
+
+    @abstractmethod
+    def interpret(self, case: Case[Program], limits: Limits, *, coverage: bool = False) -> Outcome:
+        """Runs a valid case on the IR's own interpreter. Whatever the program does is a Result."""
+
+    @abstractmethod
+    def execute(
+        self, program: Program, argv: Sequence[str], limits: Limits, write: Callable[[bytes], object]
+    ) -> Result:
+        """Runs `main` as a C program, passing its output to `write`. A normal end is Status.EXITED."""
+
+
+def language(name: str) -> Language[Any]:
+    if name not in IR_NAMES:
+        raise UsageError(f"unknown IR {name!r}; choose from {', '.join(IR_NAMES)}")
+    # Loaded on demand, so that a command pays only for the IRs that it uses.
+    found: Language[Any] = importlib.import_module(f"difftest.ir.{name}.language").LANGUAGE
+    return found

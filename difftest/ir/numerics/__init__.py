@@ -1,0 +1,1 @@
+"""Integers, floats and vectors as pure functions on bit patterns."""

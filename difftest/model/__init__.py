@@ -1,0 +1,1 @@
+"""The words that every layer shares: values, cases, outcomes, limits and errors."""

@@ -1,0 +1,51 @@
+"""Failures that are the user's to fix or to know about. Any other exception is a fault of difftest."""
+
+
+class DifftestError(Exception):
+    """A failure whose message is one line meant for the user."""
+
+
+class UsageError(DifftestError):
+    """An option, an oracle spec, a command or a folder cannot be used as given."""
+
+
+class InputError(DifftestError):
+    """A program cannot be read. `place` is "LINE:COLUMN", "byte 0x1f", "function 3" or the like."""
+
+    def __init__(self, cause: str, place: str = "", file: str = "") -> None:
+        super().__init__(cause, place, file)
+        self.cause = cause
+        self.place = place
+        self.file = file
+
+    def __str__(self) -> str:
+        separator = ":" if self.place[:1].isdigit() else ": "
+        where = separator.join(part for part in (self.file, self.place) if part)
+        return f"{where}: {self.cause}" if where else self.cause
+
+
+class MalformedError(InputError):
+    """The bytes or the text are not in the IR's syntax."""
+
+
+class InvalidError(InputError):
+    """The program is well formed, but breaks the IR's typing or structure rules."""
+
+
+class TooLargeError(InputError):
+    """The input is past one of the stated limits."""
+
+
+class UnsupportedError(DifftestError):
+    """The program may be fine, but holds something that this step does not model.
+
+    Summaries count refusals by `construct`, so it names a kind ("invoke") and never an instance.
+    """
+
+    def __init__(self, construct: str, detail: str = "") -> None:
+        super().__init__(construct, detail)
+        self.construct = construct
+        self.detail = detail
+
+    def __str__(self) -> str:
+        return f"unsupported: {self.construct}" + (f" ({self.detail})" if self.detail else "")

@@ -1,0 +1,75 @@
+"""What a program shows to the outside, apart from its results."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from difftest.model.values import Open, Value
+
+CHUNK_BYTES = 1024
+_ZERO_CHUNK = bytes(CHUNK_BYTES)
+
+
+@dataclass(frozen=True, slots=True)
+class Region:
+    """A snapshot of a Wasm memory or of a global variable's bytes. All-zero chunks are left out."""
+
+    size: int
+    chunks: Mapping[int, bytes]  # by offset, a multiple of CHUNK_BYTES; only the last can be short
+    open_bits: Mapping[int, int] = field(default_factory=dict)  # by address, that byte's open bits
+    poison: frozenset[int] = frozenset()  # the addresses of `open_bits` that hold poison
+
+    @classmethod
+    def of(
+        cls,
+        data: bytes | bytearray,
+        open_bits: Mapping[int, int] | None = None,
+        poison: frozenset[int] = frozenset(),
+    ) -> "Region":
+        chunks = {
+            offset: bytes(chunk)
+            for offset in range(0, len(data), CHUNK_BYTES)
+            if not _ZERO_CHUNK.startswith(chunk := data[offset : offset + CHUNK_BYTES])
+        }
+        return cls(len(data), chunks, dict(open_bits or {}), poison)
+
+    def read(self, address: int, size: int) -> bytes:
+        first = address - address % CHUNK_BYTES
+        covering = b"".join(
+            self.chunks.get(offset, _ZERO_CHUNK) for offset in range(first, address + size, CHUNK_BYTES)
+        )
+        return covering[address - first : address - first + size]
+
+    def load(self, address: int, size: int) -> Value:
+        """The little-endian value at an address, open if any of its bytes is."""
+        bits = int.from_bytes(self.read(address, size), "little")
+        mask = sum(self.open_bits.get(address + i, 0) << 8 * i for i in range(size))
+        poison = sum(0xFF << 8 * i for i in range(size) if address + i in self.poison)
+        return Open(bits, mask, poison & mask) if mask else bits
+
+    def cut(self, address: int, size: int) -> "Region":
+        """A part of this region, with addresses counted from its start."""
+        inside = range(address, address + size)
+        return Region.of(
+            self.read(address, size),
+            {at - address: mask for at, mask in self.open_bits.items() if at in inside},
+            frozenset(at - address for at in self.poison if at in inside),
+        )
+
+
+class HostCall(NamedTuple):
+    name: str  # "module.field" in Wasm, the symbol elsewhere
+    args: tuple[Value, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class State:
+    """The exported state after one step. What is not exported is an optimiser's to change."""
+
+    globals: Mapping[str, Value] = field(default_factory=dict)  # Wasm globals
+    memories: Mapping[str, Region] = field(default_factory=dict)  # Wasm memories; other IRs' globals
+    host_calls: tuple[HostCall, ...] = ()  # made during this step
+    output: bytes = b""  # written to standard output during this step
+    # A `grow` has succeeded so far that the specification allows to fail, and what it grew, by
+    # export name ("" if that is not an exported memory).
+    grown: frozenset[str] = frozenset()

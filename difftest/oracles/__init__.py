@@ -1,0 +1,1 @@
+"""Things that run a case. An oracle reports and never judges."""

@@ -1,0 +1,1 @@
+"""Child processes: engine workers, users' commands and installed releases."""

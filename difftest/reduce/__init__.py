@@ -1,0 +1,1 @@
+"""Shrinking a case while it stays interesting."""

@@ -1,0 +1,1 @@
+"""The way from a case to a verdict: lowerings, transforms, an oracle, the comparison."""
