@@ -1,0 +1,244 @@
+"""IEEE 754 binary floats on bit patterns, rounded to nearest even.
+
+Every operation whose result is a NaN gives `format.nan`. Which other NaNs it may give is each IR's rule.
+"""
+
+import math
+import struct
+from enum import Enum, auto
+
+
+class Rounding(Enum):
+    UP = auto()
+    DOWN = auto()
+    TOWARD_ZERO = auto()
+    NEAREST_EVEN = auto()
+    NEAREST_AWAY = auto()
+
+
+class FloatFormat:
+    """Computes exactly on integers, and rounds once."""
+
+    def __init__(self, exponent_bits: int, fraction_bits: int) -> None:
+        self.width = 1 + exponent_bits + fraction_bits
+        self.fraction_bits = fraction_bits
+        self.bias = (1 << (exponent_bits - 1)) - 1
+        self.sign_bit = 1 << (self.width - 1)
+        self.magnitude_mask = self.sign_bit - 1
+        self.fraction_mask = (1 << fraction_bits) - 1
+        self.quiet_bit = 1 << (fraction_bits - 1)
+        self.infinity = self.magnitude_mask & ~self.fraction_mask
+        self.nan = self.infinity | self.quiet_bit  # positive, quiet, with no payload
+        self.one = self.bias << fraction_bits
+        self._least_exponent = 1 - self.bias - fraction_bits  # the weight of a subnormal's last bit
+
+    def is_nan(self, bits: int) -> bool:
+        return bits & self.magnitude_mask > self.infinity
+
+    def is_signalling(self, bits: int) -> bool:
+        return self.is_nan(bits) and not bits & self.quiet_bit
+
+    def is_infinite(self, bits: int) -> bool:
+        return bits & self.magnitude_mask == self.infinity
+
+    def is_finite(self, bits: int) -> bool:
+        return bits & self.magnitude_mask < self.infinity
+
+    def is_zero(self, bits: int) -> bool:
+        return not bits & self.magnitude_mask
+
+    def negate(self, bits: int) -> int:
+        return bits ^ self.sign_bit
+
+    def absolute(self, bits: int) -> int:
+        return bits & self.magnitude_mask
+
+    def copy_sign(self, magnitude: int, sign: int) -> int:
+        return magnitude & self.magnitude_mask | sign & self.sign_bit
+
+    def decompose(self, bits: int) -> tuple[int, int]:
+        """A finite value as (m, e), meaning m * 2**e. `m` carries the sign."""
+        biased = (bits & self.magnitude_mask) >> self.fraction_bits
+        significand = bits & self.fraction_mask | bool(biased) << self.fraction_bits
+        return -significand if bits & self.sign_bit else significand, self._least_exponent + max(
+            biased - 1, 0
+        )
+
+    def compose(self, significand: int, exponent: int) -> int:
+        """The float nearest to significand * 2**exponent."""
+        if not significand:
+            return 0
+        magnitude = abs(significand)
+        last_bit = max(exponent + magnitude.bit_length() - 1 - self.fraction_bits, self._least_exponent)
+        kept = _shift_rounding(magnitude, last_bit - exponent, Rounding.NEAREST_EVEN, negative=False)
+        # The hidden bit adds one to the exponent field, and so does a carry out of the fraction.
+        bits = min(((last_bit - self._least_exponent) << self.fraction_bits) + kept, self.infinity)
+        return bits | self.sign_bit if significand < 0 else bits
+
+    def from_ratio(self, numerator: int, denominator: int, exponent: int = 0) -> int:
+        """The float nearest to numerator / denominator * 2**exponent, for a positive denominator."""
+        extra = max(0, self.fraction_bits + 3 + denominator.bit_length() - numerator.bit_length())
+        quotient, remainder = divmod(abs(numerator) << extra, denominator)
+        sticky = quotient << 1 | bool(remainder)
+        return self.compose(-sticky if numerator < 0 else sticky, exponent - extra - 1)
+
+    def from_integer(self, number: int) -> int:
+        return self.compose(number, 0)
+
+    def truncate(self, bits: int) -> int | None:
+        """The integer part, as a Python number; None for an infinity or a NaN."""
+        if not self.is_finite(bits):
+            return None
+        significand, exponent = self.decompose(bits)
+        magnitude = _shift_rounding(abs(significand), -exponent, Rounding.TOWARD_ZERO, negative=False)
+        return -magnitude if significand < 0 else magnitude
+
+    def convert(self, bits: int, target: "FloatFormat") -> int:
+        if self.is_nan(bits):
+            return target.nan
+        magnitude = self.absolute(bits)
+        converted = (
+            target.infinity if magnitude == self.infinity else target.compose(*self.decompose(magnitude))
+        )
+        return converted | target.sign_bit if bits & self.sign_bit else converted
+
+    def compare(self, left: int, right: int) -> int | None:
+        """-1, 0 or 1; None if either is a NaN. The two zeros are equal."""
+        a, b = left & self.magnitude_mask, right & self.magnitude_mask
+        if a > self.infinity or b > self.infinity:
+            return None
+        a, b = a if a == left else -a, b if b == right else -b
+        return (a > b) - (a < b)
+
+    def minimum(self, left: int, right: int) -> int:
+        """A NaN if either is one; -0 is less than +0."""
+        order = self.compare(left, right)
+        if order is None:
+            return self.nan
+        return left | right if order == 0 else left if order < 0 else right
+
+    def maximum(self, left: int, right: int) -> int:
+        order = self.compare(left, right)
+        if order is None:
+            return self.nan
+        return left & right if order == 0 else left if order > 0 else right
+
+    def add(self, left: int, right: int) -> int:
+        return self.fused_multiply_add(left, self.one, right)
+
+    def subtract(self, left: int, right: int) -> int:
+        return self.add(left, right ^ self.sign_bit)
+
+    def multiply(self, left: int, right: int) -> int:
+        return self.fused_multiply_add(left, right, self.sign_bit)  # adding -0 changes nothing
+
+    def fused_multiply_add(self, left: int, right: int, addend: int) -> int:
+        product_sign = (left ^ right) & self.sign_bit
+        if self.is_nan(left) or self.is_nan(right) or self.is_nan(addend):
+            return self.nan
+        if self.is_infinite(left) or self.is_infinite(right):
+            product = self.infinity | product_sign
+            invalid = self.is_zero(left) or self.is_zero(right) or addend == self.negate(product)
+            return self.nan if invalid else product
+        if self.is_infinite(addend):
+            return addend
+        (a, a_exponent), (b, b_exponent), (c, c_exponent) = map(self.decompose, (left, right, addend))
+        exponent = min(a_exponent + b_exponent, c_exponent)
+        total = (a * b << (a_exponent + b_exponent - exponent)) + (c << (c_exponent - exponent))
+        return self.compose(total, exponent) if total else product_sign & addend
+
+    def divide(self, left: int, right: int) -> int:
+        sign = (left ^ right) & self.sign_bit
+        left, right = self.absolute(left), self.absolute(right)
+        if self.is_nan(left) or self.is_nan(right) or (left == right and left in (0, self.infinity)):
+            return self.nan
+        if left == self.infinity or not right:
+            return self.infinity | sign
+        if right == self.infinity:
+            return sign
+        (a, a_exponent), (b, b_exponent) = self.decompose(left), self.decompose(right)
+        return self.from_ratio(a, b, a_exponent - b_exponent) | sign
+
+    def remainder(self, left: int, right: int) -> int:
+        """C's fmod: exact, with the sign of `left`."""
+        if not self.is_finite(left) or self.is_nan(right) or self.is_zero(right):
+            return self.nan
+        if self.is_infinite(right):
+            return left
+        (a, a_exponent), (b, b_exponent) = self.decompose(left), self.decompose(right)
+        exponent = min(a_exponent, b_exponent)
+        rest = (abs(a) << (a_exponent - exponent)) % (abs(b) << (b_exponent - exponent))
+        return self.copy_sign(self.compose(rest, exponent), left)
+
+    def square_root(self, bits: int) -> int:
+        if self.is_zero(bits) or bits == self.infinity:
+            return bits
+        if bits > self.infinity:  # negative, or a NaN
+            return self.nan
+        significand, exponent = self.decompose(bits)
+        extra = 2 * self.fraction_bits + 6 + exponent % 2
+        root = math.isqrt(significand << extra)
+        return self.compose(root << 1 | (root * root != significand << extra), (exponent - extra) // 2 - 1)
+
+    def round_to_integral(self, bits: int, rounding: Rounding) -> int:
+        if not self.is_finite(bits):
+            return self.nan if self.is_nan(bits) else bits
+        significand, exponent = self.decompose(bits)
+        if exponent >= 0:
+            return bits
+        magnitude = _shift_rounding(abs(significand), -exponent, rounding, negative=significand < 0)
+        return self.copy_sign(self.compose(magnitude, 0), bits)
+
+
+class HostFloatFormat(FloatFormat):
+    """Computes in the host's doubles, which is faster. For a format of at most half a double's precision,
+    rounding twice gives the same result as rounding once."""
+
+    def __init__(self, exponent_bits: int, fraction_bits: int, struct_code: str) -> None:
+        super().__init__(exponent_bits, fraction_bits)
+        self._size = self.width // 8
+        layout = struct.Struct("<" + struct_code)
+        self._pack, self._unpack = layout.pack, layout.unpack
+
+    def to_float(self, bits: int) -> float:
+        """Exact, except that a NaN may lose its bits."""
+        number: float = self._unpack(bits.to_bytes(self._size, "little"))[0]
+        return number
+
+    def from_float(self, number: float) -> int:
+        if number != number:
+            return self.nan
+        try:
+            return int.from_bytes(self._pack(number), "little")
+        except OverflowError:
+            return self.infinity if number > 0 else self.negate(self.infinity)
+
+    def add(self, left: int, right: int) -> int:
+        return self.from_float(self.to_float(left) + self.to_float(right))
+
+    def multiply(self, left: int, right: int) -> int:
+        return self.from_float(self.to_float(left) * self.to_float(right))
+
+    def divide(self, left: int, right: int) -> int:
+        if self.is_zero(right):
+            return super().divide(left, right)
+        return self.from_float(self.to_float(left) / self.to_float(right))
+
+
+def _shift_rounding(magnitude: int, count: int, rounding: Rounding, negative: bool) -> int:
+    """magnitude / 2**count as an integer, for a number with the given sign."""
+    if count <= 0:
+        return magnitude << -count
+    kept, lost, half = magnitude >> count, magnitude & ((1 << count) - 1), 1 << (count - 1)
+    if rounding is Rounding.NEAREST_EVEN:
+        return kept + (lost + (kept & 1) > half)
+    if rounding is Rounding.NEAREST_AWAY:
+        return kept + (lost >= half)
+    return kept + (lost > 0 and rounding is (Rounding.DOWN if negative else Rounding.UP))
+
+
+F16 = HostFloatFormat(5, 10, "e")
+F32 = HostFloatFormat(8, 23, "f")
+F64 = HostFloatFormat(11, 52, "d")
+F128 = FloatFormat(15, 112)
+FORMAT_OF_WIDTH: dict[int, FloatFormat] = {16: F16, 32: F32, 64: F64, 128: F128}
