@@ -1,0 +1,106 @@
+"""Oracles that are outside packages, driven in a worker process.
+
+A driver is one file that needs only the standard library and its engine, because it also runs beside old
+releases and is copied into `repro.py`. Its `run(request)` yields one plain dict per step, with the keys
+of `Result` that apply: "status", "values", "trap", "reason", "detail", and for the state "globals",
+"memories" (by name, a size and the chunks of `Region`), "host_calls" and "output".
+"""
+
+import importlib.metadata
+from abc import abstractmethod
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from packaging.version import InvalidVersion, Version
+
+from difftest.model.cases import Case
+from difftest.model.errors import UsageError
+from difftest.model.limits import Limits
+from difftest.model.outcomes import Outcome, Result, Status, Trap
+from difftest.model.state import HostCall, Region, State
+from difftest.model.verdicts import Difference
+from difftest.oracles.oracle import Options, Oracle
+from difftest.oracles.repro import standalone_script
+from difftest.process.releases import install_release
+from difftest.process.worker import Answer, shared_worker
+
+_STATE_KEYS = frozenset({"globals", "memories", "host_calls", "output"})
+
+
+class Engine(Oracle):
+    package: str  # its name for pip
+    oldest_release: str
+    driver: Path
+    extra: str = ""  # difftest's extra that installs the package, unless it is a plain dependency
+
+    def __init__(self, release: str | None = None) -> None:
+        try:
+            self.release = release and str(Version(release))
+        except InvalidVersion:
+            raise UsageError(f"{release!r} is not a release number, such as {self.oldest_release}") from None
+        if self.release and not self.is_at_least(self.oldest_release):
+            raise UsageError(f"{self.name} is supported from release {self.oldest_release}")
+
+    @cached_property
+    def version(self) -> str:
+        try:
+            return self.release or importlib.metadata.version(self.package)
+        except importlib.metadata.PackageNotFoundError:
+            raise UsageError(
+                f"{self.package} is not installed: install difftest's [{self.extra}] extra,"
+                f" or name a release, as in {self.name}@{self.oldest_release}"
+            ) from None
+
+    def is_at_least(self, release: str) -> bool:
+        return Version(self.version) >= Version(release)
+
+    @cached_property
+    def _packages(self) -> Path | None:
+        return install_release(self.package, Version(self.release)) if self.release else None
+
+    def prepare(self) -> None:
+        _ = self.version, self._packages
+
+    @abstractmethod
+    def request(self, case: Case[Any], options: Options, *, readable: bool) -> dict[str, Any]:
+        """Plain data for the driver, with the program under "program": as text if `readable`.
+
+        "compile_only" is added to it.
+        """
+
+    def ask(self, request: Mapping[str, Any], limits: Limits) -> Answer:
+        return shared_worker(self.driver, self._packages).ask(request, limits.engine_seconds)
+
+    def run(self, case: Case[Any], options: Options, limits: Limits, *, compile_only: bool) -> Outcome:
+        request = self.request(case, options, readable=False) | {"compile_only": compile_only}
+        return outcome_of(self.ask(request, limits))
+
+    def repro_script(self, case: Case[Any], options: Options, difference: Difference) -> str | None:
+        request = self.request(case, options, readable=True)
+        return standalone_script(f"{self.package}=={self.version}", self.driver, request, difference)
+
+
+def outcome_of(answer: Answer) -> Outcome:
+    results = [_result_of(reply) for reply in answer.replies]
+    return Outcome((*results, answer.death) if answer.death else tuple(results))
+
+
+def _result_of(reply: Mapping[str, Any]) -> Result:
+    state = None
+    if not _STATE_KEYS.isdisjoint(reply):
+        state = State(
+            reply.get("globals", {}),
+            {name: Region(size, chunks) for name, (size, chunks) in reply.get("memories", {}).items()},
+            tuple(HostCall(name, tuple(args)) for name, args in reply.get("host_calls", ())),
+            reply.get("output", b""),
+        )
+    return Result(
+        Status(reply["status"]),
+        tuple(reply.get("values", ())),
+        (Trap(reply["trap"]),) if "trap" in reply else (),
+        reply.get("reason", ""),
+        reply.get("detail", ""),
+        state,
+    )

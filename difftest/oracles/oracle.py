@@ -1,0 +1,98 @@
+"""What an oracle is."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from difftest.generators.choices import Choices
+from difftest.model.cases import Case
+from difftest.model.errors import UsageError
+from difftest.model.limits import Limits
+from difftest.model.outcomes import Outcome
+from difftest.model.verdicts import Difference
+
+Options: TypeAlias = Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Option:
+    name: str
+    help: str
+    weights: Mapping[str, int]  # how often `fuzz` draws each value; the first value is the default
+    free_form: bool = False  # whether values beyond those listed are allowed
+
+    @property
+    def default(self) -> str:
+        return next(iter(self.weights))
+
+
+class Oracle(ABC):
+    """One release of something that runs cases.
+
+    Methods that take `options` get a value for every option, as `with_defaults` gives them.
+    """
+
+    name: str
+    ir: str
+    summary: str
+    cost: float = 1.0  # of a typical case, in interpreter runs; `fuzz` tries cheap oracles more often
+
+    def __init__(self, release: str | None = None) -> None:
+        if release is not None:
+            raise UsageError(f"{self.name} has no releases")
+        self.release: str | None = None  # as the user pinned it
+
+    @property
+    @abstractmethod
+    def version(self) -> str:
+        """The release that really runs. Raises UsageError if it is not installed."""
+
+    @property
+    def options(self) -> Sequence[Option]:
+        """Those that this release has on this machine, with the values that it has."""
+        return ()
+
+    @abstractmethod
+    def features(self, options: Options) -> frozenset[str]:
+        """The features of its IR that it has under these options. It never gets a case that needs more."""
+
+    @abstractmethod
+    def run(self, case: Case[Any], options: Options, limits: Limits, *, compile_only: bool) -> Outcome:
+        """Runs a valid case, all of whose calls the reference has finished. May raise UnsupportedError."""
+
+    def prepare(self) -> None:
+        """Installs whatever it needs, or raises UsageError."""
+        _ = self.version
+
+    def conflict(self, options: Options) -> str | None:
+        """Why these options cannot be used together, if they cannot."""
+        return None
+
+    def variations(self) -> Sequence[Options]:
+        """What `run` tries besides the defaults: a few settings that cover each kind of configuration."""
+        return ()
+
+    def draw(self, option: Option, choices: Choices) -> str:
+        return choices.weighted(list(option.weights.items()))
+
+    def simpler_values(self, option: Option, value: str) -> Sequence[str]:
+        """What the reducer may try in place of a value, simplest first."""
+        return (option.default,)
+
+    def stricter_reference(self, case: Case[Any], options: Options, limits: Limits) -> Outcome | None:
+        """The outcome to expect, if under these options the engine promises more than the IR does."""
+        return None
+
+    def blame(
+        self, case: Case[Any], options: Options, limits: Limits, is_wrong: Callable[[Outcome], bool]
+    ) -> str:
+        """The part of the engine that first causes a divergence, such as a pass; "" if it cannot tell."""
+        return ""
+
+    def repro_script(self, case: Case[Any], options: Options, difference: Difference) -> str | None:
+        """A script that shows the divergence without difftest, if there can be one."""
+        return None
+
+    def with_defaults(self, options: Options) -> Options:
+        return {option.name: options.get(option.name, option.default) for option in self.options}

@@ -1,0 +1,50 @@
+"""Installs an engine's release into the user's cache, once."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from filelock import FileLock
+from packaging.version import Version
+from platformdirs import user_cache_path
+from uv import find_uv_bin
+
+from difftest.model.errors import UsageError
+
+CACHE_VARIABLE = "DIFFTEST_CACHE"
+
+
+def release_folder(package: str, release: Version) -> Path:
+    cache = Path(os.environ.get(CACHE_VARIABLE) or user_cache_path("difftest")).absolute()
+    return cache / sys.implementation.cache_tag / f"{package}-{release}"
+
+
+def install_release(package: str, release: Version) -> Path:
+    """The folder that holds the package and its dependencies. It appears whole or not at all."""
+    folder = release_folder(package, release)
+    if not folder.is_dir():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{folder}.lock"):
+            if not folder.is_dir():
+                _install(f"{package}=={release}", folder)
+    return folder
+
+
+def _install(requirement: str, folder: Path) -> None:
+    print(f"installing {requirement} into {folder}", file=sys.stderr)
+    partial = Path(f"{folder}.partial")
+    shutil.rmtree(partial, ignore_errors=True)
+    # Wheels only: building from source would run the package's own code.
+    flags = ["--quiet", "--only-binary=:all:", "--compile-bytecode", f"--python={sys.executable}"]
+    done = subprocess.run(
+        [find_uv_bin(), "pip", "install", *flags, f"--target={partial}", requirement],
+        capture_output=True,
+        text=True,
+        errors="replace",
+    )
+    if done.returncode:
+        shutil.rmtree(partial, ignore_errors=True)
+        raise UsageError(f"cannot install {requirement}: {' '.join(done.stderr.split())}")
+    partial.rename(folder)

@@ -1,0 +1,138 @@
+"""Runs a driver in a child process, where a crash, a panic or a hang does no harm."""
+
+import contextlib
+import multiprocessing
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import weakref
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+from difftest.model.limits import MEBIBYTE
+from difftest.model.outcomes import Result, Status
+from difftest.process import serve
+from difftest.process.endings import MESSAGE_BYTES, WALL_SECONDS_PER_CPU_SECOND, abnormal_end
+
+MEMORY_BYTES = 4096 * MEBIBYTE
+REQUESTS_PER_PROCESS = 2000  # engines leak
+
+
+class DriverError(RuntimeError):
+    """A driver raised an exception: a fault of difftest, and not of the engine."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    replies: list[Any]
+    death: Result | None = None  # if the child ended before it was done: CRASHED, HUNG or EXHAUSTED
+
+
+class _Child:
+    def __init__(self, driver: Path, packages: Path | None) -> None:
+        self.connection, theirs = multiprocessing.Pipe()
+        self.messages = tempfile.TemporaryFile(mode="a+b")  # noqa: SIM115 - lives as long as the child
+        self.requests = 0
+        self.cpu_seconds = 0.0
+        arguments = [theirs.fileno(), MEMORY_BYTES, driver, *([packages] if packages else [])]
+        with theirs:
+            self.process = subprocess.Popen(
+                [sys.executable, "-P", serve.__file__, *map(str, arguments)],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                stderr=self.messages,
+                pass_fds=[theirs.fileno()],
+                env=os.environ | {"RUST_BACKTRACE": "0"},
+                start_new_session=True,  # or Ctrl-C would look like the engine's crash
+            )
+        self.stop = weakref.finalize(self, _stop, self.process, self.messages)
+
+    def last_words(self) -> str:
+        self.messages.seek(0)
+        return self.messages.read(MESSAGE_BYTES).decode(errors="replace")
+
+
+def _stop(process: "subprocess.Popen[bytes]", messages: IO[bytes]) -> None:
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        os.killpg(process.pid, signal.SIGKILL)
+    process.communicate()
+    messages.close()
+
+
+class Worker:
+    """Starts its child on first use, and again after it has died.
+
+    `driver` is a file as `serve` describes it. `packages` is a folder that goes first on the child's path.
+    """
+
+    def __init__(self, driver: Path, packages: Path | None = None) -> None:
+        self._driver = driver
+        self._packages = packages
+        self._child: _Child | None = None
+        self.cpu_seconds = 0.0
+
+    def ask(self, request: object, cpu_seconds: float) -> Answer:
+        if self._child and (
+            self._child.requests >= REQUESTS_PER_PROCESS or self._child.process.poll() is not None
+        ):
+            self.close()
+        child = self._child = self._child or _Child(self._driver, self._packages)
+        child.requests += 1
+        child.messages.truncate(0)
+        try:
+            answer = self._exchange(child, request, cpu_seconds)
+        except BaseException:
+            self.close()  # or the next request would get this one's replies
+            raise
+        if answer.death:
+            self.close()
+        return answer
+
+    def _exchange(self, child: _Child, request: object, cpu_seconds: float) -> Answer:
+        replies: list[Any] = []
+        try:
+            child.connection.send((request, cpu_seconds))
+            while child.connection.poll(cpu_seconds * WALL_SECONDS_PER_CPU_SECOND):
+                kind, content = child.connection.recv()
+                if kind == serve.FAULT:
+                    raise DriverError(content)
+                if kind == serve.DONE:
+                    self.cpu_seconds += content - child.cpu_seconds
+                    child.cpu_seconds = content
+                    return Answer(replies)
+                replies.append(content)
+        except (EOFError, ConnectionError):
+            return Answer(replies, abnormal_end(child.process.wait(), child.last_words()))
+        return Answer(replies, Result(Status.HUNG, reason="no answer"))
+
+    def close(self) -> None:
+        if self._child:
+            self._child.stop()
+            self._child = None
+
+
+class _ThreadWorkers(threading.local):
+    def __init__(self) -> None:
+        self.by_driver: dict[tuple[Path, Path | None], Worker] = {}
+
+
+_workers = _ThreadWorkers()
+
+
+def shared_worker(driver: Path, packages: Path | None = None) -> Worker:
+    """This thread's reusable worker for a driver."""
+    return _workers.by_driver.setdefault((driver, packages), Worker(driver, packages))
+
+
+def close_shared_workers() -> None:
+    """Makes the next request of each go to a fresh process."""
+    for worker in _workers.by_driver.values():
+        worker.close()
+
+
+def shared_workers_cpu_seconds() -> float:
+    return sum(worker.cpu_seconds for worker in _workers.by_driver.values())
