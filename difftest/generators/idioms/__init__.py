@@ -1,0 +1,18 @@
+"""Idioms that optimisers look for, whole or slightly off, for any IR's generator."""
+
+from difftest.generators.idioms.instances import draw_idiom, instantiate
+from difftest.generators.idioms.rows import Idiom, all_idioms
+from difftest.generators.idioms.terms import COMPARISONS, CONVERSIONS, Emitter, Target, Term, emit
+
+__all__ = [
+    "COMPARISONS",
+    "CONVERSIONS",
+    "Emitter",
+    "Idiom",
+    "Target",
+    "Term",
+    "all_idioms",
+    "draw_idiom",
+    "emit",
+    "instantiate",
+]

@@ -1,0 +1,105 @@
+"""Reads the rows of the table."""
+
+import ast
+import math
+import operator
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, NamedTuple, TypeAlias
+
+from difftest.generators.idioms.table import EXPANSIONS, IDIOMS
+
+HOLE_TYPES = dict(zip("xyzabfghpq", "TTTNNFFFBB", strict=True))
+Number: TypeAlias = int | float
+_ARITHMETIC: dict[type[ast.AST], Callable[..., Any]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.LShift: operator.lshift,
+    ast.RShift: operator.rshift,
+    ast.BitAnd: operator.and_,
+    ast.USub: operator.neg,
+    ast.Invert: operator.invert,
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Formula:
+    """Arithmetic on literals."""
+
+    tree: ast.expr
+
+    def evaluate(self, lookup: Callable[[str], Number]) -> Number:
+        def value(node: ast.expr) -> Any:
+            if isinstance(node, ast.BinOp):
+                return _ARITHMETIC[type(node.op)](value(node.left), value(node.right))
+            if isinstance(node, ast.UnaryOp):
+                return _ARITHMETIC[type(node.op)](value(node.operand))
+            if isinstance(node, ast.Name):
+                return math.inf if node.id == "inf" else math.nan if node.id == "nan" else lookup(node.id)
+            return ast.literal_eval(node)
+
+        number: Number = value(self.tree)
+        return number
+
+
+class Application(NamedTuple):
+    operator: str  # or "$family"
+    result: str  # a conversion's type letter
+    operands: tuple["Pattern", ...]
+
+
+Pattern: TypeAlias = Application | Formula | str  # a string is a hole
+
+
+@dataclass(frozen=True, slots=True)
+class Idiom:
+    group: str
+    text: str
+    pattern: Pattern
+    size: int  # how many nodes the pattern has
+    has_floats: bool
+    has_bitcast: bool  # so T and F must be equally wide
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[()]|[^\s()]+", text)
+
+
+def _parse(text: str) -> Pattern:
+    words = iter(_words(text))
+
+    def pattern(word: str) -> Pattern:
+        if word in HOLE_TYPES:
+            return word
+        if word != "(":
+            return _formula(word)
+        name, _, result = next(words).partition(".")
+        return Application(name, result, tuple(map(pattern, iter(words.__next__, ")"))))
+
+    return pattern(next(words))
+
+
+@cache
+def _formula(word: str) -> Formula:
+    return Formula(ast.parse(word.replace("[", "(").replace("]", ")"), mode="eval").body)
+
+
+def _read(group: str, text: str) -> Idiom:
+    words = _words(text)
+    has_floats = any(word in ("f", "g", "u") or word.endswith(".F") for word in words)
+    size = len(words) - 2 * words.count("(")
+    return Idiom(group, text, _parse(text), size, has_floats, "bitcast" in text)
+
+
+@cache
+def all_idioms() -> tuple[Idiom, ...]:
+    return tuple(
+        _read(group, row.strip()) for group, rows in IDIOMS.items() for row in rows.strip().splitlines()
+    )
+
+
+@cache
+def expansion(name: str) -> Pattern | None:
+    return _parse(EXPANSIONS[name]) if name in EXPANSIONS else None
