@@ -17,6 +17,7 @@ class Status(StrEnum):
     EXHAUSTED = "exhausted"  # fuel, stack or memory
     UNSUPPORTED = "unsupported"
     REJECTED = "rejected"
+    INVALID_OUTPUT = "invalid-output"  # a transform or a lowering made a program that is not valid
     CRASHED = "crashed"
     HUNG = "hung"
 

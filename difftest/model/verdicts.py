@@ -6,6 +6,8 @@ from enum import StrEnum
 from difftest.model.outcomes import Result
 from difftest.model.values import Value
 
+WORD_BYTES = 8  # a difference in memory is shown as the aligned word that holds it
+
 
 class Agreement(StrEnum):
     AGREE = "agree"

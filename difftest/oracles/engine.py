@@ -44,21 +44,30 @@ class Engine(Oracle):
             raise UsageError(f"{self.name} is supported from release {self.oldest_release}")
 
     @cached_property
-    def version(self) -> str:
+    def _installed_version(self) -> str | None:
         try:
-            return self.release or importlib.metadata.version(self.package)
+            return importlib.metadata.version(self.package)
         except importlib.metadata.PackageNotFoundError:
+            return None
+
+    @property
+    def version(self) -> str:
+        version = self.release or self._installed_version
+        if version is None:
             raise UsageError(
                 f"{self.package} is not installed: install difftest's [{self.extra}] extra,"
                 f" or name a release, as in {self.name}@{self.oldest_release}"
-            ) from None
+            )
+        return version
 
     def is_at_least(self, release: str) -> bool:
         return Version(self.version) >= Version(release)
 
     @cached_property
     def _packages(self) -> Path | None:
-        return install_release(self.package, Version(self.release)) if self.release else None
+        if self.release in (None, self._installed_version):
+            return None
+        return install_release(self.package, Version(self.version))
 
     def prepare(self) -> None:
         _ = self.version, self._packages

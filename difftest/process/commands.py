@@ -1,11 +1,14 @@
 """Runs a user's command: with no shell, and with bounds on its time and its output."""
 
 import contextlib
+import math
 import os
+import resource
 import shlex
 import shutil
 import signal
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Sequence
@@ -44,7 +47,9 @@ def split_command(command: str) -> list[str]:
     return [str(Path(program).absolute()), *words[1:]]
 
 
-def run_command(words: Sequence[str], seconds: float, folder: Path | None = None) -> Finished:
+def run_command(
+    words: Sequence[str], seconds: float, folder: Path | None = None, cpu_seconds: float | None = None
+) -> Finished:
     started = time.monotonic()
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as messages:
         try:
@@ -59,6 +64,7 @@ def run_command(words: Sequence[str], seconds: float, folder: Path | None = None
         except OSError as error:
             raise UsageError(f"cannot run {words[0]}: {error.strerror}") from None
         try:
+            _limit(process.pid, cpu_seconds or seconds * (os.cpu_count() or 1))
             exit_status = _wait(process, started + seconds, (output, messages))
         finally:
             with contextlib.suppress(ProcessLookupError, PermissionError):
@@ -68,6 +74,14 @@ def run_command(words: Sequence[str], seconds: float, folder: Path | None = None
         messages.seek(0)
         message = messages.read(MESSAGE_BYTES).decode(errors="replace")
         return Finished(exit_status, output.read(MAX_FILE_BYTES), message, time.monotonic() - started)
+
+
+def _limit(pid: int, cpu_seconds: float) -> None:
+    """These hold even if difftest itself is killed."""
+    if sys.platform == "linux":
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            resource.prlimit(pid, resource.RLIMIT_CORE, (0, 0))
+            resource.prlimit(pid, resource.RLIMIT_CPU, (math.ceil(cpu_seconds), math.ceil(cpu_seconds) + 1))
 
 
 def _wait(process: "subprocess.Popen[bytes]", deadline: float, files: Sequence[IO[bytes]]) -> int | None:

@@ -1,0 +1,65 @@
+"""Names the guilty step of a route that diverges."""
+
+from dataclasses import dataclass
+
+from difftest.model.verdicts import Agreement, Difference
+from difftest.routes.compare import compare
+from difftest.routes.route import Route, interpreter_of
+from difftest.routes.trial import Subject, Trial
+
+
+@dataclass(frozen=True)
+class Divergence:
+    subject: Subject
+    trial: Trial
+
+    @property
+    def difference(self) -> Difference:
+        assert self.trial.verdict.difference is not None
+        return self.trial.verdict.difference
+
+    @property
+    def guilty(self) -> str:
+        """The engine, the lowering or the transform; the whole route if no one of them could be named."""
+        route = self.trial.route
+        if not route.steps:
+            return route.spec.name
+        if len(route.steps) == 1 and route.spec == interpreter_of(route.steps[0].target):
+            return route.steps[0].name
+        return " > ".join([*(step.name for step in route.steps), route.spec.name])
+
+
+def divergence_on(subject: Subject, route: Route) -> Divergence | None:
+    trial = subject.follow(route)
+    return Divergence(subject, trial) if trial.verdict.agreement is Agreement.DIVERGE else None
+
+
+def isolate(divergence: Divergence) -> Divergence:
+    """The same fault on the shortest route: one step checked by an interpreter, or the engine alone.
+
+    Its case is the input of that step, so an engine's bug comes out in the engine's own IR.
+    """
+    subject, route = divergence.subject, divergence.trial.route
+    if not route.steps:
+        return divergence
+    for step in route.steps:
+        if found := divergence_on(subject, Route((step,), interpreter_of(step.target))):
+            return found
+        subject = Subject(subject.stage((step,)).case, subject.later_limits)
+    if route.spec == interpreter_of(subject.case.ir):
+        return divergence
+    return divergence_on(subject, Route((), route.spec)) or divergence
+
+
+def guilty_part(divergence: Divergence) -> str:
+    """The part of the engine that is at fault, such as one pass, where the engine can tell."""
+    subject, trial = divergence.subject, divergence.trial
+    if trial.route.steps:
+        return ""
+    spec = trial.route.spec
+    return spec.oracle.blame(
+        subject.stage(()).case,
+        spec.options,
+        subject.limits,
+        lambda outcome: compare(trial.expected, outcome).agreement is Agreement.DIVERGE,
+    )

@@ -1,0 +1,147 @@
+"""The whole policy of comparison: does an outcome refine the reference's? docs/comparison.md explains it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import zip_longest
+from typing import NamedTuple
+
+from difftest.model.outcomes import COMPILE_STEP, Outcome, Result, Status
+from difftest.model.state import CHUNK_BYTES, HostCall, Region, State
+from difftest.model.values import Open, Value, witness
+from difftest.model.verdicts import WORD_BYTES, Agreement, Difference, Failure, Part, Verdict
+
+_FAILURES = {
+    Status.REJECTED: Failure.REJECTED,
+    Status.CRASHED: Failure.CRASH,
+    Status.HUNG: Failure.HANG,
+    Status.INVALID_OUTPUT: Failure.INVALID_OUTPUT,
+    Status.UNDEFINED: Failure.UNDEFINED,
+}
+_FAILED_GROW = ((1 << 32) - 1, (1 << 64) - 1)
+
+
+class _Place(NamedTuple):
+    """A place where two results are not plainly equal. None stands for something that is not there."""
+
+    part: Part
+    name: str = ""
+    position: int = 0
+    expected: Value | None = None
+    observed: Value | None = None
+
+
+def compare(reference: Outcome, observed: Outcome) -> Verdict:
+    doubt = ""
+    for step, expected in enumerate(reference.results):
+        actual = observed.results[step] if step < len(observed.results) else None
+        verdict = _compare_endings(step, expected, actual)
+        if verdict:
+            return replace(verdict, steps_compared=step)
+        assert actual is not None
+        for place in _unequal_places(expected, actual):
+            failure = _judge_value(place.expected, place.observed)
+            if failure:
+                difference = Difference(failure, step, expected, actual, *place)
+                return replace(_unless_a_grow_failed(difference), steps_compared=step)
+            if _opens(place.expected, place.observed):
+                doubt = "a fixed value came out open"
+    agreement = Agreement.INCONCLUSIVE if doubt else Agreement.AGREE
+    return Verdict(agreement, reason=doubt, steps_compared=len(reference.results))
+
+
+def _compare_endings(step: int, expected: Result, actual: Result | None) -> Verdict | None:
+    """None if both ended alike, so that their values and state can be compared."""
+    failure = actual and _FAILURES.get(actual.status)
+    if actual and failure and (step == COMPILE_STEP or expected.status.is_defined):
+        return Verdict(Agreement.DIVERGE, Difference(failure, step, expected, actual))
+    if not expected.status.is_defined:
+        return _inconclusive("reference ", expected)
+    if actual is None:
+        return Verdict(Agreement.INCONCLUSIVE, reason="not run")
+    if not actual.status.is_defined:
+        return _inconclusive("", actual)
+    if actual.status is not expected.status or (expected.traps and not {*expected.traps} & {*actual.traps}):
+        return _unless_a_grow_failed(Difference(Failure.WRONG_TRAP, step, expected, actual))
+    return None
+
+
+def _inconclusive(side: str, result: Result) -> Verdict:
+    return Verdict(
+        Agreement.INCONCLUSIVE, reason=f"{side}{result.status}: {result.reason}".removesuffix(": ")
+    )
+
+
+def _unless_a_grow_failed(difference: Difference) -> Verdict:
+    """A `grow` may always fail, and after that the two sides are rightly in different states."""
+    expected, actual = difference.expected.state, difference.observed.state
+    if expected and actual:
+        visible = expected.grown & expected.memories.keys() & actual.memories.keys()
+        if any(actual.memories[name].size < expected.memories[name].size for name in visible) or (
+            expected.grown - visible and difference.observed_value in _FAILED_GROW
+        ):
+            return Verdict(Agreement.INCONCLUSIVE, reason="a grow failed")
+    return Verdict(Agreement.DIVERGE, difference)
+
+
+def _judge_value(expected: Value | None, observed: Value | None) -> Failure | None:
+    if expected is None or observed is None:
+        return Failure.WRONG_RESULT
+    allowed = expected if isinstance(expected, Open) else Open(expected, 0)
+    if isinstance(observed, Open) and observed.poison & ~allowed.poison:
+        return Failure.UNDEFINED
+    return None if allowed.allows(witness(observed)) else Failure.WRONG_RESULT
+
+
+def _opens(expected: Value | None, observed: Value | None) -> bool:
+    """Open sets are upper bounds, so a wider one proves nothing: only a wrong witness does."""
+    return isinstance(observed, Open) and bool(
+        observed.mask & ~(expected.mask if isinstance(expected, Open) else 0)
+    )
+
+
+def _unequal_places(expected: Result, actual: Result) -> Iterator[_Place]:
+    for position, (ours, theirs) in enumerate(zip_longest(expected.values, actual.values)):
+        if ours != theirs:
+            yield _Place(Part.VALUE, "", position, ours, theirs)
+    if expected.state and actual.state:
+        yield from _unequal_state(expected.state, actual.state)
+
+
+def _unequal_state(expected: State, actual: State) -> Iterator[_Place]:
+    yield from _unequal_host_calls(expected.host_calls, actual.host_calls)
+    if expected.output != actual.output:
+        yield _Place(Part.OUTPUT)
+    for name, value in expected.globals.items():
+        if value != actual.globals.get(name):
+            yield _Place(Part.GLOBAL, name, 0, value, actual.globals.get(name))
+    for name, region in expected.memories.items():
+        other = actual.memories.get(name)
+        if other is None or other.size != region.size:
+            yield _Place(Part.MEMORY_SIZE, name, 0, region.size, other and other.size)
+        elif other != region:
+            for address in _suspect_words(region, other):
+                yield _Place(
+                    Part.MEMORY, name, address, *(side.load(address, WORD_BYTES) for side in (region, other))
+                )
+
+
+def _unequal_host_calls(expected: Sequence[HostCall], actual: Sequence[HostCall]) -> Iterator[_Place]:
+    for position, (ours, theirs) in enumerate(zip_longest(expected, actual)):
+        if ours is None or theirs is None or ours.name != theirs.name:
+            yield _Place(Part.HOST_CALLS, (ours or theirs).name, position)
+        elif ours != theirs:
+            for pair in zip_longest(ours.args, theirs.args):
+                yield _Place(Part.HOST_CALLS, ours.name, position, *pair)
+
+
+def _suspect_words(expected: Region, actual: Region) -> list[int]:
+    addresses = {address - address % WORD_BYTES for address in actual.open_bits}
+    for offset in expected.chunks.keys() | actual.chunks.keys():
+        if expected.chunks.get(offset) != actual.chunks.get(offset):
+            ours, theirs = expected.read(offset, CHUNK_BYTES), actual.read(offset, CHUNK_BYTES)
+            addresses.update(
+                offset + at
+                for at in range(0, CHUNK_BYTES, WORD_BYTES)
+                if ours[at : at + WORD_BYTES] != theirs[at : at + WORD_BYTES]
+            )
+    return sorted(addresses)

@@ -1,0 +1,64 @@
+"""Routes: lowerings and transforms, then an oracle."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from difftest.ir.language import language
+from difftest.lowerings.lowering import DIRECTIONS
+from difftest.routes.specs import OracleSpec
+from difftest.routes.steps import LoweringStep, Reprint, Step
+
+HUB = "llvm"
+
+
+@dataclass(frozen=True)
+class Route:
+    steps: tuple[Step, ...]
+    spec: OracleSpec
+
+    def __str__(self) -> str:
+        return " > ".join([*(step.name for step in self.steps), str(self.spec)])
+
+    @property
+    def ir(self) -> str:
+        return self.steps[0].source if self.steps else self.spec.oracle.ir
+
+    @property
+    def is_lowered(self) -> bool:
+        return any(step.source != step.target for step in self.steps)
+
+    @property
+    def features(self) -> frozenset[str]:
+        """Those of its first IR that it takes. What a lowering makes of them is only known afterwards."""
+        features = language(self.ir).features
+        for step in self.steps:
+            features &= step.features
+            if step.source != step.target:
+                return features
+        return features & self.spec.features
+
+    def with_spec(self, spec: OracleSpec) -> "Route":
+        return replace(self, spec=spec)
+
+
+def interpreter_of(ir: str) -> OracleSpec:
+    return OracleSpec(f"interp-{ir}")
+
+
+def plan_route(ir: str, spec: OracleSpec, via: Sequence[str] = (), transform: Step | None = None) -> Route:
+    """The shortest way from an IR through those of `via`, then through the transform, to the oracle."""
+    steps: list[Step] = list(lowerings_through([ir, *via, *([transform.source] if transform else [])]))
+    steps += [transform] if transform else []
+    steps += lowerings_through([steps[-1].target if steps else ir, spec.oracle.ir])
+    if not steps and spec == interpreter_of(ir):
+        steps.append(Reprint(ir, ir))
+    return Route(tuple(steps), spec)
+
+
+def lowerings_through(stops: Sequence[str]) -> Iterator[LoweringStep]:
+    for source, target in zip(stops, stops[1:], strict=False):
+        language(target)
+        if (source, target) in DIRECTIONS:
+            yield LoweringStep(source, target)
+        elif source != target:
+            yield from (LoweringStep(source, HUB), LoweringStep(HUB, target))

@@ -1,0 +1,88 @@
+"""Oracle specs, `NAME[@RELEASE][:KEY=VALUE,...]`, and filling in the options that they leave open."""
+
+from dataclasses import dataclass, replace
+
+from difftest.generators.choices import Choices
+from difftest.model.errors import UsageError
+from difftest.oracles.oracle import Options, Oracle
+from difftest.oracles.registry import load_oracle
+
+_DRAWS = 20
+
+
+@dataclass(frozen=True)
+class OracleSpec:
+    name: str
+    release: str | None = None
+    settings: tuple[tuple[str, str], ...] = ()  # sorted
+
+    @classmethod
+    def parse(cls, text: str) -> "OracleSpec":
+        head, _, tail = text.strip().partition(":")
+        name, at, release = head.partition("@")
+        if at and not release:
+            raise UsageError(f"{text!r} names no release after the @")
+        pairs = [item.partition("=") for item in tail.split(",") if item.strip()]
+        if not all(equals for _, equals, _ in pairs):
+            raise UsageError(f"{text!r} is not of the form NAME[@RELEASE][:KEY=VALUE,...]")
+        spec = cls(name, release or None).with_settings(
+            {key.strip(): value.strip() for key, _, value in pairs}
+        )
+        spec.check()
+        return spec
+
+    def __str__(self) -> str:
+        release = f"@{self.release}" if self.release else ""
+        settings = ",".join(f"{key}={value}" for key, value in self.settings)
+        return f"{self.name}{release}:{settings}".removesuffix(":")
+
+    @property
+    def oracle(self) -> Oracle:
+        return load_oracle(self.name, self.release)
+
+    @property
+    def options(self) -> Options:
+        return self.oracle.with_defaults(dict(self.settings))
+
+    @property
+    def features(self) -> frozenset[str]:
+        return self.oracle.features(self.options)
+
+    def check(self) -> None:
+        options = {option.name: option for option in self.oracle.options}
+        here = f"{self.name} {self.oracle.version}"
+        for key, value in self.settings:
+            if key not in options:
+                raise UsageError(f"{here} has no option {key!r}; it has {', '.join(options) or 'none'}")
+            if value not in options[key].weights and not options[key].free_form:
+                raise UsageError(
+                    f"{here} has no {key}={value}; choose from {', '.join(options[key].weights)}"
+                )
+        if conflict := self.oracle.conflict(self.options):
+            raise UsageError(f"{self}: {conflict}")
+
+    def with_settings(self, settings: Options) -> "OracleSpec":
+        return replace(self, settings=tuple(sorted(settings.items())))
+
+    def drawn(self, choices: Choices, needs: frozenset[str] = frozenset()) -> "OracleSpec":
+        """With random values for the open options, under which it has the features that a case needs."""
+        for _ in range(_DRAWS):
+            spec = self._filled(
+                {option.name: self.oracle.draw(option, choices) for option in self.oracle.options}
+            )
+            if spec._suits(needs):
+                return spec
+        return self
+
+    def matrix(self, needs: frozenset[str] = frozenset()) -> list["OracleSpec"]:
+        """Itself, and the oracle's standard variations of the options that it leaves open."""
+        variations = (self._filled(variation) for variation in self.oracle.variations())
+        return list(dict.fromkeys([self, *(spec for spec in variations if spec._suits(needs))]))
+
+    def _filled(self, values: Options) -> "OracleSpec":
+        defaults = self.oracle.with_defaults({})
+        changed = {key: value for key, value in values.items() if value != defaults[key]}
+        return self.with_settings(changed | dict(self.settings))
+
+    def _suits(self, needs: frozenset[str]) -> bool:
+        return not self.oracle.conflict(self.options) and needs <= self.features

@@ -1,0 +1,50 @@
+"""What makes two divergences the same failure, before either is reduced."""
+
+import re
+from dataclasses import dataclass
+
+from difftest.model.outcomes import COMPILE_STEP, Result
+from difftest.model.verdicts import Difference, Failure
+
+# Each names the place where an engine gave up, most exact first.
+_SITES = [
+    re.compile(pattern)
+    for pattern in (
+        r"panicked at (?:'[^\n]*?[\s\S]*?', )?(?:\S*/)?([\w-]+/[\w-]+\.rs:\d+)",
+        r"(?:\S*/)?(\S+:\d+): .*Assertion .* failed",
+        r"UNREACHABLE executed at (?:\S*/)?(\S+:\d+)",
+        r"(?s).*File \"(?:[^\"\n]*/)?([^\"\n]+\", line \d+, in \S+)",
+    )
+]
+_PARTICULARS = re.compile(
+    r"0x[0-9a-fA-F]+|[%@$^][\w.]+|'[^'\n]*'|\"[^\"\n]*\"|`[^`\n]*`|\b[a-z]?\d+(x\d+)?\b|\d+"
+)
+_MESSAGE_LENGTH = 80
+
+
+@dataclass(frozen=True)
+class Symptom:
+    failure: Failure
+    site: str = ""  # where it crashed or why it refused; "" if only the reduced case can tell bugs apart
+
+
+def symptom_of(difference: Difference) -> Symptom:
+    failure, observed = difference.failure, difference.observed
+    if failure in (Failure.REJECTED, Failure.INVALID_OUTPUT):
+        return Symptom(failure, _general(observed.reason or observed.detail))
+    if failure is Failure.CRASH:
+        return Symptom(failure, _crash_site(observed, difference.step == COMPILE_STEP))
+    return Symptom(failure)
+
+
+def _crash_site(result: Result, while_compiling: bool) -> str:
+    for pattern in _SITES:
+        if found := pattern.search(result.detail):
+            return found[1].replace('"', "")
+    # A bare signal names no place: many different bugs end in the same one.
+    return _general(result.detail) if while_compiling else ""
+
+
+def _general(message: str) -> str:
+    """A message's first line without the names and numbers that differ from case to case."""
+    return _PARTICULARS.sub("_", message.strip().partition("\n")[0])[:_MESSAGE_LENGTH]

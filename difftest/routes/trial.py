@@ -1,0 +1,100 @@
+"""Takes one case along routes: the reference first, and each lowering once however many routes share it."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from difftest.ir.language import language
+from difftest.lowerings.lowering import Lowered
+from difftest.model.cases import Case
+from difftest.model.errors import UnsupportedError
+from difftest.model.limits import Limits
+from difftest.model.outcomes import START_STEP, Outcome, Result, Status
+from difftest.model.verdicts import Verdict
+from difftest.routes.compare import compare
+from difftest.routes.route import Route
+from difftest.routes.steps import Step, StepError
+
+# What a step's output may use, in steps of the interpreter for each one that the reference took.
+_FUEL_PER_REFERENCE_STEP = 200
+
+
+@dataclass(frozen=True)
+class Trial:
+    route: Route
+    expected: Outcome
+    observed: Outcome  # in the terms of the case's own IR
+    verdict: Verdict
+
+
+class Subject:
+    """A valid case, with what the reference makes of it."""
+
+    def __init__(self, case: Case[Any], limits: Limits, *, coverage: bool = False) -> None:
+        self.case = case
+        self.limits = limits
+        self.reference = language(case.ir).interpret(case, limits, coverage=coverage)
+        self._stages: dict[tuple[Step, ...], Lowered[Any]] = {}
+
+    @cached_property
+    def features(self) -> frozenset[str]:
+        return language(self.case.ir).features_of(self.case.program)
+
+    def follow(self, route: Route) -> Trial:
+        stricter = None
+        if not route.steps:
+            stricter = route.spec.oracle.stricter_reference(self.case, route.spec.options, self.limits)
+        expected = stricter or self.reference
+        try:
+            observed = self._observe(route)
+        except StepError as error:
+            observed = Outcome((error.result,))
+        except UnsupportedError as error:
+            observed = Outcome((Result(Status.UNSUPPORTED, reason=error.construct, detail=error.detail),))
+        # A stricter reference may finish more calls, but only those of the plain one were run.
+        expected = expected if len(expected.results) <= len(self._finished) else self._cut(expected)
+        return Trial(route, expected, observed, compare(expected, observed))
+
+    def stage(self, steps: tuple[Step, ...]) -> Lowered[Any]:
+        """The case after some steps, with only the calls that are safe to run natively."""
+        if not steps:
+            calls = self.case.calls[: len(Outcome(self._finished).calls)]
+            return Lowered(replace(self.case, calls=calls), lambda outcome: outcome)
+        if steps not in self._stages:
+            before = self.stage(steps[:-1])
+            self._require(before.case, steps[-1].features, steps[-1].name)
+            after = steps[-1].apply(before.case, self.limits)
+            self._stages[steps] = Lowered(
+                after.case, lambda outcome: before.read_back(after.read_back(outcome))
+            )
+        return self._stages[steps]
+
+    @property
+    def later_limits(self) -> Limits:
+        """Those for a lowered or transformed form of the case, which takes more steps to do the same."""
+        fuel = max(self.limits.fuel, _FUEL_PER_REFERENCE_STEP * self.reference.fuel_used)
+        return replace(self.limits, fuel=fuel)
+
+    @cached_property
+    def _finished(self) -> tuple[Result, ...]:
+        return tuple(result for result in self.reference.results if result.status.is_defined)
+
+    def _cut(self, stricter: Outcome) -> Outcome:
+        finished = len(self._finished)
+        return replace(stricter, results=stricter.results[:finished] + self.reference.results[finished:])
+
+    def _observe(self, route: Route) -> Outcome:
+        stage, spec = self.stage(route.steps), route.spec
+        self._require(stage.case, spec.features, spec.name)
+        compile_only = len(self._finished) <= START_STEP
+        return stage.read_back(
+            spec.oracle.run(stage.case, spec.options, self.later_limits, compile_only=compile_only)
+        )
+
+    def _require(self, case: Case[Any], available: frozenset[str], who: str) -> None:
+        ir = language(case.ir)
+        if available >= ir.features:
+            return
+        needed = self.features if case.program is self.case.program else ir.features_of(case.program)
+        if missing := needed - available:
+            raise UnsupportedError(f"{min(missing)} on {who}")
