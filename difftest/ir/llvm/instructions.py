@@ -1,0 +1,534 @@
+"""Instructions. Every value that one uses is in `operands`, and every block that it leads to is in
+`successors`; both are lists to edit in place. The named properties are views of them."""
+
+import copy
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from difftest.ir.llvm.types import (
+    I1,
+    PTR,
+    VOID,
+    ArrayType,
+    FunctionType,
+    StructType,
+    Type,
+    VectorType,
+    member_type,
+)
+from difftest.ir.llvm.values import NO_ATTRIBUTES, Attributes, Constant, Value, bits_of
+
+INTEGER_BINARY = (
+    "add",
+    "sub",
+    "mul",
+    "sdiv",
+    "udiv",
+    "srem",
+    "urem",
+    "and",
+    "or",
+    "xor",
+    "shl",
+    "lshr",
+    "ashr",
+)
+FLOAT_BINARY = ("fadd", "fsub", "fmul", "fdiv", "frem")
+# fmt: off
+CASTS = ("trunc", "sext", "zext", "fptrunc", "fpext", "sitofp", "uitofp", "fptosi", "fptoui",
+         "ptrtoint", "inttoptr", "bitcast")
+INTEGER_PREDICATES = ("eq", "ne", "ugt", "uge", "ult", "ule", "sgt", "sge", "slt", "sle")
+FLOAT_PREDICATES = ("false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord",
+                    "uno", "ueq", "ugt", "uge", "ult", "ule", "une", "true")
+INTEGER_UPDATES = ("xchg", "add", "sub", "and", "nand", "or", "xor", "max", "min", "umax", "umin",
+                   "uinc_wrap", "udec_wrap", "usub_cond", "usub_sat")
+FLOAT_UPDATES = ("xchg", "fadd", "fsub", "fmax", "fmin")
+ORDERINGS = ("unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst")
+FAST_MATH = ("reassoc", "nnan", "ninf", "nsz", "arcp", "contract", "afn")  # "fast" is read as all of them
+# The flags that each opcode may have, in the order in which they are printed.
+FLAGS: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys(("add", "sub", "mul", "shl", "trunc"), ("nuw", "nsw")),
+    **dict.fromkeys(("sdiv", "udiv", "lshr", "ashr"), ("exact",)),
+    **dict.fromkeys(("zext", "uitofp"), ("nneg",)),
+    **dict.fromkeys((*FLOAT_BINARY, "fneg", "fcmp", "fptrunc", "fpext", "select", "phi", "call"), FAST_MATH),
+    **dict.fromkeys(("load", "store", "atomicrmw"), ("volatile",)),
+    "or": ("disjoint",),
+    "icmp": ("samesign",),
+    "getelementptr": ("inbounds", "nusw", "nuw"),
+    "cmpxchg": ("weak", "volatile"),
+}
+OPCODES = (
+    *INTEGER_BINARY, *FLOAT_BINARY, *CASTS, "fneg", "icmp", "fcmp", "select", "freeze", "phi", "call", "va_arg",
+    "alloca", "load", "store", "getelementptr", "atomicrmw", "cmpxchg", "fence",
+    "extractelement", "insertelement", "shufflevector", "extractvalue", "insertvalue",
+    "ret", "br", "switch", "indirectbr", "unreachable",
+)
+# fmt: on
+NO_FLAGS: frozenset[str] = frozenset()
+
+
+class Operand:
+    """Names one position of `operands`."""
+
+    def __init__(self, index: int) -> None:
+        self._index = index
+
+    def __get__(self, instruction: "Instruction", owner: object = None) -> Value:
+        return instruction.operands[self._index]
+
+    def __set__(self, instruction: "Instruction", value: Value) -> None:
+        instruction.operands[self._index] = value
+
+
+class Instruction(Value):
+    """It is also the value that it computes, and compares by identity. Names need not be set or unique."""
+
+    __slots__ = ("flags", "line", "name", "opcode", "operands", "type")
+
+    def __init__(
+        self, opcode: str, type: Type, operands: list[Value], flags: Iterable[str] = NO_FLAGS
+    ) -> None:
+        self.opcode = opcode
+        self.type = type
+        self.operands = operands
+        self.flags = frozenset(flags)
+        self.name = ""
+        self.line = 0  # in the text that it was read from
+
+    def copy(self) -> Self:
+        """A twin with the same operands and successors, in lists of its own."""
+        twin = copy.copy(self)
+        twin.operands = list(self.operands)
+        return twin
+
+    def __repr__(self) -> str:
+        return f"<{self.opcode} {self.type}{self.name and ' %'}{self.name}>"
+
+
+class Block:
+    """Phis, then other instructions, then one terminator."""
+
+    __slots__ = ("instructions", "name")
+
+    def __init__(self, name: str = "") -> None:
+        self.name = name
+        self.instructions: list[Instruction] = []
+
+    @property
+    def is_terminated(self) -> bool:
+        return bool(self.instructions) and isinstance(self.instructions[-1], Terminator)
+
+    @property
+    def terminator(self) -> "Terminator":
+        last = self.instructions[-1] if self.instructions else None
+        if not isinstance(last, Terminator):
+            raise ValueError(f"{self} has no terminator")
+        return last
+
+    @property
+    def successors(self) -> "list[Block]":
+        return self.terminator.successors if self.is_terminated else []
+
+    @property
+    def phis(self) -> "list[Phi]":
+        found = []
+        for instruction in self.instructions:
+            if not isinstance(instruction, Phi):
+                break
+            found.append(instruction)
+        return found
+
+    def __repr__(self) -> str:
+        return f"<block {self.name}>"
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class ConstantExpression(Constant):
+    """Holds an instruction that is in no block and has only constant operands. Do not edit it."""
+
+    instruction: Instruction
+    type: Type
+
+    @classmethod
+    def of(cls, instruction: Instruction) -> "ConstantExpression":
+        return cls(instruction, instruction.type)
+
+
+class Binary(Instruction):
+    __slots__ = ()
+    left, right = Operand(0), Operand(1)
+
+    def __init__(self, opcode: str, left: Value, right: Value, flags: Iterable[str] = NO_FLAGS) -> None:
+        super().__init__(opcode, left.type, [left, right], flags)
+
+
+class Unary(Instruction):
+    """`fneg` or `freeze`."""
+
+    __slots__ = ()
+    value = Operand(0)
+
+    def __init__(self, opcode: str, value: Value, flags: Iterable[str] = NO_FLAGS) -> None:
+        super().__init__(opcode, value.type, [value], flags)
+
+
+class Cast(Instruction):
+    __slots__ = ()
+    value = Operand(0)
+
+    def __init__(self, opcode: str, value: Value, type: Type, flags: Iterable[str] = NO_FLAGS) -> None:
+        super().__init__(opcode, type, [value], flags)
+
+
+class Compare(Instruction):
+    """`icmp` or `fcmp`."""
+
+    __slots__ = ("predicate",)
+    left, right = Operand(0), Operand(1)
+
+    def __init__(
+        self, opcode: str, predicate: str, left: Value, right: Value, flags: Iterable[str] = NO_FLAGS
+    ) -> None:
+        super().__init__(opcode, left.type.with_scalar(I1), [left, right], flags)
+        self.predicate = predicate
+
+
+class Select(Instruction):
+    __slots__ = ()
+    condition, if_true, if_false = Operand(0), Operand(1), Operand(2)
+
+    def __init__(
+        self, condition: Value, if_true: Value, if_false: Value, flags: Iterable[str] = NO_FLAGS
+    ) -> None:
+        super().__init__("select", if_true.type, [condition, if_true, if_false], flags)
+
+
+class Phi(Instruction):
+    """`operands[i]` comes from `blocks[i]`. A predecessor is listed once, however many edges it has here."""
+
+    __slots__ = ("blocks",)
+
+    def __init__(self, type: Type, flags: Iterable[str] = NO_FLAGS) -> None:
+        super().__init__("phi", type, [], flags)
+        self.blocks: list[Block] = []
+
+    @property
+    def incoming(self) -> list[tuple[Value, Block]]:
+        return list(zip(self.operands, self.blocks, strict=True))
+
+    def add_incoming(self, value: Value, block: Block) -> None:
+        self.operands.append(value)
+        self.blocks.append(block)
+
+    def remove_incoming(self, block: Block) -> None:
+        index = self.blocks.index(block)
+        del self.operands[index], self.blocks[index]
+
+    def value_from(self, block: Block) -> Value:
+        return self.operands[self.blocks.index(block)]
+
+    def copy(self) -> Self:
+        twin = super().copy()
+        twin.blocks = list(self.blocks)
+        return twin
+
+
+class Call(Instruction):
+    """Its operands are the callee, then the arguments."""
+
+    __slots__ = ("arg_attributes", "attributes", "convention", "signature", "tail")
+    callee = Operand(0)
+
+    def __init__(
+        self, signature: FunctionType, callee: Value, args: Iterable[Value], flags: Iterable[str] = NO_FLAGS
+    ) -> None:
+        super().__init__("call", signature.result, [callee, *args], flags)
+        self.signature = signature
+        self.attributes = NO_ATTRIBUTES  # of the result
+        self.arg_attributes: dict[int, Attributes] = {}  # by position among the arguments
+        self.convention = ""  # "fastcc", "tailcc"; C's if empty
+        self.tail = ""  # "tail", "musttail" or "notail"
+
+    @property
+    def args(self) -> list[Value]:
+        return self.operands[1:]
+
+    def copy(self) -> Self:
+        twin = super().copy()
+        twin.arg_attributes = dict(self.arg_attributes)
+        return twin
+
+
+class VaArg(Instruction):
+    __slots__ = ()
+    pointer = Operand(0)
+
+    def __init__(self, pointer: Value, type: Type) -> None:
+        super().__init__("va_arg", type, [pointer])
+
+
+class Alloca(Instruction):
+    __slots__ = ("align", "allocated")
+
+    def __init__(self, allocated: Type, count: Value | None = None, align: int = 0) -> None:
+        super().__init__("alloca", PTR, [] if count is None else [count])
+        self.allocated = allocated
+        self.align = align or allocated.align
+
+    @property
+    def count(self) -> Value | None:
+        return self.operands[0] if self.operands else None
+
+
+class MemoryAccess(Instruction):
+    """Its first operand is the address. An `align` of 0 given to a constructor means the natural one."""
+
+    __slots__ = ("align", "ordering")
+    pointer = Operand(0)
+    align: int
+    ordering: str  # one of ORDERINGS; empty unless it is atomic
+
+    @property
+    def accessed(self) -> Type:
+        return self.operands[1].type if len(self.operands) > 1 else self.type
+
+
+class Load(MemoryAccess):
+    __slots__ = ("attributes",)
+
+    def __init__(
+        self, type: Type, pointer: Value, align: int = 0, flags: Iterable[str] = NO_FLAGS, ordering: str = ""
+    ) -> None:
+        super().__init__("load", type, [pointer], flags)
+        self.align = align or type.align
+        self.ordering = ordering
+        self.attributes = NO_ATTRIBUTES  # its metadata: !range, !noundef and so on
+
+
+class Store(MemoryAccess):
+    __slots__ = ()
+    value = Operand(1)
+
+    def __init__(
+        self,
+        value: Value,
+        pointer: Value,
+        align: int = 0,
+        flags: Iterable[str] = NO_FLAGS,
+        ordering: str = "",
+    ) -> None:
+        super().__init__("store", VOID, [pointer, value], flags)
+        self.align = align or value.type.align
+        self.ordering = ordering
+
+
+class AtomicRMW(MemoryAccess):
+    __slots__ = ("operation",)
+    value = Operand(1)
+
+    def __init__(
+        self,
+        operation: str,
+        pointer: Value,
+        value: Value,
+        ordering: str = "seq_cst",
+        align: int = 0,
+        flags: Iterable[str] = NO_FLAGS,
+    ) -> None:
+        super().__init__("atomicrmw", value.type, [pointer, value], flags)
+        self.operation = operation
+        self.align = align or value.type.align
+        self.ordering = ordering
+
+
+class CmpXchg(MemoryAccess):
+    __slots__ = ("failure_ordering",)
+    expected, replacement = Operand(1), Operand(2)
+
+    def __init__(
+        self,
+        pointer: Value,
+        expected: Value,
+        replacement: Value,
+        orderings: tuple[str, str] = ("seq_cst", "seq_cst"),
+        align: int = 0,
+        flags: Iterable[str] = NO_FLAGS,
+    ) -> None:
+        super().__init__("cmpxchg", StructType((expected.type, I1)), [pointer, expected, replacement], flags)
+        self.align = align or expected.type.align
+        self.ordering, self.failure_ordering = orderings
+
+
+class Fence(Instruction):
+    __slots__ = ("ordering",)
+
+    def __init__(self, ordering: str = "seq_cst") -> None:
+        super().__init__("fence", VOID, [])
+        self.ordering = ordering
+
+
+class GetElementPtr(Instruction):
+    __slots__ = ("source",)
+    pointer = Operand(0)
+
+    def __init__(
+        self, source: Type, pointer: Value, indices: Iterable[Value], flags: Iterable[str] = NO_FLAGS
+    ) -> None:
+        operands = [pointer, *indices]
+        widest = next((operand.type for operand in operands if operand.type.lanes), PTR)
+        super().__init__("getelementptr", widest.with_scalar(PTR), operands, flags)
+        self.source = source
+
+    @property
+    def indices(self) -> list[Value]:
+        return self.operands[1:]
+
+    def terms(self) -> list[tuple[Value | None, int]]:
+        """What each index adds to the address: (index, stride), or (None, offset) for a struct's field.
+
+        An index is signed. Raises ValueError if the indices do not fit the source type.
+        """
+        found: list[tuple[Value | None, int]] = []
+        type: Type = ArrayType(self.source, 0)
+        for index in self.operands[1:]:
+            if isinstance(type, ArrayType | VectorType):
+                type = type.element
+                found.append((index, type.stride))
+                continue
+            field = bits_of(index)
+            if field is None or index.type.scalar.bits != 32 or not isinstance(type, StructType):
+                raise ValueError(f"{type} cannot be indexed by this {index.type}")
+            field &= 0xFFFFFFFF
+            struct, type = type, member_type(type, [field])
+            found.append((None, struct.offsets[field]))
+        return found
+
+
+class ExtractElement(Instruction):
+    __slots__ = ()
+    vector, index = Operand(0), Operand(1)
+
+    def __init__(self, vector: Value, index: Value) -> None:
+        super().__init__("extractelement", vector.type.scalar, [vector, index])
+
+
+class InsertElement(Instruction):
+    __slots__ = ()
+    vector, value, index = Operand(0), Operand(1), Operand(2)
+
+    def __init__(self, vector: Value, value: Value, index: Value) -> None:
+        super().__init__("insertelement", vector.type, [vector, value, index])
+
+
+class ShuffleVector(Instruction):
+    __slots__ = ("mask",)
+    left, right = Operand(0), Operand(1)
+
+    def __init__(self, left: Value, right: Value, mask: Sequence[int | None]) -> None:
+        super().__init__("shufflevector", VectorType(left.type.scalar, len(mask)), [left, right])
+        self.mask = tuple(mask)  # None gives a poison lane
+
+
+class ExtractValue(Instruction):
+    __slots__ = ("indices",)
+    aggregate = Operand(0)
+
+    def __init__(self, aggregate: Value, indices: Sequence[int]) -> None:
+        super().__init__("extractvalue", member_type(aggregate.type, indices), [aggregate])
+        self.indices = tuple(indices)
+
+
+class InsertValue(Instruction):
+    __slots__ = ("indices",)
+    aggregate, value = Operand(0), Operand(1)
+
+    def __init__(self, aggregate: Value, value: Value, indices: Sequence[int]) -> None:
+        super().__init__("insertvalue", aggregate.type, [aggregate, value])
+        self.indices = tuple(indices)
+
+
+class Terminator(Instruction):
+    __slots__ = ("successors",)
+
+    def __init__(self, opcode: str, operands: list[Value], successors: list[Block]) -> None:
+        super().__init__(opcode, VOID, operands)
+        self.successors = successors
+
+    def copy(self) -> Self:
+        twin = super().copy()
+        twin.successors = list(self.successors)
+        return twin
+
+
+class Ret(Terminator):
+    __slots__ = ()
+
+    def __init__(self, value: Value | None = None) -> None:
+        super().__init__("ret", [] if value is None else [value], [])
+
+    @property
+    def value(self) -> Value | None:
+        return self.operands[0] if self.operands else None
+
+
+class Br(Terminator):
+    __slots__ = ()
+
+    def __init__(self, target: Block) -> None:
+        super().__init__("br", [], [target])
+
+    @property
+    def target(self) -> Block:
+        return self.successors[0]
+
+
+class CondBr(Terminator):
+    __slots__ = ()
+    condition = Operand(0)
+
+    def __init__(self, condition: Value, if_true: Block, if_false: Block) -> None:
+        super().__init__("br", [condition], [if_true, if_false])
+
+    @property
+    def if_true(self) -> Block:
+        return self.successors[0]
+
+    @property
+    def if_false(self) -> Block:
+        return self.successors[1]
+
+
+class Switch(Terminator):
+    """`successors` is the default, then a block for each of `keys`, which are unsigned bits."""
+
+    __slots__ = ("keys",)
+    value = Operand(0)
+
+    def __init__(self, value: Value, default: Block, cases: Iterable[tuple[int, Block]] = ()) -> None:
+        pairs = list(cases)
+        super().__init__("switch", [value], [default, *(block for _, block in pairs)])
+        self.keys = tuple(key & ((1 << value.type.bits) - 1) for key, _ in pairs)
+
+    @property
+    def default(self) -> Block:
+        return self.successors[0]
+
+    @property
+    def cases(self) -> list[tuple[int, Block]]:
+        return list(zip(self.keys, self.successors[1:], strict=True))
+
+
+class IndirectBr(Terminator):
+    __slots__ = ()
+    address = Operand(0)
+
+    def __init__(self, address: Value, targets: Iterable[Block]) -> None:
+        super().__init__("indirectbr", [address], list(targets))
+
+
+class Unreachable(Terminator):
+    __slots__ = ()
+
+    def __init__(self) -> None:
+        super().__init__("unreachable", [], [])

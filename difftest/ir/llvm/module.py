@@ -1,0 +1,196 @@
+"""Modules, and the globals and functions in them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from difftest.ir.llvm.instructions import Block, Call, Instruction
+from difftest.ir.llvm.intrinsics import INTRINSICS, Intrinsic, intrinsic_name
+from difftest.ir.llvm.types import PTR, FunctionType, Type
+from difftest.ir.llvm.values import NO_ATTRIBUTES, Attributes, Constant, Value
+
+HOST_PREFIX = (
+    "difftest_host_"  # a declared function with such a name logs its calls and returns seeded values
+)
+LOCAL_LINKAGES = ("internal", "private")
+
+
+class Symbol(Constant):
+    """A global variable or a function. As a value it is its address."""
+
+    __slots__ = ("align", "linkage", "name", "type", "unnamed_addr")
+
+    def __init__(self, name: str, linkage: str) -> None:
+        self.type = PTR
+        self.name = name
+        self.linkage = linkage  # "external", "internal", "private", "weak" and so on
+        self.align = 0
+        self.unnamed_addr = False
+
+    @property
+    def is_public(self) -> bool:
+        """Whether a definition is sure to be there for the outside to use, after any optimisation."""
+        return self.linkage in ("external", "weak", "weak_odr", "common")
+
+    def __repr__(self) -> str:
+        return f"<@{self.name}>"
+
+
+class GlobalVariable(Symbol):
+    __slots__ = ("constant", "content", "initializer", "thread_local")
+
+    def __init__(
+        self,
+        name: str,
+        content: Type,
+        initializer: Constant | None = None,
+        *,
+        constant: bool = False,
+        linkage: str = "external",
+        align: int = 0,
+    ) -> None:
+        super().__init__(name, linkage)
+        self.content = content
+        self.initializer = initializer  # None if it is only declared
+        self.constant = constant
+        self.align = align or content.align
+        self.thread_local = False
+
+    @property
+    def is_observed(self) -> bool:
+        """Whether its bytes are part of the state that oracles report."""
+        return self.is_public and not self.constant and self.initializer is not None
+
+
+class Argument(Value):
+    __slots__ = ("attributes", "name", "type")
+
+    def __init__(self, type: Type, name: str = "", attributes: Attributes = NO_ATTRIBUTES) -> None:
+        self.type = type
+        self.name = name
+        self.attributes = attributes
+
+    def __repr__(self) -> str:
+        return f"<argument {self.type} %{self.name}>"
+
+
+class Function(Symbol):
+    """A declaration if it has no blocks. Its signature follows from `result`, `args` and `variadic`."""
+
+    __slots__ = ("args", "attributes", "blocks", "convention", "result", "result_attributes", "variadic")
+
+    def __init__(self, name: str, signature: FunctionType, *, linkage: str = "external") -> None:
+        super().__init__(name, linkage)
+        self.result = signature.result
+        self.args = [Argument(type) for type in signature.params]
+        self.variadic = signature.variadic
+        self.blocks: list[Block] = []
+        self.attributes: frozenset[str] = frozenset()  # as they are printed: "noinline", '"key"="value"'
+        self.result_attributes = NO_ATTRIBUTES
+        self.convention = ""
+
+    @property
+    def signature(self) -> FunctionType:
+        return FunctionType(self.result, [arg.type for arg in self.args], self.variadic)
+
+    @property
+    def is_declaration(self) -> bool:
+        return not self.blocks
+
+    @property
+    def is_exported(self) -> bool:
+        return bool(self.blocks) and self.is_public
+
+    @property
+    def is_host(self) -> bool:
+        return not self.blocks and self.name.startswith(HOST_PREFIX)
+
+    @property
+    def intrinsic(self) -> Intrinsic | None:
+        """None for an intrinsic that is not modelled, too."""
+        return INTRINSICS.get(intrinsic_name(self.name))
+
+    @property
+    def entry(self) -> Block:
+        return self.blocks[0]
+
+    def add_block(self, name: str = "") -> Block:
+        self.blocks.append(Block(name))
+        return self.blocks[-1]
+
+    def instructions(self) -> Iterator[Instruction]:
+        for block in self.blocks:
+            yield from block.instructions
+
+
+@dataclass(frozen=True, slots=True)
+class BlockAddress(Constant):
+    function: Function
+    block: Block
+    type: Type = PTR
+
+
+class Module:
+    """Globals and functions are keyed by their names, in the order in which they are printed."""
+
+    __slots__ = ("functions", "globals", "triple")
+
+    def __init__(self) -> None:
+        self.globals: dict[str, GlobalVariable] = {}
+        self.functions: dict[str, Function] = {}
+        self.triple = ""
+
+    def add_global(
+        self,
+        name: str,
+        initializer: Constant,
+        *,
+        constant: bool = False,
+        linkage: str = "external",
+        align: int = 0,
+    ) -> GlobalVariable:
+        self._require_unused(name)
+        self.globals[name] = GlobalVariable(
+            name, initializer.type, initializer, constant=constant, linkage=linkage, align=align
+        )
+        return self.globals[name]
+
+    def add_function(self, name: str, signature: FunctionType, *, linkage: str = "external") -> Function:
+        self._require_unused(name)
+        self.functions[name] = Function(name, signature, linkage=linkage)
+        return self.functions[name]
+
+    def declare(self, name: str, signature: FunctionType) -> Function:
+        """The function of this name, which is added if there is none."""
+        return self.functions.get(name) or self.add_function(name, signature)
+
+    def declare_intrinsic(self, name: str, *overloads: Type) -> Function:
+        intrinsic = INTRINSICS[name]
+        symbol = intrinsic.symbol(*overloads)
+        return self.functions.get(symbol) or self.add_function(symbol, intrinsic.signature(*overloads))
+
+    def unused_name(self, wanted: str) -> str:
+        name, count = wanted, 0
+        while name in self.globals or name in self.functions:
+            count += 1
+            name = f"{wanted}.{count}"
+        return name
+
+    def instructions(self) -> Iterator[Instruction]:
+        for function in self.functions.values():
+            for block in function.blocks:
+                yield from block.instructions
+
+    def _require_unused(self, name: str) -> None:
+        if name in self.globals or name in self.functions:
+            raise ValueError(f"the module already has @{name}")
+
+
+def called_intrinsic(instruction: Instruction) -> Intrinsic | None:
+    callee = instruction.operands[0] if isinstance(instruction, Call) else None
+    return callee.intrinsic if isinstance(callee, Function) else None
+
+
+def mnemonic(instruction: Instruction) -> str:
+    """The opcode, or a modelled intrinsic's name such as "llvm.ctpop"."""
+    intrinsic = called_intrinsic(instruction)
+    return f"llvm.{intrinsic.name}" if intrinsic else instruction.opcode

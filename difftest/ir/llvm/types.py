@@ -1,0 +1,247 @@
+"""Types, with their x86-64 layout. Equal types are one object, so `is` and `==` agree."""
+
+from collections.abc import Iterable
+from typing import Any
+from weakref import WeakValueDictionary
+
+from difftest.ir.llvm.spelling import spell_name
+from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
+from difftest.model.values import Kind, Shape
+
+DATA_LAYOUT = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
+POINTER_BITS = 64
+_FLOAT_NAMES = {16: "half", 32: "float", 64: "double", 128: "fp128"}
+_TYPES: "WeakValueDictionary[object, Type]" = WeakValueDictionary()
+
+
+class _Interned(type):
+    def __call__(cls, *args: Any, **keywords: Any) -> Any:
+        made = super().__call__(*args, **keywords)
+        return _TYPES.setdefault((cls, made._key), made)
+
+
+def align_up(offset: int, align: int) -> int:
+    return -(-offset // align) * align
+
+
+def _power_of_two_from(number: int) -> int:
+    return 1 << (number - 1).bit_length()
+
+
+class Type(metaclass=_Interned):
+    __slots__ = ("__weakref__", "_key", "align", "bits", "depth", "lanes", "size", "stride")
+
+    def __init__(self, key: tuple[object, ...], bits: int, size: int, align: int, depth: int = 0) -> None:
+        self._key = key
+        self.bits = bits  # of a scalar or of a whole vector; 0 for other types
+        self.size = size  # the bytes that a load or a store touches
+        self.align = align
+        self.stride = align_up(size, align)  # the bytes that it takes in an array, an alloca or a global
+        self.lanes: int | None = None  # None unless it is a vector
+        self.depth = depth  # of nesting
+
+    @property
+    def scalar(self) -> "Type":
+        """A vector's element type; any other type is its own."""
+        return self
+
+    def with_scalar(self, scalar: "Type") -> "Type":
+        """`scalar`, in as many lanes as this type has."""
+        return scalar if self.lanes is None else VectorType(scalar, self.lanes)
+
+    @property
+    def is_integer(self) -> bool:
+        """True for a vector of integers too, as are `is_float` and `is_pointer` for theirs."""
+        return isinstance(self.scalar, IntType)
+
+    @property
+    def is_float(self) -> bool:
+        return isinstance(self.scalar, FloatType)
+
+    @property
+    def is_pointer(self) -> bool:
+        return self.scalar is PTR
+
+    @property
+    def is_aggregate(self) -> bool:
+        return isinstance(self, ArrayType | StructType)
+
+    @property
+    def is_sized(self) -> bool:
+        """Whether there are values of this type."""
+        return bool(self.bits) or self.is_aggregate
+
+    @property
+    def shape(self) -> Shape:
+        """Of a scalar or a vector."""
+        kind = Kind.FLOAT if self.is_float else Kind.ADDRESS if self.is_pointer else Kind.INT
+        return Shape(kind, self.scalar.bits, self.lanes)
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return type(self), self._key
+
+
+class VoidType(Type):
+    __slots__ = ()
+
+    def __init__(self) -> None:
+        super().__init__((), 0, 0, 1)
+
+    def __str__(self) -> str:
+        return "void"
+
+
+class IntType(Type):
+    __slots__ = ()
+
+    def __init__(self, bits: int) -> None:
+        size = (bits + 7) // 8
+        super().__init__((bits,), bits, size, min(_power_of_two_from(size), 16))
+
+    def __str__(self) -> str:
+        return f"i{self.bits}"
+
+
+class FloatType(Type):
+    __slots__ = ("format",)
+
+    def __init__(self, bits: int) -> None:
+        super().__init__((bits,), bits, bits // 8, bits // 8)
+        self.format = FORMAT_OF_WIDTH[bits]
+
+    def __str__(self) -> str:
+        return _FLOAT_NAMES[self.bits]
+
+
+class PointerType(Type):
+    __slots__ = ()
+
+    def __init__(self) -> None:
+        super().__init__((), POINTER_BITS, POINTER_BITS // 8, POINTER_BITS // 8)
+
+    def __str__(self) -> str:
+        return "ptr"
+
+
+class VectorType(Type):
+    """In memory its lanes are packed bit by bit, as in an integer with lane 0 lowest."""
+
+    __slots__ = ("count", "element")
+
+    def __init__(self, element: Type, count: int) -> None:
+        size = (element.bits * count + 7) // 8
+        super().__init__((element, count), element.bits * count, size, _power_of_two_from(size), 1)
+        self.element = element
+        self.count = self.lanes = count
+
+    @property
+    def scalar(self) -> Type:
+        return self.element
+
+    def __str__(self) -> str:
+        return f"<{self.count} x {self.element}>"
+
+
+class ArrayType(Type):
+    __slots__ = ("count", "element")
+
+    def __init__(self, element: Type, count: int) -> None:
+        super().__init__((element, count), 0, element.stride * count, element.align, element.depth + 1)
+        self.element = element
+        self.count = count
+
+    def member(self, index: int) -> Type:
+        return self.element
+
+    def offset(self, index: int) -> int:
+        return index * self.element.stride
+
+    def __str__(self) -> str:
+        return f"[{self.count} x {self.element}]"
+
+
+class StructType(Type):
+    """One with a `name` prints as `%name`, and differs from every struct of another name."""
+
+    __slots__ = ("count", "fields", "name", "offsets", "packed")
+
+    def __init__(self, fields: Iterable[Type], packed: bool = False, name: str = "") -> None:
+        self.fields = tuple(fields)
+        self.packed = packed
+        self.name = name
+        self.count = len(self.fields)
+        offsets, end = [], 0
+        for field in self.fields:
+            offsets.append(end if packed else align_up(end, field.align))
+            end = offsets[-1] + field.stride
+        self.offsets = tuple(offsets)
+        align = 1 if packed else max((field.align for field in self.fields), default=1)
+        depth = 1 + max((field.depth for field in self.fields), default=0)
+        super().__init__((self.fields, packed, name), 0, align_up(end, align), align, depth)
+
+    def member(self, index: int) -> Type:
+        return self.fields[index]
+
+    def offset(self, index: int) -> int:
+        return self.offsets[index]
+
+    @property
+    def body(self) -> str:
+        braced = f"{{ {', '.join(map(str, self.fields))} }}" if self.fields else "{}"
+        return f"<{braced}>" if self.packed else braced
+
+    def __str__(self) -> str:
+        return f"%{spell_name(self.name)}" if self.name else self.body
+
+
+class FunctionType(Type):
+    __slots__ = ("params", "result", "variadic")
+
+    def __init__(self, result: Type, params: Iterable[Type] = (), variadic: bool = False) -> None:
+        self.result = result
+        self.params = tuple(params)
+        self.variadic = variadic
+        depth = 1 + max(part.depth for part in (result, *self.params))
+        super().__init__((result, self.params, variadic), 0, 0, 1, depth)
+
+    def __str__(self) -> str:
+        return f"{self.result} ({', '.join([*map(str, self.params), *['...'] * self.variadic])})"
+
+
+VOID = VoidType()
+PTR = PointerType()
+I1, I8, I16, I32, I64, I128 = (IntType(bits) for bits in (1, 8, 16, 32, 64, 128))
+HALF, FLOAT, DOUBLE, FP128 = (FloatType(bits) for bits in _FLOAT_NAMES)
+
+
+def type_of_shape(shape: Shape) -> Type:
+    bits = shape.lane_bits
+    scalar = (
+        FloatType(bits) if shape.kind is Kind.FLOAT else PTR if shape.kind is Kind.ADDRESS else IntType(bits)
+    )
+    return scalar if shape.lanes is None else VectorType(scalar, shape.lanes)
+
+
+def member_type(aggregate: Type, indices: Iterable[int]) -> Type:
+    """The type that `extractvalue` finds at these indices. Raises ValueError if there is none."""
+    for index in indices:
+        if not isinstance(aggregate, ArrayType | StructType) or not 0 <= index < aggregate.count:
+            raise ValueError(f"{aggregate} has no member {index}")
+        aggregate = aggregate.member(index)
+    return aggregate
+
+
+def leaves(type: Type) -> list[tuple[int, Type]]:
+    """The scalars and vectors that make up a value, in order, each after its byte offset."""
+    found = []
+    pending = [(0, type)]
+    while pending:
+        offset, part = pending.pop()
+        if part.bits:
+            found.append((offset, part))
+        elif isinstance(part, ArrayType | StructType) and part.size:
+            pending += [(offset + part.offset(i), part.member(i)) for i in reversed(range(part.count))]
+    return found
