@@ -1,0 +1,1 @@
+"""What the numeric operators compute, on closed and on open values. The operator table picks from these."""

@@ -1,0 +1,15 @@
+"""The operator table, which the codec, the printer, the validator, the interpreter and the visitors all read."""
+
+from collections.abc import Mapping
+
+from difftest.ir.wasm.operators import atomic, scalar, structural, vector
+from difftest.ir.wasm.operators.row import Family, Imm, Operator
+
+__all__ = ["FEATURES", "OPERATORS", "Family", "Imm", "Operator"]
+
+OPERATORS: Mapping[str, Operator] = {
+    row.name: row for row in (*structural.ROWS, *scalar.ROWS, *atomic.ROWS, *vector.ROWS)
+}
+
+_FEATURES_WITHOUT_OPERATORS = {"multi_value", "memory64", "multi_memory", "extended_const"}
+FEATURES = frozenset({row.proposal for row in OPERATORS.values()} - {"mvp"} | _FEATURES_WITHOUT_OPERATORS)
