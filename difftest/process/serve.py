@@ -10,14 +10,18 @@ import runpy
 import signal
 import sys
 import threading
+import time
 import traceback
 from multiprocessing.connection import Connection
 
 REPLY, DONE, FAULT = "reply", "done", "fault"
+GRACE_SECONDS = 1.0  # for a driver that handles SIGTERM to clean up
 
 
 def _exit_with_parent() -> None:
-    os.read(sys.stdin.fileno(), 1)  # the parent never writes, so this returns when it is gone
+    os.read(sys.stdin.fileno(), 1)  # the parent never writes, so this returns when it lets go
+    os.killpg(0, signal.SIGTERM)
+    time.sleep(GRACE_SECONDS)
     os.killpg(0, signal.SIGKILL)
 
 

@@ -57,9 +57,11 @@ class _Child:
 
 
 def _stop(process: "subprocess.Popen[bytes]", messages: IO[bytes]) -> None:
+    with contextlib.suppress(subprocess.TimeoutExpired):
+        process.communicate(timeout=serve.GRACE_SECONDS)  # closes its standard input, which ends it
     with contextlib.suppress(ProcessLookupError, PermissionError):
         os.killpg(process.pid, signal.SIGKILL)
-    process.communicate()
+    process.wait()
     messages.close()
 
 
@@ -73,7 +75,11 @@ class Worker:
         self._driver = driver
         self._packages = packages
         self._child: _Child | None = None
-        self.cpu_seconds = 0.0
+
+    @property
+    def cpu_seconds(self) -> float:
+        """What the living child has used. The operating system counts those that have ended."""
+        return self._child.cpu_seconds if self._child else 0.0
 
     def ask(self, request: object, cpu_seconds: float) -> Answer:
         if self._child and (
@@ -101,13 +107,17 @@ class Worker:
                 if kind == serve.FAULT:
                     raise DriverError(content)
                 if kind == serve.DONE:
-                    self.cpu_seconds += content - child.cpu_seconds
                     child.cpu_seconds = content
                     return Answer(replies)
                 replies.append(content)
         except (EOFError, ConnectionError):
             return Answer(replies, abnormal_end(child.process.wait(), child.last_words()))
         return Answer(replies, Result(Status.HUNG, reason="no answer"))
+
+    def interrupt(self) -> None:
+        """Ends the child from another thread, so that a waiting `ask` returns."""
+        if child := self._child:
+            child.process.terminate()
 
     def close(self) -> None:
         if self._child:
@@ -134,5 +144,6 @@ def close_shared_workers() -> None:
         worker.close()
 
 
-def shared_workers_cpu_seconds() -> float:
-    return sum(worker.cpu_seconds for worker in _workers.by_driver.values())
+def cpu_seconds_used() -> float:
+    """By this process, its children that have ended, and this thread's workers."""
+    return sum(os.times()[:4]) + sum(worker.cpu_seconds for worker in _workers.by_driver.values())

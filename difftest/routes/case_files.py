@@ -8,14 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from difftest.generators.choices import SeededChoices
-from difftest.generators.values import boundary_calls
+from difftest.generators.values import Literal, boundary_calls
 from difftest.ir.language import BINARY_SUFFIXES, IR_OF_SUFFIX, language
+from difftest.ir.numerics.integers import wrap
 from difftest.model.cases import Case
 from difftest.model.errors import InputError, MalformedError, TooLargeError, UnsupportedError, UsageError
 from difftest.model.limits import MAX_FILE_BYTES, MEBIBYTE
+from difftest.model.values import Kind, Shape
 
 _INTEGER = re.compile(r"(?<![\w.%$@#^])-?(?:0x[0-9a-fA-F]{1,32}|\d{1,39})(?![\w.])")
 _MOST_LITERALS = 200
+_LITERAL_SHAPES = (Shape(Kind.INT, 32), Shape(Kind.INT, 64))
 
 
 def ir_of(path: Path) -> str:
@@ -74,8 +77,9 @@ def with_calls(case: Case[Any]) -> Case[Any]:
     if case.calls:
         return case
     ir = language(case.ir)
-    numbers = dict.fromkeys(_INTEGER.findall(ir.format_program(case.program)))
-    literals = [int(number, 16 if "x" in number else 10) for number in list(numbers)[:_MOST_LITERALS]]
+    texts = list(dict.fromkeys(_INTEGER.findall(ir.format_program(case.program))))[:_MOST_LITERALS]
+    numbers = (int(text, 16 if "x" in text else 10) for text in texts)
+    literals = [Literal(shape, wrap(number, shape.bits)) for number in numbers for shape in _LITERAL_SHAPES]
     return replace(case, calls=boundary_calls(SeededChoices("calls"), ir.exports(case.program), literals))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from difftest.ir.language import language
 from difftest.lowerings.lowering import DIRECTIONS
@@ -56,7 +57,7 @@ def plan_route(ir: str, spec: OracleSpec, via: Sequence[str] = (), transform: St
 
 
 def lowerings_through(stops: Sequence[str]) -> Iterator[LoweringStep]:
-    for source, target in zip(stops, stops[1:], strict=False):
+    for source, target in pairwise(stops):
         language(target)
         if (source, target) in DIRECTIONS:
             yield LoweringStep(source, target)

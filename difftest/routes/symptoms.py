@@ -34,7 +34,10 @@ def symptom_of(difference: Difference) -> Symptom:
         return Symptom(failure, _general(observed.reason or observed.detail))
     if failure is Failure.CRASH:
         return Symptom(failure, _crash_site(observed, difference.step == COMPILE_STEP))
-    return Symptom(failure)
+    if failure is Failure.HANG and difference.step == COMPILE_STEP:
+        return Symptom(failure, "while compiling")
+    # One wrong value shows as a wrong trap in one program, and as a wrong result in the next.
+    return Symptom(Failure.WRONG_RESULT if failure is Failure.WRONG_TRAP else failure)
 
 
 def _crash_site(result: Result, while_compiling: bool) -> str:

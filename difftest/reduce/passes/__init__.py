@@ -1,0 +1,1 @@
+"""Reduction passes. Each IR has a package here with a `PASSES`."""

@@ -1,0 +1,93 @@
+"""Steps, results and differences in words."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from difftest.ir.language import language
+from difftest.ir.literals import format_value
+from difftest.ir.run_lines import format_call
+from difftest.model.cases import Case
+from difftest.model.outcomes import FIRST_CALL_STEP, Result, Status
+from difftest.model.state import State
+from difftest.model.values import Kind, Open, Shape, Value
+from difftest.model.verdicts import Difference, Part
+
+_OUTPUT_SHOWN = 200
+
+
+class Narrator:
+    """Knows a case's signatures, so that it can show each value by its type."""
+
+    def __init__(self, case: Case[Any]) -> None:
+        self._calls = case.calls
+        self._exports = language(case.ir).exports(case.program)
+
+    def step(self, step: int) -> str:
+        if step < FIRST_CALL_STEP:
+            return ("compile", "start")[step]
+        call = self._calls[step - FIRST_CALL_STEP]
+        return format_call(call, self._exports[call.function])
+
+    def result(self, step: int, result: Result) -> str:
+        if result.status is Status.TRAPPED:
+            return f"trap({' or '.join(result.traps)})"
+        if result.status is Status.EXITED:
+            return f"exit({_bits(result.values[0])})"
+        if result.status is not Status.RETURNED:
+            return f"{result.status}: {result.reason}".removesuffix(": ")
+        if not result.values:
+            return "ok"
+        shapes = self._exports[self._calls[step - FIRST_CALL_STEP].function].results
+        return _typed(result.values, shapes)
+
+    def place(self, difference: Difference) -> str:
+        within = {
+            Part.GLOBAL: f"global {difference.name!r} after ",
+            Part.MEMORY: f"{difference.name!r} at byte {difference.index} after ",
+            Part.MEMORY_SIZE: f"the size of {difference.name!r} after ",
+            Part.HOST_CALLS: f"host call {difference.index + 1} of ",
+            Part.OUTPUT: "the output of ",
+        }
+        return within.get(difference.part, "") + self.step(difference.step)
+
+    def sides(self, difference: Difference) -> tuple[str, str]:
+        """What was expected at the place of a difference, and what was observed."""
+        return (
+            self._side(difference, difference.expected, difference.expected_value),
+            self._side(difference, difference.observed, difference.observed_value),
+        )
+
+    def _side(self, difference: Difference, result: Result, value: Value | None) -> str:
+        state = result.state or State()
+        if difference.part in (Part.STATUS, Part.VALUE):
+            return self.result(difference.step, result)
+        if difference.part is Part.OUTPUT:
+            return repr(state.output[:_OUTPUT_SHOWN].decode(errors="backslashreplace"))
+        if difference.part is Part.HOST_CALLS:
+            calls = state.host_calls[difference.index : difference.index + 1]
+            return next((f"{name}({', '.join(map(_bits, args))})" for name, args in calls), "none")
+        return "missing" if value is None else _bits(value)
+
+
+def _typed(values: Sequence[Value], shapes: Sequence[Shape]) -> str:
+    if len(values) != len(shapes):
+        return ", ".join(map(_bits, values))
+    return ", ".join(
+        _bits(value)
+        if isinstance(value, Open) and shape.kind is Kind.UNTYPED_VECTOR
+        else _with_bits(value, shape)
+        for value, shape in zip(values, shapes, strict=True)
+    )
+
+
+def _with_bits(value: Value, shape: Shape) -> str:
+    text = format_value(value, shape)
+    return _bits(value) if text == "?" else text
+
+
+def _bits(value: Value) -> str:
+    if isinstance(value, Open):
+        return (
+            f"{value.bits:#x} ({'poison' if value.poison else 'open'} bits {value.poison or value.mask:#x})"
+        )
+    return f"{value:#x}" if value > 9 else str(value)
