@@ -59,12 +59,14 @@ FLAGS: dict[str, tuple[str, ...]] = {
     "cmpxchg": ("weak", "volatile"),
 }
 OPCODES = (
-    *INTEGER_BINARY, *FLOAT_BINARY, *CASTS, "fneg", "icmp", "fcmp", "select", "freeze", "phi", "call", "va_arg",
-    "alloca", "load", "store", "getelementptr", "atomicrmw", "cmpxchg", "fence",
+    *INTEGER_BINARY, *FLOAT_BINARY, *CASTS, "fneg", "icmp", "fcmp", "select", "freeze", "phi", "call",
+    "va_arg", "alloca", "load", "store", "getelementptr", "atomicrmw", "cmpxchg", "fence",
     "extractelement", "insertelement", "shufflevector", "extractvalue", "insertvalue",
     "ret", "br", "switch", "indirectbr", "unreachable",
 )
 # fmt: on
+# The opcodes that every release of LLVM from 14 to 22 takes in a constant expression.
+CONSTANT_OPCODES = ("add", "sub", "xor", "trunc", "ptrtoint", "inttoptr", "bitcast", "getelementptr")
 NO_FLAGS: frozenset[str] = frozenset()
 
 

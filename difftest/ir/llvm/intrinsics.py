@@ -100,7 +100,8 @@ _ROWS = (
     ("scmp ucmp", "compare_intrinsics", "T T", "U", "int,ordering", "U T"),
     ("sadd.with.overflow uadd.with.overflow ssub.with.overflow usub.with.overflow "
      "smul.with.overflow umul.with.overflow", "overflow_intrinsics", "T T", "T+mask", "int", "T"),
-    ("sadd.sat uadd.sat ssub.sat usub.sat sshl.sat ushl.sat", "saturating_intrinsics", "T T", "T", "int", "T"),
+    ("sadd.sat uadd.sat ssub.sat usub.sat sshl.sat ushl.sat",
+     "saturating_intrinsics", "T T", "T", "int", "T"),
     ("fptosi.sat fptoui.sat", "saturating_intrinsics", "T", "U", "float,int", "U T"),
 
     ("fabs sqrt floor ceil trunc rint nearbyint round roundeven canonicalize",
@@ -118,7 +119,8 @@ _ROWS = (
      "reduction_intrinsics", "T", "lane", "int vector", "T"),
     ("vector.reduce.fadd vector.reduce.fmul", "reduction_intrinsics", "lane T", "lane", "float vector", "T"),
     ("vector.reduce.fmin vector.reduce.fmax", "reduction_intrinsics", "T", "lane", "float vector", "T"),
-    ("vector.reduce.fminimum vector.reduce.fmaximum", "newer_float_intrinsics", "T", "lane", "float vector", "T"),
+    ("vector.reduce.fminimum vector.reduce.fmaximum",
+     "newer_float_intrinsics", "T", "lane", "float vector", "T"),
 
     ("memcpy memmove memcpy.inline", "memory_intrinsics", "ptr ptr T i1!", "void", "scalar int", "ptr ptr T"),
     ("memset", "memory_intrinsics", "ptr i8 T i1!", "void", "scalar int", "ptr T"),
@@ -172,3 +174,8 @@ def intrinsic_name(symbol: str) -> str:
     words = symbol.split(".")[1:]
     end = next((index for index, word in enumerate(words) if index and _is_type_suffix(word)), len(words))
     return ".".join(words[:end])
+
+
+def is_annotation(symbol: str) -> bool:
+    """Whether it is an intrinsic that only carries metadata. The reader drops these."""
+    return symbol.startswith(("llvm.dbg.", "llvm.experimental.noalias.scope.decl", "llvm.pseudoprobe"))

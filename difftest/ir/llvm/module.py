@@ -1,17 +1,23 @@
 """Modules, and the globals and functions in them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from difftest.ir.llvm.instructions import Block, Call, Instruction
 from difftest.ir.llvm.intrinsics import INTRINSICS, Intrinsic, intrinsic_name
-from difftest.ir.llvm.types import PTR, FunctionType, Type
+from difftest.ir.llvm.types import PTR, FunctionType, Type, leaves
 from difftest.ir.llvm.values import NO_ATTRIBUTES, Attributes, Constant, Value
+from difftest.model.values import Shape, Signature
 
 HOST_PREFIX = (
     "difftest_host_"  # a declared function with such a name logs its calls and returns seeded values
 )
+CONSTRUCTORS, DESTRUCTORS = "llvm.global_ctors", "llvm.global_dtors"
 LOCAL_LINKAGES = ("internal", "private")
+# fmt: off
+LINKAGES = (*LOCAL_LINKAGES, "external", "weak", "weak_odr", "linkonce", "linkonce_odr", "common",
+            "appending", "extern_weak", "available_externally")
+# fmt: on
 
 
 class Symbol(Constant):
@@ -194,3 +200,16 @@ def mnemonic(instruction: Instruction) -> str:
     """The opcode, or a modelled intrinsic's name such as "llvm.ctpop"."""
     intrinsic = called_intrinsic(instruction)
     return f"llvm.{intrinsic.name}" if intrinsic else instruction.opcode
+
+
+def exports(module: Module) -> dict[str, Signature]:
+    """The functions that a case can call. Aggregates are flattened, among the parameters too."""
+    return {
+        name: Signature(_shapes(arg.type for arg in function.args), _shapes([function.result]))
+        for name, function in module.functions.items()
+        if function.is_exported
+    }
+
+
+def _shapes(types: Iterable[Type]) -> tuple[Shape, ...]:
+    return tuple(leaf.shape for type in types for _, leaf in leaves(type))

@@ -6,10 +6,12 @@ from weakref import WeakValueDictionary
 
 from difftest.ir.llvm.spelling import spell_name
 from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
+from difftest.model.errors import UnsupportedError
 from difftest.model.values import Kind, Shape
 
 DATA_LAYOUT = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
 POINTER_BITS = 64
+MAX_LEAVES = 1 << 16  # in an aggregate that is used as a value; one in memory may have any number
 _FLOAT_NAMES = {16: "half", 32: "float", 64: "double", 128: "fp128"}
 _TYPES: "WeakValueDictionary[object, Type]" = WeakValueDictionary()
 
@@ -29,7 +31,7 @@ def _power_of_two_from(number: int) -> int:
 
 
 class Type(metaclass=_Interned):
-    __slots__ = ("__weakref__", "_key", "align", "bits", "depth", "lanes", "size", "stride")
+    __slots__ = ("__weakref__", "_key", "align", "bits", "depth", "lanes", "leaf_count", "size", "stride")
 
     def __init__(self, key: tuple[object, ...], bits: int, size: int, align: int, depth: int = 0) -> None:
         self._key = key
@@ -39,6 +41,7 @@ class Type(metaclass=_Interned):
         self.stride = align_up(size, align)  # the bytes that it takes in an array, an alloca or a global
         self.lanes: int | None = None  # None unless it is a vector
         self.depth = depth  # of nesting
+        self.leaf_count = 1 if bits else 0  # how many scalars and vectors make up a value
 
     @property
     def scalar(self) -> "Type":
@@ -150,6 +153,7 @@ class ArrayType(Type):
 
     def __init__(self, element: Type, count: int) -> None:
         super().__init__((element, count), 0, element.stride * count, element.align, element.depth + 1)
+        self.leaf_count = element.leaf_count * count
         self.element = element
         self.count = count
 
@@ -181,6 +185,7 @@ class StructType(Type):
         align = 1 if packed else max((field.align for field in self.fields), default=1)
         depth = 1 + max((field.depth for field in self.fields), default=0)
         super().__init__((self.fields, packed, name), 0, align_up(end, align), align, depth)
+        self.leaf_count = sum(field.leaf_count for field in self.fields)
 
     def member(self, index: int) -> Type:
         return self.fields[index]
@@ -236,6 +241,8 @@ def member_type(aggregate: Type, indices: Iterable[int]) -> Type:
 
 def leaves(type: Type) -> list[tuple[int, Type]]:
     """The scalars and vectors that make up a value, in order, each after its byte offset."""
+    if type.leaf_count > MAX_LEAVES:
+        raise UnsupportedError(f"a value with more than {MAX_LEAVES} members")
     found = []
     pending = [(0, type)]
     while pending:

@@ -1,0 +1,68 @@
+"""The LLVM IR, as the rest of difftest sees it."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+
+from difftest.ir.language import Language
+from difftest.ir.llvm import bitcode, usage
+from difftest.ir.llvm.features import FEATURES
+from difftest.ir.llvm.instructions import OPCODES
+from difftest.ir.llvm.intrinsics import INTRINSICS
+from difftest.ir.llvm.module import Module, exports, mnemonic
+from difftest.ir.llvm.text.parser import parse_module
+from difftest.ir.llvm.text.printer import format_module
+from difftest.ir.llvm.verifier import verify
+from difftest.ir.run_lines import format_run_lines, parse_run_lines
+from difftest.model.cases import Case
+from difftest.model.errors import UnsupportedError
+from difftest.model.limits import Limits
+from difftest.model.outcomes import Outcome, Result
+from difftest.model.values import Signature
+
+
+class LlvmLanguage(Language[Module]):
+    name = "llvm"
+    case_suffix = ".ll"
+    comment = ";"
+    features = frozenset(FEATURES)
+    operators = frozenset([*OPCODES, *(f"llvm.{name}" for name in INTRINSICS)])
+
+    def parse(self, text: str) -> Case[Module]:
+        module = parse_module(text)
+        return Case(self.name, module, parse_run_lines(text, self.comment, exports(module)))
+
+    def format_program(self, program: Module) -> str:
+        return format_module(program)
+
+    def format_case(self, case: Case[Module]) -> str:
+        calls = format_run_lines(case.calls, self.comment, exports(case.program))
+        return format_module(case.program) + (calls and f"\n{calls}")
+
+    def decode(self, data: bytes) -> Module:
+        return parse_module(bitcode.bitcode_to_text(data))
+
+    def encode(self, program: Module) -> bytes:
+        return bitcode.text_to_bitcode(format_module(program))
+
+    def verify(self, program: Module) -> None:
+        verify(program)
+
+    def exports(self, program: Module) -> Mapping[str, Signature]:
+        return exports(program)
+
+    def features_of(self, program: Module) -> frozenset[str]:
+        return usage.features_of(program)
+
+    def count_operators(self, program: Module) -> Counter[str]:
+        return Counter(map(mnemonic, program.instructions()))
+
+    def interpret(self, case: Case[Module], limits: Limits, *, coverage: bool = False) -> Outcome:
+        raise UnsupportedError("interpreting LLVM")
+
+    def execute(
+        self, program: Module, argv: Sequence[str], limits: Limits, write: Callable[[bytes], object]
+    ) -> Result:
+        raise UnsupportedError("interpreting LLVM")
+
+
+LANGUAGE = LlvmLanguage()

@@ -1,0 +1,50 @@
+"""Gives each modelled intrinsic the one spelling that INTRINSICS has, whichever release wrote the file."""
+
+from difftest.ir.llvm.instructions import Call
+from difftest.ir.llvm.intrinsics import Intrinsic, intrinsic_name
+from difftest.ir.llvm.module import Function, Module
+from difftest.ir.llvm.types import I32, I64, FunctionType
+from difftest.ir.llvm.values import NO_ATTRIBUTES, Value, const
+from difftest.model.errors import InvalidError
+
+
+def respell_intrinsics(module: Module) -> None:
+    calls = [call for call in module.instructions() if isinstance(call, Call)]
+    for name, function in list(module.functions.items()):
+        if function.intrinsic and function.is_declaration:
+            del module.functions[name]
+    for call in calls:
+        callee = call.callee
+        if isinstance(callee, Function) and callee.is_declaration and intrinsic_name(callee.name):
+            if callee.intrinsic:
+                _respell(module, call, callee.intrinsic)
+            else:
+                call.callee = module.declare(callee.name, call.signature)
+
+
+def _respell(module: Module, call: Call, intrinsic: Intrinsic) -> None:
+    if len(call.args) == len(intrinsic.params) - 1:
+        _restore_dropped_argument(call, intrinsic)
+    try:
+        overloads = intrinsic.overloads([arg.type for arg in call.args], call.type)
+        if not intrinsic.accepts(*overloads):
+            raise ValueError(f"llvm.{intrinsic.name} is not defined for {' and '.join(map(str, overloads))}")
+        call.callee = module.declare_intrinsic(intrinsic.name, *overloads)
+    except ValueError as error:
+        raise InvalidError(str(error), f"{call.line}:1") from None
+
+
+def _restore_dropped_argument(call: Call, intrinsic: Intrinsic) -> None:
+    """LLVM 22 took the size from lifetime markers, and made the alignment of masked accesses an attribute."""
+    if intrinsic.name.startswith("lifetime."):
+        _insert_argument(call, 0, const(I64, -1))
+    elif intrinsic.name.startswith("masked."):
+        position = intrinsic.params.index("i32")
+        align = call.arg_attributes.get(position - 1, NO_ATTRIBUTES).align
+        _insert_argument(call, position, const(I32, align or 1))
+
+
+def _insert_argument(call: Call, position: int, value: Value) -> None:
+    call.operands.insert(position + 1, value)
+    call.signature = FunctionType(call.type, [arg.type for arg in call.args])
+    call.arg_attributes = {}

@@ -1,0 +1,249 @@
+"""The rules that one instruction must keep, whatever is around it."""
+
+from collections.abc import Callable
+
+from difftest.ir.llvm import instructions as ins
+from difftest.ir.llvm.instructions import Instruction
+from difftest.ir.llvm.intrinsics import Intrinsic
+from difftest.ir.llvm.module import Function
+from difftest.ir.llvm.types import I1, PTR, ArrayType, IntType, StructType, Type, member_type
+from difftest.ir.llvm.values import NO_ATTRIBUTES, Attributes, ScalarConstant, Value
+from difftest.ir.llvm.visitor import InstructionVisitor
+
+
+def require(condition: object, rule: str) -> None:
+    """The verifier turns the ValueError into an InvalidError with a place."""
+    if not condition:
+        raise ValueError(rule)
+
+
+def require_type(value: Value, type: Type) -> None:
+    if value.type is not type:
+        raise ValueError(f"expected {type}, found {value.type}")
+
+
+def _is_bitcast(a: Type, b: Type) -> bool:
+    return a.bits == b.bits > 0 and a.is_pointer == b.is_pointer
+
+
+_CAST_RULES: dict[str, Callable[[Type, Type], bool]] = {
+    "trunc": lambda a, b: a.is_integer and b.is_integer and a.bits > b.bits,
+    **dict.fromkeys(("zext", "sext"), lambda a, b: a.is_integer and b.is_integer and a.bits < b.bits),
+    "fptrunc": lambda a, b: a.is_float and b.is_float and a.bits > b.bits,
+    "fpext": lambda a, b: a.is_float and b.is_float and a.bits < b.bits,
+    **dict.fromkeys(("sitofp", "uitofp"), lambda a, b: a.is_integer and b.is_float),
+    **dict.fromkeys(("fptosi", "fptoui"), lambda a, b: a.is_float and b.is_integer),
+    "ptrtoint": lambda a, b: a.is_pointer and b.is_integer,
+    "inttoptr": lambda a, b: a.is_integer and b.is_pointer,
+    "bitcast": _is_bitcast,
+}
+
+
+def _holds_floats(type: Type) -> bool:
+    while isinstance(type, ArrayType):
+        type = type.element
+    return all(field.is_float for field in type.fields) if isinstance(type, StructType) else type.is_float
+
+
+def check_attributes(said: Attributes, type: Type) -> None:
+    if said is NO_ATTRIBUTES:
+        return
+    of_pointer = said.dereferenceable or said.dereferenceable_or_null or said.byval or said.sret
+    fits = (
+        type.is_sized or said == NO_ATTRIBUTES,
+        type is PTR or not (of_pointer or "nonnull" in said.flags),
+        type.is_pointer or not said.align,
+        type.is_integer or not said.ranges,
+        isinstance(type, IntType) or not said.flags & {"signext", "zeroext"},
+        _holds_floats(type) or not said.nofpclass,
+    )
+    require(all(fits), f"an attribute does not suit {type}")
+    require(all(low != high or not low for low, high in said.ranges), "a range cannot be full")
+    require(
+        all(max(pair) >> type.scalar.bits == 0 for pair in said.ranges), f"a range is too wide for {type}"
+    )
+
+
+class TypeRules(InstructionVisitor[None]):
+    """Raises ValueError."""
+
+    def check(self, instruction: Instruction) -> None:
+        if flags := instruction.flags:
+            unknown = flags.difference(ins.FLAGS.get(instruction.opcode, ()))
+            require(not unknown, f"it cannot have the flag {min(unknown, default='')}")
+            if instruction.opcode in ("select", "phi", "call"):
+                require(_holds_floats(instruction.type), "fast-math flags need a float result")
+        self.visit(instruction)
+
+    def visit_binary(self, instruction: ins.Binary) -> None:
+        type, on_floats = instruction.type, instruction.opcode in ins.FLOAT_BINARY
+        for operand in instruction.operands:
+            require_type(operand, type)
+        if not (type.is_float if on_floats else type.is_integer):
+            raise ValueError(f"it needs {'floats' if on_floats else 'integers'}, not {type}")
+
+    def visit_fneg(self, instruction: ins.Unary) -> None:
+        require_type(instruction.value, instruction.type)
+        require(instruction.type.is_float, "it needs a float")
+
+    def visit_freeze(self, instruction: ins.Unary) -> None:
+        require_type(instruction.value, instruction.type)
+
+    def visit_cast(self, instruction: ins.Cast) -> None:
+        source, target, opcode = instruction.value.type, instruction.type, instruction.opcode
+        if not _CAST_RULES[opcode](source, target) or (source.lanes != target.lanes and opcode != "bitcast"):
+            raise ValueError(f"it cannot turn {source} into {target}")
+
+    def visit_compare(self, instruction: ins.Compare) -> None:
+        type = instruction.left.type
+        require_type(instruction.right, type)
+        require_type(instruction, type.with_scalar(I1))
+        if instruction.opcode == "icmp":
+            require(type.is_integer or type.is_pointer, "it needs integers or pointers")
+            require(instruction.predicate in ins.INTEGER_PREDICATES, "its predicate is unknown")
+        else:
+            require(type.is_float, "it needs floats")
+            require(instruction.predicate in ins.FLOAT_PREDICATES, "its predicate is unknown")
+
+    def visit_select(self, instruction: ins.Select) -> None:
+        if instruction.condition.type is not I1:
+            require_type(instruction.condition, instruction.type.with_scalar(I1))
+        require_type(instruction.if_true, instruction.type)
+        require_type(instruction.if_false, instruction.type)
+
+    def visit_phi(self, instruction: ins.Phi) -> None:
+        require(instruction.type.is_sized, "it needs a value")
+        for operand in instruction.operands:
+            require_type(operand, instruction.type)
+
+    def visit_indirect_call(self, instruction: ins.Call) -> None:
+        signature, args = instruction.signature, instruction.args
+        require_type(instruction.callee, PTR)
+        require_type(instruction, signature.result)
+        extra = len(args) - len(signature.params)
+        if extra < 0 or (extra and not signature.variadic):
+            raise ValueError(f"it has {len(args)} arguments for {signature}")
+        for arg, type in zip(args, signature.params, strict=False):
+            require_type(arg, type)
+        check_attributes(instruction.attributes, instruction.type)
+        for index, said in instruction.arg_attributes.items():
+            require(index < len(args), "it has attributes for a missing argument")
+            check_attributes(said, args[index].type)
+
+    def visit_call(self, instruction: ins.Call, callee: Function) -> None:
+        self.visit_indirect_call(instruction)
+
+    def visit_unknown_intrinsic(self, instruction: ins.Call, name: str) -> None:
+        self.visit_indirect_call(instruction)
+
+    def visit_intrinsic(self, instruction: ins.Call, intrinsic: Intrinsic) -> None:
+        self.visit_indirect_call(instruction)
+        callee = instruction.callee
+        if isinstance(callee, Function) and callee.signature is not instruction.signature:
+            raise ValueError(f"@{callee.name} is {callee.signature}")
+        for index in intrinsic.immediates:
+            require(
+                isinstance(instruction.args[index], ScalarConstant), f"argument {index + 1} must be a literal"
+            )
+
+    def visit_va_arg(self, instruction: ins.VaArg) -> None:
+        require_type(instruction.pointer, PTR)
+
+    def visit_alloca(self, instruction: ins.Alloca) -> None:
+        require(instruction.allocated.is_sized, "it needs a type that has a size")
+        require(
+            all(isinstance(count.type, IntType) for count in instruction.operands), "its count is no integer"
+        )
+        require(instruction.align.bit_count() == 1, "its alignment is not a power of two")
+
+    def _access(self, access: ins.MemoryAccess, *forbidden_orderings: str) -> None:
+        type = access.accessed
+        require_type(access.pointer, PTR)
+        require(type.is_sized, "it needs a type that has a size")
+        require(access.align.bit_count() == 1, "its alignment is not a power of two")
+        require(access.ordering not in forbidden_orderings, f"it cannot be {access.ordering or 'plain'}")
+        if access.ordering:
+            require(type.bits >= 8 and type.bits.bit_count() == 1, f"{type} cannot be atomic")
+
+    def visit_load(self, instruction: ins.Load) -> None:
+        self._access(instruction, "release", "acq_rel")
+        check_attributes(instruction.attributes, instruction.type)
+
+    def visit_store(self, instruction: ins.Store) -> None:
+        self._access(instruction, "acquire", "acq_rel")
+
+    def visit_atomicrmw(self, instruction: ins.AtomicRMW) -> None:
+        self._access(instruction, "", "unordered")
+        type, operation = instruction.type, instruction.operation
+        require_type(instruction.value, type)
+        allowed = (
+            ins.FLOAT_UPDATES if type.is_float else ins.INTEGER_UPDATES if type.is_integer else ("xchg",)
+        )
+        is_float_update = type.is_float and operation != "xchg"
+        require(
+            operation in allowed and (is_float_update or not type.lanes), f"{operation} does not suit {type}"
+        )
+
+    def visit_cmpxchg(self, instruction: ins.CmpXchg) -> None:
+        self._access(instruction, "", "unordered")
+        type = instruction.expected.type
+        require_type(instruction.replacement, type)
+        require_type(instruction, StructType((type, I1)))
+        require(isinstance(type, IntType) or type is PTR, "it needs an integer or a pointer")
+        require(
+            instruction.failure_ordering in ("monotonic", "acquire", "seq_cst"), "a failure cannot release"
+        )
+
+    def visit_fence(self, instruction: ins.Fence) -> None:
+        require(instruction.ordering in ins.ORDERINGS[2:], f"it cannot be {instruction.ordering}")
+
+    def visit_getelementptr(self, instruction: ins.GetElementPtr) -> None:
+        require(instruction.pointer.type.is_pointer, "it needs a pointer")
+        require(all(index.type.is_integer for index in instruction.indices), "its indices must be integers")
+        lanes = {operand.type.lanes for operand in instruction.operands} - {None}
+        require(lanes == {instruction.type.lanes} - {None}, "its vectors differ in length")
+        instruction.terms()
+
+    def visit_extractelement(self, instruction: ins.ExtractElement) -> None:
+        require(instruction.vector.type.lanes, "it needs a vector")
+        require(isinstance(instruction.index.type, IntType), "its index must be an integer")
+        require_type(instruction, instruction.vector.type.scalar)
+
+    def visit_insertelement(self, instruction: ins.InsertElement) -> None:
+        require(instruction.type.lanes, "it needs a vector")
+        require(isinstance(instruction.index.type, IntType), "its index must be an integer")
+        require_type(instruction.vector, instruction.type)
+        require_type(instruction.value, instruction.type.scalar)
+
+    def visit_shufflevector(self, instruction: ins.ShuffleVector) -> None:
+        type, mask = instruction.left.type, instruction.mask
+        require(type.lanes, "it needs vectors")
+        require_type(instruction.right, type)
+        require(mask and instruction.type.lanes == len(mask), "its mask does not suit its type")
+        require(instruction.type.scalar is type.scalar, "it cannot change the type of a lane")
+        require(all(0 <= (lane or 0) < 2 * (type.lanes or 0) for lane in mask), "its mask is out of range")
+
+    def visit_extractvalue(self, instruction: ins.ExtractValue) -> None:
+        require(instruction.indices, "it needs an index")
+        require_type(instruction, member_type(instruction.aggregate.type, instruction.indices))
+
+    def visit_insertvalue(self, instruction: ins.InsertValue) -> None:
+        require(instruction.indices, "it needs an index")
+        require_type(instruction.aggregate, instruction.type)
+        require_type(instruction.value, member_type(instruction.type, instruction.indices))
+
+    def visit_terminator(self, instruction: ins.Terminator) -> None:
+        """What `ret` gives depends on the function, and the others here have no operands."""
+
+    def visit_cond_br(self, instruction: ins.CondBr) -> None:
+        require_type(instruction.condition, I1)
+
+    def visit_switch(self, instruction: ins.Switch) -> None:
+        type, keys = instruction.value.type, instruction.keys
+        require(isinstance(type, IntType), "it needs an integer")
+        require(len(keys) + 1 == len(instruction.successors), "it needs a block for each case")
+        require(len(set(keys)) == len(keys), "it has a case twice")
+        require(not max(keys, default=0) >> type.bits, f"a case is too wide for {type}")
+
+    def visit_indirectbr(self, instruction: ins.IndirectBr) -> None:
+        require_type(instruction.address, PTR)

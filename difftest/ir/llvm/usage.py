@@ -1,0 +1,243 @@
+"""What a module uses: its types, and from those and its instructions, its features."""
+
+from collections.abc import Iterable, Iterator
+
+from difftest.ir.llvm import instructions as ins
+from difftest.ir.llvm.editing import module_constants
+from difftest.ir.llvm.instructions import ConstantExpression, Instruction
+from difftest.ir.llvm.intrinsics import intrinsic_name
+from difftest.ir.llvm.module import (
+    CONSTRUCTORS,
+    DESTRUCTORS,
+    BlockAddress,
+    Function,
+    GlobalVariable,
+    Module,
+    Symbol,
+    called_intrinsic,
+)
+from difftest.ir.llvm.types import FP128, HALF, ArrayType, FunctionType, IntType, StructType, Type, VectorType
+from difftest.ir.llvm.values import NO_ATTRIBUTES, Attributes, Constant, Undef
+
+_NAMING_OPCODES = ("getelementptr", "alloca", "call")
+_PLAIN_WIDTHS = (1, 8, 16, 32, 64, 128)
+MINI_PREDICATES = ("oeq", "one", "olt", "ole", "ogt", "oge")
+_NEWER_UPDATES = ("fmax", "fmin", "uinc_wrap", "udec_wrap", "usub_cond", "usub_sat")
+_DIVISIONS_AND_CONVERSIONS = ("sdiv", "udiv", "srem", "urem", "sitofp", "uitofp", "fptosi", "fptoui")
+_FEATURE_OF_OPCODE = {
+    **{opcode: opcode for opcode in ("switch", "indirectbr", "unreachable", "freeze")},
+    **dict.fromkeys(("atomicrmw", "cmpxchg", "fence"), "atomics"),
+    "va_arg": "varargs",
+}
+
+
+def _attributes_of(instruction: Instruction) -> Iterable[Attributes]:
+    if isinstance(instruction, ins.Call):
+        return instruction.attributes, *instruction.arg_attributes.values()
+    return (instruction.attributes,) if isinstance(instruction, ins.Load) else ()
+
+
+def _declared_attributes(module: Module) -> Iterator[Attributes]:
+    for function in module.functions.values():
+        yield function.result_attributes
+        yield from (arg.attributes for arg in function.args)
+
+
+def _named_types(instruction: Instruction) -> Iterable[Type | None]:
+    """Those that it names, beside the types of its result and operands."""
+    if isinstance(instruction, ins.GetElementPtr):
+        return (instruction.source,)
+    if isinstance(instruction, ins.Alloca):
+        return (instruction.allocated,)
+    return [said.byval or said.sret for said in _attributes_of(instruction)]
+
+
+def _parts(type: Type) -> Iterable[Type]:
+    if isinstance(type, ArrayType | VectorType):
+        return (type.element,)
+    if isinstance(type, FunctionType):
+        return type.result, *type.params
+    return type.fields if isinstance(type, StructType) else ()
+
+
+def _with_parts(types: Iterable[Type]) -> list[Type]:
+    found = list(dict.fromkeys(types))
+    seen = set(found)
+    for type in found:
+        new = [part for part in dict.fromkeys(_parts(type)) if part not in seen]
+        seen.update(new)
+        found += new
+    return found
+
+
+def types_in(module: Module) -> list[Type]:
+    """Every type, each after those that it is made of."""
+    constants = list(module_constants(module))
+    instructions = list(module.instructions())
+    instructions += [each.instruction for each in constants if isinstance(each, ConstantExpression)]
+    direct: list[Type | None] = [variable.content for variable in module.globals.values()]
+    direct += [function.signature for function in module.functions.values()]
+    direct += [said.byval or said.sret for said in _declared_attributes(module)]
+    direct += [value.type for value in (*constants, *instructions)]
+    direct += [type for each in instructions if each.opcode in _NAMING_OPCODES for type in _named_types(each)]
+    found = _with_parts(filter(None, direct))
+    return sorted(found, key=lambda type: (type.depth, type.name if isinstance(type, StructType) else ""))
+
+
+def features_of(module: Module) -> frozenset[str]:
+    found: set[str] = set()
+    for type in types_in(module):
+        found.update(_type_features(type))
+    for constant in module_constants(module):
+        found.update(_constant_features(constant))
+    for function in module.functions.values():
+        found.update(_function_features(function))
+    for instruction in module.instructions():
+        found.update(_instruction_features(instruction))
+    found.update(feature for said in _declared_attributes(module) for feature in _attribute_features(said))
+    for variable in module.globals.values():
+        if variable.name in (CONSTRUCTORS, DESTRUCTORS):
+            found.add("constructors")
+        if variable.content.is_aggregate and _has_wide_layout(variable.content):
+            found.add("wide_layout")
+        if variable.thread_local:
+            found.add("thread_locals")
+    return frozenset(found)
+
+
+def _is_wide(type: Type) -> bool:
+    return isinstance(type, IntType) and type.bits > 64
+
+
+def _type_features(type: Type) -> Iterator[str]:
+    if isinstance(type, IntType):
+        if type.bits not in _PLAIN_WIDTHS:
+            yield "odd_widths"
+        if _is_wide(type):
+            yield "wide_integers"
+    elif isinstance(type, VectorType):
+        yield from ["vectors", "pointer_vectors"] if type.is_pointer else ["vectors"]
+    elif type.is_float:
+        yield from ["floats", str(type)] if type in (HALF, FP128) else ["floats"]
+    elif isinstance(type, StructType):
+        yield "structs"
+
+
+def _has_wide_layout(type: Type) -> bool:
+    """Whether LLVM 14 and 15, which align wide integers to 8 bytes, may lay it out differently."""
+    if type.size <= 8 and not type.depth:
+        return False
+    parts = _with_parts([type])
+    wide = [part for part in parts if _is_wide(part)]
+    in_struct = bool(wide) and any(isinstance(part, StructType) for part in parts)
+    return in_struct or any(part.stride - part.size >= 8 for part in wide)
+
+
+def _constant_features(constant: Constant) -> Iterator[str]:
+    if isinstance(constant, Undef):
+        yield "undef"
+    elif isinstance(constant, BlockAddress):
+        yield "indirectbr"
+    elif isinstance(constant, ConstantExpression):
+        yield "constant_expressions"
+        yield from _instruction_features(constant.instruction)
+    elif isinstance(constant, Symbol):
+        yield from _symbol_features(constant)
+
+
+def _symbol_features(symbol: Symbol) -> Iterator[str]:
+    if isinstance(symbol, GlobalVariable) and symbol.initializer is None:
+        yield "libc"
+    elif isinstance(symbol, Function) and symbol.is_declaration:
+        if intrinsic_name(symbol.name):
+            yield symbol.intrinsic.feature if symbol.intrinsic else "unknown_intrinsics"
+        else:
+            yield "host_calls" if symbol.is_host else "libc"
+
+
+def _function_features(function: Function) -> Iterator[str]:
+    if function.variadic and function.blocks:
+        yield "varargs"
+    if function.convention:
+        yield "tail_calls"
+    if function.result.is_aggregate or any(arg.type.is_aggregate for arg in function.args):
+        yield "aggregates"
+    for block in function.blocks[1:]:
+        if any(isinstance(instruction, ins.Alloca) for instruction in block.instructions):
+            yield "dynamic_alloca"
+
+
+def _attribute_features(said: Attributes) -> Iterator[str]:
+    if said is not NO_ATTRIBUTES and said != NO_ATTRIBUTES:
+        yield "attributes"
+        if said.ranges or said.nofpclass:
+            yield "range_attributes"
+
+
+def _flag_feature(opcode: str, flag: str) -> str:
+    if flag in ins.FAST_MATH:
+        return "cast_fast_math" if opcode in ins.CASTS else "fast_math"
+    if flag in ("disjoint", "nneg", "samesign", "volatile"):
+        return flag
+    if opcode == "getelementptr" and flag != "inbounds":
+        return "gep_flags"
+    return "trunc_flags" if opcode == "trunc" else "atomics" if flag == "weak" else "poison_flags"
+
+
+def _instruction_features(instruction: Instruction) -> Iterator[str]:
+    opcode, values = instruction.opcode, (instruction, *instruction.operands)
+    for flag in instruction.flags:
+        yield _flag_feature(opcode, flag)
+    if opcode in _FEATURE_OF_OPCODE:
+        yield _FEATURE_OF_OPCODE[opcode]
+    for value in values:
+        if value.type.depth and not value.type.lanes:
+            yield "aggregates"
+    if opcode in _DIVISIONS_AND_CONVERSIONS and any(value.type.scalar.bits > 128 for value in values):
+        yield "wide_division"
+    if isinstance(instruction, ins.MemoryAccess):
+        yield from _access_features(instruction)
+    elif isinstance(instruction, ins.Call):
+        yield from _call_features(instruction)
+    elif isinstance(instruction, ins.Alloca | ins.GetElementPtr):
+        yield from _layout_features(instruction)
+    elif (
+        isinstance(instruction, ins.Compare)
+        and opcode == "fcmp"
+        and instruction.predicate not in MINI_PREDICATES
+    ):
+        yield "unordered_compares"
+
+
+def _layout_features(instruction: ins.Alloca | ins.GetElementPtr) -> Iterator[str]:
+    if isinstance(instruction, ins.GetElementPtr):
+        if _has_wide_layout(instruction.source):
+            yield "wide_layout"
+        return
+    if instruction.count:
+        yield "dynamic_alloca"
+    if (instruction.count or instruction.allocated.is_aggregate) and _has_wide_layout(instruction.allocated):
+        yield "wide_layout"
+
+
+def _access_features(access: ins.MemoryAccess) -> Iterator[str]:
+    if access.ordering:
+        yield "atomics"
+    if access.align < access.accessed.align:
+        yield "unaligned"
+    if access.accessed.is_aggregate and _has_wide_layout(access.accessed):
+        yield "wide_layout"
+    if isinstance(access, ins.AtomicRMW) and access.operation in _NEWER_UPDATES:
+        yield "newer_atomics"
+    if isinstance(access, ins.Load) and access.attributes != NO_ATTRIBUTES:
+        yield "attributes"
+
+
+def _call_features(call: ins.Call) -> Iterator[str]:
+    if call.convention or call.tail == "musttail":
+        yield "tail_calls"
+    for said in _attributes_of(call):
+        yield from _attribute_features(said)
+    intrinsic = called_intrinsic(call)
+    if intrinsic and intrinsic.name.startswith("fpto") and call.type.scalar.bits > 128:
+        yield "wide_division"
