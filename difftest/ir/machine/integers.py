@@ -240,8 +240,10 @@ def integer_comparison(predicate: str, width: int, flags: Flags = NO_FLAGS) -> O
         if same_sign and mask & top:
             return False
         if is_equality:
-            return bool((witness(left) ^ witness(right)) & ~mask)
+            is_excluded = isinstance(right, int) and not may_be(left, right)
+            return is_excluded or bool((witness(left) ^ witness(right)) & ~mask)
         (a_low, a_high), (b_low, b_high) = bitwise.bounds(left, flip), bitwise.bounds(right, flip)
+        a_low += not may_be(left, a_low ^ flip)  # a result of strcmp may be known to be above zero
         return bool(test(a_low, b_high) == test(a_high, b_low))
 
     def when_open(left: Value, right: Value) -> Value:

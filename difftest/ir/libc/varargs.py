@@ -1,0 +1,103 @@
+"""Variadic arguments as x86-64's System V ABI lays them out, since clang reads a va_list directly."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from difftest.ir.machine.allocations import Storage
+from difftest.ir.machine.memory import Memory
+from difftest.ir.machine.pointers import Pointer, Scalar
+
+VA_LIST_BYTES = 24
+_INTEGER_OFFSET, _VECTOR_OFFSET, _STACK_AREA, _REGISTER_AREA = 0, 4, 8, 16  # a va_list's fields
+_INTEGERS_END, _VECTORS_END = 6 * 8, 6 * 8 + 8 * 16  # in the register area
+
+
+class Passing(Enum):
+    INTEGER = auto()  # integers and pointers
+    VECTOR = auto()  # floats, and vectors of up to 16 bytes
+    STACK = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Slot:
+    """How an argument is passed."""
+
+    passing: Passing
+    size: int
+    align: int = 8
+
+    @property
+    def stack_bytes(self) -> int:
+        return self.size + -self.size % 8
+
+    @property
+    def register_bytes(self) -> int:
+        return 16 if self.passing is Passing.VECTOR else self.stack_bytes
+
+    def fits(self, register_offset: int) -> bool:
+        end = _VECTORS_END if self.passing is Passing.VECTOR else _INTEGERS_END
+        return self.passing is not Passing.STACK and register_offset + self.register_bytes <= end
+
+
+LONG, DOUBLE = Slot(Passing.INTEGER, 8), Slot(Passing.VECTOR, 8)
+
+
+def _at(pointer: Pointer, offset: int) -> Pointer:
+    return Pointer(pointer.allocation, pointer.offset + offset)
+
+
+class VariadicArguments:
+    """Those of one call. Each extra one comes with a function that stores it at an address.
+
+    The interpreter releases `registers` and `stack` when the callee returns.
+    """
+
+    def __init__(
+        self, memory: Memory, named: Iterable[Slot], extra: Iterable[tuple[Slot, Callable[[Pointer], object]]]
+    ) -> None:
+        self._memory = memory
+        self._next = {Passing.INTEGER: 0, Passing.VECTOR: _INTEGERS_END, Passing.STACK: 0}
+        self.registers = memory.allocate(_VECTORS_END, 16, Storage.STACK)
+        for slot in named:
+            self._take_register(slot)
+        self._first = dict(self._next)
+        on_stack, size = [], 0
+        for slot, store in extra:
+            if register := self._take_register(slot):
+                store(register)
+            else:
+                size += -size % slot.align
+                on_stack.append((size, store))
+                size += slot.stack_bytes
+        self.stack = memory.allocate(size, 64, Storage.STACK)
+        for offset, store in on_stack:
+            store(_at(self.stack, offset))
+
+    def _take_register(self, slot: Slot) -> Pointer | None:
+        offset = self._next[slot.passing]
+        if not slot.fits(offset):
+            return None
+        self._next[slot.passing] += slot.register_bytes
+        return _at(self.registers, offset)
+
+    def start(self, va_list: Scalar) -> None:
+        memory, fields = self._memory, self._memory.checked(va_list, VA_LIST_BYTES, 1, write=True)
+        memory.store(_at(fields, _INTEGER_OFFSET), self._first[Passing.INTEGER], 32)
+        memory.store(_at(fields, _VECTOR_OFFSET), self._first[Passing.VECTOR], 32)
+        memory.store(_at(fields, _STACK_AREA), self.stack, 64)
+        memory.store(_at(fields, _REGISTER_AREA), self.registers, 64)
+
+
+def next_argument(memory: Memory, va_list: Scalar, slot: Slot) -> Pointer:
+    """Where the next argument is. It moves the list past it."""
+    fields = memory.checked(va_list, VA_LIST_BYTES, 1, write=True)
+    counter = _at(fields, _VECTOR_OFFSET if slot.passing is Passing.VECTOR else _INTEGER_OFFSET)
+    offset = memory.decide(memory.load(counter, 32), "va_arg of")
+    if slot.fits(offset):
+        memory.store(counter, offset + slot.register_bytes, 32)
+        return _at(memory.resolve(memory.load_pointer(_at(fields, _REGISTER_AREA)), "va_arg"), offset)
+    stack = memory.resolve(memory.load_pointer(_at(fields, _STACK_AREA)), "va_arg")
+    place = _at(stack, -stack.offset % slot.align)
+    memory.store(_at(fields, _STACK_AREA), _at(place, slot.stack_bytes), 64)
+    return place
