@@ -1,5 +1,7 @@
-"""The Wasm IR: all of Wasm 3.0, threads, legacy exceptions, `memory.discard` and the atomic global operators."""
+"""The Wasm IR: Wasm 3.0, threads, legacy exceptions, `memory.discard` and the atomic global operators."""
 
+from difftest.ir.wasm.binary import decode, encode, function_bodies
+from difftest.ir.wasm.features import count_operators, features_of
 from difftest.ir.wasm.instructions import (
     Arm,
     Block,
@@ -30,7 +32,10 @@ from difftest.ir.wasm.module import (
     Table,
     Tag,
 )
+from difftest.ir.wasm.operator_visitor import OperatorVisitor, visit_operators
 from difftest.ir.wasm.operators import FEATURES, OPERATORS, Family, Imm, Operator
+from difftest.ir.wasm.text.modules import parse_module
+from difftest.ir.wasm.text.printer import format_module
 from difftest.ir.wasm.types import (
     EXNREF,
     EXTERNREF,
@@ -55,6 +60,8 @@ from difftest.ir.wasm.types import (
     ValType,
     shape_of,
 )
+from difftest.ir.wasm.validation import Context, Typing, operand_types, validate
+from difftest.ir.wasm.visitors import Rewriter, Visitor, dfs_in_order, rewrite, rewrite_module
 
 __all__ = [
     "EXNREF",
@@ -74,6 +81,7 @@ __all__ = [
     "Block",
     "Catch",
     "CompositeType",
+    "Context",
     "Custom",
     "Data",
     "Element",
@@ -97,17 +105,34 @@ __all__ = [
     "Module",
     "NumType",
     "Operator",
+    "OperatorVisitor",
     "PackedType",
     "RefType",
+    "Rewriter",
     "StorageType",
     "StructType",
     "Table",
     "Tag",
     "TypeDef",
+    "Typing",
     "ValType",
+    "Visitor",
     "arm",
     "block",
+    "count_operators",
+    "decode",
+    "dfs_in_order",
+    "encode",
+    "features_of",
+    "format_module",
+    "function_bodies",
     "instr",
+    "operand_types",
+    "parse_module",
+    "rewrite",
+    "rewrite_module",
     "shape_of",
+    "validate",
+    "visit_operators",
     "walk",
 ]

@@ -115,7 +115,7 @@ def block(
 
 
 def arm(name: str, body: Iterable[Instr], *args: object) -> Arm:
-    """`arm("else", body)`, `arm("catch", body, tag)`, `arm("catch_all", body)` or `arm("delegate", (), label)`."""
+    """For example `arm("else", body)`, `arm("catch", body, tag)` or `arm("delegate", (), label)`."""
     return Arm(OPERATORS[name], args, body)
 
 

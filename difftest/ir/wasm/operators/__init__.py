@@ -1,4 +1,4 @@
-"""The operator table, which the codec, the printer, the validator, the interpreter and the visitors all read."""
+"""The operator table, which the codec, printer, validator, interpreter and visitors all read."""
 
 from collections.abc import Mapping
 

@@ -1,0 +1,102 @@
+"""Which proposals and operators a module uses."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+from difftest.ir.wasm.instructions import Instr, InstrSeq, walk
+from difftest.ir.wasm.module import Module
+from difftest.ir.wasm.operators import OPERATORS, Imm
+from difftest.ir.wasm.types import FUNCREF, I64, V128, FuncType, Heap, RefType, StorageType, member_types
+from difftest.ir.wasm.validation.items import EXTENDED_CONSTANTS
+
+_TYPE_IMMEDIATES = {Imm.BLOCK_TYPE, Imm.VALUE_TYPES, Imm.HEAP_TYPE, Imm.REF_TYPE}
+_MENTIONS_TYPES = frozenset(op for op in OPERATORS.values() if _TYPE_IMMEDIATES & set(op.immediates))
+
+
+def count_operators(module: Module) -> Counter[str]:
+    """The lines of flat code in the functions, by operator name. A block's `end` counts, a function's not."""
+    return Counter(node.op.name for function in module.functions for node in walk(function.body))
+
+
+def features_of(module: Module) -> frozenset[str]:
+    """Every feature that an engine needs in order to accept this valid module."""
+    codes = [function.body for function in module.functions]
+    codes += _written_constants(module)
+    nodes = [node for code in codes for node in walk(code)]
+    operators = {node.op for node in nodes}
+    mentioned = {each for node in nodes if node.op in _MENTIONS_TYPES for each in _mentioned_types(node)}
+    signatures = {each for each in mentioned if isinstance(each, FuncType)}
+    types = {each for each in mentioned if not isinstance(each, FuncType)} | set(_declared_types(module))
+    types.update(type_ for signature in signatures for type_ in member_types(signature))
+    types.update(type_ for op in operators for type_ in op.params)
+
+    found = {op.proposal for op in operators} - {"mvp"}
+    found.update(feature for type_ in types for feature in _type_features(type_))
+    found.update(feature for feature, used in _structure_features(module) if used)
+    if any(signature.params or len(signature.results) > 1 for signature in signatures):
+        found.add("multi_value")
+    return frozenset(found)
+
+
+def _written_constants(module: Module) -> list[InstrSeq]:
+    """A list of functions is written as indices, so its `ref.func`s need no feature."""
+    elements = tuple(replace(each, items=()) if each.is_function_list else each for each in module.elements)
+    return list(replace(module, elements=elements).constant_expressions())
+
+
+def _mentioned_types(node: Instr) -> Iterator[StorageType | FuncType]:
+    for kind, arg in zip(node.op.immediates, node.args, strict=True):
+        if kind is Imm.VALUE_TYPES:
+            yield from arg
+        elif kind in _TYPE_IMMEDIATES:
+            yield RefType(arg) if kind is Imm.HEAP_TYPE else arg
+
+
+def _declared_types(module: Module) -> Iterator[StorageType]:
+    for definition in module.types:
+        yield from member_types(definition.composite)
+    for function in module.functions:
+        yield from function.locals
+    yield from (global_.type for global_ in module.globals)
+    yield from (table.element for table in module.tables if table.element != FUNCREF)
+    yield from (element.type for element in module.elements if not element.is_function_list)
+
+
+def _type_features(type_: StorageType) -> Iterator[str]:
+    if type_ is V128:
+        yield "simd"
+    if not isinstance(type_, RefType):
+        return
+    yield "reference_types"
+    if not type_.nullable or isinstance(type_.heap, int):
+        yield "function_references"
+    if type_.heap in (Heap.EXN, Heap.NOEXN):
+        yield "exceptions"
+    elif isinstance(type_.heap, Heap) and type_.heap not in (Heap.FUNC, Heap.EXTERN):
+        yield "gc"
+
+
+def _structure_features(module: Module) -> Iterator[tuple[str, object]]:
+    for index, each in enumerate(module.types):
+        composite = each.composite
+        heaps = [type_.heap for type_ in member_types(composite) if isinstance(type_, RefType)]
+        yield "gc", each.joins_previous or not each.final or each.supertype is not None or index in heaps
+        yield "gc", not isinstance(composite, FuncType)
+        yield "multi_value", isinstance(composite, FuncType) and len(composite.results) > 1
+    for code in module.constant_expressions():
+        for node in code:
+            yield "extended_const", node.op in EXTENDED_CONSTANTS
+            yield "gc", node.op.name == "global.get" and not module.globals[node.args[0]].imported
+    for table in module.tables:
+        yield "memory64", table.address is I64
+        yield "function_references", table.init is not None
+    for memory in module.memories:
+        yield "memory64", memory.address is I64
+        yield "threads", memory.shared
+    yield "exceptions", module.tags
+    yield "reference_types", len(module.tables) > 1
+    yield "multi_memory", len(module.memories) > 1
+    yield "shared_everything_threads", any(global_.shared for global_ in module.globals)
+    yield "bulk_memory", any(data.offset is None for data in module.datas)
+    yield "bulk_memory", any(each.offset is None or not each.is_function_list for each in module.elements)

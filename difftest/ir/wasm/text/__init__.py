@@ -1,0 +1,1 @@
+"""The text format: modules, and the values and calls of `.wast` files."""
