@@ -12,6 +12,7 @@ _BUILT_IN = {
     "interp-llvm": "difftest.oracles.interpreters:LlvmInterpreter",
     "interp-dialect": "difftest.oracles.interpreters:DialectInterpreter",
     "wasmtime": "difftest.oracles.wasmtime.oracle:Wasmtime",
+    "llvmlite": "difftest.oracles.llvmlite.oracle:Llvmlite",
 }
 
 

@@ -1,0 +1,100 @@
+"""The `llvmlite` oracle: its options, its features by release, and the search for a guilty pass."""
+
+import bisect
+import functools
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from difftest.ir.llvm.features import features_of_release
+from difftest.model.cases import Case
+from difftest.model.limits import Limits
+from difftest.model.outcomes import Outcome
+from difftest.oracles.engine import Engine, outcome_of
+from difftest.oracles.llvmlite.requests import case_request
+from difftest.oracles.oracle import Option, Options
+from difftest.process.worker import Worker
+
+REQUIRED_PASSES = "a required pass of the code generator"
+
+_LLVM_FROM_RELEASE = {"0.48.0": 22, "0.45.0": 20, "0.44.0": 15, "0.43.0": 14}
+_UNLINKABLE = frozenset({"thread_locals", "unknown_intrinsics"})
+# What each level adds to the one before, as Linux names it.
+_CPU_LEVELS = {
+    "x86-64-v2": {"cx16", "lahf_lm", "popcnt", "sse4_1", "sse4_2", "ssse3"},
+    "x86-64-v3": {"abm", "avx", "avx2", "bmi1", "bmi2", "f16c", "fma", "movbe", "xsave"},
+    "x86-64-v4": {"avx512bw", "avx512cd", "avx512dq", "avx512f", "avx512vl"},
+}
+
+
+@functools.cache
+def _runnable_levels() -> list[str]:
+    listing = Path("/proc/cpuinfo")
+    flags = set(listing.read_text(encoding="utf-8").split()) if listing.exists() else set()
+    levels = ["x86-64"]
+    for level, needed in _CPU_LEVELS.items():
+        if not needed <= flags:
+            break
+        levels.append(level)
+    return levels
+
+
+class Llvmlite(Engine):
+    name = package = "llvmlite"
+    ir = "llvm"
+    summary = "LLVM's optimiser and x86-64 back end"
+    cost = 10.0
+    oldest_release = "0.43.0"
+    driver = Path(__file__).with_name("driver.py")
+
+    @functools.cached_property
+    def options(self) -> Sequence[Option]:
+        return (
+            Option("opt", "the level of the IR passes", {"2": 6, "none": 5, "0": 1, "1": 2, "3": 4}),
+            Option("codegen", "the level of the code generator", {"2": 6, "0": 3, "1": 1, "3": 2}),
+            Option("cpu", "the CPU to compile for", {"host": 3, **dict.fromkeys(_runnable_levels(), 1)}),
+        )
+
+    @functools.cached_property
+    def _features(self) -> frozenset[str]:
+        major = next(major for release, major in _LLVM_FROM_RELEASE.items() if self.is_at_least(release))
+        return features_of_release(major) - _UNLINKABLE
+
+    def features(self, options: Options) -> frozenset[str]:
+        return self._features
+
+    def variations(self) -> Sequence[Options]:
+        return (
+            {"opt": "none"},
+            {"opt": "0", "codegen": "0"},
+            {"codegen": "0"},
+            {"opt": "1", "codegen": "1"},
+            {"opt": "3", "codegen": "3"},
+            {"opt": "none", "cpu": "x86-64"},
+            *({"cpu": level} for level in _runnable_levels()),
+        )
+
+    def request(self, case: Case[Any], options: Options, *, readable: bool) -> dict[str, Any]:
+        level = None if options["opt"] == "none" else int(options["opt"])
+        settings = {"opt": level, "codegen": int(options["codegen"]), "cpu": options["cpu"]}
+        return settings | case_request(case, readable=readable)
+
+    def blame(
+        self, case: Case[Any], options: Options, limits: Limits, is_wrong: Callable[[Outcome], bool]
+    ) -> str:
+        request = self.request(case, options, readable=False) | {"compile_only": False}
+        worker = Worker(self.driver.with_name("bisect_driver.py"), self._packages)
+
+        def is_wrong_after(count: int) -> bool:
+            return is_wrong(outcome_of(worker.ask(request | {"pass_limit": count}, limits.engine_seconds)))
+
+        try:
+            listing = worker.ask(request, limits.engine_seconds)
+            passes: list[str] = listing.replies[0]["passes"] if listing.replies else []
+            if not is_wrong_after(len(passes)):
+                return ""
+            if is_wrong_after(0):
+                return REQUIRED_PASSES
+            return passes[bisect.bisect_left(range(1, len(passes)), True, key=is_wrong_after)]
+        finally:
+            worker.close()
