@@ -73,3 +73,4 @@ class State:
     # A `grow` has succeeded so far that the specification allows to fail, and what it grew, by
     # export name ("" if that is not an exported memory).
     grown: frozenset[str] = frozenset()
+    unobserved: frozenset[str] = frozenset()  # the globals and memories that this oracle cannot read

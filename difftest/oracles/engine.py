@@ -9,7 +9,7 @@ of `Result` that apply: "status", "values", "trap", "reason", "detail", and for 
 import importlib.metadata
 from abc import abstractmethod
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -61,7 +61,7 @@ class Engine(Oracle):
         return version
 
     def is_at_least(self, release: str) -> bool:
-        return Version(self.version) >= Version(release)
+        return _is_at_least(self.version, release)
 
     @cached_property
     def _packages(self) -> Path | None:
@@ -76,27 +76,33 @@ class Engine(Oracle):
     def request(self, case: Case[Any], options: Options, *, readable: bool) -> dict[str, Any]:
         """Plain data for the driver, with the program under "program": as text if `readable`.
 
-        "compile_only" is added to it.
+        "compile_only" is added to it. "unobserved" lists any state that the driver cannot read.
         """
 
     def ask(self, request: Mapping[str, Any], limits: Limits) -> Answer:
         return shared_worker(self.driver, self._packages).ask(request, limits.engine_seconds)
 
     def run(self, case: Case[Any], options: Options, limits: Limits, *, compile_only: bool) -> Outcome:
-        request = self.request(case, options, readable=False) | {"compile_only": compile_only}
-        return outcome_of(self.ask(request, limits))
+        request = self.request(case, options, readable=False)
+        request["compile_only"] = compile_only
+        return outcome_of(self.ask(request, limits), frozenset(request.get("unobserved", ())))
 
     def repro_script(self, case: Case[Any], options: Options, difference: Difference) -> str | None:
         request = self.request(case, options, readable=True)
         return standalone_script(f"{self.package}=={self.version}", self.driver, request, difference)
 
 
-def outcome_of(answer: Answer) -> Outcome:
-    results = [_result_of(reply) for reply in answer.replies]
+@cache
+def _is_at_least(version: str, release: str) -> bool:
+    return Version(version) >= Version(release)
+
+
+def outcome_of(answer: Answer, unobserved: frozenset[str] = frozenset()) -> Outcome:
+    results = [_result_of(reply, unobserved) for reply in answer.replies]
     return Outcome((*results, answer.death) if answer.death else tuple(results))
 
 
-def _result_of(reply: Mapping[str, Any]) -> Result:
+def _result_of(reply: Mapping[str, Any], unobserved: frozenset[str]) -> Result:
     state = None
     if not _STATE_KEYS.isdisjoint(reply):
         state = State(
@@ -104,6 +110,7 @@ def _result_of(reply: Mapping[str, Any]) -> Result:
             {name: Region(size, chunks) for name, (size, chunks) in reply.get("memories", {}).items()},
             tuple(HostCall(name, tuple(args)) for name, args in reply.get("host_calls", ())),
             reply.get("output", b""),
+            unobserved=unobserved,
         )
     return Result(
         Status(reply["status"]),

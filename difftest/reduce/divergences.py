@@ -89,7 +89,7 @@ def _with_a_simpler_option(divergence: Divergence) -> Divergence | None:
     route = divergence.trial.route
     oracle, settings = route.spec.oracle, dict(route.spec.settings)
     defaults = oracle.with_defaults({})
-    proposals = [{}] if len(settings) > 1 else []
+    proposals: list[dict[str, str]] = [{}] if len(settings) > 1 else []
     proposals += [
         settings | {option.name: value}
         for option in oracle.options

@@ -16,7 +16,7 @@ Edit = TypeVar("Edit")
 
 
 class Stride(Enum):
-    """How many edits are tried at once. Unless it is SINGLE, that doubles on success and halves on failure."""
+    """How many edits are tried at once. The number doubles on success, and halves on failure."""
 
     SINGLE = auto()  # the edits exclude one another
     GROWING = auto()  # one at first

@@ -1,4 +1,4 @@
-"""The one place where a candidate is accepted: it owns the best so far, the order, the cache and the budget."""
+"""The one place that accepts a candidate. It owns the best so far, the order, the cache and the budget."""
 
 import hashlib
 import math
@@ -39,7 +39,7 @@ class _Rank(NamedTuple):
 
 
 class Problem(Generic[T]):
-    """`is_interesting` gets a candidate and its content. With several `jobs`, threads call it side by side."""
+    """`is_interesting` gets a candidate and its content. With several `jobs`, it runs in threads."""
 
     def __init__(
         self,

@@ -36,7 +36,7 @@ def reading(path: Path) -> Iterator[None]:
         error.file = str(path)
         raise
     except UnsupportedError as error:
-        raise InputError(str(error), file=str(path)) from error
+        raise UnsupportedError(error.construct, ", ".join(filter(None, [str(path), error.detail]))) from error
     except OSError as error:
         raise InputError(error.strerror or str(error), file=str(path)) from error
 

@@ -112,12 +112,14 @@ def _unequal_state(expected: State, actual: State) -> Iterator[_Place]:
     if expected.output != actual.output:
         yield _Place(Part.OUTPUT)
     for name, value in expected.globals.items():
-        if value != actual.globals.get(name):
+        if value != actual.globals.get(name) and name not in actual.unobserved:
             yield _Place(Part.GLOBAL, name, 0, value, actual.globals.get(name))
     for name, region in expected.memories.items():
         other = actual.memories.get(name)
+        if name in actual.unobserved:
+            continue
         if other is None or other.size != region.size:
-            yield _Place(Part.MEMORY_SIZE, name, 0, region.size, other and other.size)
+            yield _Place(Part.MEMORY_SIZE, name, 0, region.size, other.size if other else None)
         elif other != region:
             for address in _suspect_words(region, other):
                 yield _Place(

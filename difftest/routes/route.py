@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from difftest.ir.language import language
+from difftest.ir.language import IR_NAMES, language
 from difftest.lowerings.lowering import DIRECTIONS
 from difftest.routes.specs import OracleSpec
 from difftest.routes.steps import LoweringStep, Reprint, Step
 
 HUB = "llvm"
+_NEAREST_ENGINE = {"wasm": "wasmtime", "llvm": "llvmlite", "dialect": "llvmlite"}
 
 
 @dataclass(frozen=True)
@@ -23,10 +24,6 @@ class Route:
     @property
     def ir(self) -> str:
         return self.steps[0].source if self.steps else self.spec.oracle.ir
-
-    @property
-    def is_lowered(self) -> bool:
-        return any(step.source != step.target for step in self.steps)
 
     @property
     def features(self) -> frozenset[str]:
@@ -44,6 +41,31 @@ class Route:
 
 def interpreter_of(ir: str) -> OracleSpec:
     return OracleSpec(f"interp-{ir}")
+
+
+def routes_for(
+    ir: str, oracles: Sequence[OracleSpec], via: Sequence[str], transforms: Sequence[Step]
+) -> list[Route]:
+    """One route per oracle and transform. With no oracle, a route ends in its last IR's interpreter."""
+    if not (oracles or via or transforms):
+        return []
+    steps: Sequence[Step | None] = transforms
+    return [
+        plan_route(ir, spec, via, transform)
+        for transform in steps or [None]
+        for spec in oracles or [interpreter_of(transform.target if transform else via[-1])]
+    ]
+
+
+def default_routes(ir: str, *, everywhere: bool) -> list[Route]:
+    """To the engine that is nearest to an IR, or to every engine and every other IR's interpreter."""
+    if not everywhere:
+        return [plan_route(ir, OracleSpec(_NEAREST_ENGINE[ir]))]
+    engines = map(OracleSpec, dict.fromkeys(_NEAREST_ENGINE.values()))
+    return [
+        plan_route(ir, spec)
+        for spec in (*engines, *(interpreter_of(other) for other in IR_NAMES if other != ir))
+    ]
 
 
 def plan_route(ir: str, spec: OracleSpec, via: Sequence[str] = (), transform: Step | None = None) -> Route:

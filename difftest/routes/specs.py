@@ -17,7 +17,7 @@ class OracleSpec:
     settings: tuple[tuple[str, str], ...] = ()  # sorted
 
     @classmethod
-    def parse(cls, text: str) -> "OracleSpec":
+    def parse(cls, text: str, *, check: bool = True) -> "OracleSpec":
         head, _, tail = text.strip().partition(":")
         name, at, release = head.partition("@")
         if at and not release:
@@ -28,7 +28,8 @@ class OracleSpec:
         spec = cls(name, release or None).with_settings(
             {key.strip(): value.strip() for key, _, value in pairs}
         )
-        spec.check()
+        if check:
+            spec.check()
         return spec
 
     def __str__(self) -> str:

@@ -1,0 +1,3 @@
+from difftest.cli.main import main
+
+main()

@@ -1,0 +1,94 @@
+"""The README.md and the repro.py of a finding."""
+
+import re
+import shlex
+
+from difftest.campaign.findings import Finding
+from difftest.oracles.repro import text_literal
+
+_TITLES = {
+    "rejected": "rejects a valid program",
+    "crash": "crashes",
+    "hang": "hangs",
+    "invalid-output": "makes an invalid program",
+    "undefined": "makes a defined program undefined",
+    "wrong-trap": "traps differently",
+    "wrong-result": "gives a wrong result",
+}
+_FENCE_LANGUAGES = {"wasm": "wat", "llvm": "llvm", "dialect": "mlir"}
+
+_REPLAY_SCRIPT = '''\
+"""Replays the finding in this folder. It needs difftest.
+
+Exit status 0: the bug is gone. 10: it shows. Anything else: it could not tell.
+"""
+
+import subprocess
+import sys
+from pathlib import Path
+
+TRANSFORM = {transform}
+
+command = [sys.executable, "-m", "difftest", "run", str(Path(__file__).parent)]
+status = subprocess.run(command + (["--transform", TRANSFORM] if TRANSFORM else [])).returncode
+sys.exit(10 if status == 1 else status)
+'''
+
+
+def title_of(finding: Finding) -> str:
+    release = finding.releases.get(finding.blame, "")
+    culprit = (
+        "the transform" if finding.blame == _transform_of(finding) else f"{finding.blame} {release}".strip()
+    )
+    return f"{culprit} {_TITLES.get(finding.kind, finding.kind)}"
+
+
+def replay_script(finding: Finding) -> str:
+    return _REPLAY_SCRIPT.format(transform=text_literal(_transform_of(finding)))
+
+
+def bug_report(finding: Finding) -> str:
+    transform = _transform_of(finding)
+    facts = {
+        "At": finding.place,
+        "Expected": finding.expected,
+        "Observed": finding.observed,
+        "Oracle and options": finding.route.oracle,
+        "Transform": transform,
+        "First caused by": finding.blamed_part,
+        "Platform": finding.releases.get("platform", ""),
+    }
+    replay = shlex.join(["difftest", "run", ".", *(["--transform", transform] if transform else [])])
+    parts = [
+        f"# {title_of(finding)}",
+        "It did not repeat in a fresh process, so it may depend on timing or on earlier cases."
+        * finding.is_flaky,
+        fenced(finding.files[finding.reduced_name], _FENCE_LANGUAGES[finding.ir]),
+        "\n".join(f"- {label}: {code_span(text)}" for label, text in facts.items() if text),
+        f"Its message:\n\n{fenced(finding.message)}" if finding.message else "",
+        "## To reproduce",
+        "In this folder, either of these shows it. `repro.py` exits with 10 if it does, and with 0 if not.",
+        fenced(f"python repro.py\n{replay}", "sh"),
+        f"Found by difftest {finding.releases['difftest']}, with seed {finding.seed} at case {finding.index}."
+        " The expected result is that of difftest's reference interpreter.",
+    ]
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _transform_of(finding: Finding) -> str:
+    return next((step["transform"] for step in finding.route.steps if "transform" in step), "")
+
+
+def fenced(text: str, language: str = "") -> str:
+    fence = _backticks(text, 3)
+    return f"{fence}{language}\n{text.rstrip()}\n{fence}"
+
+
+def code_span(text: str) -> str:
+    ticks, line = _backticks(text, 1), " ".join(text.split())
+    return f"{ticks} {line} {ticks}" if "`" in line else f"{ticks}{line}{ticks}"
+
+
+def _backticks(text: str, at_least: int) -> str:
+    """More than any run in the text, which therefore stays text."""
+    return "`" * max([at_least, *(len(run) + 1 for run in re.findall("`+", text))])

@@ -1,0 +1,104 @@
+"""Which case to make at each index of a campaign, and which routes it takes."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from difftest.campaign.settings import Settings
+from difftest.generators.choices import Choices, SeededChoices
+from difftest.generators.profile import Profile, generate
+from difftest.ir.language import IR_NAMES, language
+from difftest.model.cases import Case
+from difftest.routes.route import Route, default_routes, routes_for
+from difftest.routes.transforms import Transform
+
+_LOWERING_COST = 4.0  # in the units of `Oracle.cost`
+_CASE_BUDGET = 3.0  # what one route may cost a case, on average
+_MOST_DRAWS = 3
+_NATIVE_WEIGHT = 8  # of an IR that a named oracle reads, against one that must be lowered to it
+
+
+@dataclass(frozen=True)
+class Avoidance:
+    """Steers away from a bug that is known already, by leaving out one of the operators that it needs."""
+
+    ir: str
+    operator_families: tuple[frozenset[str], ...]
+    probability: float
+
+
+@dataclass(frozen=True)
+class Job:
+    case: Case[Any]
+    routes: tuple[Route, ...]
+
+
+class Plan:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        transforms = [Transform.parse(command) for command in settings.transforms]
+        self.routes = {
+            ir: routes_for(ir, settings.oracles, settings.via, transforms)
+            or default_routes(ir, everywhere=True)
+            for ir in settings.irs or dict.fromkeys(transform.source for transform in transforms) or IR_NAMES
+        }
+        native = {spec.oracle.ir for spec in settings.oracles}
+        self._ir_weights = [(ir, _NATIVE_WEIGHT if ir in native else 1) for ir in self.routes]
+        # Routes that the user named are always taken. The default ones are, as far as they are cheap.
+        self._takes_every_route = bool(settings.oracles or settings.via or transforms)
+
+    def prepare(self) -> None:
+        """Raises UsageError for anything that would stop every case."""
+        for routes in self.routes.values():
+            for route in routes:
+                route.spec.oracle.prepare()
+
+    def job(self, index: int, avoidances: Sequence[Avoidance] = ()) -> Job:
+        choices = SeededChoices(self.settings.seed, index, "routes")
+        ir = choices.weighted(self._ir_weights)
+        open_routes = self._choose(self.routes[ir], choices)
+        routes = [route.with_spec(route.spec.drawn(choices)) for route in open_routes]
+        profile = Profile(self._features(ir, routes, choices), avoid=_avoided(ir, avoidances, choices))
+        case = generate(ir, SeededChoices(self.settings.seed, index), profile)
+        # Making and interpreting a case costs more than a fast engine does, so try it in several ways.
+        needs = language(ir).features_of(case.program)
+        routes += [
+            route.with_spec(route.spec.drawn(choices, needs))
+            for route in open_routes
+            if not route.steps
+            for _ in range(min(_MOST_DRAWS, int(_CASE_BUDGET / _cost(route))) - 1)
+        ]
+        return Job(case, tuple(dict.fromkeys(route for route in routes if needs <= route.features) or routes))
+
+    def _choose(self, routes: Sequence[Route], choices: Choices) -> Sequence[Route]:
+        if self._takes_every_route:
+            return routes
+        chosen = [route for route in routes if not route.steps or choices.chance(_CASE_BUDGET / _cost(route))]
+        return chosen or [choices.pick(routes)]
+
+    def _features(self, ir: str, routes: Sequence[Route], choices: Choices) -> frozenset[str]:
+        """What the routes share. Features that the user named are also made where only one route has them."""
+        asked = self.settings.features
+        if asked is None:
+            return frozenset.intersection(*(route.features for route in routes))
+        return asked & (choices.pick(routes).features if choices.chance(0.9) else language(ir).features)
+
+
+@functools.cache
+def plan_of(settings: Settings) -> Plan:
+    return Plan(settings)
+
+
+def _cost(route: Route) -> float:
+    return route.spec.oracle.cost + _LOWERING_COST * len(route.steps)
+
+
+def _avoided(ir: str, avoidances: Sequence[Avoidance], choices: Choices) -> frozenset[str]:
+    return frozenset().union(
+        *(
+            choices.pick(avoidance.operator_families)
+            for avoidance in avoidances
+            if avoidance.ir == ir and choices.chance(avoidance.probability)
+        )
+    )

@@ -1,0 +1,103 @@
+"""Between a live divergence and the finding that records it."""
+
+import importlib.metadata
+import platform
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from difftest.campaign.findings import Finding, StoredRoute
+from difftest.campaign.shapes import shape_of
+from difftest.ir.language import language
+from difftest.model.cases import Case
+from difftest.model.errors import MalformedError, UsageError
+from difftest.oracles.engine import Engine
+from difftest.routes.blame import Divergence
+from difftest.routes.case_files import load_case
+from difftest.routes.describe import Narrator
+from difftest.routes.expectations import with_expectations
+from difftest.routes.route import Route, lowerings_through
+from difftest.routes.specs import OracleSpec
+from difftest.routes.steps import Reprint, Step
+from difftest.routes.symptoms import symptom_of
+from difftest.routes.transforms import Transform
+
+_MESSAGE_LENGTH = 4000
+
+
+def finding_of(divergence: Divergence, seed: int, index: int, found_on: str) -> Finding:
+    """The divergence as it stands: its case is both the original and the reduced one."""
+    case, route, difference = divergence.subject.case, divergence.trial.route, divergence.difference
+    ir, narrator = language(case.ir), Narrator(case)
+    text = ir.format_case(with_expectations(case, divergence.trial.expected))
+    releases = {
+        "difftest": importlib.metadata.version("difftest"),
+        route.spec.name: route.spec.oracle.version,
+    }
+    expected, observed = narrator.sides(difference)
+    return Finding(
+        kind=difference.failure.value,
+        ir=case.ir,
+        route=store_route(route),
+        blame=divergence.guilty,
+        site=symptom_of(difference).site,
+        shape=sorted(shape_of(case)),
+        place=narrator.place(difference),
+        expected=expected,
+        observed=observed,
+        message=difference.observed.detail[:_MESSAGE_LENGTH],
+        instructions=ir.count_operators(case.program).total(),
+        releases=releases | {"platform": f"{platform.system()} {platform.machine()}"},
+        seed=seed,
+        index=index,
+        found_on=found_on,
+        files={f"{stem}{ir.case_suffix}": text for stem in ("original", "reduced")},
+    )
+
+
+def store_route(route: Route) -> StoredRoute:
+    spec = route.spec
+    pinned = replace(spec, release=spec.oracle.version) if isinstance(spec.oracle, Engine) else spec
+    return StoredRoute([_store_step(step) for step in route.steps], str(pinned))
+
+
+def _store_step(step: Step) -> dict[str, str]:
+    if isinstance(step, Transform):
+        return {"transform": step.command}
+    return {"reprint" if isinstance(step, Reprint) else "lower": step.target}
+
+
+def case_of(finding: Finding) -> Case[Any]:
+    if finding.reduced_name not in finding.files:
+        raise MalformedError(f"the finding has no {finding.reduced_name}")
+    return load_case(finding.files[finding.reduced_name].encode(), language(finding.ir).case_suffix)
+
+
+def route_of(finding: Finding, transforms: Sequence[str] = (), oracle: OracleSpec | None = None) -> Route:
+    """A stored command is never run: the user gives it again. `oracle` changes only what it names."""
+    steps: list[Step] = []
+    ir = finding.ir
+    for step in finding.route.steps:
+        if "transform" in step:
+            steps.append(Transform.parse(_chosen_command(step["transform"], transforms)))
+        else:
+            steps += [Reprint(ir, ir)] if "reprint" in step else lowerings_through([ir, step["lower"]])
+        ir = steps[-1].target
+    spec = _merged(OracleSpec.parse(finding.route.oracle, check=oracle is None), oracle)
+    return Route((*steps, *lowerings_through([ir, spec.oracle.ir])), spec)
+
+
+def _chosen_command(recorded: str, given: Sequence[str]) -> str:
+    if not given:
+        raise UsageError(
+            f"difftest never runs a stored command; to replay this finding, add --transform {recorded!r}"
+        )
+    return recorded if recorded in given else given[0]
+
+
+def _merged(recorded: OracleSpec, given: OracleSpec | None) -> OracleSpec:
+    if given is None or given.name != recorded.name:
+        return given or recorded
+    merged = given.with_settings(dict(recorded.settings) | dict(given.settings))
+    merged.check()
+    return merged

@@ -1,0 +1,40 @@
+"""What the user asked of a campaign. It is plain data, since it goes to every worker."""
+
+from dataclasses import dataclass
+
+from difftest.routes.specs import OracleSpec
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Together with a case's index, this decides the case, its routes and their options."""
+
+    seed: int
+    irs: tuple[str, ...] = ()  # none: whichever suit the oracles and transforms
+    oracles: tuple[OracleSpec, ...] = ()  # none: the default ones
+    via: tuple[str, ...] = ()
+    transforms: tuple[str, ...] = ()
+    features: frozenset[str] | None = None  # None: all that a case's routes share
+
+
+@dataclass(frozen=True)
+class Shard:
+    """Every `count`-th case. Shards may be numbered from 0 or from 1."""
+
+    number: int = 0
+    count: int = 1
+
+    def __str__(self) -> str:
+        return f"{self.number % self.count}/{self.count}"
+
+    def indices(self, start: int, stop: int) -> range:
+        return range(start + (self.number - start) % self.count, stop, self.count)
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """When to stop: at whichever comes first."""
+
+    seconds: float | None = None
+    cases: int | None = None  # of all shards together
+    findings: int | None = None

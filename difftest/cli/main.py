@@ -1,0 +1,58 @@
+"""The `difftest` command, and the one place where an error becomes a message and an exit status."""
+
+import importlib.metadata
+import sys
+import traceback
+from typing import Annotated
+
+import typer
+
+from difftest.cli import execute, fuzz, gen, lower, oracles, reduce, run, wast
+from difftest.cli.output import ExitStatus
+from difftest.model.errors import DifftestError, UnsupportedError
+
+app = typer.Typer(
+    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+app.command()(fuzz.fuzz)
+app.command()(run.run)
+app.command()(reduce.reduce)
+app.command()(gen.gen)
+app.command()(lower.lower)
+app.command("exec", context_settings={"allow_interspersed_args": False})(execute.execute)
+app.command()(wast.wast)
+app.command()(oracles.oracles)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print("difftest", importlib.metadata.version("difftest"))
+        raise typer.Exit
+
+
+@app.callback()
+def _difftest(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Differential testing and fuzzing across Wasm, LLVM and MLIR.
+
+    Exit status: 0 all agreed; 1 a divergence or a failed check; 2 bad usage or input; 3 nothing could be
+    compared, or difftest itself failed.
+    """
+
+
+def main() -> None:
+    try:
+        app(prog_name="difftest")
+    except DifftestError as error:
+        print(f"difftest: {error}", file=sys.stderr)
+        sys.exit(ExitStatus.NO_ANSWER if isinstance(error, UnsupportedError) else ExitStatus.BAD_INPUT)
+    except OSError as error:
+        print(f"difftest: {error.filename or 'cannot go on'}: {error.strerror or error}", file=sys.stderr)
+        sys.exit(ExitStatus.BAD_INPUT if error.filename else ExitStatus.NO_ANSWER)
+    except Exception:
+        traceback.print_exc()
+        print("difftest: this is a fault of difftest, not of your input", file=sys.stderr)
+        sys.exit(ExitStatus.NO_ANSWER)

@@ -1,0 +1,47 @@
+"""`difftest oracles`"""
+
+from typing import Annotated, Any
+
+import typer
+
+from difftest.cli import options
+from difftest.cli.output import console, print_json
+from difftest.model.errors import UsageError
+from difftest.oracles.registry import oracle_names
+from difftest.routes.specs import OracleSpec
+
+
+def oracles(
+    specs: Annotated[list[str] | None, typer.Argument(metavar="[SPEC...]", help="[default: all]")] = None,
+    as_json: options.JsonOption = False,
+) -> None:
+    """List the oracles, with their versions, options and features."""
+    chosen = [OracleSpec.parse(text) for text in specs] if specs else map(OracleSpec, oracle_names())
+    records = [_record(spec) for spec in chosen]
+    if as_json:
+        print_json({"oracles": records})
+        return
+    screen = console()
+    for record in records:
+        screen.print(f"{record['name']} {record.get('version', '')}".strip(), style="bold", end="")
+        screen.print(f" ({record['ir']}): {record['summary']}")
+        if "unavailable" in record:
+            screen.print(f"  {record['unavailable']}\n", style="yellow")
+            continue
+        for name, option in record["options"].items():
+            screen.print(f"  {name}={'|'.join(option['values'])}: {option['help']}")
+        screen.print(f"  features: {', '.join(record['features'])}\n")
+    screen.print("An option's first value is its default.")
+
+
+def _record(spec: OracleSpec) -> dict[str, Any]:
+    oracle = spec.oracle
+    record = {"name": oracle.name, "ir": oracle.ir, "summary": oracle.summary}
+    try:
+        return record | {
+            "version": oracle.version,
+            "options": {it.name: {"values": list(it.weights), "help": it.help} for it in oracle.options},
+            "features": sorted(spec.features),
+        }
+    except UsageError as error:
+        return record | {"unavailable": str(error)}

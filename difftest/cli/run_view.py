@@ -1,0 +1,155 @@
+"""One case's outcomes side by side, as a table or as JSON."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from difftest.cli.output import console, counted
+from difftest.model.outcomes import FIRST_CALL_STEP, Outcome, Status
+from difftest.model.verdicts import Agreement
+from difftest.routes.blame import Divergence, guilty_part, isolate
+from difftest.routes.describe import Narrator
+from difftest.routes.trial import Subject, Trial
+
+_ROWS = 12
+_MESSAGE_LINES = 8
+_STYLES = {Agreement.AGREE: "green", Agreement.DIVERGE: "red", Agreement.INCONCLUSIVE: "yellow"}
+
+
+@dataclass(frozen=True)
+class Comparison:
+    path: Path
+    subject: Subject
+    trials: Sequence[Trial]
+    unmet: Sequence[int]  # the calls whose result, as the file states it, the reference rules out
+
+
+def show_comparison(comparison: Comparison) -> None:
+    screen, subject = console(), comparison.subject
+    narrator = Narrator(subject.case)
+    groups: dict[tuple[object, ...], list[Trial]] = {}
+    for trial in comparison.trials:
+        groups.setdefault(_likeness(trial, narrator), []).append(trial)
+    screen.print(f"{comparison.path}: {counted(len(subject.case.calls), 'call')}", style="bold")
+    screen.print(_table(subject, list(groups.values()), narrator))
+    for index in comparison.unmet:
+        step, stated = FIRST_CALL_STEP + index, subject.case.calls[index].expected
+        assert stated is not None
+        given = narrator.result(step, subject.reference.results[step])
+        wanted = f"the file expects {narrator.result(step, stated)}"
+        screen.print(f"{narrator.step(step)}: {wanted}, but the reference gives {given}", style="red")
+    for trials in groups.values():
+        _show_verdict(screen, subject, trials, narrator)
+    screen.print()
+
+
+def _likeness(trial: Trial, narrator: Narrator) -> tuple[object, ...]:
+    """Routes that ended alike share a column."""
+    difference = trial.verdict.difference
+    where = difference and (narrator.place(difference), narrator.sides(difference))
+    return trial.route.steps, trial.route.spec.name, trial.route.spec.release, trial.verdict.reason, where
+
+
+def _table(subject: Subject, groups: Sequence[Sequence[Trial]], narrator: Narrator) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False)
+    headers = [f"{trials[0].route}{f' (+{len(trials) - 1})' * (len(trials) > 1)}" for trials in groups]
+    for header in ("", "step", "reference", *headers):
+        table.add_column(Text(header), overflow="fold")
+    ends = {
+        trials[0].verdict.steps_compared
+        for trials in groups
+        if trials[0].verdict.agreement is not Agreement.AGREE
+    }
+    wrong = [trials[0].verdict.difference and trials[0].verdict.difference.step for trials in groups]
+    results = subject.reference.results
+    steps = [
+        step
+        for step, result in enumerate(results)
+        if step in ends
+        or result.status is not Status.RETURNED
+        or step >= FIRST_CALL_STEP
+        or len(results) == step + 1
+    ]
+    shown = sorted({*steps[:_ROWS], *ends.intersection(steps)})
+    for step in shown:
+        cells = [
+            Text(_cell(trials[0].observed, step, narrator), "bold red" if step == wrong_step else "")
+            for trials, wrong_step in zip(groups, wrong, strict=True)
+        ]
+        marker = Text(">" * (step in wrong), "bold red")
+        table.add_row(
+            marker, Text(narrator.step(step)), Text(_cell(subject.reference, step, narrator)), *cells
+        )
+    if len(shown) < len(steps):
+        table.add_row("", Text(f"and {counted(len(steps) - len(shown), 'other call')}", "dim"))
+    return table
+
+
+def _cell(outcome: Outcome, step: int, narrator: Narrator) -> str:
+    return narrator.result(step, outcome.results[step]) if step < len(outcome.results) else ""
+
+
+def _show_verdict(screen: Console, subject: Subject, trials: Sequence[Trial], narrator: Narrator) -> None:
+    first, verdict = trials[0], trials[0].verdict
+    others = f", and with {counted(len(trials) - 1, 'other setting')}" * (len(trials) > 1)
+    screen.print(
+        f"{verdict.agreement}: {first.route}{others}", style=_STYLES[verdict.agreement], soft_wrap=True
+    )
+    if verdict.difference:
+        expected, observed = narrator.sides(verdict.difference)
+        lines = [
+            f"{narrator.place(verdict.difference)}: expected {expected}, observed {observed}",
+            f"at fault: {_blame(subject, first)}",
+            *verdict.difference.observed.detail.splitlines()[:_MESSAGE_LINES],
+        ]
+    else:
+        stopped = [
+            it.detail for side in (first.expected, first.observed) for it in side.results[-1:] if it.detail
+        ]
+        lines = (
+            [verdict.reason, *"".join(stopped[:1]).splitlines()[:_MESSAGE_LINES]] if verdict.reason else []
+        )
+    for line in filter(str.strip, lines):
+        screen.print(f"  {line}", soft_wrap=True)
+
+
+def _blame(subject: Subject, trial: Trial) -> str:
+    divergence = isolate(Divergence(subject, trial))
+    return ", ".join(filter(None, [divergence.guilty, guilty_part(divergence)]))
+
+
+def comparison_record(comparison: Comparison) -> dict[str, Any]:
+    subject = comparison.subject
+    narrator = Narrator(subject.case)
+
+    def results(outcome: Outcome) -> list[str]:
+        return [narrator.result(step, result) for step, result in enumerate(outcome.results)]
+
+    def route_record(trial: Trial) -> dict[str, Any]:
+        verdict = trial.verdict
+        record = {"route": str(trial.route), "verdict": verdict.agreement, "results": results(trial.observed)}
+        if verdict.difference is None:
+            return record | {"reason": verdict.reason}
+        expected, observed = narrator.sides(verdict.difference)
+        return record | {
+            "kind": verdict.difference.failure,
+            "place": narrator.place(verdict.difference),
+            "expected": expected,
+            "observed": observed,
+            "message": verdict.difference.observed.detail,
+            "blame": _blame(subject, trial),
+        }
+
+    return {
+        "path": str(comparison.path),
+        "steps": [narrator.step(step) for step in range(FIRST_CALL_STEP + len(subject.case.calls))],
+        "reference": results(subject.reference),
+        "unmet_expectations": [narrator.step(FIRST_CALL_STEP + index) for index in comparison.unmet],
+        "routes": [route_record(trial) for trial in comparison.trials],
+    }

@@ -1,0 +1,1 @@
+"""wasmtime: Cranelift, Winch and Pulley."""

@@ -1,0 +1,314 @@
+"""Drives any wasmtime from 6.0.0, in a worker and in `repro.py`. `oracles.engine` describes drivers.
+
+It goes through the C API: the Python one quiets signalling NaNs, aborts on v128, and trails in its settings.
+"""
+
+import ctypes
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import wasmtime
+from wasmtime import _ffi
+
+ffi: Any = _ffi
+SLOT_BYTES = 16
+CHUNK_BYTES = 1024
+ZERO_CHUNK = bytes(CHUNK_BYTES)
+TYPE_BYTES = {"i32": 4, "i64": 8, "f32": 4, "f64": 8, "v128": 16, "ref": 4}
+
+AVX512 = ["avx512bitalg", "avx512dq", "avx512vl", "avx512vbmi", "avx512f"]
+AVX = [*AVX512, "avx2", "fma", "avx", "bmi1", "bmi2", "lzcnt"]
+CPU_LACKS = {"avx2": AVX512, "sse4": AVX, "sse2": [*AVX, "popcnt", "sse42", "sse41", "ssse3", "sse3"]}
+OPT_LEVELS = {"none": 0, "speed": 1, "size": 2}
+WINCH, SINGLE_PASS = 2, 1
+SWITCHES = {
+    "threads": ["wasm_threads"],
+    "multi_memory": ["wasm_multi_memory"],
+    "memory64": ["wasm_memory64"],
+    "relaxed_simd": ["wasm_relaxed_simd"],
+    "tail_call": ["wasm_tail_call"],
+    "function_references": ["wasm_function_references"],
+    "gc": ["wasm_function_references", "wasm_gc"],
+    "exceptions": ["wasm_exceptions"],
+}
+# The text is safer than the code, which some releases cannot give for every trap.
+TRAPS = {
+    "out of bounds memory access": "memory-out-of-bounds",
+    "out of bounds table access": "table-out-of-bounds",
+    "out of bounds array access": "array-out-of-bounds",
+    "uninitialized element": "null-table-entry",
+    "indirect call type mismatch": "signature-mismatch",
+    "integer overflow": "integer-overflow",
+    "integer divide by zero": "divide-by-zero",
+    "invalid conversion to integer": "invalid-conversion",
+    "`unreachable` instruction executed": "unreachable",
+    "misaligned memory access": "unaligned-atomic",
+    "unaligned atomic": "unaligned-atomic",
+    "atomic wait on non-shared memory": "unshared-wait",
+    "null reference": "null-reference",
+    "cast failure": "cast-failure",
+}
+OUT_OF_MEMORY = (
+    r"out of memory|allocation size too large|Cannot allocate memory|exceeds? (the )?memory limits"
+)
+NOT_BUILT = r"(?i)unimplemented|not (yet )?implemented|unsupported (feature|wasm type)|implementation limit"
+
+
+class LackingError(Exception):
+    """This release does not have something that the request asks for."""
+
+
+def pointer(wrapper: Any) -> Any:
+    return wrapper.ptr() if hasattr(wrapper, "ptr") else wrapper._ptr
+
+
+def make_engine(options: dict[str, str], features: list[str]) -> Any:
+    config = wasmtime.Config()
+
+    def has(name: str) -> bool:
+        return hasattr(ffi, f"wasmtime_config_{name}_set")
+
+    def put(name: str, *values: object) -> None:
+        if not has(name):
+            raise LackingError(name)
+        getattr(ffi, f"wasmtime_config_{name}_set")(pointer(config), *values)
+
+    put("parallel_compilation", False)
+    for name, *values in settings(options, features):
+        if name.startswith("?"):  # a setting that only some releases have, or need
+            if has(name[1:]):
+                put(name[1:], *values)
+        else:
+            put(name, *values)
+    return wasmtime.Engine(config)
+
+
+def settings(options: dict[str, str], features: list[str]) -> Iterator[tuple[Any, ...]]:
+    yield "cranelift_opt_level", OPT_LEVELS[options.get("opt", "speed")]
+    yield from ((name, True) for feature in features for name in SWITCHES.get(feature, ()))
+    yield "?shared_memory", "threads" in features
+    yield from [("?gc_support", True)] if {"gc", "exceptions"} & set(features) else []
+    for extension in CPU_LACKS.get(options.get("cpu", "host"), ()):
+        yield "cranelift_flag", f"has_{extension}".encode(), b"false"
+    no_guards = [
+        *[
+            (f"?{name}", 0)
+            for name in ("memory_reservation", "memory_guard_size", "static_memory_maximum_size")
+        ],
+        *[(f"?{kind}_memory_guard_size", 0) for kind in ("static", "dynamic")],
+    ]
+    by_option: dict[str, list[Any]] = {
+        "backend=winch": [("strategy", WINCH)],
+        "backend=pulley": [("target", b"pulley64")],
+        "verify=on": [("cranelift_debug_verifier", True), ("?cranelift_flag", b"regalloc_checker", b"true")],
+        "bounds=checked": no_guards,
+        "bounds=no-signals": [*no_guards, ("signals_based_traps", False)],
+        "heap=small": [
+            ("memory_reservation", 1 << 20),
+            ("memory_may_move", False),
+            ("memory_reservation_for_growth", 0),
+        ],
+        "regalloc=single-pass": [("cranelift_regalloc_algorithm", SINGLE_PASS)],
+        "nan=canonical": [("cranelift_nan_canonicalization", True)],
+        "relaxed=deterministic": [("wasm_relaxed_simd_deterministic", True)],
+    }
+    for key, value in options.items():
+        yield from by_option.get(f"{key}={value}", ())
+
+
+def compile_module(engine: Any, program: str | bytes) -> Any:
+    return wasmtime.Module(engine, bytes(wasmtime.wat2wasm(program)) if isinstance(program, str) else program)
+
+
+def failure(error: Any, trap: Any) -> dict[str, Any]:
+    message = str(wasmtime.WasmtimeError._from_ptr(error) if error else wasmtime.Trap._from_ptr(trap))
+    for text, kind in TRAPS.items():
+        if re.search(f"wasm trap: .*{text}", message):
+            return {"status": "trapped", "trap": kind}
+    if "thrown Wasm exception" in message:
+        return {"status": "threw"}
+    if "call stack exhausted" in message:
+        return {"status": "exhausted", "reason": "stack"}
+    if re.search(OUT_OF_MEMORY, message):
+        return {"status": "exhausted", "reason": "memory", "detail": message}
+    return {"status": "crashed", "reason": root_cause(message), "detail": message}
+
+
+def root_cause(message: str) -> str:
+    """A verifier's own complaint, or else the last cause in a chain."""
+    complaints = re.findall(
+        r"; error: inst\d+ \(.*?\): (.*)|- inst\d+ \(.*?\): (.*)|message: \"(.*?)\"", message
+    )
+    last = re.sub(r"^\s*(\d+: )?", "", message.strip().splitlines()[-1])
+    return "".join(complaints[0]) if complaints else last
+
+
+def read_slots(address: int, types: list[str]) -> list[int]:
+    values = [
+        int.from_bytes(ctypes.string_at(address + SLOT_BYTES * index, TYPE_BYTES[name]), "little")
+        for index, name in enumerate(types)
+    ]
+    return [min(value, 1) if name == "ref" else value for value, name in zip(values, types, strict=True)]
+
+
+def write_slots(address: int, values: list[int]) -> None:
+    data = b"".join(value.to_bytes(SLOT_BYTES, "little") for value in values)
+    ctypes.memmove(address, data, len(data))
+
+
+class Instance:
+    def __init__(self, engine: Any, request: dict[str, Any]) -> None:
+        self.engine = engine
+        self.request = request
+        self.store = wasmtime.Store(engine)
+        self.context = ffi.wasmtime_store_context(pointer(self.store))
+        self.raw = ffi.wasmtime_instance_t()
+        self.exports: dict[str, Any] = {}
+        self.callbacks: list[Any] = []  # ctypes does not keep them alive
+        self.host_calls: list[tuple[str, list[int]]] = []
+        self.host_values_used = 0
+        self.snapshots: dict[str, tuple[bytes, Any]] = {}
+
+    def start(self, module: Any) -> dict[str, Any]:
+        provider = ffi.wasmtime_instance_t()
+        if "provider" in self.request:
+            problem = self.instantiate(compile_module(self.engine, self.request["provider"]), [], provider)
+            if problem:
+                return problem
+        imports = [
+            self.host_function(module, position, ".".join(name), *signature)
+            if signature
+            else self.export(provider, str(position))
+            for position, (name, signature) in enumerate(self.request.get("imports", ()))
+        ]
+        problem = self.instantiate(module, imports, self.raw)
+        if problem:
+            return problem
+        names = [*self.request["functions"], *self.request["globals"], *self.request["memories"]]
+        self.exports = {name: self.export(self.raw, name) for name in names}
+        return {"status": "returned", **self.state()}
+
+    def instantiate(self, module: Any, imports: list[Any], instance: Any) -> dict[str, Any] | None:
+        externs = (ffi.wasmtime_extern_t * len(imports))(*imports)
+        trap = ctypes.POINTER(ffi.wasm_trap_t)()
+        error = ffi.wasmtime_instance_new(
+            self.context, pointer(module), externs, len(imports), instance, trap
+        )
+        return failure(error, trap) if error or trap else None
+
+    def export(self, instance: Any, name: str) -> Any:
+        item, text = ffi.wasmtime_extern_t(), name.encode()
+        if not ffi.wasmtime_instance_export_get(self.context, instance, text, len(text), item):
+            raise LookupError(f"no export {name!r}")
+        return item
+
+    def host_function(
+        self, module: Any, position: int, name: str, params: list[str], results: list[str]
+    ) -> Any:
+        def answer(_environment: object, _caller: object, slots: Any, _count: int) -> int:
+            address = ctypes.addressof(slots.contents) if params or results else 0
+            self.host_calls.append((name, read_slots(address, params)))
+            write_slots(address, [0 if result == "ref" else self.host_value(result) for result in results])
+            return 0
+
+        imports = ffi.wasm_importtype_vec_t()
+        ffi.wasmtime_module_imports(pointer(module), imports)
+        type_ = ffi.wasm_externtype_as_functype_const(ffi.wasm_importtype_type(imports.data[position]))
+        item = ffi.wasmtime_extern_t()  # its kind is 0, a function
+        self.callbacks.append(ffi.wasmtime_func_unchecked_callback_t(answer))
+        no_finalizer = ctypes.CFUNCTYPE(None, ctypes.c_void_p)()
+        ffi.wasmtime_func_new_unchecked(
+            self.context, type_, self.callbacks[-1], None, no_finalizer, item.of.func
+        )
+        ffi.wasm_importtype_vec_delete(imports)
+        return item
+
+    def host_value(self, type_name: str) -> int:
+        values: list[int] = self.request["host_values"]
+        self.host_values_used += 1
+        return values[(self.host_values_used - 1) % len(values)] & ((1 << 8 * TYPE_BYTES[type_name]) - 1)
+
+    def call(self, name: str, args: list[int]) -> dict[str, Any]:
+        params, results = self.request["functions"][name]
+        if any(arg for arg, param in zip(args, params, strict=True) if param == "ref"):
+            return {"status": "unsupported", "reason": "a host reference as an argument"}
+        count = max(len(params), len(results))
+        buffer = ctypes.create_string_buffer(SLOT_BYTES * (count + 2))
+        address = ctypes.addressof(buffer) + -ctypes.addressof(buffer) % SLOT_BYTES
+        write_slots(address, args)
+        slots = ctypes.cast(address, ctypes.POINTER(ffi.wasmtime_val_raw_t))
+        takes_count = ffi.wasmtime_func_call_unchecked.__code__.co_argcount == 5
+        trap = ctypes.POINTER(ffi.wasm_trap_t)()
+        function = self.exports[name].of.func
+        error = ffi.wasmtime_func_call_unchecked(self.context, function, slots, *[count] * takes_count, trap)
+        reply = (
+            failure(error, trap)
+            if error or trap
+            else {"status": "returned", "values": read_slots(address, results)}
+        )
+        return reply | self.state()
+
+    def state(self) -> dict[str, Any]:
+        host_calls, self.host_calls = self.host_calls, []
+        return {
+            "globals": {
+                name: self.global_value(name, type_) for name, type_ in self.request["globals"].items()
+            },
+            "memories": {name: self.memory(name) for name in self.request["memories"]},
+            "host_calls": host_calls,
+        }
+
+    def global_value(self, name: str, type_name: str) -> int:
+        values = (ffi.wasmtime_val_t * 2)()  # with room to spare: some bindings declare it too small
+        ffi.wasmtime_global_get(self.context, self.exports[name].of.global_, values)
+        return read_slots(ctypes.addressof(values) + ffi.wasmtime_val_t.of.offset, [type_name])[0]
+
+    def memory(self, name: str) -> Any:
+        item = self.exports[name]
+        if item.kind == ffi.WASMTIME_EXTERN_MEMORY.value:
+            start = ffi.wasmtime_memory_data(self.context, item.of.memory)
+            size = ffi.wasmtime_memory_data_size(self.context, item.of.memory)
+        else:
+            start = ffi.wasmtime_sharedmemory_data(item.of.sharedmemory)
+            size = ffi.wasmtime_sharedmemory_data_size(item.of.sharedmemory)
+        data = ctypes.string_at(start, size) if size else b""
+        if name not in self.snapshots or self.snapshots[name][0] != data:
+            chunks = ((offset, data[offset : offset + CHUNK_BYTES]) for offset in range(0, size, CHUNK_BYTES))
+            self.snapshots[name] = (
+                data,
+                (size, {offset: chunk for offset, chunk in chunks if chunk != ZERO_CHUNK}),
+            )
+        return self.snapshots[name][1]
+
+    def close(self) -> None:
+        """Callbacks make cycles, which would keep the store's memories mapped until a collection."""
+        for item in self.exports.values():
+            ffi.wasmtime_extern_delete(item)
+        self.callbacks.clear()
+        del self.store
+
+
+def run(request: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    try:
+        engine = make_engine(request["options"], request["features"])
+        module = compile_module(engine, request["program"])
+    except LackingError as error:
+        yield {"status": "unsupported", "reason": f"this release has no {error} setting"}
+        return
+    except wasmtime.WasmtimeError as error:
+        status = "unsupported" if re.search(NOT_BUILT, str(error)) else "rejected"
+        yield {"status": status, "reason": re.sub(r"\d+", "_", root_cause(str(error))), "detail": str(error)}
+        return
+    yield {"status": "returned"}
+    if request["compile_only"]:
+        return
+    instance = Instance(engine, request)
+    started = instance.start(module)
+    yield started
+    for name, args in request["calls"] if started["status"] == "returned" else ():
+        reply = instance.call(name, args)
+        yield reply
+        if reply["status"] not in ("returned", "trapped", "threw"):
+            break
+    instance.close()

@@ -1,0 +1,17 @@
+import ctypes
+import os
+import sys
+import time
+
+
+def run(request):
+    yield os.getpid()
+    if request == "segfault":
+        print("last words", file=sys.stderr, flush=True)
+        ctypes.string_at(0)
+    while request == "spin":
+        pass
+    if request == "sleep":
+        time.sleep(600)
+    if request == "raise":
+        raise KeyError("a fault of the driver")
