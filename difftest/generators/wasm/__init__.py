@@ -1,0 +1,58 @@
+"""Generates valid, terminating and deterministic Wasm cases."""
+
+from itertools import zip_longest
+
+from difftest.generators.choices import Choices
+from difftest.generators.profile import Profile
+from difftest.generators.wasm.arguments import argument_lists
+from difftest.generators.wasm.digest import finish_digest
+from difftest.generators.wasm.draft import Draft
+from difftest.generators.wasm.functions import add_referable, conclude, fill
+from difftest.generators.wasm.rules import grammar_of
+from difftest.generators.wasm.scope import Grammar, Scope
+from difftest.generators.wasm.swarm import Style, Swarm, Topic
+from difftest.ir.wasm import ExternKind, Module, NumType, ValType
+from difftest.model.cases import Call, Case
+
+__all__ = ["generate"]
+
+_MOST_PARAMS = 9
+
+
+def generate(choices: Choices, profile: Profile) -> Case[Module]:
+    swarm = Swarm(choices, profile)
+    draft, grammar = Draft(choices, swarm), grammar_of(swarm)
+    if draft.types.signatures:
+        add_referable(draft, grammar)
+    if Topic.CALLS in swarm.topics and choices.chance(0.08):
+        _add_start(draft, grammar)
+    count = choices.pick((1, 1, 2)) if swarm.style is Style.PROGRAM else 1 + swarm.size // 250
+    exports = [_add_export(draft, grammar, swarm.size // count) for _ in range(count)]
+    finish_digest(draft, grammar)
+    calls = [[Call(name, args) for args in argument_lists(scope, 1 / count)] for name, scope in exports]
+    return Case("wasm", draft.finish(), tuple(call for turn in zip_longest(*calls) for call in turn if call))
+
+
+def _add_start(draft: Draft, grammar: Grammar) -> None:
+    scope = Scope(draft, grammar, (), 15)
+    draft.start = draft.reserve_function()
+    scope.finish(draft.start, fill(scope) + conclude(scope))
+
+
+def _add_export(draft: Draft, grammar: Grammar, budget: int) -> tuple[str, Scope]:
+    scope = Scope(draft, grammar, _export_results(draft), budget)
+    scope.is_export, scope.spare_params, scope.risks = True, _MOST_PARAMS, draft.swarm.risks
+    index = draft.reserve_function()
+    scope.finish(index, fill(scope) + conclude(scope))
+    return draft.export(ExternKind.FUNC, index), scope
+
+
+def _export_results(draft: Draft) -> tuple[ValType, ...]:
+    """Often those of a function that is already there, so that a tail call can reach it."""
+    choices, swarm = draft.choices, draft.swarm
+    if "tail_call" in swarm.features and draft.callees and choices.chance(0.6):
+        results = choices.pick(draft.callees).signature.results
+        if all(isinstance(type_, NumType) for type_ in results):
+            return results
+    count = choices.pick((1, 1, 0, 2, 4) if "multi_value" in swarm.features else (1, 1, 1, 0))
+    return tuple(choices.pick(swarm.types) for _ in range(count))

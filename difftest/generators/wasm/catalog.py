@@ -1,0 +1,77 @@
+"""Facts drawn from the operator table: the lanes that each operator sees, and its way with NaNs."""
+
+import re
+from dataclasses import dataclass
+
+from difftest.ir.wasm import I32, OPERATORS, V128, Family, NumType, Operator, shape_of
+from difftest.model.values import Kind, Shape
+
+_TYPE_IN_NAME = re.compile(r"([if])(\d+)(?:x(\d+))?")
+_RELATIONS = ("eq", "ne", "lt", "gt", "le", "ge")
+_SHIFTS = ("shl", "shr", "rotl", "rotr")
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Form:
+    row: Operator
+    stem: str  # "shr" for i32.shr_u
+    views: tuple[Shape, ...]  # how it reads each operand
+    nan_tolerances: tuple[int, ...]  # the width of open NaNs that each operand may hold
+    nan_width: int  # the width of its float results; 0 if it makes none
+
+    @property
+    def is_comparison(self) -> bool:
+        return self.stem in _RELATIONS
+
+    @property
+    def is_shift(self) -> bool:
+        return self.stem in _SHIFTS
+
+
+def _shape_in(text: str) -> Shape | None:
+    found = _TYPE_IN_NAME.search(text)
+    if not found:
+        return None
+    return Shape(
+        Kind.INT if found[1] == "i" else Kind.FLOAT, int(found[2]), int(found[3]) if found[3] else None
+    )
+
+
+def _form(row: Operator) -> Form:
+    prefix, _, rest = row.name.partition(".")
+    stem = rest.split("_")[0]
+    own = _shape_in(prefix)
+    source = _shape_in(rest) or own
+    views = tuple(source if source and param is V128 else shape_of(param) for param in row.params)
+    tolerances = [view.lane_bits if view.kind is Kind.FLOAT else 0 for view in views]
+    if stem in ("reinterpret", "copysign"):
+        tolerances[-1] = 0
+    makes_floats = own and own.kind is Kind.FLOAT and stem not in _RELATIONS
+    return Form(row, stem, views, tuple(tolerances), own.lane_bits if own and makes_floats else 0)
+
+
+def _family(*families: Family, atomic: bool = False) -> tuple[Operator, ...]:
+    return tuple(row for row in OPERATORS.values() if row.family in families and row.is_atomic == atomic)
+
+
+FORMS = {row.name: _form(row) for row in _family(Family.NUMERIC)}
+STRICT_FORMS = tuple(form for form in FORMS.values() if form.row.proposal != "relaxed_simd")
+RELAXED_FORMS = tuple(form for form in FORMS.values() if form.row.proposal == "relaxed_simd")
+COMPARISONS: dict[NumType, tuple[Form, ...]] = {
+    type_: tuple(form for form in STRICT_FORMS if form.is_comparison and form.row.params[0] is type_)
+    for type_ in NumType
+}
+VECTOR_TESTS = tuple(
+    form for form in STRICT_FORMS if form.stem in ("any", "all", "bitmask") and form.row.results == (I32,)
+)
+VECTOR_VIEWS = tuple(dict.fromkeys(form.views[0] for form in COMPARISONS[V128]))
+LOADS = _family(Family.LOAD)
+STORES = _family(Family.STORE)
+ATOMICS = _family(Family.LOAD, Family.STORE, Family.READ_MODIFY_WRITE, Family.COMPARE_EXCHANGE, atomic=True)
+WAITS = _family(Family.WAIT, atomic=True)
+ATOMIC_GLOBALS = tuple(row for row in OPERATORS.values() if row.proposal == "shared_everything_threads")
+
+
+def lane_prefix(view: Shape) -> str:
+    """Such as f32x4, whatever the lane count of the view."""
+    return f"{'f' if view.kind is Kind.FLOAT else 'i'}{view.lane_bits}x{128 // view.lane_bits}"

@@ -1,0 +1,242 @@
+"""A module under construction. Most of its items are added when some code first asks for them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from difftest.generators.choices import Choices
+from difftest.generators.values import ValuePool, boundary_value
+from difftest.generators.wasm.swarm import Sink, Swarm, Topic
+from difftest.generators.wasm.typespace import TypeSpace
+from difftest.ir.numerics.integers import wrap
+from difftest.ir.wasm import (
+    F32,
+    F64,
+    FUNCTION_LIST,
+    I32,
+    I64,
+    PAGE_BYTES,
+    Data,
+    Element,
+    Export,
+    ExternKind,
+    Function,
+    FuncType,
+    Global,
+    Import,
+    InstrSeq,
+    Memory,
+    Module,
+    NumType,
+    RefType,
+    Table,
+    Tag,
+    ValType,
+    instr,
+    shape_of,
+)
+from difftest.model.values import Shape
+
+AREA_BYTES = 64  # code loads and stores in a few small areas, so that its accesses overlap
+_SLOTS = range(512, 2048, 16)  # never loaded, so they may hold open values
+_HOST_TYPES = (I32, I64, F32, F64)
+
+
+@dataclass(slots=True, eq=False)
+class Callee:
+    index: int
+    type: int
+    signature: FuncType
+    cost: int = 1  # about how many steps a call takes
+    throws: bool = False
+    # It makes no call through a table or a reference. Only such functions have references, so all calls end.
+    is_leaf: bool = True
+
+
+@dataclass(slots=True)
+class MemoryPlan:
+    index: int
+    address: NumType
+    size: int
+    shared: bool
+    filled: set[int] = field(default_factory=set)  # the areas that have data
+
+    @property
+    def last_area(self) -> int:
+        return self.size - AREA_BYTES
+
+
+@dataclass(frozen=True, slots=True)
+class TablePlan:
+    index: int
+    address: NumType
+    element: RefType
+    size: int
+    callable_slots: int = 0  # this many entries always hold functions of the usual signature
+
+
+@dataclass(frozen=True, slots=True)
+class GlobalPlan:
+    index: int
+    type: ValType
+    mutable: bool
+
+
+class Draft:
+    def __init__(self, choices: Choices, swarm: Swarm) -> None:
+        self.choices = choices
+        self.swarm = swarm
+        self.types = TypeSpace(choices, swarm)
+        self.pool = ValuePool(choices)
+        self.functions: list[Function] = []
+        self.tables: list[Table] = []
+        self.memories: list[Memory] = []
+        self.globals: list[Global] = []
+        self.tags: list[Tag] = []
+        self.elements: list[Element] = []
+        self.datas: list[Data] = []
+        self.exports: list[Export] = []
+        self.start: int | None = None
+
+        self.callees: list[Callee] = []  # the finished functions that any code may call
+        self.referable: list[Callee] = []
+        self.printers: dict[NumType, int] = {}
+        self.helpers: dict[str, int] = {}  # functions that a module has at most one of
+        self.memory_plans: list[MemoryPlan] = []
+        self.table_plans: list[TablePlan] = []
+        self.state: list[GlobalPlan] = []  # the globals that any code may read
+        self.checksum: int | None = None
+        self.payloads: list[tuple[ValType, ...]] = []  # of each tag
+        self.allocated: set[int] = set()  # the types that have objects
+        self._declared: set[int] = set()
+        self._slots_used = 0
+        self._add_imports()
+
+    def _add_imports(self) -> None:
+        choices, swarm = self.choices, self.swarm
+        if Sink.HOST in swarm.sinks:
+            for type_ in _HOST_TYPES:
+                if type_ in swarm.types:
+                    self.printers[type_] = self._import(
+                        "spectest", f"print_{type_}", FuncType((type_,))
+                    ).index
+        if Topic.CALLS in swarm.topics and choices.chance(0.3):
+            params = tuple(choices.pick(_HOST_TYPES) for _ in range(choices.pick((1, 0, 2, 3, 12))))
+            count = choices.pick((1, 0, 1, 3 if "multi_value" in swarm.features else 1))
+            signature = FuncType(params, tuple(choices.pick(_HOST_TYPES) for _ in range(count)))
+            self.callees.append(self._import("host", "exchange", signature))
+        for index, signature in self.types.signatures.items():
+            is_scalar = set(signature.params + signature.results).issubset(_HOST_TYPES)
+            if is_scalar and choices.chance(0.25) and self.types.index_of(signature) == index:
+                self.referable.append(self._import("host", f"callback{index}", signature))
+
+    def _import(self, module: str, name: str, signature: FuncType) -> Callee:
+        type_ = self.types.index_of(signature)
+        self.functions.append(Function(type_, imported=Import(module, name)))
+        return Callee(len(self.functions) - 1, type_, signature, cost=10)
+
+    def reserve_function(self) -> int:
+        self.functions.append(Function(0))
+        return len(self.functions) - 1
+
+    def export(self, kind: ExternKind, index: int) -> str:
+        name = f"{kind[0]}{index}"
+        self.exports.append(Export(name, kind, index))
+        return name
+
+    def declare(self, callee: Callee) -> int:
+        """Allows `ref.func` in code."""
+        self._declared.add(callee.index)
+        return callee.index
+
+    def add_global(
+        self, type_: ValType, init: InstrSeq, *, mutable: bool = True, exported: bool = False
+    ) -> int:
+        self.globals.append(Global(type_, mutable, init))
+        if exported:
+            self.export(ExternKind.GLOBAL, len(self.globals) - 1)
+        return len(self.globals) - 1
+
+    def number(self, type_: NumType, number: int) -> InstrSeq:
+        """A constant expression with this value."""
+        choices, name = self.choices, f"{type_}.const"
+        if type_ not in (I32, I64) or "extended_const" not in self.swarm.features or not choices.chance(0.5):
+            return (instr(name, wrap(number, type_.bits)),)
+        other = boundary_value(choices, shape_of(type_))
+        operator = choices.pick(("add", "sub", "mul"))
+        if operator == "mul":
+            other |= 1
+            first = number * pow(other, -1, 1 << type_.bits)
+        else:
+            first = number - other if operator == "add" else number + other
+        return (*self.number(type_, first), instr(name, other), instr(f"{type_}.{operator}"))
+
+    def address_type(self) -> NumType:
+        return I64 if "memory64" in self.swarm.features and self.choices.chance(0.75) else I32
+
+    def memory(self) -> MemoryPlan:
+        choices, features, plans = self.choices, self.swarm.features, self.memory_plans
+        if plans and not ("multi_memory" in features and len(plans) < 3 and choices.chance(0.3)):
+            return choices.pick(plans)
+        pages = choices.pick((1, 1, 1, 2, 2, 3))
+        shared = "threads" in features and choices.chance(0.4)
+        maximum = pages + choices.below(3) if shared or choices.chance(0.6) else None
+        plans.append(MemoryPlan(len(plans), self.address_type(), pages * PAGE_BYTES, shared))
+        self.memories.append(Memory(pages, maximum, plans[-1].address, shared))
+        self.export(ExternKind.MEMORY, plans[-1].index)
+        return plans[-1]
+
+    def area(self, memory: MemoryPlan, start: int | None = None) -> int:
+        """The start of an area that holds data: the first, the last, or one at a border between pages."""
+        if start is None:
+            border = PAGE_BYTES - self.choices.pick((0, AREA_BYTES // 2)) if memory.size > PAGE_BYTES else 0
+            start = self.choices.pick((0, memory.last_area, memory.last_area, border))
+        if start not in memory.filled:
+            memory.filled.add(start)
+            self.datas.append(
+                Data(self.data_bytes(AREA_BYTES), self.number(memory.address, start), memory.index)
+            )
+        return start
+
+    def data_bytes(self, count: int) -> bytes:
+        """Boundary values of the case's types, among random bytes."""
+        choices, content = self.choices, b""
+        while len(content) < count:
+            view = choices.pick(self.swarm.views)
+            lane = Shape(view.kind, view.lane_bits)
+            size = 8 if choices.chance(0.5) else 0
+            content += choices.bits(8 * size).to_bytes(size, "little")
+            for _ in range(0 if size else 64 // lane.bits):
+                content += boundary_value(choices, lane).to_bytes(lane.bits // 8, "little")
+        return content[:count]
+
+    def passive_data(self, count: int) -> int:
+        self.datas.append(Data(self.data_bytes(count)))
+        return len(self.datas) - 1
+
+    def add_element(self, element: Element) -> int:
+        self.elements.append(element)
+        return len(self.elements) - 1
+
+    def slot(self) -> int:
+        """The address of 16 bytes in which to show a value."""
+        self._slots_used += 1
+        return _SLOTS[(self._slots_used - 1) % len(_SLOTS)]
+
+    def finish(self) -> Module:
+        declared = [Element(FUNCTION_LIST, function_list(sorted(self._declared)), declarative=True)]
+        return Module(
+            types=tuple(self.types.definitions),
+            functions=tuple(self.functions),
+            tables=tuple(self.tables),
+            memories=tuple(self.memories),
+            globals=tuple(self.globals),
+            tags=tuple(self.tags),
+            exports=tuple(self.exports),
+            start=self.start,
+            elements=tuple(self.elements + declared if self._declared else self.elements),
+            datas=tuple(self.datas),
+        )
+
+
+def function_list(indices: Sequence[int]) -> tuple[InstrSeq, ...]:
+    return tuple((instr("ref.func", index),) for index in indices)

@@ -1,0 +1,179 @@
+"""Applies the table's numeric operators: related operands, immediates, and guards against traps."""
+
+from collections.abc import Callable, Sequence
+
+from difftest.generators.choices import Choices
+from difftest.generators.values import related_value, shift_count
+from difftest.generators.wasm.catalog import Form
+from difftest.generators.wasm.expressions import Expr, Variable, constant, numeric_type, op, select
+from difftest.generators.wasm.scope import Scope
+from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
+from difftest.ir.numerics.integers import ones, sign_bit
+from difftest.ir.wasm import I32, I64, V128, Imm, Instr, NumType, shape_of
+from difftest.model.values import Shape
+
+
+def literal(scope: Scope, type_: NumType, view: Shape | None = None) -> Expr:
+    if type_ is V128 and (view is None or view.lanes is None):
+        view = scope.swarm.views[0]
+    return constant(type_, scope.draft.pool.literal(view or shape_of(type_), 0.25))
+
+
+def compute(scope: Scope, form: Form, depth: int, first: Expr | None = None) -> Expr:
+    """The operator on operands that are drawn to suit it."""
+    choices, params = scope.choices, form.row.params
+    if first is None:
+        first = scope.operand(params[0], depth, form.views[0])
+        if first.bits is not None and not choices.chance(0.3):
+            first = scope.grammar.changing(scope, params[0], form.views[0])
+    operands = [first]
+    for type_, view in zip(params[1:], form.views[1:], strict=True):
+        if form.is_shift and choices.chance(0.5):
+            width = form.views[0].lane_bits
+            operands.append(
+                constant(type_, shift_count(choices, width) + choices.pick((0,) * 7 + (width, -width)))
+            )
+        elif type_ is first.type and choices.chance(0.25 if form.row.lanes else 0.08):
+            operands.append(choices.pick(operands))
+        elif type_ is first.type and first.bits is not None and choices.chance(0.3):
+            operands.append(constant(type_, related_value(choices, view, first.bits)))
+        else:
+            operands.append(scope.operand(type_, depth, view))
+    if len(operands) == 2 and params[0] is params[1] and not form.is_shift and choices.chance(0.25):
+        operands.reverse()
+    return apply(scope, form, operands)
+
+
+def apply(scope: Scope, form: Form, operands: Sequence[Expr], args: tuple[object, ...] = ()) -> Expr:
+    row = form.row
+    fitted = {
+        (value, width): scope.fit(value, width)
+        for value, width in dict.fromkeys(zip(operands, form.nan_tolerances, strict=True))
+    }
+    operands = [fitted[key] for key in zip(operands, form.nan_tolerances, strict=True)]
+    origin = _note_hints(form, operands)
+    if row.can_trap and not scope.dare():
+        guard = _safe_to_truncate if form.stem == "trunc" else _safe_divisor
+        operands[-1] = guard(scope, form, operands)
+    if row.immediates and not args:
+        args = (
+            shuffle_lanes(scope.choices) if Imm.LANES in row.immediates else scope.choices.below(row.lanes),
+        )
+    is_open = row.can_be_open or any(value.nan_width for value in operands)
+    return Expr(
+        row.results[0], operands, (Instr(row, args),), form.nan_width if is_open else 0, origin=origin
+    )
+
+
+def _note_hints(form: Form, operands: Sequence[Expr]) -> Variable | None:
+    """Tells a variable which literals it meets, and returns it."""
+    source = next((value for value in operands if value.origin), None)
+    if source is None or source.origin is None:
+        return None
+    for value, view in zip(operands, form.views, strict=True):
+        if value.variable and view.lanes:
+            value.variable.views.append(view)
+        if value.bits is not None and value.type is source.origin.type and not form.is_shift:
+            source.origin.hints += [value.bits] * (2 if form.is_comparison or form.row.can_trap else 1)
+    return source.origin
+
+
+def _safe_divisor(scope: Scope, form: Form, operands: Sequence[Expr]) -> Expr:
+    dividend, divisor = operands
+    type_ = numeric_type(divisor)
+    can_overflow = form.row.name.endswith("div_s")
+    if divisor.bits is not None:
+        # A literal -1 traps on one dividend only, and compilers treat it specially.
+        is_risky = can_overflow and divisor.bits == ones(type_.bits) and not scope.is_export
+        return divisor if divisor.bits and not is_risky else constant(type_, scope.choices.between(1, 12))
+    scope.spend(4)
+    if not can_overflow and scope.choices.chance(0.3):
+        return op(f"{type_}.or", divisor, constant(type_, 1))
+    traps = op(f"{type_}.eqz", divisor)
+    if can_overflow:
+        scope.spend(8)
+        is_minimum = op(f"{type_}.eq", dividend, constant(type_, sign_bit(type_.bits)))
+        traps = op(
+            "i32.or", traps, op("i32.and", is_minimum, op(f"{type_}.eq", divisor, constant(type_, -1)))
+        )
+    return select(constant(type_, scope.choices.between(1, 12)), divisor, traps)
+
+
+def _safe_to_truncate(scope: Scope, form: Form, operands: Sequence[Expr]) -> Expr:
+    (value,) = operands
+    type_, width = numeric_type(value), form.row.results[0].bits
+    format_ = FORMAT_OF_WIDTH[type_.bits]
+    is_signed = form.row.name.endswith("_s")
+    limit = 1 << width - is_signed
+    if value.bits is not None:
+        number = format_.truncate(value.bits)
+        if number is not None and -limit * is_signed <= number < limit:
+            return value
+    scope.spend(9)
+    below = op(f"{type_}.lt", value, constant(type_, format_.from_integer(limit)))
+    lowest = constant(type_, format_.from_integer(-limit if is_signed else -1))
+    above = op(f"{type_}.{'ge' if is_signed else 'gt'}", value, lowest)
+    return select(value, constant(type_, format_.one), op("i32.and", below, above))
+
+
+def shuffle_lanes(choices: Choices) -> tuple[int, ...]:
+    """Any bytes, or a pattern for which some processor has one instruction: whole, or with a lane changed."""
+    size = choices.pick((1, 1, 2, 4, 4, 8))
+    count = 16 // size
+    start, half = choices.below(2 * count), choices.below(2)
+    patterns: tuple[Callable[[int], int], ...] = (
+        lambda lane: choices.below(2 * count),
+        lambda lane: choices.below(2 * count),
+        lambda lane: choices.below(count) + half * count,
+        lambda lane: start,  # a splat
+        lambda lane: (start + lane) % (2 * count),  # a window on both operands
+        lambda lane: (start + lane) % count,  # a rotation
+        lambda lane: lane // 2 + lane % 2 * count + half * count // 2,  # an interleaving
+        lambda lane: 2 * lane + half,  # the even or the odd lanes
+        lambda lane: lane + choices.below(2) * count,  # a blend
+        lambda lane: lane ^ start,  # a reversal within groups
+        lambda lane: choices.below(count) + (2 * lane >= count) * count,  # each half from one operand
+        lambda lane: lane if (2 * lane >= count) == half else lane ^ choices.below(max(count // 2, 1)),
+    )
+    pattern = choices.pick(patterns)
+    lanes = [source * size + byte for source in map(pattern, range(count)) for byte in range(size)]
+    if choices.chance(0.15):
+        lanes[choices.below(16)] = choices.below(32)
+    return tuple(lanes)
+
+
+def as_integer(scope: Scope, value: Expr) -> Expr:
+    """An i32 or an i64 that changes with any bit of a number."""
+    value = scope.fit(value, 0)
+    type_ = numeric_type(value)
+    if type_ in (I32, I64):
+        return value
+    if type_ is V128:
+        scope.spend(7)
+        low, high = (op("i64x2.extract_lane", value, args=(lane,)) for lane in (0, 1))
+        return mix(low, high)
+    scope.spend(1)
+    return op(f"i{type_.bits}.reinterpret_{type_}", value)
+
+
+def mix(hash_: Expr, value: Expr) -> Expr:
+    """Folds an integer into an i64, so that order matters and no bit is lost."""
+    wide = value if value.type is I64 else op("i64.extend_i32_u", value)
+    return op("i64.add", op("i64.rotl", hash_, constant(I64, 7)), wide)
+
+
+def convert(scope: Scope, value: Expr, type_: NumType) -> Expr:
+    """A number as another type, with as little lost as it can hold."""
+    if value.type is type_:
+        return value
+    value = as_integer(scope, value)
+    scope.spend(2)
+    if type_ is V128:
+        return op("i32x4.splat" if value.type is I32 else "i64x2.splat", value)
+    if value.type is I32 and type_.bits == 64:
+        value = op(scope.choices.pick(("i64.extend_i32_u", "i64.extend_i32_s")), value)
+    elif value.type is I64 and type_.bits == 32:
+        if scope.choices.chance(0.5):
+            value = op("i64.add", value, op("i64.shr_u", value, constant(I64, 32)))
+        value = op("i32.wrap_i64", value)
+    return value if value.type is type_ else op(f"{type_}.reinterpret_{value.type}", value)

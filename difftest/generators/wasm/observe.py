@@ -1,0 +1,94 @@
+"""Shows values to the outside, in varied places, and strings statements together."""
+
+from collections.abc import Iterable
+
+from difftest.generators.wasm.digest import digest
+from difftest.generators.wasm.expressions import Code, Expr, Variable, constant, numeric_type, read
+from difftest.generators.wasm.numeric import as_integer, mix
+from difftest.generators.wasm.scope import Scope
+from difftest.generators.wasm.swarm import Sink
+from difftest.ir.wasm import I64, OPERATORS, ExternKind, Instr, MemArg, RefType, ValType, instr
+
+_MOST_EXPORTED_GLOBALS = 6  # an oracle reads each of them after every call
+
+
+def observe(scope: Scope, value: Expr) -> Code:
+    if isinstance(value.type, RefType):
+        value = digest(scope, value)
+    sink = scope.choices.pick(scope.swarm.sinks)
+    printer = scope.draft.printers.get(numeric_type(value))
+    if sink is Sink.HOST and printer is not None and scope.repeats <= 4 and scope.choices.chance(0.5):
+        scope.spend(1)
+        return scope.perform(instr("call", printer), value)
+    if sink is Sink.CHECKSUM or (scope.repeats > 1 and scope.choices.chance(0.8)):
+        return _add_to_checksum(scope, value)
+    return show(scope, value, prefer_global=sink is Sink.GLOBAL)
+
+
+def show(scope: Scope, value: Expr, *, prefer_global: bool) -> Code:
+    """Writes a number to a place of its own. Nothing reads that place, so any of its bits may be open."""
+    draft, type_ = scope.draft, numeric_type(value)
+    scope.spend(2)
+    if (
+        prefer_global
+        and sum(each.kind is ExternKind.GLOBAL for each in draft.exports) < _MOST_EXPORTED_GLOBALS
+    ):
+        index = draft.add_global(type_, (instr(f"{type_}.const", 0),), exported=True)
+        return scope.perform(instr("global.set", index), value)
+    memory, row = draft.memory_plans[0] if draft.memory_plans else draft.memory(), OPERATORS[f"{type_}.store"]
+    store = Instr(row, (MemArg(0, row.natural_align, memory.index),))
+    return scope.perform(store, constant(memory.address, draft.slot()), value)
+
+
+def _add_to_checksum(scope: Scope, value: Expr) -> Code:
+    draft = scope.draft
+    if draft.checksum is None:
+        draft.checksum = draft.add_global(I64, (instr("i64.const", 0),), exported=True)
+    scope.spend(6)
+    # The value comes first, since computing it may add to the checksum too.
+    number = as_integer(scope, value)
+    kept = Variable(number.type)
+    total = mix(Expr(I64, code=(instr("global.get", draft.checksum),)), read(kept))
+    return scope.assign(kept, number) + scope.perform(instr("global.set", draft.checksum), total)
+
+
+def observe_variables(scope: Scope, variables: Iterable[Variable]) -> Code:
+    """Those whose last value nothing has read, and some of the others that were written."""
+    wanted = [each for each in variables if each.unobserved or (each.writable and scope.choices.chance(0.4))]
+    return [part for each in wanted for part in observe(scope, read(each))]
+
+
+def sequence(scope: Scope, count: int | None = None) -> Code:
+    """A few statements, at the start of a block."""
+    known = len(scope.variables)
+    code = scope.statement()
+    for _ in range((count or scope.choices.pick((1, 1, 2, 3))) - 1):
+        if scope.budget > 0:
+            code += scope.statement()
+    return code + observe_variables(
+        scope, (each for each in scope.variables[known:] if isinstance(each.type, RefType))
+    )
+
+
+def receive(scope: Scope, types: Iterable[ValType]) -> tuple[Code, list[Variable]]:
+    """Takes values from the stack into new variables."""
+    variables = [scope.define(type_) for type_ in types]
+    scope.spend(len(variables))
+    return [scope.access("local.set", each) for each in reversed(variables)], variables
+
+
+def consume(scope: Scope, types: Iterable[ValType]) -> Code:
+    """Takes values from the stack. Numbers stay for later code to use, and references are observed now."""
+    code, variables = receive(scope, types)
+    for each in variables:
+        if isinstance(each.type, RefType):
+            scope.variables.remove(each)
+            code += observe(scope, read(each))
+    return code
+
+
+def observe_stack(scope: Scope, types: Iterable[ValType]) -> Code:
+    """Takes values from the stack, and observes them all now."""
+    code, variables = receive(scope, types)
+    del scope.variables[len(scope.variables) - len(variables) :]
+    return code + [part for each in variables for part in observe(scope, read(each))]

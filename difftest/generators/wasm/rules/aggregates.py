@@ -1,0 +1,217 @@
+"""Fields, elements and bulk array operators, and references that must survive a collection."""
+
+from difftest.generators.wasm.expressions import Code, Expr, Variable, constant, i32, node, op, read
+from difftest.generators.wasm.objects import (
+    LONGEST_ARRAY,
+    SHORTEST_ARRAY,
+    an_object,
+    new_array,
+    non_null,
+    reader,
+    segment_for,
+)
+from difftest.generators.wasm.observe import observe, observe_stack
+from difftest.generators.wasm.operands import index_below, known, spans
+from difftest.generators.wasm.rules.rule import StatementRule, ValueRule
+from difftest.generators.wasm.scope import Scope
+from difftest.generators.wasm.swarm import Topic
+from difftest.ir.wasm import (
+    I32,
+    I64,
+    ArrayType,
+    Field,
+    FuncType,
+    Heap,
+    Label,
+    RefType,
+    TypeDef,
+    ValType,
+    block,
+    instr,
+)
+
+_HELPER = "litter"
+_LITTER_ELEMENTS = 1 << 12  # of eight bytes each
+_MOST_COLLECTIONS = 2
+
+
+def _index(scope: Scope, array: Expr) -> Expr:
+    """Among the first elements, or the last."""
+    if not scope.choices.chance(0.3):
+        return index_below(scope, I32, SHORTEST_ARRAY)
+    scope.spend(4)
+    length = node(I32, instr("array.len"), array)
+    return length if scope.dare() else op("i32.sub", length, i32(1))
+
+
+def _members(scope: Scope) -> list[tuple[int, int | None, Field]]:
+    """Each field and each array's element, with the index of its type, and a field's position."""
+    types = scope.types
+    fields = [
+        (index, at, field)
+        for index, struct in types.structs.items()
+        for at, field in enumerate(struct.fields)
+    ]
+    return [*fields, *((index, None, array.element) for index, array in types.arrays.items())]
+
+
+def _read(scope: Scope, index: int, position: int | None, field: Field, depth: int) -> Expr:
+    object_ = an_object(scope, index, depth)
+    if position is None:
+        return node(
+            field.unpacked, instr(reader(scope, "array", field), index), object_, _index(scope, object_)
+        )
+    return node(field.unpacked, instr(reader(scope, "struct", field), index, position), object_)
+
+
+def _get(scope: Scope, type_: ValType, depth: int) -> Expr | None:
+    fitting = [member for member in _members(scope) if scope.types.is_subtype(member[2].unpacked, type_)]
+    return _read(scope, *scope.choices.pick(fitting), depth) if fitting else None
+
+
+def _show_member(scope: Scope) -> Code:
+    return observe(scope, _read(scope, *scope.choices.pick(_members(scope)), 2))
+
+
+def _length(scope: Scope, type_: ValType, depth: int) -> Expr:
+    return node(
+        I32, instr("array.len"), an_object(scope, scope.choices.pick(list(scope.types.arrays)), depth)
+    )
+
+
+def _hold(scope: Scope, index: int, object_: Expr) -> tuple[Code, Expr]:
+    variable = Variable(RefType(index))
+    scope.spend(2)
+    return scope.assign(variable, object_), read(variable)
+
+
+def _set(scope: Scope) -> Code | None:
+    """Writes a member, perhaps between two reads of it through references that may be the same."""
+    mutable = [member for member in _members(scope) if member[2].mutable]
+    if not mutable:
+        return None
+    index, position, field = scope.choices.pick(mutable)
+    code, object_ = _hold(scope, index, an_object(scope, index, 2))
+    before = [_read(scope, index, position, field, 1)] if scope.choices.chance(0.3) else []
+    code += scope.flatten(*before)
+    if position is None:
+        code += scope.perform(
+            instr("array.set", index), object_, _index(scope, object_), scope.passed(field.unpacked)
+        )
+    else:
+        code += scope.perform(instr("struct.set", index, position), object_, scope.passed(field.unpacked))
+    if before:
+        code += observe(scope, _read(scope, index, position, field, 1)) + observe_stack(
+            scope, (field.unpacked,)
+        )
+    return code + observe(scope, object_)
+
+
+def _array(scope: Scope, index: int) -> tuple[Code, Expr, int]:
+    """An array in a local, and a length that it has at least. A new one may even be empty."""
+    if scope.choices.chance(0.25):
+        return *_hold(scope, index, an_object(scope, index, 2)), SHORTEST_ARRAY
+    length = scope.choices.pick((4, 5, 3, 0, 1, 8, LONGEST_ARRAY))
+    reckless, scope.reckless = scope.reckless, False
+    made = new_array(scope, index, length, 1)
+    scope.reckless = reckless
+    return *_hold(scope, index, made), length
+
+
+def _bulk(scope: Scope) -> Code | None:
+    choices, arrays = scope.choices, scope.types.arrays
+    index = choices.pick(list(arrays))
+    element = arrays[index].element
+    from_segment = "array.init_elem" if isinstance(element.type, RefType) else "array.init_data"
+    name = choices.pick(("array.fill", "array.copy", from_segment))
+    if not element.mutable or not scope.swarm.has(name):
+        return None
+    code, array, length = _array(scope, index)
+    if name == "array.copy":
+        other = choices.pick([each for each in arrays if _copies_into(scope, arrays[each].element, element)])
+        more, source, available = (
+            ([], array, length) if other == index and choices.chance(0.4) else _array(scope, other)
+        )
+        (start, from_), count = spans(scope, length, available)
+        code, operator, operands = code + more, instr(name, index, other), [source, known(scope, I32, from_)]
+    elif name == "array.fill":
+        (start,), count = spans(scope, length)
+        operator, operands = instr(name, index), [scope.passed(element.unpacked)]
+    else:
+        (start,), count = spans(scope, length)
+        segment, from_ = segment_for(scope, element, count if 0 <= count <= length else 1)
+        operator, operands = instr(name, index, segment), [known(scope, I32, from_)]
+    code += scope.perform(operator, array, known(scope, I32, start), *operands, known(scope, I32, count))
+    return code + observe(scope, array)
+
+
+def _copies_into(scope: Scope, source: Field, target: Field) -> bool:
+    if isinstance(source.type, RefType) and isinstance(target.type, RefType):
+        return scope.types.is_subtype(source.type, target.type)
+    return source.type == target.type
+
+
+def _litter(scope: Scope) -> Code:
+    """A call that allocates enough to fill a small heap, and then reuses what was freed."""
+    draft = scope.draft
+    if _HELPER not in draft.helpers:
+        draft.helpers[_HELPER] = draft.reserve_function()
+        _write_litter(Scope(draft, scope.grammar, (), 0), draft.helpers[_HELPER])
+    scope.collections += 1
+    scope.cost += 300
+    return scope.perform(instr("call", draft.helpers[_HELPER]), i32(scope.choices.pick((12, 20, 36))))
+
+
+def _write_litter(scope: Scope, index: int) -> None:
+    definitions = scope.types.definitions
+    definitions.append(TypeDef(ArrayType(Field(I64, mutable=True))))
+    left, again = scope.add_param(I32), Label()
+    body: Code = []
+    for length in (_LITTER_ELEMENTS, 1, scope.choices.between(2, 8)):
+        filler = constant(I64, scope.choices.bits(64))
+        body += scope.perform(
+            instr("drop"),
+            node(
+                non_null(len(definitions) - 1), instr("array.new", len(definitions) - 1), filler, i32(length)
+            ),
+        )
+    body += scope.assign(left, op("i32.sub", read(left), i32(1)))
+    body += scope.perform(instr("br_if", again), read(left))
+    scope.finish(index, [block("loop", again, FuncType(), body)])
+
+
+def _may_collect(scope: Scope) -> bool:
+    return scope.is_export and scope.repeats == 1 and scope.collections < _MOST_COLLECTIONS
+
+
+def _survivors(scope: Scope) -> Code | None:
+    """References that are only on the operand stack, or in locals, during a collection."""
+    if not _may_collect(scope):
+        return None
+    heap_types = [each for each in scope.types.references if scope.types.top(each.heap) is not Heap.FUNC]
+    types = [scope.choices.pick(heap_types) for _ in range(scope.choices.between(1, 4))]
+    scope.collections += 1
+    code = scope.flatten(*(scope.value(type_, scope.choices.pick((1, 2))) for type_ in types))
+    scope.collections -= 1
+    return code + _litter(scope) + observe_stack(scope, types)
+
+
+def _survivor(scope: Scope, type_: ValType, depth: int) -> Expr | None:
+    if not _may_collect(scope):
+        return None
+    litter = _litter(scope)
+    value = scope.value(type_, depth - scope.choices.below(2))
+    return Expr(value.type, (value,), litter, value.nan_width)
+
+
+VALUES = (
+    ValueRule(Topic.HEAP, _get, 4, references=True),
+    ValueRule(Topic.HEAP, _length, 1, "array.len", numbers=(I32,)),
+    ValueRule(Topic.COLLECTION, _survivor, 1, numbers=(), references=True),
+)
+STATEMENTS = (
+    StatementRule(Topic.HEAP, _show_member, 2, risky=True),
+    StatementRule(Topic.HEAP, _set, 3, "struct.set array.set", risky=True),
+    StatementRule(Topic.HEAP, _bulk, 4, risky=True),
+    StatementRule(Topic.COLLECTION, _survivors, 8),
+)

@@ -1,0 +1,139 @@
+"""Calls: direct, through a table or a reference, and in tail position."""
+
+from collections.abc import Sequence
+
+from difftest.generators.wasm.draft import Callee
+from difftest.generators.wasm.expressions import Code, Expr, node
+from difftest.generators.wasm.functions import affordable, arguments, new_helper
+from difftest.generators.wasm.objects import an_object
+from difftest.generators.wasm.observe import consume
+from difftest.generators.wasm.operands import condition, index_below, known, rarely
+from difftest.generators.wasm.rules.control import block_types, when
+from difftest.generators.wasm.rules.rule import StatementRule, ValueRule
+from difftest.generators.wasm.rules.tables import callable_table, usual_type
+from difftest.generators.wasm.scope import Scope
+from difftest.generators.wasm.swarm import Topic
+from difftest.ir.wasm import FuncType, Instr, ValType, instr
+
+_DEEPEST_HELPER = 3
+
+
+def callee_for(scope: Scope, results: tuple[ValType, ...], *, throws: bool = False) -> Callee | None:
+    """An earlier function or a new one. It may throw only if `throws` says so."""
+    fitting = [
+        each
+        for each in scope.draft.callees
+        if each.signature.results == results
+        and each.throws == throws
+        and (each.is_leaf or not scope.is_leaf)
+        and affordable(scope, each.cost)
+    ]
+    may_add = scope.call_depth < _DEEPEST_HELPER and scope.budget > 0 and affordable(scope, 60)
+    if fitting and (not may_add or scope.choices.chance(0.5)):
+        callee = scope.choices.pick(fitting)
+    elif may_add:
+        callee = new_helper(scope, results, may_throw=throws)
+    else:
+        return None
+    scope.cost += callee.cost * scope.repeats
+    return callee
+
+
+def call(scope: Scope, callee: Callee, prefix: str = "") -> Code:
+    return scope.perform(instr(f"{prefix}call", callee.index), *arguments(scope, callee.signature.params))
+
+
+def _dynamic_call(scope: Scope, prefix: str = "") -> tuple[Instr, Sequence[Expr]] | None:
+    """A call of the usual signature."""
+    choices, draft = scope.choices, scope.draft
+    if scope.is_leaf or not draft.referable:
+        return None
+    cost = max(each.cost for each in draft.referable)
+    by_reference = scope.swarm.has("call_ref") and choices.chance(0.5)
+    if not affordable(scope, cost) or not (by_reference or scope.swarm.has("call_indirect")):
+        return None
+    scope.cost += cost * scope.repeats
+    type_ = usual_type(draft)
+    args = arguments(scope, scope.types.signatures[type_].params)
+    if by_reference:
+        return instr(f"{prefix}call_ref", type_), [*args, an_object(scope, type_, 2)]
+    table = callable_table(scope)
+    if scope.reckless and choices.chance(0.6) and scope.dare():
+        index = known(scope, table.address, choices.between(table.callable_slots, table.size))
+    else:
+        index = index_below(scope, table.address, table.callable_slots)
+    return instr(f"{prefix}call_indirect", type_, table.index), [*args, index]
+
+
+def _usual_signature(scope: Scope) -> FuncType | None:
+    return next(iter(scope.types.signatures.values()), None)
+
+
+def _call_value(scope: Scope, type_: ValType, depth: int) -> Expr | None:
+    callee = callee_for(scope, (type_,), throws=scope.catching and scope.choices.chance(0.4))
+    if callee is None:
+        return None
+    return node(type_, instr("call", callee.index), *arguments(scope, callee.signature.params, depth))
+
+
+def _call_statement(scope: Scope) -> Code | None:
+    known_results = [each.signature.results for each in scope.draft.callees]
+    results = (
+        scope.choices.pick(known_results)
+        if known_results and scope.choices.chance(0.4)
+        else block_types(scope)
+    )
+    if (
+        "multi_value" in scope.swarm.features
+        and Topic.PRESSURE in scope.swarm.topics
+        and scope.choices.chance(0.3)
+    ):
+        results = tuple(scope.types.value_type() for _ in range(scope.choices.between(4, 12)))
+    callee = callee_for(scope, results, throws=scope.catching and scope.choices.chance(0.4))
+    return call(scope, callee) + consume(scope, results) if callee else None
+
+
+def _dynamic_value(scope: Scope, type_: ValType, depth: int) -> Expr | None:
+    usual = _usual_signature(scope)
+    made = _dynamic_call(scope) if usual and usual.results == (type_,) else None
+    return node(type_, made[0], *made[1]) if made else None
+
+
+def _dynamic_statement(scope: Scope) -> Code | None:
+    usual, made = _usual_signature(scope), _dynamic_call(scope)
+    return scope.perform(made[0], *made[1]) + consume(scope, usual.results) if usual and made else None
+
+
+def _tail_call(scope: Scope) -> Code | None:
+    if not scope.has_room:
+        return None
+    usual = _usual_signature(scope)
+    with scope.inside():
+        made = _dynamic_call(scope, "return_") if usual and usual.results == scope.results else None
+        if made:
+            body = scope.perform(made[0], *made[1])
+        elif callee := callee_for(scope, scope.results, throws=scope.may_throw and scope.choices.chance(0.5)):
+            body = call(scope, callee, "return_")
+        else:
+            return None
+    return when(scope, rarely(scope) if scope.is_export else condition(scope), body)
+
+
+def _call_that_forwards(scope: Scope) -> Code | None:
+    """A call of a function that has the usual results, so that it can end in a dynamic tail call."""
+    usual = _usual_signature(scope)
+    callee = callee_for(scope, usual.results) if usual else None
+    return call(scope, callee) + consume(scope, callee.signature.results) if callee else None
+
+
+VALUES = (
+    ValueRule(Topic.CALLS, _call_value, 3, "call", references=True),
+    ValueRule(Topic.TABLES, _dynamic_value, 2, references=True),
+)
+STATEMENTS = (
+    StatementRule(Topic.CALLS, _call_statement, 4, "call"),
+    StatementRule(Topic.CALLS, _tail_call, 4, "return_call"),
+    StatementRule(Topic.CALLS, _call_that_forwards, 2, "return_call_indirect"),
+    StatementRule(Topic.TABLES, _dynamic_statement, 4, risky=True),
+    StatementRule(Topic.REFERENCES, _dynamic_statement, 2, risky=True),
+)

@@ -1,0 +1,145 @@
+"""Blocks, conditions, switches, ways out, and the paths that trap."""
+
+from difftest.generators.wasm.expressions import Code, Expr, result_of
+from difftest.generators.wasm.functions import arguments
+from difftest.generators.wasm.observe import consume, sequence
+from difftest.generators.wasm.operands import changing, condition, masked, rarely
+from difftest.generators.wasm.rules.rule import StatementRule, ValueRule
+from difftest.generators.wasm.scope import Scope, Target
+from difftest.generators.wasm.swarm import Topic
+from difftest.ir.wasm import I32, FuncType, Label, ValType, arm, block, instr
+
+
+def when(scope: Scope, test: Expr, body: Code) -> Code:
+    return scope.perform(block("if", Label(), FuncType(), body), test)
+
+
+def block_types(scope: Scope) -> tuple[ValType, ...]:
+    """What a block that stands as a statement gives."""
+    counts = (0, 0, 1, 2, 3, 5) if "multi_value" in scope.swarm.features else (0, 0, 1)
+    return tuple(scope.types.value_type() for _ in range(scope.choices.pick(counts)))
+
+
+def arm_body(scope: Scope, target: Target, depth: int, taken: tuple[ValType, ...] = ()) -> Code:
+    """Takes the block's parameters, perhaps runs statements, and gives its results."""
+    with scope.inside(target):
+        code = consume(scope, taken)
+        if not target.types or (scope.has_room and scope.choices.chance(0.3)):
+            code += sequence(scope)
+        return code + scope.flatten(*arguments(scope, target.types, depth))
+
+
+def _params(scope: Scope, results: tuple[ValType, ...]) -> tuple[ValType, ...]:
+    if "multi_value" not in scope.swarm.features or not scope.choices.chance(0.3):
+        return ()
+    return results if scope.choices.chance(0.5) else block_types(scope)[:2]
+
+
+def _if(scope: Scope, types: tuple[ValType, ...], depth: int) -> Code:
+    target, params = Target(Label(), types), _params(scope, types)
+    scope.spend(3)
+    before = scope.flatten(*arguments(scope, params), condition(scope))
+    then = arm_body(scope, target, depth, params)
+    needs_else = types != params or scope.choices.chance(0.4)
+    arms = [arm("else", arm_body(scope, target, depth, params))] if needs_else else []
+    return [*before, block("if", target.label, FuncType(params, types), then, *arms)]
+
+
+def _block(scope: Scope, types: tuple[ValType, ...], depth: int) -> Code:
+    """It is left early under some condition, perhaps over a value that stays behind on the stack."""
+    target, params = Target(Label(), types), _params(scope, types)
+    scope.spend(3)
+    before = scope.flatten(*arguments(scope, params))
+    with scope.inside(target):
+        body = consume(scope, params)
+        left_behind = (scope.types.value_type(),) if scope.choices.chance(0.3) else ()
+        body += scope.perform(
+            instr("br_if", target.label), *arguments(scope, left_behind + types), condition(scope)
+        )
+        body += arm_body(scope, target, depth, left_behind + types)
+    return [*before, block("block", target.label, FuncType(params, types), body)]
+
+
+def _switch(scope: Scope, types: tuple[ValType, ...], depth: int) -> Code:
+    """Each case takes the values that the table's branch carries, and then leaves or falls through."""
+    choices, done = scope.choices, Target(Label(), types)
+    labels = [Label() for _ in range(choices.between(1, 3))]
+    targets = [*labels, done.label]
+    mask = choices.pick((3, 3, 7))
+    entries = (
+        choices.sample(targets * 2, choices.between(len(labels), mask + 1)) if choices.chance(0.7) else labels
+    )
+    default = next((label for label in targets if label not in entries), None) or choices.pick(targets)
+    scope.spend(3 * len(targets))
+    selector = changing(scope, I32) if choices.chance(0.25) else masked(scope, I32, mask)
+    code = scope.perform(instr("br_table", tuple(entries), default), *arguments(scope, types), selector)
+    for label in labels:
+        code = [block("block", label, FuncType((), types), code), *arm_body(scope, done, depth, types)]
+        if label is not labels[-1] and choices.chance(0.7):
+            code.append(instr("br", done.label))
+    return [block("block", done.label, FuncType((), types), code)]
+
+
+_CONSTRUCTS = (_if, _if, _if, _block, _switch)
+
+
+def _construct(scope: Scope, types: tuple[ValType, ...], depth: int) -> Code:
+    make = scope.choices.pick(_CONSTRUCTS)
+    return (_if if make is _switch and not scope.swarm.has("br_table") else make)(scope, types, depth)
+
+
+def _branching_value(scope: Scope, type_: ValType, depth: int) -> Expr | None:
+    return result_of(type_, _construct(scope, (type_,), depth)) if scope.has_room else None
+
+
+def _branching_statement(scope: Scope) -> Code | None:
+    if not scope.has_room:
+        return None
+    types = block_types(scope)
+    return _construct(scope, types, 2) + consume(scope, types)
+
+
+def _leave(scope: Scope) -> Code | None:
+    """A branch to an enclosing block, or a return."""
+    choices, target = scope.choices, scope.choices.pick(scope.targets)
+    test = rarely(scope) if target.label is scope.label else condition(scope)
+    values = arguments(scope, target.types)
+    if choices.chance(0.4):
+        return scope.perform(instr("br_if", target.label), *values, test) + consume(scope, target.types)
+    is_return = target.label is scope.label and choices.chance(0.7)
+    body = scope.perform(instr("return") if is_return else instr("br", target.label), *values)
+    return when(scope, test, body + _dead_code(scope))
+
+
+def _dead_code(scope: Scope) -> Code:
+    """Code that never runs, but that an engine must still read with care."""
+    if not scope.has_room or not scope.choices.chance(0.25):
+        return []
+    with scope.inside():
+        from_nowhere = [instr(scope.choices.pick(("i32.add", "select", "f64.neg"))), instr("drop")]
+        return from_nowhere if scope.choices.chance(0.3) else sequence(scope, 1)
+
+
+def _take_risk(scope: Scope) -> Code | None:
+    """A statement that tries to trap, on a path that few calls take."""
+    if not scope.risks or scope.reckless or scope.nesting > 1:
+        return None
+    scope.risks -= 1
+    scope.reckless = True
+    with scope.inside():
+        body = scope.choices.pick(scope.grammar.risky)(scope)
+    scope.reckless = False
+    return body and when(scope, rarely(scope), body)
+
+
+def _unreachable(scope: Scope) -> Code | None:
+    return [instr("unreachable"), *_dead_code(scope)] if scope.choices.chance(0.5) and scope.dare() else None
+
+
+VALUES = (ValueRule(Topic.BRANCHES, _branching_value, 3, references=True),)
+STATEMENTS = (
+    StatementRule(Topic.BRANCHES, _branching_statement, 5),
+    StatementRule(Topic.BRANCHES, _leave, 1),
+    StatementRule(Topic.BRANCHES, _unreachable, 0, "unreachable", risky=True),
+    StatementRule(Topic.ALWAYS, _take_risk, 3),
+)

@@ -1,0 +1,148 @@
+"""Throwing and catching, in the standard form and in the legacy one."""
+
+from difftest.generators.wasm.expressions import Code, Expr, Variable, read, result_of
+from difftest.generators.wasm.functions import arguments
+from difftest.generators.wasm.observe import consume, sequence
+from difftest.generators.wasm.operands import condition
+from difftest.generators.wasm.rules.calls import call, callee_for
+from difftest.generators.wasm.rules.control import arm_body, block_types, when
+from difftest.generators.wasm.rules.rule import StatementRule, ValueRule
+from difftest.generators.wasm.scope import Scope, Target
+from difftest.generators.wasm.swarm import Topic
+from difftest.ir.wasm import EXNREF, Arm, Catch, FuncType, Label, Tag, ValType, arm, block, instr
+
+
+def _tags(scope: Scope) -> list[tuple[ValType, ...]]:
+    """Each tag's payload. Two tags may have the same type."""
+    draft = scope.draft
+    if not draft.payloads:
+        for _ in range(scope.choices.pick((1, 2, 2, 3))):
+            repeat = draft.payloads and scope.choices.chance(0.3)
+            draft.payloads.append(draft.payloads[-1] if repeat else block_types(scope))
+            draft.tags.append(Tag(scope.types.index_of(FuncType(draft.payloads[-1]))))
+    return draft.payloads
+
+
+def _throw_now(scope: Scope, tag: int) -> Code:
+    return scope.perform(instr("throw", tag), *arguments(scope, _tags(scope)[tag]))
+
+
+def throw(scope: Scope) -> Code | None:
+    """Throws under some condition, if something will catch it."""
+    if not scope.catching:
+        return None
+    return when(scope, condition(scope), _throw_now(scope, scope.choices.below(len(_tags(scope)))))
+
+
+def _throw_uncaught(scope: Scope) -> Code | None:
+    return _throw_now(scope, scope.choices.below(len(_tags(scope)))) if scope.dare() else None
+
+
+def _clauses(scope: Scope) -> list[int | None]:
+    """Tags to catch, where None is any. They cover all tags, unless an outer handler does."""
+    choices, count = scope.choices, len(_tags(scope))
+    tags: list[int | None] = [*choices.sample(range(count), choices.pick((1, 1, 2, 0)))]
+    if not tags or (len(tags) < count and not (scope.catching and choices.chance(0.5))):
+        tags.append(None)
+    return tags
+
+
+def _protected(scope: Scope, target: Target, clauses: list[int | None], depth: int) -> Code:
+    """A body that throws what each clause catches, by itself or in a function that it calls."""
+    choices, outer = scope.choices, scope.catching
+    scope.catching = True
+    with scope.inside(target):
+        code = sequence(scope, 1) if choices.chance(0.5) else []
+        for tag in clauses:
+            results = block_types(scope)
+            callee = callee_for(scope, results, throws=True) if choices.chance(0.45) else None
+            if callee:
+                code += call(scope, callee) + consume(scope, results)
+            elif tag is None:
+                code += throw(scope) or []
+            else:
+                code += when(scope, condition(scope), _throw_now(scope, tag))
+        code += arm_body(scope, target, depth)
+    scope.catching = outer
+    return code
+
+
+def _try_table(scope: Scope, types: tuple[ValType, ...], depth: int) -> Code:
+    choices, features, done = scope.choices, scope.swarm.features, Target(Label(), types)
+    clauses, catches = _clauses(scope), []
+    for tag in clauses:
+        may_refer = features >= {"reference_types", "multi_value"}
+        catches.append(Catch(tag, Label(), may_refer and scope.catching and choices.chance(0.6)))
+    inner = Target(Label(), types)
+    code: Code = [
+        block(
+            "try_table",
+            inner.label,
+            FuncType((), types),
+            _protected(scope, inner, clauses, depth),
+            catches=catches,
+        )
+    ]
+    for tag, label, with_ref in catches:
+        payload = () if tag is None else _tags(scope)[tag]
+        caught = (*payload, EXNREF) if with_ref else payload
+        code = [block("block", label, FuncType((), caught), [*code, instr("br", done.label)])]
+        if with_ref:
+            exception = Variable(EXNREF)
+            code.append(scope.access("local.set", exception))
+            with scope.inside():
+                code += consume(scope, payload) + (sequence(scope, 1) if scope.has_room else [])
+            code += when(scope, condition(scope), scope.perform(instr("throw_ref"), read(exception)))
+        code += arm_body(scope, done, depth, () if with_ref else payload)
+    return [block("block", done.label, FuncType((), types), code)]
+
+
+def _legacy_try(scope: Scope, types: tuple[ValType, ...], depth: int) -> Code:
+    choices, target = scope.choices, Target(Label(), types)
+    clauses = _clauses(scope)
+    if scope.catching and scope.swarm.has("delegate") and choices.chance(0.4):
+        # To the nearest label outside, so that no handler is skipped.
+        outer, inner = Label(), _protected(scope, target, clauses[:1], depth)
+        tried = block("try", target.label, FuncType((), types), inner, arm("delegate", (), outer))
+        return [block("block", outer, FuncType((), types), [tried])]
+    body = _protected(scope, target, clauses, depth)
+    arms: list[Arm] = []
+    for tag in clauses:
+        handler = arm_body(scope, target, depth, () if tag is None else _tags(scope)[tag])
+        if scope.catching and scope.swarm.has("rethrow") and choices.chance(0.6):
+            handler += when(scope, condition(scope), [instr("rethrow", target.label)])
+        arms.append(arm("catch_all", handler) if tag is None else arm("catch", handler, tag))
+    return [block("try", target.label, FuncType((), types), body, *arms)]
+
+
+def _try(scope: Scope, types: tuple[ValType, ...], depth: int) -> Code | None:
+    # A module has one form only, since V8 refuses a mixture.
+    make = _legacy_try if scope.swarm.has("try") else _try_table if scope.swarm.has("try_table") else None
+    if not make or not scope.has_room:
+        return None
+    scope.spend(8)
+    return make(scope, types, depth)
+
+
+def _try_value(scope: Scope, type_: ValType, depth: int) -> Expr | None:
+    code = _try(scope, (type_,), depth)
+    return result_of(type_, code) if code else None
+
+
+def _try_statement(scope: Scope) -> Code | None:
+    types = block_types(scope)
+    code = _try(scope, types, 2)
+    return code and code + consume(scope, types)
+
+
+def _nested_try(scope: Scope) -> Code | None:
+    return _try_statement(scope) if scope.catching else None
+
+
+VALUES = (ValueRule(Topic.EXCEPTIONS, _try_value, 1, references=True),)
+STATEMENTS = (
+    StatementRule(Topic.EXCEPTIONS, _try_statement, 5),
+    StatementRule(Topic.EXCEPTIONS, _nested_try, 5),
+    StatementRule(Topic.EXCEPTIONS, throw, 2),
+    StatementRule(Topic.EXCEPTIONS, _throw_uncaught, 0, risky=True),
+)

@@ -1,0 +1,261 @@
+"""Loads, stores, atomics and the operators on whole memories."""
+
+from collections.abc import Sequence
+
+from difftest.generators.wasm.addresses import address, computed
+from difftest.generators.wasm.catalog import ATOMICS, LOADS, STORES, WAITS
+from difftest.generators.wasm.draft import AREA_BYTES, MemoryPlan
+from difftest.generators.wasm.expressions import Code, Expr, Variable, constant, op
+from difftest.generators.wasm.numeric import compute
+from difftest.generators.wasm.observe import observe
+from difftest.generators.wasm.operands import known, masked, rarely, spans
+from difftest.generators.wasm.rules.rule import StatementRule, ValueRule
+from difftest.generators.wasm.scope import Pointer, Scope
+from difftest.generators.wasm.swarm import Topic
+from difftest.ir.wasm import (
+    I32,
+    I64,
+    OPERATORS,
+    PAGE_BYTES,
+    Family,
+    FuncType,
+    Instr,
+    Label,
+    MemArg,
+    NumType,
+    Operator,
+    ValType,
+    block,
+    instr,
+)
+
+_LOADS_OF = {type_: [row for row in LOADS if row.results == (type_,)] for type_ in NumType}
+_STORES_OF = {type_: [row for row in STORES if row.params[1] is type_] for type_ in NumType}
+_ATOMICS_OF = {type_: [row for row in ATOMICS if row.results == (type_,)] for type_ in NumType}
+_LONG_SPAN = 400  # it ends before the slots in which values are shown
+
+
+def _pick(scope: Scope, rows: Sequence[Operator]) -> Operator | None:
+    row = scope.choices.pick(rows)
+    return row if scope.swarm.has(row.name) else None
+
+
+def _instruction(scope: Scope, row: Operator, memarg: MemArg) -> Instr:
+    return Instr(row, (memarg, scope.choices.below(row.lanes)) if row.lanes else (memarg,))
+
+
+def _access(scope: Scope, row: Operator, depth: int) -> tuple[Instr, list[Expr]]:
+    scope.spend(2)
+    base, memarg = address(scope, row)
+    operands = [base, *(scope.closed(type_, depth) for type_ in row.params[1:])]
+    if row.family is Family.COMPARE_EXCHANGE and scope.choices.chance(0.6):
+        # What is there, so that the exchange happens; perhaps with more bits above it, which do not count.
+        width = "" if row.access * 8 == row.results[0].bits else f"{row.access * 8}_u"
+        operands[1] = op(f"{row.results[0]}.load{width}", base, args=(memarg,))
+        if width and scope.choices.chance(0.5):
+            operands[1] = op(
+                f"{row.results[0]}.or", operands[1], constant(row.results[0], -1 << row.access * 8)
+            )
+    return _instruction(scope, row, memarg), operands
+
+
+def _result(scope: Scope, row: Operator, depth: int) -> Expr:
+    access, operands = _access(scope, row, depth)
+    return Expr(row.results[0], operands, (access,))
+
+
+def plain_load(scope: Scope, type_: NumType) -> Expr:
+    """Mostly of the whole type, which is the kind that engines merge into its user."""
+    row = _pick(scope, _LOADS_OF[type_]) if scope.choices.chance(0.35) else None
+    return _result(scope, row or OPERATORS[f"{type_}.load"], 1)
+
+
+def _load(scope: Scope, type_: ValType, depth: int) -> Expr | None:
+    assert isinstance(type_, NumType)
+    row = _pick(scope, _LOADS_OF[type_])
+    return _result(scope, row, depth) if row else None
+
+
+def _atomic_value(scope: Scope, type_: ValType, depth: int) -> Expr | None:
+    assert isinstance(type_, NumType)
+    row = _pick(scope, _ATOMICS_OF[type_])
+    return _result(scope, row, depth) if row else None
+
+
+def _statement(scope: Scope, rows: Sequence[Operator]) -> Code | None:
+    row = _pick(scope, rows)
+    if row is None:
+        return None
+    access, operands = _access(scope, row, scope.swarm.depth + (not row.results))
+    if not row.results:
+        return scope.perform(access, *operands)
+    result = Expr(row.results[0], operands, (access,))
+    return scope.perform(instr("drop"), result) if scope.choices.chance(0.1) else observe(scope, result)
+
+
+def _show_load(scope: Scope) -> Code | None:
+    return _statement(scope, _LOADS_OF[scope.choices.pick(scope.swarm.types)])
+
+
+def _store(scope: Scope) -> Code | None:
+    return _statement(scope, _STORES_OF[scope.choices.pick(scope.swarm.types)])
+
+
+def _atomic(scope: Scope) -> Code | None:
+    return [instr("atomic.fence")] if scope.choices.chance(0.04) else _statement(scope, ATOMICS)
+
+
+def _modify_in_place(scope: Scope) -> Code | None:
+    type_ = scope.choices.pick(scope.swarm.types)
+    forms = [form for form in scope.swarm.forms_of[type_] if form.row.params[0] is type_]
+    store = _pick(scope, _STORES_OF[type_])
+    if not forms or not store:
+        return None
+    load = scope.choices.pick(
+        [row for row in _LOADS_OF[type_] if row.access == store.access and not row.lanes]
+    )
+    base, memarg = address(scope, store)
+    scope.spend(5)
+    changed = compute(scope, scope.choices.pick(forms), 1, op(load.name, base, args=(memarg,)))
+    return scope.perform(_instruction(scope, store, memarg), base, scope.fit(changed, 0))
+
+
+def point_at(scope: Scope, memory: MemoryPlan, index: Expr) -> Code:
+    """Makes later accesses share an address. `index` is 0, 16 or 32."""
+    area = scope.draft.area(memory)
+    offset = scope.choices.pick((0, area))
+    variable = Variable(memory.address)
+    scope.pointer = Pointer(memory, variable, offset)
+    if offset != area:
+        index = op(f"{memory.address}.add", index, known(scope, memory.address, area))
+    return scope.assign(variable, index)
+
+
+def _overlapping_accesses(scope: Scope) -> Code | None:
+    """Loads and stores of one place, for an engine to forward, merge and reorder."""
+    if not scope.has_room:
+        return None
+    memory, outer = scope.draft.memory(), scope.pointer
+    code = point_at(scope, memory, masked(scope, memory.address, scope.choices.pick((16, 32))))
+    with scope.inside():
+        for _ in range(scope.choices.between(2, 5)):
+            code += scope.choices.pick((_store, _show_load, _store, _show_load, Scope.statement))(scope) or []
+    scope.pointer = outer
+    return code
+
+
+def _wait(scope: Scope) -> Code | None:
+    """A wait that finds another value, or that times out at once."""
+    row, memory = _pick(scope, WAITS), scope.draft.memory()
+    if row is None or not (memory.shared or len(row.params) == 2 or scope.dare()):
+        return None
+    base, memarg = address(scope, row, memory)
+    operands = [base, scope.closed(row.params[1], 1)]
+    if len(row.params) == 3:
+        if scope.choices.chance(0.4):
+            operands[1] = op(f"{row.params[1]}.load", base, args=(memarg,))
+        operands.append(constant(I64, 0))
+    return observe(scope, op(row.name, *operands, args=(memarg,)))
+
+
+def _region(scope: Scope, memory: MemoryPlan) -> tuple[int, int]:
+    start = scope.draft.area(memory, memory.last_area if scope.reckless else None)
+    return start, _LONG_SPAN if start == 0 and scope.choices.chance(0.3) else AREA_BYTES
+
+
+def _count(scope: Scope, type_: NumType, count: int) -> Expr:
+    scope.cost += scope.repeats * 4
+    return (
+        masked(scope, type_, count)
+        if count > 0 and scope.choices.chance(0.25)
+        else known(scope, type_, count)
+    )
+
+
+def _fill(scope: Scope) -> Code:
+    memory = scope.draft.memory()
+    area, size = _region(scope, memory)
+    (start,), count = spans(scope, size)
+    operands = (
+        computed(scope, memory.address, area + start),
+        scope.closed(I32),
+        _count(scope, memory.address, count),
+    )
+    return scope.perform(instr("memory.fill", memory.index), *operands)
+
+
+def _copy(scope: Scope) -> Code:
+    target, source = scope.draft.memory(), scope.draft.memory()
+    to_area, to_size = _region(scope, target)
+    from_area, from_size = (
+        (to_area, to_size) if source is target and scope.choices.chance(0.5) else _region(scope, source)
+    )
+    (to, from_), count = spans(scope, to_size, from_size)
+    return scope.perform(
+        instr("memory.copy", target.index, source.index),
+        computed(scope, target.address, to_area + to),
+        computed(scope, source.address, from_area + from_),
+        _count(scope, I64 if target.address is source.address is I64 else I32, count),
+    )
+
+
+def _init(scope: Scope) -> Code:
+    """From a live segment; or nothing at all from one that is dropped, or that was active."""
+    choices, draft, memory = scope.choices, scope.draft, scope.draft.memory()
+    area, size = _region(scope, memory)
+    code, length = [], choices.between(1, 24)
+    kind = choices.below(6)
+    if kind == 5:
+        segment, length = next(index for index, data in enumerate(draft.datas) if data.offset), 0
+    else:
+        segment = draft.passive_data(length)
+    if kind == 4:
+        code, length = [instr("data.drop", segment)], 0
+    (to, from_), count = spans(scope, size, length)
+    operands = computed(scope, memory.address, area + to), known(scope, I32, from_), _count(scope, I32, count)
+    return code + scope.perform(instr("memory.init", segment, memory.index), *operands)
+
+
+def _size(scope: Scope) -> Code:
+    memory = scope.draft.memory()
+    return observe(scope, Expr(memory.address, code=(instr("memory.size", memory.index),)))
+
+
+def _grow(scope: Scope) -> Code | None:
+    """Seldom by more than nothing, since that moves the edge away from the last area."""
+    choices, memory = scope.choices, scope.draft.memory()
+    is_bounded = scope.draft.memories[memory.index].maximum is not None
+    too_many = (-1, 1 << 48) if memory.address is I64 else (-1, 1 << 16)
+    pages = choices.pick((0, 1, 1, 2, *too_many) if is_bounded else (0, *too_many))
+    grown = Expr(
+        memory.address, (known(scope, memory.address, pages),), (instr("memory.grow", memory.index),)
+    )
+    return observe(scope, grown)
+
+
+def _discard(scope: Scope) -> Code:
+    memory = scope.draft.memory()
+    (start,), count = spans(scope, memory.size // PAGE_BYTES)
+    operands = (known(scope, memory.address, pages * PAGE_BYTES) for pages in (start, count))
+    discard = scope.perform(instr("memory.discard", memory.index), *operands)
+    return scope.perform(block("if", Label(), FuncType(), discard), rarely(scope))
+
+
+VALUES = (
+    ValueRule(Topic.MEMORY, _load, 3),
+    ValueRule(Topic.ATOMICS, _atomic_value, 3, "i32.atomic.load", numbers=(I32, I64)),
+)
+STATEMENTS = (
+    StatementRule(Topic.MEMORY, _store, 2, risky=True),
+    StatementRule(Topic.MEMORY, _show_load, 2, risky=True),
+    StatementRule(Topic.MEMORY, _modify_in_place, 1, risky=True),
+    StatementRule(Topic.MEMORY, _overlapping_accesses, 1),
+    StatementRule(Topic.ATOMICS, _atomic, 8, "atomic.fence", risky=True),
+    StatementRule(Topic.ATOMICS, _wait, 1, "memory.atomic.notify", risky=True),
+    StatementRule(Topic.BULK, _fill, 2, "memory.fill", risky=True),
+    StatementRule(Topic.BULK, _copy, 3, "memory.copy", risky=True),
+    StatementRule(Topic.BULK, _init, 2, "memory.init data.drop", risky=True),
+    StatementRule(Topic.BULK, _size, 1, "memory.size"),
+    StatementRule(Topic.BULK, _grow, 1, "memory.grow"),
+    StatementRule(Topic.ALWAYS, _discard, 2, "memory.discard", risky=True),
+)

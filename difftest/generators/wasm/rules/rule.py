@@ -1,0 +1,25 @@
+"""How a module of rules lists them."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from difftest.generators.wasm.scope import MakeStatement, MakeValue
+from difftest.generators.wasm.swarm import Topic
+from difftest.ir.wasm import NumType
+
+
+class ValueRule(NamedTuple):
+    topic: Topic
+    make: MakeValue
+    weight: int
+    needs: str = ""  # operators that the case must be allowed
+    numbers: Collection[NumType] = tuple(NumType)  # those that it can make
+    references: bool = False
+
+
+class StatementRule(NamedTuple):
+    topic: Topic
+    make: MakeStatement
+    weight: int
+    needs: str = ""
+    risky: bool = False  # whether it traps, or may, when the scope is reckless
