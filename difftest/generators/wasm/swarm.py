@@ -1,6 +1,6 @@
 """What one case is about. Each uses a small random part of everything, so that rare pairs meet often."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import Enum, auto
 from functools import lru_cache
 
@@ -169,6 +169,12 @@ def _forms_on(view: Shape) -> tuple[Form, ...]:
 
 
 _FORMS_ON = {view: _forms_on(view) for view in (*map(shape_of, _SCALARS), *VECTOR_VIEWS)}
+
+
+def with_prerequisites(features: Iterable[str]) -> frozenset[str]:
+    """The features, and those without which the generator cannot use them."""
+    needs = {name: needed for name, (_, needed) in (_FEATURES | _PROGRAM_FEATURES).items()}
+    return frozenset(each for name in features for each in (name, *needs.get(name, ())))
 
 
 def _draw_features(choices: Choices, offered: frozenset[str], is_program: bool) -> frozenset[str]:
