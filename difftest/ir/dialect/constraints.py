@@ -1,0 +1,55 @@
+"""The families of types that operations take."""
+
+from collections.abc import Callable
+
+from difftest.ir.dialect.declaration import Constraint, Like
+from difftest.ir.dialect.types import (
+    I1,
+    INDEX,
+    ContainerType,
+    FloatType,
+    IntegerType,
+    MemRefType,
+    Type,
+    VectorType,
+    element_of,
+    with_element,
+)
+
+
+def is_integer(type_: Type) -> bool:
+    return isinstance(type_, IntegerType) and not type_.sign
+
+
+def is_float(type_: Type) -> bool:
+    return isinstance(type_, FloatType)
+
+
+def is_memref(type_: Type) -> bool:
+    return isinstance(type_, MemRefType) or (isinstance(type_, ContainerType) and type_.keyword == "memref")
+
+
+def lanes_of(description: str, accepts: Callable[[Type], bool]) -> Constraint:
+    """A scalar, or a vector or tensor of them."""
+    return Constraint(
+        f"{description}, or a vector of them",
+        lambda type_: accepts(element_of(type_)) and not is_memref(type_),
+    )
+
+
+def booleans_like(name: str) -> Like:
+    return Like(name, lambda type_: with_element(type_, I1))
+
+
+ANY = Constraint("any type", lambda type_: True)
+INTEGER = Constraint("a signless integer", is_integer)
+INTEGER_OR_INDEX = Constraint(
+    "a signless integer or index", lambda type_: is_integer(type_) or type_ is INDEX
+)
+VECTOR = Constraint("a vector", lambda type_: isinstance(type_, VectorType))
+MEMREF = Constraint("a memref", lambda type_: isinstance(type_, MemRefType))
+BOOLEANS = lanes_of("i1", lambda type_: type_ is I1)
+INTEGERS = lanes_of(INTEGER.description, is_integer)
+INTEGERS_OR_INDICES = lanes_of(INTEGER_OR_INDEX.description, INTEGER_OR_INDEX.accepts)
+FLOATS = lanes_of("a float", is_float)
+NUMBERS = lanes_of("a signless integer or a float", lambda type_: is_integer(type_) or is_float(type_))

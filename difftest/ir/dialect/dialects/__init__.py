@@ -1,0 +1,5 @@
+"""The built-in dialects, one module each."""
+
+from difftest.ir.dialect.dialects import arith, builtin, cf, func, llvm, math, memref, scf, ub, vector
+
+BUILT_IN = tuple(module.DIALECT for module in (builtin, func, arith, math, cf, scf, memref, vector, ub, llvm))

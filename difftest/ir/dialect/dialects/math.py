@@ -1,0 +1,67 @@
+"""More functions of numbers. Those whose result no standard fixes can be read, but not run."""
+
+from collections.abc import Callable
+from functools import reduce
+from operator import attrgetter
+
+from difftest.ir.dialect.constraints import FLOATS, INTEGERS_OR_INDICES, booleans_like
+from difftest.ir.dialect.core import Operation
+from difftest.ir.dialect.declaration import Dialect, OpDefinition
+from difftest.ir.dialect.dialects.arith import FAST_MATH, uniform
+from difftest.ir.dialect.dialects.common import Function, elementwise, on_floats, on_integers, operand_width
+from difftest.ir.dialect.syntax.formats import Format
+from difftest.ir.dialect.traits import PURE
+from difftest.ir.machine.floats import float_comparison, float_operation
+from difftest.ir.machine.integers import integer_operation
+from difftest.ir.numerics.floats import FORMAT_OF_WIDTH, FloatFormat
+
+_ROUNDED_OR_EXACT = ("ceil", "floor", "round", "roundeven", "trunc", "sqrt")
+_APPROXIMATE = (
+    *("acos", "acosh", "asin", "asinh", "atan", "atanh", "cbrt", "cos", "cosh", "erf", "erfc", "exp", "exp2"),
+    *("expm1", "log", "log10", "log1p", "log2", "rsqrt", "sin", "sinh", "tan", "tanh"),
+)
+
+
+def _class_test(name: str, *bounds: tuple[str, Callable[[FloatFormat], int]]) -> OpDefinition:
+    """True if the magnitude stands in each relation to its bound."""
+
+    def scalar(operation: Operation) -> Function:
+        width, both = operand_width(operation), integer_operation("and", 1)
+        magnitude, form = float_operation("fabs", width, operation.flags), FORMAT_OF_WIDTH[width]
+        tests = [(float_comparison(predicate, width), bound(form)) for predicate, bound in bounds]
+        return lambda value: reduce(both, (test(magnitude(value), bound) for test, bound in tests))
+
+    return OpDefinition(
+        f"math.{name}",
+        operands={"operand": FLOATS},
+        results={"result": booleans_like("operand")},
+        properties=[FAST_MATH],
+        traits=[PURE],
+        syntax=Format("$operand $fastmath attr-dict : type($operand)"),
+        meaning=elementwise(scalar),
+    )
+
+
+_BELOW_INFINITY = ("olt", attrgetter("infinity"))
+
+DIALECT = Dialect(
+    "math",
+    [
+        uniform("math.absi", 1, INTEGERS_OR_INDICES, on_integers("abs")),
+        *(
+            uniform(f"math.{name}", 1, INTEGERS_OR_INDICES, on_integers(name))
+            for name in ("ctlz", "cttz", "ctpop")
+        ),
+        uniform("math.absf", 1, FLOATS, on_floats("fabs"), FAST_MATH),
+        *(uniform(f"math.{name}", 1, FLOATS, on_floats(name), FAST_MATH) for name in _ROUNDED_OR_EXACT),
+        uniform("math.copysign", 2, FLOATS, on_floats("copysign"), FAST_MATH),
+        uniform("math.fma", 3, FLOATS, on_floats("fma"), FAST_MATH),
+        _class_test("isnan", ("uno", attrgetter("one"))),
+        _class_test("isinf", ("oeq", attrgetter("infinity"))),
+        _class_test("isfinite", _BELOW_INFINITY),
+        _class_test("isnormal", ("ogt", attrgetter("fraction_mask")), _BELOW_INFINITY),
+        *(uniform(f"math.{name}", 1, FLOATS, None, FAST_MATH) for name in _APPROXIMATE),
+        *(uniform(f"math.{name}", 2, FLOATS, None, FAST_MATH) for name in ("atan2", "powf")),
+        uniform("math.ipowi", 2, INTEGERS_OR_INDICES, None),
+    ],
+)

@@ -1,0 +1,312 @@
+"""Buffers that know their shape. An index outside its dimension is undefined."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from difftest.ir.dialect.attributes import UNIT, DenseAttr, OpaqueAttr
+from difftest.ir.dialect.constraints import MEMREF
+from difftest.ir.dialect.core import Operation, Value
+from difftest.ir.dialect.declaration import Dialect, Like, OpDefinition, Symbols, Variadic, Violation, require
+from difftest.ir.dialect.dialects.common import ALIGNMENT, Function, check_alignment
+from difftest.ir.dialect.dialects.func import VISIBILITIES
+from difftest.ir.dialect.interpreter.data import Buffer, buffer_of, loader, storer
+from difftest.ir.dialect.interpreter.instance import Instance
+from difftest.ir.dialect.layout import layout_of
+from difftest.ir.dialect.properties import (
+    IntegerProperty,
+    Marker,
+    Property,
+    StringProperty,
+    SymbolName,
+    SymbolReference,
+    TypeProperty,
+)
+from difftest.ir.dialect.syntax.formats import Directive, Draft, Format, Groups
+from difftest.ir.dialect.syntax.parser import Parser
+from difftest.ir.dialect.syntax.printer import Printer
+from difftest.ir.dialect.traits import CONSTANT, PURE, SYMBOL
+from difftest.ir.dialect.types import (
+    I1,
+    INDEX,
+    ContainerType,
+    MemRefType,
+    ShapedType,
+    Type,
+    element_count,
+    element_of,
+)
+from difftest.ir.machine.allocations import Storage
+from difftest.ir.machine.pointers import Pointer
+from difftest.ir.machine.stops import Undefined
+from difftest.ir.machine.values import poison
+from difftest.ir.numerics.integers import sign_bit
+from difftest.model.errors import UnsupportedError
+
+_MALLOC_ALIGNMENT = 16
+
+
+def memref_of(value: Value) -> MemRefType:
+    assert isinstance(value.type, MemRefType)
+    return value.type
+
+
+def check_indices(memref: Value, indices: Sequence[Value]) -> None:
+    rank = len(memref_of(memref).shape)
+    require(len(indices) == rank, f"needs {rank} indices, but has {len(indices)}")
+
+
+def locator(
+    type_: MemRefType, instance: Instance, count: int = 1
+) -> Callable[[object, Sequence[Any]], Pointer]:
+    """Finds an element, which with the next `count - 1` must lie within the innermost dimension."""
+    stride, decide = layout_of(type_.element).size, instance.memory.decide
+
+    def locate(memref: object, indices: Sequence[Any]) -> Pointer:
+        allocation, sizes = memref if type(memref) is Buffer else buffer_of(memref)
+        position = index = 0
+        for given, size in zip(indices, sizes, strict=True):
+            index = given if type(given) is int else decide(given, "indexing by")
+            if index >= size:
+                raise Undefined("index out of bounds")
+            position = position * size + index
+        if count > 1 and (not sizes or index + count > sizes[-1]):
+            raise Undefined("index out of bounds")
+        return Pointer(allocation, position * stride)
+
+    return locate
+
+
+def _loading(operation: Operation, instance: Instance) -> Function:
+    locate = locator(memref_of(operation.operands[0]), instance)
+    load, align = loader(operation.result.type, instance.memory), operation["alignment"] or 1
+    return lambda memref, *indices: load(locate(memref, indices), align)
+
+
+def _storing(operation: Operation, instance: Instance) -> Function:
+    locate = locator(memref_of(operation.operands[1]), instance)
+    store, align = storer(operation.operands[0].type, instance.memory), operation["alignment"] or 1
+    return lambda value, memref, *indices: store(locate(memref, indices), value, align)
+
+
+def _allocating(operation: Operation, instance: Instance) -> Function:
+    type_, memory = memref_of(operation.result), instance.memory
+    element = layout_of(type_.element)
+    align = max(operation["alignment"] or 1, element.align)
+
+    def allocate(*dynamic: Any) -> Buffer:
+        given = (memory.decide(size, "allocation sized by") for size in dynamic)
+        sizes = tuple(next(given) if size is None else size for size in type_.shape)
+        if any(size & sign_bit(64) for size in sizes):
+            raise Undefined("allocation of a negative size")
+        total = math.prod(sizes) * element.size
+        if operation.name == "memref.alloca":
+            return Buffer(instance.allocate_on_stack(total, align).allocation, sizes)
+        return Buffer(memory.allocate(total, max(align, _MALLOC_ALIGNMENT), Storage.HEAP).allocation, sizes)
+
+    return allocate
+
+
+def _copying(operation: Operation, instance: Instance) -> Function:
+    def copy(source: object, target: object) -> None:
+        old, new = buffer_of(source), buffer_of(target)
+        if old.sizes != new.sizes:
+            raise Undefined("copy between different shapes")
+        instance.memory.copy(Pointer(new.allocation), Pointer(old.allocation), old.allocation.size)
+
+    return copy
+
+
+def _measuring(operation: Operation, instance: Instance) -> Function:
+    def dimension(memref: object, index: Any) -> Any:
+        if not isinstance(memref, Buffer):
+            return poison(64)
+        position = instance.memory.decide(index, "indexing by")
+        if position >= len(memref.sizes):
+            raise Undefined("dimension out of bounds")
+        return memref.sizes[position]
+
+    return dimension
+
+
+def _casting(operation: Operation, instance: Instance) -> Function:
+    shape = memref_of(operation.result).shape
+
+    def cast(memref: object) -> object:
+        if isinstance(memref, Buffer) and not _are_compatible(memref.sizes, shape):
+            raise Undefined("cast to a different shape")
+        return memref
+
+    return cast
+
+
+def _global_buffer(operation: Operation, instance: Instance) -> Function:
+    sizes = tuple(size or 0 for size in memref_of(operation.result).shape)
+    return lambda: Buffer(instance.address_of(operation["name"]).allocation, sizes)
+
+
+def _are_compatible(one: Sequence[int | None], other: Sequence[int | None]) -> bool:
+    return len(one) == len(other) and all(
+        None in pair or pair[0] == pair[1] for pair in zip(one, other, strict=True)
+    )
+
+
+def _verify_compatible(operation: Operation, symbols: Symbols) -> None:
+    one, other = map(memref_of, operation.operands + operation.results)
+    require(
+        one.element is other.element and _are_compatible(one.shape, other.shape),
+        "the two types are not compatible",
+    )
+
+
+def _verify_allocation(operation: Operation, symbols: Symbols) -> None:
+    dynamic = memref_of(operation.result).shape.count(None)
+    require(len(operation.operands) == dynamic, f"needs {dynamic} sizes, but has {len(operation.operands)}")
+    check_alignment(operation)
+
+
+def _tensor_like(type_: Type) -> ContainerType:
+    if not isinstance(type_, ShapedType):
+        raise Violation("the type must be a memref")
+    return ContainerType("tensor", type_.shape, type_.element)
+
+
+def _verify_global(operation: Operation, symbols: Symbols) -> None:
+    type_, initial = operation["type"], operation["initial_value"]
+    require(
+        isinstance(type_, MemRefType) and element_count(type_) is not None, "needs a memref of a fixed shape"
+    )
+    is_elements = isinstance(initial, DenseAttr | OpaqueAttr) and initial.type is _tensor_like(type_)
+    require(is_elements or initial in (None, UNIT), f"the initial value must be a {_tensor_like(type_)}")
+    require(operation["sym_visibility"] in (None, *VISIBILITIES), "has an unknown visibility")
+    check_alignment(operation)
+
+
+def _verify_get_global(operation: Operation, symbols: Symbols) -> None:
+    type_ = symbols.find(operation["name"], "memref.global").properties.get("type")
+    require(operation.result.type is type_, f"the result must have the global's type, {type_}")
+
+
+def _parse_initial_value(parser: Parser, draft: Draft) -> bool:
+    properties = draft.operation.properties
+    if not parser.accept("="):
+        return False
+    start = parser.position
+    if parser.accept("uninitialized"):
+        properties["initial_value"] = UNIT
+    elif parser.accept("dense"):
+        properties["initial_value"] = parser.dense(
+            parser.dense_elements(start), _tensor_like(properties["type"])
+        )
+    else:
+        raise UnsupportedError("memref.global with such a value", parser.place())
+    return True
+
+
+def _print_initial_value(printer: Printer, operation: Operation, groups: Groups) -> str:
+    initial = operation["initial_value"]
+    if isinstance(initial, DenseAttr):
+        return f"= {initial.spell_elements()}"
+    return "= uninitialized" if initial == UNIT else f"= {initial.spelling}" if initial else ""
+
+
+def _allocation(name: str) -> OpDefinition:
+    return OpDefinition(
+        name,
+        operands={"sizes": Variadic(INDEX)},
+        results={"memref": MEMREF},
+        properties=[ALIGNMENT],
+        syntax=Format("( $sizes ) attr-dict : type($memref)"),
+        verify=_verify_allocation,
+        meaning=_allocating,
+        segments=lambda op: {"operandSegmentSizes": (len(op.operands), 0)},
+    )
+
+
+ACCESS_PROPERTIES = (ALIGNMENT, IntegerProperty("nontemporal", I1, default=0))
+
+DIALECT = Dialect(
+    "memref",
+    [
+        _allocation("memref.alloc"),
+        _allocation("memref.alloca"),
+        OpDefinition(
+            "memref.dealloc",
+            operands={"memref": MEMREF},
+            syntax=Format("$memref attr-dict : type($memref)"),
+            meaning=lambda op, instance: (
+                lambda memref: instance.memory.free(Pointer(buffer_of(memref).allocation))
+            ),
+        ),
+        OpDefinition(
+            "memref.load",
+            operands={"memref": MEMREF, "indices": Variadic(INDEX)},
+            results={"result": Like("memref", element_of)},
+            properties=ACCESS_PROPERTIES,
+            syntax=Format("$memref [ $indices ] attr-dict : type($memref)"),
+            verify=lambda op, _: check_indices(op.operands[0], op.operands[1:]),
+            meaning=_loading,
+        ),
+        OpDefinition(
+            "memref.store",
+            operands={"value": Like("memref", element_of), "memref": MEMREF, "indices": Variadic(INDEX)},
+            properties=ACCESS_PROPERTIES,
+            syntax=Format("$value , $memref [ $indices ] attr-dict : type($memref)"),
+            verify=lambda op, _: check_indices(op.operands[1], op.operands[2:]),
+            meaning=_storing,
+        ),
+        OpDefinition(
+            "memref.copy",
+            operands={"source": MEMREF, "target": MEMREF},
+            syntax=Format("$source , $target attr-dict : type($source) to type($target)"),
+            verify=_verify_compatible,
+            meaning=_copying,
+        ),
+        OpDefinition(
+            "memref.cast",
+            operands={"source": MEMREF},
+            results={"result": MEMREF},
+            traits=[PURE],
+            syntax=Format("$source attr-dict : type($source) to type($result)"),
+            verify=_verify_compatible,
+            meaning=_casting,
+        ),
+        OpDefinition(
+            "memref.dim",
+            operands={"source": MEMREF, "index": INDEX},
+            results={"result": INDEX},
+            traits=[PURE],
+            syntax=Format("attr-dict $source , $index : type($source)"),
+            verify=lambda op, _: require(memref_of(op.operands[0]).shape, "the memref has no dimensions"),
+            meaning=_measuring,
+        ),
+        OpDefinition(
+            "memref.global",
+            properties=[
+                SymbolName("sym_name"),
+                StringProperty("sym_visibility", optional=True),
+                TypeProperty("type"),
+                Property(
+                    "initial_value", optional=True
+                ),  # dense elements, UNIT for none, or absent if external
+                Marker("constant"),
+                ALIGNMENT,
+            ],
+            traits=[SYMBOL],
+            syntax=Format(
+                "$sym_visibility $constant $sym_name : $type initial attr-dict",
+                initial=Directive(_parse_initial_value, _print_initial_value, shows=("initial_value",)),
+            ),
+            verify=_verify_global,
+        ),
+        OpDefinition(
+            "memref.get_global",
+            results={"result": MEMREF},
+            properties=[SymbolReference("name")],
+            traits=[PURE, CONSTANT],
+            syntax=Format("$name : type($result) attr-dict"),
+            verify=_verify_get_global,
+            meaning=_global_buffer,
+        ),
+    ],
+)

@@ -1,0 +1,276 @@
+"""Structured control flow: branches and loops whose bodies are regions."""
+
+from collections.abc import Sequence
+
+from difftest.ir.dialect.constraints import ANY, INTEGER_OR_INDEX
+from difftest.ir.dialect.core import Block, Operation, Region, Value, types_of
+from difftest.ir.dialect.declaration import Dialect, Like, OpDefinition, Symbols, Variadic, require
+from difftest.ir.dialect.dialects.common import require_types
+from difftest.ir.dialect.properties import Flag, IntegersProperty
+from difftest.ir.dialect.syntax.formats import Format, Syntax
+from difftest.ir.dialect.syntax.parser import Name, Parser, Parsing
+from difftest.ir.dialect.syntax.printer import Printer, Printing
+from difftest.ir.dialect.traits import SINGLE_BLOCK, TERMINATOR, has_parent
+from difftest.ir.dialect.types import I1, INDEX, Type, spell_types
+
+_YIELD = "scf.yield"
+_UNSIGNED = Flag("unsignedCmp", "unsigned")
+_NO_INLINE = Flag("no_inline", "no_inline")
+
+
+def _parse_results(parser: Parser, operation: Operation) -> None:
+    if parser.accept("->"):
+        operation.set_results(parser.result_types())
+
+
+def _spell_results(operation: Operation) -> str:
+    return f" -> ({spell_types(types_of(operation.results))})" if operation.results else ""
+
+
+def _parse_assignments(parser: Parser) -> tuple[list[Name], list[Name]]:
+    """`(%argument = %initial, ...)`."""
+
+    def assignment() -> tuple[Name, Name]:
+        argument = parser.operand()
+        parser.expect("=")
+        return argument, parser.operand()
+
+    pairs = parser.enclosed("(", assignment)
+    return [argument for argument, _ in pairs], [initial for _, initial in pairs]
+
+
+def _spell_assignments(printer: Printer, arguments: Sequence[Value], initial: Sequence[Value]) -> str:
+    pairs = zip(map(printer.value, arguments), map(printer.value, initial), strict=True)
+    return f"({', '.join(f'{argument} = {value}' for argument, value in pairs)})"
+
+
+class _IfSyntax(Syntax):
+    def parse(self, parser: Parser, operation: Operation) -> Parsing:
+        operation.operands = [parser.value(parser.operand(), I1)]
+        _parse_results(parser, operation)
+        then, otherwise = operation.add_region(), operation.add_region()
+        yield parser.region(then, terminator=_YIELD)
+        if parser.accept("else"):
+            yield parser.region(otherwise, terminator=_YIELD)
+        parser.attributes(operation)
+
+    def print(self, printer: Printer, operation: Operation) -> Printing:
+        then, otherwise = operation.regions
+        yield f" {printer.values(operation.operands)}{_spell_results(operation)} "
+        yield printer.region(then, terminator=_YIELD)
+        if otherwise.blocks:
+            yield " else "
+            yield printer.region(otherwise, terminator=_YIELD)
+        yield printer.attributes(operation)
+
+
+class _ForSyntax(Syntax):
+    def parse(self, parser: Parser, operation: Operation) -> Parsing:
+        _UNSIGNED.parse_into(parser, operation)
+        counter, bounds = parser.operand(), []
+        for keyword in ("=", "to", "step"):
+            parser.expect(keyword)
+            bounds.append(parser.operand())
+        carried, initial = _parse_assignments(parser) if parser.accept("iter_args") else ([], [])
+        _parse_results(parser, operation)
+        type_, types = parser.type() if parser.accept(":") else INDEX, types_of(operation.results)
+        operation.operands = parser.resolve(bounds + initial, (type_, type_, type_, *types))
+        arguments = [(counter, type_), *zip(carried, types, strict=True)]
+        yield parser.region(operation.add_region(), arguments, _YIELD)
+        parser.attributes(operation)
+
+    def print(self, printer: Printer, operation: Operation) -> Printing:
+        counter, *carried = operation.regions[0].entry.arguments
+        name, lower, upper, step = map(printer.value, (counter, *operation.operands[:3]))
+        yield f"{' unsigned' * bool(operation.flags)} {name} = {lower} to {upper} step {step}"
+        if carried:
+            yield f" iter_args{_spell_assignments(printer, carried, operation.operands[3:])}"
+        yield _spell_results(operation) + (" " if counter.type is INDEX else f" : {counter.type} ")
+        yield printer.region(operation.regions[0], entry_is_named=True, terminator=_YIELD)
+        yield printer.attributes(operation, (_UNSIGNED.name,))
+
+
+class _WhileSyntax(Syntax):
+    def parse(self, parser: Parser, operation: Operation) -> Parsing:
+        carried, initial = _parse_assignments(parser) if parser.sees("(") else ([], [])
+        parser.expect(":")
+        signature = parser.function_type()
+        operation.operands = parser.resolve(initial, signature.params)
+        operation.set_results(signature.results)
+        yield parser.region(operation.add_region(), list(zip(carried, signature.params, strict=True)))
+        parser.expect("do")
+        yield parser.region(operation.add_region())
+        parser.attributes(operation, "attributes")
+
+    def print(self, printer: Printer, operation: Operation) -> Printing:
+        before, after = operation.regions
+        if operation.operands:
+            yield " " + _spell_assignments(printer, before.entry.arguments, operation.operands)
+        yield f" : {printer.signature(operation.operands, operation.results)} "
+        yield printer.region(before, entry_is_named=True)
+        yield " do "
+        yield printer.region(after)
+        yield printer.attributes(operation, keyword="attributes")
+
+
+class _SwitchSyntax(Syntax):
+    def parse(self, parser: Parser, operation: Operation) -> Parsing:
+        operation.operands = [parser.value(parser.operand(), INDEX)]
+        parser.attributes(operation)
+        if parser.accept("->"):
+            operation.set_results(parser.types())
+        default, cases = operation.add_region(), []
+        while parser.accept("case"):
+            cases.append(parser.integer())
+            yield parser.region(operation.add_region(), terminator=_YIELD)
+        operation.properties["cases"] = tuple(cases)
+        parser.expect("default")
+        yield parser.region(default, terminator=_YIELD)
+
+    def print(self, printer: Printer, operation: Operation) -> Printing:
+        default, *regions = operation.regions
+        yield f" {printer.values(operation.operands)}{printer.attributes(operation, ('cases',))}"
+        if operation.results:
+            yield f" -> {spell_types(types_of(operation.results))}"
+        for case, region in zip(operation["cases"], regions, strict=True):
+            yield f"{printer.new_line()}case {case} "
+            yield printer.region(region)
+        yield f"{printer.new_line()}default "
+        yield printer.region(default)
+
+
+class _ExecuteSyntax(Syntax):
+    def parse(self, parser: Parser, operation: Operation) -> Parsing:
+        _parse_results(parser, operation)
+        _NO_INLINE.parse_into(parser, operation)
+        yield parser.region(operation.add_region())
+        parser.attributes(operation)
+
+    def print(self, printer: Printer, operation: Operation) -> Printing:
+        yield f"{_spell_results(operation)}{' no_inline' * bool(operation.flags)} "
+        yield printer.region(operation.regions[0])
+        yield printer.attributes(operation, (_NO_INLINE.name,))
+
+
+def _ending(block: Block, name: str) -> Operation:
+    require(block.operations and block.terminator.name == name, f"a region must end in {name}")
+    return block.terminator
+
+
+def _check_region(region: Region, takes: Sequence[Type], yields: Sequence[Type]) -> None:
+    require(region.blocks, "a region is empty")
+    require_types(region.entry.arguments, takes, "a region's arguments")
+    require_types(_ending(region.entry, _YIELD).operands, yields, "the yielded values")
+
+
+def _verify_if(operation: Operation, symbols: Symbols) -> None:
+    has_else = bool(operation.regions[1].blocks)
+    require(has_else or not operation.results, "needs an else region, since it has results")
+    for region in operation.regions[: 1 + has_else]:
+        _check_region(region, (), types_of(operation.results))
+
+
+def _verify_for(operation: Operation, symbols: Symbols) -> None:
+    carried = types_of(operation.results)
+    require_types(operation.operands[3:], carried, "the initial values")
+    _check_region(operation.regions[0], (operation.operands[0].type, *carried), carried)
+
+
+def _verify_while(operation: Operation, symbols: Symbols) -> None:
+    before, after = operation.regions
+    require(before.blocks, "a region is empty")
+    require_types(before.entry.arguments, types_of(operation.operands), "a region's arguments")
+    passed = _ending(before.entry, "scf.condition").operands[1:]
+    require_types(passed, types_of(operation.results), "the values that the condition passes")
+    _check_region(after, types_of(operation.results), types_of(operation.operands))
+
+
+def _verify_switch(operation: Operation, symbols: Symbols) -> None:
+    cases = operation["cases"]
+    require(len(operation.regions) == len(cases) + 1, "needs a default region, and one for each case")
+    require(len(set(cases)) == len(cases), "a case is given twice")
+    for region in operation.regions:
+        _check_region(region, (), types_of(operation.results))
+
+
+def _verify_execute(operation: Operation, symbols: Symbols) -> None:
+    region = operation.regions[0]
+    require(region.blocks and not region.entry.arguments, "needs an entry block with no arguments")
+    for block in region.blocks:
+        if block.operations and block.terminator.name == _YIELD:
+            require_types(block.terminator.operands, types_of(operation.results), "the yielded values")
+
+
+_RESULTS = {"results": Variadic(ANY)}
+
+DIALECT = Dialect(
+    "scf",
+    [
+        OpDefinition(
+            "scf.if",
+            operands={"condition": I1},
+            results=_RESULTS,
+            traits=[SINGLE_BLOCK],
+            regions=2,
+            syntax=_IfSyntax(),
+            verify=_verify_if,
+        ),
+        OpDefinition(
+            "scf.for",
+            operands={
+                "lower": INTEGER_OR_INDEX,
+                "upper": Like("lower"),
+                "step": Like("lower"),
+                "initial": Variadic(ANY),
+            },
+            results=_RESULTS,
+            properties=[_UNSIGNED],
+            traits=[SINGLE_BLOCK],
+            regions=1,
+            syntax=_ForSyntax(),
+            verify=_verify_for,
+        ),
+        OpDefinition(
+            "scf.while",
+            operands={"initial": Variadic(ANY)},
+            results=_RESULTS,
+            traits=[SINGLE_BLOCK],
+            regions=2,
+            syntax=_WhileSyntax(),
+            verify=_verify_while,
+        ),
+        OpDefinition(
+            "scf.index_switch",
+            operands={"selector": INDEX},
+            results=_RESULTS,
+            properties=[IntegersProperty("cases")],
+            traits=[SINGLE_BLOCK],
+            regions=None,  # the default, then one for each case
+            syntax=_SwitchSyntax(),
+            verify=_verify_switch,
+        ),
+        OpDefinition(
+            "scf.execute_region",
+            results=_RESULTS,
+            properties=[_NO_INLINE],
+            regions=1,
+            syntax=_ExecuteSyntax(),
+            verify=_verify_execute,
+        ),
+        OpDefinition(
+            _YIELD,
+            operands={"values": Variadic(ANY)},
+            traits=[
+                TERMINATOR,
+                has_parent("scf.if", "scf.for", "scf.while", "scf.index_switch", "scf.execute_region"),
+            ],
+            syntax=Format("attr-dict (? $values : type($values) ?)"),
+        ),
+        OpDefinition(
+            "scf.condition",
+            operands={"condition": I1, "values": Variadic(ANY)},
+            traits=[TERMINATOR, has_parent("scf.while")],
+            syntax=Format("( $condition ) attr-dict (? $values : type($values) ?)"),
+        ),
+    ],
+)

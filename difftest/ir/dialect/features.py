@@ -1,0 +1,92 @@
+"""The optional parts of the dialect IR. What needs no feature is builtin, func and arith on i1 to i64."""
+
+from difftest.ir.dialect.core import Module, Operation
+from difftest.ir.dialect.types import INDEX, FloatType, IntegerType, MemRefType, Type, VectorType
+from difftest.ir.dialect.visitor import walk
+from difftest.ir.machine.floats import FAST_MATH_FLAGS
+
+# fmt: off
+_DESCRIPTIONS = {
+    "cf":             "operations of that dialect",
+    "scf":            "operations of that dialect",
+    "math":           "operations of that dialect",
+    "memref":         "operations or types of that dialect",
+    "vector":         "operations of that dialect",
+    "ub":             "operations of that dialect",
+    "llvm":           "operations or types of that dialect",
+    "vectors":        "vector types",
+    "index":          "the index type",
+    "floats":         "any float type",
+    "f16":            "that type",
+    "f128":           "that type",
+    "odd-widths":     "integers of up to 64 bits other than i1, i8, i16, i32 and i64",
+    "wide-integers":  "integers of more than 64 bits",
+    "overflow-flags": "nsw and nuw on arith operations",
+    "exact-flags":    "exact on arith operations",
+    "fast-math":      "fast-math flags",
+    "unsigned-loops": "scf.for unsigned",
+    "indirect-calls": "func.constant and func.call_indirect",
+    "host-calls":     "declarations of difftest_host_* functions",
+    "libc":           "other function declarations",
+    "foreign":        "operations of any other dialect, and types that are not modelled",
+}
+# fmt: on
+FEATURES = frozenset(_DESCRIPTIONS)
+HOST_PREFIX = "difftest_host_"
+
+_OF_DIALECT = {"builtin": None, "func": None, "arith": None} | {
+    name: name for name in ("cf", "scf", "math", "memref", "vector", "ub", "llvm")
+}
+_OF_FLAG = {
+    "nsw": "overflow-flags",
+    "nuw": "overflow-flags",
+    "exact": "exact-flags",
+    "unsigned": "unsigned-loops",
+}
+
+
+def features_of(module: Module) -> frozenset[str]:
+    found: set[str | None] = set()
+    types: set[Type] = set()
+    for operation in walk(module):
+        found |= _of_operation(operation)
+        types.update(value.type for value in operation.results)
+        types.update(
+            value.type for region in operation.regions for b in region.blocks for value in b.arguments
+        )
+        types.update(value for value in operation.properties.values() if isinstance(value, Type))
+    pending = list(types)
+    while pending:
+        type_ = pending.pop()
+        found.update(_of_type(type_))
+        pending += set(type_.parts) - types
+        types.update(type_.parts)
+    return FEATURES & found
+
+
+def _of_operation(operation: Operation) -> set[str | None]:
+    definition = operation.definition
+    found = {_OF_DIALECT.get(definition.dialect, "foreign") if definition.is_known else "foreign"}
+    if operation.flags & FAST_MATH_FLAGS:
+        found.add("fast-math")
+    if definition.dialect != "llvm":
+        found.update(map(_OF_FLAG.get, operation.flags))
+    if definition.name in ("func.constant", "func.call_indirect"):
+        found.add("indirect-calls")
+    if definition.name in ("func.func", "llvm.func") and not operation.regions[0].blocks:
+        found.add("host-calls" if operation["sym_name"].startswith(HOST_PREFIX) else "libc")
+    return found
+
+
+def _of_type(type_: Type) -> tuple[str, ...]:
+    if not type_.is_modelled:
+        return ("foreign",)
+    if isinstance(type_, IntegerType):
+        if type_.width > 64:
+            return ("wide-integers",)
+        return () if type_.width in (1, 8, 16, 32, 64) else ("odd-widths",)
+    if isinstance(type_, FloatType):
+        return ("floats", type_.text)
+    if isinstance(type_, VectorType | MemRefType):
+        return ("vectors" if isinstance(type_, VectorType) else "memref",)
+    return ("index",) if type_ is INDEX else ("llvm",) if type_.text.startswith("!llvm.") else ()

@@ -1,0 +1,1 @@
+"""MLIR's text, in its generic and its custom form."""
