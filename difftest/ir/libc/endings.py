@@ -11,7 +11,7 @@ class Exit(Stop):
 
     def __init__(self, code: int, *, is_orderly: bool = True) -> None:
         super().__init__("exit")
-        self.code = code & 0xFF
+        self.code = code & 0xFFFFFFFF  # as it was passed; the system keeps only the low byte
         self.is_orderly = is_orderly
 
     def result(self, place: str = "") -> Result:

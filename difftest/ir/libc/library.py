@@ -292,11 +292,11 @@ class Libc:
 
     @_models("exit", "v i")
     def _exit(self, status: Value) -> NoReturn:
-        raise Exit(self._number(field(status, 0, 8)))
+        raise Exit(self._number(status))
 
     @_models("_exit _Exit", "v i")
     def _exit_at_once(self, status: Value) -> NoReturn:
-        raise Exit(self._number(field(status, 0, 8)), is_orderly=False)
+        raise Exit(self._number(status), is_orderly=False)
 
     @_models("abort", "v")
     @_models("__assert_fail", "v ppip")

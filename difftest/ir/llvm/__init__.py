@@ -35,8 +35,11 @@ from difftest.ir.llvm.instructions import (
     Unreachable,
     VaArg,
 )
+from difftest.ir.llvm.interpreter.engine import ExecutionEngine
 from difftest.ir.llvm.intrinsics import INTRINSICS, Intrinsic
 from difftest.ir.llvm.module import Argument, BlockAddress, Function, GlobalVariable, Module, Symbol
+from difftest.ir.llvm.text.parser import parse_module
+from difftest.ir.llvm.text.printer import format_module
 from difftest.ir.llvm.types import (
     DOUBLE,
     FLOAT,
@@ -78,6 +81,7 @@ from difftest.ir.llvm.values import (
     from_bits,
     zero,
 )
+from difftest.ir.llvm.verifier import verify
 from difftest.ir.llvm.visitor import InstructionVisitor
 
 __all__ = [
@@ -116,6 +120,7 @@ __all__ = [
     "CondBr",
     "Constant",
     "ConstantExpression",
+    "ExecutionEngine",
     "ExtractElement",
     "ExtractValue",
     "Fence",
@@ -160,7 +165,10 @@ __all__ = [
     "clone_function",
     "clone_module",
     "const",
+    "format_module",
     "from_bits",
+    "parse_module",
     "replace_uses",
+    "verify",
     "zero",
 ]

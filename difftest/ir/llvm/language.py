@@ -7,6 +7,8 @@ from difftest.ir.language import Language
 from difftest.ir.llvm import bitcode, usage
 from difftest.ir.llvm.features import FEATURES
 from difftest.ir.llvm.instructions import OPCODES
+from difftest.ir.llvm.interpreter.cases import interpret
+from difftest.ir.llvm.interpreter.engine import ExecutionEngine
 from difftest.ir.llvm.intrinsics import INTRINSICS
 from difftest.ir.llvm.module import Module, exports, mnemonic
 from difftest.ir.llvm.text.parser import parse_module
@@ -14,7 +16,6 @@ from difftest.ir.llvm.text.printer import format_module
 from difftest.ir.llvm.verifier import verify
 from difftest.ir.run_lines import format_run_lines, parse_run_lines
 from difftest.model.cases import Case
-from difftest.model.errors import UnsupportedError
 from difftest.model.limits import Limits
 from difftest.model.outcomes import Outcome, Result
 from difftest.model.values import Signature
@@ -57,12 +58,12 @@ class LlvmLanguage(Language[Module]):
         return Counter(map(mnemonic, program.instructions()))
 
     def interpret(self, case: Case[Module], limits: Limits, *, coverage: bool = False) -> Outcome:
-        raise UnsupportedError("interpreting LLVM")
+        return interpret(case, limits, coverage=coverage)
 
     def execute(
         self, program: Module, argv: Sequence[str], limits: Limits, write: Callable[[bytes], object]
     ) -> Result:
-        raise UnsupportedError("interpreting LLVM")
+        return ExecutionEngine(program, limits=limits, write=write).run_main(argv)
 
 
 LANGUAGE = LlvmLanguage()

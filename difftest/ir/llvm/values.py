@@ -119,7 +119,7 @@ def element_of(constant: Constant, index: int) -> Constant:
 class Attributes:
     """What is said of a parameter, an argument, a result or, as metadata, of a loaded value."""
 
-    flags: frozenset[str] = frozenset()  # noundef, nonnull, signext, zeroext, inreg, returned
+    flags: frozenset[str] = frozenset()  # noundef, nonnull, signext, zeroext, inreg
     align: int = 0
     dereferenceable: int = 0
     dereferenceable_or_null: int = 0

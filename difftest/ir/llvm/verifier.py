@@ -80,9 +80,6 @@ def _check_header(function: Function) -> None:
     for arg in function.args:
         require(arg.type.is_sized, f"it cannot take {arg.type}")
         check_attributes(arg.attributes, arg.type)
-        require(
-            "returned" not in arg.attributes.flags or arg.type is function.result, "it cannot return that"
-        )
     said = function.attributes
     require("optnone" not in said or "noinline" in said, "optnone needs noinline")
     require("optnone" not in said or not said & {"optsize", "minsize"}, "optnone cannot optimise for size")

@@ -13,12 +13,12 @@ from difftest.ir.llvm.values import NO_ATTRIBUTES, Attributes, ScalarConstant
 from difftest.model.errors import InvalidError, UnsupportedError
 
 # fmt: off
-_KEPT = frozenset(("noundef", "nonnull", "signext", "zeroext", "inreg", "returned"))
+_KEPT = frozenset(("noundef", "nonnull", "signext", "zeroext", "inreg"))
 _WITH_ARGUMENT = frozenset(("align", "dereferenceable", "dereferenceable_or_null", "range", "nofpclass",
                             "byval", "sret"))
 _DROPPED = frozenset(("noalias", "nocapture", "captures", "readonly", "readnone", "writeonly", "writable",
                       "nofree", "immarg", "initializes", "dead_on_unwind", "dead_on_return", "allocalign",
-                      "allocptr", "elementtype", "alignstack", "noext"))
+                      "allocptr", "elementtype", "alignstack", "noext", "returned"))
 _UNMODELLED = frozenset(("byref", "inalloca", "preallocated", "nest", "swiftself", "swiftasync",
                          "swifterror"))
 _VALUE_ATTRIBUTES = _KEPT | _WITH_ARGUMENT | _DROPPED | _UNMODELLED

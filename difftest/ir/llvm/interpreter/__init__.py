@@ -1,0 +1,1 @@
+"""The interpreter. It follows the LangRef, on the values and the memory of `difftest.ir.machine`."""

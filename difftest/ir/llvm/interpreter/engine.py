@@ -1,0 +1,190 @@
+"""Running a module's functions from outside."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+
+from difftest.ir.libc import Exit
+from difftest.ir.llvm.instructions import Instruction
+from difftest.ir.llvm.interpreter.data import Datum, Operation, exported, imported, moved
+from difftest.ir.llvm.interpreter.preparation import Observer, Program
+from difftest.ir.llvm.interpreter.process import Process
+from difftest.ir.llvm.module import CONSTRUCTORS, DESTRUCTORS, Function, Module
+from difftest.ir.llvm.types import I32, PTR, VOID, IntType
+from difftest.ir.llvm.verifier import place_of
+from difftest.ir.machine.allocations import Storage
+from difftest.ir.machine.memory import Memory
+from difftest.ir.machine.pointers import POINTER_BITS, POINTER_BYTES, Pointer, Scalar
+from difftest.ir.machine.stops import Stop, Undefined
+from difftest.model.errors import InvalidError, UnsupportedError, UsageError
+from difftest.model.limits import RUN_LIMITS, Limits
+from difftest.model.outcomes import Result, Status
+from difftest.model.state import State
+from difftest.model.values import Value
+
+
+class ExecutionEngine:
+    """One instance of a valid module. Whatever the program does, a `run_` method gives a Result.
+
+    `externals` maps the names of declared functions to Python callables. They are given integers and
+    floats as bits, and pointers as objects that `memory` reads and writes.
+
+    `write` takes the program's output as it comes; without it, the output is in each Result's state.
+    A `concrete` engine follows one legal execution where there are several. Any other keeps addresses
+    open, and stops as undetermined at a branch on an open value.
+    """
+
+    def __init__(
+        self,
+        module: Module,
+        *,
+        limits: Limits = RUN_LIMITS,
+        externals: Mapping[str, Operation] | None = None,
+        write: Callable[[bytes], object] | None = None,
+        concrete: bool = True,
+        observer: Observer | None = None,
+    ) -> None:
+        self._module, self._limits = module, limits
+        self._output = bytearray()
+        self._process = Process(limits, write or self._output.extend, externals or {}, concrete=concrete)
+        self._program = Program(self._process, observer)
+        self._failure: Result | None = None  # of setting up the globals
+        try:
+            self._program.symbols.initialise(module)
+        except (Stop, UnsupportedError) as error:
+            self._failure = _result_of(error, "")
+
+    @property
+    def memory(self) -> Memory:
+        return self._process.memory
+
+    @property
+    def fuel_used(self) -> int:
+        return self._limits.fuel - max(self._process.fuel, 0)
+
+    @property
+    def reached(self) -> Sequence[Instruction]:
+        """The instructions of each straight run of code that has been entered."""
+        return self._program.reached
+
+    def address_of(self, name: str) -> Pointer:
+        symbol = self._module.globals.get(name) or self._module.functions.get(name)
+        if symbol is None:
+            raise UsageError(f"the module has no @{name}")
+        return self._program.symbols.address(symbol)
+
+    def run_function(self, name: str, *args: int | Pointer) -> Result:
+        """Takes one argument for each scalar or vector, as bits. The function need not be public."""
+        function = self._module.functions.get(name)
+        if function is None or function.is_declaration:
+            raise UsageError(f"the module does not define @{name}")
+        wanted = sum(arg.type.leaf_count for arg in function.args)
+        if len(args) != wanted:
+            raise UsageError(f"@{name} takes {wanted} arguments, not {len(args)}")
+        given = iter(args)
+
+        def call() -> list[Value]:
+            values = [imported(arg.type, lambda _: next(given)) for arg in function.args]
+            return exported(self._call(function, values), function.result)
+
+        return self._attempt(call)
+
+    def run_constructors(self) -> Result:
+        return self._attempt(partial(self._run_list, CONSTRUCTORS))
+
+    def run_destructors(self) -> Result:
+        """Runs the handlers that `atexit` was given, and then the static destructors."""
+        return self._attempt(self._shut_down)
+
+    def run_main(self, argv: Sequence[str] = ("main",)) -> Result:
+        """Runs the whole of a C program, from its constructors to its destructors."""
+        main = self._module.functions.get("main")
+        if main is None or main.is_declaration:
+            raise InvalidError("the program does not define @main")
+        params = [arg.type for arg in main.args]
+        if params != [I32, PTR, PTR][: len(params)] or not (
+            main.result is VOID or isinstance(main.result, IntType)
+        ):
+            raise InvalidError(f"main cannot have the type {main.signature}")
+
+        def run() -> None:
+            self._run_list(CONSTRUCTORS)
+            status = self._call(main, [len(argv), self._strings(argv), self._strings([])][: len(params)])
+            raise Exit(0 if main.result is VOID else self.memory.decide(status, "exit with"))
+
+        return self._attempt(run)
+
+    def _strings(self, words: Sequence[str]) -> Pointer:
+        table = self.memory.allocate(
+            POINTER_BYTES * (len(words) + 1), POINTER_BYTES, Storage.GLOBAL, zeroed=True
+        )
+        for index, word in enumerate(words):
+            data = os.fsencode(word) + b"\0"
+            string = self.memory.allocate(len(data), 1, Storage.GLOBAL)
+            self.memory.write_bytes(string, data)
+            self.memory.store(moved(table, POINTER_BYTES * index), string, POINTER_BITS)
+        return table
+
+    def _call(self, function: Function, args: Sequence[Datum]) -> Datum:
+        return self._process.run(partial(self._program.enter, function, args))
+
+    def _call_handler(self, pointer: Scalar, args: Sequence[Scalar] = ()) -> None:
+        handler = self.memory.function_at(pointer)
+        if isinstance(handler, Function) and handler.is_declaration:
+            raise UnsupportedError("external function as a handler", f"@{handler.name}")
+        if not isinstance(handler, Function) or [arg.type for arg in handler.args] not in (
+            [],
+            [PTR] * len(args),
+        ):
+            raise Undefined("call with the wrong type")
+        self._call(handler, args[: len(handler.args)])
+
+    def _run_list(self, name: str) -> None:
+        """Constructors run from the lowest priority up, and destructors the other way."""
+        variable = self._module.globals.get(name)
+        flat = self._program.symbols.value(variable.initializer) if variable and variable.initializer else ()
+        entries = [
+            (self.memory.decide(flat[at], "priority of"), flat[at + 1]) for at in range(0, len(flat), 3)
+        ]
+        entries.sort(key=lambda entry: entry[0])
+        for _, pointer in entries if name == CONSTRUCTORS else reversed(entries):
+            if pointer != 0:
+                self._call_handler(pointer)
+
+    def _shut_down(self) -> None:
+        handlers = self._process.libc.exit_handlers
+        try:
+            while handlers:
+                self._call_handler(*handlers.pop())
+            self._run_list(DESTRUCTORS)
+        except Exit as ending:
+            if ending.is_orderly:
+                raise Undefined("exit while exiting") from None
+            raise
+
+    def _attempt(self, action: Callable[[], Sequence[Value] | None]) -> Result:
+        if self._failure:
+            return self._failure
+        process = self._process
+        try:
+            try:
+                result = Result(values=tuple(action() or ()))
+            except Exit as ending:
+                if ending.is_orderly:
+                    self._shut_down()
+                raise
+        except (Stop, UnsupportedError) as error:
+            result = _result_of(error, place_of(*process.stopped_at) if process.stopped_at else "")
+        state = State({}, self._program.symbols.regions(), tuple(process.host_calls), bytes(self._output))
+        process.host_calls.clear()
+        self._output.clear()
+        return replace(result, state=state)
+
+
+def _result_of(error: Stop | UnsupportedError, place: str) -> Result:
+    if isinstance(error, Stop):
+        return error.result(place)
+    return Result(
+        Status.UNSUPPORTED, reason=error.construct, detail=" at ".join(filter(None, (error.detail, place)))
+    )
