@@ -1,0 +1,16 @@
+"""Random LLVM modules that are defined on their calls."""
+
+from difftest.generators.choices import Choices
+from difftest.generators.llvm.functions import render
+from difftest.generators.llvm.target import target_for
+from difftest.generators.profile import Profile
+from difftest.generators.ssa.cases import draw_case
+from difftest.ir.llvm import Module
+from difftest.model.cases import Case
+
+__all__ = ["generate"]
+
+
+def generate(choices: Choices, profile: Profile) -> Case[Module]:
+    sketch, calls = draw_case(choices, target_for(profile), profile.size)
+    return Case("llvm", render(sketch, calls, choices, profile), calls)

@@ -1,0 +1,91 @@
+"""The state of rendering one function, and the harmless variations that a case has drawn."""
+
+from functools import cache
+
+from difftest.generators.choices import Choices
+from difftest.generators.profile import Profile
+from difftest.generators.ssa import sketch
+from difftest.ir import llvm
+from difftest.ir.llvm.types import type_of_shape
+
+type_of = cache(type_of_shape)
+
+# Ways to write the same thing: the share of cases that use each, and the features and operators it needs.
+_VARIATIONS: dict[str, tuple[float, tuple[str, ...], tuple[str, ...]]] = {
+    "inbounds": (0.7, ("poison_flags",), ()),
+    "unsigned offsets": (0.3, ("gep_flags",), ()),
+    "byte offsets": (0.25, (), ()),
+    "structs": (0.3, ("structs",), ()),
+    "constant addresses": (0.3, ("constant_expressions",), ()),
+    "integer addresses": (0.05, (), ("ptrtoint", "inttoptr")),
+    "masked addresses": (0.03, ("pointer_intrinsics",), ("llvm.ptrmask",)),
+    "volatile": (0.1, ("volatile",), ()),
+    "atomic": (0.08, ("atomics",), ("fence",)),
+    "lifetimes": (0.4, ("lifetime_intrinsics",), ("llvm.lifetime.start", "llvm.lifetime.end")),
+    "dynamic stack": (0.2, ("dynamic_alloca",), ("llvm.stacksave", "llvm.stackrestore")),
+    "memcpy": (0.8, ("memory_intrinsics",), ("llvm.memcpy",)),
+    "inline memcpy": (0.2, ("memory_intrinsics",), ("llvm.memcpy.inline",)),
+    "unreachable": (0.25, ("unreachable",), ("unreachable",)),
+    "traps": (0.1, ("trap", "unreachable"), ("llvm.trap", "llvm.ubsantrap", "unreachable")),
+    "indirectbr": (0.03, ("indirectbr",), ("indirectbr",)),
+    "hints": (0.1, ("hint_intrinsics",), ("llvm.expect", "llvm.donothing", "llvm.sideeffect")),
+    "spills": (0.08, (), ("alloca",)),
+    "aggregates": (0.1, ("aggregates", "structs"), ("insertvalue", "extractvalue")),
+    "undef": (0.2, ("undef",), ()),
+    "attributes": (0.4, ("attributes",), ()),
+    "ranges": (0.3, ("attributes", "range_attributes"), ()),
+    "conventions": (0.3, ("tail_calls",), ()),
+    "indirect calls": (0.2, (), ()),
+    "varargs": (0.3, ("varargs", "structs"), ("va_arg", "llvm.va_start", "llvm.va_end", "llvm.va_copy")),
+    "size": (0.15, (), ()),
+}
+
+
+class Style:
+    def __init__(self, choices: Choices, profile: Profile) -> None:
+        self.choices = choices
+        self._drawn = {
+            name
+            for name, (share, features, operators) in _VARIATIONS.items()
+            if choices.chance(share)
+            and profile.features.issuperset(features)
+            and profile.avoid.isdisjoint(operators)
+        }
+
+    def wants(self, variation: str, share: float = 0.5) -> bool:
+        return variation in self._drawn and self.choices.chance(share)
+
+
+class Frame:
+    def __init__(
+        self, builder: llvm.Builder, style: Style, variables: dict[sketch.Global, llvm.GlobalVariable]
+    ) -> None:
+        self.builder = builder
+        self.style = style
+        self.variables = variables
+        self.values: dict[sketch.Value, llvm.Value] = {}
+        self.pairs: dict[sketch.Value, llvm.Value] = {}  # the struct that a value was taken from
+        self.epilogue: list[tuple[str, tuple[llvm.Value | int, ...]]] = []  # intrinsics to call on return
+
+    def __getitem__(self, value: sketch.Value) -> llvm.Value:
+        if isinstance(value, sketch.Constant):
+            return llvm.from_bits(type_of(value.shape), value.bits)
+        if isinstance(value, sketch.Global):
+            return self._address(self.variables[value])
+        return self.values[value]
+
+    def _address(self, variable: llvm.GlobalVariable) -> llvm.Value:
+        if not isinstance(variable.content, llvm.StructType):
+            return variable
+        field = llvm.GetElementPtr(
+            variable.content, variable, [llvm.const(llvm.I32, index) for index in (0, 1)]
+        )
+        return (
+            llvm.ConstantExpression.of(field)
+            if self.style.wants("constant addresses")
+            else self.builder.insert(field)
+        )
+
+    def blank(self, type_: llvm.Type) -> llvm.Value:
+        """A value of which every part is overwritten or ignored."""
+        return llvm.Undef(type_) if self.style.wants("undef") else llvm.Poison(type_)

@@ -1,0 +1,142 @@
+"""What a sketch may use so that its LLVM module keeps to a profile."""
+
+from functools import lru_cache, partial
+
+from difftest.generators.profile import Profile
+from difftest.generators.ssa.memory import NEWER_UPDATES
+from difftest.generators.ssa.operators import DIVISIONS, LANE_FORMS, OPERATORS
+from difftest.generators.ssa.sketch import Form
+from difftest.generators.ssa.target import Ability, Target
+from difftest.ir.llvm.instructions import FLAGS, OPCODES
+from difftest.ir.llvm.intrinsics import INTRINSICS
+from difftest.model.values import Kind, Shape
+
+_WIDEST_NATIVE_DIVISION = 128
+# The sketch's operators that are intrinsics, and their names as such.
+INTRINSIC_OF = {
+    **{name: name for name in OPERATORS if name in INTRINSICS and name not in OPCODES},
+    **{name: f"vector.{name}" for name in OPERATORS if name.startswith("reduce.")},
+    **{name: name for name in INTRINSICS if name.startswith("masked.")},
+    "ftrunc": "trunc",
+    "assume": "assume",
+    "copy": "memmove",
+    "fill": "memset",
+}
+# The sketch's other operators: an instruction that each becomes, and the features that it needs.
+_INSTRUCTIONS: dict[str, tuple[str, tuple[str, ...]]] = {
+    **{
+        name: (name, ("vectors",) * (row.form in LANE_FORMS))
+        for name, row in OPERATORS.items()
+        if name in OPCODES
+    },
+    **{name: (name, ()) for name in ("load", "store")},
+    **dict.fromkeys(NEWER_UPDATES, ("atomicrmw", ("atomics", "newer_atomics"))),
+    "atomicrmw": ("atomicrmw", ("atomics",)),
+    "cmpxchg": ("cmpxchg", ("atomics", "aggregates")),
+    "allocate": ("alloca", ()),
+    "freeze": ("freeze", ("freeze",)),
+    "splat": ("shufflevector", ("vectors",)),
+}
+_ALSO_NEEDED = {
+    **{
+        name: ("aggregates", "structs")
+        for name in INTRINSIC_OF
+        if name.endswith("overflow") or name == "frexp"
+    },
+    "masked.gather": ("pointer_vectors",),
+    "masked.scatter": ("pointer_vectors",),
+}
+_ABILITIES = {
+    Ability.ODD_WIDTHS: ("odd_widths",),
+    Ability.WIDE_INTEGERS: ("wide_integers",),
+    Ability.VECTORS: ("vectors",),
+    Ability.UNORDERED_COMPARES: ("unordered_compares",),
+    Ability.SWITCHES: ("switch",),
+    Ability.SEVERAL_RESULTS: ("aggregates", "structs"),
+    Ability.HOST_CALLS: ("host_calls",),
+    Ability.UNSIGNED_FOR: (),
+    Ability.CALLS: (),
+    Ability.POINTERS: (),
+}
+_FLOAT_FEATURES = {32: "floats", 64: "floats", 16: "half", 128: "fp128"}
+# On x86-64 the C library's `long double` is another format, so fp128 gets only what needs no such call.
+_QUAD_OPERATORS = frozenset(
+    (
+        "fadd",
+        "fsub",
+        "fmul",
+        "fdiv",
+        "fneg",
+        "fabs",
+        "copysign",
+        "fcmp",
+        "select",
+        "freeze",
+        "bitcast",
+        "fpext",
+        "fptrunc",
+        "sitofp",
+        "uitofp",
+        "fptosi",
+        "fptoui",
+    )
+)
+_FAST_MATH_INTRINSICS = ("sqrt", "fabs", "minnum", "maxnum", "minimum", "maximum", "fma", "floor", "copysign")
+
+
+@lru_cache(maxsize=64)
+def target_for(profile: Profile) -> Target:
+    features = profile.features
+    needs = dict(_INSTRUCTIONS)
+    for name, intrinsic in INTRINSIC_OF.items():
+        needs[name] = f"llvm.{intrinsic}", (INTRINSICS[intrinsic].feature, *_ALSO_NEEDED.get(name, ()))
+    abilities = {ability for ability, needed in _ABILITIES.items() if features.issuperset(needed)}
+    if "switch" in profile.avoid:
+        abilities.discard(Ability.SWITCHES)
+    return Target(
+        operators=frozenset(
+            name
+            for name, (mnemonic, needed) in needs.items()
+            if features.issuperset(needed) and mnemonic not in profile.avoid
+        ),
+        abilities=frozenset(abilities),
+        forms=frozenset(Form),
+        float_widths=tuple(width for width, name in _FLOAT_FEATURES.items() if features >= {name, "floats"}),
+        flags=_flags(features),
+        accepts=partial(_accepts, features),
+        stray_poison=0.8,
+        folding=0.04,
+        for_weight=4,
+    )
+
+
+def _flags(features: frozenset[str]) -> dict[str, tuple[str, ...]]:
+    rows = (
+        ("poison_flags", ("add", "sub", "mul", "shl", "sdiv", "udiv", "lshr", "ashr")),
+        ("disjoint", ("or",)),
+        ("nneg", ("zext", "uitofp")),
+        ("samesign", ("icmp",)),
+        ("trunc_flags", ("trunc",)),
+        ("fast_math", ("fadd", "fsub", "fmul", "fdiv", "frem", "fneg")),
+    )
+    flags = {name: FLAGS[name] for feature, names in rows if feature in features for name in names}
+    if "fast_math" in features:
+        flags |= dict.fromkeys((*_FAST_MATH_INTRINSICS, "fcmp"), ("nnan", "ninf"))
+    return flags | dict.fromkeys(("abs", "ctlz", "cttz"), ("poison",))
+
+
+def _accepts(features: frozenset[str], name: str, source: Shape, result: Shape) -> bool:
+    if name in ("load", "store"):
+        return source == result or "unaligned" in features
+    if name == "bswap":
+        return source.lane_bits % 16 == 0
+    shapes = (source, result)
+    floats = [shape.lane_bits for shape in shapes if shape.kind is Kind.FLOAT]
+    if 128 in floats and name not in _QUAD_OPERATORS:
+        return False
+    if 16 in floats and name in OPERATORS and OPERATORS[name].form == "to long":
+        return False
+    if max(source.lane_bits, result.lane_bits) <= _WIDEST_NATIVE_DIVISION or "wide_division" in features:
+        return True
+    # A guard takes a remainder too, but only ever by the width, and only at run time.
+    return name not in DIVISIONS and (not floats or name == "bitcast")

@@ -1,0 +1,112 @@
+"""The kinds of function: tiny probes of a few operators, loop kernels, and whole programs with helpers."""
+
+from difftest.generators.ssa import branches, loops, memory
+from difftest.generators.ssa.expressions import expression, idiom, operate
+from difftest.generators.ssa.sketch import BOOL, I32, I64, Constant, Form, Role, Value, integer, with_lanes
+from difftest.generators.ssa.statements import call_helper, draw_filler, invoke
+from difftest.generators.ssa.target import Ability
+from difftest.generators.ssa.writer import Writer
+
+_MOST_RESULTS = 6
+
+
+def finish(writer: Writer) -> None:
+    """Returns or stores every value that still lacks a use."""
+    choices, swarm = writer.choices, writer.swarm
+    values = writer.leftovers() or [writer.operand(writer.shape())]
+    most = _MOST_RESULTS if swarm.can(Ability.SEVERAL_RESULTS) and not choices.chance(0.25) else 1
+    returned, rest = values[-most:], values[:-most]
+    rest = [value for value in rest if not memory.publish(writer, value)]
+    if swarm.can(Ability.SEVERAL_RESULTS):
+        returned += rest
+    elif rest:
+        first = returned[0]
+        if first.shape.lane_bits < I32.bits and writer.can_convert(
+            first.shape, wide := with_lanes(I64, first.shape.lanes)
+        ):
+            first = writer.convert(first, wide)
+        returned = [writer.mix(first, rest)]
+    writer.function.results = returned
+
+
+def probe(writer: Writer) -> None:
+    """An idiom, or one to three operators in a chain, straight on the arguments."""
+    choices = writer.choices
+    writer.eagerness, writer.most_params = 0.7, 4
+    del writer.shapes[2:]
+    if choices.chance(0.55):
+        if choices.chance(0.15):
+            operate(writer)
+        value, more = idiom(writer), choices.pick((0, 0, 0, 1, 1))
+    else:
+        value, more = operate(writer), choices.pick((0, 1, 1, 2, 2, 3))
+    for _ in range(more):
+        value = operate(writer, value)
+    if choices.chance(0.15):
+        _vary_use(writer, value)
+    finish(writer)
+
+
+def _vary_use(writer: Writer, value: Value) -> None:
+    """Instruction selection fuses a value into the branch, the store or the extension that uses it."""
+    choices, shape = writer.choices, value.shape
+    if shape == BOOL and Form.CHOICE in writer.swarm.target.forms:
+        arms = [lambda: [expression(writer)], lambda: [writer.operand_or_literal(writer.shape())]]
+        for result in branches.choose(writer, value, arms):
+            writer.offer(result)
+    elif choices.chance(0.3) and writer.swarm.offers("assume"):
+        writer.effect("assume", [writer.operand(BOOL)])
+    elif choices.chance(0.5) and writer.can_convert(
+        shape, other := integer(choices.pick((32, 64)), shape.lanes)
+    ):
+        writer.convert(value, other)
+    elif not memory.publish(writer, value):
+        operate(writer, value)
+
+
+def kernel(writer: Writer) -> None:
+    """One loop or one small nest, with little around it."""
+    choices = writer.choices
+    writer.shapes = [with_lanes(shape, None) for shape in writer.shapes]
+    fill = draw_filler(choices, writer.swarm)
+
+    def inner(writer: Writer, size: int) -> None:
+        loops.loop(writer, size, fill, plain=choices.chance(0.5))
+
+    kind = choices.below(10)
+    loops.loop(writer, choices.between(1, 6), inner if kind >= 8 else fill, plain=kind < 5)
+    if choices.chance(0.3):
+        expression(writer, writer.newest_unused())
+    finish(writer)
+
+
+def body(writer: Writer, size: int) -> None:
+    choices = writer.choices
+    writer.most_params = choices.pick((4, 6, 10))
+    if writer.swarm.offers("allocate") and choices.chance(0.35):
+        for _ in range(choices.between(1, 2)):
+            memory.allocate(writer)
+    fill = draw_filler(choices, writer.swarm)
+    fill(writer, size // 2)
+    if writer.function.role is Role.EXPORT:
+        for helper in [function for function in writer.sketch.functions if function.role is Role.HELPER]:
+            call_helper(writer, helper)
+    fill(writer, size - size // 2)
+    finish(writer)
+
+
+def recursion(writer: Writer) -> None:
+    """A helper that calls itself a few times, in tail position or under one more operation."""
+    choices, function, shape = writer.choices, writer.function, writer.shape()
+    depth, value = writer.param(I32), writer.param(shape)
+    writer.most_params = 0
+    function.results = [Value(shape)]
+    left = writer.hidden("and", [depth, writer.number(I32, 7)])
+
+    def again() -> list[Value]:
+        changed = writer.mix(value, [expression(writer, value)])
+        (result,) = invoke(writer, function, [writer.hidden("add", [left, writer.number(I32, -1)]), changed])
+        return [writer.mix(result, [value]) if choices.chance(0.5) else result]
+
+    deeper = writer.compare(left, Constant(I32, 0), "ne")
+    function.results = branches.choose(writer, deeper, [again, lambda: [value]])

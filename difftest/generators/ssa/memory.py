@@ -1,0 +1,313 @@
+"""Arrays, and the statements that read and write them."""
+
+from difftest.generators.ssa.expressions import operate
+from difftest.generators.ssa.sketch import (
+    ADDRESS,
+    BOOL,
+    I8,
+    I32,
+    I64,
+    Array,
+    Constant,
+    Global,
+    Operation,
+    Role,
+    Value,
+    integer,
+    stride_of,
+    with_lanes,
+)
+from difftest.generators.ssa.swarm import MACHINE_WIDTHS
+from difftest.generators.ssa.target import Ability
+from difftest.generators.ssa.writer import Writer
+from difftest.model.values import Kind, Shape
+
+_LENGTHS = (1, 4, 8, 16, 2, 3, 7, 32)
+_MOST_GLOBALS = 8
+_UPDATES = ("xchg", "add", "sub", "and", "nand", "or", "xor", "smax", "smin", "umax", "umin")
+NEWER_UPDATES = ("uinc_wrap", "udec_wrap", "usub_cond", "usub_sat")
+
+
+def is_storable(shape: Shape) -> bool:
+    """Whether every IR lays it out alike, and without padding."""
+    return shape.lane_bits in MACHINE_WIDTHS
+
+
+def element_shape(writer: Writer) -> Shape:
+    shape = with_lanes(writer.shape(), None)
+    return shape if is_storable(shape) else integer(writer.choices.pick(MACHINE_WIDTHS))
+
+
+def new_global(writer: Writer, element: Shape, length: int, *, writable: bool = True) -> Global:
+    choices = writer.choices
+    edges = [writer.pool.draw(element) for _ in range(min(length, 12))]
+    wild = 0.5 if element.kind is Kind.INT and choices.chance(0.7) else 0
+    contents = tuple(
+        choices.bits(element.bits) if choices.chance(wild) else choices.pick(edges) for _ in range(length)
+    )
+    observed = writable and not choices.chance(0.15)
+    array = Global(ADDRESS, element, length, writable, contents, observed)
+    writer.sketch.globals.append(array)
+    return array
+
+
+def array_of(writer: Writer, element: Shape, length: int, *, writable: bool) -> Array:
+    """An old or a new one, with at least this many elements."""
+    choices = writer.choices
+    known = [
+        array
+        for array in (*writer.arrays, *writer.arrays, *writer.sketch.globals)
+        if array.element == element and array.length >= length and (array.writable or not writable)
+    ]
+    if known and (len(writer.sketch.globals) >= _MOST_GLOBALS or not choices.chance(0.5 / len(known))):
+        return choices.pick(known)
+    takes_pointers = writer.function.role is Role.HELPER and writer.swarm.can(Ability.POINTERS)
+    if takes_pointers and writer.has_room and choices.chance(0.7):
+        param = Array(ADDRESS, element, length)
+        writer.function.params.append(param)
+        writer.arrays.append(param)
+        return param
+    return new_global(writer, element, length, writable=writable or not choices.chance(0.25))
+
+
+def some_array(writer: Writer, *, writable: bool) -> Array:
+    local = [array for array in writer.arrays if array.writable or not writable]
+    if local and writer.choices.chance(0.6):
+        return writer.choices.pick(local)
+    if writer.counters and writer.choices.chance(0.8):
+        return array_of(writer, element_shape(writer), writer.repeats + 6, writable=writable)
+    return array_of(writer, element_shape(writer), writer.choices.pick(_LENGTHS), writable=writable)
+
+
+def allocate(writer: Writer) -> None:
+    """A stack array, with every element set."""
+    shape = with_lanes(writer.shape(), None)
+    array = Array(ADDRESS, shape if shape.bits <= I64.bits else I64, writer.choices.pick((1, 2, 4, 3, 8)))
+    writer.append(Operation("allocate", [], array))
+    if array.is_dense and array.length > 2 and writer.swarm.offers("fill"):
+        size = writer.number(I64, array.length * stride_of(array.element))
+        writer.effect("fill", [array, writer.operand_or_literal(I8, 0.7), size])
+    else:
+        for position in range(array.length):
+            store_at(writer, array, writer.number(I64, position), writer.operand_or_literal(array.element))
+    writer.arrays.append(array)
+
+
+def _bound(array: Array, shape: Shape) -> int:
+    """How many indices there are at which a value of this shape fits."""
+    stride = stride_of(array.element)
+    return array.length + 1 - -(-shape.bits // (8 * stride))
+
+
+def index_below(writer: Writer, bound: int) -> Value:
+    """The rehearsal wraps it if it turns out too large."""
+    choices = writer.choices
+    if writer.counters and bound > 1 and not choices.chance(0.15):
+        return _affine_index(writer, bound)
+    if bound > 1 and choices.chance(0.35):
+        return writer.operand(choices.pick((I64, I32)))
+    return writer.number(I64, choices.pick((0, bound - 1, choices.below(bound))))
+
+
+def _affine_index(writer: Writer, bound: int) -> Value:
+    choices = writer.choices
+    counter = writer.counters[-1] if not choices.chance(0.2) else choices.pick(writer.counters)
+    if not writer.can_convert(counter.shape, I64):
+        return writer.number(I64, 0)
+    with writer.scope():
+        index = counter if counter.shape == I32 and choices.chance(0.3) else writer.convert(counter, I64)
+        kind = choices.below(10)
+        if kind == 9:
+            return writer.hidden("sub", [writer.number(index.shape, bound - 1), index])
+        if kind == 8:
+            index = writer.hidden("mul", [index, writer.number(index.shape, choices.pick((2, 3, 4)))])
+        if kind >= 6:
+            index = writer.hidden("add", [index, writer.number(index.shape, choices.between(1, 4))])
+        return index
+
+
+def load_at(writer: Writer, array: Array, index: Value, shape: Shape) -> Value:
+    return writer.apply("load", [array, index], shape, numbers=(_bound(array, shape),))
+
+
+def store_at(writer: Writer, array: Array, index: Value, value: Value) -> None:
+    writer.effect("store", [array, index, value], numbers=(_bound(array, value.shape),))
+
+
+def _view(writer: Writer, array: Array) -> Shape:
+    """The element's shape, or another one as which the array's bytes can be accessed."""
+    shape = writer.shape() if writer.choices.chance(0.5) else integer(writer.choices.pick(MACHINE_WIDTHS))
+    fits = array.is_dense and is_storable(shape) and _bound(array, shape) > 0
+    wanted = shape.lanes is not None or writer.choices.chance(0.25)
+    return shape if fits and wanted and writer.swarm.supports("load", array.element, shape) else array.element
+
+
+def load(writer: Writer) -> Value:
+    array = some_array(writer, writable=False)
+    shape = _view(writer, array)
+    return load_at(writer, array, index_below(writer, _bound(array, shape)), shape)
+
+
+def store(writer: Writer) -> None:
+    array = some_array(writer, writable=True)
+    shape = _view(writer, array)
+    value = writer.operand_or_literal(shape, 0.15)
+    store_at(writer, array, index_below(writer, _bound(array, shape)), value)
+
+
+def update(writer: Writer) -> None:
+    """Reads, changes and writes back one place."""
+    array = some_array(writer, writable=True)
+    index = index_below(writer, array.length)
+    value = operate(writer, load_at(writer, array, index, array.element))
+    if writer.can_convert(value.shape, array.element):
+        store_at(writer, array, index, writer.convert(value, array.element))
+
+
+def publish(writer: Writer, value: Value) -> bool:
+    """Stores the value where it is compared after the call and nothing overwrites it, if that can be done."""
+    element = with_lanes(value.shape, None)
+    if not (is_storable(element) and writer.swarm.supports("store", element, value.shape)):
+        return False
+    length = value.shape.lanes or 1
+    array = Global(ADDRESS, element, length, True, (0,) * length, observed=True)
+    writer.sketch.globals.append(array)
+    store_at(writer, array, writer.number(I64, 0), value)
+    return True
+
+
+def derive(writer: Writer) -> None:
+    """An array that may overlap others: a part of one, or one of two."""
+    array, choices = some_array(writer, writable=False), writer.choices
+    if choices.chance(0.4):
+        other = array_of(writer, array.element, 1, writable=False) if is_storable(array.element) else array
+        length, writable = min(array.length, other.length), array.writable and other.writable
+        derived = Array(ADDRESS, array.element, length, writable)
+        writer.append(Operation("select", [writer.operand(BOOL), array, other], derived))
+    else:
+        derived = _part(writer, array, choices.between(1, array.length))
+    writer.arrays.append(derived)
+
+
+def _part(writer: Writer, array: Array, length: int) -> Array:
+    part, bound = Array(ADDRESS, array.element, length, array.writable), array.length - length + 1
+    writer.append(Operation("slice", [array, index_below(writer, bound)], part, numbers=(bound,)))
+    return part
+
+
+def bulk(writer: Writer) -> None:
+    choices, element = writer.choices, element_shape(writer)
+    length = choices.pick(_LENGTHS)
+    whole = array_of(writer, element, length, writable=True)
+    most = length * stride_of(element)
+    size: Value = writer.number(I64, choices.pick((most, most, choices.between(0, most))))
+    if choices.chance(0.25):
+        size = writer.hidden("urem", [writer.operand(I64), writer.number(I64, most + 1)])
+    if choices.chance(0.4):
+        writer.effect("fill", [_part(writer, whole, length), writer.operand_or_literal(I8, 0.6), size])
+        return
+    source = array_of(writer, element, length, writable=False)
+    apart = source is not whole and isinstance(source, Global) and isinstance(whole, Global)
+    operands = [_part(writer, whole, length), _part(writer, source, length), size]
+    writer.effect("copy", operands, "apart" if apart else "")
+
+
+def atomic(writer: Writer) -> None:
+    choices, element = writer.choices, integer(writer.choices.pick(MACHINE_WIDTHS))
+    array = array_of(writer, element, choices.pick(_LENGTHS[:3]), writable=True)
+    place, numbers = [array, index_below(writer, array.length)], (array.length,)
+    value = writer.operand_or_literal(element)
+    if choices.chance(0.25):
+        expected = (
+            load_at(writer, array, place[1], element) if choices.chance(0.5) else writer.operand(element)
+        )
+        old = writer.apply("cmpxchg", [*place, expected, value], numbers=numbers)
+        writer.apply("partner", [old, old, expected], BOOL, "eq")
+        return
+    variant = choices.pick(_UPDATES + tuple(filter(writer.swarm.offers, NEWER_UPDATES)))
+    old = writer.apply("atomicrmw", [*place, value], variant=variant, numbers=numbers)
+    if choices.chance(0.3):
+        writer.use([old])
+
+
+def masked(writer: Writer) -> None:
+    choices, element = writer.choices, element_shape(writer)
+    name = "masked." + choices.pick(("load", "store", "gather", "scatter"))
+    if not writer.swarm.offers(name):
+        return
+    count = writer.shape().lanes or 4
+    writes = name in ("masked.store", "masked.scatter")
+    array = array_of(writer, element, count + choices.below(4), writable=writes)
+    if name in ("masked.gather", "masked.scatter"):
+        bound, index = array.length, writer.operand_or_literal(integer(32, count))
+    else:
+        bound = array.length - count + 1
+        index = index_below(writer, bound)
+    mask, vector = (
+        writer.operand_or_literal(s, 0.3) for s in (integer(1, count), with_lanes(element, count))
+    )
+    if writes:
+        writer.effect(name, [array, index, mask, vector], numbers=(bound,))
+    else:
+        writer.apply(name, [array, index, mask, vector], numbers=(bound,))
+
+
+def neighbours(writer: Writer) -> None:
+    """The same work on adjacent elements, which compilers merge into wide accesses and vector operations."""
+    choices, element = writer.choices, element_shape(writer)
+    count = choices.pick((2, 4, 4, 8, 3))
+    source, destination = (array_of(writer, element, count + 1, writable=writes) for writes in (False, True))
+    names = (
+        ("fadd", "fsub", "fmul")
+        if element.kind is Kind.FLOAT
+        else ("add", "sub", "mul", "xor", "and", "shl", "ashr")
+    )
+    steps = [
+        (choices.sample(names, 2), choices.chance(0.3), writer.operand(element))
+        for _ in range(choices.below(3))
+    ]
+    order = choices.sample(range(count), count) if choices.chance(0.4) else list(range(count))
+    values = [load_at(writer, source, writer.number(I64, position), element) for position in order]
+    for (usual, other), alternates, shared in steps:
+        literals = choices.chance(0.5)
+        values = [
+            writer.hidden(
+                other if alternates and at % 2 else usual,
+                [value, writer.literal(element) if literals else shared],
+            )
+            for at, value in enumerate(values)
+        ]
+    if choices.chance(0.3):
+        total, name = values[0], choices.pick(names[:3])
+        for value in values[1:]:
+            total = writer.apply(name, [total, value])
+        return
+    first = choices.below(2)
+    for position, value in enumerate(values, first):
+        store_at(writer, destination, writer.number(I64, position), value)
+
+
+def bytewise(writer: Writer) -> None:
+    """Reads or writes an integer piece by piece, in either byte order or in a muddled one."""
+    choices = writer.choices
+    piece = integer(choices.pick((8, 8, 16)))
+    whole = integer(choices.pick([width for width in MACHINE_WIDTHS if width > piece.bits]))
+    if not (writer.swarm.supports("zext", piece, whole) and writer.swarm.supports("trunc", whole, piece)):
+        return
+    count = whole.bits // piece.bits
+    order = choices.pick(
+        (list(range(count)), list(reversed(range(count))), choices.sample(range(count), count))
+    )
+    order = order[: choices.between(2, count)] if choices.chance(0.3) else order
+    writes = choices.chance(0.5)
+    array = array_of(writer, piece, count, writable=writes)
+    total: Value = writer.operand(whole) if writes else Constant(whole, 0)
+    for position, rank in enumerate(order):
+        index, shift = writer.number(I64, position), writer.number(whole, rank * piece.bits)
+        if writes:
+            store_at(
+                writer, array, index, writer.hidden("trunc", [writer.hidden("lshr", [total, shift])], piece)
+            )
+        else:
+            part = writer.hidden("shl", [writer.convert(load_at(writer, array, index, piece), whole), shift])
+            total = writer.apply("or", [total, part]) if position else part

@@ -1,0 +1,267 @@
+"""Runs a sketch on a call, to learn which flags must go and which guards must come for it to be defined.
+
+Each value is computed as if every repair were made, and carries the repairs that it rests on. They are
+demanded only when the value steers the run or is observed, so poison that changes nothing stays.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from difftest.generators.ssa.guards import NAN, REMOVE, guard_operands
+from difftest.generators.ssa.meanings import Concrete, from_bits, meaning_of, to_bits
+from difftest.generators.ssa.operators import DIVISIONS, INDEXED
+from difftest.generators.ssa.sketch import (
+    Constant,
+    Flow,
+    Function,
+    Global,
+    Invocation,
+    Jump,
+    Operation,
+    Role,
+    Sketch,
+    Statement,
+    Value,
+    stride_of,
+)
+from difftest.ir.machine.floats import is_surely_nan
+from difftest.ir.machine.stops import Exhausted, Stop, Undefined, Undetermined
+from difftest.ir.numerics import lanes
+from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
+from difftest.model.hosts import host_value
+from difftest.model.values import Kind, witness
+
+NO_REPAIR = "no repair"
+ESSENTIAL = "essential"  # the variant of an operation whose flags must hold, since the IR implies them
+_MOST_DEPTH = 24
+_DEMANDING = DIVISIONS | INDEXED - {"extractelement", "insertelement"} | {"assume", "copy", "fill"}
+# What an operation does with a NaN whose bits are open. Any other one may turn those bits into a number.
+_MOVES_NANS = frozenset(
+    ("select", "fneg", "fabs", "freeze", "splat", "shufflevector", "extractelement", "insertelement")
+)
+_HIDES_NANS = frozenset(
+    (
+        "fcmp",
+        "fadd",
+        "fsub",
+        "fmul",
+        "fdiv",
+        "frem",
+        "fma",
+        "fmuladd",
+        "sqrt",
+        "floor",
+        "ceil",
+        "ftrunc",
+        "round",
+        "roundeven",
+        "rint",
+        "nearbyint",
+        "minimum",
+        "maximum",
+        "fpext",
+        "fptrunc",
+        "fptosi",
+        "fptoui",
+        "fptosi.sat",
+        "fptoui.sat",
+    )
+)
+
+
+class Repair(NamedTuple):
+    operation: Operation
+    what: str  # a flag to drop, a guard to add, or NO_REPAIR
+    only_nan_bits: bool = False  # without it the value is still sure to be a NaN
+
+    def make(self) -> None:
+        operation = self.operation
+        if self.what in operation.flags:
+            operation.flags -= {self.what}
+            operation.meaning = None
+        else:
+            operation.guards |= {self.what}
+
+
+class _Frame(dict[Value, Concrete]):
+    def __init__(self, memory: dict[Global, bytearray]) -> None:
+        self._memory = memory
+        self.doubts: dict[Value, frozenset[Repair]] = {}
+
+    def __missing__(self, value: Value) -> Concrete:
+        if isinstance(value, Global):
+            return self.setdefault(value, (self._memory[value], 0))
+        assert isinstance(value, Constant)
+        shape = value.shape
+        if value.echo is not None:
+            seen = lanes.split(to_bits(shape, self[value.echo]), shape.lane_bits, shape.lanes or 1)
+            value.bits, value.echo = lanes.join((lane + value.nudge for lane in seen), shape.lane_bits), None
+        return self.setdefault(value, from_bits(shape, value.bits))
+
+
+def _initial_bytes(array: Global) -> bytearray:
+    stride = stride_of(array.element)
+    return bytearray(b"".join(bits.to_bytes(stride, "little") for bits in array.contents))
+
+
+class Rehearsal:
+    """Keeps the state that the accepted calls leave behind."""
+
+    def __init__(self, sketch: Sketch, *, stray_poison: bool) -> None:
+        self._memory = {array: _initial_bytes(array) for array in sketch.globals}
+        self._stray_poison = stray_poison
+        self._host_values = 0
+        self._demanded: set[Repair] = set()
+        self._depth = 0
+        self._last_step = 0
+        self.steps = 0
+
+    def attempt(self, function: Function, arguments: Sequence[int], fuel: int, *, repairing: bool) -> bool:
+        """Whether the call is defined, if need be after repairs. If it is not, it leaves no trace."""
+        before = {array: data.copy() for array, data in self._memory.items()}, self._host_values
+        self._demanded, self._depth, self._last_step = set(), 0, self.steps + fuel
+        params = zip(function.params, arguments, strict=True)
+        try:
+            self._call(function, [from_bits(param.shape, bits) for param, bits in params])
+            accepted = all(repairing and repair.what != NO_REPAIR for repair in self._demanded)
+        except Stop:
+            accepted = False
+        if not accepted:
+            self._memory, self._host_values = before
+            return False
+        for repair in self._demanded:
+            repair.make()
+        return True
+
+    def _call(self, function: Function, arguments: list[Concrete]) -> list[Concrete]:
+        if function.role is Role.HOST:
+            first, self._host_values = self._host_values, self._host_values + len(function.results)
+            return [host_value(first + at, result.shape.bits) for at, result in enumerate(function.results)]
+        self._depth += 1
+        if self._depth > _MOST_DEPTH:
+            raise Exhausted("stack")
+        frame = _Frame(self._memory)
+        frame.update(zip(function.params, arguments, strict=True))
+        self._run(function.statements, frame)
+        self._demand(frame, function.results, nan_bits=function.role is not Role.EXPORT)
+        self._depth -= 1
+        return [frame[result] for result in function.results]
+
+    def _demand(self, frame: _Frame, values: Iterable[Value], *, nan_bits: bool = True) -> None:
+        for value in values:
+            if doubts := frame.doubts.get(value):
+                self._demanded.update(repair for repair in doubts if nan_bits or not repair.only_nan_bits)
+
+    def _run(self, statements: list[Statement], frame: _Frame) -> None:
+        self.steps += len(statements) + 1
+        if self.steps > self._last_step:
+            raise Exhausted("fuel")
+        doubts, read = frame.doubts, frame.__getitem__
+        for statement in statements:
+            if isinstance(statement, Operation):
+                meaning = statement.meaning
+                if meaning is None:
+                    meaning = statement.meaning = meaning_of(statement, statement.flags)
+                if doubts:
+                    self._pass_doubts(statement, frame)
+                try:
+                    result = meaning(*map(read, statement.operands))
+                except Undefined:
+                    result = None
+                if type(result) is not int and not self._is_closed(statement, result):
+                    result = self._repaired(statement, frame)
+                frame[statement.result] = result
+            elif isinstance(statement, Invocation):
+                self._demand(frame, statement.operands)
+                results = self._call(statement.callee, list(map(read, statement.operands)))
+                frame.update(zip(statement.results, results, strict=True))
+            else:
+                self._flow(statement, frame)
+
+    def _is_closed(self, operation: Operation, result: Concrete) -> bool:
+        if type(result) is not tuple:
+            return False
+        self.steps += len(result) // 2
+        return operation.result.shape.kind is Kind.ADDRESS or set(map(type, result)) == {int}
+
+    def _flow(self, flow: Flow, frame: _Frame) -> None:
+        jump, doubts = flow.entry, frame.doubts
+        while True:
+            block, arguments = jump.edges[0 if jump.selector is None else self._decide(jump, frame)]
+            if doubts:
+                for param, passed in zip(block.params, list(map(doubts.get, arguments)), strict=True):
+                    if passed:
+                        doubts[param] = passed
+                    else:
+                        doubts.pop(param, None)
+            frame.update(zip(block.params, [frame[argument] for argument in arguments], strict=True))
+            block.reached = True
+            if block is flow.exit:
+                return
+            self._run(block.statements, frame)
+            jump = block.jump
+
+    def _decide(self, jump: Jump, frame: _Frame) -> int:
+        assert jump.selector is not None
+        if frame.doubts:
+            self._demand(frame, [jump.selector])
+        selector: int = frame[jump.selector]
+        if not jump.keys:
+            return 1 - selector
+        return jump.keys.index(selector) + 1 if selector in jump.keys else 0
+
+    def _pass_doubts(self, operation: Operation, frame: _Frame) -> None:
+        doubts, name, operands = frame.doubts, operation.name, operation.operands
+        doubts.pop(operation.result, None)
+        if doubts.keys().isdisjoint(operands):
+            return
+        if name in _DEMANDING:
+            self._demand(frame, operands)
+            return
+        if name == "select" and operands[0].shape.lanes is None:
+            operands = [operands[0], operands[1 if frame[operands[0]] else 2]]
+        passed = [repair for operand in operands for repair in doubts.get(operand, ())]
+        if name in _HIDES_NANS:
+            passed = [repair for repair in passed if not repair.only_nan_bits]
+        elif name not in _MOVES_NANS:
+            passed = [Repair(repair.operation, repair.what) for repair in passed]
+        if passed:
+            doubts[operation.result] = frozenset(passed)
+
+    def _repaired(self, operation: Operation, frame: _Frame) -> Concrete:
+        """The result of an operation that is not plainly defined here."""
+        if operation.name == "assume":
+            guards, result = [REMOVE], 0
+            flags = []
+        else:
+            operands = [frame[operand] for operand in operation.operands]
+            guards = guard_operands(operation, operands)
+            result = meaning_of(operation, frozenset())(*operands)
+            flags = [f for f in operation.flags if meaning_of(operation, frozenset(f))(*operands) != result]
+        if flags and operation.variant == ESSENTIAL:
+            raise Undetermined("a flag that cannot be dropped")
+        repairs = [Repair(operation, what) for what in (*guards, *flags) if what not in operation.guards]
+        if operation.name in _DEMANDING:
+            self._demanded.update(repairs)
+            return result
+        if not self._stray_poison:
+            self._demanded.update(repairs)
+        if isinstance(result, tuple):
+            result = tuple(_closed_lane(operation, lane, repairs) for lane in result)
+        else:
+            result = _closed_lane(operation, result, repairs)
+        if repairs:
+            frame.doubts[operation.result] = frame.doubts.get(operation.result, frozenset()).union(repairs)
+        return result
+
+
+def _closed_lane(operation: Operation, lane: Concrete, repairs: list[Repair]) -> int:
+    if isinstance(lane, int):
+        return lane
+    shape = operation.result.shape
+    if shape.kind is Kind.FLOAT and is_surely_nan(lane, form := FORMAT_OF_WIDTH[shape.lane_bits]):
+        if NAN not in operation.guards:
+            repairs.append(Repair(operation, NAN, only_nan_bits=True))
+        return form.nan
+    repairs.append(Repair(operation, NO_REPAIR))
+    return witness(lane)

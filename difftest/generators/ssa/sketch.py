@@ -1,0 +1,156 @@
+"""A program in no particular SSA IR. Its operators have LLVM's names, and its blocks take parameters.
+
+Generating code nests only a few levels deep, so code that walks a sketch may recurse.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from functools import cache
+from typing import Any, NamedTuple, TypeAlias
+
+from difftest.model.values import Kind, Shape
+
+
+@cache
+def integer(width: int, lanes: int | None = None) -> Shape:
+    return Shape(Kind.INT, width, lanes)
+
+
+def with_lanes(shape: Shape, lanes: int | None) -> Shape:
+    return Shape(shape.kind, shape.lane_bits, lanes)
+
+
+def stride_of(shape: Shape) -> int:
+    """The bytes that a value takes in an array."""
+    return 1 << ((shape.bits + 7) // 8 - 1).bit_length()
+
+
+BOOL, I8, I32, I64 = integer(1), integer(8), integer(32), integer(64)
+ADDRESS = Shape(Kind.ADDRESS, 64)
+
+
+@dataclass(eq=False, slots=True)
+class Value:
+    shape: Shape
+
+
+@dataclass(eq=False, slots=True)
+class Constant(Value):
+    """With an `echo`, the rehearsal replaces `bits` by what that value first holds, plus `nudge`."""
+
+    bits: int
+    echo: Value | None = None
+    nudge: int = 0
+
+
+@dataclass(eq=False, slots=True)
+class Array(Value):
+    """The address of at least `length` scalars."""
+
+    element: Shape
+    length: int
+    writable: bool = True
+
+    @property
+    def is_dense(self) -> bool:
+        """Without padding, its bytes can be read as any other type."""
+        return self.element.bits == 8 * stride_of(self.element)
+
+
+@dataclass(eq=False, slots=True)
+class Global(Array):
+    contents: tuple[int, ...] = ()
+    observed: bool = False
+
+
+@dataclass(eq=False, slots=True)
+class Operation:
+    name: str
+    operands: list[Value]
+    result: Value  # nothing uses that of a store and the like
+    variant: str = ""  # a predicate, or which atomic update
+    numbers: tuple[int, ...] = ()  # a shuffle's mask, or the bound below which operand 1 must stay
+    flags: frozenset[str] = frozenset()
+    guards: frozenset[str] = frozenset()  # those that the rehearsal found it to need
+    meaning: Callable[..., Any] | None = None  # the rehearsal's cache
+
+
+@dataclass(eq=False, slots=True)
+class Invocation:
+    callee: "Function"
+    operands: list[Value]
+    results: list[Value]
+
+
+class Edge(NamedTuple):
+    target: "Block"
+    arguments: list[Value]
+
+
+@dataclass(eq=False, slots=True)
+class Jump:
+    """One edge; or a boolean and the edges for true and false; or keys, and a default edge before theirs."""
+
+    edges: list[Edge] = field(default_factory=list)
+    selector: Value | None = None
+    keys: tuple[int, ...] = ()
+
+
+@dataclass(eq=False, slots=True)
+class Block:
+    params: list[Value] = field(default_factory=list)
+    statements: "list[Statement]" = field(default_factory=list)
+    jump: Jump = field(default_factory=Jump)
+    reached: bool = False  # in the rehearsal
+
+
+class Form(Enum):
+    """What a flow is known to look like, so that an IR can use a structured operation for it."""
+
+    CHOICE = auto()  # each edge of the entry goes to the exit, or to a block of its own that goes there
+    WHILE = auto()  # a head that goes to the body if its selector is true, and a body that goes back
+    FOR = auto()  # likewise; the head only compares its first parameter, and the body ends by advancing it
+    GRAPH = auto()
+
+
+@dataclass(eq=False, slots=True)
+class Flow:
+    """Blocks with one way in and one way out. A block comes after those that dominate it."""
+
+    form: Form
+    entry: Jump
+    blocks: list[Block]
+    exit: Block  # has only parameters: the flow's results
+
+
+Statement: TypeAlias = Operation | Invocation | Flow
+
+
+class Role(Enum):
+    EXPORT = auto()
+    HELPER = auto()
+    HOST = auto()
+
+
+@dataclass(eq=False, slots=True)
+class Function:
+    name: str
+    role: Role
+    params: list[Value] = field(default_factory=list)
+    statements: list[Statement] = field(default_factory=list)
+    results: list[Value] = field(default_factory=list)
+
+
+@dataclass(eq=False, slots=True)
+class Sketch:
+    functions: list[Function] = field(default_factory=list)
+    globals: list[Global] = field(default_factory=list)
+
+
+def walk(statements: list[Statement]) -> Iterator[Statement]:
+    for statement in statements:
+        yield statement
+        if isinstance(statement, Flow):
+            for block in statement.blocks:
+                yield from walk(block.statements)

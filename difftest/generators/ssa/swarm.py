@@ -1,0 +1,128 @@
+"""The few types, operators and kinds of statement that one case is made of, so that rare pairs meet often."""
+
+from difftest.generators.choices import Choices
+from difftest.generators.idioms import Idiom, all_idioms
+from difftest.generators.ssa.operators import GROUP_SHARES, LANE_FORMS, OPERATORS, Operator
+from difftest.generators.ssa.target import Ability, Target
+from difftest.model.values import Kind, Shape
+
+MACHINE_WIDTHS = (32, 64, 8, 16)
+_USUAL_WIDTHS = ((32, 5), (64, 3), (8, 3), (16, 2))
+_USUAL_FLOATS = (32, 64)
+_RARE_FLOAT_SHARES = {16: 0.12, 128: 0.06}
+_REGISTER_BITS = (128, 128, 256, 64, 512)
+_MOST_LANES = 32
+_MOST_VECTOR_BITS = 1024
+
+
+class Swarm:
+    def __init__(self, choices: Choices, target: Target) -> None:
+        self._choices = choices
+        self.target = target
+        self.can = target.abilities.__contains__
+        self._unusual_widths = self._draw_unusual_widths()
+        self.integer_widths = (*MACHINE_WIDTHS, *self._unusual_widths)
+        self.float_widths = self._draw_float_widths() if choices.chance(0.35) else ()
+        self._float_share = choices.pick((0.3, 0.6, 0.9)) if self.float_widths else 0
+        has_vectors = self.can(Ability.VECTORS) and choices.chance(0.33)
+        self._vector_share = choices.pick((0.4, 0.7, 1.0)) if has_vectors else 0
+        self._odd_lanes = choices.chance(0.25)
+        self.flag_share = choices.pick((0, 0, 0.1, 0.3, 0.6))
+        self.has_fast_math = choices.chance(0.25)
+        self.stray_poison = choices.chance(target.stray_poison)
+        self.folds = choices.chance(target.folding)
+        groups = {group for group, share in GROUP_SHARES.items() if choices.chance(share / 100)}
+        self._left_out = {name for name, row in OPERATORS.items() if row.group not in groups}
+        self._menus: dict[tuple[Kind, bool], list[Operator]] = {}
+        self._favourites = self._draw_favourites()
+        self.idioms = self._draw_idioms()
+
+    def _draw_unusual_widths(self) -> list[int]:
+        choices, widths = self._choices, []
+        odd, wide = self.can(Ability.ODD_WIDTHS), self.can(Ability.WIDE_INTEGERS)
+        if odd and choices.chance(0.35):
+            for _ in range(choices.between(2, 5)):
+                low, high = choices.pick(((2, 4), (2, 7), (9, 15), (17, 31), (33, 63)))
+                widths.append(
+                    choices.pick((24, 48, 40)) if choices.chance(0.1) else choices.between(low, high)
+                )
+        if wide and choices.chance(0.12):
+            widths.append(128)
+            if odd and choices.chance(0.6):
+                widths.append(choices.pick((256, 129, 65, 96, 192, choices.between(65, 300))))
+        if choices.chance(0.15):
+            widths.append(1)
+        return widths
+
+    def _draw_float_widths(self) -> tuple[int, ...]:
+        return tuple(
+            width
+            for width in self.target.float_widths
+            if width in _USUAL_FLOATS or self._choices.chance(_RARE_FLOAT_SHARES[width])
+        )
+
+    def _draw_favourites(self) -> list[Operator]:
+        share = self._choices.pick((1.0, 0.6, 0.35))
+        return [row for row in OPERATORS.values() if self.offers(row.name) and self._choices.chance(share)]
+
+    def _draw_idioms(self) -> list[Idiom]:
+        idioms = [idiom for idiom in all_idioms() if self.float_widths or not idiom.has_floats]
+        if self._choices.chance(0.5):
+            groups = self._choices.sample(dict.fromkeys(idiom.group for idiom in idioms), 4)
+            return [idiom for idiom in idioms if idiom.group in groups]
+        return idioms
+
+    def offers(self, name: str) -> bool:
+        return name in self.target.operators and name not in self._left_out
+
+    def supports(self, name: str, source: Shape, result: Shape) -> bool:
+        return name in self.target.operators and self.target.accepts(name, source, result)
+
+    def has_shape(self, shape: Shape) -> bool:
+        if shape.kind is Kind.FLOAT:
+            return shape.lane_bits in self.float_widths
+        return shape.lane_bits == 1 or shape.lane_bits in self.integer_widths
+
+    @property
+    def has_vectors(self) -> bool:
+        return bool(self._vector_share)
+
+    def operator(self, shape: Shape) -> Operator | None:
+        """One that may take an operand of this shape."""
+        key = (shape.kind, shape.lanes is not None)
+        if key not in self._menus:
+            self._menus[key] = [
+                row
+                for row in self._favourites
+                if row.kind in (None, shape.kind) and (shape.lanes or row.form not in LANE_FORMS)
+                for _ in range(row.weight)
+            ]
+        return self._choices.pick(self._menus[key]) if self._menus[key] else None
+
+    def integer_width(self) -> int:
+        if self._unusual_widths and self._choices.chance(0.6):
+            return self._choices.pick(self._unusual_widths)
+        return self._choices.weighted(_USUAL_WIDTHS)
+
+    def scalar(self) -> Shape:
+        if self._choices.chance(self._float_share):
+            return Shape(Kind.FLOAT, self._choices.pick(self.float_widths))
+        return Shape(Kind.INT, self.integer_width())
+
+    def shape(self) -> Shape:
+        lane = self.scalar()
+        return (
+            Shape(lane.kind, lane.lane_bits, self.lanes(lane))
+            if self._choices.chance(self._vector_share)
+            else lane
+        )
+
+    def lanes(self, lane: Shape) -> int:
+        choices, width = self._choices, lane.lane_bits
+        if self._odd_lanes and choices.chance(0.5):
+            count = choices.pick((3, 1, 5, 6, 7, 12))
+        elif width in MACHINE_WIDTHS and not choices.chance(0.3):
+            count = choices.pick(_REGISTER_BITS) // width
+        else:
+            count = choices.pick((2, 4, 4, 8))
+        return max(1, min(count, _MOST_LANES, _MOST_VECTOR_BITS // width))

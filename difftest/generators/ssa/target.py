@@ -1,0 +1,36 @@
+"""What an IR lets a sketch use under one profile."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from difftest.generators.ssa.sketch import Form
+from difftest.model.values import Shape
+
+
+class Ability(Enum):
+    ODD_WIDTHS = auto()
+    WIDE_INTEGERS = auto()
+    VECTORS = auto()
+    UNORDERED_COMPARES = auto()
+    SWITCHES = auto()
+    UNSIGNED_FOR = auto()
+    SEVERAL_RESULTS = auto()
+    CALLS = auto()
+    HOST_CALLS = auto()
+    POINTERS = auto()  # an array can be chosen at run time, carried by a loop, and passed on
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    """Loop counters and guards use the most basic operators even if `operators` leaves them out."""
+
+    operators: frozenset[str]  # those of the table, and the memory operations
+    abilities: frozenset[Ability]
+    forms: frozenset[Form]
+    float_widths: tuple[int, ...]
+    flags: Mapping[str, tuple[str, ...]]  # by operator
+    accepts: Callable[[str, Shape, Shape], bool]  # an operator, from one shape to another
+    stray_poison: float  # the share of cases that may compute poison where it changes nothing
+    folding: float  # the share of cases that compute much on literals alone
+    for_weight: int  # of plain counted loops, where all other loops together have 8
