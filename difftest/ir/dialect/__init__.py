@@ -31,6 +31,8 @@ from difftest.ir.dialect.declaration import (
 from difftest.ir.dialect.dialects.llvm.memory import DYNAMIC_INDEX
 from difftest.ir.dialect.dialects.vector import DYNAMIC_LANE
 from difftest.ir.dialect.editing import Copies, clone, clone_operation, count_uses, replace_uses
+from difftest.ir.dialect.interpreter.running import interpret
+from difftest.ir.dialect.interpreter.tracing import Trace
 from difftest.ir.dialect.syntax.formats import Format
 from difftest.ir.dialect.text import format_module, parse_module
 from difftest.ir.dialect.types import (
@@ -116,6 +118,7 @@ __all__ = [
     "StructType",
     "Successor",
     "SymbolAttr",
+    "Trace",
     "Trait",
     "Type",
     "TypeAttr",
@@ -133,6 +136,7 @@ __all__ = [
     "default_context",
     "element_of",
     "format_module",
+    "interpret",
     "new_module",
     "parse_module",
     "properties",

@@ -21,11 +21,17 @@ def layout_of(type_: Type) -> Layout:
         return Layout(element.size * type_.count, element.align)
     if isinstance(type_, StructType):
         return _struct_layout(type_)
-    is_vector = isinstance(type_, VectorType)
-    size = (width_of(type_) * (type_.count if isinstance(type_, VectorType) else 1) + 7) // 8
+    is_vector, size = isinstance(type_, VectorType), store_size(type_)
     natural = 1 << (size - 1).bit_length()
     align = natural if is_vector else min(natural, _LARGEST_SCALAR_ALIGNMENT)
     return Layout(_round_up(size, align), align)
+
+
+def store_size(type_: Type) -> int:
+    """The bytes that a store writes: 3 for an i24, which takes up 4 in an array."""
+    if isinstance(type_, ArrayType | StructType):
+        return layout_of(type_).size
+    return (width_of(type_) * (type_.count if isinstance(type_, VectorType) else 1) + 7) // 8
 
 
 def _struct_layout(struct: StructType) -> Layout:

@@ -21,6 +21,7 @@ from difftest.ir.machine.pointers import (
 from difftest.ir.machine.stops import Exhausted, Undefined
 from difftest.ir.machine.values import Undef, assume, decide, derived, field, pack, poison, undef, unpack
 from difftest.ir.numerics.integers import ones
+from difftest.model.limits import RUN_LIMITS
 from difftest.model.state import CHUNK_BYTES
 from difftest.model.values import Open, Value
 
@@ -28,18 +29,28 @@ from difftest.model.values import Open, Value
 _SLOT_BITS = 33
 _SLOT_START = 1 << 32
 _BOOKKEEPING_BYTES = 64  # charged for each allocation, so that tiny ones cannot pile up without bound
+_BULK_BYTES_PER_STEP = 1024
 _FIRST, _REST = bytes((OPEN_FIRST,)), bytes((OPEN_REST,))
 
 
 class Memory:
-    """A `concrete` memory follows one legal execution: addresses are closed, and `decide` takes a side."""
+    """A `concrete` memory follows one legal execution: addresses are closed, and `decide` takes a side.
 
-    def __init__(self, limit_bytes: int, *, concrete: bool = False) -> None:
+    `fuel` bounds the bytes that fills and copies move in all, since one step can move very many.
+    """
+
+    def __init__(self, limit_bytes: int, *, concrete: bool = False, fuel: int = RUN_LIMITS.fuel) -> None:
         self.concrete = concrete
         self.decide = assume if concrete else decide
         self._available = min(limit_bytes, _SLOT_START)
         self._live: dict[int, Allocation] = {}
         self._slots_used = 0
+        self._bulk_bytes = fuel * _BULK_BYTES_PER_STEP + limit_bytes
+
+    def _charge(self, size: int) -> None:
+        self._bulk_bytes -= size
+        if self._bulk_bytes < 0:
+            raise Exhausted("fuel")
 
     def allocate(self, size: int, align: int, storage: Storage, *, zeroed: bool = False) -> Pointer:
         if size + _BOOKKEEPING_BYTES > self._available:
@@ -50,6 +61,7 @@ class Memory:
         allocation = Allocation(address, size, align, storage, is_open=not self.concrete)
         self._live[self._slots_used] = allocation
         if not zeroed:
+            self._charge(size)
             allocation.tags = bytearray((UNINITIALISED,)) * size
             if storage is Storage.GLOBAL:
                 allocation.touch(0, size)
@@ -212,6 +224,7 @@ class Memory:
             return
         target = self.checked(pointer, size, 1, write=True)
         allocation, span = target.allocation, slice(target.offset, target.offset + size)
+        self._charge(size)
         if isinstance(byte, int):
             self.write_bytes(target, bytes((byte,)) * size)
             return
@@ -229,6 +242,7 @@ class Memory:
             self.checked(destination, size, 1, write=True),
         )
         old, new, shift = origin.allocation, target.allocation, target.offset - origin.offset
+        self._charge(size)
         if not may_overlap and old is new and 0 < abs(shift) < size:
             raise Undefined("copy between overlapping ranges")
         read, written = slice(origin.offset, origin.offset + size), slice(target.offset, target.offset + size)

@@ -227,10 +227,8 @@ def _print_select_types(printer: Printer, operation: Operation, groups: Groups) 
 
 
 # These casts also apply to memrefs.
-_INDEX_CASTABLE = Constraint(
-    "integers or indices", lambda type_: INTEGERS_OR_INDICES.accepts(element_of(type_))
-)
-_BIT_CASTABLE = Constraint(
+_INDEX_LIKE = Constraint("integers or indices", lambda type_: INTEGERS_OR_INDICES.accepts(element_of(type_)))
+_BIT_LIKE = Constraint(
     "integers or floats", lambda type_: is_integer(element_of(type_)) or is_float(element_of(type_))
 )
 
@@ -277,9 +275,9 @@ _REGULAR = [
     cast("arith.uitofp", INTEGERS, FLOATS,   converting("uitofp")),
     cast("arith.fptosi", FLOATS,   INTEGERS, converting("fptosi")),
     cast("arith.fptoui", FLOATS,   INTEGERS, converting("fptoui")),
-    cast("arith.index_cast",   _INDEX_CASTABLE, _INDEX_CASTABLE, _index_cast("sext"), _verify_index_cast),
-    cast("arith.index_castui", _INDEX_CASTABLE, _INDEX_CASTABLE, _index_cast("zext"), _verify_index_cast),
-    cast("arith.bitcast", _BIT_CASTABLE, _BIT_CASTABLE, reinterpreting, _width_rule(operator.eq, "as wide as")),
+    cast("arith.index_cast",   _INDEX_LIKE, _INDEX_LIKE, _index_cast("sext"), _verify_index_cast),
+    cast("arith.index_castui", _INDEX_LIKE, _INDEX_LIKE, _index_cast("zext"), _verify_index_cast),
+    cast("arith.bitcast", _BIT_LIKE, _BIT_LIKE, reinterpreting, _width_rule(operator.eq, "as wide as")),
 ]
 # fmt: on
 

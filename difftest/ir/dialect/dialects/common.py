@@ -1,6 +1,7 @@
 """What several dialects' declarations share."""
 
 from collections.abc import Callable, Sequence
+from itertools import repeat
 from typing import Any
 
 from difftest.ir.dialect.core import Operation, Value, types_of
@@ -95,7 +96,7 @@ def selecting(operation: Operation, _: object) -> Function:
     type_ = operation.result.type
     width = width_of(type_)
     if isinstance(operation.operands[0].type, VectorType):
-        return lanewise(lambda condition, a, b: select(condition, a, b, width))
+        return lambda conditions, a, b: tuple(map(select, conditions, a, b, repeat(width)))
 
     def function(condition: Any, if_true: Any, if_false: Any) -> Any:
         if type(condition) is int:

@@ -59,7 +59,8 @@ def spell_signature(
     """Leaves out the arrow if there are no results."""
     text = f"({', '.join(_with_attributes(params, operation['arg_attrs']) + ['...'] * variadic)})"
     if operation["res_attrs"] and results:
-        return f"{text} -> ({', '.join(_with_attributes([each.text for each in results], operation['res_attrs']))})"
+        spelled = _with_attributes([each.text for each in results], operation["res_attrs"])
+        return f"{text} -> ({', '.join(spelled)})"
     return f"{text} -> {spell_results(tuple(results))}" if results else text
 
 

@@ -49,7 +49,8 @@ _INTEGER_ARITIES = {
 }
 _FLOAT_ARITIES = {
     "fabs": 1, "sqrt": 1, "ceil": 1, "floor": 1, "trunc": 1, "round": 1, "roundeven": 1, "rint": 1,
-    "nearbyint": 1, "copysign": 2, "minnum": 2, "maxnum": 2, "minimum": 2, "maximum": 2, "fma": 3, "fmuladd": 3,
+    "nearbyint": 1, "copysign": 2, "minnum": 2, "maxnum": 2, "minimum": 2, "maximum": 2,
+    "fma": 3, "fmuladd": 3,
 }
 _INTEGER_REDUCTIONS = ("add", "mul", "and", "or", "xor", "smin", "smax", "umin", "umax")
 _FLOAT_REDUCTIONS = {"fmin": "minnum", "fmax": "maxnum", "fminimum": "minimum", "fmaximum": "maximum"}

@@ -65,9 +65,9 @@ class _NoWrapFlags(FlagSet):
 
 
 def address_steps(operation: Operation) -> Iterator[tuple[int | None, int]]:
-    """For each index of a getelementptr: its constant, or None for the next operand; and the bytes per unit."""
+    """For each index of a getelementptr: its constant, or None for the next operand; and its stride."""
     indices = operation["rawConstantIndices"]
-    type_ = ArrayType(0, operation["elem_type"])
+    type_: Type = ArrayType(0, operation["elem_type"])
     for index in indices:
         if isinstance(type_, StructType):
             require(0 <= index < len(type_.fields), "a struct needs a constant index of one of its fields")

@@ -1,0 +1,136 @@
+"""The loop that runs functions, with its own stack of calls."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from difftest.ir.dialect.attributes import ArrayAttr, DictionaryAttr
+from difftest.ir.dialect.core import Module, Operation, Value, types_of
+from difftest.ir.dialect.interpreter.control import Call, Planner, Run
+from difftest.ir.dialect.interpreter.externals import Externals
+from difftest.ir.dialect.interpreter.instance import Frame, Instance, Registers
+from difftest.ir.dialect.interpreter.steps import Step
+from difftest.ir.dialect.interpreter.tracing import Trace
+from difftest.ir.dialect.types import Type
+from difftest.ir.libc import Libc
+from difftest.ir.machine.memory import Memory
+from difftest.ir.machine.stops import Exhausted, Stop
+from difftest.model.errors import UnsupportedError
+from difftest.model.limits import Limits
+
+
+class Executor:
+    def __init__(
+        self,
+        module: Module,
+        limits: Limits,
+        write: Callable[[bytes], object],
+        *,
+        concrete: bool = False,
+        trace: Trace | None = None,
+    ) -> None:
+        memory = Memory(limits.memory_bytes, concrete=concrete, fuel=limits.fuel)
+        self.symbols = module.symbols()
+        self.instance = Instance(memory, write)
+        self.externals = Externals(Libc(memory, write))
+        self.fuel = limits.fuel
+        self.ran: set[Operation] = trace.ran if trace else set()
+        self.stopped_at: Operation | None = None
+        self._call_depth = limits.call_depth
+        self._planner = Planner(self.instance, self.symbols)
+        self._trace = trace
+
+    def call(self, function: Operation, args: Sequence[Any]) -> list[Any]:
+        """Raises a Stop or UnsupportedError, and then sets `stopped_at`."""
+        params = function["function_type"].params
+        if not function.regions[0].blocks:
+            return self.externals.call(function, args, params)
+        self.instance.frames.clear()
+        run, registers, fuel = (
+            self._push(function, args, params),
+            self.instance.frames[-1].registers,
+            self.fuel,
+        )
+        callers: list[Call] = []
+        step: Step | None = None
+        fuel_when_prepared = None
+        try:
+            while True:
+                if not run.cost:
+                    self._prepare(run)
+                    fuel_when_prepared = fuel - run.cost
+                fuel -= run.cost
+                for step in run.steps:
+                    step(registers)
+                step = None
+                after = run.exit(registers)
+                if fuel < 0:
+                    raise Exhausted("fuel")
+                if type(after) is Run:
+                    run = after
+                elif type(after) is Call:
+                    run, registers = self._enter(after, callers), self.instance.frames[-1].registers
+                else:
+                    self._pop()
+                    if not callers:
+                        return list(after)
+                    caller, registers = callers.pop(), self.instance.frames[-1].registers
+                    registers.update(zip(caller.site.results, after, strict=True))
+                    run = caller.then
+        except (Stop, UnsupportedError):
+            self.stopped_at = (step and run.steps[step]) or run.operations[-1]
+            if fuel == fuel_when_prepared:
+                self.ran.difference_update(run.operations[run.operations.index(self.stopped_at) + 1 :])
+            raise
+        finally:
+            self.fuel = max(fuel, 0)
+
+    def _enter(self, call: Call, callers: list[Call]) -> Run:
+        function, args, site, then = call
+        types = types_of(site.operands[len(site.operands) - len(args) :])
+        if function.regions[0].blocks:
+            callers.append(call)
+            return self._push(function, args, types)
+        results = self.externals.call(function, args, types)
+        self.instance.frames[-1].registers.update(zip(site.results, results, strict=True))
+        return then
+
+    def _push(self, function: Operation, args: Sequence[Any], types: Sequence[Type]) -> Run:
+        frames, entry = self.instance.frames, function.regions[0].blocks[0]
+        if len(frames) >= self._call_depth:
+            raise Exhausted("stack")
+        if "arg_attrs" in function.properties:
+            _refuse_copied_arguments(function["arg_attrs"])
+        fixed = len(entry.arguments)
+        extras = list(zip(types[fixed:], args[fixed:], strict=True)) if len(args) > fixed else ()
+        frames.append(Frame(function, dict(zip(entry.arguments, args, strict=False)), extras))
+        return self._planner.entry(entry)
+
+    def _pop(self) -> None:
+        for allocation in self.instance.frames.pop().allocations:
+            self.instance.memory.release(allocation)
+
+    def _prepare(self, run: Run) -> None:
+        self._planner.prepare(run)
+        self.ran.update(run.operations)
+        if self._trace:
+            _add_recording(run, self._trace)
+
+
+def _refuse_copied_arguments(attributes: ArrayAttr | None) -> None:
+    for each in attributes.items if attributes else ():
+        if isinstance(each, DictionaryAttr) and "llvm.byval" in dict(each.entries):
+            raise UnsupportedError("llvm.byval")
+
+
+def _add_recording(run: Run, trace: Trace) -> None:
+    def recording(values: list[Value]) -> Callable[[Registers], None]:
+        return lambda registers: trace.record(values, registers)
+
+    # A run starts with the block's arguments, or with the results of the operation that came before it.
+    incoming = run.block.operations[run.start - 1].results if run.start else run.block.arguments
+    stepped = set(run.steps.values())
+    constants = [result for each in run.operations[:-1] if each not in stepped for result in each.results]
+    steps: dict[Step, Operation | None] = {recording(incoming): None}
+    for step, operation in run.steps.items():
+        steps |= {step: operation, recording(operation.results if operation else constants): None}
+    run.steps = steps

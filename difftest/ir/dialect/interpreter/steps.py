@@ -1,0 +1,54 @@
+"""Turns an operation's meaning into a closure that reads and writes registers."""
+
+from collections.abc import Callable
+from typing import Any
+
+from difftest.ir.dialect.core import Operation
+from difftest.ir.dialect.interpreter.instance import Instance, Registers
+from difftest.model.errors import UnsupportedError
+
+Step = Callable[[Registers], Any]
+
+
+def refuse_foreign_types(operation: Operation) -> None:
+    for value in operation.operands + operation.results:
+        if not value.type.is_modelled:
+            raise UnsupportedError("a type that is not modelled", value.type.text)
+
+
+def meaning_of(operation: Operation, instance: Instance) -> Callable[..., Any]:
+    meaning = operation.definition.meaning
+    if meaning is None:
+        raise UnsupportedError(operation.name)
+    refuse_foreign_types(operation)
+    return meaning(operation, instance)
+
+
+def step_of(operation: Operation, instance: Instance) -> Step:
+    function, operands, results = meaning_of(operation, instance), operation.operands, operation.results
+    if len(results) != 1:
+        if not results:
+            return lambda registers: function(*[registers[operand] for operand in operands])
+        return lambda registers: registers.update(
+            zip(results, function(*[registers[operand] for operand in operands]), strict=True)
+        )
+    (result,) = results
+    if len(operands) == 1:
+        (only,) = operands
+
+        def unary(registers: Registers) -> None:
+            registers[result] = function(registers[only])
+
+        return unary
+    if len(operands) == 2:
+        left, right = operands
+
+        def binary(registers: Registers) -> None:
+            registers[result] = function(registers[left], registers[right])
+
+        return binary
+
+    def general(registers: Registers) -> None:
+        registers[result] = function(*[registers[operand] for operand in operands])
+
+    return general

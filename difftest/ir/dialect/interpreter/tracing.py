@@ -1,0 +1,25 @@
+"""What ran, and with which values."""
+
+from dataclasses import dataclass, field
+
+from difftest.ir.dialect import core
+from difftest.ir.dialect.interpreter.boundary import shapes_of, to_bits
+from difftest.ir.dialect.interpreter.instance import Registers
+from difftest.ir.dialect.types import ArrayType, StructType
+from difftest.model.values import Value
+
+VALUES_KEPT = 4
+
+
+@dataclass(slots=True)
+class Trace:
+    ran: set[core.Operation] = field(default_factory=set)  # also one that stopped the run
+    # The first few values of each result and block argument that is a scalar or a vector, as bits.
+    values: dict[core.Value, list[Value]] = field(default_factory=dict)
+
+    def record(self, values: list[core.Value], registers: Registers) -> None:
+        for value in values:
+            seen = self.values.get(value, ())
+            is_single = not isinstance(value.type, ArrayType | StructType)
+            if len(seen) < VALUES_KEPT and value in registers and is_single and shapes_of([value.type]):
+                self.values.setdefault(value, []).extend(to_bits([registers[value]], [value.type]))

@@ -1,0 +1,72 @@
+"""The dialect IR, as the rest of difftest sees it."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+
+from difftest.ir.dialect.core import Module
+from difftest.ir.dialect.declaration import OpDefinition
+from difftest.ir.dialect.dialects import BUILT_IN
+from difftest.ir.dialect.features import FEATURES, features_of
+from difftest.ir.dialect.interpreter import running
+from difftest.ir.dialect.interpreter.boundary import exports
+from difftest.ir.dialect.text import format_module, parse_module
+from difftest.ir.dialect.traits import SYMBOL, SYMBOL_TABLE
+from difftest.ir.dialect.verifier import verify
+from difftest.ir.dialect.visitor import walk
+from difftest.ir.language import Language
+from difftest.ir.run_lines import format_run_lines, parse_run_lines
+from difftest.model.cases import Case
+from difftest.model.limits import Limits
+from difftest.model.outcomes import Outcome, Result
+from difftest.model.values import Signature
+
+
+def _is_instruction(definition: OpDefinition) -> bool:
+    is_structure = SYMBOL in definition.traits or SYMBOL_TABLE in definition.traits
+    return not is_structure and not definition.name.startswith("llvm.mlir.global")
+
+
+class DialectLanguage(Language[Module]):
+    name = "dialect"
+    case_suffix = ".mlir"
+    comment = "//"
+    features = FEATURES
+    operators = frozenset(
+        each.name for dialect in BUILT_IN for each in dialect.operations if _is_instruction(each)
+    )
+
+    def parse(self, text: str) -> Case[Module]:
+        module = parse_module(text)
+        return Case(self.name, module, parse_run_lines(text, self.comment, exports(module)))
+
+    def format_program(self, program: Module) -> str:
+        return format_module(program)
+
+    def format_case(self, case: Case[Module]) -> str:
+        calls = format_run_lines(case.calls, self.comment, exports(case.program))
+        return format_module(case.program) + (calls and f"\n{calls}")
+
+    def verify(self, program: Module) -> None:
+        verify(program)
+
+    def exports(self, program: Module) -> Mapping[str, Signature]:
+        return exports(program)
+
+    def features_of(self, program: Module) -> frozenset[str]:
+        return features_of(program)
+
+    def count_operators(self, program: Module) -> Counter[str]:
+        """Operations of dialects that are not built in count too, under their own names."""
+        code = (top for top in program.body.operations if top.name != "llvm.mlir.global")
+        return Counter(each.name for top in code for each in walk(top) if _is_instruction(each.definition))
+
+    def interpret(self, case: Case[Module], limits: Limits, *, coverage: bool = False) -> Outcome:
+        return running.interpret(case, limits, coverage=coverage)
+
+    def execute(
+        self, program: Module, argv: Sequence[str], limits: Limits, write: Callable[[bytes], object]
+    ) -> Result:
+        return running.execute(program, argv, limits, write)
+
+
+LANGUAGE = DialectLanguage()
