@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from difftest.generators.wasm import with_prerequisites
 from difftest.ir.language import IR_NAMES, language
 from difftest.model.errors import UsageError
 from difftest.routes.specs import OracleSpec
@@ -59,7 +60,7 @@ def parse_features(text: str | None, irs: Sequence[str]) -> frozenset[str] | Non
     names = {name.replace("-", "_") if name not in known else name for name in split_list(text)}
     if unknown := names - known - {"all", "none"}:
         raise UsageError(f"unknown feature {min(unknown)!r}; choose from {', '.join(sorted(known))}")
-    return known if "all" in names else known & names
+    return known if "all" in names else known & with_prerequisites(names)
 
 
 def parse_duration(text: str) -> float:

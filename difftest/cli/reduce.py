@@ -6,50 +6,94 @@ from typing import Annotated
 import typer
 
 from difftest.cli import options
-from difftest.cli.output import ExitStatus, console, counted, print_json
+from difftest.cli.reduce_view import Minutes, reduction_minutes
 from difftest.cli.targets import RouteChoice, Target, open_target
 from difftest.ir.language import language
 from difftest.model.errors import UsageError
 from difftest.model.limits import RUN_LIMITS
-from difftest.process.files import write_atomically
+from difftest.process.pool import usable_cores
 from difftest.reduce.divergences import reduce_divergence
+from difftest.reduce.files import FileReduction
 from difftest.reduce.problem import Budget
-from difftest.routes.blame import Divergence, divergence_on
-from difftest.routes.case_files import dump_case
+from difftest.reduce.scripts import ExitZero, SameCrash, Script
+from difftest.routes.blame import Divergence, divergence_on, isolate
+from difftest.routes.case_files import dump_case, ir_of, read_bytes, reading
 from difftest.routes.expectations import with_expectations
 from difftest.routes.trial import Subject
 
 
 def reduce(
-    path: Annotated[Path, typer.Argument(metavar="PATH", help="A program or a finding.")],
+    path: Annotated[
+        Path, typer.Argument(metavar="PATH", help="A program or a finding. It is never changed.")
+    ],
     out: Annotated[Path, typer.Option("-o", "--out", metavar="OUT", help="Always holds the best so far.")],
     oracles: options.OraclesOption = None,
     via: options.ViaOption = "",
     transforms: options.TransformsOption = None,
+    test: Annotated[str | None, typer.Option(metavar="CMD", help="Keep `CMD FILE` exiting with 0.")] = None,
+    crash: Annotated[str | None, typer.Option(metavar="CMD", help="Keep `CMD FILE` failing alike.")] = None,
+    match: Annotated[
+        str | None, typer.Option(metavar="REGEX", help="What --crash must go on saying.")
+    ] = None,
+    timeout: Annotated[
+        str | None, typer.Option(metavar="30s", help="For one run of CMD. [default: ten times the input's]")
+    ] = None,
+    jobs: options.JobsOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
-    """Shrink a case while it diverges in the same way."""
-    if out.exists() and out.samefile(path):
+    """Shrink a file while it diverges in the same way, passes a test, or crashes a command."""
+    if sum([test is not None, crash is not None, bool(oracles or via or transforms)]) > 1:
+        raise UsageError("give only one of --test, --crash, and --oracle, --via or --transform")
+    if match is not None and crash is None:
+        raise UsageError("--match needs --crash")
+    if out.exists() and path.exists() and out.samefile(path):
         raise UsageError(f"{out}: the input is never changed; name another file")
-    choice = RouteChoice(options.parse_oracles(oracles), options.parse_irs(via), transforms or ())
-    divergence = _first_divergence(open_target(path, choice))
+    if not out.parent.is_dir() or out.is_dir():
+        raise UsageError(f"{out}: OUT must name a file in a folder that exists")
+    seconds = None if timeout is None else options.parse_duration(timeout)
+    with reduction_minutes(out, as_json) as minutes:
+        if test is not None:
+            _reduce_file(path, ExitZero(test, path.name, seconds), jobs or usable_cores(), minutes)
+        elif crash is not None:
+            _reduce_file(path, SameCrash(crash, path.name, seconds, match), jobs or usable_cores(), minutes)
+        else:
+            choice = RouteChoice(options.parse_oracles(oracles), options.parse_irs(via), transforms or ())
+            _reduce_divergence(open_target(path, choice), minutes)
 
-    def save(best: Divergence, _: int = 0) -> None:
-        write_atomically(
-            out, dump_case(with_expectations(best.subject.case, best.trial.expected), out.suffix)
-        )
 
-    save(divergence)
-    reduction = reduce_divergence(divergence, Budget(), save)
-    save(reduction.divergence)
-    before, after, route = _size(divergence), _size(reduction.divergence), reduction.divergence.trial.route
-    if as_json:
-        print_json({"before": before, "after": after, "tests": reduction.tests, "route": str(route)})
-    else:
-        console().print(
-            f"{out}: {before} to {counted(after, 'instruction')} in {reduction.tests} tests, on {route}"
-        )
-    raise typer.Exit(ExitStatus.OK)
+def _reduce_file(path: Path, script: Script, jobs: int, minutes: Minutes) -> None:
+    suffix = path.suffix.lower()
+    if minutes.out.suffix.lower() != suffix:
+        raise UsageError(f"{minutes.out}: the test reads {suffix or 'other'} files, so OUT must be one too")
+    with reading(path):
+        content = read_bytes(path)
+    script.calibrate(content)
+    reduction = FileReduction(
+        content, suffix, script, jobs, lambda it: minutes.note(it.content, script.runs, it.way)
+    )
+    with reading(path):
+        reduction.run()
+    if reduction.content != content and not script.is_interesting(reduction.content):
+        raise UsageError(f"the test is flaky: it held on {minutes.out} once, and does not now")
+    minutes.note(reduction.content, script.runs, reduction.way)
+
+
+def _reduce_divergence(target: Target, minutes: Minutes) -> None:
+    divergence = _first_divergence(target)
+    # Named in the guilty step's IR, OUT gets that step's input.
+    if ir_of(minutes.out) != target.case.ir:
+        divergence = isolate(divergence)
+
+    def note(best: Divergence, tests: int) -> None:
+        case = with_expectations(best.subject.case, best.trial.expected)
+        content = dump_case(case, minutes.out.suffix.lower())
+        minutes.note(content, tests, f"keeping the {best.difference.failure} on {best.trial.route}")
+
+    note(divergence, 0)
+    reduction = reduce_divergence(divergence, Budget(), note)
+    note(reduction.divergence, reduction.tests)
+    if minutes.out.suffix.lower() != language(divergence.subject.case.ir).case_suffix:
+        minutes.say(f"{minutes.out.suffix} files hold no calls; a .wast, .ll or .mlir file keeps them")
 
 
 def _first_divergence(target: Target) -> Divergence:
@@ -60,8 +104,3 @@ def _first_divergence(target: Target) -> Divergence:
     raise UsageError(
         f"{target.path}: nothing diverges on {target.routes[0]}; `difftest run` shows the outcomes"
     )
-
-
-def _size(divergence: Divergence) -> int:
-    case = divergence.subject.case
-    return language(case.ir).count_operators(case.program).total()

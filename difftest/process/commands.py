@@ -12,7 +12,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO
 
@@ -29,6 +29,10 @@ class Finished:
     output: bytes
     message: str  # the start of its standard error
     seconds: float
+
+    def without(self, scratch_path: str) -> "Finished":
+        """The same failure must read the same, in whichever temporary folder it happened."""
+        return replace(self, message=self.message.replace(scratch_path, ""))
 
 
 def split_command(command: str) -> list[str]:

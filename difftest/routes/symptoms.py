@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from difftest.model.outcomes import COMPILE_STEP, Result
+from difftest.model.outcomes import COMPILE_STEP
 from difftest.model.verdicts import Difference, Failure
 
 # Each names the place where an engine gave up, most exact first.
@@ -33,19 +33,17 @@ def symptom_of(difference: Difference) -> Symptom:
     if failure in (Failure.REJECTED, Failure.INVALID_OUTPUT):
         return Symptom(failure, _general(observed.reason or observed.detail))
     if failure is Failure.CRASH:
-        return Symptom(failure, _crash_site(observed, difference.step == COMPILE_STEP))
+        return Symptom(failure, crash_site(observed.detail))
     if failure is Failure.HANG and difference.step == COMPILE_STEP:
         return Symptom(failure, "while compiling")
     # One wrong value shows as a wrong trap in one program, and as a wrong result in the next.
     return Symptom(Failure.WRONG_RESULT if failure is Failure.WRONG_TRAP else failure)
 
 
-def _crash_site(result: Result, while_compiling: bool) -> str:
-    for pattern in _SITES:
-        if found := pattern.search(result.detail):
-            return found[1].replace('"', "")
-    # A bare signal names no place: many different bugs end in the same one.
-    return _general(result.detail) if while_compiling else ""
+def crash_site(message: str) -> str:
+    """Empty for a bare signal, which names no place: many different bugs end in the same one."""
+    sites = (found[1].replace('"', "") for pattern in _SITES if (found := pattern.search(message)))
+    return next(sites, None) or _general(message)
 
 
 def _general(message: str) -> str:

@@ -9,13 +9,13 @@ from typing import Any
 from difftest.ir.language import IR_OF_SUFFIX, language
 from difftest.lowerings.lowering import Lowered
 from difftest.model.cases import Case
-from difftest.model.errors import InputError, TooLargeError, UnsupportedError, UsageError
+from difftest.model.errors import InputError, MalformedError, TooLargeError, UnsupportedError, UsageError
 from difftest.model.limits import Limits
 from difftest.model.outcomes import Result, Status
 from difftest.process.commands import run_command, split_command
 from difftest.process.endings import WALL_SECONDS_PER_CPU_SECOND, abnormal_end
 from difftest.routes.case_files import dump_case, load_case, read_bytes
-from difftest.routes.second_opinion import is_accepted_upstream
+from difftest.routes.second_opinion import upstream_accepts
 from difftest.routes.steps import Step, StepError, invalid_output, same_meaning
 
 _PLACEHOLDER = re.compile(r"\{(in|out)(\.\w+)\}")
@@ -59,7 +59,7 @@ class Transform(Step):
         except TooLargeError as error:
             raise UnsupportedError("output past the size limits", str(error)) from error
         except InputError as error:
-            if output and is_accepted_upstream(output, suffix, error, limits):
+            if output and _is_our_gap(output, suffix, error):
                 raise UnsupportedError("output that difftest cannot read", str(error)) from error
             raise StepError(invalid_output(error)) from error
         before, after = (language(case.ir).exports(side) for side in (case.program, program))
@@ -76,11 +76,10 @@ class Transform(Step):
             ]
             seconds = limits.engine_seconds
             finished = run_command(words, seconds * WALL_SECONDS_PER_CPU_SECOND, cpu_seconds=seconds)
-            message = finished.message.replace(f"{scratch}/", "")  # the same failure must read the same
+            message = finished.without(f"{scratch}/").message
             if finished.exit_status is None:
-                raise StepError(
-                    Result(Status.HUNG, reason="past the limit on time or output", detail=message)
-                )
+                reason = "past the limit on time or output"
+                raise StepError(Result(Status.HUNG, reason=reason, detail=message))
             if finished.exit_status:
                 raise StepError(abnormal_end(finished.exit_status, message))
             if self.out_suffix is None:
@@ -89,3 +88,9 @@ class Transform(Step):
                 return read_bytes(Path(scratch, f"out{self.out_suffix}"))
             except FileNotFoundError:
                 raise InputError("the command wrote no output file") from None
+
+
+def _is_our_gap(output: bytes, suffix: str, error: InputError) -> bool:
+    accepted = upstream_accepts(output, suffix)
+    # MLIR has far more syntax than difftest reads, so with nobody to ask only a typing error is certain.
+    return isinstance(error, MalformedError) if accepted is None else accepted
