@@ -37,6 +37,7 @@ from difftest.ir.llvm.instructions import (
 )
 from difftest.ir.llvm.interpreter.engine import ExecutionEngine
 from difftest.ir.llvm.intrinsics import INTRINSICS, Intrinsic
+from difftest.ir.llvm.mini import format_mini
 from difftest.ir.llvm.module import Argument, BlockAddress, Function, GlobalVariable, Module, Symbol
 from difftest.ir.llvm.text.parser import parse_module
 from difftest.ir.llvm.text.printer import format_module
@@ -165,6 +166,7 @@ __all__ = [
     "clone_function",
     "clone_module",
     "const",
+    "format_mini",
     "format_module",
     "from_bits",
     "parse_module",

@@ -2,8 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from operator import itemgetter
-from typing import NoReturn
 
 from difftest.ir.llvm import instructions as ins
 from difftest.ir.llvm.instructions import Block, Instruction
@@ -11,6 +9,7 @@ from difftest.ir.llvm.interpreter import steps
 from difftest.ir.llvm.interpreter.calls import copy_by_value, enter_variadic, require_match
 from difftest.ir.llvm.interpreter.data import Datum, Operation
 from difftest.ir.llvm.interpreter.effects import end_lifetime
+from difftest.ir.llvm.interpreter.exits import Exits
 from difftest.ir.llvm.interpreter.externals import external
 from difftest.ir.llvm.interpreter.operations import Operations, fast_math_check
 from difftest.ir.llvm.interpreter.process import Process, Registers, Routine, Segment, Step
@@ -21,6 +20,7 @@ from difftest.ir.llvm.types import VOID
 from difftest.ir.llvm.values import Attributes, Constant, Value
 from difftest.ir.llvm.visitor import InstructionVisitor
 from difftest.ir.machine.stops import Stop, Undefined
+from difftest.ir.machine.values import undef
 from difftest.model.errors import UnsupportedError
 
 # Gives a function that is told each value of an argument or an instruction; None if it has no value.
@@ -50,10 +50,6 @@ class Program:
             self.process.enter(self.routine(function), args)
 
 
-def _raise(error: Exception, registers: Registers) -> NoReturn:
-    raise error
-
-
 class _Preparer(InstructionVisitor[Step]):
     def __init__(self, program: Program, function: Function) -> None:
         self._program, self._process, self._function = program, program.process, function
@@ -65,6 +61,7 @@ class _Preparer(InstructionVisitor[Step]):
         self._slots = {id(variable): slot for slot, variable in enumerate(variables, 1)}
         self._registers: Registers = [None] * (1 + len(variables))
         self._refusals: dict[int, UnsupportedError] = {}
+        self._private = set() if program.observer else steps.private_variables(function)
         self._starts_dead: set[Value] = set()
         for instruction in function.instructions():
             self._note_operands(instruction)
@@ -112,7 +109,7 @@ class _Preparer(InstructionVisitor[Step]):
                 for step in new:
                     segment.steps.append(step)
             except (UnsupportedError, Stop) as error:  # it matters only if this instruction runs
-                segment.steps.append(partial(_raise, error))
+                segment.steps.append(steps.raising(error))
             segment.sources += [source] * (len(segment.steps) - len(segment.sources))
 
         if start:
@@ -175,9 +172,22 @@ class _Preparer(InstructionVisitor[Step]):
     def visit_instruction(self, instruction: Instruction) -> Step:
         operation = self._program.operations.visit(instruction)
         result, operands = self._slot(instruction), list(map(self._slot, instruction.operands))
-        return steps.shortcut(instruction, operation, result, operands) or steps.applying(
-            operation, result, operands
-        )
+        return steps.specialised(instruction, operation, result, operands)
+
+    def visit_alloca(self, instruction: ins.Alloca) -> Step:
+        if instruction not in self._private:
+            return self.visit_instruction(instruction)
+        return steps.applying(partial(undef, instruction.allocated.bits), self._slot(instruction), [])
+
+    def visit_load(self, instruction: ins.Load) -> Step:
+        if instruction.pointer not in self._private:
+            return self.visit_instruction(instruction)
+        return steps.moving(self._slot(instruction), self._slot(instruction.pointer))
+
+    def visit_store(self, instruction: ins.Store) -> Step:
+        if instruction.pointer not in self._private:
+            return self.visit_instruction(instruction)
+        return steps.moving(self._slot(instruction.pointer), self._slot(instruction.value))
 
     def visit_call(self, instruction: ins.Call, callee: Function) -> Step:
         operation = external(self._process, callee, instruction)
@@ -242,61 +252,10 @@ class _Preparer(InstructionVisitor[Step]):
         yield from self._reach(call)
         yield step
 
-    def _edge(self, target: Block) -> Callable[[Registers], Segment]:
-        segment, phis = self._segment_of(target), target.phis
-        if not phis:
-            return lambda registers: segment
-        first = self._slot(phis[0])
-        sources = [self._slot(phi.value_from(self._block)) for phi in phis]
-        fetch, span = itemgetter(*sources), slice(first, first + len(phis)) if len(phis) > 1 else first
-
-        def follow(registers: Registers) -> Segment:
-            registers[span] = fetch(registers)
-            return segment
-
-        return follow
-
-    def visit_br(self, instruction: ins.Br) -> Step:
-        return self._edge(instruction.target)
-
-    def visit_cond_br(self, instruction: ins.CondBr) -> Step:
-        slot, decide = self._slot(instruction.condition), self._memory.decide
-        if_true, if_false = map(self._edge, instruction.successors)
-
-        def branch(registers: Registers) -> Segment:
-            condition = registers[slot]
-            if type(condition) is not int:
-                condition = decide(condition, "branch on")
-            return if_true(registers) if condition else if_false(registers)
-
-        return branch
-
-    def visit_switch(self, instruction: ins.Switch) -> Step:
-        slot, decide = self._slot(instruction.value), self._memory.decide
-        edges = {block: self._edge(block) for block in dict.fromkeys(instruction.successors)}
-        cases, default = {key: edges[block] for key, block in instruction.cases}, edges[instruction.default]
-        return lambda registers: cases.get(decide(registers[slot], "branch on"), default)(registers)
-
-    def visit_indirectbr(self, instruction: ins.IndirectBr) -> Step:
-        slot = self._slot(instruction.address)
-        edges: dict[object, Step] = {block: self._edge(block) for block in instruction.successors}
-
-        def branch(registers: Registers) -> Segment | None:
-            address = self._memory.resolve(registers[slot], "branch")
-            if address.offset or address.allocation.owner not in edges:
-                raise Undefined("indirectbr to a block that it does not list")
-            return edges[address.allocation.owner](registers)
-
-        return branch
-
-    def visit_ret(self, instruction: ins.Ret) -> Step:
-        slot, leave = self._slot(instruction.value or instruction), self._process.leave
-        if enforce := enforcer(self._function.result_attributes, self._function.result, self._memory):
-            return lambda registers: leave(enforce(registers[slot]))
-        return lambda registers: leave(registers[slot])
-
-    def visit_unreachable(self, instruction: ins.Unreachable) -> Step:
-        return partial(_raise, Undefined("unreachable was reached"))
+    def visit_terminator(self, instruction: ins.Terminator) -> Step:
+        return Exits(self._process, self._function, self._block, self._slot, self._segment_of).visit(
+            instruction
+        )
 
 
 def _is_external(callee: Value) -> bool:
