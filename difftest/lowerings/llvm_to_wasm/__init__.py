@@ -1,0 +1,19 @@
+"""Lowers the LLVM IR to Wasm 2.0. docs/lowerings/llvm-to-wasm.md describes the result."""
+
+from difftest.ir import llvm, wasm
+from difftest.ir.llvm.features import FEATURES
+from difftest.lowerings.llvm_to_wasm.boundary import Reader, lower_call
+from difftest.lowerings.llvm_to_wasm.modules import lower_module
+from difftest.lowerings.lowering import Lowered, Lowering
+from difftest.model.cases import Case
+
+__all__ = ["LOWERING"]
+
+
+def _lower(case: Case[llvm.Module]) -> Lowered[wasm.Module]:
+    module, unit = lower_module(case.program)
+    calls = tuple(lower_call(case.program, call) for call in case.calls)
+    return Lowered(Case("wasm", module, calls), Reader(unit, case.calls).read_back)
+
+
+LOWERING = Lowering("llvm", "wasm", frozenset(FEATURES) - {"unknown_intrinsics"}, _lower)
