@@ -9,6 +9,8 @@ import typer
 from difftest.cli import options
 from difftest.cli.output import print_json
 from difftest.ir.language import language
+from difftest.ir.llvm import format_mini
+from difftest.ir.run_lines import format_run_lines
 from difftest.model.cases import Case
 from difftest.model.errors import UsageError
 from difftest.model.limits import RUN_LIMITS
@@ -47,4 +49,5 @@ def lower(
 
 
 def _mini_text(case: Case[Any]) -> str:
-    raise NotImplementedError
+    ir = language(case.ir)
+    return format_mini(case.program) + format_run_lines(case.calls, ir.comment, ir.exports(case.program))
