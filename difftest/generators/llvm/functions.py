@@ -37,7 +37,7 @@ def _declare(module: llvm.Module, function: sketch.Function, style: Style) -> ll
     params = [type_of(param.shape) for param in function.params]
     results = [type_of(result.shape) for result in function.results] or [llvm.VOID]
     fixed, is_helper = len(params), function.role is Role.HELPER
-    if is_helper and style.wants("varargs"):
+    if is_helper and all(param.bits <= llvm.I128.bits for param in params) and style.wants("varargs"):
         while fixed > 1 and params[fixed - 1] in _VARIADIC_TYPES:
             fixed -= 1
     result = results[0] if len(results) == 1 else llvm.StructType(results)

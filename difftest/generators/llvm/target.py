@@ -7,7 +7,7 @@ from difftest.generators.ssa.memory import NEWER_UPDATES
 from difftest.generators.ssa.operators import DIVISIONS, LANE_FORMS, OPERATORS
 from difftest.generators.ssa.sketch import Form
 from difftest.generators.ssa.target import Ability, Target
-from difftest.ir.llvm.instructions import FLAGS, OPCODES
+from difftest.ir.llvm.instructions import CASTS, FLAGS, OPCODES
 from difftest.ir.llvm.intrinsics import INTRINSICS
 from difftest.model.values import Kind, Shape
 
@@ -32,7 +32,7 @@ _INSTRUCTIONS: dict[str, tuple[str, tuple[str, ...]]] = {
     **{name: (name, ()) for name in ("load", "store")},
     **dict.fromkeys(NEWER_UPDATES, ("atomicrmw", ("atomics", "newer_atomics"))),
     "atomicrmw": ("atomicrmw", ("atomics",)),
-    "cmpxchg": ("cmpxchg", ("atomics", "aggregates")),
+    "cmpxchg": ("cmpxchg", ("atomics", "aggregates", "structs")),
     "allocate": ("alloca", ()),
     "freeze": ("freeze", ("freeze",)),
     "splat": ("shufflevector", ("vectors",)),
@@ -43,8 +43,8 @@ _ALSO_NEEDED = {
         for name in INTRINSIC_OF
         if name.endswith("overflow") or name == "frexp"
     },
-    "masked.gather": ("pointer_vectors",),
-    "masked.scatter": ("pointer_vectors",),
+    **dict.fromkeys(("masked.load", "masked.store"), ("vectors",)),
+    **dict.fromkeys(("masked.gather", "masked.scatter"), ("vectors", "pointer_vectors")),
 }
 _ABILITIES = {
     Ability.ODD_WIDTHS: ("odd_widths",),
@@ -61,25 +61,7 @@ _ABILITIES = {
 _FLOAT_FEATURES = {32: "floats", 64: "floats", 16: "half", 128: "fp128"}
 # On x86-64 the C library's `long double` is another format, so fp128 gets only what needs no such call.
 _QUAD_OPERATORS = frozenset(
-    (
-        "fadd",
-        "fsub",
-        "fmul",
-        "fdiv",
-        "fneg",
-        "fabs",
-        "copysign",
-        "fcmp",
-        "select",
-        "freeze",
-        "bitcast",
-        "fpext",
-        "fptrunc",
-        "sitofp",
-        "uitofp",
-        "fptosi",
-        "fptoui",
-    )
+    ("fadd", "fsub", "fmul", "fdiv", "fneg", "fabs", "copysign", "fcmp", "select", "freeze", *CASTS)
 )
 _FAST_MATH_INTRINSICS = ("sqrt", "fabs", "minnum", "maxnum", "minimum", "maximum", "fma", "floor", "copysign")
 

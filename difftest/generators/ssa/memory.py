@@ -217,7 +217,7 @@ def atomic(writer: Writer) -> None:
     array = array_of(writer, element, choices.pick(_LENGTHS[:3]), writable=True)
     place, numbers = [array, index_below(writer, array.length)], (array.length,)
     value = writer.operand_or_literal(element)
-    if choices.chance(0.25):
+    if writer.swarm.offers("cmpxchg") and choices.chance(0.25):
         expected = (
             load_at(writer, array, place[1], element) if choices.chance(0.5) else writer.operand(element)
         )

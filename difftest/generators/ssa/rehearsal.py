@@ -39,34 +39,13 @@ _DEMANDING = DIVISIONS | INDEXED - {"extractelement", "insertelement"} | {"assum
 _MOVES_NANS = frozenset(
     ("select", "fneg", "fabs", "freeze", "splat", "shufflevector", "extractelement", "insertelement")
 )
-_HIDES_NANS = frozenset(
-    (
-        "fcmp",
-        "fadd",
-        "fsub",
-        "fmul",
-        "fdiv",
-        "frem",
-        "fma",
-        "fmuladd",
-        "sqrt",
-        "floor",
-        "ceil",
-        "ftrunc",
-        "round",
-        "roundeven",
-        "rint",
-        "nearbyint",
-        "minimum",
-        "maximum",
-        "fpext",
-        "fptrunc",
-        "fptosi",
-        "fptoui",
-        "fptosi.sat",
-        "fptoui.sat",
-    )
-)
+# fmt: off
+_HIDES_NANS = frozenset((
+    "fcmp", "fadd", "fsub", "fmul", "fdiv", "frem", "fma", "fmuladd", "sqrt", "minimum", "maximum",
+    "floor", "ceil", "ftrunc", "round", "roundeven", "rint", "nearbyint",
+    "fpext", "fptrunc", "fptosi", "fptoui", "fptosi.sat", "fptoui.sat",
+))
+# fmt: on
 
 
 class Repair(NamedTuple):
@@ -237,7 +216,7 @@ class Rehearsal:
             operands = [frame[operand] for operand in operation.operands]
             guards = guard_operands(operation, operands)
             result = meaning_of(operation, frozenset())(*operands)
-            flags = [f for f in operation.flags if meaning_of(operation, frozenset(f))(*operands) != result]
+            flags = [f for f in operation.flags if meaning_of(operation, frozenset([f]))(*operands) != result]
         if flags and operation.variant == ESSENTIAL:
             raise Undetermined("a flag that cannot be dropped")
         repairs = [Repair(operation, what) for what in (*guards, *flags) if what not in operation.guards]
