@@ -16,6 +16,7 @@ from difftest.ir.wasm.instructions import (
     instr,
     walk,
 )
+from difftest.ir.wasm.interpreter import interpret, trace
 from difftest.ir.wasm.module import (
     FUNCTION_LIST,
     PAGE_BYTES,
@@ -34,6 +35,8 @@ from difftest.ir.wasm.module import (
 )
 from difftest.ir.wasm.operator_visitor import OperatorVisitor, visit_operators
 from difftest.ir.wasm.operators import FEATURES, OPERATORS, Family, Imm, Operator
+from difftest.ir.wasm.script import CutScript, ScriptCase, ScriptProblem, ScriptReport, cut_script, run_script
+from difftest.ir.wasm.text.cases import format_case, parse_case
 from difftest.ir.wasm.text.modules import parse_module
 from difftest.ir.wasm.text.printer import format_module
 from difftest.ir.wasm.types import (
@@ -83,6 +86,7 @@ __all__ = [
     "CompositeType",
     "Context",
     "Custom",
+    "CutScript",
     "Data",
     "Element",
     "End",
@@ -109,6 +113,9 @@ __all__ = [
     "PackedType",
     "RefType",
     "Rewriter",
+    "ScriptCase",
+    "ScriptProblem",
+    "ScriptReport",
     "StorageType",
     "StructType",
     "Table",
@@ -120,18 +127,24 @@ __all__ = [
     "arm",
     "block",
     "count_operators",
+    "cut_script",
     "decode",
     "dfs_in_order",
     "encode",
     "features_of",
+    "format_case",
     "format_module",
     "function_bodies",
     "instr",
+    "interpret",
     "operand_types",
+    "parse_case",
     "parse_module",
     "rewrite",
     "rewrite_module",
+    "run_script",
     "shape_of",
+    "trace",
     "validate",
     "visit_operators",
     "walk",

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from difftest.ir.wasm.instructions import Instr, InstrSeq, walk
 from difftest.ir.wasm.module import Module
-from difftest.ir.wasm.operators import OPERATORS, Imm
+from difftest.ir.wasm.operators import LIBC, OPERATORS, Imm
 from difftest.ir.wasm.types import FUNCREF, I64, V128, FuncType, Heap, RefType, StorageType, member_types
 from difftest.ir.wasm.validation.items import EXTENDED_CONSTANTS
 
@@ -94,6 +94,7 @@ def _structure_features(module: Module) -> Iterator[tuple[str, object]]:
     for memory in module.memories:
         yield "memory64", memory.address is I64
         yield "threads", memory.shared
+    yield LIBC, any(name.module == LIBC for name, _, _ in module.imports())
     yield "exceptions", module.tags
     yield "reference_types", len(module.tables) > 1
     yield "multi_memory", len(module.memories) > 1

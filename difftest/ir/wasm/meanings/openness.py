@@ -7,7 +7,7 @@ from difftest.ir.numerics.integers import ones
 from difftest.ir.wasm.meanings.signals import Undetermined
 from difftest.model.values import Open, Pattern, Value, witness
 
-_MOST_PATTERNS = 8  # in one group; beyond that only the mask is kept
+MOST_PATTERNS = 16  # in one group; beyond that only the mask is kept
 
 
 def mask_of(value: Value) -> int:
@@ -43,6 +43,13 @@ def truth(value: Value) -> bool | None:
     return answers.pop() if len(answers) == 1 else None
 
 
+def decide(condition: Value) -> bool:
+    known = truth(condition)
+    if known is None:
+        raise Undetermined("open branch")
+    return known
+
+
 def one_of(first: Value, *others: Value) -> Value:
     """Any of the values. The first gives the witness."""
     shown = witness(first)
@@ -50,7 +57,7 @@ def one_of(first: Value, *others: Value) -> Value:
     union = 0
     for bits, mask in choices:
         union |= mask | bits ^ shown
-    if len(choices) > _MOST_PATTERNS or any(mask == union for _, mask in choices):
+    if len(choices) > MOST_PATTERNS or any(mask == union for _, mask in choices):
         return masked(shown, union)
     group = tuple(Pattern(bits & union, union & ~mask) for bits, mask in choices)
     return Open(shown, union, alternatives=(group,))

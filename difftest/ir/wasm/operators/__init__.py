@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from difftest.ir.wasm.operators import atomic, scalar, structural, vector
 from difftest.ir.wasm.operators.row import Family, Imm, Operator
 
-__all__ = ["FEATURES", "OPERATORS", "Family", "Imm", "Operator"]
+__all__ = ["FEATURES", "LIBC", "OPERATORS", "Family", "Imm", "Operator"]
 
 OPERATORS: Mapping[str, Operator] = {
     row.name: row for row in (*structural.ROWS, *scalar.ROWS, *atomic.ROWS, *vector.ROWS)
 }
 
-_FEATURES_WITHOUT_OPERATORS = {"multi_value", "memory64", "multi_memory", "extended_const"}
+LIBC = "libc"  # the module that lowered C programs import from, and the feature of providing it
+_FEATURES_WITHOUT_OPERATORS = {"multi_value", "memory64", "multi_memory", "extended_const", LIBC}
 FEATURES = frozenset({row.proposal for row in OPERATORS.values()} - {"mvp"} | _FEATURES_WITHOUT_OPERATORS)

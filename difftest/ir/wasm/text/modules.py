@@ -58,11 +58,14 @@ def _assemble(source: Source, form: Form) -> bytes:
     edits = [edit for each in form.descendants() if each.head == "try" for edit in _unfold_try(source, each)]
     if form.atoms[:1] == ["definition"] and (keyword := _DEFINITION.search(source.text, form.start)):
         edits.append((*keyword.span(), " " * len(keyword[0])))
-    pieces, position = [], form.start
+    pieces: list[str] = []
+    position = form.start
     for start, end, new in sorted(edits):
         pieces += source.text[position:start], new
         position = end
-    text = "".join([*pieces, source.text[position : form.end]]) if form.items else "(module)"
+    text = "".join([*pieces, source.text[position : form.end]])
+    if not form.items:
+        text = f"(module {text}\n)"
     try:
         return bytes(wasmtime.wat2wasm(_DIRECTION_MARKS.sub(lambda mark: f"\\u{{{ord(mark[0]):x}}}", text)))
     except wasmtime.WasmtimeError as error:

@@ -79,7 +79,8 @@ class Source:
             elif token == ")":
                 form = open_forms.pop()
                 form.end = position
-                open_forms[-1].items.append(form)
+                if not form.head.startswith("@"):  # an annotation is the assembler's business
+                    open_forms[-1].items.append(form)
             elif token:
                 open_forms[-1].items.append(token)
         if len(open_forms) > 1:

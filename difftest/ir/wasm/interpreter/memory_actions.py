@@ -1,0 +1,220 @@
+"""Loads, stores, atomics and the operators on whole memories."""
+
+from collections.abc import Callable
+
+from difftest.ir.numerics.integers import ones, signed
+from difftest.ir.wasm.instructions import MemArg
+from difftest.ir.wasm.interpreter.actions import Action, Binders, span
+from difftest.ir.wasm.interpreter.memory import LinearMemory
+from difftest.ir.wasm.interpreter.store import Instance
+from difftest.ir.wasm.meanings import integer
+from difftest.ir.wasm.meanings.openness import choose, decide, fixed, lane_of, mask_of
+from difftest.ir.wasm.meanings.signals import Exhausted, Trapped
+from difftest.ir.wasm.module import PAGE_BYTES
+from difftest.ir.wasm.operators import Family, Operator
+from difftest.model.outcomes import Trap
+from difftest.model.values import Value, witness
+
+BINDERS = Binders()
+
+_OUT_OF_BOUNDS = Trap.MEMORY_OUT_OF_BOUNDS
+_OPEN_BYTE_COST = 128  # the memory that it takes to note one byte's mask
+_NOT_EQUAL, _TIMED_OUT = 1, 2
+_WAIT_NANOSECONDS_PER_ITEM = 8  # an engine really sleeps, so waiting uses up fuel
+
+
+def _locator(memory: LinearMemory, op: Operator, memarg: MemArg) -> Callable[[Value], int]:
+    """Turns an address operand into a checked address."""
+    needs_shared = op.name.startswith("memory.atomic.wait")
+    always = [Trap.UNSHARED_WAIT] if needs_shared and not memory.type.shared else []
+    alignment = op.access if op.is_atomic else 1
+
+    def locate(address: Value) -> int:
+        start = fixed(address, "address") + memarg.offset
+        misaligned, outside = start % alignment != 0, start + op.access > len(memory.data)
+        if misaligned or outside or always:
+            raise Trapped(*[Trap.UNALIGNED_ATOMIC] * misaligned, *[_OUT_OF_BOUNDS] * outside, *always)
+        return start
+
+    return locate
+
+
+@BINDERS.of(Family.LOAD)
+def _load(instance: Instance, op: Operator, memarg: MemArg, *lane: int) -> Action:
+    memory, size, offset, meaning = instance.memories[memarg.memory], op.access, memarg.offset, op.meaning
+    locate, data, open_bits, plain = (
+        _locator(memory, op, memarg),
+        memory.data,
+        memory.open_bits,
+        not op.is_atomic,
+    )
+
+    def load(address: Value) -> Value:
+        if type(address) is int and plain and not open_bits:
+            stop = address + offset + size
+            if stop <= len(data):
+                return int.from_bytes(data[stop - size : stop], "little")
+        return memory.load(locate(address), size)
+
+    if meaning is None:
+        return load
+    if lane:
+        return lambda address, vector: meaning(vector, load(address), *lane)
+    return lambda address: meaning(load(address))
+
+
+@BINDERS.of(Family.STORE)
+def _store(instance: Instance, op: Operator, memarg: MemArg, *lane: int) -> Action:
+    memory, size, offset, meaning = instance.memories[memarg.memory], op.access, memarg.offset, op.meaning
+    locate, data, open_bits, plain = (
+        _locator(memory, op, memarg),
+        memory.data,
+        memory.open_bits,
+        not op.is_atomic,
+    )
+    keep = ones(8 * size)
+
+    def store(address: Value, value: Value) -> None:
+        if type(address) is int and type(value) is int and plain and not open_bits:
+            stop = address + offset + size
+            if stop <= len(data):
+                data[stop - size : stop] = (value & keep).to_bytes(size, "little")
+                memory.snapshot = None
+                return
+        memory.store(locate(address), size, value)
+
+    if meaning is None:
+        return store
+    return lambda address, vector: store(address, meaning(vector, *lane))
+
+
+@BINDERS.of(Family.READ_MODIFY_WRITE, Family.COMPARE_EXCHANGE)
+def _exchange(instance: Instance, op: Operator, memarg: MemArg) -> Action:
+    memory = instance.memories[memarg.memory]
+    locate = _locator(memory, op, memarg)
+
+    def exchange(address: Value, *operands: Value) -> Value:
+        start = locate(address)
+        old = memory.load(start, op.access)
+        first, *others = (lane_of(operand, 8 * op.access) for operand in operands)
+        if others:
+            new = choose(others[0], old, integer.EQ(old, first))
+        else:
+            new = op.meaning(old, first) if op.meaning else first
+        memory.store(start, op.access, new)
+        return old
+
+    return exchange
+
+
+@BINDERS.of("memory.atomic.wait32", "memory.atomic.wait64")
+def _wait(instance: Instance, op: Operator, memarg: MemArg) -> Action:
+    memory = instance.memories[memarg.memory]
+    locate = _locator(memory, op, memarg)
+
+    def wait(address: Value, expected: Value, timeout: Value) -> int:
+        if not decide(integer.EQ(memory.load(locate(address), op.access), expected)):
+            return _NOT_EQUAL
+        nanoseconds = signed(fixed(timeout, "timeout"), 64)
+        if nanoseconds < 0:
+            raise Exhausted("endless wait")
+        instance.store.charge(nanoseconds // _WAIT_NANOSECONDS_PER_ITEM)
+        return _TIMED_OUT
+
+    return wait
+
+
+@BINDERS.of("memory.atomic.notify")
+def _notify(instance: Instance, op: Operator, memarg: MemArg) -> Action:
+    locate = _locator(instance.memories[memarg.memory], op, memarg)
+
+    def notify(address: Value, count: Value) -> int:
+        locate(address)
+        return 0  # no other thread can be waiting
+
+    return notify
+
+
+@BINDERS.of("memory.size")
+def _size(instance: Instance, op: Operator, index: int) -> Action:
+    return lambda: instance.memories[index].pages
+
+
+@BINDERS.of("memory.grow")
+def _grow(instance: Instance, op: Operator, index: int) -> Action:
+    memory = instance.memories[index]
+    width, maximum = memory.type.address.bits, memory.type.maximum
+    most = (1 << width) // PAGE_BYTES if maximum is None else maximum
+
+    def grow(delta: Value) -> int:
+        old, pages = memory.pages, fixed(delta, "length")
+        if old + pages > most:
+            return ones(width)
+        if pages:
+            instance.store.allocate(pages * PAGE_BYTES)
+            instance.store.grown.add(memory)
+            memory.grow(pages)
+        return old
+
+    return grow
+
+
+@BINDERS.of("memory.fill")
+def _fill(instance: Instance, op: Operator, index: int) -> Action:
+    memory = instance.memories[index]
+
+    def fill(start: Value, value: Value, count: Value) -> None:
+        target = span(start, count, len(memory.data), _OUT_OF_BOUNDS)
+        size, mask = target.stop - target.start, mask_of(value) & 0xFF
+        instance.store.charge(size)
+        instance.store.allocate(size * _OPEN_BYTE_COST if mask else 0)
+        masks = dict.fromkeys(range(size), mask) if mask else None
+        memory.write(target.start, bytes([witness(value) & 0xFF]) * size, masks)
+
+    return fill
+
+
+@BINDERS.of("memory.copy")
+def _copy(instance: Instance, op: Operator, to_index: int, from_index: int) -> Action:
+    target, source = instance.memories[to_index], instance.memories[from_index]
+
+    def copy(to: Value, start: Value, count: Value) -> None:
+        to_range = span(to, count, len(target.data), _OUT_OF_BOUNDS)
+        from_range = span(start, count, len(source.data), _OUT_OF_BOUNDS)
+        content = source.data[from_range]
+        masks = source.masks(from_range.start, len(content))
+        instance.store.charge(len(content))
+        instance.store.allocate(len(masks) * _OPEN_BYTE_COST)
+        target.write(to_range.start, content, masks)
+
+    return copy
+
+
+@BINDERS.of("memory.init")
+def _init(instance: Instance, op: Operator, segment: int, index: int) -> Action:
+    def init(to: Value, start: Value, count: Value) -> None:
+        data = instance.datas[segment]
+        content = data[span(start, count, len(data), _OUT_OF_BOUNDS)]
+        instance.store.charge(len(content))
+        instance.memories[index].write(fixed(to, "address"), content)
+
+    return init
+
+
+@BINDERS.of("data.drop")
+def _drop(instance: Instance, op: Operator, segment: int) -> Action:
+    return lambda: instance.datas.__setitem__(segment, b"")
+
+
+@BINDERS.of("memory.discard")
+def _discard(instance: Instance, op: Operator, index: int) -> Action:
+    memory = instance.memories[index]
+
+    def discard(start: Value, count: Value) -> None:
+        asked = span(start, count, len(memory.data), _OUT_OF_BOUNDS)
+        first, stop = asked.start - asked.start % PAGE_BYTES, asked.stop + -asked.stop % PAGE_BYTES
+        if asked.start < asked.stop:
+            instance.store.charge(stop - first)
+            memory.write(first, bytes(stop - first))
+
+    return discard

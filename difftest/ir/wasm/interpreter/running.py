@@ -1,0 +1,192 @@
+"""Runs a case in the outside world that every oracle gives it, and reports each step."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from difftest.ir.wasm.instructions import Instr
+from difftest.ir.wasm.interpreter.linking import allocate, instantiate, invoke
+from difftest.ir.wasm.interpreter.memory import LinearMemory
+from difftest.ir.wasm.interpreter.steps import Slot
+from difftest.ir.wasm.interpreter.store import (
+    Extern,
+    FunctionInstance,
+    GlobalInstance,
+    HostCallable,
+    HostReference,
+    Instance,
+    Store,
+    Uncaught,
+    host_function,
+    outward,
+)
+from difftest.ir.wasm.meanings.signals import Exhausted, Stop, Trapped, Undetermined
+from difftest.ir.wasm.module import ExternKind, Function, Global, Import, Item, Module, Table
+from difftest.ir.wasm.operators import LIBC
+from difftest.ir.wasm.types import I32, FuncType, Heap, NumType, RefType, ValType, is_defaultable
+from difftest.model.cases import Call, Case
+from difftest.model.errors import InvalidError, UnsupportedError
+from difftest.model.hosts import host_value
+from difftest.model.limits import RUN_LIMITS, Limits
+from difftest.model.outcomes import Coverage, Outcome, Result, Status
+from difftest.model.state import HostCall, State
+from difftest.model.values import FIRST_HOST_REFERENCE, NULL_REFERENCE, Value
+
+_TRACE_FUEL_FACTOR = 8  # noting values takes steps of its own
+
+
+class Ended(Stop):
+    """A host function ends the step with this result, as C's `exit` does."""
+
+    def __init__(self, result: Result) -> None:
+        super().__init__(result)
+        self.result = result
+
+
+def interpret(
+    case: Case[Module], limits: Limits = RUN_LIMITS, *, coverage: bool = False, deterministic: bool = False
+) -> Outcome:
+    """Runs a valid case. With `deterministic`, relaxed SIMD means what it does in an engine's such mode."""
+    store = Store(limits, deterministic=deterministic)
+    store.ran = [] if coverage else None
+    return _Run(store).outcome(case)
+
+
+def trace(
+    case: Case[Module], limits: Limits = RUN_LIMITS
+) -> tuple[Outcome, dict[Instr, list[tuple[Value, ...]]]]:
+    """Also gives each node that ran, with the first four different tuples of values that it left."""
+    store = Store(replace(limits, fuel=limits.fuel * _TRACE_FUEL_FACTOR))
+    store.ran, store.values = [], {}
+    outcome = _Run(store).outcome(case)
+    return outcome, {node: store.values.get(node, []) for node in store.ran if node.op.name != "end"}
+
+
+def execute(module: Module, argv: Sequence[str], limits: Limits, write: Callable[[bytes], object]) -> Result:
+    """Runs the export `main` as a C program."""
+    main = module.exported(ExternKind.FUNC).get("main")
+    if main is None:
+        raise InvalidError('the module exports no function "main"')
+    if module.type_of_function(main) not in (FuncType(), FuncType((), (I32,))):
+        raise UnsupportedError("a main that takes parameters, or gives anything but an i32")
+    for name, _, _ in module.imports():
+        if name.module != LIBC:
+            raise UnsupportedError("an import from outside libc", str(name))
+    case = Case("wasm", module, (Call("main"),))
+    result = _Run(Store(limits), argv, write).outcome(case).results[-1]
+    if result.status is Status.RETURNED:
+        return replace(result, status=Status.EXITED, values=result.values or (0,))
+    return result
+
+
+def result_of(stop: Stop | UnsupportedError) -> Result:
+    if isinstance(stop, Ended):
+        return stop.result
+    if isinstance(stop, Trapped):
+        return Result(Status.TRAPPED, traps=stop.kinds)
+    if isinstance(stop, UnsupportedError):
+        return Result(Status.UNSUPPORTED, reason=stop.construct, detail=stop.detail)
+    statuses: dict[type[Stop], Status] = {
+        Uncaught: Status.THREW,
+        Undetermined: Status.UNDETERMINED,
+        Exhausted: Status.EXHAUSTED,
+    }
+    return Result(statuses[type(stop)], reason=str(stop))
+
+
+def inward(argument: int, type_: ValType) -> Slot:
+    """An argument as the interpreter holds it."""
+    if isinstance(type_, NumType):
+        return argument & (1 << type_.bits) - 1
+    if argument == NULL_REFERENCE and type_.nullable:
+        return None
+    if argument >= FIRST_HOST_REFERENCE and type_.heap in (Heap.EXTERN, Heap.ANY):
+        return HostReference(argument - FIRST_HOST_REFERENCE)
+    raise UnsupportedError("a reference argument that the host cannot make")
+
+
+class _Run:
+    def __init__(
+        self, store: Store, argv: Sequence[str] = (), write: Callable[[bytes], object] | None = None
+    ) -> None:
+        self.store = store
+        self.argv = argv
+        self.output = bytearray()  # of this step, unless it is written at once
+        self.write = write or self.output.extend
+        self.host_calls: list[HostCall] = []  # of this step
+        self.host_values = 0
+
+    def outcome(self, case: Case[Module]) -> Outcome:
+        results = [Result()]
+        try:
+            instance = instantiate(self.store, case.program, self.resolve)
+        except (Stop, UnsupportedError) as stop:
+            results.append(result_of(stop))
+        else:
+            results.append(Result(state=self.state(instance)))
+            for call in case.calls:
+                results.append(self.call(instance, call))
+                if results[-1].ends_run:
+                    break
+        ran, fuel = self.store.ran, self.store.limits.fuel
+        coverage = None if ran is None else Coverage(frozenset(node.op.name for node in ran), len(ran))
+        return Outcome(tuple(results), min(fuel, fuel - self.store.fuel), coverage)
+
+    def call(self, instance: Instance, call: Call) -> Result:
+        function = instance.exports.get(call.function)
+        if not isinstance(function, FunctionInstance) or len(call.args) != len(function.type.params):
+            raise InvalidError(f"no exported function {call.function!r} takes {len(call.args)} arguments")
+        try:
+            slots = invoke(self.store, function, list(map(inward, call.args, function.type.params)))
+        except (Stop, UnsupportedError) as stop:
+            result = result_of(stop)
+            return replace(result, state=self.state(instance)) if result.status.is_defined else result
+        return Result(values=tuple(map(outward, slots, function.type.results)), state=self.state(instance))
+
+    def state(self, instance: Instance) -> State:
+        exports = instance.exports.items()
+        memories = {name: each for name, each in exports if isinstance(each, LinearMemory)}
+        grown = {name for name, memory in memories.items() if memory in self.store.grown}
+        state = State(
+            {
+                name: outward(each.value, each.type.type)
+                for name, each in exports
+                if isinstance(each, GlobalInstance)
+            },
+            {name: memory.region() for name, memory in memories.items()},
+            tuple(self.host_calls),
+            bytes(self.output),
+            frozenset(grown | {""} if self.store.grown.difference(memories.values()) else grown),
+        )
+        self.host_calls.clear()
+        self.output.clear()
+        return state
+
+    def resolve(self, instance: Instance, name: Import, item: Item) -> Extern:
+        if isinstance(item, Function):
+            type_ = instance.context.func_type(item.type)
+            call = self.host_callable(instance, name, type_)
+            return host_function(self.store, instance.context.type_ids[item.type], type_, call)
+        if isinstance(item, Global | Table):
+            _require_defaults([item.type if isinstance(item, Global) else item.element])
+        return allocate(instance, item)
+
+    def host_callable(self, instance: Instance, name: Import, type_: FuncType) -> HostCallable:
+        """What an imported function does. The instance has its memories by the time that it is called."""
+        if name.module == LIBC:
+            raise UnsupportedError("an import from libc", name.name)
+
+        def log(arguments: Sequence[Slot]) -> Sequence[Slot]:
+            _require_defaults(type_.results)
+            self.host_calls.append(HostCall(str(name), tuple(map(outward, arguments, type_.params))))
+            first, self.host_values = self.host_values, self.host_values + len(type_.results)
+            return [
+                None if isinstance(result, RefType) else host_value(ordinal, result.bits)
+                for ordinal, result in enumerate(type_.results, first)
+            ]
+
+        return log
+
+
+def _require_defaults(types: Sequence[ValType]) -> None:
+    if not all(map(is_defaultable, types)):
+        raise UnsupportedError("an import that gives a non-null reference")

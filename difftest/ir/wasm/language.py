@@ -1,0 +1,74 @@
+"""The Wasm IR, as the rest of difftest sees it."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+
+from difftest.ir.language import Language
+from difftest.ir.wasm import binary, features, interpreter
+from difftest.ir.wasm.module import ExternKind, Module
+from difftest.ir.wasm.operators import FEATURES, OPERATORS
+from difftest.ir.wasm.text import cases, printer
+from difftest.ir.wasm.types import Heap, RefType, ValType, shape_of
+from difftest.ir.wasm.validation import validate
+from difftest.model.cases import Case
+from difftest.model.limits import Limits
+from difftest.model.outcomes import Outcome, Result
+from difftest.model.values import Signature
+
+
+class WasmLanguage(Language[Module]):
+    name = "wasm"
+    case_suffix = ".wast"
+    comment = ";;"
+    features = FEATURES
+    operators = frozenset(OPERATORS)
+
+    def parse(self, text: str) -> Case[Module]:
+        return cases.parse_case(text)
+
+    def format_program(self, program: Module) -> str:
+        return printer.format_module(program)
+
+    def format_case(self, case: Case[Module]) -> str:
+        return cases.format_case(case)
+
+    def decode(self, data: bytes) -> Module:
+        return binary.decode(data)
+
+    def encode(self, program: Module) -> bytes:
+        return binary.encode(program)
+
+    def verify(self, program: Module) -> None:
+        validate(program)
+
+    def exports(self, program: Module) -> Mapping[str, Signature]:
+        types = {name: program.type_of_function(at) for name, at in program.exported(ExternKind.FUNC).items()}
+        return {
+            name: Signature(tuple(map(shape_of, type_.params)), tuple(map(shape_of, type_.results)))
+            for name, type_ in types.items()
+            if all(map(_can_be_passed, type_.params))
+        }
+
+    def features_of(self, program: Module) -> frozenset[str]:
+        return features.features_of(program)
+
+    def count_operators(self, program: Module) -> Counter[str]:
+        return features.count_operators(program)
+
+    def interpret(
+        self, case: Case[Module], limits: Limits, *, coverage: bool = False, deterministic: bool = False
+    ) -> Outcome:
+        return interpreter.interpret(case, limits, coverage=coverage, deterministic=deterministic)
+
+    def execute(
+        self, program: Module, argv: Sequence[str], limits: Limits, write: Callable[[bytes], object]
+    ) -> Result:
+        return interpreter.execute(program, argv, limits, write)
+
+
+def _can_be_passed(type_: ValType) -> bool:
+    """The only references that a call can give are null and the host's own."""
+    return not isinstance(type_, RefType) or type_.nullable or type_.heap in (Heap.EXTERN, Heap.ANY)
+
+
+LANGUAGE = WasmLanguage()
