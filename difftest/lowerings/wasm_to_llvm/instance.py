@@ -14,8 +14,9 @@ from difftest.model.errors import UnsupportedError
 from difftest.model.limits import MEBIBYTE, RUN_LIMITS
 from difftest.model.outcomes import Trap
 
-# The room to grow into. Oracles read all of an exported memory after each call, so it has a price.
-SPARE_PAGES = 32
+# The room to grow into. Oracles read all of an exported memory after each call, so that gets less.
+SPARE_PAGES = 512
+SPARE_EXPORTED_PAGES = 32
 SPARE_TABLE_ENTRIES = 1 << 14
 
 _PAGE_BITS = wasm.PAGE_BYTES.bit_length() - 1
@@ -84,7 +85,8 @@ class Instance:
         return self.module.add_global(name, value or llvm.zero(type_of(item.type)), linkage=linkage)
 
     def _declare_memory(self, index: int, item: wasm.Memory) -> Store:
-        spare = SPARE_PAGES if self.survey.has("memory.grow", index) else None
+        pages = SPARE_EXPORTED_PAGES if (wasm.ExternKind.MEMORY, index) in self._exported else SPARE_PAGES
+        spare = pages if self.survey.has("memory.grow", index) else None
         maximum = 1 << item.address.bits - _PAGE_BITS
         return self._declare_store(wasm.ExternKind.MEMORY, index, item, maximum, spare)
 

@@ -21,11 +21,14 @@ class Span:
     def size(self, code: Code) -> Value:
         return code.load(I64, self.length) if self.length.type is PTR else self.length
 
+    def check(self, code: Code, start: Value, count: Value) -> None:
+        code.fail_if(self._overruns(code, start, count), self.trap)
+
     def locate(self, code: Code, start: Value, count: Value | int, offset: int = 0) -> Value:
         """Traps unless all of these elements exist, and gives the address of the first."""
         if isinstance(count, int):
             count = const(start.type if offset + count < 1 << 32 else I64, min(offset + count, _MOST))
-        code.fail_if(self._overruns(code, start, count), self.trap)
+        self.check(code, start, count)
         return self.address(code, code.folded("add", code.fitted(start, I64), offset))
 
     def address(self, code: Code, index: Value) -> Value:
@@ -46,11 +49,11 @@ class Span:
         return code.folded("mul", code.fitted(count, I64), self.element.stride)
 
     def fill(self, code: Code, address: Value, value: Value, count: Value) -> None:
+        size = self.byte_count(code, count)
         if llvm.bits_of(value) == 0 or self.element is I8:
-            byte = value if self.element is I8 else 0
-            code.intrinsic("memset", address, byte, self.byte_count(code, count), 0)
+            code.intrinsic("memset", address, value if self.element is I8 else 0, size, 0)
         else:
-            code.call(_filler(code.module, self.element), [address, value, code.fitted(count, I64)])
+            code.call(_filler(code.module, self.element), [address, value, size])
 
     def copy_from(self, code: Code, start: Value, source: "Span", source_start: Value, count: Value) -> None:
         """The source may be of bytes, whatever this span's elements are."""
@@ -104,22 +107,26 @@ class Store:
 
 
 def _filler(module: llvm.Module, element: Type) -> llvm.Function:
+    """Stores one element and then doubles what is filled, so that an interpreter takes few steps."""
     name = f"fill.{'v128' if element.lanes else element}"
     if name in module.functions:
         return module.functions[name]
     function = module.add_function(
         name, llvm.FunctionType(llvm.VOID, [PTR, element, I64]), linkage="internal"
     )
-    first, value, count = function.args
-    code = Code(module, function)
-    entry, loop, done = code.block, Block("loop"), Block("done")
-    code.cond_br(code.icmp("eq", count, 0), done, loop)
+    first, value, size = function.args
+    code, loop, done = Code(module, function), Block("loop"), Block("done")
+    code.branch_if(code.icmp("eq", size, 0), done)
+    code.store(value, first)
+    seeded = code.block
+    code.br(loop)
     code.place(loop)
-    index = code.phi(I64, [(0, entry)])
-    code.store(value, code.gep(element, first, [index], "inbounds"))
-    following = code.add(index, 1)
-    index.add_incoming(following, loop)
-    code.cond_br(code.icmp("eq", following, count), done, loop)
+    filled = code.phi(I64, [(element.stride, seeded)])
+    step = code.intrinsic("umin", filled, code.sub(size, filled))
+    code.intrinsic("memcpy", code.offset(first, filled, "inbounds"), first, step, 0)
+    more = code.add(filled, step)
+    filled.add_incoming(more, loop)
+    code.cond_br(code.icmp("eq", more, size), done, loop)
     code.place(done)
     code.ret()
     return function

@@ -75,7 +75,11 @@ def _drop(body: Body, node: wasm.Instr) -> None:
 
 @lowers("memory.discard")
 def _discard(body: Body, node: wasm.Instr) -> None:
-    start, count = body.take(2)
+    """Clears every page that the range touches."""
+    start, count = (body.fitted(operand, I64) for operand in body.take(2))
     span = _store(body, node).span
-    body.fail_if(body.icmp("ne", body.and_(body.or_(start, count), wasm.PAGE_BYTES - 1), 0), span.trap)
-    span.fill(body, span.locate(body, start, count), const(I8, 0), count)
+    span.check(body, start, count)
+    first = body.and_(start, -wasm.PAGE_BYTES)
+    end = body.and_(body.add(body.add(start, count), wasm.PAGE_BYTES - 1), -wasm.PAGE_BYTES)
+    size = body.select(body.icmp("ne", count, 0), body.sub(end, first), 0)
+    span.fill(body, span.address(body, first), const(I8, 0), size)
