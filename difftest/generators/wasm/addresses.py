@@ -27,9 +27,9 @@ def address(scope: Scope, row: Operator, memory: MemoryPlan | None = None) -> tu
 def _inside(scope: Scope, memory: MemoryPlan, size: int, step: int) -> tuple[Expr, int]:
     choices, area = scope.choices, scope.draft.area(memory)
     last = AREA_BYTES - size
-    if choices.chance(0.35):
+    if choices.chance(0.4):
         # The highest address that the mask lets through is the last that fits.
-        mask = choices.pick((15, 31, size)) & -step
+        mask = choices.pick((31, 31, 15, 16)) & -step
         start = area + last - mask
         index = masked(scope, memory.address, mask)
         if choices.chance(0.7):

@@ -7,6 +7,7 @@ from difftest.generators.choices import Choices
 from difftest.generators.values import ValuePool, boundary_value
 from difftest.generators.wasm.swarm import Sink, Swarm, Topic
 from difftest.generators.wasm.typespace import TypeSpace
+from difftest.ir.numerics import lanes
 from difftest.ir.numerics.integers import wrap
 from difftest.ir.wasm import (
     F32,
@@ -38,6 +39,7 @@ from difftest.model.values import Shape
 
 AREA_BYTES = 64  # code loads and stores in a few small areas, so that its accesses overlap
 _SLOTS = range(512, 2048, 16)  # never loaded, so they may hold open values
+_SIGN_OF_EACH_BYTE = lanes.splat(0x80, 8, 8)
 _HOST_TYPES = (I32, I64, F32, F64)
 
 
@@ -203,10 +205,11 @@ class Draft:
         while len(content) < count:
             view = choices.pick(self.swarm.views)
             lane = Shape(view.kind, view.lane_bits)
-            size = 8 if choices.chance(0.5) else 0
-            content += choices.bits(8 * size).to_bytes(size, "little")
-            for _ in range(0 if size else 64 // lane.bits):
-                content += boundary_value(choices, lane).to_bytes(lane.bits // 8, "little")
+            if choices.chance(0.4):
+                word = lanes.join((boundary_value(choices, lane) for _ in range(64 // lane.bits)), lane.bits)
+            else:
+                word = choices.bits(64) | choices.pick((0, _SIGN_OF_EACH_BYTE))
+            content += word.to_bytes(8, "little")
         return content[:count]
 
     def passive_data(self, count: int) -> int:

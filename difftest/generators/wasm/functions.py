@@ -18,11 +18,13 @@ def affordable(scope: Scope, steps: int) -> bool:
 
 
 def fill(scope: Scope) -> Code:
-    """Statements until the budget is nearly spent."""
+    """Statements until the budget is nearly spent, and then the risks that are left."""
     scope.targets = [Target(scope.label, scope.results)]
     code: Code = []
     while scope.budget > 8 * len(scope.results) and affordable(scope, 0):
         code += scope.statement()
+    for _ in range(scope.risks):
+        code += scope.grammar.take_risk(scope) or []
     return code
 
 

@@ -110,9 +110,11 @@ def _safe_to_truncate(scope: Scope, form: Form, operands: Sequence[Expr]) -> Exp
         if number is not None and -limit * is_signed <= number < limit:
             return value
     scope.spend(9)
-    below = op(f"{type_}.lt", value, constant(type_, format_.from_integer(limit)))
-    lowest = constant(type_, format_.from_integer(-limit if is_signed else -1))
-    above = op(f"{type_}.{'ge' if is_signed else 'gt'}", value, lowest)
+    lowest, highest = format_.from_integer(-limit if is_signed else -1), format_.from_integer(limit)
+    if value.origin and value.origin.type is type_:
+        value.origin.hints += (lowest, highest, highest - 1, highest - 1)
+    below = op(f"{type_}.lt", value, constant(type_, highest))
+    above = op(f"{type_}.{'ge' if is_signed else 'gt'}", value, constant(type_, lowest))
     return select(value, constant(type_, format_.one), op("i32.and", below, above))
 
 
@@ -171,7 +173,7 @@ def convert(scope: Scope, value: Expr, type_: NumType) -> Expr:
     if type_ is V128:
         return op("i32x4.splat" if value.type is I32 else "i64x2.splat", value)
     if value.type is I32 and type_.bits == 64:
-        value = op(scope.choices.pick(("i64.extend_i32_u", "i64.extend_i32_s")), value)
+        value = op("i64.extend_i32_u", value)
     elif value.type is I64 and type_.bits == 32:
         if scope.choices.chance(0.5):
             value = op("i64.add", value, op("i64.shr_u", value, constant(I64, 32)))

@@ -6,7 +6,7 @@ from difftest.generators.wasm.numeric import apply, compute
 from difftest.generators.wasm.scope import Scope
 from difftest.ir.wasm import I32, I64, V128, NumType, instr
 
-RARE_TURNS = 3  # an export's first calls each take one rare path
+_RARE_TURNS = 8  # each rare path of an export is taken by one call in so many
 
 
 def opaque(scope: Scope, type_: NumType, number: int) -> Expr:
@@ -79,7 +79,8 @@ def rarely(scope: Scope) -> Expr:
     if not scope.is_export:
         return op("i32.eq", masked(scope, I32, 3), i32(scope.choices.below(4)))
     scope.rare_turns += 1
-    return op("i32.eq", read(turn(scope)), i32(scope.rare_turns % RARE_TURNS))
+    place = op("i32.and", read(turn(scope)), i32(_RARE_TURNS - 1))
+    return op("i32.eq", place, i32(scope.rare_turns % _RARE_TURNS))
 
 
 def condition(scope: Scope, depth: int = 2) -> Expr:

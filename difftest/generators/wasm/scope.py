@@ -36,6 +36,7 @@ class Grammar:
     leaf: Callable[["Scope", ValType, Shape | None], Expr]
     changing: Callable[["Scope", NumType, Shape | None], Expr]  # a leaf that is not a literal
     throw: MakeStatement
+    take_risk: MakeStatement
     numbers: dict[NumType, list[MakeValue]]
     references: list[MakeValue]
     statements: list[MakeStatement]

@@ -66,9 +66,9 @@ _PROGRAM_FEATURES: dict[str, tuple[float, tuple[str, ...]]] = {
     "gc": (0.3, ("function_references", "reference_types", "bulk_memory")),
     "tail_call": (0.3, ()),
     "exceptions": (0.2, ()),
-    "legacy_exceptions": (0.12, ("exceptions",)),
+    "legacy_exceptions": (0.15, ("exceptions",)),
     "memory_control": (0.08, ()),
-    "shared_everything_threads": (0.08, ()),
+    "shared_everything_threads": (0.1, ()),
 }
 # How often a program takes a topic, and the features of which it needs one.
 _TOPICS: dict[Topic, tuple[float, tuple[str, ...]]] = {
@@ -96,7 +96,7 @@ _SCALARS = (I32, I64, F32, F64)
 
 class Swarm:
     def __init__(self, choices: Choices, profile: Profile) -> None:
-        self.style = choices.weighted(((Style.OPERATORS, 22), (Style.IDIOMS, 28), (Style.PROGRAM, 50)))
+        self.style = choices.weighted(((Style.OPERATORS, 25), (Style.IDIOMS, 27), (Style.PROGRAM, 48)))
         is_program = self.style is Style.PROGRAM
         self.features = _draw_features(choices, profile.features, is_program)
         self.operators = _allowed_operators(self.features, profile.avoid)
@@ -115,7 +115,7 @@ class Swarm:
         self.literal_chance = choices.pick((0.3, 0.15, 0.5))
         self.load_chance = choices.pick((0.1, 0.25, 0.5)) if Topic.MEMORY in self.topics else 0
         self.reuse_chance = choices.pick((0, 0.1, 0.25) if is_program else (0, 0, 0.15))
-        self.risks = choices.pick((0, 0, 1, 2, 3))  # how many places in each export may trap
+        self.risks = choices.pick((0, 0, 1, 1, 2, 3))  # how many places in each export may trap
         self.sinks = choices.sample(Sink, choices.between(1, 2))
 
     def _draw_topics(self, choices: Choices) -> dict[Topic, int]:
@@ -150,7 +150,7 @@ class Swarm:
 
     def _draw_forms(self, choices: Choices) -> list[Form]:
         fitting = [form for view in self.views for form in _FORMS_ON[view] if self.has(form.row.name)]
-        return choices.sample(dict.fromkeys(fitting), choices.pick((4, 8, 12, 16, 24, 60)))
+        return choices.sample(dict.fromkeys(fitting), choices.pick((4, 8, 12, 24, 60, 200)))
 
     def has(self, operator: str) -> bool:
         return operator in self.operators

@@ -12,7 +12,7 @@ from difftest.generators.wasm.objects import (
 )
 from difftest.generators.wasm.observe import observe, observe_stack
 from difftest.generators.wasm.operands import index_below, known, spans
-from difftest.generators.wasm.rules.rule import StatementRule, ValueRule
+from difftest.generators.wasm.rules.rule import StatementRule, Use, ValueRule
 from difftest.generators.wasm.scope import Scope
 from difftest.generators.wasm.swarm import Topic
 from difftest.ir.wasm import (
@@ -210,8 +210,8 @@ VALUES = (
     ValueRule(Topic.COLLECTION, _survivor, 1, numbers=(), references=True),
 )
 STATEMENTS = (
-    StatementRule(Topic.HEAP, _show_member, 2, risky=True),
-    StatementRule(Topic.HEAP, _set, 3, "struct.set array.set", risky=True),
-    StatementRule(Topic.HEAP, _bulk, 4, risky=True),
+    StatementRule(Topic.HEAP, _show_member, 2, use=Use.EITHER),
+    StatementRule(Topic.HEAP, _set, 3, "struct.set array.set", use=Use.EITHER),
+    StatementRule(Topic.HEAP, _bulk, 4, use=Use.EITHER),
     StatementRule(Topic.COLLECTION, _survivors, 8),
 )

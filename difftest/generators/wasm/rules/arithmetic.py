@@ -1,6 +1,6 @@
 """Numeric operators, idioms and selects."""
 
-from difftest.generators.wasm.catalog import RELAXED_FORMS, STRICT_FORMS
+from difftest.generators.wasm.catalog import RELAXED_FORMS
 from difftest.generators.wasm.expressions import (
     Code,
     Expr,
@@ -16,7 +16,8 @@ from difftest.generators.wasm.idioms import idiom
 from difftest.generators.wasm.numeric import compute, convert
 from difftest.generators.wasm.observe import observe, show
 from difftest.generators.wasm.operands import condition
-from difftest.generators.wasm.rules.rule import StatementRule, ValueRule
+from difftest.generators.wasm.rules.rule import StatementRule, Use, ValueRule
+from difftest.generators.wasm.rules.vectors import to_scalar
 from difftest.generators.wasm.scope import Scope
 from difftest.generators.wasm.swarm import Style, Topic
 from difftest.ir.wasm import (
@@ -33,8 +34,6 @@ from difftest.ir.wasm import (
     instr,
     shape_of,
 )
-
-_TRAPPING_FORMS = tuple(form for form in STRICT_FORMS if form.row.can_trap)
 
 
 def _operator(scope: Scope, type_: ValType, depth: int) -> Expr | None:
@@ -91,6 +90,8 @@ def _use(scope: Scope, value: Expr) -> Code:
         arms = choices.pick(scope.swarm.types)
         then, otherwise = (scope.flatten(scope.passed(arms, 1)) for _ in range(2))
         value = node(arms, block("if", Label(), FuncType((), (arms,)), then, arm("else", otherwise)), value)
+    elif kind in (5, 6, 7) and type_ is V128:
+        value = to_scalar(scope, value)
     elif kind == 4:
         users = [form for form in scope.swarm.forms if form.row.params[0] is type_]
         value = compute(scope, choices.pick(users), 1, value) if users else value
@@ -106,21 +107,25 @@ def _show_relaxed(scope: Scope) -> Code | None:
 
 
 def _unguarded(scope: Scope) -> Code | None:
-    form = scope.choices.pick(_TRAPPING_FORMS)
-    if not scope.reckless or not scope.swarm.has(form.row.name):
+    forms = [form for form in scope.swarm.forms if form.row.can_trap]
+    if not forms:
         return None
-    value = compute(scope, form, 1)
+    value = compute(scope, scope.choices.pick(forms), 1)
     return scope.perform(instr("drop"), value) if scope.choices.chance(0.3) else observe(scope, value)
 
 
 def _divide_if_not_zero(scope: Scope, type_: ValType, depth: int) -> Expr | None:
     """A division that would trap if an engine moved it out of its branch."""
-    name = f"{type_}.{scope.choices.pick(('div_u', 'rem_u', 'rem_s'))}"
-    if not scope.swarm.has(name) or not any(form.row.can_trap for form in scope.swarm.forms):
+    assert isinstance(type_, NumType)
+    names = [form.row.name for form in scope.swarm.forms if form.stem in ("div", "rem")]
+    names = [name for name in names if name.startswith(str(type_)) and not name.endswith("div_s")]
+    if not names:
         return None
     divisor = Variable(type_)
     before = scope.assign(divisor, scope.closed(type_, depth))
-    then = scope.flatten(op(name, scope.closed(type_, 1), read(divisor)))
+    then = scope.flatten(
+        op(scope.choices.pick(names), scope.grammar.changing(scope, type_, None), read(divisor))
+    )
     choice = block(
         "if", Label(), FuncType((), (type_,)), scope.flatten(scope.closed(type_, 1)), arm("else", then)
     )
@@ -138,6 +143,6 @@ VALUES = (
 STATEMENTS = (
     StatementRule(Topic.ALWAYS, _show_operator, 8),
     StatementRule(Topic.ALWAYS, _show_relaxed, 8, "i8x16.relaxed_swizzle"),
-    StatementRule(Topic.ALWAYS, _unguarded, 0, risky=True),
+    StatementRule(Topic.ALWAYS, _unguarded, 3, use=Use.RISKY),
     StatementRule(Topic.IDIOMS, _show_idiom, 6),
 )

@@ -9,7 +9,7 @@ from difftest.generators.wasm.objects import an_object
 from difftest.generators.wasm.observe import consume
 from difftest.generators.wasm.operands import condition, index_below, known, rarely
 from difftest.generators.wasm.rules.control import block_types, when
-from difftest.generators.wasm.rules.rule import StatementRule, ValueRule
+from difftest.generators.wasm.rules.rule import StatementRule, Use, ValueRule
 from difftest.generators.wasm.rules.tables import callable_table, usual_type
 from difftest.generators.wasm.scope import Scope
 from difftest.generators.wasm.swarm import Topic
@@ -133,7 +133,7 @@ VALUES = (
 STATEMENTS = (
     StatementRule(Topic.CALLS, _call_statement, 4, "call"),
     StatementRule(Topic.CALLS, _tail_call, 4, "return_call"),
-    StatementRule(Topic.CALLS, _call_that_forwards, 2, "return_call_indirect"),
-    StatementRule(Topic.TABLES, _dynamic_statement, 4, risky=True),
-    StatementRule(Topic.REFERENCES, _dynamic_statement, 2, risky=True),
+    StatementRule(Topic.CALLS, _call_that_forwards, 3, "return_call_indirect"),
+    StatementRule(Topic.TABLES, _dynamic_statement, 4, use=Use.EITHER),
+    StatementRule(Topic.REFERENCES, _dynamic_statement, 2, use=Use.EITHER),
 )

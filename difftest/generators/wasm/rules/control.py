@@ -4,7 +4,7 @@ from difftest.generators.wasm.expressions import Code, Expr, result_of
 from difftest.generators.wasm.functions import arguments
 from difftest.generators.wasm.observe import consume, sequence
 from difftest.generators.wasm.operands import changing, condition, masked, rarely
-from difftest.generators.wasm.rules.rule import StatementRule, ValueRule
+from difftest.generators.wasm.rules.rule import StatementRule, Use, ValueRule
 from difftest.generators.wasm.scope import Scope, Target
 from difftest.generators.wasm.swarm import Topic
 from difftest.ir.wasm import I32, FuncType, Label, ValType, arm, block, instr
@@ -120,9 +120,9 @@ def _dead_code(scope: Scope) -> Code:
         return from_nowhere if scope.choices.chance(0.3) else sequence(scope, 1)
 
 
-def _take_risk(scope: Scope) -> Code | None:
+def take_risk(scope: Scope) -> Code | None:
     """A statement that tries to trap, on a path that few calls take."""
-    if not scope.risks or scope.reckless or scope.nesting > 1:
+    if not scope.risks or scope.reckless or scope.nesting > 1 or not scope.grammar.risky:
         return None
     scope.risks -= 1
     scope.reckless = True
@@ -140,6 +140,6 @@ VALUES = (ValueRule(Topic.BRANCHES, _branching_value, 3, references=True),)
 STATEMENTS = (
     StatementRule(Topic.BRANCHES, _branching_statement, 5),
     StatementRule(Topic.BRANCHES, _leave, 1),
-    StatementRule(Topic.BRANCHES, _unreachable, 0, "unreachable", risky=True),
-    StatementRule(Topic.ALWAYS, _take_risk, 3),
+    StatementRule(Topic.BRANCHES, _unreachable, 1, "unreachable", use=Use.RISKY),
+    StatementRule(Topic.ALWAYS, take_risk, 2),
 )

@@ -6,7 +6,7 @@ from difftest.generators.wasm.observe import consume, sequence
 from difftest.generators.wasm.operands import condition
 from difftest.generators.wasm.rules.calls import call, callee_for
 from difftest.generators.wasm.rules.control import arm_body, block_types, when
-from difftest.generators.wasm.rules.rule import StatementRule, ValueRule
+from difftest.generators.wasm.rules.rule import StatementRule, Use, ValueRule
 from difftest.generators.wasm.scope import Scope, Target
 from difftest.generators.wasm.swarm import Topic
 from difftest.ir.wasm import EXNREF, Arm, Catch, FuncType, Label, Tag, ValType, arm, block, instr
@@ -52,7 +52,8 @@ def _protected(scope: Scope, target: Target, clauses: list[int | None], depth: i
     choices, outer = scope.choices, scope.catching
     scope.catching = True
     with scope.inside(target):
-        code = sequence(scope, 1) if choices.chance(0.5) else []
+        code = sequence(scope, 1) if choices.chance(0.4) else []
+        code += (_try_statement(scope) or []) if choices.chance(0.3) else []
         for tag in clauses:
             results = block_types(scope)
             callee = callee_for(scope, results, throws=True) if choices.chance(0.45) else None
@@ -135,14 +136,9 @@ def _try_statement(scope: Scope) -> Code | None:
     return code and code + consume(scope, types)
 
 
-def _nested_try(scope: Scope) -> Code | None:
-    return _try_statement(scope) if scope.catching else None
-
-
 VALUES = (ValueRule(Topic.EXCEPTIONS, _try_value, 1, references=True),)
 STATEMENTS = (
     StatementRule(Topic.EXCEPTIONS, _try_statement, 5),
-    StatementRule(Topic.EXCEPTIONS, _nested_try, 5),
     StatementRule(Topic.EXCEPTIONS, throw, 2),
-    StatementRule(Topic.EXCEPTIONS, _throw_uncaught, 0, risky=True),
+    StatementRule(Topic.EXCEPTIONS, _throw_uncaught, 1, use=Use.RISKY),
 )

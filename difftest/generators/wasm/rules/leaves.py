@@ -6,9 +6,10 @@ from difftest.generators.wasm.objects import fresh, variable_of
 from difftest.generators.wasm.operands import opaque
 from difftest.generators.wasm.rules.memory import plain_load
 from difftest.generators.wasm.rules.variables import global_value
+from difftest.generators.wasm.rules.vectors import from_scalar
 from difftest.generators.wasm.scope import Scope
 from difftest.generators.wasm.swarm import Topic
-from difftest.ir.wasm import NumType, RefType, ValType, shape_of
+from difftest.ir.wasm import V128, NumType, RefType, ValType, shape_of
 from difftest.model.values import Shape
 
 _PARAMS_OF_ONE_TYPE = 3
@@ -26,6 +27,8 @@ def changing(scope: Scope, type_: NumType, view: Shape | None) -> Expr:
     choices = scope.choices
     if choices.chance(scope.swarm.load_chance) and scope.budget > -20:
         return plain_load(scope, type_)
+    if type_ is V128 and choices.chance(0.1) and (vector := from_scalar(scope, V128, 1)):
+        return vector
     if Topic.GLOBALS in scope.swarm.topics and choices.chance(0.1):
         return global_value(scope, type_, 0)
     fitting = [each for each in scope.variables if each.type is type_]

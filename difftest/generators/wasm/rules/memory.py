@@ -9,7 +9,7 @@ from difftest.generators.wasm.expressions import Code, Expr, Variable, constant,
 from difftest.generators.wasm.numeric import compute
 from difftest.generators.wasm.observe import observe
 from difftest.generators.wasm.operands import known, masked, rarely, spans
-from difftest.generators.wasm.rules.rule import StatementRule, ValueRule
+from difftest.generators.wasm.rules.rule import StatementRule, Use, ValueRule
 from difftest.generators.wasm.scope import Pointer, Scope
 from difftest.generators.wasm.swarm import Topic
 from difftest.ir.wasm import (
@@ -246,16 +246,16 @@ VALUES = (
     ValueRule(Topic.ATOMICS, _atomic_value, 3, "i32.atomic.load", numbers=(I32, I64)),
 )
 STATEMENTS = (
-    StatementRule(Topic.MEMORY, _store, 2, risky=True),
-    StatementRule(Topic.MEMORY, _show_load, 2, risky=True),
-    StatementRule(Topic.MEMORY, _modify_in_place, 1, risky=True),
+    StatementRule(Topic.MEMORY, _store, 2, use=Use.EITHER),
+    StatementRule(Topic.MEMORY, _show_load, 2, use=Use.EITHER),
+    StatementRule(Topic.MEMORY, _modify_in_place, 1, use=Use.EITHER),
     StatementRule(Topic.MEMORY, _overlapping_accesses, 1),
-    StatementRule(Topic.ATOMICS, _atomic, 8, "atomic.fence", risky=True),
-    StatementRule(Topic.ATOMICS, _wait, 1, "memory.atomic.notify", risky=True),
-    StatementRule(Topic.BULK, _fill, 2, "memory.fill", risky=True),
-    StatementRule(Topic.BULK, _copy, 3, "memory.copy", risky=True),
-    StatementRule(Topic.BULK, _init, 2, "memory.init data.drop", risky=True),
+    StatementRule(Topic.ATOMICS, _atomic, 8, "atomic.fence", use=Use.EITHER),
+    StatementRule(Topic.ATOMICS, _wait, 1, "memory.atomic.notify", use=Use.EITHER),
+    StatementRule(Topic.BULK, _fill, 2, "memory.fill", use=Use.EITHER),
+    StatementRule(Topic.BULK, _copy, 3, "memory.copy", use=Use.EITHER),
+    StatementRule(Topic.BULK, _init, 2, "memory.init data.drop", use=Use.EITHER),
     StatementRule(Topic.BULK, _size, 1, "memory.size"),
     StatementRule(Topic.BULK, _grow, 1, "memory.grow"),
-    StatementRule(Topic.ALWAYS, _discard, 2, "memory.discard", risky=True),
+    StatementRule(Topic.ALWAYS, _discard, 2, "memory.discard", use=Use.EITHER),
 )

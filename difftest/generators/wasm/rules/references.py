@@ -3,7 +3,7 @@
 from difftest.generators.wasm.expressions import Code, Expr, Variable, node
 from difftest.generators.wasm.objects import an_object, fresh, non_null
 from difftest.generators.wasm.observe import observe, observe_stack
-from difftest.generators.wasm.rules.rule import StatementRule, ValueRule
+from difftest.generators.wasm.rules.rule import StatementRule, Use, ValueRule
 from difftest.generators.wasm.scope import MakeValue, Scope
 from difftest.generators.wasm.swarm import Topic
 from difftest.ir.wasm import I32, FuncType, Heap, HeapType, Label, RefType, ValType, block, instr
@@ -162,7 +162,7 @@ VALUES = (
 )
 STATEMENTS = (
     StatementRule(Topic.REFERENCES, _show, 2),
-    StatementRule(Topic.REFERENCES, _show_checked, 0, "ref.as_non_null", risky=True),
+    StatementRule(Topic.REFERENCES, _show_checked, 3, "ref.as_non_null", use=Use.RISKY),
     StatementRule(Topic.HEAP, _show, 2),
-    StatementRule(Topic.HEAP, _show_question, 2, "ref.test_nullable ref.eq", risky=True),
+    StatementRule(Topic.HEAP, _show_question, 2, "ref.test_nullable ref.eq", use=Use.EITHER),
 )

@@ -1,6 +1,7 @@
 """How a module of rules lists them."""
 
 from collections.abc import Collection
+from enum import Enum, auto
 from typing import NamedTuple
 
 from difftest.generators.wasm.scope import MakeStatement, MakeValue
@@ -17,9 +18,15 @@ class ValueRule(NamedTuple):
     references: bool = False
 
 
+class Use(Enum):
+    SAFE = auto()
+    EITHER = auto()  # safe, unless the scope is reckless
+    RISKY = auto()  # for a reckless scope only
+
+
 class StatementRule(NamedTuple):
     topic: Topic
     make: MakeStatement
     weight: int
     needs: str = ""
-    risky: bool = False  # whether it traps, or may, when the scope is reckless
+    use: Use = Use.SAFE

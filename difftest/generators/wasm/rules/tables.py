@@ -6,7 +6,7 @@ from difftest.generators.wasm.functions import affordable, arguments
 from difftest.generators.wasm.objects import constant_expression, function_below, function_reference, non_null
 from difftest.generators.wasm.observe import observe, observe_stack
 from difftest.generators.wasm.operands import index_below, known, spans
-from difftest.generators.wasm.rules.rule import StatementRule, ValueRule
+from difftest.generators.wasm.rules.rule import StatementRule, Use, ValueRule
 from difftest.generators.wasm.scope import Scope
 from difftest.generators.wasm.swarm import Topic
 from difftest.ir.wasm import (
@@ -202,10 +202,10 @@ def _grow(scope: Scope) -> Code:
 
 VALUES = (ValueRule(Topic.TABLES, _get, 3, "table.get", numbers=(), references=True),)
 STATEMENTS = (
-    StatementRule(Topic.TABLES, _show_entry, 1, "table.get", risky=True),
-    StatementRule(Topic.TABLES, _set, 2, "table.set", risky=True),
-    StatementRule(Topic.TABLES, _fill, 2, "table.fill", risky=True),
-    StatementRule(Topic.TABLES, _copy, 2, "table.copy", risky=True),
-    StatementRule(Topic.TABLES, _init, 2, "table.init elem.drop", risky=True),
+    StatementRule(Topic.TABLES, _show_entry, 1, "table.get", use=Use.EITHER),
+    StatementRule(Topic.TABLES, _set, 2, "table.set", use=Use.EITHER),
+    StatementRule(Topic.TABLES, _fill, 2, "table.fill", use=Use.EITHER),
+    StatementRule(Topic.TABLES, _copy, 2, "table.copy", use=Use.EITHER),
+    StatementRule(Topic.TABLES, _init, 2, "table.init elem.drop", use=Use.EITHER),
     StatementRule(Topic.TABLES, _grow, 1, "table.grow table.size"),
 )
