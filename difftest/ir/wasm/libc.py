@@ -28,7 +28,16 @@ STDOUT = 1 << 32  # the `FILE *` of standard output
 NO_REGISTERS_LEFT = 48 | 176 << 32  # the first two fields of a va_list whose arguments are all in memory
 
 _TYPES = {"i": I32, "l": I64, "p": I64, "f": F32, "d": F64}
-_THE_MODULES_OWN = {"malloc", "calloc", "realloc", "aligned_alloc", "strdup", "free", "atexit", "__cxa_atexit"}
+_THE_MODULES_OWN = {
+    "malloc",
+    "calloc",
+    "realloc",
+    "aligned_alloc",
+    "strdup",
+    "free",
+    "atexit",
+    "__cxa_atexit",
+}
 _ALLOCATE_TYPE = FuncType((I64,), (I64,))
 
 
@@ -42,7 +51,9 @@ class _View(Memory):
         self._whole = Allocation(0, 0, 1, Storage.GLOBAL, is_open=False)
 
     def integer_to_pointer(self, address: Value) -> Scalar:
-        return super().integer_to_pointer(address) if witness(address) >> 32 else self._inside(witness(address))
+        return (
+            super().integer_to_pointer(address) if witness(address) >> 32 else self._inside(witness(address))
+        )
 
     def _inside(self, address: int) -> Scalar:
         if not address or not self._memories:
@@ -64,7 +75,7 @@ class _View(Memory):
 
 
 class Library:
-    """The library of one instance. Where `follows_witness`, it takes an open value as the bits that it shows."""
+    """Where it `follows_witness`, it takes an open value to be the bits that it shows."""
 
     def __init__(
         self, memories: "Sequence[LinearMemory]", write: Callable[[bytes], object], *, follows_witness: bool

@@ -4,7 +4,8 @@ import functools
 from collections.abc import Callable, Sequence
 
 from difftest.ir import llvm
-from difftest.lowerings.llvm_to_wasm import memory, varargs
+from difftest.ir.libc.varargs import VA_LIST_BYTES
+from difftest.lowerings.llvm_to_wasm import memory
 from difftest.lowerings.llvm_to_wasm.backend.code import Code
 from difftest.lowerings.llvm_to_wasm.backend.graph import Words
 from difftest.lowerings.llvm_to_wasm.operations import apply
@@ -101,7 +102,7 @@ def _fill(code: Code, args: Sequence[Held], result: llvm.Type) -> None:
 @_handles("va_copy")
 def _copy_list(code: Code, args: Sequence[Held], result: llvm.Type) -> None:
     destination, source = (scalar(code, arg) for arg in args)
-    memory.copy(destination, source, source.like(varargs.VA_LIST_BYTES))
+    memory.copy(destination, source, source.like(VA_LIST_BYTES))
 
 
 @_handles("load.relative")

@@ -6,7 +6,7 @@ from difftest.ir import llvm
 from difftest.ir.libc import FUNCTIONS
 from difftest.ir.llvm.types import POINTER_BITS
 from difftest.ir.wasm import Import
-from difftest.ir.wasm.libc import LIBC_MODULE
+from difftest.ir.wasm.operators import LIBC
 from difftest.lowerings.llvm_to_wasm import memory, storage
 from difftest.lowerings.llvm_to_wasm.backend.assembly import Assembly
 from difftest.lowerings.llvm_to_wasm.backend.code import Code
@@ -48,7 +48,7 @@ def call_library(unit: Unit, code: Code, name: str, words: Sequence[Word]) -> Wo
 
 
 def _import(assembly: Assembly, name: str, signature: llvm.FunctionType) -> Routine:
-    imported = Import(LIBC_MODULE, name)
+    imported = Import(LIBC, name)
     assembly.needs_memory = True
     return assembly.once(imported, lambda: assembly.add_routine(*wasm_type(signature), imported))
 

@@ -9,13 +9,12 @@ from collections.abc import Sequence
 from difftest.ir import llvm
 from difftest.ir.libc import FUNCTIONS
 from difftest.ir.llvm.types import POINTER_BITS, align_up
+from difftest.ir.wasm.libc import NO_REGISTERS_LEFT
 from difftest.lowerings.llvm_to_wasm import memory
 from difftest.lowerings.llvm_to_wasm.representation import Held, scalar
 from difftest.lowerings.llvm_to_wasm.scalars.limbs import Int
 
-VA_LIST_BYTES = 24
 _SLOT_BYTES = 8
-_NO_REGISTERS_LEFT = 48 | 176 << 32  # gp_offset and fp_offset
 _NEXT_ARGUMENT = 8  # where overflow_arg_area is
 
 
@@ -61,7 +60,7 @@ def pass_extras(call: llvm.Call, extras: Sequence[Held], area: Int) -> None:
 
 
 def start(va_list: Int, area: Int) -> None:
-    for offset, field in zip((0, 8, 16), (area.like(_NO_REGISTERS_LEFT), area, area.like(0)), strict=True):
+    for offset, field in zip((0, 8, 16), (area.like(NO_REGISTERS_LEFT), area, area.like(0)), strict=True):
         memory.store_bits(field, va_list, offset)
 
 

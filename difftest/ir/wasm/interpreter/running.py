@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
+from difftest.ir.machine import stops
 from difftest.ir.wasm.instructions import Instr
 from difftest.ir.wasm.interpreter.linking import allocate, instantiate, invoke
 from difftest.ir.wasm.interpreter.memory import LinearMemory
@@ -19,10 +21,11 @@ from difftest.ir.wasm.interpreter.store import (
     host_function,
     outward,
 )
+from difftest.ir.wasm.libc import Library, require_main, run_main
 from difftest.ir.wasm.meanings.signals import Exhausted, Stop, Trapped, Undetermined
-from difftest.ir.wasm.module import ExternKind, Function, Global, Import, Item, Module, Table
+from difftest.ir.wasm.module import Function, Global, Import, Item, Module, Table
 from difftest.ir.wasm.operators import LIBC
-from difftest.ir.wasm.types import I32, FuncType, Heap, NumType, RefType, ValType, is_defaultable
+from difftest.ir.wasm.types import FuncType, Heap, NumType, RefType, ValType, is_defaultable
 from difftest.model.cases import Call, Case
 from difftest.model.errors import InvalidError, UnsupportedError
 from difftest.model.hosts import host_value
@@ -63,19 +66,16 @@ def trace(
 
 def execute(module: Module, argv: Sequence[str], limits: Limits, write: Callable[[bytes], object]) -> Result:
     """Runs the export `main` as a C program."""
-    main = module.exported(ExternKind.FUNC).get("main")
-    if main is None:
-        raise InvalidError('the module exports no function "main"')
-    if module.type_of_function(main) not in (FuncType(), FuncType((), (I32,))):
-        raise UnsupportedError("a main that takes parameters, or gives anything but an i32")
+    require_main(module)
     for name, _, _ in module.imports():
         if name.module != LIBC:
             raise UnsupportedError("an import from outside libc", str(name))
-    case = Case("wasm", module, (Call("main"),))
-    result = _Run(Store(limits), argv, write).outcome(case).results[-1]
-    if result.status is Status.RETURNED:
-        return replace(result, status=Status.EXITED, values=result.values or (0,))
-    return result
+    run = _Run(Store(limits), write)
+    try:
+        instance = instantiate(run.store, module, run.resolve)
+    except (Stop, UnsupportedError) as stop:
+        return result_of(stop)
+    return run_main(module, instance.memories, argv, partial(run.call, instance))
 
 
 def result_of(stop: Stop | UnsupportedError) -> Result:
@@ -105,11 +105,9 @@ def inward(argument: int, type_: ValType) -> Slot:
 
 
 class _Run:
-    def __init__(
-        self, store: Store, argv: Sequence[str] = (), write: Callable[[bytes], object] | None = None
-    ) -> None:
+    def __init__(self, store: Store, write: Callable[[bytes], object] | None = None) -> None:
         self.store = store
-        self.argv = argv
+        self.is_program = write is not None  # a whole C program follows one legal execution
         self.output = bytearray()  # of this step, unless it is written at once
         self.write = write or self.output.extend
         self.host_calls: list[HostCall] = []  # of this step
@@ -173,7 +171,7 @@ class _Run:
     def host_callable(self, instance: Instance, name: Import, type_: FuncType) -> HostCallable:
         """What an imported function does. The instance has its memories by the time that it is called."""
         if name.module == LIBC:
-            raise UnsupportedError("an import from libc", name.name)
+            return self.libc_callable(instance, name.name, type_)
 
         def log(arguments: Sequence[Slot]) -> Sequence[Slot]:
             _require_defaults(type_.results)
@@ -185,6 +183,22 @@ class _Run:
             ]
 
         return log
+
+    def libc_callable(self, instance: Instance, name: str, type_: FuncType) -> HostCallable:
+        library = Library(instance.memories, self.emit, follows_witness=self.is_program)
+        function = library.function(name, type_)
+
+        def call(arguments: Sequence[Slot]) -> Sequence[Slot]:
+            try:
+                return function(arguments)
+            except stops.Stop as stop:
+                raise Ended(stop.result(f"{LIBC}.{name}")) from None
+
+        return call
+
+    def emit(self, text: bytes) -> None:
+        self.store.fuel -= len(text)
+        self.write(text)
 
 
 def _require_defaults(types: Sequence[ValType]) -> None:

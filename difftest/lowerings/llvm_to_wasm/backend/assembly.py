@@ -90,7 +90,7 @@ class Assembly:
         tree = Dominators(routine.entry, Node.targets)
         nodes = tree.order
         if not is_reducible(tree):
-            make_reducible(nodes)
+            make_reducible(tree)
             tree = Dominators(routine.entry, Node.targets)
             # A dispatcher hides which definitions come first, so the old order is kept.
             nodes = list(dict.fromkeys([*nodes, *tree.order]))

@@ -1,49 +1,56 @@
-"""Gives every cycle one entry, as Wasm's loops need."""
+"""Gives every cycle one entry, as Wasm's loops need.
+
+An edge that does not lead back to a dominator leads to a child of one. So a cycle has several entries just
+where it passes through the subtrees of several siblings in the dominator tree.
+"""
+
+from collections import defaultdict
 
 from difftest.ir.graphs import Dominators, strongly_connected_components
 from difftest.ir.wasm import I32
 from difftest.lowerings.llvm_to_wasm.backend.graph import Edge, Exit, Node, constant, variables, without_moves
 
 
-def is_reducible(dominators: Dominators[Node]) -> bool:
-    position = dominators.position
+def is_reducible(tree: Dominators[Node]) -> bool:
     return all(
-        position[target] > position[node] or dominators.dominates(target, node)
-        for node in dominators.order
+        tree.position[target] > tree.position[node] or tree.dominates(target, node)
+        for node in tree.order
         for target in node.targets()
     )
 
 
-def make_reducible(nodes: list[Node]) -> None:
-    """Puts a dispatching node before each cycle that has several entries. No edge leads to `nodes[0]`."""
-    sources: dict[Node, list[Node]] = {node: [] for node in nodes}
-    for node in nodes:
-        for target in dict.fromkeys(node.targets()):
-            sources[target].append(node)
-    regions = [nodes]
-    while regions:
-        for cycle in strongly_connected_components(regions.pop(), Node.targets):
-            if len(cycle) == 1:
-                continue
-            inside = set(cycle)
-            entries = [node for node in cycle if not inside.issuperset(sources[node])]
-            if len(entries) > 1:
-                _dispatch(entries, sources)
-            # Without its entries, all that is left of a cycle is the cycles nested in it.
-            inside.difference_update(entries)
-            regions.append([node for node in cycle if node in inside])
+def make_reducible(tree: Dominators[Node]) -> None:
+    """Sends the edges into each such group of siblings through a node that dispatches among them."""
+    detours: dict[Node, Edge] = {}
+    for group in strongly_connected_components(tree.order, _sibling_edges(tree).__getitem__):
+        if len(group) > 1:
+            dispatcher, (wanted,) = Node(), variables([I32])
+            dispatcher.exit, dispatcher.operands = Exit.TABLE, (wanted,)
+            for number, entry in enumerate(group):
+                dispatcher.edges.append(Edge(entry))
+                detours[entry] = Edge(dispatcher, ((wanted, constant(I32, number)),))
+    for node in tree.order:
+        replacements = {}
+        for edge in dict.fromkeys(node.edges):
+            if (detour := detours.get(edge.target)) and not tree.dominates(edge.target, node):
+                detour = Edge(detour.target, edge.moves + detour.moves)
+                replacements[edge] = without_moves(detour) if node.exit is Exit.TABLE else detour
+        node.edges = [replacements.get(edge, edge) for edge in node.edges]
 
 
-def _dispatch(entries: list[Node], sources: dict[Node, list[Node]]) -> None:
-    """Every edge to an entry goes to the dispatcher instead, with the entry's number."""
-    dispatcher, (wanted,) = Node(), variables([I32])
-    dispatcher.exit, dispatcher.operands = Exit.TABLE, (wanted,)
-    dispatcher.edges = [Edge(entry) for entry in entries]
-    numbers = {entry: constant(I32, number) for number, entry in enumerate(entries)}
-    for source in {source for entry in entries for source in sources[entry]}:
-        detours = {}
-        for edge in dict.fromkeys(source.edges):
-            if edge.target in numbers:
-                detour = Edge(dispatcher, (*edge.moves, (wanted, numbers[edge.target])))
-                detours[edge] = without_moves(detour) if source.exit is Exit.TABLE else detour
-        source.edges = [detours.get(edge, edge) for edge in source.edges]
+def _sibling_edges(tree: Dominators[Node]) -> dict[Node, list[Node]]:
+    """For each node, its siblings that an edge from its subtree leads to."""
+    depths = {tree.order[0]: 0}
+    for node in tree.order[1:]:
+        depths[node] = depths[tree.parent[node]] + 1
+    reached: dict[Node, list[Node]] = defaultdict(list)
+    ancestors: list[Node] = []
+    pending = [tree.order[0]]
+    while pending:
+        node = pending.pop()
+        ancestors[depths[node] :] = [node]
+        for target in node.targets():
+            if depths[target] <= depths[node]:
+                reached[ancestors[depths[target]]].append(target)
+        pending += tree.children[node]
+    return reached
