@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from difftest.generators.choices import Choices
 from difftest.generators.idioms.rows import (
     HOLE_TYPES,
+    MOST_WEIGHT,
     Application,
     Formula,
     Idiom,
@@ -12,6 +13,7 @@ from difftest.generators.idioms.rows import (
     Pattern,
     all_idioms,
     expansion,
+    family_of,
 )
 from difftest.generators.idioms.table import FAMILIES
 from difftest.generators.idioms.terms import COMPARISONS, CONSTANT, HOLE, Target, Term
@@ -49,13 +51,20 @@ def draw_idiom(choices: Choices, target: Target, shape: Shape, idioms: Sequence[
     Its result may have another shape with the same lanes. None if the target could express no attempt.
     """
     fitting = idioms or all_idioms()
-    if shape.kind is Kind.FLOAT:
-        fitting = [idiom for idiom in fitting if idiom.has_floats]
-    for _ in range(_ATTEMPTS if fitting else 0):
-        term = instantiate(choices, target, shape, choices.pick(fitting))
+    if shape.kind is Kind.FLOAT or choices.chance(0.8):
+        fitting = [idiom for idiom in fitting if idiom.has_floats == (shape.kind is Kind.FLOAT)] or fitting
+    for _ in range(_ATTEMPTS):
+        term = instantiate(choices, target, shape, _pick_by_weight(choices, fitting))
         if term is not None:
             return term
     return None
+
+
+def _pick_by_weight(choices: Choices, idioms: Sequence[Idiom]) -> Idiom:
+    while True:  # quicker than adding up the weights
+        idiom = choices.pick(idioms)
+        if choices.below(MOST_WEIGHT) < idiom.weight:
+            return idiom
 
 
 def instantiate(choices: Choices, target: Target, shape: Shape, idiom: Idiom) -> Term | None:
@@ -211,7 +220,11 @@ class _Instance:
         if not word.startswith("$"):
             return word
         if word not in self._operators:
-            self._operators[word] = self._choices.pick(_MEMBERS[word.strip("$2")])
+            members = _MEMBERS[family_of(word)]
+            # Rewrites mostly want two compares of the same signedness.
+            if word == "$cmp2" and "$cmp" in self._operators and self._choices.chance(0.6):
+                members = _MEMBERS["scmp" if self._operators["$cmp"] in _MEMBERS["scmp"] else "ucmp"]
+            self._operators[word] = self._choices.pick(members)
         return self._operators[word]
 
     def _expand(self, name: str, operands: Sequence[Term]) -> Term:

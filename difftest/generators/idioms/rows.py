@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple, TypeAlias
 
-from difftest.generators.idioms.table import EXPANSIONS, IDIOMS
+from difftest.generators.idioms.table import EXPANSIONS, FAMILIES, IDIOMS
 
 HOLE_TYPES = dict(zip("xyzabfghpq", "TTTNNFFFBB", strict=True))
+MOST_WEIGHT = 12
 Number: TypeAlias = int | float
 _ARITHMETIC: dict[type[ast.AST], Callable[..., Any]] = {
     ast.Add: operator.add,
@@ -59,6 +60,7 @@ class Idiom:
     text: str
     pattern: Pattern
     size: int  # how many nodes the pattern has
+    weight: int  # larger for a row that stands for more instances
     has_floats: bool
     has_bitcast: bool  # so T and F must be equally wide
 
@@ -86,11 +88,22 @@ def _formula(word: str) -> Formula:
     return Formula(ast.parse(word.replace("[", "(").replace("]", ")"), mode="eval").body)
 
 
+def family_of(word: str) -> str:
+    return word.partition(".")[0].strip("$23")
+
+
+def _weight(words: list[str]) -> int:
+    families = {word.partition(".")[0] for word in words if word.startswith("$")}
+    literals = {name for word in words for name in re.findall(r"\b[cdekjsuv]\b", word)}
+    instances = math.prod(len(FAMILIES[family_of(word)].split()) for word in families) * 5 ** len(literals)
+    return min(math.isqrt(instances), MOST_WEIGHT)
+
+
 def _read(group: str, text: str) -> Idiom:
     words = _words(text)
     has_floats = any(word in ("f", "g", "u") or word.endswith(".F") for word in words)
     size = len(words) - 2 * words.count("(")
-    return Idiom(group, text, _parse(text), size, has_floats, "bitcast" in text)
+    return Idiom(group, text, _parse(text), size, _weight(words), has_floats, "bitcast" in text)
 
 
 @cache

@@ -5,7 +5,7 @@ A row is `(operator operand...)`. Its types are drawn when it is used, all with 
     T  an integer    N  a narrower one    W  a wider one    F  a float    G  another float    B  a boolean
 
 Values: x y z are T, a b are N, f g h are F, and p q are B. A conversion names its result, as in `zext.W`.
-`$name` is one operator of a family, the same throughout the row; `$name2` is a second draw.
+`$name` is one operator of a family, the same throughout the row; `$name2` and `$name3` are other draws.
 
 Any other word is arithmetic on literals, with [ ] for brackets, and takes the type of its place:
 
@@ -18,12 +18,13 @@ FAMILIES = {
     "eq": "eq ne",
     "scmp": "slt sle sgt sge",
     "ucmp": "ult ule ugt uge",
+    "order": "slt sgt ult ugt",
     "logic": "and or xor",
     "andor": "and or",
     "addsub": "add sub",
     "arith": "add sub mul",
     "assoc": "add mul and or xor",
-    "join": "or add xor",
+    "join": "or or add xor",
     "binary": "add sub mul and or xor",
     "any": "add sub mul and or xor shl lshr ashr rotl rotr smin smax umin umax sdiv udiv srem urem",
     "shift": "shl lshr ashr",
@@ -73,6 +74,7 @@ IDIOMS = {
         ($join (shl x k) (lshr y w-k))
         ($join (lshr x k) (shl y w-k))
         (or (shl x k) ($shr y j))
+        (or ($shift x k) ($shift2 y w-k))
         (or (shl x y) (lshr x (sub w y)))
         (or (shl x z) (lshr y (sub w z)))
         (or (shl x (and y w-1)) (lshr x (and (neg y) w-1)))
@@ -105,7 +107,8 @@ IDIOMS = {
         (sub (xor x (ashr x w-1)) (ashr x w-1))
         (xor (add x (ashr x w-1)) (ashr x w-1))
         (select ($cmp x y) (sub x y) (sub y x))
-        (sub ($minmax x y) ($minmax2 x y))
+        ($binary ($minmax x y) ($minmax2 x y))
+        ($minmax ($minmax2 x y) ($minmax3 x y))
         ($minmax ($minmax2 x c) d)
         ($minmax ($minmax2 x y) x)
         ($minmax (not x) (not y))
@@ -210,6 +213,10 @@ IDIOMS = {
         (select ($eq x c) ($binary x y) y)
         (select p (select p x y) z)
         (select p (select q x y) y)
+        (select ($cmp x y) (select ($cmp2 x y) c d) e)
+        (select ($cmp x y) ($binary x y) ($binary2 x y))
+        ($any (select p c d) (select p e c))
+        ($unary (select p c d))
         (select (not p) x y)
         (select ($logic p q) x y)
         (select ($eq (and x 1<<k) 0) y ($logic y 1<<j))
@@ -221,6 +228,12 @@ IDIOMS = {
         ($logic ($cmp x y) ($cmp2 x y))
         ($andor ($cmp x y) ($cmp2 x y))
         ($andor ($cmp x y) ($cmp2 y x))
+        ($andor ($order x y) ($order2 x y))
+        ($logic ($cmp x y) ($cmp2 x z))
+        ($andor ($cmp x y) (not ($cmp2 x y)))
+        ($cmp ($binary x y) ($binary2 x y))
+        ($cmp ($minmax x y) ($minmax2 x y))
+        ($eq ($binary x y) ($binary2 x z))
         ($logic ($cmp x c) ($cmp2 x d))
         ($andor ($cmp x c) ($cmp2 x c+1))
         ($andor ($cmp x c) ($cmp y c))
@@ -261,6 +274,12 @@ IDIOMS = {
         (or (and x z) (and y (not z)))
         (xor (and (xor x y) z) y)
         ($join (and x c) (and y ~c))
+        ($binary ($binary2 x y) ($binary3 x y))
+        ($binary ($binary2 x (not y)) y)
+        ($binary ($logic x (not y)) ($logic2 x y))
+        ($binary ($unary x) ($binary2 x y))
+        ($binary ($logic ($logic2 x y) z) x)
+        ($addsub ($addsub2 x y) ($addsub3 x z))
         ($logic ($logic2 x c) d)
         ($logic (and x c) ~c)
     """,
@@ -310,6 +329,16 @@ IDIOMS = {
     """,
     "constants": """
         ($any x c)
+        ($any x 0)
+        ($any x 1)
+        ($any x -1)
+        ($any x min)
+        ($any 0 x)
+        ($any -1 x)
+        ($cmp x min)
+        ($cmp x max)
+        ($cmp x 0)
+        ($any ($any2 x c) d)
         ($any c x)
         ($any c d)
         ($cmp c d)

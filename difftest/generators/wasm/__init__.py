@@ -26,7 +26,7 @@ def generate(choices: Choices, profile: Profile) -> Case[Module]:
         add_referable(draft, grammar)
     if Topic.CALLS in swarm.topics and choices.chance(0.08):
         _add_start(draft, grammar)
-    count = choices.pick((1, 1, 2)) if swarm.style is Style.PROGRAM else 1 + swarm.size // 250
+    count = choices.pick((1, 1, 2)) if swarm.style is Style.PROGRAM else 1
     exports = [_add_export(draft, grammar, swarm.size // count) for _ in range(count)]
     finish_digest(draft, grammar)
     calls = [[Call(name, args) for args in argument_lists(scope, 1 / count)] for name, scope in exports]

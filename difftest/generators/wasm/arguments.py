@@ -7,8 +7,8 @@ from difftest.generators.wasm.scope import Scope
 from difftest.ir.wasm import ValType, shape_of
 
 _FEWEST_CALLS = 8
-_MOST_CALLS = 28
-_STEPS_FOR_ALL_CALLS = 6000
+_MOST_CALLS = 24
+_STEPS_FOR_ALL_CALLS = 9000
 
 
 def argument_lists(scope: Scope, share: float) -> Iterator[tuple[int, ...]]:

@@ -38,7 +38,7 @@ from difftest.ir.wasm import (
 from difftest.model.values import Shape
 
 AREA_BYTES = 64  # code loads and stores in a few small areas, so that its accesses overlap
-_SLOTS = range(512, 2048, 16)  # never loaded, so they may hold open values
+_SLOTS = range(512, 4096, 16)  # never loaded, so they may hold open values
 _SIGN_OF_EACH_BYTE = lanes.splat(0x80, 8, 8)
 _HOST_TYPES = (I32, I64, F32, F64)
 

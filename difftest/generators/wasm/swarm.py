@@ -88,6 +88,12 @@ _TOPICS: dict[Topic, tuple[float, tuple[str, ...]]] = {
     Topic.COLLECTION: (0.35, ("gc",)),
     Topic.EXCEPTIONS: (1, ("exceptions",)),
 }
+# In typical sizes. A straight line is cheap to compile, and most of the cost of a case is fixed.
+_SIZES = {
+    Style.OPERATORS: (0.5, 1, 1.5, 2),
+    Style.IDIOMS: (0.5, 2, 3, 3),
+    Style.PROGRAM: (0.3, 0.6, 0.6, 1, 1, 1, 1.2, 2.2),
+}
 # fmt: on
 _FOR_EXCEPTION_REFERENCES = {"reference_types", "bulk_memory", "multi_value"}
 _SCALAR_MIXES = ((I32,), (I32, I64), (I64,), (I32, I64), (F32,), (F64,), (F32, F64), (I32, F32), (I64, F64))
@@ -96,12 +102,12 @@ _SCALARS = (I32, I64, F32, F64)
 
 class Swarm:
     def __init__(self, choices: Choices, profile: Profile) -> None:
-        self.style = choices.weighted(((Style.OPERATORS, 25), (Style.IDIOMS, 27), (Style.PROGRAM, 48)))
+        self.style = choices.weighted(((Style.OPERATORS, 24), (Style.IDIOMS, 32), (Style.PROGRAM, 44)))
         is_program = self.style is Style.PROGRAM
         self.features = _draw_features(choices, profile.features, is_program)
         self.operators = _allowed_operators(self.features, profile.avoid)
         self.topics = self._draw_topics(choices)
-        self.size = max(1, int(profile.size * choices.pick((0.3, 0.6, 0.6, 1, 1, 1, 1.2, 2.2))))
+        self.size = int(profile.size * choices.pick(_SIZES[self.style]))
 
         self.views = self._draw_views(choices)
         self.forms = self._draw_forms(choices)
@@ -117,6 +123,8 @@ class Swarm:
         self.reuse_chance = choices.pick((0, 0.1, 0.25) if is_program else (0, 0, 0.15))
         self.risks = choices.pick((0, 0, 1, 1, 2, 3))  # how many places in each export may trap
         self.sinks = choices.sample(Sink, choices.between(1, 2))
+        if not is_program and choices.chance(0.7):
+            self.sinks = [Sink.MEMORY] * 5 + self.sinks[:1]  # it takes the fewest instructions
 
     def _draw_topics(self, choices: Choices) -> dict[Topic, int]:
         """The topics that the case takes, and the weight of each."""
