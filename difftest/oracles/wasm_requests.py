@@ -1,5 +1,6 @@
 """What every Wasm engine's driver is told about a case."""
 
+import functools
 from typing import Any
 
 from difftest.ir import wasm
@@ -9,12 +10,13 @@ from difftest.model.errors import UnsupportedError
 from difftest.model.hosts import HOST_VALUES
 
 REFERENCE = "ref"
+_encode = functools.lru_cache(maxsize=2)(wasm.encode)  # a case runs under several options in a row
 
 
 def wasm_request(case: Case[Module], *, readable: bool) -> dict[str, Any]:
     """Types are given as "i32", "i64", "f32", "f64", "v128" or "ref"."""
     module = case.program
-    dump = wasm.format_module if readable else wasm.encode
+    dump = wasm.format_module if readable else _encode
     functions = module.exported(ExternKind.FUNC)
     request: dict[str, Any] = {
         "program": dump(module),

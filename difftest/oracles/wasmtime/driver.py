@@ -52,7 +52,10 @@ TRAPS = {
 OUT_OF_MEMORY = (
     r"out of memory|allocation size too large|Cannot allocate memory|exceeds? (the )?memory limits"
 )
-NOT_BUILT = r"(?i)unimplemented|not (yet )?implemented|unsupported (feature|wasm type)|implementation limit"
+NOT_BUILT = (
+    r"(?i)unimplemented|not (yet )?implemented|unsupported (feature|wasm type)|implementation limit"
+    r"|gc types are disallowed"  # Winch has no externref
+)
 
 
 class LackingError(Exception):
@@ -140,7 +143,7 @@ def root_cause(message: str) -> str:
     complaints = re.findall(
         r"; error: inst\d+ \(.*?\): (.*)|- inst\d+ \(.*?\): (.*)|message: \"(.*?)\"", message
     )
-    last = re.sub(r"^\s*(\d+: )?", "", message.strip().splitlines()[-1])
+    last = re.sub(r"^\s*(\d+: )?| \(at offset \w+\)", "", message.strip().splitlines()[-1])
     return "".join(complaints[0]) if complaints else last
 
 
@@ -298,7 +301,7 @@ def run(request: dict[str, Any]) -> Iterator[dict[str, Any]]:
         return
     except wasmtime.WasmtimeError as error:
         status = "unsupported" if re.search(NOT_BUILT, str(error)) else "rejected"
-        yield {"status": status, "reason": re.sub(r"\d+", "_", root_cause(str(error))), "detail": str(error)}
+        yield {"status": status, "reason": root_cause(str(error)), "detail": str(error)}
         return
     yield {"status": "returned"}
     if request["compile_only"]:

@@ -12,7 +12,7 @@ from difftest.ir.wasm import ExternKind, Module
 from difftest.model.cases import Case
 from difftest.model.errors import UnsupportedError
 from difftest.model.limits import Limits
-from difftest.model.outcomes import Outcome
+from difftest.model.outcomes import COMPILE_STEP, Outcome, Status
 from difftest.oracles.engine import Engine
 from difftest.oracles.oracle import Option, Options
 from difftest.oracles.wasm_requests import REFERENCE, wasm_request
@@ -122,6 +122,18 @@ class Wasmtime(Engine):
         if options["relaxed"] == "deterministic" and "relaxed_simd" in wasm.features_of(case.program):
             return wasm.interpret(case, limits, deterministic=True)
         return None
+
+    def run(self, case: Case[Module], options: Options, limits: Limits, *, compile_only: bool) -> Outcome:
+        outcome = super().run(case, options, limits, compile_only=compile_only)
+        if outcome.results[COMPILE_STEP].status is Status.CRASHED:
+            # wasmtime refuses a configuration by crashing, and then it crashes on an empty module too.
+            empty = self.request(case, options, readable=False) | {
+                "program": "(module)",
+                "compile_only": True,
+            }
+            if self.ask(empty, limits).death:
+                raise UnsupportedError("a configuration that wasmtime refuses")
+        return outcome
 
     def request(self, case: Case[Module], options: Options, *, readable: bool) -> dict[str, Any]:
         module = case.program
