@@ -42,6 +42,9 @@ from difftest.model.outcomes import Trap
 # Takes the instance that is being made, and an import's name and declaration.
 Resolver: TypeAlias = Callable[[Instance, Import, Item], Extern | None]
 
+# An initial value may name functions and globals.
+_ALLOCATION_ORDER = ExternKind.FUNC, ExternKind.GLOBAL, ExternKind.TABLE, ExternKind.MEMORY, ExternKind.TAG
+
 
 class LinkError(DifftestError):
     pass
@@ -57,9 +60,10 @@ def instantiate(store: Store, module: Module, resolve: Resolver) -> Instance:
         if not _matches(instance.context, extern, item):
             raise LinkError(f"incompatible import type for {name}")
         _add(instance, extern)
-    for item in (*module.functions, *module.tags, *module.globals, *module.tables, *module.memories):
-        if not item.imported:
-            _add(instance, allocate(instance, item))
+    for kind in _ALLOCATION_ORDER:
+        for item in module.items(kind):
+            if not item.imported:
+                _add(instance, allocate(instance, item))
     spaces: tuple[Sequence[Extern], ...] = (
         instance.functions,
         instance.tables,

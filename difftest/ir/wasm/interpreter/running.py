@@ -34,6 +34,7 @@ from difftest.model.outcomes import Coverage, Outcome, Result, Status
 from difftest.model.state import HostCall, State
 from difftest.model.values import FIRST_HOST_REFERENCE, NULL_REFERENCE, Value
 
+_HOST_CALL_BYTES = 256  # about what one entry of the log takes
 _TRACE_FUEL_FACTOR = 8  # noting values takes steps of its own
 
 
@@ -175,6 +176,7 @@ class _Run:
 
         def log(arguments: Sequence[Slot]) -> Sequence[Slot]:
             _require_defaults(type_.results)
+            self.store.allocate(_HOST_CALL_BYTES)
             self.host_calls.append(HostCall(str(name), tuple(map(outward, arguments, type_.params))))
             first, self.host_values = self.host_values, self.host_values + len(type_.results)
             return [

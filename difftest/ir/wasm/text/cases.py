@@ -149,7 +149,7 @@ def _format_pattern(bits: int, mask: int, type_: NumType) -> str | None:
         return format_number(bits, type_)
     if type_ in (F32, F64):
         return _format_float_pattern(bits, mask, FORMAT_OF_WIDTH[type_.bits])
-    for width in (32, 64) if type_ is V128 else ():
+    for width in (64, 32) if type_ is V128 else ():
         count = 128 // width
         pairs = zip(lanes.split(bits, width, count), lanes.split(mask, width, count), strict=True)
         words = [_format_float_pattern(*pair, FORMAT_OF_WIDTH[width]) for pair in pairs]

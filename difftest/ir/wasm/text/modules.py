@@ -28,19 +28,27 @@ def read_module(source: Source, form: Form) -> Module:
     """Takes `(module ...)` in any of a script's forms, or a list of a module's fields."""
     words = [atom for atom in form.atoms if not atom.startswith("$") and atom != "definition"]
     if words[:1] not in (["binary"], ["quote"]):
-        binary, is_text = _assemble(source, form), True
-    else:
-        binary, is_text = _strings(source, form, words[1:], b" " if words[0] == "quote" else b""), False
+        return _read_text(source, form)
+    content = _strings(source, form, words[1:], b" " if words[0] == "quote" else b"")
     try:
-        module = parse_module(binary.decode()) if words[:1] == ["quote"] else decode(binary)
+        if words[0] == "binary":
+            return decode(content)
+        quoted = Source(content.decode())
+        return _read_text(quoted, quoted.parse())
     except UnicodeDecodeError:
         raise source.error("the quoted text is not UTF-8", form.start) from None
     except InputError as error:
-        raise type(error)(error.cause if is_text else str(error), source.place(form.start)) from None
-    if is_text:
-        # The names of identifiers would be stale after the first edit.
-        return replace(module, customs=tuple(custom for custom in module.customs if custom.name != "name"))
-    return module
+        raise type(error)(f"in its strings, at {error}", source.place(form.start)) from None
+
+
+def _read_text(source: Source, form: Form) -> Module:
+    binary = _assemble(source, form)
+    try:
+        module = decode(binary)
+    except InputError as error:
+        raise type(error)(error.cause, source.place(form.start)) from None
+    # The names of identifiers would be stale after the first edit.
+    return replace(module, customs=tuple(custom for custom in module.customs if custom.name != "name"))
 
 
 def _strings(source: Source, form: Form, tokens: list[str], separator: bytes) -> bytes:
