@@ -55,7 +55,7 @@ FEATURES: dict[str, str] = {
     "range_attributes": "range or nofpclass, as an attribute",
     "compare_intrinsics": "scmp, ucmp",
     "newer_float_intrinsics": "minimumnum, maximumnum, reduce.fm*imum, is.fpclass, ldexp, frexp",
-    "newer_atomics": "atomicrmw fmax, fmin, uinc_wrap, udec_wrap, usub_cond or usub_sat",
+    "newer_atomics": "atomicrmw fmax, fmin, uinc_wrap, udec_wrap or usub_*, or on a pointer; atomic vectors",
     "wide_division": "dividing an integer of more than 128 bits, or converting one to or from a float",
     "wide_layout": "a layout that rests on an integer of more than 64 bits being aligned to 16 bytes",
 }

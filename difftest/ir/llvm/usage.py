@@ -227,7 +227,10 @@ def _access_features(access: ins.MemoryAccess) -> Iterator[str]:
         yield "unaligned"
     if access.accessed.is_aggregate and _has_wide_layout(access.accessed):
         yield "wide_layout"
-    if isinstance(access, ins.AtomicRMW) and access.operation in _NEWER_UPDATES:
+    is_new_update = isinstance(access, ins.AtomicRMW) and (
+        access.operation in _NEWER_UPDATES or access.type.is_pointer
+    )
+    if is_new_update or (access.ordering and access.accessed.lanes):
         yield "newer_atomics"
     if isinstance(access, ins.Load) and access.attributes != NO_ATTRIBUTES:
         yield "attributes"
@@ -239,5 +242,8 @@ def _call_features(call: ins.Call) -> Iterator[str]:
     for said in _attributes_of(call):
         yield from _attribute_features(said)
     intrinsic = called_intrinsic(call)
-    if intrinsic and intrinsic.name.startswith("fpto") and call.type.scalar.bits > 128:
+    name = intrinsic.name if intrinsic else ""
+    if name.startswith("fpto") and call.type.scalar.bits > 128:
         yield "wide_division"
+    if name in ("lround", "llround", "lrint", "llrint") and call.type.lanes:
+        yield "newer_float_intrinsics"

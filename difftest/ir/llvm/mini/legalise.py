@@ -106,8 +106,11 @@ class _Rewriter(InstructionVisitor[Value | None]):
         return self._builder.call_indirect(instruction.signature, instruction.callee, instruction.args)
 
     def visit_call(self, instruction: ins.Call, callee: Function) -> Value:
-        if instruction.signature is not callee.signature:
+        signature = callee.signature
+        given = tuple(arg.type for arg in instruction.args)[: len(callee.args) if callee.variadic else None]
+        if given != signature.params or instruction.type is not signature.result:
             raise UnsupportedError("a call with another type than its callee's in the mini flavour")
+        instruction.signature = signature
         return self.visit_indirect_call(instruction)
 
     def visit_intrinsic(self, instruction: ins.Call, intrinsic: Intrinsic) -> Value | None:
