@@ -28,6 +28,7 @@ from difftest.ir.dialect.declaration import (
     Variadic,
     Violation,
 )
+from difftest.ir.dialect.dialects.common import on_bits
 from difftest.ir.dialect.dialects.llvm.memory import DYNAMIC_INDEX
 from difftest.ir.dialect.dialects.vector import DYNAMIC_LANE
 from difftest.ir.dialect.editing import Copies, clone, clone_operation, count_uses, replace_uses
@@ -138,6 +139,7 @@ __all__ = [
     "format_module",
     "interpret",
     "new_module",
+    "on_bits",
     "parse_module",
     "properties",
     "replace_uses",

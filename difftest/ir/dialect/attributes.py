@@ -52,7 +52,7 @@ class DenseAttr(Attribute):
     def expanded(self) -> tuple[int, ...]:
         return self.elements * (element_count(self.type) or 0) if len(self.elements) == 1 else self.elements
 
-    def spell_elements(self) -> str:
+    def _spell_elements(self) -> str:
         if len(set(self.elements)) <= 1:
             return f"dense<{''.join(spell_number(bits, self.type.element) for bits in self.elements[:1])}>"
         items = [spell_number(bits, self.type.element) for bits in self.elements]
@@ -62,7 +62,7 @@ class DenseAttr(Attribute):
         return f"dense<{items[0]}>"
 
     def __str__(self) -> str:
-        return f"{self.spell_elements()} : {self.type}"
+        return f"{self._spell_elements()} : {self.type}"
 
 
 @dataclass(frozen=True, slots=True)

@@ -42,9 +42,8 @@ from difftest.ir.dialect.dialects.common import (
     selecting,
 )
 from difftest.ir.dialect.properties import Choice, Flag, FlagSet, Property
-from difftest.ir.dialect.syntax.formats import Directive, Draft, Format, Groups
+from difftest.ir.dialect.syntax.formats import Directive, Draft, Format
 from difftest.ir.dialect.syntax.parser import Parser
-from difftest.ir.dialect.syntax.printer import Printer
 from difftest.ir.dialect.traits import CONSTANT, PURE, SAME_SHAPE
 from difftest.ir.dialect.types import I1, I32, INDEX, IntegerType, Type, element_of, with_element
 from difftest.ir.machine.casts import cast_operation
@@ -221,11 +220,6 @@ def _parse_select_types(parser: Parser, draft: Draft) -> bool:
     return True
 
 
-def _print_select_types(printer: Printer, operation: Operation, groups: Groups) -> str:
-    condition = operation.operands[0].type
-    return f"{condition}, " * (condition is not I1) + operation.result.type.text
-
-
 # These casts also apply to memrefs.
 _INDEX_LIKE = Constraint("integers or indices", lambda type_: INTEGERS_OR_INDICES.accepts(element_of(type_)))
 _BIT_LIKE = Constraint(
@@ -319,7 +313,9 @@ DIALECT = Dialect(
             traits=[PURE],
             syntax=Format(
                 "$condition , $true_value , $false_value attr-dict : types",
-                types=Directive(_parse_select_types, _print_select_types),
+                # xDSL cannot read the form that has a vector of conditions.
+                printed_if=lambda op: op.operands[0].type is I1,
+                types=Directive(_parse_select_types, lambda _, op, groups: op.result.type.text),
             ),
             verify=verify_select,
             meaning=selecting,

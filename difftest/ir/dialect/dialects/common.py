@@ -16,7 +16,8 @@ from difftest.ir.machine.floats import float_comparison, float_operation
 from difftest.ir.machine.integers import integer_operation
 from difftest.ir.machine.scalars import select
 from difftest.ir.machine.stops import Undetermined
-from difftest.ir.machine.values import lanewise, pack, unpack
+from difftest.ir.machine.values import lanewise, lift, pack, unpack
+from difftest.ir.numerics.integers import wrap
 from difftest.model.errors import UnsupportedError
 
 INTEGER_PREDICATES = ("eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge")
@@ -64,6 +65,22 @@ def elementwise(scalar: Callable[[Operation], Function]) -> Meaning:
         return lanewise(function) if isinstance(operation.results[0].type, VectorType) else function
 
     return meaning
+
+
+def on_bits(compute: Callable[..., int | None]) -> Meaning:
+    """The meaning of an operation with one result, lane by lane. `compute` takes the operation and the
+    operands' bits, and gives the result, or None for poison. Poison and open operands are dealt with."""
+
+    def scalar(operation: Operation) -> Function:
+        width = result_width(operation)
+
+        def closed(*operands: int) -> int | None:
+            result = compute(operation, *operands)
+            return None if result is None else wrap(result, width)
+
+        return lift(closed, width)
+
+    return elementwise(scalar)
 
 
 def on_integers(name: str) -> Meaning:

@@ -22,9 +22,8 @@ from difftest.ir.dialect.properties import (
     SymbolReference,
     TypeProperty,
 )
-from difftest.ir.dialect.syntax.formats import Directive, Draft, Format, Groups
+from difftest.ir.dialect.syntax.formats import Directive, Draft, Format
 from difftest.ir.dialect.syntax.parser import Parser
-from difftest.ir.dialect.syntax.printer import Printer
 from difftest.ir.dialect.traits import CONSTANT, PURE, SYMBOL
 from difftest.ir.dialect.types import (
     I1,
@@ -203,11 +202,16 @@ def _parse_initial_value(parser: Parser, draft: Draft) -> bool:
     return True
 
 
-def _print_initial_value(printer: Printer, operation: Operation, groups: Groups) -> str:
-    initial = operation["initial_value"]
-    if isinstance(initial, DenseAttr):
-        return f"= {initial.spell_elements()}"
-    return "= uninitialized" if initial == UNIT else f"= {initial.spelling}" if initial else ""
+def _never(operation: Operation) -> bool:
+    """xDSL reads these operations only in the generic form."""
+    return False
+
+
+class _Visibility(StringProperty):
+    """Is always written, since xDSL has no default for it."""
+
+    def read(self, operation: Operation) -> object:
+        return operation[self.name] or "public"
 
 
 def _allocation(name: str) -> OpDefinition:
@@ -258,7 +262,7 @@ DIALECT = Dialect(
         OpDefinition(
             "memref.copy",
             operands={"source": MEMREF, "target": MEMREF},
-            syntax=Format("$source , $target attr-dict : type($source) to type($target)"),
+            syntax=Format("$source , $target attr-dict : type($source) to type($target)", printed_if=_never),
             verify=_verify_compatible,
             meaning=_copying,
         ),
@@ -284,7 +288,7 @@ DIALECT = Dialect(
             "memref.global",
             properties=[
                 SymbolName("sym_name"),
-                StringProperty("sym_visibility", optional=True),
+                _Visibility("sym_visibility", optional=True),
                 TypeProperty("type"),
                 Property(
                     "initial_value", optional=True
@@ -295,7 +299,8 @@ DIALECT = Dialect(
             traits=[SYMBOL],
             syntax=Format(
                 "$sym_visibility $constant $sym_name : $type initial attr-dict",
-                initial=Directive(_parse_initial_value, _print_initial_value, shows=("initial_value",)),
+                printed_if=_never,
+                initial=Directive(_parse_initial_value, lambda *_: ""),
             ),
             verify=_verify_global,
         ),

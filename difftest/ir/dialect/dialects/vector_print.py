@@ -19,14 +19,13 @@ from difftest.model.errors import UnsupportedError
 _PUNCTUATION = {"no_punctuation": b"", "newline": b"\n", "comma": b", ", "open": b"( ", "close": b" )"}
 
 
-class _PrintSyntax(Format):
-    def can_print(self, operation: Operation) -> bool:
-        """With nothing after its name, it would take the next operation's result for its operand."""
-        return (
-            bool(operation.operands)
-            or operation["stringLiteral"] is not None
-            or operation["punctuation"] != "newline"
-        )
+def _has_text_after_name(operation: Operation) -> bool:
+    """Without any, MLIR would take the next operation's result for its operand."""
+    return (
+        bool(operation.operands)
+        or operation["stringLiteral"] is not None
+        or operation["punctuation"] != "newline"
+    )
 
 
 def _printing(operation: Operation, instance: Instance) -> Function:
@@ -65,8 +64,9 @@ PRINT = OpDefinition(
         Choice("punctuation", tuple(_PUNCTUATION), "vector.punctuation", default="newline"),
         StringProperty("stringLiteral", optional=True),
     ],
-    syntax=_PrintSyntax(
-        "(? $source : type($source) ?) (? str $stringLiteral ?) (? punctuation < $punctuation > ?) attr-dict"
+    syntax=Format(
+        "(? $source : type($source) ?) (? str $stringLiteral ?) (? punctuation < $punctuation > ?) attr-dict",
+        printed_if=_has_text_after_name,
     ),
     meaning=_printing,
 )

@@ -9,12 +9,12 @@ from difftest.ir.dialect.core import Module, Operation
 from difftest.ir.dialect.interpreter.boundary import from_bits, to_bits
 from difftest.ir.dialect.interpreter.executor import Executor
 from difftest.ir.dialect.interpreter.tracing import Trace
-from difftest.ir.dialect.interpreter.variables import place_symbols
+from difftest.ir.dialect.interpreter.variables import is_observed, place_symbols, snapshot
 from difftest.ir.dialect.strings import to_bytes
 from difftest.ir.dialect.traits import FUNCTION
 from difftest.ir.dialect.types import I32, POINTER, IntegerType
 from difftest.ir.libc import Exit
-from difftest.ir.machine.allocations import Allocation, Storage
+from difftest.ir.machine.allocations import Storage
 from difftest.ir.machine.memory import Memory
 from difftest.ir.machine.pointers import POINTER_BITS, POINTER_BYTES, Pointer
 from difftest.ir.machine.stops import Stop, Undefined
@@ -31,18 +31,19 @@ def interpret(
     """Runs a valid case, and fills in `trace` if there is one."""
     output = bytearray()
     executor = Executor(case.program, limits, output.extend, trace=trace)
-    observed: dict[str, Allocation] = {}
+    observed = {name: symbol for name, symbol in executor.symbols.items() if is_observed(symbol)}
+    addresses = executor.instance.addresses
 
     def step(action: Callable[[], Result]) -> Result:
         result = _attempt(executor, action)
         host_calls = executor.externals.host_calls
-        memories = {name: allocation.snapshot() for name, allocation in observed.items()}
+        memories = {name: snapshot(observed[name], addresses[name]) for name in observed if name in addresses}
         state = State(memories=memories, host_calls=tuple(host_calls), output=bytes(output))
         host_calls.clear()
         output.clear()
         return replace(result, state=state)
 
-    results = [Result(), step(lambda: _start(executor, case.program, observed))]
+    results = [Result(), step(lambda: _start(executor, case.program))]
     for call in case.calls:
         if results[-1].ends_run:
             break
@@ -61,7 +62,7 @@ def execute(module: Module, argv: Sequence[str], limits: Limits, write: Callable
         raise InvalidError("@main must take nothing, or an i32 and a pointer", main.place)
 
     def run_main() -> Result:
-        _start(executor, module, {})
+        _start(executor, module)
         values = executor.call(main, (len(argv), _string_list(argv, memory)) if signature.params else ())
         has_status = len(values) == 1 and isinstance(signature.results[0], IntegerType)
         raise Exit(memory.decide(values[0], "exit with") if has_status else 0)
@@ -89,8 +90,8 @@ def _place(operation: Operation | None) -> str:
     return f"{operation.name}{inside}{' at ' * bool(operation.place)}{operation.place}"
 
 
-def _start(executor: Executor, module: Module, observed: dict[str, Allocation]) -> Result:
-    observed.update(place_symbols(executor.symbols, executor.instance, executor.externals.libc))
+def _start(executor: Executor, module: Module) -> Result:
+    place_symbols(executor.symbols, executor.instance, executor.externals.libc)
     for constructor in _special_functions(executor, module, "ctors"):
         _call_back(executor, constructor, ())
     return Result()
@@ -111,22 +112,31 @@ def _with_orderly_exit(executor: Executor, module: Module, action: Callable[[], 
     try:
         return action()
     except Exit as ending:
-        handlers = executor.externals.libc.exit_handlers
-        while ending.is_orderly and handlers:
+        if ending.is_orderly:
+            _shut_down(executor, module)
+        raise
+
+
+def _shut_down(executor: Executor, module: Module) -> None:
+    handlers = executor.externals.libc.exit_handlers
+    try:
+        while handlers:
             pointer, args = handlers.pop()
             _call_back(executor, executor.instance.memory.function_at(pointer), args)
-        for destructor in (
-            reversed(_special_functions(executor, module, "dtors")) if ending.is_orderly else ()
-        ):
+        for destructor in reversed(_special_functions(executor, module, "dtors")):
             _call_back(executor, destructor, ())
+    except Exit as ending:
+        if ending.is_orderly:
+            raise Undefined("exit while exiting") from None
         raise
 
 
 def _call_back(executor: Executor, function: object, args: Sequence[Any]) -> None:
     assert isinstance(function, Operation)
-    if function["function_type"].params != (POINTER,) * len(args):
+    params = function["function_type"].params
+    if params not in ((), (POINTER,) * len(args)):
         raise Undefined("call of a function of another type")
-    executor.call(function, args)
+    executor.call(function, args[: len(params)])
 
 
 def _special_functions(executor: Executor, module: Module, kind: str) -> list[Operation]:

@@ -14,7 +14,8 @@ VALUES_KEPT = 4
 @dataclass(slots=True)
 class Trace:
     ran: set[core.Operation] = field(default_factory=set)  # also one that stopped the run
-    # The first few values of each result and block argument that is a scalar or a vector, as bits.
+    # The first few different values of each result and block argument that is a scalar or a vector, as
+    # bits. So one value means that it never had another.
     values: dict[core.Value, list[Value]] = field(default_factory=dict)
 
     def record(self, values: list[core.Value], registers: Registers) -> None:
@@ -22,4 +23,6 @@ class Trace:
             seen = self.values.get(value, ())
             is_single = not isinstance(value.type, ArrayType | StructType)
             if len(seen) < VALUES_KEPT and value in registers and is_single and shapes_of([value.type]):
-                self.values.setdefault(value, []).extend(to_bits([registers[value]], [value.type]))
+                (bits,) = to_bits([registers[value]], [value.type])
+                if bits not in seen:
+                    self.values.setdefault(value, []).append(bits)

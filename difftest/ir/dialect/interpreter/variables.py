@@ -13,10 +13,11 @@ from difftest.ir.dialect.layout import layout_of, store_size
 from difftest.ir.dialect.traits import FUNCTION
 from difftest.ir.dialect.types import element_count
 from difftest.ir.libc import Libc
-from difftest.ir.machine.allocations import Allocation, Storage
+from difftest.ir.machine.allocations import Storage
 from difftest.ir.machine.memory import Memory
 from difftest.ir.machine.pointers import Pointer
 from difftest.model.errors import UnsupportedError
+from difftest.model.state import Region
 
 
 def is_defined_global(symbol: Operation) -> bool:
@@ -32,8 +33,7 @@ def is_observed(symbol: Operation) -> bool:
     return is_defined_global(symbol) and is_public(symbol) and not symbol["constant"]
 
 
-def place_symbols(symbols: Mapping[str, Operation], instance: Instance, libc: Libc) -> dict[str, Allocation]:
-    """Gives the observed globals."""
+def place_symbols(symbols: Mapping[str, Operation], instance: Instance, libc: Libc) -> None:
     defined = {name: symbol for name, symbol in symbols.items() if is_defined_global(symbol)}
     for name, symbol in symbols.items():
         if name in defined:
@@ -51,9 +51,13 @@ def place_symbols(symbols: Mapping[str, Operation], instance: Instance, libc: Li
             store(address, _initial_value(symbol, instance), 1)
         if symbol["constant"]:
             address.allocation.make_constant()
-    return {
-        name: instance.addresses[name].allocation for name, symbol in defined.items() if is_observed(symbol)
-    }
+
+
+def snapshot(symbol: Operation, address: Pointer) -> Region:
+    """Leaves out the padding after a scalar."""
+    region = address.allocation.snapshot()
+    size = region.size if symbol.name == "memref.global" else store_size(symbol["global_type"])
+    return region if size == region.size else region.cut(0, size)
 
 
 def _allocate(symbol: Operation, memory: Memory) -> Pointer:
@@ -62,7 +66,7 @@ def _allocate(symbol: Operation, memory: Memory) -> Pointer:
     if not type_.is_modelled:
         raise UnsupportedError("a type that is not modelled", type_.text)
     layout = layout_of(type_.element if is_buffer else type_)
-    size = layout.size * (element_count(type_) or 0) if is_buffer else store_size(type_)
+    size = layout.size * (element_count(type_) or 0) if is_buffer else layout.size
     return memory.allocate(size, symbol["alignment"] or layout.align, Storage.GLOBAL, zeroed=True)
 
 

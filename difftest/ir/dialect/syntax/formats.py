@@ -66,7 +66,11 @@ class Format(Syntax):
     that names one of `directives` is that, and any other stands for itself.
     """
 
-    def __init__(self, words: str, **directives: Directive) -> None:
+    def __init__(
+        self, words: str, *, printed_if: Callable[[Operation], bool] = lambda _: True, **directives: Directive
+    ) -> None:
+        """Where `printed_if` is false, the generic form is printed instead."""
+        self._printed_if = printed_if
         self._words = words.split()
         self._directives = directives
         self._compiled: dict[OpDefinition, list[Directive]] = {}
@@ -89,6 +93,9 @@ class Format(Syntax):
     def print(self, printer: Printer, operation: Operation) -> Printing:
         groups = operation.definition.groups(operation)
         yield _joined([part.print(printer, operation, groups) for part in self._parts(operation.definition)])
+
+    def can_print(self, operation: Operation) -> bool:
+        return self._printed_if(operation)
 
     def _parts(self, definition: OpDefinition) -> list[Directive]:
         if definition not in self._compiled:

@@ -73,10 +73,11 @@ def address_steps(operation: Operation) -> Iterator[tuple[int | None, int]]:
             require(0 <= index < len(type_.fields), "a struct needs a constant index of one of its fields")
             yield layout_of(type_).offsets[index], 1
             type_ = type_.fields[index]
-        else:
-            require(isinstance(type_, ArrayType | VectorType), f"cannot index into {type_}")
+        elif isinstance(type_, ArrayType | VectorType):
             type_ = type_.element
             yield None if index == DYNAMIC_INDEX else index, layout_of(type_).size
+        else:
+            raise Violation(f"cannot index into {type_}")
 
 
 def _verify_address(operation: Operation, symbols: object) -> None:
