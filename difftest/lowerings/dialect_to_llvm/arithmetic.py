@@ -1,0 +1,187 @@
+"""The arith, math and ub dialects, and builtin's cast."""
+
+from functools import partial
+
+from difftest.ir import dialect, llvm
+from difftest.ir.dialect import Operation
+from difftest.ir.llvm import Value
+from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
+from difftest.lowerings.dialect_to_llvm.emitter import Emitter, Results, flags_for, result_type
+from difftest.lowerings.dialect_to_llvm.types import constant_of, lower_type
+from difftest.model.errors import UnsupportedError
+
+# fmt: off
+_BINARY = {
+    "addi": "add", "subi": "sub", "muli": "mul", "divsi": "sdiv", "divui": "udiv", "remsi": "srem",
+    "remui": "urem", "andi": "and", "ori": "or", "xori": "xor",
+    "shli": "shl", "shrsi": "ashr", "shrui": "lshr",
+    "addf": "fadd", "subf": "fsub", "mulf": "fmul", "divf": "fdiv", "remf": "frem",
+}
+_CASTS = {
+    "extsi": "sext", "extui": "zext", "trunci": "trunc", "extf": "fpext", "truncf": "fptrunc",
+    **{name: name for name in ("sitofp", "uitofp", "fptosi", "fptoui", "bitcast")},
+}
+_INTRINSICS = {
+    "minsi": "smin", "maxsi": "smax", "minui": "umin", "maxui": "umax",
+    "minimumf": "minimum", "maximumf": "maximum", "minnumf": "minnum", "maxnumf": "maxnum", "absf": "fabs",
+    **{name: name for name in ("ctpop", "sqrt", "copysign", "fma")},
+    **{name: name for name in ("ceil", "floor", "round", "roundeven", "trunc")},
+}
+_WITH_POISON_SWITCH = {"absi": "abs", "ctlz": "ctlz", "cttz": "cttz"}
+_LIBM = {"powf": "pow"} | {name: name for name in (
+    "acos", "acosh", "asin", "asinh", "atan", "atan2", "atanh", "cbrt", "cos", "cosh", "erf", "erfc",
+    "exp", "exp2", "expm1", "log", "log10", "log1p", "log2", "sin", "sinh", "tan", "tanh",
+)}
+# fmt: on
+_LIBM_SUFFIXES = {32: "f", 64: "", 128: "f128"}
+
+
+def _mnemonic(operation: Operation) -> str:
+    return operation.name.partition(".")[2]
+
+
+class ArithmeticLowering(Emitter):
+    def visit_builtin_unrealized_conversion_cast(self, operation: Operation) -> Results:
+        values = self.operands(operation)
+        if [value.type for value in values] != [lower_type(result.type) for result in operation.results]:
+            raise UnsupportedError(f"{operation.name} between types that are lowered differently")
+        return values
+
+    def visit_ub_poison(self, operation: Operation) -> Value:
+        return llvm.Poison(result_type(operation))
+
+    def visit_arith_constant(self, operation: Operation) -> Value:
+        return constant_of(operation["value"], result_type(operation))
+
+    def visit_arith(self, operation: Operation) -> Results:
+        name, operands = _mnemonic(operation), self.operands(operation)
+        if name in _BINARY:
+            left, right = operands
+            return self.builder.binary(_BINARY[name], left, right, *flags_for(_BINARY[name], operation))
+        if name in _CASTS:
+            opcode, value = _CASTS[name], self._cast_operand(operation)
+            return self.builder.cast(opcode, value, result_type(operation), *flags_for(opcode, operation))
+        if name in _INTRINSICS:
+            return self.intrinsic(_INTRINSICS[name], operation, *operands)
+        return self.visit_operation(operation)
+
+    def _cast_operand(self, operation: Operation) -> Value:
+        if isinstance(operation.result.type, dialect.MemRefType):
+            raise UnsupportedError(f"{operation.name} on a memref")
+        if operation.properties.get("roundingmode") not in (None, "to_nearest_even"):
+            raise UnsupportedError("a rounding mode")
+        return self.values[operation.operands[0]]
+
+    def visit_arith_index_cast(self, operation: Operation) -> Value:
+        return self.builder.resize(self._cast_operand(operation), result_type(operation), signed=True)
+
+    def visit_arith_index_castui(self, operation: Operation) -> Value:
+        return self.builder.resize(self._cast_operand(operation), result_type(operation))
+
+    def visit_arith_negf(self, operation: Operation) -> Value:
+        return self.builder.fneg(self.values[operation.operands[0]], *operation.flags)
+
+    def visit_arith_cmpi(self, operation: Operation) -> Value:
+        left, right = self.operands(operation)
+        return self.builder.icmp(operation["predicate"], left, right)
+
+    def visit_arith_cmpf(self, operation: Operation) -> Value:
+        left, right = self.operands(operation)
+        return self.builder.fcmp(operation["predicate"].lstrip("_"), left, right, *operation.flags)
+
+    def visit_arith_select(self, operation: Operation) -> Value:
+        condition, if_true, if_false = self.operands(operation)
+        return self.builder.select(condition, if_true, if_false)
+
+    def visit_arith_ceildivui(self, operation: Operation) -> Value:
+        build, (left, right) = self.builder, self.operands(operation)
+        is_inexact = build.icmp("ne", build.urem(left, right), 0)
+        return build.add(build.udiv(left, right), build.zext(is_inexact, left.type))
+
+    def visit_arith_ceildivsi(self, operation: Operation) -> Value:
+        return self._signed_division(operation, "add", "sge")
+
+    def visit_arith_floordivsi(self, operation: Operation) -> Value:
+        return self._signed_division(operation, "sub", "slt")
+
+    def _signed_division(self, operation: Operation, correction: str, sign: str) -> Value:
+        """`sdiv` rounds towards zero, which is the wrong way for an inexact quotient of this sign."""
+        build, (left, right) = self.builder, self.operands(operation)
+        is_inexact = build.icmp("ne", build.srem(left, right), 0)
+        is_off = build.and_(is_inexact, build.icmp(sign, build.xor(left, right), 0))
+        return build.binary(correction, build.sdiv(left, right), build.zext(is_off, left.type))
+
+    def visit_arith_addui_extended(self, operation: Operation) -> Results:
+        pair = self.builder.intrinsic("uadd.with.overflow", *self.operands(operation))
+        return [self.builder.extractvalue(pair, index) for index in range(2)]
+
+    def visit_arith_mulsi_extended(self, operation: Operation) -> Results:
+        return self._product_halves(operation, "sext")
+
+    def visit_arith_mului_extended(self, operation: Operation) -> Results:
+        return self._product_halves(operation, "zext")
+
+    def _product_halves(self, operation: Operation, extension: str) -> Results:
+        build, type = self.builder, result_type(operation)
+        wide = type.with_scalar(llvm.IntType(2 * type.scalar.bits))
+        left, right = self.operands(operation)
+        product = build.mul(build.cast(extension, left, wide), build.cast(extension, right, wide))
+        # The low half has its own multiplication, in which known low bits stay known.
+        return build.mul(left, right), build.trunc(build.lshr(product, type.scalar.bits), type)
+
+    def visit_math(self, operation: Operation) -> Results:
+        name, operands = _mnemonic(operation), self.operands(operation)
+        if name in _INTRINSICS:
+            return self.intrinsic(_INTRINSICS[name], operation, *operands)
+        if name in _WITH_POISON_SWITCH:
+            return self.intrinsic(_WITH_POISON_SWITCH[name], operation, *operands, 0)
+        if name in _LIBM:
+            return self.lane_by_lane(partial(self._call_libm, _LIBM[name]), *operands)
+        return self.visit_operation(operation)
+
+    def _call_libm(self, name: str, *args: Value) -> Value:
+        type = args[0].type
+        wide = llvm.FLOAT if type is llvm.HALF else type
+        signature = llvm.FunctionType(wide, [wide] * len(args))
+        widened = [self.builder.fpext(arg, wide) for arg in args]
+        return self.builder.fptrunc(
+            self.call_library(name + _LIBM_SUFFIXES[wide.bits], signature, widened), type
+        )
+
+    def visit_math_rsqrt(self, operation: Operation) -> Value:
+        root = self.intrinsic("sqrt", operation, *self.operands(operation))
+        one = llvm.const(root.type, FORMAT_OF_WIDTH[root.type.scalar.bits].one)
+        return self.builder.fdiv(one, root, *operation.flags)
+
+    def visit_math_isnan(self, operation: Operation) -> Value:
+        return self.builder.fcmp("uno", self.values[operation.operands[0]], 0)
+
+    def visit_math_isinf(self, operation: Operation) -> Value:
+        return self._compare_with_infinity("oeq", self._magnitude(operation))
+
+    def visit_math_isfinite(self, operation: Operation) -> Value:
+        return self._compare_with_infinity("one", self._magnitude(operation))
+
+    def visit_math_isnormal(self, operation: Operation) -> Value:
+        magnitude = self._magnitude(operation)
+        smallest = 1 << FORMAT_OF_WIDTH[magnitude.type.scalar.bits].fraction_bits
+        is_finite = self._compare_with_infinity("one", magnitude)
+        return self.builder.and_(is_finite, self.builder.fcmp("oge", magnitude, smallest))
+
+    def _magnitude(self, operation: Operation) -> Value:
+        return self.builder.intrinsic("fabs", *self.operands(operation))
+
+    def _compare_with_infinity(self, predicate: str, value: Value) -> Value:
+        return self.builder.fcmp(predicate, value, FORMAT_OF_WIDTH[value.type.scalar.bits].infinity)
+
+    def visit_math_ipowi(self, operation: Operation) -> Value:
+        """Squares and multiplies for each bit. A negative power is that of 1 / base, rounded to zero."""
+        build, (base, power) = self.builder, self.operands(operation)
+        one = llvm.const(base.type, 1)
+        is_unit = build.or_(build.icmp("eq", base, 1), build.icmp("eq", base, -1))
+        factor: Value = build.select(build.or_(is_unit, build.icmp("sge", power, 0)), base, 0)
+        result: Value = one
+        for bit in range(base.type.scalar.bits):
+            is_set = build.icmp("ne", build.and_(power, 1 << bit), 0)
+            result, factor = build.mul(result, build.select(is_set, factor, one)), build.mul(factor, factor)
+        return result

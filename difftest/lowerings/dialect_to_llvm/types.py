@@ -1,0 +1,96 @@
+"""Types and literals.
+
+An index is an i64. A function is a pointer. A memref is a pointer too, and if some of its sizes are known
+only at run time, a struct of the pointer and those sizes.
+"""
+
+import functools
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice, repeat
+
+from difftest.ir import dialect, llvm
+from difftest.ir.dialect.strings import to_bytes
+from difftest.ir.numerics.integers import signed
+from difftest.model.errors import UnsupportedError
+
+MAX_MEMBERS = 1 << 22  # of a constant that must be spelled out
+_FLOAT_RESULT_REGISTERS = 2
+_FILLS: dict[str, Callable[[llvm.Type], llvm.Constant]] = {
+    "#llvm.zero": llvm.zero,
+    "#llvm.undef": llvm.Undef,
+    "#llvm.poison": llvm.Poison,
+}
+
+
+@functools.lru_cache(maxsize=4096)
+def lower_type(type: dialect.Type) -> llvm.Type:
+    if not type.is_modelled or isinstance(type, dialect.LLVMFunctionType):
+        raise UnsupportedError("a type that LLVM has no counterpart of", type.text)
+    if isinstance(type, dialect.IntegerType | dialect.IndexType):
+        return llvm.IntType(type.width)
+    if isinstance(type, dialect.FloatType):
+        return llvm.FloatType(type.width)
+    if isinstance(type, dialect.VectorType):
+        return llvm.VectorType(lower_type(type.element), type.count)
+    if isinstance(type, dialect.ArrayType):
+        return llvm.ArrayType(lower_type(type.element), type.count)
+    if isinstance(type, dialect.StructType):
+        return llvm.StructType(map(lower_type, type.fields), type.packed)
+    if isinstance(type, dialect.MemRefType) and None in type.shape:
+        return llvm.StructType([llvm.PTR, *[llvm.I64] * type.shape.count(None)])
+    return llvm.PTR
+
+
+def signature_of(type: dialect.FunctionType | dialect.LLVMFunctionType) -> llvm.FunctionType:
+    variadic = isinstance(type, dialect.LLVMFunctionType) and type.variadic
+    return llvm.FunctionType(_result_type(type.results), map(lower_type, type.params), variadic)
+
+
+def _result_type(results: Sequence[dialect.Type]) -> llvm.Type:
+    """Several results make a struct."""
+    types = [lower_type(result) for result in results]
+    if len(types) <= 1:
+        return types[0] if types else llvm.VOID
+    if sum(type.is_float or type.lanes is not None for type in types) > _FLOAT_RESULT_REGISTERS:
+        # LLVM would return the later floats in x87 registers, and loading those quiets a signalling NaN.
+        types = [
+            type.with_scalar(llvm.IntType(type.scalar.bits)) if type.is_float else type for type in types
+        ]
+    return llvm.StructType(types)
+
+
+def constant_of(attribute: dialect.Attribute, type: llvm.Type) -> llvm.Constant:
+    if isinstance(attribute, dialect.NumberAttr):
+        width = dialect.width_of(attribute.type)  # `llvm.mlir.constant` may have another than its result
+        return llvm.const(type, signed(attribute.bits, width) if width > 1 else attribute.bits)
+    if isinstance(attribute, dialect.StringAttr):
+        return llvm.byte_string(to_bytes(attribute.text))
+    if isinstance(attribute, dialect.DenseAttr):
+        elements = attribute.elements
+        if not any(elements):
+            return llvm.zero(type)
+        return _from_elements(repeat(elements[0]) if len(elements) == 1 else iter(elements), type)
+    if isinstance(attribute, dialect.OpaqueAttr) and attribute.spelling in _FILLS:
+        return _FILLS[attribute.spelling](type)
+    if (
+        isinstance(attribute, dialect.ArrayAttr)
+        and isinstance(type, llvm.ArrayType | llvm.StructType)
+        and len(attribute.items) == type.count
+    ):
+        members = (constant_of(item, type.member(index)) for index, item in enumerate(attribute.items))
+        return llvm.AggregateConstant(type, tuple(members))
+    raise UnsupportedError("a constant of this kind", str(attribute)[:40])
+
+
+def require_spellable(type: llvm.Type) -> None:
+    if type.size > MAX_MEMBERS * 8 or (isinstance(type, llvm.ArrayType) and type.count > MAX_MEMBERS):
+        raise UnsupportedError("a very large constant that is not all zeros", str(type))
+
+
+def _from_elements(bits: Iterator[int], type: llvm.Type) -> llvm.Constant:
+    if not isinstance(type, llvm.ArrayType | llvm.VectorType):
+        return llvm.const(type, next(bits))
+    require_spellable(type)
+    if isinstance(type, llvm.ArrayType) and type.element is llvm.I8:
+        return llvm.byte_string(bytes(number & 0xFF for number in islice(bits, type.count)))
+    return llvm.AggregateConstant(type, tuple(_from_elements(bits, type.element) for _ in range(type.count)))

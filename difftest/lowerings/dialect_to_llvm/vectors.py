@@ -1,0 +1,135 @@
+"""The vector dialect. `vector.print` becomes a call of `printf`."""
+
+from difftest.ir import dialect, llvm
+from difftest.ir.dialect import Operation
+from difftest.ir.dialect.strings import to_bytes
+from difftest.ir.llvm import DOUBLE, I32, I64, PTR, Value
+from difftest.ir.numerics.floats import F64, FORMAT_OF_WIDTH
+from difftest.lowerings.dialect_to_llvm.emitter import Emitter, Results, result_type
+from difftest.model.errors import UnsupportedError
+
+# fmt: off
+_INTEGER_KINDS = {"minsi": "smin", "maxsi": "smax", "minui": "umin", "maxui": "umax"}
+# The reduction, and the intrinsic that takes in a start value.
+_FLOAT_EXTREMES = {
+    "minnumf": ("fmin", "minnum"), "maxnumf": ("fmax", "maxnum"),
+    "minimumf": ("fminimum", "minimum"), "maximumf": ("fmaximum", "maximum"),
+}
+# fmt: on
+_PUNCTUATION = {"newline": b"\n", "comma": b", ", "open": b"( ", "close": b" )", "no_punctuation": b""}
+_PRINTF = llvm.FunctionType(I32, [PTR], variadic=True)
+
+
+def lane_mask(operation: Operation) -> list[int | None]:
+    return [None if lane < 0 else lane for lane in operation["mask"]]
+
+
+class VectorLowering(Emitter):
+    def visit_vector_broadcast(self, operation: Operation) -> Value:
+        (source,), type = self.operands(operation), result_type(operation)
+        if source.type is type:
+            return source
+        if source.type.lanes:
+            return self.builder.shufflevector(source, None, [0] * (type.lanes or 0))
+        return self.builder.splat(source, type.lanes or 0)
+
+    def visit_vector_extract(self, operation: Operation) -> Value:
+        vector, *dynamic = self.operands(operation)
+        return self.builder.extractelement(vector, dynamic[0] if dynamic else operation["static_position"][0])
+
+    def visit_vector_insert(self, operation: Operation) -> Value:
+        lane, vector, *dynamic = self.operands(operation)
+        return self.builder.insertelement(
+            vector, lane, dynamic[0] if dynamic else operation["static_position"][0]
+        )
+
+    def visit_vector_shuffle(self, operation: Operation) -> Value:
+        """LLVM wants two vectors of one length, so the shorter is padded."""
+        first, second = self.operands(operation)
+        split = first.type.lanes or 0
+        length = max(split, second.type.lanes or 0)
+        mask = [
+            lane if lane is None or lane < split else lane - split + length for lane in lane_mask(operation)
+        ]
+        return self.builder.shufflevector(self._padded(first, length), self._padded(second, length), mask)
+
+    def _padded(self, vector: Value, length: int) -> Value:
+        count = vector.type.lanes or 0
+        if count == length:
+            return vector
+        return self.builder.shufflevector(vector, None, [*range(count), *[None] * (length - count)])
+
+    def visit_vector_bitcast(self, operation: Operation) -> Value:
+        return self.builder.bitcast(self.values[operation.operands[0]], result_type(operation))
+
+    def visit_vector_from_elements(self, operation: Operation) -> Value:
+        return self.vector(result_type(operation), self.operands(operation))
+
+    def visit_vector_to_elements(self, operation: Operation) -> Results:
+        return self.lanes(self.values[operation.operands[0]])
+
+    def visit_vector_step(self, operation: Operation) -> Value:
+        type = result_type(operation)
+        return llvm.AggregateConstant(type, tuple(llvm.const(I64, lane) for lane in range(type.lanes or 0)))
+
+    def visit_vector_fma(self, operation: Operation) -> Value:
+        return self.intrinsic("fmuladd", operation, *self.operands(operation))
+
+    def visit_vector_reduction(self, operation: Operation) -> Value:
+        (vector, *start), kind, type = self.operands(operation), operation["kind"], result_type(operation)
+        if type.is_float and kind in ("add", "mul"):
+            neutral = llvm.const(type, FORMAT_OF_WIDTH[type.bits].one if kind == "mul" else 0)
+            return self.intrinsic(f"vector.reduce.f{kind}", operation, start[0] if start else neutral, vector)
+        reduction, combine = _FLOAT_EXTREMES.get(kind) or (_INTEGER_KINDS.get(kind, kind),) * 2
+        if vector.type.lanes == 1:  # nothing is computed, so a NaN keeps its bits
+            result: Value = self.builder.extractelement(vector, 0)
+        else:
+            result = self.intrinsic(f"vector.reduce.{reduction}", operation, vector)
+        if not start:
+            return result
+        if combine in llvm.INTRINSICS:
+            return self.intrinsic(combine, operation, start[0], result)
+        return self.builder.binary(combine, start[0], result)
+
+    def visit_vector_print(self, operation: Operation) -> None:
+        ending = _PUNCTUATION[operation["punctuation"]]
+        if operation["stringLiteral"] is not None:
+            text = to_bytes(operation["stringLiteral"])
+            self._printf(text.replace(b"%", b"%%").replace(b"\0", b"%c"), [0] * text.count(0))
+        elif not operation.operands:
+            self._printf(ending, [])
+        else:
+            value, element = (
+                self.values[operation.operands[0]],
+                dialect.element_of(operation.operands[0].type),
+            )
+            conversion, is_vector = _conversion(element), value.type.lanes is not None
+            numbers = [self._promoted(lane) for lane in (self.lanes(value) if is_vector else [value])]
+            listed = b", ".join([conversion] * len(numbers))
+            self._printf((b"( " + listed + b" )" if is_vector else listed) + ending, [*numbers])
+
+    def _promoted(self, number: Value) -> Value:
+        build, type = self.builder, number.type
+        if type.is_integer:
+            return build.resize(number, I64, signed=type is not llvm.I1)
+        if type is DOUBLE:
+            return number
+        # Widening a NaN leaves its sign open, and the sign is printed.
+        is_negative = build.icmp("slt", build.bitcast(number, llvm.IntType(type.bits)), 0)
+        nan = build.select(is_negative, llvm.const(DOUBLE, F64.nan | F64.sign_bit), F64.nan)
+        return build.select(build.fcmp("uno", number, number), nan, build.fpext(number, DOUBLE))
+
+    def _printf(self, template: bytes, args: list[Value | int]) -> None:
+        module = self.builder.module
+        name = f".format.{template.hex()}"  # one global for each text
+        if name not in module.globals:
+            module.add_global(name, llvm.byte_string(template + b"\0"), constant=True, linkage="private")
+        self.call_library("printf", _PRINTF, [module.globals[name], *args])
+
+
+def _conversion(element: dialect.Type) -> bytes:
+    if element is dialect.INDEX:
+        return b"%lu"
+    if not isinstance(element, dialect.IntegerType | dialect.FloatType) or element.width > 64:
+        raise UnsupportedError("vector.print of such a type", element.text)
+    return b"%g" if isinstance(element, dialect.FloatType) else b"%ld"
