@@ -120,5 +120,4 @@ def _accepts(features: frozenset[str], name: str, source: Shape, result: Shape) 
         return False
     if max(source.lane_bits, result.lane_bits) <= _WIDEST_NATIVE_DIVISION or "wide_division" in features:
         return True
-    # A guard takes a remainder too, but only ever by the width, and only at run time.
     return name not in DIVISIONS and (not floats or name == "bitcast")

@@ -5,20 +5,15 @@ from functools import partial
 
 from difftest.generators.choices import Choices
 from difftest.generators.ssa import functions
+from difftest.generators.ssa.calls import Arguments, draw_calls
 from difftest.generators.ssa.guards import with_guards
-from difftest.generators.ssa.rehearsal import Rehearsal
 from difftest.generators.ssa.sketch import Form, Function, Role, Sketch
 from difftest.generators.ssa.swarm import Swarm
 from difftest.generators.ssa.target import Ability, Target
 from difftest.generators.ssa.writer import Writer
-from difftest.generators.values import boundary_arguments
 from difftest.model.cases import Call
 
-_CALLS_PER_EXPORT = 12
-_STEPS_PER_CALL = 4_000
-_STEPS_PER_CASE = 9_000
-_SMALL_FUNCTION = 16  # statements; up to here it is better to lose a call than to add a guard
-_VECTOR_FACTORS = (4, 8, 16, 32, 32, 64, 128)
+_BUNDLE_SIZES = (1, 2, 4, 6, 8, 8)
 
 
 class _Draft:
@@ -27,6 +22,7 @@ class _Draft:
         self.swarm = Swarm(choices, target)
         self.sketch = Sketch()
         self.exports: list[Writer] = []
+        self.bundles = False
 
     def add(self, role: Role, write: Callable[[Writer], None]) -> int:
         """Gives about how many instructions the function has."""
@@ -39,7 +35,8 @@ class _Draft:
         return writer.written + 1
 
     def probes(self, size: int) -> None:
-        size //= 2  # a function costs a compiler as much as several instructions
+        self.bundles = True
+        size = size * 3 // 4
         while size > 0:
             size -= self.add(Role.EXPORT, functions.probe)
 
@@ -77,43 +74,30 @@ def draw_case(choices: Choices, target: Target, size: int) -> tuple[Sketch, tupl
         (draft.program, 4),
     ]
     choices.weighted(kinds)(max(size, 4))
-    rehearsal = Rehearsal(draft.sketch, stray_poison=draft.swarm.stray_poison)
-    calls: list[Call] = []
-    for writer in draft.exports:
-        calls += _draw_calls(writer, rehearsal, _STEPS_PER_CASE // len(draft.exports))
+    arguments = draw_calls(draft.exports)
+    if draft.bundles and draft.swarm.can(Ability.SEVERAL_RESULTS):
+        arguments = _bundled(choices, arguments)
+        draft.sketch.functions = list(arguments)
     for function in draft.sketch.functions:
         function.statements = with_guards(function.statements)
-    return draft.sketch, tuple(calls)
+    return draft.sketch, tuple(Call(f.name, each) for f, drawn in arguments.items() for each in drawn)
 
 
-def _draw_calls(writer: Writer, rehearsal: Rehearsal, steps: int) -> list[Call]:
-    function, end = writer.function, rehearsal.steps + steps
-    wanted = _CALLS_PER_EXPORT if function.params else 1
-    kept: dict[tuple[int, ...], None] = {}
-    for attempt in range(3 * wanted):
-        if len(kept) == wanted or (rehearsal.steps > end and (len(kept) > 2 or attempt > wanted)):
-            break
-        arguments = _draw_arguments(writer)
-        repairing = writer.written > _SMALL_FUNCTION or attempt > 3 * len(kept) + wanted // 3
-        if arguments not in kept and rehearsal.attempt(
-            function, arguments, _STEPS_PER_CALL, repairing=repairing
-        ):
-            kept[arguments] = None
-    return [Call(function.name, arguments) for arguments in kept]
-
-
-def _draw_arguments(writer: Writer) -> tuple[int, ...]:
-    params = writer.function.params
-    drawn = boundary_arguments(writer.choices, [param.shape for param in params], writer.pool)
-    return tuple(
-        _trip_count(writer.choices, writer.trip_counts[param]) if param in writer.trip_counts else bits
-        for param, bits in zip(params, drawn, strict=True)
-    )
-
-
-def _trip_count(choices: Choices, most: int) -> int:
-    """Often none or one, and often next to a multiple of what one vectorised trip does."""
-    factors = [factor for factor in _VECTOR_FACTORS if factor <= most + 1]
-    if factors and choices.chance(0.6):
-        return min(choices.pick(factors[-4:]) + choices.pick((0, -1, 1)), most)
-    return choices.below(3) if choices.chance(0.45) else choices.between(0, most)
+def _bundled(choices: Choices, probes: dict[Function, list[Arguments]]) -> dict[Function, list[Arguments]]:
+    """Joins independent functions side by side, since a compiler and a caller both pay by the function."""
+    waiting = [function for function, drawn in probes.items() if drawn] or list(probes)[:1]
+    bundles: dict[Function, list[Arguments]] = {}
+    while waiting:
+        count = choices.pick(_BUNDLE_SIZES)
+        members, waiting = waiting[:count], waiting[count:]
+        bundle = Function(f"f{len(bundles)}", Role.EXPORT)
+        for member in members:
+            bundle.params += member.params
+            bundle.statements += member.statements
+            bundle.results += member.results
+        columns = [probes[member] for member in members]
+        bundles[bundle] = [
+            tuple(bits for column in columns for bits in column[turn % len(column)])
+            for turn in range(max(map(len, columns)))
+        ]
+    return bundles

@@ -10,6 +10,7 @@ from functools import cache
 from difftest.generators.ssa.meanings import Concrete
 from difftest.generators.ssa.operators import DIVISIONS, INDEXED, SHIFTS, SIGNED_DIVISIONS
 from difftest.generators.ssa.sketch import Constant, Flow, Operation, Statement, Value, integer
+from difftest.generators.ssa.target import Target
 from difftest.ir.numerics import lanes
 from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
 from difftest.ir.numerics.integers import division_overflows, sign_bit
@@ -18,12 +19,13 @@ from difftest.model.values import Shape
 ZERO = "zero"  # a divisor of 0 becomes 1
 OVERFLOW = "overflow"  # a divisor of -1 becomes 1 under the least integer
 WRAP = "wrap"  # a shift count or an index is taken modulo its bound
+CLAMP = "clamp"  # where there is no remainder to take, it becomes the largest valid one instead
 RANGE = "range"  # a float that no integer of the type holds becomes 0
 NAN = "nan"  # a NaN result becomes the canonical one
 REMOVE = "remove"  # a false assumption goes
 
 
-def guard_operands(operation: Operation, operands: list[Concrete]) -> list[str]:
+def guard_operands(operation: Operation, operands: list[Concrete], target: Target) -> list[str]:
     """Changes the operands as the guards would, and names those that made a difference."""
     name, needed = operation.name, []
 
@@ -39,7 +41,11 @@ def guard_operands(operation: Operation, operands: list[Concrete]) -> list[str]:
         if name in SIGNED_DIVISIONS:
             change(OVERFLOW, 1, lambda b, a: 1 if division_overflows(a, b, width) else b, operands[0])
     elif name in SHIFTS or name in INDEXED:
-        change(WRAP, 1, _bound(operation).__rmod__)
+        bound, shape = _bound(operation), operation.operands[1].shape
+        if bound.bit_count() == 1 or target.supports("urem", shape, shape):
+            change(WRAP, 1, lambda number: number % bound)
+        else:
+            change(CLAMP, 1, lambda number: min(number, bound - 1))
     elif name in ("fptosi", "fptoui"):
         form = FORMAT_OF_WIDTH[operation.operands[0].shape.lane_bits]
         low, high = _float_bounds(name, form.width, operation.result.shape.lane_bits)
@@ -92,8 +98,13 @@ class _Guarded:
             operands[1] = self._one_if(both, operands[1])
         if WRAP in guards:
             bound, shape = _bound(operation), operands[1].shape
-            name, by = ("urem", bound) if bound & (bound - 1) else ("and", bound - 1)
+            name, by = ("urem", bound) if bound.bit_count() > 1 else ("and", bound - 1)
             operands[1] = self._apply(name, operands[1], _splat(shape, by))
+        if CLAMP in guards:
+            last = _splat(operands[1].shape, _bound(operation) - 1)
+            operands[1] = self._apply(
+                "select", self._compare("icmp", "ult", operands[1], last), operands[1], last
+            )
         if RANGE in guards:
             operands[0] = self._within_range(operation)
         if REMOVE not in guards:

@@ -115,8 +115,8 @@ class _Loop:
         else:
             self._most = choices.pick((66, 66, 34, 130) if plain else (4, 9, 4, 18)) // writer.repeats + 1
         self._shape = choices.pick(_COUNTER_SHAPES)
-        if writer.integer_shape().bits >= 8 and choices.chance(0.3):
-            self._shape = max(writer.integer_shape(), integer(8), key=lambda shape: shape.bits)
+        if choices.chance(0.4) and 8 <= (usual := writer.integer_shape()).bits <= I64.bits:
+            self._shape = usual
         self._count = _trip_count(writer, self._shape, self._most)
         shapes = [
             with_lanes(writer.shape(), None) if plain else writer.shape()

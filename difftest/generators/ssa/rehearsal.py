@@ -5,11 +5,12 @@ demanded only when the value steers the run or is observed, so poison that chang
 """
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from difftest.generators.ssa.guards import NAN, REMOVE, guard_operands
 from difftest.generators.ssa.meanings import Concrete, from_bits, meaning_of, to_bits
-from difftest.generators.ssa.operators import DIVISIONS, INDEXED
+from difftest.generators.ssa.operators import DIVISIONS, INDEXED, SHIFTS
 from difftest.generators.ssa.sketch import (
     Constant,
     Flow,
@@ -24,6 +25,7 @@ from difftest.generators.ssa.sketch import (
     Value,
     stride_of,
 )
+from difftest.generators.ssa.swarm import Swarm
 from difftest.ir.machine.floats import is_surely_nan
 from difftest.ir.machine.stops import Exhausted, Stop, Undefined, Undetermined
 from difftest.ir.numerics import lanes
@@ -67,6 +69,16 @@ class _Frame(dict[Value, Concrete]):
         self._memory = memory
         self.doubts: dict[Value, frozenset[Repair]] = {}
 
+    def assign(self, params: list[Value], arguments: list[Value]) -> None:
+        doubts = self.doubts
+        if doubts and not doubts.keys().isdisjoint(params + arguments):
+            for param, passed in zip(params, list(map(doubts.get, arguments)), strict=True):
+                if passed:
+                    doubts[param] = passed
+                else:
+                    doubts.pop(param, None)
+        self.update(zip(params, list(map(self.__getitem__, arguments)), strict=True))
+
     def __missing__(self, value: Value) -> Concrete:
         if isinstance(value, Global):
             return self.setdefault(value, (self._memory[value], 0))
@@ -83,12 +95,29 @@ def _initial_bytes(array: Global) -> bytearray:
     return bytearray(b"".join(bits.to_bytes(stride, "little") for bits in array.contents))
 
 
+def is_always_defined(function: Function) -> bool:
+    """If so it needs no rehearsal: it touches no state, and no arguments can call for a repair."""
+    return all(isinstance(statement, Operation) and _is_total(statement) for statement in function.statements)
+
+
+def _is_total(operation: Operation) -> bool:
+    name, operands = operation.name, operation.operands
+    if operation.flags or any(isinstance(each, Constant) and each.echo for each in operands):
+        return False
+    if name in SHIFTS or name in ("udiv", "urem"):
+        return isinstance(operands[1], Constant)  # the writer made it harmless
+    if name in _DEMANDING or name in INDEXED or name == "allocate":
+        return False
+    return operands[-1].shape.kind is Kind.INT or name in _MOVES_NANS or name == "fcmp"
+
+
 class Rehearsal:
     """Keeps the state that the accepted calls leave behind."""
 
-    def __init__(self, sketch: Sketch, *, stray_poison: bool) -> None:
+    def __init__(self, sketch: Sketch, swarm: Swarm) -> None:
         self._memory = {array: _initial_bytes(array) for array in sketch.globals}
-        self._stray_poison = stray_poison
+        self._swarm = swarm
+        self._meaning_of = cache(meaning_of)
         self._host_values = 0
         self._demanded: set[Repair] = set()
         self._depth = 0
@@ -142,7 +171,9 @@ class Rehearsal:
                 if meaning is None:
                     meaning = statement.meaning = meaning_of(statement, statement.flags)
                 if doubts:
-                    self._pass_doubts(statement, frame)
+                    doubts.pop(statement.result, None)
+                    if not doubts.keys().isdisjoint(statement.operands):
+                        self._pass_doubts(statement, frame)
                 try:
                     result = meaning(*map(read, statement.operands))
                 except Undefined:
@@ -164,16 +195,11 @@ class Rehearsal:
         return operation.result.shape.kind is Kind.ADDRESS or set(map(type, result)) == {int}
 
     def _flow(self, flow: Flow, frame: _Frame) -> None:
-        jump, doubts = flow.entry, frame.doubts
+        jump = flow.entry
         while True:
             block, arguments = jump.edges[0 if jump.selector is None else self._decide(jump, frame)]
-            if doubts:
-                for param, passed in zip(block.params, list(map(doubts.get, arguments)), strict=True):
-                    if passed:
-                        doubts[param] = passed
-                    else:
-                        doubts.pop(param, None)
-            frame.update(zip(block.params, [frame[argument] for argument in arguments], strict=True))
+            if arguments:
+                frame.assign(block.params, arguments)
             block.reached = True
             if block is flow.exit:
                 return
@@ -191,9 +217,6 @@ class Rehearsal:
 
     def _pass_doubts(self, operation: Operation, frame: _Frame) -> None:
         doubts, name, operands = frame.doubts, operation.name, operation.operands
-        doubts.pop(operation.result, None)
-        if doubts.keys().isdisjoint(operands):
-            return
         if name in _DEMANDING:
             self._demand(frame, operands)
             return
@@ -214,16 +237,20 @@ class Rehearsal:
             flags = []
         else:
             operands = [frame[operand] for operand in operation.operands]
-            guards = guard_operands(operation, operands)
-            result = meaning_of(operation, frozenset())(*operands)
-            flags = [f for f in operation.flags if meaning_of(operation, frozenset([f]))(*operands) != result]
+            guards = guard_operands(operation, operands, self._swarm.target)
+            result = self._meaning_of(operation, frozenset())(*operands)
+            flags = [
+                flag
+                for flag in operation.flags
+                if self._meaning_of(operation, frozenset([flag]))(*operands) != result
+            ]
         if flags and operation.variant == ESSENTIAL:
             raise Undetermined("a flag that cannot be dropped")
         repairs = [Repair(operation, what) for what in (*guards, *flags) if what not in operation.guards]
         if operation.name in _DEMANDING:
             self._demanded.update(repairs)
             return result
-        if not self._stray_poison:
+        if not self._swarm.stray_poison:
             self._demanded.update(repairs)
         if isinstance(result, tuple):
             result = tuple(_closed_lane(operation, lane, repairs) for lane in result)

@@ -19,6 +19,7 @@ class Swarm:
     def __init__(self, choices: Choices, target: Target) -> None:
         self._choices = choices
         self.target = target
+        self.supports = target.supports
         self.can = target.abilities.__contains__
         self._unusual_widths = self._draw_unusual_widths()
         self.integer_widths = (*MACHINE_WIDTHS, *self._unusual_widths)
@@ -74,14 +75,6 @@ class Swarm:
 
     def offers(self, name: str) -> bool:
         return name in self.target.operators and name not in self._left_out
-
-    def supports(self, name: str, source: Shape, result: Shape) -> bool:
-        return name in self.target.operators and self.target.accepts(name, source, result)
-
-    def has_shape(self, shape: Shape) -> bool:
-        if shape.kind is Kind.FLOAT:
-            return shape.lane_bits in self.float_widths
-        return shape.lane_bits == 1 or shape.lane_bits in self.integer_widths
 
     @property
     def has_vectors(self) -> bool:

@@ -34,3 +34,6 @@ class Target:
     stray_poison: float  # the share of cases that may compute poison where it changes nothing
     folding: float  # the share of cases that compute much on literals alone
     for_weight: int  # of plain counted loops, where all other loops together have 8
+
+    def supports(self, name: str, source: Shape, result: Shape) -> bool:
+        return name in self.operators and self.accepts(name, source, result)

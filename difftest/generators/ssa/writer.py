@@ -22,6 +22,7 @@ from difftest.generators.ssa.sketch import (
     Block,
     Constant,
     Flow,
+    Form,
     Function,
     Invocation,
     Operation,
@@ -59,6 +60,7 @@ class Writer:
         self.counters: list[Value] = []  # of the loops around here
         self.repeats = 1  # about how often the code here runs in one call
         self.depth = 0
+        self.has_loops = False
         self.is_dead = False  # the code here is not meant to run, so its literals may be harmful
         self.written = 0
         self._visible: dict[Shape, list[Value]] = defaultdict(list)
@@ -104,7 +106,9 @@ class Writer:
     def append(self, statement: Operation | Invocation | Flow) -> None:
         self.statements.append(statement)
         self.written += 1
-        if not isinstance(statement, Flow):
+        if isinstance(statement, Flow):
+            self.has_loops |= statement.form is not Form.CHOICE
+        else:
             self.use(statement.operands)
 
     def effect(
