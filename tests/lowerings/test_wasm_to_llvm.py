@@ -4,10 +4,11 @@ import pytest
 
 from difftest.generators.choices import SeededChoices
 from difftest.generators.profile import Profile, generate
+from difftest.generators.values import boundary_value
 from difftest.ir import wasm
 from difftest.ir.language import language
 from difftest.ir.llvm.features import features_of_release
-from difftest.lowerings.wasm_to_llvm import LOWERING
+from difftest.lowerings.wasm_to_llvm import LOWERING, body
 from difftest.lowerings.wasm_to_llvm.rules import RULES
 from difftest.model.cases import Call, Case
 from difftest.model.errors import UnsupportedError
@@ -232,6 +233,41 @@ def test_refusals(text, construct):
     with pytest.raises(UnsupportedError) as refusal:
         LOWERING.lower(case_of(text))
     assert refusal.value.construct == construct
+
+
+def test_a_function_whose_phis_would_be_too_many_is_refused(monkeypatch):
+    monkeypatch.setattr(body, "MAX_CARRIED_VALUES", 50)
+    sets = " ".join(f"(local.set {i} (i32.const 1)) (br_if 0 (local.get 0))" for i in range(10))
+    with pytest.raises(UnsupportedError, match="too many branches and locals"):
+        LOWERING.lower(case_of(f"(module (func (local {'i32 ' * 10}) (block {sets})))"))
+
+
+def regular_operators_case(calls_each):
+    """Each operator with fixed types is an export, and gets boundary values."""
+    choices, functions, calls = SeededChoices("operators"), [], []
+    for name, op in wasm.OPERATORS.items():
+        if not (op.regular and op.params) or op.family is wasm.Family.WAIT:
+            continue
+        immediates = "offset=8 " if op.access else ""
+        lanes = 16 if wasm.Imm.LANES in op.immediates else int(op.lanes > 0)
+        immediates += " ".join(str(choices.below(op.lanes)) for _ in range(lanes))
+        gets = " ".join(f"local.get {index}" for index in range(len(op.params)))
+        types = f"(param {' '.join(op.params)}) (result {' '.join(op.results)})"
+        functions.append(f'(func (export "{name}") {types} {gets} {name} {immediates})')
+        for _ in range(calls_each):
+            args = [boundary_value(choices, wasm.shape_of(param)) for param in op.params]
+            if op.access:
+                args[0] = choices.pick((0, 0, 1, 8, 65528 - op.access, 65529 - op.access, 2**32 - 8))
+            calls.append((name, *args))
+    return case_of(f'(module (memory (export "m") 1) {" ".join(functions)})', *calls)
+
+
+@pytest.mark.parametrize(
+    ("oracle", "calls_each"),
+    [("interp-llvm", 4), *(pytest.param(oracle, 30, marks=pytest.mark.slow) for oracle in ORACLES)],
+)
+def test_each_regular_operator_refines_its_meaning(oracle, calls_each):
+    assert follow(regular_operators_case(calls_each), oracle, RUN_LIMITS).verdict.agreement is Agreement.AGREE
 
 
 def test_deep_nesting_does_not_recurse():

@@ -1,5 +1,6 @@
 """The state of one function's lowering. The operand stack and the locals hold SSA values."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -8,7 +9,6 @@ from difftest.ir.llvm import Block, Value
 from difftest.lowerings.wasm_to_llvm.code import Code
 from difftest.lowerings.wasm_to_llvm.instance import Instance
 from difftest.lowerings.wasm_to_llvm.representation import V128, type_of
-from difftest.lowerings.wasm_to_llvm.survey import assigned_locals
 from difftest.model.errors import UnsupportedError
 
 # Each branch carries every local that its target block sets, so their product can outgrow the function.
@@ -49,12 +49,29 @@ class Body(Code):
         self.locals: list[Value] = [*function.args]
         self.frames: list[Frame] = []
         self.frame_of: dict[wasm.Label, Frame] = {}
-        self.assigned: Mapping[wasm.Label, set[int]] = {}
+        self.assigned: dict[wasm.Label, set[int]] = defaultdict(set)  # the locals set inside each block
         self.bounces: Mapping[int, int] = {}  # see `tail_calls`
         self._carried = 0
         if source:
             self.locals += [llvm.zero(type_of(type_)) for type_ in source.locals]
-            self.assigned = assigned_locals(source)
+            self._find_assignments(source)
+
+    def _find_assignments(self, source: wasm.Function) -> None:
+        around = [source.label]
+        for node in wasm.walk(source.body):
+            if isinstance(node, wasm.Block):
+                around.append(node.label)
+            elif node.op.name in ("end", "delegate"):
+                inner = self.assigned[around.pop()]
+                self._carry(len(inner))
+                self.assigned[around[-1]] |= inner
+            elif node.op.name in ("local.set", "local.tee"):
+                self.assigned[around[-1]].add(node.args[0])
+
+    def _carry(self, count: int) -> None:
+        self._carried += count
+        if self._carried > MAX_CARRIED_VALUES:
+            raise UnsupportedError("a function with too many branches and locals")
 
     @property
     def is_reachable(self) -> bool:
@@ -87,9 +104,7 @@ class Body(Code):
     def edge_to(self, join: Join) -> Block:
         """Notes what the current block brings to a join, for the branch that is about to end it."""
         if self.block not in join.edges:
-            self._carried += join.arity + len(join.locals)
-            if self._carried > MAX_CARRIED_VALUES:
-                raise UnsupportedError("a function with too many branches and locals")
+            self._carry(join.arity + len(join.locals))
             join.edges[self.block] = [*self.peek(join.arity), *(self.locals[index] for index in join.locals)]
         return join.block
 

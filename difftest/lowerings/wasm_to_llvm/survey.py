@@ -1,7 +1,6 @@
 """What must be known of a whole module before any of its code is lowered."""
 
 from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeAlias
 
@@ -99,18 +98,3 @@ def _functions_in(component: Iterable[Callee]) -> list[int]:
 
 def _cycles(components: Iterable[list[Callee]], graph: Mapping[Callee, list[Callee]]) -> list[list[int]]:
     return [_functions_in(part) for part in components if len(part) > 1 or part[0] in graph[part[0]]]
-
-
-def assigned_locals(function: wasm.Function) -> Mapping[wasm.Label, set[int]]:
-    """The locals that are set anywhere inside each block."""
-    assigned: dict[wasm.Label, set[int]] = defaultdict(set)
-    around = [function.label]
-    for node in wasm.walk(function.body):
-        if isinstance(node, wasm.Block):
-            around.append(node.label)
-        elif node.op.name in ("end", "delegate"):
-            inner = assigned[around.pop()]
-            assigned[around[-1]] |= inner
-        elif node.op.name in ("local.set", "local.tee"):
-            assigned[around[-1]].add(node.args[0])
-    return assigned
