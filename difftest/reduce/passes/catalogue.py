@@ -1,16 +1,20 @@
 """What an IR gives the reducer."""
 
 import importlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Generic
+from functools import partial
+from typing import Any, Generic, TypeVar
 
 from difftest.ir.language import language
 from difftest.model.cases import Case, Program
 from difftest.model.errors import InputError, UnsupportedError
 from difftest.model.limits import Limits
-from difftest.reduce.driver import Edits, Tiers, deletions
+from difftest.reduce.driver import Edits, Pass, Tiers, deletions
+from difftest.reduce.passes.arguments import simplify_arguments
 from difftest.reduce.problem import Form
+
+View = TypeVar("View")
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,24 @@ class Passes(Generic[Program]):
     # Mostly the number of instructions. A pass's edit counts only if it lowers this, or shortens the text.
     # It must cope with a candidate that is not valid.
     weight: Callable[[Case[Program]], int]
+
+
+def viewing(
+    make_view: Callable[[Case[Program]], View], *tiers: Sequence[Callable[[View], Edits[Case[Program], Any]]]
+) -> list[list[Pass[Case[Program]]]]:
+    """Turns passes on an analysis of a case into passes on the case. They share the latest analysis."""
+    latest: tuple[Case[Program], View] | None = None
+
+    def propose_for(
+        propose: Callable[[View], Edits[Case[Program], Any]], case: Case[Program]
+    ) -> Edits[Case[Program], Any]:
+        nonlocal latest
+        if latest is None or latest[0] is not case:
+            latest = case, make_view(case)
+        return propose(latest[1])
+
+    first, *middle, last = ([partial(propose_for, propose) for propose in tier] for tier in tiers)
+    return [[drop_calls, *first], *map(list, middle), [*last, simplify_arguments]]
 
 
 def passes_for(ir: str) -> Passes[Any]:

@@ -1,19 +1,14 @@
 """Reduction passes for Wasm, in the order of their payoff."""
 
 import functools
-from collections.abc import Callable
-from typing import Any
 
 from difftest.ir.wasm import Function, Module, walk
 from difftest.model.cases import Case
 from difftest.model.limits import Limits
-from difftest.reduce.driver import Edits, Pass, Tiers
-from difftest.reduce.passes.arguments import simplify_arguments
-from difftest.reduce.passes.catalogue import Passes, drop_calls
+from difftest.reduce.driver import Tiers
+from difftest.reduce.passes.catalogue import Passes, viewing
 from difftest.reduce.passes.wasm import control, details, expressions, functions, items, variables
 from difftest.reduce.passes.wasm.view import View
-
-_ViewPass = Callable[[View], Edits[Case[Module], Any]]
 
 # Uneven, so that trading an instruction for a plainer one counts as progress.
 _WEIGHTS = {"end": 0, "else": 1, "local.get": 3, "drop": 3, "br": 3, "ref.null": 2, "global.get": 5}
@@ -36,55 +31,36 @@ def _weight(case: Case[Module]) -> int:
 
 
 def _tiers(limits: Limits) -> Tiers[Case[Module]]:
-    latest: View | None = None
-
-    def viewing(propose: _ViewPass) -> Pass[Case[Module]]:
-        def propose_for(case: Case[Module]) -> Edits[Case[Module], Any]:
-            nonlocal latest
-            if latest is None or latest.case is not case:
-                latest = View(case, limits)
-            return propose(latest)
-
-        return propose_for
-
-    whole_items: list[_ViewPass] = [
-        items.empty_functions,
-        items.drop_exports,
-        items.drop_segments,
-        items.drop_unused,
-    ]
-    code: list[_ViewPass] = [
-        control.drop_unexecuted,
-        functions.return_early,
-        expressions.drop_statements,
-        control.unwrap_blocks,
-        control.straighten_branches,
-        expressions.use_operand,
-        expressions.use_constant,
-        items.drop_unused,
-    ]
-    across: list[_ViewPass] = [
-        functions.enter_callee,
-        functions.call_directly,
-        functions.inline,
-        variables.forward_locals,
-        variables.use_parameter,
-        variables.drop_unused_locals,
-        expressions.drop_short_runs,
-    ]
-    polish: list[_ViewPass] = [
-        variables.merge_locals,
-        details.simplify_immediates,
-        details.simplify_items,
-        details.shorten_segments,
-        details.rename_exports,
-    ]
-    return [
-        [drop_calls, *map(viewing, whole_items)],
-        list(map(viewing, code)),
-        list(map(viewing, across)),
-        [*map(viewing, polish), simplify_arguments],
-    ]
+    return viewing(
+        lambda case: View(case, limits),
+        [items.empty_functions, items.drop_exports, items.drop_segments, items.drop_unused],
+        [
+            control.drop_unexecuted,
+            functions.return_early,
+            expressions.drop_statements,
+            control.unwrap_blocks,
+            control.straighten_branches,
+            expressions.use_operand,
+            expressions.use_constant,
+            items.drop_unused,
+        ],
+        [
+            functions.enter_callee,
+            functions.call_directly,
+            functions.inline,
+            variables.forward_locals,
+            variables.use_parameter,
+            variables.drop_unused_locals,
+            expressions.drop_short_runs,
+        ],
+        [
+            variables.merge_locals,
+            details.simplify_immediates,
+            details.simplify_items,
+            details.shorten_segments,
+            details.rename_exports,
+        ],
+    )
 
 
 PASSES = Passes(_tiers, _weight)
