@@ -112,7 +112,8 @@ def test_undefined_behaviour_is_named(body, reason):
      POISON),
     (SLOT + START + "store i32 1, ptr %p " + END + "%r = load i32, ptr %p", POISON),
     ("call void @scribble(ptr byval(i32) @word) %r = load i32, ptr @word", 7),
-    ("%i = ptrtoint ptr @pair to i64 %j = add i64 %i, 4 %p = inttoptr i64 %j to ptr %r = load i32, ptr %p", 2),
+    ("%i = ptrtoint ptr @pair to i64 %j = add i64 %i, 4 %p = inttoptr i64 %j to ptr "
+     "%r = load i32, ptr %p", 2),
     ("%r = load i32, ptr getelementptr ({ i8, i32 }, ptr @pair, i64 0, i32 1)", 2),
     ("atomicrmw nand ptr @word, i32 5 seq_cst fence acquire "
      "%r = load atomic i32, ptr @word monotonic, align 4", 0xFFFFFFFA),
