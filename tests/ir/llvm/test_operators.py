@@ -20,7 +20,8 @@ from difftest.oracles.registry import load_oracle
 
 CALLS_PER_FUNCTION = 24
 DECIMALS = ("0", "0.5", "1", "1.5", "2.5", "0.1", "127.5", "256", "2147483648", "9.3e18", "inf")
-CRASHES_LLVM_22 = {"i200": ("fshl", "fshr"), "fp128": ("minimum[", "maximum[")}  # in the code generator
+# LLVM 22's code generator crashes on the intrinsics, and gives a finite half where the conversions overflow.
+BUGS_IN_LLVM_22 = {"i200": ("fshl", "fshr", "sitofp.half", "uitofp.half"), "fp128": ("minimum[", "maximum[")}
 QUICK_TYPES = [llvm.IntType(25), llvm.FLOAT]
 OTHER_TYPES = [
     *map(llvm.IntType, (1, 2, 8, 16, 32, 64, 128, 200)),
@@ -147,7 +148,7 @@ def disagreements(calls, results):
     "type", [*QUICK_TYPES, *(pytest.param(type, marks=pytest.mark.slow) for type in OTHER_TYPES)], ids=str
 )
 def test_native_code_gives_what_the_interpreter_allows(type):
-    module = module_of(type, lambda name: not name.startswith(CRASHES_LLVM_22.get(str(type), ())))
+    module = module_of(type, lambda name: not name.startswith(BUGS_IN_LLVM_22.get(str(type), ())))
     calls = tuple(defined_calls(module))
     oracle = load_oracle("llvmlite")
     options = oracle.with_defaults({"opt": "none", "codegen": "1"})
