@@ -106,6 +106,8 @@ ENDINGS = """
 declare i32 @printf(ptr, ...)
 declare i32 @atexit(ptr)
 declare void @exit(i32)
+declare void @_Exit(i32)
+declare i32 @__cxa_atexit(ptr, ptr, ptr)
 declare void @abort()
 declare void @llvm.trap()
 define void @say(i32 %x) {
@@ -118,6 +120,18 @@ define internal void @goodbye() {
 }
 define void @leave() {
   call i32 @atexit(ptr @goodbye)
+  call void @exit(i32 3)
+  unreachable
+}
+define internal void @say_address(ptr %p) {
+  %x = ptrtoint ptr %p to i32
+  call void @say(i32 %x)
+  call void @_Exit(i32 4)
+  unreachable
+}
+define void @leave_early() {
+  call i32 @atexit(ptr @goodbye)
+  call i32 @__cxa_atexit(ptr @say_address, ptr inttoptr (i64 5 to ptr), ptr null)
   call void @exit(i32 3)
   unreachable
 }
@@ -140,6 +154,11 @@ def test_output_belongs_to_its_step_and_exit_runs_the_handlers(oracle):
     first, second = run(oracle, ENDINGS, ("say", 7), ("leave",), ("say", 8)).calls
     assert (first.state.output, second.state.output) == (b"7\n", b"99\n")
     assert (second.status, second.values) == (Status.EXITED, (3,))
+
+
+def test_a_handler_gets_its_argument_and_may_skip_the_others(oracle):
+    (result,) = run(oracle, ENDINGS, ("leave_early",)).calls
+    assert (result.status, result.values, result.state.output) == (Status.EXITED, (4,), b"5\n")
 
 
 @pytest.mark.parametrize("function", ["give_up", "trap"])

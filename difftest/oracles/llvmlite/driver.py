@@ -40,6 +40,8 @@ MATH_ROUTINES = (
 )
 LIBC = ctypes.CDLL(None)
 Procedure = ctypes.CFUNCTYPE(None)
+Handler = ctypes.CFUNCTYPE(None, ctypes.c_void_p)
+Registrar = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_void_p)
 Thunk = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_void_p)
 
 
@@ -213,15 +215,19 @@ class Instance:
         self.request = request
         self.host_calls: list[tuple[str, list[int]]] = []
         self.values_handed = 0
-        self.exit_handlers: list[int] = []
+        self.exit_handlers: list[tuple[int, int | None]] = []  # each with its argument
         self.snapshots: dict[str, tuple[bytes, dict[int, bytes]]] = {}
         self.send: Send = print
         self.read_output: Callable[[], bytes] = bytes
         self.hooks = runtime_routines() | {
             "difftest.host": Thunk(self.on_host_call),
             "exit": ctypes.CFUNCTYPE(None, ctypes.c_uint32)(self.on_exit),
-            "abort": Procedure(lambda: self.end({"status": "trapped", "trap": "abort", **self.state()})),
-            "difftest.atexit": ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p)(self.on_atexit),
+            "_exit": ctypes.CFUNCTYPE(None, ctypes.c_uint32)(self.on_quick_exit),
+            "_Exit": ctypes.CFUNCTYPE(None, ctypes.c_uint32)(self.on_quick_exit),
+            "abort": Procedure(self.on_abort),
+            "__assert_fail": Procedure(self.on_abort),
+            "difftest.atexit": Registrar(lambda handler, _: self.on_atexit(handler, None)),
+            "difftest.__cxa_atexit": Registrar(self.on_atexit),
         }
         code, self.structor_counts = compile_program(request)
         self.symbols = self.link(code, cleanup)
@@ -250,7 +256,7 @@ class Instance:
         return [function for _, function, _ in sorted(rows, key=lambda row: row[0]) if function]
 
     def steps(self) -> Iterator[Reply]:
-        self.exit_handlers = self.structors("difftest.global_dtors")
+        self.exit_handlers = [(destructor, None) for destructor in self.structors("difftest.global_dtors")]
         for constructor in self.structors("difftest.global_ctors"):
             Procedure(constructor)()
         yield {"status": "returned", **self.state()}
@@ -278,14 +284,21 @@ class Instance:
         data = pack(values, results)
         ctypes.memmove(buffer, data, len(data))
 
-    def on_atexit(self, handler: int) -> int:
-        self.exit_handlers.append(handler)
+    def on_atexit(self, handler: int, argument: int | None) -> int:
+        self.exit_handlers.append((handler, argument))
         return 0
 
     def on_exit(self, status: int) -> None:
         while self.exit_handlers:
-            Procedure(self.exit_handlers.pop())()
+            handler, argument = self.exit_handlers.pop()
+            Handler(handler)(argument)
+        self.on_quick_exit(status)
+
+    def on_quick_exit(self, status: int) -> None:
         self.end({"status": "exited", "values": [status], **self.state()})
+
+    def on_abort(self) -> None:
+        self.end({"status": "trapped", "trap": "abort", **self.state()})
 
     def on_illegal_instruction(self, number: int, details: int, context: int) -> None:
         address = ctypes.c_uint64.from_address(details + 16).value  # siginfo_t's si_addr

@@ -15,6 +15,7 @@ from difftest.model.hosts import HOST_VALUES
 from difftest.oracles.llvmlite import harness
 
 _PLAIN_NAME = re.compile(r"(?!\.L)[A-Za-z.][\w.$-]*", re.ASCII)
+_DEFINED_BY_THE_JIT = frozenset({"atexit", "__cxa_atexit"})  # so the driver has them under other names
 
 
 def case_request(case: Case[Module], *, readable: bool) -> dict[str, Any]:
@@ -66,11 +67,14 @@ def _reaches_the_process(function: Function) -> bool:
 
 def _linkable(module: Module) -> Module:
     """The module as LLVM should get it. Its symbols are still keyed by their names in the case."""
-    if "atexit" not in module.functions and not any(map(_needs_another_name, _symbols(module))):
+    if _DEFINED_BY_THE_JIT.isdisjoint(module.functions) and not any(
+        map(_needs_another_name, _symbols(module))
+    ):
         return module
     module = clone_module(module)
-    if (atexit := module.functions.get("atexit")) and atexit.is_declaration:
-        atexit.name = "difftest.atexit"  # the JIT has an `atexit` of its own
+    for name in _DEFINED_BY_THE_JIT & module.functions.keys():
+        if module.functions[name].is_declaration:
+            module.functions[name].name = f"difftest.{name}"
     for index, symbol in enumerate(filter(_needs_another_name, _symbols(module))):
         symbol.name = module.unused_name(f"own{index}.{re.sub(r'[^A-Za-z0-9]', '_', symbol.name)}")
     return module
@@ -90,4 +94,4 @@ def _needs_another_name(symbol: Function | GlobalVariable) -> bool:
 
 @functools.lru_cache(maxsize=4096)
 def _is_in_c_library(name: str) -> bool:
-    return name == "atexit" or hasattr(ctypes.CDLL(None), name)
+    return name in _DEFINED_BY_THE_JIT or hasattr(ctypes.CDLL(None), name)
