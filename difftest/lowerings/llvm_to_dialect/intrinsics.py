@@ -1,14 +1,14 @@
 """Intrinsics: as one operation where there is one, and otherwise spelled out."""
 
 from collections.abc import Callable, Sequence
-from functools import partial, reduce
+from functools import partial
 
 from difftest.ir import dialect, llvm
 from difftest.ir.dialect import I32, I64, POINTER, Value
 from difftest.ir.llvm.module import called_intrinsic
-from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
+from difftest.lowerings.llvm_to_dialect import floats
 from difftest.lowerings.llvm_to_dialect.emitter import Emitter
-from difftest.lowerings.llvm_to_dialect.types import lower_type, result_types
+from difftest.lowerings.llvm_to_dialect.types import result_types
 from difftest.model.errors import UnsupportedError
 
 Rule = Callable[[Emitter, llvm.Call], Value | None]
@@ -75,51 +75,6 @@ def _block_operation(name: str, emitter: Emitter, call: llvm.Call) -> Value | No
     return _apply(emitter, call, f"llvm.intr.{name}", _variable_args(emitter, call), isVolatile=is_volatile)
 
 
-def _round_to_integer(rounding: str, emitter: Emitter, call: llvm.Call) -> Value:
-    """Out of range, the intrinsic gives some number where the cast gives poison."""
-    rounded = emitter.emit(rounding, emitter.value(call.args[0]))
-    return emitter.emit("llvm.freeze", emitter.emit("arith.fptosi", rounded, to=lower_type(call.type)))
-
-
-def _canonicalize(emitter: Emitter, call: llvm.Call) -> Value:
-    value = emitter.value(call.args[0])
-    quiet = emitter.number(value.type, FORMAT_OF_WIDTH[call.type.scalar.bits].nan)
-    return emitter.select(emitter.compare("uno", value, value), quiet, value)
-
-
-def _is_fpclass(emitter: Emitter, call: llvm.Call) -> Value:
-    value, wanted = emitter.value(call.args[0]), llvm.bits_of(call.args[1]) or 0
-    form = FORMAT_OF_WIDTH[dialect.width_of(value.type)]
-    integers = dialect.with_element(value.type, dialect.IntegerType(form.width))
-    bits = emitter.emit("arith.bitcast", value, to=integers)
-    magnitude = emitter.emit("arith.andi", bits, emitter.number(integers, form.sign_bit - 1))
-
-    def within(number: Value, first: int, last: int) -> Value:
-        return emitter.emit(
-            "arith.andi", emitter.compare("uge", number, first), emitter.compare("ule", number, last)
-        )
-
-    # In the order of the mask's bits: the two kinds of NaN, then from minus infinity up.
-    positive = [
-        (0, 0),
-        (1, form.fraction_mask),
-        (form.fraction_mask + 1, form.infinity - 1),
-        (form.infinity,) * 2,
-    ]
-    negative = [(first | form.sign_bit, last | form.sign_bit) for first, last in reversed(positive)]
-    classes = [
-        (magnitude, form.infinity + 1, form.nan - 1),
-        (magnitude, form.nan, form.sign_bit - 1),
-        *((bits, first, last) for first, last in (*negative, *positive)),
-    ]
-    tests = [within(*bounds) for index, bounds in enumerate(classes) if wanted >> index & 1]
-    found = reduce(partial(emitter.emit, "arith.ori"), tests, emitter.number(lower_type(call.type), 0))
-    if wanted & 0b11 in (0b01, 0b10):
-        return found
-    # This does not look at a NaN's bits, which may be open.
-    return emitter.select(emitter.compare("ord", value, value), found, wanted & 1)
-
-
 def _ptrmask(emitter: Emitter, call: llvm.Call) -> Value:
     pointer, mask = _variable_args(emitter, call)
     address = emitter.emit("arith.andi", emitter.emit("llvm.ptrtoint", pointer, to=mask.type), mask)
@@ -168,15 +123,17 @@ _RULES: dict[str, Rule] = {
     **{f"vector.reduce.{name}": partial(_reduction, kind) for name, kind in _REDUCTION_KINDS.items()},
     **{name: partial(_block_operation, name) for name in ("memcpy", "memmove", "memset")},
     "memcpy.inline": partial(_block_operation, "memcpy"),
-    **dict.fromkeys(("fptosi.sat", "fptoui.sat", "minimumnum", "maximumnum", "ldexp", "frexp"), _by_name),
-    **dict.fromkeys(("lround", "llround"), partial(_round_to_integer, "math.round")),
-    **dict.fromkeys(("lrint", "llrint"), partial(_round_to_integer, "math.roundeven")),
+    **dict.fromkeys(("fptosi.sat", "fptoui.sat", "minimumnum", "maximumnum"), _by_name),
+    **dict.fromkeys(("lround", "llround"), partial(floats.round_to_integer, "math.round")),
+    **dict.fromkeys(("lrint", "llrint"), partial(floats.round_to_integer, "math.roundeven")),
     **dict.fromkeys(("masked.load", "masked.store", "masked.gather", "masked.scatter"), _masked_access),
     **dict.fromkeys(("expect", "threadlocal.address"), lambda emitter, call: emitter.value(call.args[0])),
     # Without its markers, a variable only lives longer.
     **dict.fromkeys(("lifetime.start", "lifetime.end", "donothing", "sideeffect"), lambda *_: None),
-    "canonicalize": _canonicalize,
-    "is.fpclass": _is_fpclass,
+    "canonicalize": floats.canonicalize,
+    "is.fpclass": floats.is_fpclass,
+    "ldexp": floats.ldexp,
+    "frexp": floats.frexp,
     "ptrmask": _ptrmask,
     "load.relative": _load_relative,
 }
