@@ -30,6 +30,10 @@ _NOT_PLAIN = STRUCTURAL | HAS_LABELS
 
 
 def map_labels(op: Operator, args: Immediates, convert: Callable[[Any], object]) -> Immediates:
+    """For an operator of HAS_LABELS."""
+    if len(args) == 1:
+        return (convert(args[0]),)
+
     def mapped(kind: Imm, arg: Any) -> object:
         if kind is Imm.LABELS:
             return tuple(map(convert, arg))

@@ -194,3 +194,11 @@ def test_literals_in_calls_keep_their_bits():
 )
 def test_features(text, features):
     assert wasm.features_of(wasm.parse_module(text)) == set(features.split())
+
+
+def test_a_bare_extern_pattern_takes_any_reference_but_null():
+    line = '(assert_return (invoke "f") (ref.extern))'
+    case = LANGUAGE.parse(f'(module (func (export "f") (result externref) unreachable)) {line}')
+    (expected,) = case.calls[0].expected.values
+    assert [expected.allows(reference) for reference in (0, 1, 2, 40)] == [False, True, True, True]
+    assert LANGUAGE.format_case(case).splitlines()[-1] == line

@@ -7,7 +7,7 @@ from difftest.ir.wasm.binary import codes
 from difftest.ir.wasm.binary.codes import LimitFlag, Section, SegmentFlag
 from difftest.ir.wasm.binary.reader import Reader
 from difftest.ir.wasm.flat import build_tree
-from difftest.ir.wasm.instructions import InstrSeq, Label, instr, walk
+from difftest.ir.wasm.instructions import InstrSeq, Label, instr
 from difftest.ir.wasm.module import (
     FUNCTION_LIST,
     Custom,
@@ -23,7 +23,6 @@ from difftest.ir.wasm.module import (
     Table,
     Tag,
 )
-from difftest.ir.wasm.operators import Imm
 from difftest.ir.wasm.types import (
     FUNCREF,
     I32,
@@ -199,7 +198,7 @@ class _Decoder:
             raise TooLargeError(f"the module has more than {MAX_LOCALS_IN_MODULE:,} locals", reader.place)
         body = self.code(reader, label)
         reader.finish("a function")
-        if self.data_count is None and any(Imm.DATA in node.op.immediates for node in walk(body)):
+        if self.data_count is None and reader.names_data:
             raise reader.error("code that names a data segment needs a data count section")
         return Function(self.declared_types.pop(), locals_, body, label)
 

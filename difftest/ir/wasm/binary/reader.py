@@ -23,12 +23,13 @@ _NO_TYPE = FuncType()
 
 
 class Reader:
-    __slots__ = ("data", "origin", "position")
+    __slots__ = ("data", "names_data", "origin", "position")
 
     def __init__(self, data: bytes, origin: int = 0) -> None:
         self.data = data
         self.origin = origin  # where `data` starts in the file
         self.position = 0
+        self.names_data = False  # whether an operator has named a data segment
 
     @property
     def place(self) -> str:
@@ -83,14 +84,14 @@ class Reader:
 
     def integer(self, width: int, signed: bool = False) -> int:
         value = shift = 0
-        while True:
-            byte = self.byte()
+        for byte in self.data[self.position : self.position + (width + 6) // 7]:
             value |= (byte & 0x7F) << shift
             shift += 7
             if byte < 0x80:
+                self.position += shift // 7
                 break
-            if shift >= width:
-                raise self.error("integer representation too long")
+        else:
+            raise self.error("integer representation too long" if shift >= width else "unexpected end")
         if signed and byte & 0x40:
             value -= 1 << shift
         if shift > width and value >> width - signed not in (0, -1):
@@ -180,9 +181,14 @@ class Reader:
 
     def operators(self) -> Iterator[FlatOperator]:
         """Up to the end of the data. A label is a depth, and a block type may be a type index."""
-        size = len(self.data)
-        while self.position < size:
-            code = self.byte()
+        data, size = self.data, len(self.data)
+        while (position := self.position) < size:
+            code = data[position]
+            if code in _SMALL_IMMEDIATE and position + 1 < size and data[position + 1] < 0x40:
+                self.position = position + 2  # most code is such two-byte instructions
+                yield _SMALL_IMMEDIATE[code], _SMALL_ARGS[data[position + 1]]
+                continue
+            self.position = position + 1
             if code in _PREFIXES:
                 code = code << 32 | self.u32()
             try:
@@ -192,9 +198,14 @@ class Reader:
                 raise self.error(f"unknown opcode {prefix}{code & 0xFFFFFFFF:#x}") from None
             yield op, read(self) if read else ()
 
+    def data_index(self) -> int:
+        self.names_data = True
+        return self.u32()
+
 
 _IMMEDIATES: dict[Imm, Callable[[Reader], object]] = {
     **dict.fromkeys(Imm, Reader.u32),
+    Imm.DATA: Reader.data_index,
     Imm.LABELS: lambda reader: reader.vector(Reader.u32),
     Imm.BLOCK_TYPE: Reader.block_type,
     Imm.CATCHES: lambda reader: reader.vector(Reader.catch),
@@ -226,3 +237,8 @@ def _immediates_reader(op: Operator) -> Callable[[Reader], Immediates] | None:
 
 _PREFIXES = frozenset(op.prefix for op in OPERATORS.values())
 _DECODERS = {(op.prefix or 0) << 32 | op.opcode: (op, _immediates_reader(op)) for op in OPERATORS.values()}
+_NUMBERS = Imm.LOCAL, Imm.GLOBAL, Imm.FUNCTION, Imm.LABEL, Imm.I32, Imm.I64
+_SMALL_IMMEDIATE = {
+    op.opcode: op for op in OPERATORS.values() if len(op.immediates) == 1 and op.immediates[0] in _NUMBERS
+}
+_SMALL_ARGS = [(number,) for number in range(0x40)]

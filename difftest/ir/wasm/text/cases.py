@@ -8,6 +8,7 @@ from difftest.ir.wasm.meanings.openness import MOST_PATTERNS
 from difftest.ir.wasm.module import ExternKind, Module
 from difftest.ir.wasm.text.commands import (
     CALL_COMMANDS,
+    NOT_NULL,
     TRAP_MESSAGES,
     expected_result,
     read_action,
@@ -107,6 +108,8 @@ def _format_call(module: Module, call: Call, type_: FuncType) -> str:
 def format_value(module: Module, value: Value, type_: ValType) -> str | None:
     """None if the text format has no way to say it."""
     if isinstance(type_, RefType):
+        if value == NOT_NULL:
+            return "(ref.extern)" if type_.heap is Heap.EXTERN else "(ref.any)"
         return _format_reference(module, value, type_) if isinstance(value, int) else None
     options = [_format_pattern(bits, mask, type_) for bits, mask in _patterns(value)]
     if not options or not all(options):

@@ -9,7 +9,7 @@ from difftest.ir.wasm.text.literals import parse_float, parse_integer, parse_str
 from difftest.ir.wasm.text.sexpr import Form, Source
 from difftest.ir.wasm.types import NumType, RefType, ValType
 from difftest.model.outcomes import Result, Status, Trap
-from difftest.model.values import FIRST_HOST_REFERENCE, NULL_REFERENCE, SOME_REFERENCE, Value
+from difftest.model.values import FIRST_HOST_REFERENCE, NULL_REFERENCE, SOME_REFERENCE, Open, Pattern, Value
 
 # The specification's words. We write the first.
 TRAP_MESSAGES = {
@@ -31,7 +31,9 @@ TRAP_MESSAGES = {
     Trap.UNSHARED_WAIT: ("expected shared memory",),
 }
 CALL_COMMANDS = ("invoke", "assert_return", "assert_trap", "assert_exception", "assert_exhaustion")
+NOT_NULL = Open(SOME_REFERENCE, 0xFFFF_FFFF, 0, (tuple(Pattern(1 << bit, 1 << bit) for bit in range(32)),))
 
+_ANY_REFERENCE = ("extern", SOME_REFERENCE), ("any", SOME_REFERENCE)
 _VECTOR_SHAPES = ("i8x16", "i16x8", "i32x4", "i64x2", "f32x4", "f64x2")
 _REFERENCE_KINDS = ("null", "extern", "host", "func", "any", "eq", "i31", "struct", "array", "exn")
 
@@ -108,10 +110,16 @@ def expected_result(source: Source, command: Form) -> Result | None:
     """What one of CALL_COMMANDS says of its call. A trap's message in other words allows any kind."""
     if command.head == "assert_return":
         results = read_results(source, command)
-        return Result(values=tuple(one_of(*(each.value for each in options)) for options in results))
+        return Result(values=tuple(map(_any_of, results)))
     if command.head == "assert_trap":
         return Result(Status.TRAPPED, traps=trap_kinds(read_name(source, command)) or tuple(TRAP_MESSAGES))
     return Result(Status.THREW) if command.head == "assert_exception" else None
+
+
+def _any_of(options: list[Literal]) -> Value:
+    # These two patterns take the host's references as well as the program's own.
+    values = [NOT_NULL if each in _ANY_REFERENCE else each.value for each in options]
+    return values[0] if len(values) == 1 else one_of(*values)
 
 
 def _read_literal(source: Source, form: Form) -> Literal:

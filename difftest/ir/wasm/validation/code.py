@@ -79,16 +79,17 @@ class CodeChecker:
             return
         if len(node.args) != len(op.immediates):
             raise InvalidError(f"it takes {len(op.immediates)} immediates")
-        if op in _RULES:
-            _RULES[op](self, *node.args)
+        if rule := _RULES.get(op):
+            rule(self, *node.args)
         else:
             params, results = signature(self.context, node)
-            self.pop_all(params)
+            for expected in params[::-1]:
+                self.pop(expected)
             if op.ends_flow:
                 require(self.context.are_subtypes(results, self.results), "type mismatch in the results")
             else:
                 self.push(*results)
-            if op.family is Family.CONST and not 0 <= node.args[0] < _CONSTANT_BOUNDS[op]:
+            if op in _CONSTANT_BOUNDS and not 0 <= node.args[0] < _CONSTANT_BOUNDS[op]:
                 raise InvalidError("the constant is not a bit pattern of its type")
         if op.ends_flow:
             del self.stack[self.frame.base :]
