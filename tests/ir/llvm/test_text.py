@@ -180,3 +180,17 @@ def test_a_long_chain_of_blocks_needs_no_recursion():
     blocks = "".join(f"b{n}: br i1 false, label %out, label %b{n + 1}\n" for n in range(1500))
     module = llvm.clone_module(read(f"define i32 @main() {{ {blocks} b1500: ret i32 1 out: ret i32 0 }}"))
     assert llvm.ExecutionEngine(read(llvm.format_module(module))).run_main().values == (1,)
+
+
+def test_a_call_whose_arguments_fit_takes_its_callees_type():
+    text = """
+    declare i32 @printf(ptr, ...)
+    declare void @take(i32)
+    define void @f(ptr %p) {
+      %n = call i32 @printf(ptr %p, double 1.0)
+      call void (...) @take(i32 %n)
+      call void (...) @take(ptr %p)
+      ret void
+    }"""
+    calls = llvm.parse_module(text).functions["f"].entry.instructions[:3]
+    assert [str(call.signature) for call in calls] == ["i32 (ptr, ...)", "void (i32)", "void (...)"]

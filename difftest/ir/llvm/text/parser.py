@@ -4,7 +4,7 @@ from difftest.ir.llvm.intrinsics import is_annotation
 from difftest.ir.llvm.module import LINKAGES, Argument, Function, GlobalVariable, Module
 from difftest.ir.llvm.text.read_instructions import InstructionReader
 from difftest.ir.llvm.text.tokens import END, name_of
-from difftest.ir.llvm.text.upgrade import respell_intrinsics
+from difftest.ir.llvm.text.upgrade import respell_intrinsics, restore_prototypes
 from difftest.ir.llvm.types import I8, VOID, FunctionType
 from difftest.model.errors import UnsupportedError
 
@@ -33,6 +33,7 @@ class _ModuleReader(InstructionReader):
         for block, position in self.undefined_blocks.items():
             raise self.error(f"the block {block.name} is not defined", position)
         respell_intrinsics(self._module)
+        restore_prototypes(self._module)
         if self._is_foreign and "llvm.va_start" in self._module.functions:
             raise UnsupportedError("variadic functions of another target")
         return self._module

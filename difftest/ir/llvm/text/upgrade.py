@@ -1,4 +1,4 @@
-"""Gives each modelled intrinsic the one spelling that INTRINSICS has, whichever release wrote the file."""
+"""Gives calls one spelling, whichever release or tool wrote the file."""
 
 from difftest.ir.llvm.instructions import Call
 from difftest.ir.llvm.intrinsics import Intrinsic, intrinsic_name
@@ -8,7 +8,22 @@ from difftest.ir.llvm.values import NO_ATTRIBUTES, Value, const
 from difftest.model.errors import InvalidError
 
 
+def restore_prototypes(module: Module) -> None:
+    """mini-llvm calls `printf` as if it were not variadic, and old C does the opposite with any function.
+
+    To LLVM such a call is undefined, so one whose arguments fit takes its callee's type.
+    """
+    for call in module.instructions():
+        if not isinstance(call, Call) or not isinstance(callee := call.callee, Function):
+            continue
+        if callee.variadic or call.signature.variadic:
+            given = [arg.type for arg in call.args][: len(callee.args) if callee.variadic else None]
+            if given == [arg.type for arg in callee.args] and call.type is callee.result:
+                call.signature = callee.signature
+
+
 def respell_intrinsics(module: Module) -> None:
+    """Each modelled one gets the spelling that INTRINSICS has."""
     calls = [call for call in module.instructions() if isinstance(call, Call)]
     for name, function in list(module.functions.items()):
         if function.intrinsic and function.is_declaration:
