@@ -174,7 +174,7 @@ def test_state_after_each_step():
     _, start, ask, write, grow = wasm.interpret(
         case_of(text, Call("ask"), Call("write"), Call("grow"))
     ).results
-    assert ask.values == (host_value(0, 64), NULL_REFERENCE, host_value(2, 32))
+    assert ask.values == (host_value(0, 64), NULL_REFERENCE, host_value(1, 32))
     assert (ask.state.host_calls, write.state.host_calls) == ((HostCall("env.next", (5,)),), ())
     assert ask.state.memories["m"] is start.state.memories["m"]
     assert (start.state.globals, write.state.globals) == ({"g": 0}, {"g": 3})

@@ -105,3 +105,11 @@ def test_cases_cut_from_the_suite_hold_after_printing(path):
                 assert not expected.traps or set(expected.traps) & set(result.traps), line
                 for wanted, found in zip(expected.values, map(witness, result.values), strict=True):
                     assert wanted.allows(found) if isinstance(wanted, Open) else wanted == found, line
+
+
+def test_cutting_copies_a_pure_function_into_its_importer():
+    script = """(register "m") (module (func (export "f") (import "m" "one") (result f32)))
+        (assert_return (invoke "f") (f32.const 1))"""
+    (only,), left_out = wasm.cut_script(MODULE + script)
+    assert left_out == 0
+    assert wasm.interpret(only.case).calls[0].values == (0x3F800000,)

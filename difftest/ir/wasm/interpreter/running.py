@@ -1,5 +1,6 @@
 """Runs a case in the outside world that every oracle gives it, and reports each step."""
 
+import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -112,7 +113,7 @@ class _Run:
         self.output = bytearray()  # of this step, unless it is written at once
         self.write = write or self.output.extend
         self.host_calls: list[HostCall] = []  # of this step
-        self.host_values = 0
+        self.ordinals = itertools.count()
 
     def outcome(self, case: Case[Module]) -> Outcome:
         results = [Result()]
@@ -178,10 +179,10 @@ class _Run:
             _require_defaults(type_.results)
             self.store.allocate(_HOST_CALL_BYTES)
             self.host_calls.append(HostCall(str(name), tuple(map(outward, arguments, type_.params))))
-            first, self.host_values = self.host_values, self.host_values + len(type_.results)
+            # A reference is null, and uses up none of the host's values.
             return [
-                None if isinstance(result, RefType) else host_value(ordinal, result.bits)
-                for ordinal, result in enumerate(type_.results, first)
+                None if isinstance(result, RefType) else host_value(next(self.ordinals), result.bits)
+                for result in type_.results
             ]
 
         return log

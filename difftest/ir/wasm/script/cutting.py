@@ -1,14 +1,18 @@
 """Cuts a script into cases that stand alone, so that any oracle or lowering can be tested on it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from difftest.ir.wasm.module import ExternKind, Module
+from difftest.ir.wasm.module import ExternKind, Function, Import, Module
+from difftest.ir.wasm.operators import Family, Imm
 from difftest.ir.wasm.text.cases import read_call
 from difftest.ir.wasm.text.commands import CALL_COMMANDS, identifier, read_name, subject
 from difftest.ir.wasm.text.modules import read_module
 from difftest.ir.wasm.text.sexpr import Form, Source
+from difftest.ir.wasm.types import NumType, member_types
 from difftest.model.cases import Call, Case
+
+_PURE = Family.CONST, Family.NUMERIC
 
 
 class ScriptCase(NamedTuple):
@@ -70,6 +74,7 @@ class _Cutter:
         if mode != ["instance"]:
             self.definitions.update(dict.fromkeys(names, module))
         if mode != ["definition"]:
+            module = self.with_imports_copied(module)
             self.made.append(_Instance(self.source.position(form.start)[0], module, self.link(module)))
             self.instances.update(dict.fromkeys(names, self.made[-1]))
 
@@ -79,6 +84,27 @@ class _Cutter:
         if (name := "".join(form.atoms[2:3])) not in self.definitions:
             raise self.source.error("there is no such module", form.start)
         return self.definitions[name]
+
+    def with_imports_copied(self, module: Module) -> Module:
+        """If every imported function is pure, the module with copies of them in their place."""
+        functions = []
+        for function in module.functions:
+            found = self.pure_function(function.imported) if function.imported else function
+            if found is None:
+                return module
+            functions.append(replace(found, type=function.type))
+        return replace(module, functions=tuple(functions))
+
+    def pure_function(self, name: Import) -> Function | None:
+        if name.module not in self.registered:
+            return None
+        exporter = self.registered[name.module].module
+        index = exporter.exported(ExternKind.FUNC).get(name.name)
+        if index is None or (function := exporter.functions[index]).imported:
+            return None
+        types = (*member_types(exporter.func_type(function.type)), *function.locals)
+        is_pure = all(node.op.family in _PURE or Imm.LOCAL in node.op.immediates for node in function.body)
+        return function if is_pure and all(isinstance(each, NumType) for each in types) else None
 
     def link(self, module: Module) -> bool:
         """Whether the module stands alone. Those that it imports from no longer do: it may change them."""
@@ -92,7 +118,7 @@ class _Cutter:
     def call(self, command: Form) -> bool:
         action = subject(self.source, command)
         if action.head == "module":
-            self.link(self.read(action))
+            self.link(self.with_imports_copied(self.read(action)))
         instance = self.instances.get(identifier(action))
         if (
             action.head != "invoke"
