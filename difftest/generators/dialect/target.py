@@ -102,7 +102,9 @@ def target_for(profile: Profile) -> Target:
         accepts=partial(_accepts, profile),
         stray_poison=0.1,
         folding=0.25,
-        for_weight=16,
+        kernel_weight=12,
+        movable_share=0.35,
+        for_weight=20,
     )
 
 

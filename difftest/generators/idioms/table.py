@@ -38,6 +38,11 @@ FAMILIES = {
     "count": "ctlz cttz ctpop",
     "unary": "neg not abs",
     "ext": "zext sext",
+    "overflow": "sadd.with.overflow uadd.with.overflow ssub.with.overflow usub.with.overflow "
+    "smul.with.overflow umul.with.overflow",
+    "sat": "sadd.sat uadd.sat ssub.sat usub.sat",
+    "funnel": "shld shrd",  # shifts of two values side by side
+    "reorder": "bswap bitreverse",
     "fcmp": "foeq fune folt fole fogt foge",
     "farith": "fadd fsub fmul fdiv",
     "faddsub": "fadd fsub",
@@ -144,6 +149,37 @@ IDIOMS = {
         ($ucmp (add x 1<<k) 2<<k)
         (sub (zext.T ($cmp x y)) (zext.T ($cmp2 x y)))
         (select ($cmp x y) -1 (zext.T ($cmp2 x y)))
+    """,
+    "checked arithmetic": """
+        ($overflow x c)
+        ($overflow x ($ext.T a))
+        ($overflow ($addsub x c) d)
+        (select ($overflow x y) c ($arith x y))
+        (select ($overflow x y) (select ($scmp x 0) min max) ($addsub x y))
+        ($andor ($overflow x y) ($cmp x c))
+        ($addsub z ($ext.T ($overflow x y)))
+        ($sat x c)
+        ($sat ($sat2 x c) d)
+        ($cmp ($sat x c) d)
+        ($cmp ($sat x y) x)
+        (trunc.N ($sat ($ext.T a) y))
+        ($ext.W ($sat x (trunc.T ($ext2.W y))))
+    """,
+    "funnels": """
+        ($funnel x y k)
+        ($funnel x c z)
+        ($funnel c x z)
+        ($funnel x y ($ext.T a))
+        ($funnel x y ($binary z c))
+        ($logic ($funnel x y k) ($shift x j))
+        ($logic ($funnel x y z) ($shift y z))
+        (trunc.N ($funnel x y k))
+        ($reorder ($move x k))
+        ($move ($reorder x) k)
+        ($reorder ($binary ($reorder2 x) y))
+        (trunc.N ($reorder x))
+        ($reorder ($ext.T a))
+        ($cmp ($reorder x) c)
     """,
     "division": """
         ($divrem x c)

@@ -8,7 +8,7 @@ from difftest.model.values import Shape
 
 V = TypeVar("V")
 
-COMPARISONS = frozenset(FAMILIES["cmp"].split() + FAMILIES["fcmp"].split())
+COMPARISONS = frozenset(name for family in ("cmp", "fcmp", "overflow") for name in FAMILIES[family].split())
 CONVERSIONS = frozenset(
     ["zext", "sext", "trunc", "sitofp", "uitofp", "fptosi", "fptoui", "fpext", "fptrunc", "bitcast"]
 )

@@ -88,7 +88,9 @@ def target_for(profile: Profile) -> Target:
         accepts=partial(_accepts, features),
         stray_poison=0.8,
         folding=0.04,
-        for_weight=4,
+        kernel_weight=5,
+        movable_share=0.12,
+        for_weight=3,
     )
 
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from difftest.generators.choices import Choices
 from difftest.generators.ssa.rehearsal import Rehearsal, is_always_defined
-from difftest.generators.ssa.sketch import Function, Value
+from difftest.generators.ssa.sketch import Function
 from difftest.generators.ssa.writer import Writer
-from difftest.generators.values import boundary_value, related_value
+from difftest.generators.values import Literal, boundary_value, related_value
 from difftest.model.values import Shape
 
 Arguments = tuple[int, ...]
@@ -56,18 +56,24 @@ class _ArgumentDrawer:
         self._palettes: dict[Shape, list[int]] = defaultdict(list)
 
     def draw(self, writer: Writer) -> Arguments:
-        drawn: dict[Value, int] = {}
+        drawn: list[Literal] = []
+        arguments = []
         for param in writer.function.params:
-            most = writer.trip_counts.get(param)
-            drawn[param] = self._value(writer, param.shape, drawn) if most is None else self._trip_count(most)
-        return tuple(drawn.values())
+            if param in writer.trip_counts:
+                arguments.append(self._trip_count(writer.trip_counts[param]))
+                continue
+            shape = writer.cut_params.get(param, param.shape)
+            drawn.append(Literal(shape, self._value(writer, shape, drawn)))
+            spare = self._choices.bits(param.shape.bits - shape.bits) if shape is not param.shape else 0
+            arguments.append(drawn[-1].bits | spare << shape.bits)
+        return tuple(arguments)
 
-    def _value(self, writer: Writer, shape: Shape, drawn: dict[Value, int]) -> int:
+    def _value(self, writer: Writer, shape: Shape, drawn: list[Literal]) -> int:
         choices = self._choices
         kind = choices.below(10)
         if kind >= 7 and writer.pool.literals:
             return writer.pool.draw(shape, relatedness=1)
-        if kind in (5, 6) and (alike := [bits for param, bits in drawn.items() if param.shape == shape]):
+        if kind in (5, 6) and (alike := [bits for other, bits in drawn if other == shape]):
             return related_value(choices, shape, choices.pick(alike))
         palette = self._palettes[shape]
         position = choices.below(_PALETTE_SIZE)

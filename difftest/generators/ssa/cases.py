@@ -66,12 +66,12 @@ class _Draft:
 def draw_case(choices: Choices, target: Target, size: int) -> tuple[Sketch, tuple[Call, ...]]:
     """The sketch has its guards, and is defined on the calls."""
     draft = _Draft(choices, target)
-    kernel_weight = 4 if Form.FOR in target.forms else 0
+    kernel_weight = target.kernel_weight if Form.FOR in target.forms else 0
     kinds = [
-        (draft.probes, 9),
+        (draft.probes, 12),
         (draft.kernels, kernel_weight),
-        (draft.small_functions, 3),
-        (draft.program, 4),
+        (draft.small_functions, 2),
+        (draft.program, 3),
     ]
     choices.weighted(kinds)(max(size, 4))
     arguments = draw_calls(draft.exports)

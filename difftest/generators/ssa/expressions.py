@@ -15,7 +15,7 @@ _ATTEMPTS = 6
 _FLOAT_CLASSES = 10
 
 
-def operate(writer: Writer, seed: Value | None = None) -> Value:
+def operate(writer: Writer, seed: Value | None = None, *, evenly: bool = False) -> Value:
     """Applies some operator to `seed`, or to a value in scope."""
     choices, swarm = writer.choices, writer.swarm
     seed = seed or writer.operand(writer.shape())
@@ -24,7 +24,7 @@ def operate(writer: Writer, seed: Value | None = None) -> Value:
         shape = writer.shape() if seed.shape.lanes is None else with_lanes(writer.shape(), seed.shape.lanes)
         return writer.apply("select", [seed, *(_arm(writer, shape) for _ in range(2))])
     for _ in range(_ATTEMPTS):
-        operator = swarm.operator(seed.shape)
+        operator = swarm.operator(seed.shape, evenly=evenly)
         if operator and (result := _FORMS[operator.form](writer, operator, seed)):
             return result
     writer.written += 1  # so that a swarm with nothing for this shape still comes to an end
@@ -256,6 +256,8 @@ def expression(writer: Writer, seed: Value | None = None) -> Value:
 _READINGS = {
     "rotl": ("fshl",),
     "rotr": ("fshr",),
+    "shld": ("fshl",),
+    "shrd": ("fshr",),
     "fsqrt": ("sqrt",),
     "nearest": ("roundeven", "rint", "nearbyint", "round"),
     "fmin": ("minnum", "minimum", "minimumnum"),
@@ -297,12 +299,8 @@ class _IdiomWriter:
         return bool(self._readings(operator, source, result))
 
     def operand(self, shape: Shape) -> Value:
-        writer = self._writer
-        value = writer.operand(shape)
-        if value in self._holes:  # the table says itself where a value is used twice
-            value = writer.param(shape) if writer.has_room else writer.operand(shape)
-        self._holes.append(value)
-        return value
+        self._holes.append(self._writer.other_operand(shape, self._holes))
+        return self._holes[-1]
 
     def constant(self, shape: Shape, bits: int) -> Value:
         return self._writer.constant(shape, bits)
@@ -318,10 +316,11 @@ class _IdiomWriter:
                 else name
             )
         if name.endswith("overflow"):
-            return _two_results(writer, name, operands)[1]
+            overflows, plain = _two_results(writer, name, operands)
+            return overflows if name == operator else plain
         if name in ("icmp", "fcmp"):
             return writer.compare(operands[0], operands[1], self._predicate(operator))
-        if name in ("fshl", "fshr"):
+        if operator in ("rotl", "rotr"):
             operands = [operands[0], *operands]
         elif name in ("and", "or") and result.lane_bits == 1 and choices.chance(0.3):
             return self._short_circuit(name, *operands)

@@ -1,6 +1,7 @@
 """The kinds of function: tiny probes of a few operators, loop kernels, and whole programs with helpers."""
 
 from difftest.generators.ssa import branches, loops, memory
+from difftest.generators.ssa.decisions import decision
 from difftest.generators.ssa.expressions import expression, idiom, operate
 from difftest.generators.ssa.sketch import BOOL, I32, I64, Constant, Form, Role, Value, integer, with_lanes
 from difftest.generators.ssa.statements import call_helper, draw_filler, invoke
@@ -30,18 +31,21 @@ def finish(writer: Writer) -> None:
 
 
 def probe(writer: Writer) -> None:
-    """An idiom, or one to three operators in a chain, straight on the arguments."""
+    """An idiom, a decision, or one to three operators in a chain, straight on the arguments."""
     choices = writer.choices
     writer.eagerness, writer.most_params = 0.7, 4
     del writer.shapes[2:]
-    if choices.chance(0.55):
+    kind = choices.below(20)
+    if kind < 7:
+        value, more = operate(writer, evenly=True), choices.pick((0, 1, 1, 2, 2, 3))
+    elif kind < 10 and writer.swarm.offers("select"):
+        value, more = decision(writer), choices.pick((0, 0, 0, 1))
+    else:
         if choices.chance(0.15):
             operate(writer)
         value, more = idiom(writer), choices.pick((0, 0, 0, 1, 1))
-    else:
-        value, more = operate(writer), choices.pick((0, 1, 1, 2, 2, 3))
     for _ in range(more):
-        value = operate(writer, value)
+        value = operate(writer, value, evenly=choices.chance(0.4))
     if choices.chance(0.15):
         _vary_use(writer, value)
     finish(writer)
@@ -65,7 +69,7 @@ def _vary_use(writer: Writer, value: Value) -> None:
 
 
 def kernel(writer: Writer) -> None:
-    """One loop or one small nest, with little around it."""
+    """One loop, one small nest or one tangle of blocks, with little around it."""
     choices = writer.choices
     writer.shapes = [with_lanes(shape, None) for shape in writer.shapes]
     fill = draw_filler(choices, writer.swarm)
@@ -73,8 +77,11 @@ def kernel(writer: Writer) -> None:
     def inner(writer: Writer, size: int) -> None:
         loops.loop(writer, size, fill, plain=choices.chance(0.5))
 
-    kind = choices.below(10)
-    loops.loop(writer, choices.between(1, 6), inner if kind >= 8 else fill, plain=kind < 5)
+    kind = choices.below(11)
+    if kind == 10 and Form.GRAPH in writer.swarm.target.forms:
+        branches.graph(writer, choices.between(2, 12), fill)
+    else:
+        loops.loop(writer, choices.between(1, 6), inner if kind >= 8 else fill, plain=kind < 5)
     if choices.chance(0.3):
         expression(writer, writer.newest_unused())
     finish(writer)

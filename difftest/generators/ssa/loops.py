@@ -135,13 +135,18 @@ class _Loop:
         writer, choices = self._writer, self._writer.choices
         writer.counters.append(counter)
         writer.repeats *= self._most
-        if choices.chance(0.2):  # its one use is a step of affine arithmetic, which can move into the bounds
+        movable = writer.swarm.target.movable_share
+        if choices.chance(
+            movable
+        ):  # its one use is a step of affine arithmetic, which can move into the bounds
             name = choices.pick(("mul", "add", "mul", "sub", "shl"))
             scaled = [counter, writer.literal(counter.shape) if choices.chance(0.5) else self._invariant()]
             writer.counters[-1] = writer.apply(name, scaled[:: choices.pick((1, 1, -1))])
         else:
             writer.offer(counter, needs_use=choices.chance(0.6))
-        if not self._plain and choices.chance(0.12):  # defined only because no trip is made when it is 0
+        if choices.chance(
+            movable / 2 if self._plain else movable
+        ):  # defined only because no trip is made when it is 0
             division_by(writer, self._count)
         mixes = not self._plain and choices.chance(0.6)
         for value in carried if mixes else ():
@@ -316,6 +321,6 @@ def loop(writer: Writer, size: int, fill: Filler, *, plain: bool = False) -> Non
         (made.counted, writer.swarm.target.for_weight),
         (made.tested_first, 3),
         (made.tested_last, 3),
-        (made.flagged, 2),
+        (made.flagged, 3),
     ]
     writer.choices.weighted(styles if Form.WHILE in writer.swarm.target.forms else styles[:1])()

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from difftest.generators.choices import Choices
 from difftest.generators.ssa import branches, loops, memory
 from difftest.generators.ssa.branches import Filler
+from difftest.generators.ssa.decisions import decision
 from difftest.generators.ssa.expressions import idiom, operate
 from difftest.generators.ssa.sketch import BOOL, I32, I64, Array, Form, Function, Invocation, Role, Value
 from difftest.generators.ssa.swarm import Swarm
@@ -87,6 +88,7 @@ class _Kind(NamedTuple):
 _KINDS = (
     _Kind(_chain, 30, 1),
     _Kind(idiom, 12, 0.85),
+    _Kind(decision, 3, 0.5, ("select",)),
     _Kind(_unused, 2, 0.3, ("add", "sub", "mul", "shl")),
     _Kind(_assume, 2, 0.15, ("assume",)),
     _Kind(memory.load, 6, 0.6, ("load",)),

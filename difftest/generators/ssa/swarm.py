@@ -25,7 +25,7 @@ class Swarm:
         self.integer_widths = (*MACHINE_WIDTHS, *self._unusual_widths)
         self.float_widths = self._draw_float_widths() if choices.chance(0.35) else ()
         self._float_share = choices.pick((0.3, 0.6, 0.9)) if self.float_widths else 0
-        has_vectors = self.can(Ability.VECTORS) and choices.chance(0.33)
+        has_vectors = self.can(Ability.VECTORS) and choices.chance(0.4)
         self._vector_share = choices.pick((0.4, 0.7, 1.0)) if has_vectors else 0
         self._odd_lanes = choices.chance(0.25)
         self.flag_share = choices.pick((0, 0, 0.1, 0.3, 0.6))
@@ -34,7 +34,7 @@ class Swarm:
         self.folds = choices.chance(target.folding)
         groups = {group for group, share in GROUP_SHARES.items() if choices.chance(share / 100)}
         self._left_out = {name for name, row in OPERATORS.items() if row.group not in groups}
-        self._menus: dict[tuple[Kind, bool], list[Operator]] = {}
+        self._menus: dict[tuple[Kind, bool, bool], list[Operator]] = {}
         self._favourites = self._draw_favourites()
         self.idioms = self._draw_idioms()
 
@@ -43,7 +43,7 @@ class Swarm:
         odd, wide = self.can(Ability.ODD_WIDTHS), self.can(Ability.WIDE_INTEGERS)
         if odd and choices.chance(0.35):
             for _ in range(choices.between(2, 5)):
-                low, high = choices.pick(((2, 4), (2, 7), (9, 15), (17, 31), (33, 63)))
+                low, high = choices.pick(((2, 3), (2, 7), (9, 15), (17, 31), (33, 63)))
                 widths.append(
                     choices.pick((24, 48, 40)) if choices.chance(0.1) else choices.between(low, high)
                 )
@@ -80,15 +80,15 @@ class Swarm:
     def has_vectors(self) -> bool:
         return bool(self._vector_share)
 
-    def operator(self, shape: Shape) -> Operator | None:
-        """One that may take an operand of this shape."""
-        key = (shape.kind, shape.lanes is not None)
+    def operator(self, shape: Shape, *, evenly: bool) -> Operator | None:
+        """One that may take an operand of this shape. Drawn evenly, the basic ones are no longer the most."""
+        key = (shape.kind, shape.lanes is not None, evenly)
         if key not in self._menus:
             self._menus[key] = [
                 row
                 for row in self._favourites
                 if row.kind in (None, shape.kind) and (shape.lanes or row.form not in LANE_FORMS)
-                for _ in range(row.weight)
+                for _ in range((1 if row.group == "basic" else 2) if evenly else row.weight)
             ]
         return self._choices.pick(self._menus[key]) if self._menus[key] else None
 

@@ -33,6 +33,8 @@ class Target:
     accepts: Callable[[str, Shape, Shape], bool]  # an operator, from one shape to another
     stray_poison: float  # the share of cases that may compute poison where it changes nothing
     folding: float  # the share of cases that compute much on literals alone
+    kernel_weight: int  # of cases that are all loops, where all other cases together have 17
+    movable_share: float  # how often a loop holds each thing that an optimiser would like to move out
     for_weight: int  # of plain counted loops, where all other loops together have 8
 
     def supports(self, name: str, source: Shape, result: Shape) -> bool:

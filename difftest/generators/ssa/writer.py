@@ -31,7 +31,7 @@ from difftest.generators.ssa.sketch import (
     integer,
     with_lanes,
 )
-from difftest.generators.ssa.swarm import Swarm
+from difftest.generators.ssa.swarm import MACHINE_WIDTHS, Swarm
 from difftest.generators.ssa.target import Ability
 from difftest.generators.values import ValuePool
 from difftest.ir.machine.floats import FAST_MATH_FLAGS
@@ -56,6 +56,7 @@ class Writer:
         self.most_params = 6
         self.eagerness = 0.15  # how often an operand is a new parameter, though another value would do
         self.trip_counts: dict[Value, int] = {}  # the parameters that bound loops, and the most for each
+        self.cut_params: dict[Value, Shape] = {}  # those of which only the low bits are used
         self.arrays: list[Array] = []
         self.counters: list[Value] = []  # of the loops around here
         self.repeats = 1  # about how often the code here runs in one call
@@ -188,6 +189,26 @@ class Writer:
         self._unused.pop(value, None)
         return value
 
+    def other_operand(self, shape: Shape, taken: Sequence[Value]) -> Value:
+        value = self.operand(shape)
+        if value not in taken:
+            return value
+        return self._input(shape) if self.has_room else self.operand(shape)
+
+    def _input(self, shape: Shape) -> Value:
+        """A narrow parameter arrives with its register's other bits clean. One cut from a wider does not."""
+        wide = integer(self.choices.pick((32, 64)))
+        is_narrow = shape.kind is Kind.INT and shape.lanes is None and shape.bits < wide.bits
+        share = 0.15 if shape.bits in MACHINE_WIDTHS else 0.6
+        if not (is_narrow and self.swarm.offers("trunc") and self.choices.chance(share)):
+            return self.param(shape)
+        param, narrow = Value(wide), Value(shape)
+        self.function.params.append(param)
+        self.function.statements.insert(0, Operation("trunc", [param], narrow))
+        self.cut_params[param] = shape
+        self._visible[shape].append(narrow)
+        return narrow
+
     def operand_or_literal(self, shape: Shape, literal_share: float = 0.4) -> Value:
         return self.literal(shape) if self.choices.chance(literal_share) else self.operand(shape)
 
@@ -204,7 +225,7 @@ class Writer:
         if choices.chance(0.12 if visible or self.has_room else 1) and (converted := self._converted(shape)):
             return converted
         if self.has_room and (not visible or choices.chance(self.eagerness)):
-            return self.param(shape)
+            return self._input(shape)
         if visible:
             return choices.pick(visible if choices.chance(0.5) else visible[-3:])
         return self.literal(shape)
@@ -219,7 +240,7 @@ class Writer:
         if source is None or self.choices.chance(0.3):
             other = with_lanes(self.swarm.scalar(), shape.lanes)
             if self.has_room and self.choices.chance(self.eagerness):
-                return self.convert(self.param(other), shape) if self.can_convert(other, shape) else None
+                return self.convert(self._input(other), shape) if self.can_convert(other, shape) else None
             known = [values[-1] for values in self._visible.values() if values]
             source = self.choices.pick(known) if known else None
         return self.convert(source, shape) if source and self.can_convert(source.shape, shape) else None

@@ -1,0 +1,100 @@
+"""Nests of selects and logic whose compares all test one value, against constants that lie close together.
+
+Optimisers turn these into minima, clamps, range tests and saturating operations, under side conditions on
+the predicates and the constants. No table could list the ways to get those wrong, so this is a grammar.
+"""
+
+from difftest.generators.ssa.sketch import Constant, Value
+from difftest.generators.ssa.writer import Writer
+from difftest.generators.values import related_value
+from difftest.ir.numerics import lanes
+from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
+from difftest.ir.numerics.integers import sign_bit
+from difftest.model.values import Kind
+
+
+def decision(writer: Writer) -> Value:
+    made = _Decision(writer)
+    return made.logic() if writer.choices.chance(0.15) else made.choice(writer.choices.pick((2, 1, 2, 2, 3)))
+
+
+class _Decision:
+    def __init__(self, writer: Writer) -> None:
+        self._writer = writer
+        self._choices = writer.choices
+        self._shape = writer.shape()
+        self._is_float = self._shape.kind is Kind.FLOAT
+        self._subject = writer.operand(self._shape)
+        self._rival = (
+            writer.other_operand(self._shape, [self._subject]) if writer.choices.chance(0.3) else None
+        )
+        self._seen = [self._subject]
+        self._bounds: list[Constant] = []
+
+    def choice(self, tests: int) -> Value:
+        """Decided by so many compares."""
+        choices = self._choices
+        own = 2 if tests > 1 and choices.chance(0.25) else 1
+        condition = self._test() if own == 1 else self.logic()
+        inner = self.choice(tests - own) if tests > own else self._leaf()
+        outer = self._leaf()
+        for _ in range(2):
+            outer = self._leaf() if outer is inner else outer
+        arms = [inner, outer] if choices.chance(0.5) else [outer, inner]
+        return self._writer.apply("select", [condition, *arms])
+
+    def logic(self) -> Value:
+        left, right = self._test(), self._test()
+        name = self._choices.pick(("and", "or", "and", "or", "xor"))
+        return self._writer.apply(name if self._writer.swarm.offers(name) else "and", [left, right])
+
+    def _test(self) -> Value:
+        writer, choices, tested = self._writer, self._choices, self._subject
+        if not self._is_float and choices.chance(0.2):
+            tested = self._derived(choices.pick(("add", "add", "and", "xor", "sub")))
+        against = self._rival if self._rival and choices.chance(0.7) else self._bound()
+        orders = not self._is_float and choices.chance(0.6)  # as optimisers write them
+        return writer.compare(tested, against, choices.pick(("slt", "sgt", "ult", "ugt")) if orders else "")
+
+    def _derived(self, name: str) -> Value:
+        if not self._writer.swarm.offers(name):
+            return self._subject
+        self._seen.append(self._writer.apply(name, [self._subject, self._rival or self._bound()]))
+        return self._seen[-1]
+
+    def _bound(self) -> Constant:
+        choices, shape = self._choices, self._shape
+        if self._bounds and choices.chance(0.3):
+            return self._near_a_bound()
+        width = shape.lane_bits
+        usual = (0, sign_bit(width), FORMAT_OF_WIDTH[width].one) if self._is_float else (0, -1, 0, 1)
+        kind = choices.below(10)
+        if kind < 4:
+            bits = lanes.splat(choices.pick(usual), width, shape.lanes or 1)
+        elif kind < 7 and not self._is_float:
+            bits = lanes.splat(choices.bits(choices.between(1, width)), width, shape.lanes or 1)
+        else:
+            bits = self._writer.pool.draw(shape)
+        self._bounds.append(self._writer.constant(shape, bits))
+        return self._bounds[-1]
+
+    def _near_a_bound(self) -> Constant:
+        bits = related_value(self._choices, self._shape, self._choices.pick(self._bounds).bits)
+        return self._writer.constant(self._shape, bits)
+
+    def _leaf(self) -> Value:
+        writer, choices = self._writer, self._choices
+        kind = choices.below(20)
+        if kind < 7:
+            return choices.pick(self._seen)
+        if kind < 11:
+            return self._near_a_bound() if self._bounds else self._rival or self._bound()
+        if kind < 16:
+            return writer.other_operand(self._shape, self._seen)
+        if kind < 17:
+            return self._rival or self._bound()
+        if self._is_float:
+            return writer.apply("fneg", [self._subject]) if writer.swarm.offers("fneg") else self._bound()
+        if kind < 18 and writer.swarm.offers("sub"):
+            return writer.apply("sub", [writer.number(self._shape, 0), self._subject])
+        return self._derived(choices.pick(("add", "sub", "or", "xor", "and")))
