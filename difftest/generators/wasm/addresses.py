@@ -24,6 +24,13 @@ def address(scope: Scope, row: Operator, memory: MemoryPlan | None = None) -> tu
     return base, MemArg(offset, align, memory.index)
 
 
+def last_bytes(scope: Scope, row: Operator) -> tuple[Expr, MemArg]:
+    memory = scope.draft.memory()
+    target = scope.draft.area(memory, memory.last_area) + AREA_BYTES - row.access
+    offset = scope.choices.pick((0, 0, 8, target))
+    return known(scope, memory.address, target - offset), MemArg(offset, row.natural_align, memory.index)
+
+
 def _inside(scope: Scope, memory: MemoryPlan, size: int, step: int) -> tuple[Expr, int]:
     choices, area = scope.choices, scope.draft.area(memory)
     last = AREA_BYTES - size

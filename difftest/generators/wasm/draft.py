@@ -111,7 +111,10 @@ class Draft:
         self.allocated: set[int] = set()  # the types that have objects
         self._declared: set[int] = set()
         self._slots_used = 0
+        self._imported_zeros: dict[NumType, int] = {}
         self._add_imports()
+        if Topic.GLOBALS in swarm.topics and choices.chance(0.3):
+            self._import_globals()
 
     def _add_imports(self) -> None:
         choices, swarm = self.choices, self.swarm
@@ -130,6 +133,21 @@ class Draft:
             is_scalar = set(signature.params + signature.results).issubset(_HOST_TYPES)
             if is_scalar and choices.chance(0.25) and self.types.index_of(signature) == index:
                 self.referable.append(self._import("host", f"callback{index}", signature))
+
+    def _import_globals(self) -> None:
+        """Every oracle sets them to zero."""
+        for index in range(self.choices.between(1, 3)):
+            type_, mutable = self.choices.pick((I32, *self.swarm.types)), self.choices.chance(0.6)
+            self.globals.append(Global(type_, mutable, imported=Import("host", f"global{index}")))
+            self.state.append(GlobalPlan(index, type_, mutable))
+            if mutable:
+                self.export(ExternKind.GLOBAL, index)
+            else:
+                self._imported_zeros[type_] = index
+
+    def maybe_import(self, kind: ExternKind, index: int) -> Import | None:
+        """Engines reach an imported item by another path. Only the first item may be one."""
+        return Import("host", kind.value) if index == 0 and self.choices.chance(0.12) else None
 
     def _import(self, module: str, name: str, signature: FuncType) -> Callee:
         type_ = self.types.index_of(signature)
@@ -163,6 +181,9 @@ class Draft:
         choices, name = self.choices, f"{type_}.const"
         if type_ not in (I32, I64) or "extended_const" not in self.swarm.features or not choices.chance(0.5):
             return (instr(name, wrap(number, type_.bits)),)
+        if type_ in self._imported_zeros and choices.chance(0.5):
+            zero = instr("global.get", self._imported_zeros[type_])
+            return (instr(name, wrap(number, type_.bits)), zero, instr(f"{type_}.add"))
         other = boundary_value(choices, shape_of(type_))
         operator = choices.pick(("add", "sub", "mul"))
         if operator == "mul":
@@ -183,7 +204,8 @@ class Draft:
         shared = "threads" in features and choices.chance(0.4)
         maximum = pages + choices.below(3) if shared or choices.chance(0.6) else None
         plans.append(MemoryPlan(len(plans), self.address_type(), pages * PAGE_BYTES, shared))
-        self.memories.append(Memory(pages, maximum, plans[-1].address, shared))
+        imported = None if shared else self.maybe_import(ExternKind.MEMORY, plans[-1].index)
+        self.memories.append(Memory(pages, maximum, plans[-1].address, shared, imported))
         self.export(ExternKind.MEMORY, plans[-1].index)
         return plans[-1]
 

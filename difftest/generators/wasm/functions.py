@@ -29,7 +29,14 @@ def fill(scope: Scope) -> Code:
 
 
 def conclude(scope: Scope) -> Code:
-    """Pushes the results, and observes what would otherwise be lost."""
+    """Observes what would otherwise be lost, and gives the results."""
+    if scope.swarm.has("return_call") and scope.choices.chance(0.3):
+        observations = observe_variables(scope, list(scope.variables))
+        return observations + (scope.grammar.tail_call(scope) or _results(scope))
+    return _results(scope) + ([instr("return")] if scope.choices.chance(0.1) else [])
+
+
+def _results(scope: Scope) -> Code:
     results = [scope.value(type_) for type_ in scope.results]
     if not scope.is_export:
         results = [scope.fit(value, passed_nan_width(value.type)) for value in results]

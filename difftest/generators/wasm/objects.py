@@ -90,7 +90,11 @@ def variable_of(scope: Scope, type_: RefType) -> Expr | None:
         for each in scope.variables
         if isinstance(each.type, RefType) and scope.types.is_subtype(each.type, type_)
     ]
-    return read(scope.choices.pick(fitting)) if fitting and scope.choices.chance(0.7) else None
+    return (
+        read(scope.choices.pick(fitting))
+        if fitting and not scope.prefers_fresh and scope.choices.chance(0.7)
+        else None
+    )
 
 
 def new_struct(scope: Scope, index: int, depth: int) -> Expr:

@@ -37,6 +37,7 @@ class Grammar:
     changing: Callable[["Scope", NumType, Shape | None], Expr]  # a leaf that is not a literal
     throw: MakeStatement
     take_risk: MakeStatement
+    tail_call: MakeStatement
     numbers: dict[NumType, list[MakeValue]]
     references: list[MakeValue]
     statements: list[MakeStatement]
@@ -86,6 +87,7 @@ class Scope:
         self.may_throw = False  # whether the caller expects exceptions
         self.catching = False  # whether an exception thrown here would be expected
         self.collections = 0
+        self.prefers_fresh = False  # whether a reference should be to an object that no variable holds
         self.risks = 0
         self.reckless = False  # whether the next rule that can trap should try to
         self._accesses: list[tuple[Instr, Variable]] = []

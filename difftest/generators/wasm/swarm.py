@@ -63,7 +63,7 @@ _PROGRAM_FEATURES: dict[str, tuple[float, tuple[str, ...]]] = {
     "bulk_memory": (0.5, ()),
     "reference_types": (0.4, ("bulk_memory",)),
     "function_references": (0.12, ("reference_types", "bulk_memory")),
-    "gc": (0.3, ("function_references", "reference_types", "bulk_memory")),
+    "gc": (0.33, ("function_references", "reference_types", "bulk_memory")),
     "tail_call": (0.3, ()),
     "exceptions": (0.2, ()),
     "legacy_exceptions": (0.15, ("exceptions",)),
@@ -85,7 +85,7 @@ _TOPICS: dict[Topic, tuple[float, tuple[str, ...]]] = {
     Topic.TABLES: (0.35, ()),
     Topic.REFERENCES: (0.5, ("reference_types",)),
     Topic.HEAP: (1, ("gc",)),
-    Topic.COLLECTION: (0.35, ("gc",)),
+    Topic.COLLECTION: (0.45, ("gc",)),
     Topic.EXCEPTIONS: (1, ("exceptions",)),
 }
 # In typical sizes. A straight line is cheap to compile, and most of the cost of a case is fixed.

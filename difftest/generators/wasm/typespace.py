@@ -135,7 +135,7 @@ class TypeSpace:
         self.definitions.append(TypeDef(usual, final=not has_subtype))
         self.signatures[first] = usual
         other = usual if has_subtype else FuncType((*params, I32), usual.results)
-        if has_subtype or choices.chance(0.3):
+        if has_subtype or choices.chance(0.4):
             self.definitions.append(TypeDef(other, first if has_subtype else None))
             self.signatures[first + 1] = other
 

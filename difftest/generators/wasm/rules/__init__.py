@@ -50,6 +50,7 @@ def grammar_of(swarm: Swarm) -> Grammar:
         leaf=leaves.leaf,
         changing=leaves.changing,
         throw=exceptions.throw,
+        tail_call=calls.tail_call,
         take_risk=control.take_risk,
         numbers={type_: [rule.make for rule in values if type_ in rule.numbers] for type_ in NumType},
         references=[rule.make for rule in values if rule.references],

@@ -5,8 +5,8 @@ from difftest.generators.wasm.objects import (
     LONGEST_ARRAY,
     SHORTEST_ARRAY,
     an_object,
+    fresh,
     new_array,
-    non_null,
     reader,
     segment_for,
 )
@@ -163,18 +163,13 @@ def _litter(scope: Scope) -> Code:
 
 
 def _write_litter(scope: Scope, index: int) -> None:
-    definitions = scope.types.definitions
-    definitions.append(TypeDef(ArrayType(Field(I64, mutable=True))))
+    words = len(scope.types.definitions)
+    scope.types.definitions.append(TypeDef(ArrayType(Field(I64, mutable=True))))
     left, again = scope.add_param(I32), Label()
     body: Code = []
     for length in (_LITTER_ELEMENTS, 1, scope.choices.between(2, 8)):
         filler = constant(I64, scope.choices.bits(64))
-        body += scope.perform(
-            instr("drop"),
-            node(
-                non_null(len(definitions) - 1), instr("array.new", len(definitions) - 1), filler, i32(length)
-            ),
-        )
+        body += [*scope.perform(instr("array.new", words), filler, i32(length)), instr("drop")]
     body += scope.assign(left, op("i32.sub", read(left), i32(1)))
     body += scope.perform(instr("br_if", again), read(left))
     scope.finish(index, [block("loop", again, FuncType(), body)])
@@ -188,12 +183,21 @@ def _survivors(scope: Scope) -> Code | None:
     """References that are only on the operand stack, or in locals, during a collection."""
     if not _may_collect(scope):
         return None
-    heap_types = [each for each in scope.types.references if scope.types.top(each.heap) is not Heap.FUNC]
-    types = [scope.choices.pick(heap_types) for _ in range(scope.choices.between(1, 4))]
-    scope.collections += 1
-    code = scope.flatten(*(scope.value(type_, scope.choices.pick((1, 2))) for type_ in types))
-    scope.collections -= 1
-    return code + _litter(scope) + observe_stack(scope, types)
+    choices, litter = scope.choices, _litter(scope)
+    # Each way to get a reference must tell the collector of it. Nothing else may keep the object alive.
+    rules, values = list(dict.fromkeys(scope.grammar.references)), []
+    outer, scope.prefers_fresh = scope.prefers_fresh, True
+    for _ in range(choices.between(2, 6)):
+        heap = choices.pick((*scope.types.structs, *scope.types.arrays, Heap.ANY, Heap.EXTERN))
+        type_ = RefType(heap, choices.chance(0.5))
+        values.append(choices.pick(rules)(scope, type_, 1) or fresh(scope, type_, 0))
+    scope.prefers_fresh = outer
+    code, types = scope.flatten(*values), [value.type for value in values]
+    if not choices.chance(0.25):
+        return code + litter + observe_stack(scope, types)
+    kept = [Variable(type_) for type_ in reversed(types)]
+    code += [scope.access("local.set", each) for each in kept] + litter
+    return code + [part for each in kept for part in observe(scope, read(each))]
 
 
 def _survivor(scope: Scope, type_: ValType, depth: int) -> Expr | None:

@@ -79,7 +79,7 @@ def _show_idiom(scope: Scope) -> Code | None:
 def _use(scope: Scope, value: Expr) -> Code:
     """Observes a value: directly, or through a user that an engine may fuse with it."""
     choices, type_ = scope.choices, numeric_type(value)
-    kind = choices.below(20)
+    kind = choices.below(20) if scope.swarm.has("select") else 0
     if kind == 1 or (kind in (2, 3) and type_ is not I32):
         first, second = choices.sample((scope.fit(value, passed_nan_width(type_)), scope.passed(type_, 1)), 2)
         value = select(first, second, condition(scope, 1))

@@ -28,7 +28,7 @@ def callee_for(scope: Scope, results: tuple[ValType, ...], *, throws: bool = Fal
         and (each.is_leaf or not scope.is_leaf)
         and affordable(scope, each.cost)
     ]
-    may_add = scope.call_depth < _DEEPEST_HELPER and scope.budget > 0 and affordable(scope, 60)
+    may_add = scope.call_depth < _DEEPEST_HELPER and scope.budget > -20 and affordable(scope, 60)
     if fitting and (not may_add or scope.choices.chance(0.5)):
         callee = scope.choices.pick(fitting)
     elif may_add:
@@ -104,19 +104,21 @@ def _dynamic_statement(scope: Scope) -> Code | None:
     return scope.perform(made[0], *made[1]) + consume(scope, usual.results) if usual and made else None
 
 
-def _tail_call(scope: Scope) -> Code | None:
+def tail_call(scope: Scope) -> Code | None:
+    usual = _usual_signature(scope)
+    made = _dynamic_call(scope, "return_") if usual and usual.results == scope.results else None
+    if made:
+        return scope.perform(made[0], *made[1])
+    callee = callee_for(scope, scope.results, throws=scope.may_throw and scope.choices.chance(0.5))
+    return call(scope, callee, "return_") if callee else None
+
+
+def _early_tail_call(scope: Scope) -> Code | None:
     if not scope.has_room:
         return None
-    usual = _usual_signature(scope)
     with scope.inside():
-        made = _dynamic_call(scope, "return_") if usual and usual.results == scope.results else None
-        if made:
-            body = scope.perform(made[0], *made[1])
-        elif callee := callee_for(scope, scope.results, throws=scope.may_throw and scope.choices.chance(0.5)):
-            body = call(scope, callee, "return_")
-        else:
-            return None
-    return when(scope, rarely(scope) if scope.is_export else condition(scope), body)
+        body = tail_call(scope)
+    return body and when(scope, rarely(scope) if scope.is_export else condition(scope), body)
 
 
 def _call_that_forwards(scope: Scope) -> Code | None:
@@ -132,7 +134,7 @@ VALUES = (
 )
 STATEMENTS = (
     StatementRule(Topic.CALLS, _call_statement, 4, "call"),
-    StatementRule(Topic.CALLS, _tail_call, 4, "return_call"),
+    StatementRule(Topic.CALLS, _early_tail_call, 3, "return_call"),
     StatementRule(Topic.CALLS, _call_that_forwards, 3, "return_call_indirect"),
     StatementRule(Topic.TABLES, _dynamic_statement, 4, use=Use.EITHER),
     StatementRule(Topic.REFERENCES, _dynamic_statement, 2, use=Use.EITHER),

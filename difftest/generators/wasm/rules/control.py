@@ -26,7 +26,21 @@ def arm_body(scope: Scope, target: Target, depth: int, taken: tuple[ValType, ...
         code = consume(scope, taken)
         if not target.types or (scope.has_room and scope.choices.chance(0.3)):
             code += sequence(scope)
+        if scope.choices.chance(0.12):  # so that the block's end is reached only by branches
+            return code + _jump(scope, target, depth)
         return code + scope.flatten(*arguments(scope, target.types, depth))
+
+
+def _jump(scope: Scope, target: Target, depth: int) -> Code:
+    """Leaves the block, perhaps over other values, or by a table that may also leave an outer block."""
+    choices = scope.choices
+    left_behind = (scope.types.value_type(),) if choices.chance(0.3) else ()
+    values = arguments(scope, left_behind + target.types, depth)
+    outer = [each.label for each in scope.targets[1:] if each.types == target.types]
+    if not outer or not scope.swarm.has("br_table") or not choices.chance(0.4):
+        return scope.perform(instr("br", target.label), *values)
+    entries = tuple(choices.pick(outer) for _ in range(choices.below(4)))
+    return scope.perform(instr("br_table", entries, target.label), *values, masked(scope, I32, 7))
 
 
 def _params(scope: Scope, results: tuple[ValType, ...]) -> tuple[ValType, ...]:

@@ -1,6 +1,6 @@
 """Throwing and catching, in the standard form and in the legacy one."""
 
-from difftest.generators.wasm.expressions import Code, Expr, Variable, read, result_of
+from difftest.generators.wasm.expressions import Code, Expr, Variable, node, read, result_of
 from difftest.generators.wasm.functions import arguments
 from difftest.generators.wasm.observe import consume, sequence
 from difftest.generators.wasm.operands import condition
@@ -9,7 +9,7 @@ from difftest.generators.wasm.rules.control import arm_body, block_types, when
 from difftest.generators.wasm.rules.rule import StatementRule, Use, ValueRule
 from difftest.generators.wasm.scope import Scope, Target
 from difftest.generators.wasm.swarm import Topic
-from difftest.ir.wasm import EXNREF, Arm, Catch, FuncType, Label, Tag, ValType, arm, block, instr
+from difftest.ir.wasm import EXNREF, Arm, Catch, FuncType, Heap, Label, Tag, ValType, arm, block, instr
 
 
 def _tags(scope: Scope) -> list[tuple[ValType, ...]]:
@@ -35,7 +35,20 @@ def throw(scope: Scope) -> Code | None:
 
 
 def _throw_uncaught(scope: Scope) -> Code | None:
-    return _throw_now(scope, scope.choices.below(len(_tags(scope)))) if scope.dare() else None
+    if not scope.dare():
+        return None
+    if _has_exception_references(scope) and scope.choices.chance(0.25):
+        return [instr("ref.null", Heap.EXN), instr("throw_ref")]
+    return _throw_now(scope, scope.choices.below(len(_tags(scope))))
+
+
+def _has_exception_references(scope: Scope) -> bool:
+    swarm = scope.swarm
+    return (
+        swarm.has("throw_ref")
+        and not swarm.has("try")
+        and swarm.features >= {"reference_types", "multi_value"}
+    )
 
 
 def _clauses(scope: Scope) -> list[int | None]:
@@ -53,7 +66,7 @@ def _protected(scope: Scope, target: Target, clauses: list[int | None], depth: i
     scope.catching = True
     with scope.inside(target):
         code = sequence(scope, 1) if choices.chance(0.4) else []
-        code += (_try_statement(scope) or []) if choices.chance(0.3) else []
+        code += (_try_statement(scope) or []) if choices.chance(0.35) else []
         for tag in clauses:
             results = block_types(scope)
             callee = callee_for(scope, results, throws=True) if choices.chance(0.45) else None
@@ -68,12 +81,20 @@ def _protected(scope: Scope, target: Target, clauses: list[int | None], depth: i
     return code
 
 
+def _keep_exception(scope: Scope) -> tuple[Code, Expr]:
+    """Moves an exnref from the stack to a local or a global, and gives the way to read it."""
+    if scope.choices.chance(0.7):
+        variable = Variable(EXNREF)
+        return [scope.access("local.set", variable)], read(variable)
+    index = scope.draft.add_global(EXNREF, (instr("ref.null", Heap.EXN),))
+    return [instr("global.set", index)], node(EXNREF, instr("global.get", index))
+
+
 def _try_table(scope: Scope, types: tuple[ValType, ...], depth: int) -> Code:
-    choices, features, done = scope.choices, scope.swarm.features, Target(Label(), types)
+    choices, done = scope.choices, Target(Label(), types)
     clauses, catches = _clauses(scope), []
     for tag in clauses:
-        may_refer = features >= {"reference_types", "multi_value"}
-        catches.append(Catch(tag, Label(), may_refer and scope.catching and choices.chance(0.6)))
+        catches.append(Catch(tag, Label(), _has_exception_references(scope) and choices.chance(0.4)))
     inner = Target(Label(), types)
     code: Code = [
         block(
@@ -89,19 +110,29 @@ def _try_table(scope: Scope, types: tuple[ValType, ...], depth: int) -> Code:
         caught = (*payload, EXNREF) if with_ref else payload
         code = [block("block", label, FuncType((), caught), [*code, instr("br", done.label)])]
         if with_ref:
-            exception = Variable(EXNREF)
-            code.append(scope.access("local.set", exception))
+            keeping, exception = _keep_exception(scope)
+            code += keeping
             with scope.inside():
                 code += consume(scope, payload) + (sequence(scope, 1) if scope.has_room else [])
-            code += when(scope, condition(scope), scope.perform(instr("throw_ref"), read(exception)))
+            code += _throw_again(scope, exception, tag)
         code += arm_body(scope, done, depth, () if with_ref else payload)
     return [block("block", done.label, FuncType((), types), code)]
+
+
+def _throw_again(scope: Scope, exception: Expr, tag: int | None) -> Code:
+    """To an outer handler if there is one, or else to one made here that shows the payload."""
+    if scope.catching:
+        return when(scope, condition(scope), scope.perform(instr("throw_ref"), exception))
+    caught, payload = Label(), () if tag is None else _tags(scope)[tag]
+    body = scope.perform(instr("throw_ref"), exception)
+    tried = block("try_table", Label(), FuncType((), payload), body, catches=[Catch(tag, caught)])
+    return [block("block", caught, FuncType((), payload), [tried]), *consume(scope, payload)]
 
 
 def _legacy_try(scope: Scope, types: tuple[ValType, ...], depth: int) -> Code:
     choices, target = scope.choices, Target(Label(), types)
     clauses = _clauses(scope)
-    if scope.catching and scope.swarm.has("delegate") and choices.chance(0.4):
+    if scope.catching and scope.swarm.has("delegate") and choices.chance(0.5):
         # To the nearest label outside, so that no handler is skipped.
         outer, inner = Label(), _protected(scope, target, clauses[:1], depth)
         tried = block("try", target.label, FuncType((), types), inner, arm("delegate", (), outer))

@@ -25,8 +25,8 @@ def leaf(scope: Scope, type_: ValType, view: Shape | None) -> Expr:
 
 def changing(scope: Scope, type_: NumType, view: Shape | None) -> Expr:
     choices = scope.choices
-    if choices.chance(scope.swarm.load_chance) and scope.budget > -20:
-        return plain_load(scope, type_)
+    if choices.chance(scope.swarm.load_chance) and scope.budget > -20 and (load := plain_load(scope, type_)):
+        return load
     if type_ is V128 and choices.chance(0.1) and (vector := from_scalar(scope, V128, 1)):
         return vector
     if Topic.GLOBALS in scope.swarm.topics and choices.chance(0.1):

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from difftest.generators.wasm.addresses import address, computed
+from difftest.generators.wasm.addresses import address, computed, last_bytes
 from difftest.generators.wasm.catalog import ATOMICS, LOADS, STORES, WAITS
 from difftest.generators.wasm.draft import AREA_BYTES, MemoryPlan
-from difftest.generators.wasm.expressions import Code, Expr, Variable, constant, op
-from difftest.generators.wasm.numeric import compute
+from difftest.generators.wasm.expressions import Code, Expr, Variable, constant, op, select
+from difftest.generators.wasm.numeric import apply, compute
 from difftest.generators.wasm.observe import observe
 from difftest.generators.wasm.operands import known, masked, rarely, spans
 from difftest.generators.wasm.rules.rule import StatementRule, Use, ValueRule
@@ -64,10 +64,10 @@ def _result(scope: Scope, row: Operator, depth: int) -> Expr:
     return Expr(row.results[0], operands, (access,))
 
 
-def plain_load(scope: Scope, type_: NumType) -> Expr:
+def plain_load(scope: Scope, type_: NumType) -> Expr | None:
     """Mostly of the whole type, which is the kind that engines merge into its user."""
-    row = _pick(scope, _LOADS_OF[type_]) if scope.choices.chance(0.35) else None
-    return _result(scope, row or OPERATORS[f"{type_}.load"], 1)
+    row = _pick(scope, _LOADS_OF[type_] if scope.choices.chance(0.35) else [OPERATORS[f"{type_}.load"]])
+    return _result(scope, row, 1) if row else None
 
 
 def _load(scope: Scope, type_: ValType, depth: int) -> Expr | None:
@@ -118,6 +118,23 @@ def _modify_in_place(scope: Scope) -> Code | None:
     scope.spend(5)
     changed = compute(scope, scope.choices.pick(forms), 1, op(load.name, base, args=(memarg,)))
     return scope.perform(_instruction(scope, store, memarg), base, scope.fit(changed, 0))
+
+
+def _merged_load(scope: Scope) -> Code | None:
+    """A load of the last bytes with one user. An engine that merges the two must read no more than that."""
+    choices, swarm = scope.choices, scope.swarm
+    form = choices.pick(swarm.forms) if swarm.forms and not choices.chance(0.2) else None
+    types = form.row.params if form else (choices.pick(swarm.types),) * 2 + (I32,)
+    position = choices.below(len(types))
+    whole = [OPERATORS[f"{types[position]}.load"]]
+    row = _pick(scope, _LOADS_OF[types[position]] if choices.chance(0.3) else whole)
+    if row is None or row.lanes or not (form or swarm.has("select")):
+        return None
+    scope.spend(4)
+    base, memarg = last_bytes(scope, row)
+    load = op(row.name, base, args=(memarg,))
+    operands = [load if index == position else scope.passed(type_, 1) for index, type_ in enumerate(types)]
+    return observe(scope, apply(scope, form, operands) if form else select(*operands))
 
 
 def point_at(scope: Scope, memory: MemoryPlan, index: Expr) -> Code:
@@ -222,7 +239,7 @@ def _size(scope: Scope) -> Code:
 
 
 def _grow(scope: Scope) -> Code | None:
-    """Seldom by more than nothing, since that moves the edge away from the last area."""
+    """Only a memory with a maximum really grows, so that none gets large."""
     choices, memory = scope.choices, scope.draft.memory()
     is_bounded = scope.draft.memories[memory.index].maximum is not None
     too_many = (-1, 1 << 48) if memory.address is I64 else (-1, 1 << 16)
@@ -230,7 +247,15 @@ def _grow(scope: Scope) -> Code | None:
     grown = Expr(
         memory.address, (known(scope, memory.address, pages),), (instr("memory.grow", memory.index),)
     )
-    return observe(scope, grown)
+    if not is_bounded:
+        return observe(scope, grown)
+    # An engine must not keep the memory's old base or size.
+    type_, memarg = memory.address, MemArg(0, 3, memory.index)
+    size = Expr(type_, code=(instr("memory.size", memory.index),))
+    last_word = op(f"{type_}.sub", op(f"{type_}.mul", size, constant(type_, PAGE_BYTES)), constant(type_, 8))
+    changed = op("i64.add", op("i64.load", last_word, args=(memarg,)), scope.closed(I64, 1))
+    scope.spend(10)
+    return observe(scope, grown) + scope.perform(instr("i64.store", memarg), last_word, changed)
 
 
 def _discard(scope: Scope) -> Code:
@@ -249,6 +274,7 @@ STATEMENTS = (
     StatementRule(Topic.MEMORY, _store, 2, use=Use.EITHER),
     StatementRule(Topic.MEMORY, _show_load, 2, use=Use.EITHER),
     StatementRule(Topic.MEMORY, _modify_in_place, 1, use=Use.EITHER),
+    StatementRule(Topic.MEMORY, _merged_load, 2),
     StatementRule(Topic.MEMORY, _overlapping_accesses, 1),
     StatementRule(Topic.ATOMICS, _atomic, 8, "atomic.fence", use=Use.EITHER),
     StatementRule(Topic.ATOMICS, _wait, 1, "memory.atomic.notify", use=Use.EITHER),

@@ -15,6 +15,7 @@ from difftest.ir.wasm import (
     I32,
     I64,
     Element,
+    ExternKind,
     FuncType,
     InstrSeq,
     Label,
@@ -39,13 +40,14 @@ def _add(draft: Draft, element: RefType, size: int, callable_slots: int = 0) -> 
     has_init = not element.nullable or ("function_references" in draft.swarm.features and choices.chance(0.3))
     init = constant_expression(draft, element) if has_init else None
     maximum = size + choices.below(6) if choices.chance(0.6) else None
-    draft.tables.append(Table(element, size, maximum, plan.address, init))
+    imported = draft.maybe_import(ExternKind.TABLE, plan.index) if element == FUNCREF and not init else None
+    draft.tables.append(Table(element, size, maximum, plan.address, init, imported))
     draft.table_plans.append(plan)
     return plan
 
 
 def callable_table(scope: Scope) -> TablePlan:
-    """After its callable entries come any function, and then perhaps a null."""
+    """After its callable entries may come a function of another type, and a null."""
     choices, draft = scope.choices, scope.draft
     found = [plan for plan in draft.table_plans if plan.callable_slots]
     if found and not (len(found) < 2 and "reference_types" in scope.swarm.features and choices.chance(0.2)):
@@ -55,7 +57,9 @@ def callable_table(scope: Scope) -> TablePlan:
     plan = _add(draft, element, _CALLABLE_SLOTS + choices.pick((2, 2, 0)), _CALLABLE_SLOTS)
     items = _items(draft, plan, _CALLABLE_SLOTS)
     if plan.size > _CALLABLE_SLOTS:
-        items += function_list([function_below(draft, element.heap).index])
+        items += function_list(
+            [(function_below(draft, element.heap) if is_typed else draft.referable[-1]).index]
+        )
     draft.add_element(
         Element(element if is_typed else FUNCTION_LIST, items, draft.number(plan.address, 0), plan.index)
     )

@@ -1,0 +1,146 @@
+"""The Wasm generator: its cases are valid, end, and are strong enough to show a fault."""
+
+from collections import Counter
+from dataclasses import replace
+from functools import cache
+
+import pytest
+
+from difftest.generators.choices import ByteChoices, SeededChoices
+from difftest.generators.profile import Profile
+from difftest.generators.wasm import generate, with_prerequisites
+from difftest.ir import wasm
+from difftest.model.limits import FUZZ_LIMITS
+from difftest.model.outcomes import START_STEP, Status
+
+EVERYTHING = Profile(wasm.FEATURES)
+NOT_IN_WASMTIME = {"legacy_exceptions", "memory_control", "shared_everything_threads"}
+FAULTS = {
+    "i32.shr_s": "i32.shr_u",
+    "i64.shr_s": "i64.shr_u",
+    "i32.div_s": "i32.div_u",
+    "i64.rem_s": "i64.rem_u",
+    "i32.rotl": "i32.rotr",
+    "i32.lt_s": "i32.lt_u",
+    "i64.le_u": "i64.lt_u",
+    "i32.clz": "i32.ctz",
+    "i64.extend_i32_s": "i64.extend_i32_u",
+    "i32.load8_s": "i32.load8_u",
+    "i32.extend8_s": "i32.extend16_s",
+    "f64.min": "f64.max",
+    "f32.nearest": "f32.trunc",
+    "f64.convert_i64_u": "f64.convert_i64_s",
+    "i64.store16": "i64.store32",
+    "f32.lt": "f32.le",
+}
+
+
+@cache
+def sample(count):
+    """Cases, each with its outcome."""
+    cases = [generate(SeededChoices("wasm", index), EVERYTHING) for index in range(count)]
+    return [(case, wasm.interpret(case, FUZZ_LIMITS, coverage=True)) for case in cases]
+
+
+def executed_share(runs):
+    generated = sum(wasm.count_operators(case.program).total() for case, _ in runs)
+    return sum(outcome.coverage.instructions for _, outcome in runs) / generated
+
+
+def inconclusive_share(runs):
+    return sum(not all(result.status.is_defined for result in outcome.results) for _, outcome in runs) / len(
+        runs
+    )
+
+
+def test_cases_are_valid_and_never_reuse_a_node():
+    for case, _ in sample(100):
+        wasm.validate(case.program)
+        nodes = [node for function in case.program.functions for node in wasm.walk(function.body)]
+        assert len(set(nodes)) == len(nodes)
+
+
+def test_wasmtime_finds_them_valid_too():
+    import wasmtime
+
+    config = wasmtime.Config()
+    config.wasm_threads = True
+    engine = wasmtime.Engine(config)
+    for case, _ in sample(100):
+        if not wasm.features_of(case.program) & NOT_IN_WASMTIME:
+            wasmtime.Module.validate(engine, wasm.encode(case.program))
+
+
+def test_most_code_runs_and_some_calls_trap():
+    runs = sample(100)
+    calls = Counter(result.status for _, outcome in runs for result in outcome.calls)
+    assert executed_share(runs) > 0.8
+    assert inconclusive_share(runs) < 0.03
+    assert 0.01 < calls[Status.TRAPPED] / calls.total() < 0.15
+    assert {outcome.results[START_STEP].status for _, outcome in runs} == {Status.RETURNED}
+
+
+def test_a_case_keeps_to_any_set_of_features():
+    for index in range(150):
+        choices = SeededChoices("features", index)
+        share = choices.pick((0, 0.5, 0.8))
+        features = frozenset(feature for feature in sorted(wasm.FEATURES) if choices.chance(share))
+        module = generate(choices, Profile(features, size=100)).program
+        wasm.validate(module)
+        assert wasm.features_of(module) <= features
+
+
+@pytest.mark.parametrize("feature", ["gc", "legacy_exceptions", "relaxed_simd"])
+def test_a_feature_is_used_once_it_has_its_prerequisites(feature):
+    profile = Profile(with_prerequisites([feature]), size=80)
+    modules = (generate(SeededChoices(feature, index), profile).program for index in range(200))
+    assert any(feature in wasm.features_of(module) for module in modules)
+
+
+def test_avoided_operators_are_left_out():
+    avoid = frozenset({"i32.rotl", "i64.div_s", "f32.min", "i8x16.swizzle", "array.fill", "table.grow"})
+    for index in range(60):
+        module = generate(SeededChoices("avoid", index), Profile(wasm.FEATURES, avoid=avoid)).program
+        assert not avoid & wasm.count_operators(module).keys()
+
+
+def test_the_same_choices_give_the_same_case():
+    for index, (case, _) in enumerate(sample(100)[:10]):
+        assert wasm.format_case(generate(SeededChoices("wasm", index), EVERYTHING)) == wasm.format_case(case)
+
+
+@pytest.mark.parametrize("byte", [b"", b"\x01", b"\x7f", b"\xff", b"\xf0\x0d\xc3"])
+def test_any_bytes_give_a_valid_case(byte):
+    case = generate(ByteChoices(byte * 2000), EVERYTHING)
+    wasm.validate(case.program)
+    assert case.calls
+
+
+@pytest.mark.slow
+def test_two_thousand_cases_execute_every_operator():
+    runs = sample(2000)
+    assert set().union(*(outcome.coverage.operators for _, outcome in runs)) == set(wasm.OPERATORS)
+    assert executed_share(runs) > 0.8
+    assert inconclusive_share(runs) < 0.03
+    for case, _ in runs:
+        assert not {"try", "try_table"} <= wasm.count_operators(case.program).keys()
+
+
+class Planter(wasm.Rewriter):
+    def __init__(self, name):
+        self.name = name
+
+    def visit_instr(self, node):
+        return [wasm.instr(FAULTS[self.name], *node.args)] if node.op.name == self.name else None
+
+
+@pytest.mark.slow
+def test_half_of_the_cases_that_hold_a_fault_expose_it():
+    held, exposed = Counter(), Counter()
+    for case, outcome in sample(600):
+        for name in FAULTS.keys() & wasm.count_operators(case.program).keys():
+            faulty = replace(case, program=wasm.rewrite_module(Planter(name), case.program))
+            held[name] += 1
+            exposed[name] += wasm.interpret(faulty, FUZZ_LIMITS).results != outcome.results
+    assert all(exposed[name] for name in FAULTS)
+    assert exposed.total() / held.total() >= 0.5
