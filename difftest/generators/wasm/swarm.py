@@ -24,6 +24,7 @@ class Topic(Enum):
     ALWAYS = auto()
     VARIABLES = auto()
     IDIOMS = auto()
+    SHUFFLES = auto()
     MEMORY = auto()
     BULK = auto()
     ATOMICS = auto()
@@ -129,6 +130,8 @@ class Swarm:
     def _draw_topics(self, choices: Choices) -> dict[Topic, int]:
         """The topics that the case takes, and the weight of each."""
         topics = {Topic.ALWAYS: 1}
+        if "simd" in self.features and choices.chance(0.25):
+            topics[Topic.SHUFFLES] = 1
         if self.style is not Style.PROGRAM:
             if self.style is Style.IDIOMS:
                 topics[Topic.IDIOMS] = 1

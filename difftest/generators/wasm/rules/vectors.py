@@ -1,6 +1,6 @@
 """The ways between scalars and vectors, which engines merge with what is around them."""
 
-from difftest.generators.wasm.catalog import STRICT_FORMS, VECTOR_VIEWS, Form, lane_prefix
+from difftest.generators.wasm.catalog import FORMS, STRICT_FORMS, VECTOR_VIEWS, Form, lane_prefix
 from difftest.generators.wasm.expressions import Code, Expr
 from difftest.generators.wasm.numeric import apply, compute
 from difftest.generators.wasm.observe import observe
@@ -46,13 +46,26 @@ def _from_vector(scope: Scope, type_: ValType, depth: int) -> Expr | None:
     return compute(scope, form, depth) if form and form.row.results == (type_,) else None
 
 
+def _shuffle(scope: Scope, type_: ValType, depth: int) -> Expr:
+    """It has a topic of its own, since engines have more patterns for it than for any other operator."""
+    return compute(scope, FORMS["i8x16.shuffle"], depth)
+
+
+def _show_shuffle(scope: Scope) -> Code:
+    return observe(scope, _shuffle(scope, V128, 1))
+
+
 def _show_lane(scope: Scope) -> Code | None:
     form = _pick(scope, _READERS)
     return observe(scope, compute(scope, form, 2)) if form else None
 
 
 VALUES = (
+    ValueRule(Topic.SHUFFLES, _shuffle, 4, "i8x16.shuffle", numbers=(V128,)),
     ValueRule(Topic.ALWAYS, from_scalar, 3, "v128.const", numbers=(V128,)),
     ValueRule(Topic.ALWAYS, _from_vector, 4, "v128.const", numbers=(I32, I64, F32, F64)),
 )
-STATEMENTS = (StatementRule(Topic.ALWAYS, _show_lane, 1, "v128.const"),)
+STATEMENTS = (
+    StatementRule(Topic.ALWAYS, _show_lane, 1, "v128.const"),
+    StatementRule(Topic.SHUFFLES, _show_shuffle, 2, "i8x16.shuffle"),
+)
