@@ -84,7 +84,7 @@ class Reader:
         self._globals = {
             name: (unit.layout.addresses[variable], variable.content.size)
             for name, variable in unit.module.globals.items()
-            if variable.is_observed and variable in unit.layout.addresses
+            if variable.is_observed
         }
 
     def read_back(self, outcome: Outcome) -> Outcome:

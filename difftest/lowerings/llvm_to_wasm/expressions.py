@@ -26,6 +26,7 @@ from difftest.lowerings.llvm_to_wasm.representation import (
 from difftest.lowerings.llvm_to_wasm.scalars.limbs import Int
 from difftest.lowerings.llvm_to_wasm.scalars.wide import multiply
 from difftest.lowerings.llvm_to_wasm.unit import Unit
+from difftest.model.errors import UnsupportedError
 
 
 class ExpressionLowering(llvm.InstructionVisitor[Held | None]):
@@ -58,6 +59,8 @@ class ExpressionLowering(llvm.InstructionVisitor[Held | None]):
             return from_lanes(type, [self.scalar(element_of(constant, i)) for i in range(type.count)])
         if isinstance(type, llvm.ArrayType | llvm.StructType):
             return Held(type, flatten([self.value(element_of(constant, i)) for i in range(type.count)]))
+        if constant not in self.unit.layout.addresses:
+            raise UnsupportedError("the address of an appending global")
         return literal(type, self.unit.layout.addresses[constant])
 
     def _lanewise(self, instruction: llvm.Instruction, name: str = "") -> Held:

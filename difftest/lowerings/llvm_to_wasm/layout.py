@@ -15,6 +15,7 @@ MOST_STATIC_BYTES = 1 << 30
 # How far a stack of unknown depth may grow. The heap starts after it, and memory is copied after every call.
 _DEEP_STACK_BYTES, _DEEP_STACK_BYTES_BELOW_A_HEAP = 8 * MEBIBYTE, MEBIBYTE
 _ALLOCATORS = ("malloc", "calloc", "realloc", "aligned_alloc", "strdup", "free", "atexit", "__cxa_atexit")
+_LIST_LINKAGE = "appending"  # of llvm.global_ctors and the like, which are not in memory
 _ANY_FUNCTION = llvm.Function("", llvm.FunctionType(llvm.VOID))  # what an indirect call calls
 
 
@@ -68,7 +69,7 @@ class Layout:
         self.table_signatures = {function.signature for function in self.table}
         self._end = len(self.addresses) + len(self.table) + 1
         for variable in module.globals.values():
-            if not variable.name.startswith("llvm.") and (variable.initializer or variable in taken):
+            if variable.linkage != _LIST_LINKAGE and (variable.initializer or variable in taken):
                 self.addresses[variable] = self._reserve(variable.content.stride or 1, variable.align)
 
         main = module.functions.get("main")
@@ -89,7 +90,7 @@ class Layout:
         values: list[llvm.Value] = [
             variable.initializer
             for variable in module.globals.values()
-            if variable.initializer and not variable.name.startswith("llvm.")
+            if variable.initializer and variable.linkage != _LIST_LINKAGE
         ]
         for function in self.frames:
             callees = self._callees[function] = set()

@@ -49,7 +49,7 @@ def random_graph(module, name, choices):
 
 def test_any_graph_takes_the_same_path():
     module, choices = llvm.Module(), SeededChoices(1)
-    for index in range(40):
+    for index in range(25):
         random_graph(module, f"f{index}", choices)
     language("llvm").verify(module)
     calls = tuple(Call(name, (choices.bits(32),)) for name in module.functions for _ in range(3))

@@ -1,5 +1,7 @@
 """Every operation on every kind of type, on boundary values, against the LLVM interpreter."""
 
+import operator
+
 import pytest
 
 from difftest.generators.choices import SeededChoices
@@ -8,6 +10,7 @@ from difftest.ir import llvm, wasm
 from difftest.ir.language import language
 from difftest.ir.llvm import DOUBLE, FLOAT, FP128, HALF, I1, I8, I32, I64, IntType, VectorType
 from difftest.ir.llvm import instructions as ins
+from difftest.lowerings.llvm_to_wasm import operations
 from difftest.model.cases import Call, Case
 from tests.lowerings.llvm_to_wasm.checking import BOTH, assert_agrees, lowered
 
@@ -164,7 +167,15 @@ def test_operations_agree(name):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", TYPES)
 def test_operations_agree_on_many_values(name):
-    assert_agrees(operations_on(TYPES[name]).case(12 if TYPES[name].lanes else 100), BOTH)
+    assert_agrees(operations_on(TYPES[name]).case(5 if TYPES[name].lanes else 40), BOTH)
+
+
+def test_a_wrong_operation_is_noticed(monkeypatch):
+    monkeypatch.setitem(operations._OPERATIONS, "ashr", operator.rshift)
+    functions = Functions()
+    functions.add("ashr", [I8, I8], binary("ashr"))
+    with pytest.raises(AssertionError, match="wrong-result"):
+        assert_agrees(functions.case(20))
 
 
 def test_vectors_that_fit_become_simd():

@@ -19,7 +19,7 @@ class Kind(Enum):
 class Word:
     """One operator, and the Wasm value that it gives."""
 
-    __slots__ = ("epoch", "immediates", "kind", "node", "operands", "operator", "results", "type")
+    __slots__ = ("bits", "epoch", "immediates", "kind", "node", "operands", "operator", "results", "type")
 
     def __init__(
         self,
@@ -34,22 +34,20 @@ class Word:
         self.operator = operator
         self.operands = operands
         self.immediates = immediates
+        self.bits: int | None = None  # of a constant
         self.node: Node | None = None
         self.epoch = 0  # how many effects come before it in its node
         self.results: tuple[Word, ...] = ()  # of an effect, which has no value of its own
-
-    @property
-    def bits(self) -> int | None:
-        """None unless it is a constant."""
-        bits = self.immediates[0] if self.kind is Kind.CONSTANT else None
-        return bits if isinstance(bits, int) else None
 
 
 Words = tuple[Word, ...]
 
 
 def constant(type: NumType, number: int) -> Word:
-    return Word(Kind.CONSTANT, type, f"{type}.const", (), (number & ((1 << type.bits) - 1),))
+    bits = number & ((1 << type.bits) - 1)
+    word = Word(Kind.CONSTANT, type, f"{type}.const", (), (bits,))
+    word.bits = bits
+    return word
 
 
 def variables(types: Iterable[NumType]) -> Words:
