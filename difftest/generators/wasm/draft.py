@@ -109,6 +109,7 @@ class Draft:
         self.checksum: int | None = None
         self.payloads: list[tuple[ValType, ...]] = []  # of each tag
         self.allocated: set[int] = set()  # the types that have objects
+        self.heaps_to_fill = 2  # in one round of calls; more would pass the limit on memory
         self._declared: set[int] = set()
         self._slots_used = 0
         self._imported_zeros: dict[NumType, int] = {}

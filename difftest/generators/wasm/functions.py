@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from difftest.generators.wasm.draft import Callee, Draft
 from difftest.generators.wasm.expressions import Code, Expr, i32, node, op, passed_nan_width, read
 from difftest.generators.wasm.observe import consume, observe, observe_variables
-from difftest.generators.wasm.scope import Grammar, Scope, Target
+from difftest.generators.wasm.scope import Grammar, Scope
 from difftest.generators.wasm.swarm import Topic
 from difftest.ir.wasm import I32, FuncType, Label, RefType, ValType, block, instr
 
@@ -19,7 +19,6 @@ def affordable(scope: Scope, steps: int) -> bool:
 
 def fill(scope: Scope) -> Code:
     """Statements until the budget is nearly spent, and then the risks that are left."""
-    scope.targets = [Target(scope.label, scope.results)]
     code: Code = []
     while scope.budget > 8 * len(scope.results) and affordable(scope, 0):
         code += scope.statement()

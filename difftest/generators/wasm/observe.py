@@ -1,9 +1,9 @@
 """Shows values to the outside, in varied places, and strings statements together."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from difftest.generators.wasm.digest import digest
-from difftest.generators.wasm.expressions import Code, Expr, Variable, constant, numeric_type, read
+from difftest.generators.wasm.expressions import Code, Expr, Variable, constant, numeric_type, read, result_of
 from difftest.generators.wasm.numeric import as_integer, mix
 from difftest.generators.wasm.scope import Scope
 from difftest.generators.wasm.swarm import Sink
@@ -87,8 +87,15 @@ def consume(scope: Scope, types: Iterable[ValType]) -> Code:
     return code
 
 
-def observe_stack(scope: Scope, types: Iterable[ValType]) -> Code:
-    """Takes values from the stack, and observes them all now."""
-    code, variables = receive(scope, types)
-    del scope.variables[len(scope.variables) - len(variables) :]
-    return code + [part for each in variables for part in observe(scope, read(each))]
+def observe_stack(scope: Scope, types: Sequence[ValType]) -> Code:
+    """Takes values from the stack, and observes them all now.
+
+    A reference goes straight to its digest: a local would tell the engine's collector of it once more.
+    """
+    code: Code = []
+    for type_ in reversed(types):
+        top = result_of(type_, [])
+        number = digest(scope, top) if isinstance(type_, RefType) else top
+        kept = Variable(number.type, number.nan_width)
+        code += scope.assign(kept, number) + observe(scope, read(kept))
+    return code

@@ -76,7 +76,7 @@ class Scope:
         self.turn: Variable | None = None  # the parameter that numbers an export's calls
         self.rare_turns = 0
         self.variables: list[Variable] = []  # those that any code may read
-        self.targets: list[Target] = []
+        self.targets = [Target(self.label, results)]
         self.pointer: Pointer | None = None
         self.nesting = 0
         self.repeats = 1  # how often the code at hand runs in one call
@@ -86,7 +86,6 @@ class Scope:
         self.call_depth = 0
         self.may_throw = False  # whether the caller expects exceptions
         self.catching = False  # whether an exception thrown here would be expected
-        self.collections = 0
         self.prefers_fresh = False  # whether a reference should be to an object that no variable holds
         self.risks = 0
         self.reckless = False  # whether the next rule that can trap should try to

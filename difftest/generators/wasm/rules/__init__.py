@@ -7,6 +7,7 @@ from difftest.generators.wasm.rules import (
     aggregates,
     arithmetic,
     calls,
+    collection,
     control,
     exceptions,
     leaves,
@@ -29,9 +30,11 @@ _MODULES = (
     memory,
     control,
     calls,
+    collection,
     tables,
     references,
     aggregates,
+    collection,
     exceptions,
 )
 _VALUES: list[ValueRule] = [rule for module in _MODULES for rule in module.VALUES]

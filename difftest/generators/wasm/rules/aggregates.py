@@ -1,11 +1,10 @@
-"""Fields, elements and bulk array operators, and references that must survive a collection."""
+"""Fields, elements and bulk array operators."""
 
-from difftest.generators.wasm.expressions import Code, Expr, Variable, constant, i32, node, op, read
+from difftest.generators.wasm.expressions import Code, Expr, Variable, i32, node, op, read
 from difftest.generators.wasm.objects import (
     LONGEST_ARRAY,
     SHORTEST_ARRAY,
     an_object,
-    fresh,
     new_array,
     reader,
     segment_for,
@@ -17,22 +16,11 @@ from difftest.generators.wasm.scope import Scope
 from difftest.generators.wasm.swarm import Topic
 from difftest.ir.wasm import (
     I32,
-    I64,
-    ArrayType,
     Field,
-    FuncType,
-    Heap,
-    Label,
     RefType,
-    TypeDef,
     ValType,
-    block,
     instr,
 )
-
-_HELPER = "litter"
-_LITTER_ELEMENTS = 1 << 12  # of eight bytes each
-_MOST_COLLECTIONS = 2
 
 
 def _index(scope: Scope, array: Expr) -> Expr:
@@ -151,71 +139,12 @@ def _copies_into(scope: Scope, source: Field, target: Field) -> bool:
     return source.type == target.type
 
 
-def _litter(scope: Scope) -> Code:
-    """A call that allocates enough to fill a small heap, and then reuses what was freed."""
-    draft = scope.draft
-    if _HELPER not in draft.helpers:
-        draft.helpers[_HELPER] = draft.reserve_function()
-        _write_litter(Scope(draft, scope.grammar, (), 0), draft.helpers[_HELPER])
-    scope.collections += 1
-    scope.cost += 300
-    return scope.perform(instr("call", draft.helpers[_HELPER]), i32(scope.choices.pick((12, 20, 36))))
-
-
-def _write_litter(scope: Scope, index: int) -> None:
-    words = len(scope.types.definitions)
-    scope.types.definitions.append(TypeDef(ArrayType(Field(I64, mutable=True))))
-    left, again = scope.add_param(I32), Label()
-    body: Code = []
-    for length in (_LITTER_ELEMENTS, 1, scope.choices.between(2, 8)):
-        filler = constant(I64, scope.choices.bits(64))
-        body += [*scope.perform(instr("array.new", words), filler, i32(length)), instr("drop")]
-    body += scope.assign(left, op("i32.sub", read(left), i32(1)))
-    body += scope.perform(instr("br_if", again), read(left))
-    scope.finish(index, [block("loop", again, FuncType(), body)])
-
-
-def _may_collect(scope: Scope) -> bool:
-    return scope.is_export and scope.repeats == 1 and scope.collections < _MOST_COLLECTIONS
-
-
-def _survivors(scope: Scope) -> Code | None:
-    """References that are only on the operand stack, or in locals, during a collection."""
-    if not _may_collect(scope):
-        return None
-    choices, litter = scope.choices, _litter(scope)
-    # Each way to get a reference must tell the collector of it. Nothing else may keep the object alive.
-    rules, values = list(dict.fromkeys(scope.grammar.references)), []
-    outer, scope.prefers_fresh = scope.prefers_fresh, True
-    for _ in range(choices.between(2, 6)):
-        heap = choices.pick((*scope.types.structs, *scope.types.arrays, Heap.ANY, Heap.EXTERN))
-        type_ = RefType(heap, choices.chance(0.5))
-        values.append(choices.pick(rules)(scope, type_, 1) or fresh(scope, type_, 0))
-    scope.prefers_fresh = outer
-    code, types = scope.flatten(*values), [value.type for value in values]
-    if not choices.chance(0.25):
-        return code + litter + observe_stack(scope, types)
-    kept = [Variable(type_) for type_ in reversed(types)]
-    code += [scope.access("local.set", each) for each in kept] + litter
-    return code + [part for each in kept for part in observe(scope, read(each))]
-
-
-def _survivor(scope: Scope, type_: ValType, depth: int) -> Expr | None:
-    if not _may_collect(scope):
-        return None
-    litter = _litter(scope)
-    value = scope.value(type_, depth - scope.choices.below(2))
-    return Expr(value.type, (value,), litter, value.nan_width)
-
-
 VALUES = (
     ValueRule(Topic.HEAP, _get, 4, references=True),
     ValueRule(Topic.HEAP, _length, 1, "array.len", numbers=(I32,)),
-    ValueRule(Topic.COLLECTION, _survivor, 1, numbers=(), references=True),
 )
 STATEMENTS = (
     StatementRule(Topic.HEAP, _show_member, 2, use=Use.EITHER),
     StatementRule(Topic.HEAP, _set, 3, "struct.set array.set", use=Use.EITHER),
     StatementRule(Topic.HEAP, _bulk, 4, use=Use.EITHER),
-    StatementRule(Topic.COLLECTION, _survivors, 8),
 )

@@ -1,0 +1,98 @@
+"""References that must survive a garbage collection."""
+
+from difftest.generators.wasm.expressions import Code, Expr, Variable, constant, i32, op, read
+from difftest.generators.wasm.objects import (
+    fresh,
+)
+from difftest.generators.wasm.observe import observe, observe_stack
+from difftest.generators.wasm.rules.rule import StatementRule, ValueRule
+from difftest.generators.wasm.scope import Scope
+from difftest.generators.wasm.swarm import Topic
+from difftest.ir.wasm import (
+    I32,
+    I64,
+    ArrayType,
+    Field,
+    FuncType,
+    Heap,
+    Label,
+    RefType,
+    TypeDef,
+    ValType,
+    block,
+    instr,
+)
+
+_HELPER = "litter"
+_LITTER_ELEMENTS = 1 << 12  # of eight bytes each
+_ARRAYS_PER_HEAP = 36  # a little over 1 MiB, so that each freed byte is used again
+_STEPS_PER_HEAP = 600
+
+
+def _litter(scope: Scope, arrays: int) -> Code:
+    """A call that allocates large arrays, and keeps none."""
+    draft = scope.draft
+    if _HELPER not in draft.helpers:
+        draft.helpers[_HELPER] = draft.reserve_function()
+        _write_litter(Scope(draft, scope.grammar, (), 0), draft.helpers[_HELPER])
+    return scope.perform(instr("call", draft.helpers[_HELPER]), i32(arrays))
+
+
+def _collect(scope: Scope) -> Code:
+    """Fills a small heap once, or twice for a collector that frees late."""
+    heaps = scope.choices.between(1, scope.draft.heaps_to_fill)
+    scope.draft.heaps_to_fill -= heaps
+    scope.cost += _STEPS_PER_HEAP * heaps
+    return _litter(scope, _ARRAYS_PER_HEAP * heaps)
+
+
+def _write_litter(scope: Scope, index: int) -> None:
+    words = len(scope.types.definitions)
+    scope.types.definitions.append(TypeDef(ArrayType(Field(I64, mutable=True))))
+    left, again = scope.add_param(I32), Label()
+    body: Code = []
+    for length in (_LITTER_ELEMENTS, 1, scope.choices.between(2, 8)):
+        filler = constant(I64, scope.choices.bits(64))
+        body += [*scope.perform(instr("array.new", words), filler, i32(length)), instr("drop")]
+    body += scope.assign(left, op("i32.sub", read(left), i32(1)))
+    body += scope.perform(instr("br_if", again), read(left))
+    scope.finish(index, [block("loop", again, FuncType(), body)])
+
+
+def _may_collect(scope: Scope) -> bool:
+    return scope.is_export and scope.repeats == 1 and scope.draft.heaps_to_fill > 0
+
+
+def _survivors(scope: Scope) -> Code | None:
+    """References that are only on the operand stack, or in locals, during a collection."""
+    if not _may_collect(scope):
+        return None
+    choices, collect = scope.choices, _collect(scope)
+    # Each way to get a reference must tell the collector of it. Nothing else may keep the object alive.
+    rules, values = list(dict.fromkeys(scope.grammar.references)), []
+    outer, scope.prefers_fresh = scope.prefers_fresh, True
+    for _ in range(choices.between(2, 8)):
+        heap = choices.pick((*scope.types.structs, *scope.types.arrays, Heap.ANY, Heap.EXTERN))
+        type_ = RefType(heap, choices.chance(0.5))
+        values.append(choices.pick(rules)(scope, type_, 1) or fresh(scope, type_, 0))
+    scope.prefers_fresh = outer
+    # With garbage next to it, an object that is wrongly freed leaves a hole that is soon filled.
+    code = [part for value in values for part in scope.flatten(value) + _litter(scope, 1)]
+    types = [value.type for value in values]
+    if not choices.chance(0.25):
+        return code + collect + observe_stack(scope, types)
+    kept = [Variable(type_) for type_ in reversed(types)]
+    code += [scope.access("local.set", each) for each in kept] + collect
+    return code + [part for each in kept for part in observe(scope, read(each))]
+
+
+def _survivor(scope: Scope, type_: ValType, depth: int) -> Expr | None:
+    if not _may_collect(scope):
+        return None
+    collect = _collect(scope)
+    value = scope.value(type_, depth - scope.choices.below(2))
+    return Expr(value.type, (value,), collect, value.nan_width)
+
+
+VALUES = (ValueRule(Topic.COLLECTION, _survivor, 1, numbers=(), references=True),)
+STATEMENTS = (StatementRule(Topic.COLLECTION, _survivors, 24),)
