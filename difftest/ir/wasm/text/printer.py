@@ -97,7 +97,9 @@ class _Printer:
             yield from map(self.rec_group, rec_groups(module.types))
         kinds = ExternKind.MEMORY, ExternKind.TABLE, ExternKind.TAG, ExternKind.GLOBAL, ExternKind.FUNC
         items = [(kind, index, item) for kind in kinds for index, item in enumerate(module.items(kind))]
-        yield from (self.item(*entry) for entry in sorted(items, key=lambda entry: not entry[2].imported))
+        # Imports are supplied by position, so they go in the binary's order.
+        imports = [entry for kind in ExternKind for entry in items if entry[0] is kind and entry[2].imported]
+        yield from (self.item(*entry) for entry in [*imports, *(it for it in items if not it[2].imported)])
         if module.start is not None:
             yield _list("start", self.id(Imm.FUNCTION, module.start))
         yield from map(self.element, range(len(module.elements)), module.elements)
