@@ -5,7 +5,7 @@ lists the same edits each time that it sees the same candidate.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import Any, Generic, TypeAlias, TypeVar
 
@@ -13,6 +13,8 @@ from difftest.reduce.problem import OutOfBudgetError, Problem
 
 T = TypeVar("T")
 Edit = TypeVar("Edit")
+Seen = TypeVar("Seen")
+_SAMPLE = 16
 
 
 class Stride(Enum):
@@ -47,6 +49,16 @@ def deletions(items: Sequence[Edit], rebuild: Callable[[list[Edit]], T | None]) 
         return rebuild([item for index, item in enumerate(items) if index not in gone])
 
     return Edits(range(len(items)), apply, Stride.BOLD)
+
+
+def sampled(propose: Callable[[Seen], Edits[T, Any]]) -> Callable[[Seen], Edits[T, Any]]:
+    """A few of a pass's edits, evenly spread: for an early try, while each test is still dear."""
+
+    def propose_few(seen: Seen) -> Edits[T, Any]:
+        edits = propose(seen)
+        return replace(edits, items=edits.items[:: 1 + len(edits.items) // _SAMPLE])
+
+    return propose_few
 
 
 def reduce(problem: Problem[T], tiers: Tiers[T]) -> bool:

@@ -1,5 +1,6 @@
 """Floats to and from decimal text, exactly."""
 
+import functools
 import itertools
 from decimal import Context, Decimal, InvalidOperation
 
@@ -25,6 +26,7 @@ def parse_decimal(text: str, form: FloatFormat) -> int:
     return magnitude | form.sign_bit if number.is_signed() else magnitude
 
 
+@functools.lru_cache(maxsize=4096)  # a reducer prints the same few constants over and over
 def format_decimal(bits: int, form: FloatFormat) -> str:
     """The shortest text that reads back as this finite value. It always has a point: "1.0", "2.5e-10"."""
     significand, exponent = form.decompose(form.absolute(bits))

@@ -1,5 +1,6 @@
 """Which proposals and operators a module uses."""
 
+import functools
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -19,6 +20,7 @@ def count_operators(module: Module) -> Counter[str]:
     return Counter(node.op.name for function in module.functions for node in walk(function.body))
 
 
+@functools.lru_cache(maxsize=2)  # the planner, each route and each oracle ask about one module in turn
 def features_of(module: Module) -> frozenset[str]:
     """Every feature that an engine needs in order to accept this valid module."""
     codes = [function.body for function in module.functions]

@@ -47,7 +47,7 @@ def encode(module: Module) -> bytes:
     return _Encoder(module).encode()
 
 
-def _unsigned(number: int) -> bytes:
+def encode_unsigned(number: int) -> bytes:
     if number < 0x80:
         return _BYTES[number]
     out = bytearray()
@@ -68,7 +68,7 @@ def _signed(number: int) -> bytes:
 
 
 def _sized(content: bytes) -> bytes:
-    return _unsigned(len(content)) + content
+    return encode_unsigned(len(content)) + content
 
 
 def _name(text: str) -> bytes:
@@ -77,7 +77,7 @@ def _name(text: str) -> bytes:
 
 def _vector(items: Iterable[bytes]) -> bytes:
     parts = list(items)
-    return _unsigned(len(parts)) + b"".join(parts)
+    return encode_unsigned(len(parts)) + b"".join(parts)
 
 
 def _heap_type(heap: HeapType) -> bytes:
@@ -101,7 +101,7 @@ def _field(field: Field) -> bytes:
 def _type_definition(definition: TypeDef) -> bytes:
     head, composite = b"", definition.composite
     if definition.supertype is not None or not definition.final:
-        supertypes = [] if definition.supertype is None else [_unsigned(definition.supertype)]
+        supertypes = [] if definition.supertype is None else [encode_unsigned(definition.supertype)]
         head = _BYTES[codes.SUB_FINAL if definition.final else codes.SUB] + _vector(supertypes)
     if isinstance(composite, FuncType):
         signature = _vector(map(_type, composite.params)) + _vector(map(_type, composite.results))
@@ -120,8 +120,10 @@ def _rec_group(group: Sequence[TypeDef]) -> bytes:
 def _limits(item: Table | Memory, shared: bool = False) -> bytes:
     flags = LimitFlag.SHARED * shared | LimitFlag.ADDRESS_64 * (item.address is I64)
     if item.maximum is None:
-        return _BYTES[flags] + _unsigned(item.minimum)
-    return _BYTES[flags | LimitFlag.HAS_MAXIMUM] + _unsigned(item.minimum) + _unsigned(item.maximum)
+        return _BYTES[flags] + encode_unsigned(item.minimum)
+    return (
+        _BYTES[flags | LimitFlag.HAS_MAXIMUM] + encode_unsigned(item.minimum) + encode_unsigned(item.maximum)
+    )
 
 
 def _item_type(item: Item) -> bytes:
@@ -131,7 +133,7 @@ def _item_type(item: Item) -> bytes:
         return _limits(item, item.shared)
     if isinstance(item, Global):
         return _type(item.type) + _BYTES[item.mutable | item.shared << 1]
-    return b"\0" * isinstance(item, Tag) + _unsigned(item.type)
+    return b"\0" * isinstance(item, Tag) + encode_unsigned(item.type)
 
 
 def _import(name: Import, kind: ExternKind, item: Item) -> bytes:
@@ -139,38 +141,38 @@ def _import(name: Import, kind: ExternKind, item: Item) -> bytes:
 
 
 def _export(export: Export) -> bytes:
-    return _name(export.name) + _KIND_CODES[export.kind] + _unsigned(export.item)
+    return _name(export.name) + _KIND_CODES[export.kind] + encode_unsigned(export.item)
 
 
 def _memarg(memarg: MemArg) -> bytes:
     if memarg.memory:
-        flags = _unsigned(memarg.align | codes.MEMARG_HAS_MEMORY)
-        return flags + _unsigned(memarg.memory) + _unsigned(memarg.offset)
-    return _unsigned(memarg.align) + _unsigned(memarg.offset)
+        flags = encode_unsigned(memarg.align | codes.MEMARG_HAS_MEMORY)
+        return flags + encode_unsigned(memarg.memory) + encode_unsigned(memarg.offset)
+    return encode_unsigned(memarg.align) + encode_unsigned(memarg.offset)
 
 
 def _catch(catch: Catch) -> bytes:
     if catch.tag is None:
-        return _BYTES[2 | catch.with_ref] + _unsigned(catch.label)
-    return _BYTES[catch.with_ref] + _unsigned(catch.tag) + _unsigned(catch.label)
+        return _BYTES[2 | catch.with_ref] + encode_unsigned(catch.label)
+    return _BYTES[catch.with_ref] + encode_unsigned(catch.tag) + encode_unsigned(catch.label)
 
 
 def _cast_immediates(args: Immediates) -> bytes:
     depth, source, target = args
     flags: int = source.nullable | target.nullable << 1
-    return _BYTES[flags] + _unsigned(depth) + _heap_type(source.heap) + _heap_type(target.heap)
+    return _BYTES[flags] + encode_unsigned(depth) + _heap_type(source.heap) + _heap_type(target.heap)
 
 
 def _opcode(op: Operator) -> bytes:
     if op.prefix is None:
         return _BYTES[op.opcode]
-    return _BYTES[op.prefix] + _unsigned(op.opcode) + b"\0" * (op.name == "atomic.fence")
+    return _BYTES[op.prefix] + encode_unsigned(op.opcode) + b"\0" * (op.name == "atomic.fence")
 
 
 _OPCODES = {op: _opcode(op) for op in OPERATORS.values()}
 _IMMEDIATES: dict[Imm, Callable[[Any], bytes]] = {
-    **dict.fromkeys(Imm, _unsigned),
-    Imm.LABELS: lambda depths: _vector(map(_unsigned, depths)),
+    **dict.fromkeys(Imm, encode_unsigned),
+    Imm.LABELS: lambda depths: _vector(map(encode_unsigned, depths)),
     Imm.CATCHES: lambda catches: _vector(map(_catch, catches)),
     Imm.VALUE_TYPES: lambda types: _vector(map(_type, types)),
     Imm.HEAP_TYPE: _heap_type,
@@ -222,9 +224,9 @@ class _Encoder:
         }
         sections = {section: _vector(items) for section, items in entries.items() if items}
         if module.start is not None:
-            sections[Section.START] = _unsigned(module.start)
+            sections[Section.START] = encode_unsigned(module.start)
         if self.needs_data_count:
-            sections[Section.DATA_COUNT] = _unsigned(len(module.datas))
+            sections[Section.DATA_COUNT] = encode_unsigned(len(module.datas))
         return sections
 
     def table(self, table: Table) -> bytes:
@@ -237,7 +239,11 @@ class _Encoder:
 
     def element(self, element: Element) -> bytes:
         if element.is_function_list:
-            flags, type_, items = 0, b"\0", _vector(_unsigned(item[0].args[0]) for item in element.items)
+            flags, type_, items = (
+                0,
+                b"\0",
+                _vector(encode_unsigned(item[0].args[0]) for item in element.items),
+            )
         else:
             flags, type_ = SegmentFlag.EXPRESSIONS, _type(element.type)
             items = _vector(map(self.code, element.items))
@@ -247,16 +253,19 @@ class _Encoder:
         offset = self.code(element.offset)
         if element.table == 0 and (not flags or element.type == FUNCREF):
             return _BYTES[flags] + offset + items
-        return _BYTES[flags | SegmentFlag.EXPLICIT] + _unsigned(element.table) + offset + type_ + items
+        return _BYTES[flags | SegmentFlag.EXPLICIT] + encode_unsigned(element.table) + offset + type_ + items
 
     def data(self, data: Data) -> bytes:
         if data.offset is None:
             return _BYTES[SegmentFlag.NOT_ACTIVE] + _sized(data.content)
-        head = _BYTES[SegmentFlag.EXPLICIT] + _unsigned(data.memory) if data.memory else b"\0"
+        head = _BYTES[SegmentFlag.EXPLICIT] + encode_unsigned(data.memory) if data.memory else b"\0"
         return head + self.code(data.offset) + _sized(data.content)
 
     def function(self, function: Function) -> bytes:
-        runs = (_unsigned(len(list(run))) + _type(type_) for type_, run in itertools.groupby(function.locals))
+        runs = (
+            encode_unsigned(len(list(run))) + _type(type_)
+            for type_, run in itertools.groupby(function.locals)
+        )
         return _sized(_vector(runs) + self.code(function.body, function.label))
 
     def code(self, code: InstrSeq, label: Label | None = None) -> bytes:
@@ -281,4 +290,4 @@ class _Encoder:
 
     def data_index(self, index: int) -> bytes:
         self.needs_data_count = True
-        return _unsigned(index)
+        return encode_unsigned(index)

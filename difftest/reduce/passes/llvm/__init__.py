@@ -3,7 +3,7 @@
 from difftest.ir.llvm import Module
 from difftest.model.cases import Case
 from difftest.model.limits import Limits
-from difftest.reduce.driver import Tiers
+from difftest.reduce.driver import Tiers, sampled
 from difftest.reduce.passes.catalogue import Passes, viewing
 from difftest.reduce.passes.llvm import control, details, functions, values
 from difftest.reduce.passes.llvm.draft import View
@@ -31,7 +31,7 @@ def _tiers(limits: Limits) -> Tiers[Case[Module]]:
         [functions.drop_functions, functions.drop_unused_symbols],
         [
             control.drop_unexecuted,
-            functions.return_early,
+            sampled(functions.return_early),
             values.drop_effects,
             control.straighten_branches,
             control.merge_blocks,
@@ -40,6 +40,7 @@ def _tiers(limits: Limits) -> Tiers[Case[Module]]:
             control.merge_blocks,
         ],
         [
+            functions.return_early,
             functions.enter_callee,
             functions.inline,
             values.forward_stores,

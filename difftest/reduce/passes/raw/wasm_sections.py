@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from difftest.ir.wasm.binary.encoder import _unsigned as encode_unsigned
+from difftest.ir.wasm.binary.encoder import encode_unsigned
 from difftest.ir.wasm.binary.reader import Reader
 from difftest.model.errors import InputError
 from difftest.reduce.driver import Edits, Stride

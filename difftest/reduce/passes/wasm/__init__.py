@@ -5,7 +5,7 @@ import functools
 from difftest.ir.wasm import Function, Module, walk
 from difftest.model.cases import Case
 from difftest.model.limits import Limits
-from difftest.reduce.driver import Tiers
+from difftest.reduce.driver import Tiers, sampled
 from difftest.reduce.passes.catalogue import Passes, viewing
 from difftest.reduce.passes.wasm import control, details, expressions, functions, items, variables
 from difftest.reduce.passes.wasm.view import View
@@ -36,7 +36,7 @@ def _tiers(limits: Limits) -> Tiers[Case[Module]]:
         [items.empty_functions, items.drop_exports, items.drop_segments, items.drop_unused],
         [
             control.drop_unexecuted,
-            functions.return_early,
+            sampled(functions.return_early),
             expressions.drop_statements,
             control.unwrap_blocks,
             control.straighten_branches,
@@ -45,12 +45,14 @@ def _tiers(limits: Limits) -> Tiers[Case[Module]]:
             items.drop_unused,
         ],
         [
+            functions.return_early,
             functions.enter_callee,
             functions.call_directly,
             functions.inline,
             variables.forward_locals,
             variables.use_parameter,
             variables.drop_unused_locals,
+            expressions.drop_spread_statements,
             expressions.drop_short_runs,
         ],
         [

@@ -1,11 +1,19 @@
 """Passes that drop instructions, or put something plainer in the place of a value."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from difftest.ir.wasm import Family, Module
 from difftest.model.cases import Case
 from difftest.reduce.driver import Edits, Stride
-from difftest.reduce.passes.wasm.editing import Splice, constant, in_place_of, splicing, stand_in
+from difftest.reduce.passes.wasm.editing import (
+    Splice,
+    constant,
+    in_place_of,
+    in_place_of_node,
+    spliced,
+    splicing,
+    stand_in,
+)
 from difftest.reduce.passes.wasm.view import Site, View
 
 _VALUES_TRIED = 2
@@ -16,6 +24,21 @@ def drop_statements(view: View) -> Edits[Case[Module], Splice]:
     """Code that leaves nothing on the stack. Neighbours are listed together, so runs go at once."""
     statements = (site for site in view.sites if site.operands is not None and not site.typing.pushes)
     return splicing(view, (in_place_of(site, ()) for site in statements), Stride.BOLD)
+
+
+def drop_spread_statements(view: View) -> Edits[Case[Module], Site]:
+    """A statement whose operands wait on the stack while other code runs goes, and that code stays."""
+
+    def is_spread(site: Site) -> bool:
+        return sum(len(operand.code) for operand in site.operands or ()) + 1 < len(site.code)
+
+    def apply(chosen: Sequence[Site]) -> Case[Module]:
+        operands = [in_place_of(operand, ()) for site in chosen for operand in site.operands or ()]
+        return view.with_module(
+            spliced(view.module, [*operands, *(in_place_of_node(it, ()) for it in chosen)])
+        )
+
+    return Edits([site for site in view.sites if not site.typing.pushes and is_spread(site)], apply)
 
 
 def use_operand(view: View) -> Edits[Case[Module], Splice]:
