@@ -59,7 +59,8 @@ class Plan:
         ir = choices.weighted(self._ir_weights)
         open_routes = self._choose(self.routes[ir], choices)
         routes = [route.with_spec(route.spec.drawn(choices)) for route in open_routes]
-        profile = Profile(self._features(ir, routes, choices), avoid=_avoided(ir, avoidances, choices))
+        features = self._features(ir, routes, choices)
+        profile = Profile(features, avoid=_avoided(ir, avoidances, choices) | _lacking(ir, routes))
         case = generate(ir, SeededChoices(self.settings.seed, index), profile)
         # Making and interpreting a case costs more than a fast engine does, so try it in several ways.
         needs = language(ir).features_of(case.program)
@@ -92,6 +93,11 @@ def plan_of(settings: Settings) -> Plan:
 
 def _cost(route: Route) -> float:
     return route.spec.oracle.cost + _LOWERING_COST * len(route.steps)
+
+
+def _lacking(ir: str, routes: Sequence[Route]) -> frozenset[str]:
+    specs = (route.spec for route in routes if route.spec.oracle.ir == ir)
+    return frozenset().union(*(spec.oracle.lacking_operators(spec.options) for spec in specs))
 
 
 def _avoided(ir: str, avoidances: Sequence[Avoidance], choices: Choices) -> frozenset[str]:

@@ -69,6 +69,10 @@ class Oracle(ABC):
         """Why these options cannot be used together, if they cannot."""
         return None
 
+    def lacking_operators(self, options: Options) -> frozenset[str]:
+        """Those that it lacks although it has their features. The generator leaves them out."""
+        return frozenset()
+
     def variations(self) -> Sequence[Options]:
         """What `run` tries besides the defaults: a few settings that cover each kind of configuration."""
         return ()

@@ -1,0 +1,1 @@
+"""xDSL: its passes, and its interpreter."""

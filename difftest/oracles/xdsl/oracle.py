@@ -1,0 +1,188 @@
+"""The `xdsl` oracle: xDSL's passes, judged by our interpreter, or xDSL's own interpreter."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from difftest.generators.choices import Choices
+from difftest.ir.dialect import Module, format_module, parse_module, walk
+from difftest.ir.dialect.language import LANGUAGE
+from difftest.model.cases import Case
+from difftest.model.errors import InputError, InvalidError, UnsupportedError, UsageError
+from difftest.model.hosts import HOST_VALUES
+from difftest.model.limits import RUN_LIMITS, Limits
+from difftest.model.outcomes import COMPILE_STEP, FIRST_CALL_STEP, Outcome, Result, Status
+from difftest.model.values import witness
+from difftest.model.verdicts import Difference, Failure, Part
+from difftest.oracles.engine import Engine, outcome_of
+from difftest.oracles.oracle import Option, Options
+from difftest.oracles.repro import standalone_script
+
+NO_PASSES = "none"
+ROUND_TRIP = "the parser or the printer"
+
+_UNROLL = "scf-for-loop-unroll"
+_WEIGHTS = {
+    "canonicalize": 8,
+    "cse": 2,
+    "dce": 1,
+    "constant-fold-interp": 4,
+    "control-flow-hoist": 2,
+    "licm": 3,
+    "loop-hoist-memref": 1,
+    "scf-for-loop-flatten": 2,
+    "scf-for-loop-range-folding": 3,
+    _UNROLL: 2,
+    "convert-scf-to-cf": 2,
+    "convert-arith-to-varith+convert-varith-to-arith": 1,  # we cannot run what is between the two
+}
+_INTERPRETER_SHARE = 0.2
+_MOST_DRAWN = 3
+
+# It keeps every float in a Python float, which is too narrow for f128.
+_FEATURES = LANGUAGE.features - {"exact-flags", "unsigned-loops", "indirect-calls", "f128", "foreign"}
+_INTERPRETER_FEATURES = _FEATURES - {"vector", "vectors", "ub", "llvm", "libc"}
+
+
+class Xdsl(Engine):
+    name = package = extra = "xdsl"
+    ir = "dialect"
+    summary = "xDSL's passes, and its interpreter"
+    cost = 15.0
+    oldest_release = "0.70.0"
+    driver = Path(__file__).with_name("driver.py")
+
+    @cached_property
+    def _catalogue(self) -> dict[str, frozenset[str]]:
+        """What this release has: "passes", "operations", and those that are "interpreted"."""
+        answer = self.ask({"describe": True}, RUN_LIMITS)
+        if answer.death:
+            raise UsageError(f"xdsl {self.version} does not start: {answer.death.reason}")
+        return {kind: frozenset(names) for kind, names in answer.replies[0].items()}
+
+    @property
+    def options(self) -> Sequence[Option]:
+        help_ = f"any of xDSL's passes, joined by +; `{NO_PASSES}` runs its interpreter instead"
+        return (Option("passes", help_, _WEIGHTS | {NO_PASSES: 1}, free_form=True),)
+
+    def conflict(self, options: Options) -> str | None:
+        unknown = [name for name in _passes(options["passes"]) if name not in self._catalogue["passes"]]
+        return f"xdsl {self.version} has no pass {unknown[0]!r}" if unknown else None
+
+    def features(self, options: Options) -> frozenset[str]:
+        return _INTERPRETER_FEATURES if options["passes"] == NO_PASSES else _FEATURES
+
+    def lacking_operators(self, options: Options) -> frozenset[str]:
+        kind = "interpreted" if options["passes"] == NO_PASSES else "operations"
+        return LANGUAGE.operators - self._catalogue[kind]
+
+    def variations(self) -> Sequence[Options]:
+        return [{"passes": value} for value in (NO_PASSES, *_WEIGHTS)]
+
+    def draw(self, option: Option, choices: Choices) -> str:
+        if choices.chance(_INTERPRETER_SHARE):
+            return NO_PASSES
+        known = [item for item in _WEIGHTS.items() if not self.conflict({"passes": item[0]})]
+        count = choices.pick(range(1, _MOST_DRAWN + 1))
+        return "+".join(dict.fromkeys(choices.weighted(known) for _ in range(count)))
+
+    def simpler_values(self, option: Option, value: str) -> Sequence[str]:
+        names = _passes(value)
+        shorter = ("+".join(names[:index] + names[index + 1 :]) for index in range(len(names)))
+        return list(dict.fromkeys(filter(None, shorter)))
+
+    def request(self, case: Case[Module], options: Options, *, readable: bool) -> dict[str, Any]:
+        if options["passes"] != NO_PASSES:
+            return _pass_request(case, _passes(options["passes"]))
+        # Its interpreter keeps no globals that could be read.
+        unobserved = [name for name, it in case.program.symbols().items() if it.name == "memref.global"]
+        return {"program": _text_of(case.program), **_calls_of(case), "unobserved": unobserved}
+
+    def run(self, case: Case[Module], options: Options, limits: Limits, *, compile_only: bool) -> Outcome:
+        if options["passes"] == NO_PASSES:
+            return super().run(case, options, limits, compile_only=compile_only)
+        return self._run_passes(case, _passes(options["passes"]), limits, compile_only=compile_only)
+
+    def _run_passes(
+        self, case: Case[Module], names: list[str], limits: Limits, *, compile_only: bool = False
+    ) -> Outcome:
+        made = self._apply(case, names, limits)
+        if not isinstance(made, Result):
+            return Outcome((Result(),)) if compile_only else LANGUAGE.interpret(made, limits)
+        if made.status is Status.HUNG and _UNROLL in names:  # it is meant to unroll loops of any length
+            made = Result(Status.EXHAUSTED, reason="unrolling")
+        elif made.status is Status.INVALID_OUTPUT and isinstance(self._apply(case, [], limits), Result):
+            made = _unreadable(made.detail)  # no pass did it: xDSL spells something in its own way
+        return Outcome((made,))
+
+    def _apply(self, case: Case[Module], names: list[str], limits: Limits) -> Case[Module] | Result:
+        """The valid case that the passes make, or why there is none."""
+        answer = self.ask(_pass_request(case, names), limits)
+        ending = outcome_of(answer).results[-1]
+        if ending.status is not Status.RETURNED:
+            return ending
+        try:
+            module = parse_module(answer.replies[0]["text"])
+            LANGUAGE.verify(module)
+        except InvalidError as error:
+            return Result(Status.INVALID_OUTPUT, reason=error.cause, detail=str(error))
+        except (InputError, UnsupportedError) as error:
+            return _unreadable(str(error))
+        if "foreign" in LANGUAGE.features_of(module):
+            return _unreadable("operations of another dialect")
+        if not LANGUAGE.exports(case.program).items() <= LANGUAGE.exports(module).items():
+            return Result(Status.INVALID_OUTPUT, reason="an export changed")
+        return replace(case, program=module)
+
+    def blame(
+        self, case: Case[Module], options: Options, limits: Limits, is_wrong: Callable[[Outcome], bool]
+    ) -> str:
+        names = _passes(options["passes"])
+        cleared = 0
+        for count in range(len(names) + 1) if names else ():
+            outcome = self._run_passes(case, names[:count], limits)
+            if is_wrong(outcome):
+                return "+".join(names[cleared:count]) or ROUND_TRIP
+            if outcome.results[COMPILE_STEP].status is Status.RETURNED:
+                cleared = count
+        return ""
+
+    def repro_script(self, case: Case[Module], options: Options, difference: Difference) -> str | None:
+        if options["passes"] == NO_PASSES:
+            return super().repro_script(case, options, difference)
+        request = self.request(case, options, readable=True)
+        if difference.failure not in (Failure.CRASH, Failure.HANG):
+            texts = [reply["text"] for reply in self.ask(request, RUN_LIMITS).replies if "text" in reply]
+            request |= {"wrong_output": texts[0].splitlines()} if texts else {}
+        if difference.failure is Failure.WRONG_RESULT and difference.part is Part.VALUE:
+            until_wrong = replace(case, calls=case.calls[: difference.step - FIRST_CALL_STEP + 1])
+            request["right"] = _calls_of(until_wrong) | {
+                "values": [*map(witness, difference.expected.values)]
+            }
+        while_compiling = Difference(difference.failure, COMPILE_STEP, Result(), difference.observed)
+        return standalone_script(f"{self.package}=={self.version}", self.driver, request, while_compiling)
+
+
+def _passes(value: str) -> list[str]:
+    return [] if value == NO_PASSES else [name.strip() for name in value.split("+")]
+
+
+def _text_of(module: Module) -> str:
+    # xDSL reads vector.print only in the generic form.
+    return format_module(module, generic=any(each.name == "vector.print" for each in walk(module)))
+
+
+def _pass_request(case: Case[Module], names: list[str]) -> dict[str, Any]:
+    return {"program": _text_of(case.program), "passes": names}
+
+
+def _calls_of(case: Case[Module]) -> dict[str, Any]:
+    calls = {"calls": [(call.function, list(call.args)) for call in case.calls]}
+    has_host = "host-calls" in LANGUAGE.features_of(case.program)
+    return calls | {"host_values": list(HOST_VALUES)} if has_host else calls
+
+
+def _unreadable(detail: str) -> Result:
+    return Result(Status.UNSUPPORTED, reason="output that difftest cannot read", detail=detail)
