@@ -88,14 +88,17 @@ def _bundled(choices: Choices, probes: dict[Function, list[Arguments]]) -> dict[
     waiting = [function for function, drawn in probes.items() if drawn] or list(probes)[:1]
     bundles: dict[Function, list[Arguments]] = {}
     while waiting:
-        count = choices.pick(_BUNDLE_SIZES)
-        members, waiting = waiting[:count], waiting[count:]
         bundle = Function(f"f{len(bundles)}", Role.EXPORT)
-        for member in members:
+        columns: list[list[Arguments]] = []
+        for member in waiting[: choices.pick(_BUNDLE_SIZES)]:
+            results = functions.floats_first(bundle.results + member.results)
+            if columns and sum(map(functions.is_lone_float, results)) > functions.MOST_FLOAT_RESULTS:
+                continue
+            waiting.remove(member)
             bundle.params += member.params
             bundle.statements += member.statements
-            bundle.results += member.results
-        columns = [probes[member] for member in members]
+            bundle.results = results
+            columns.append(probes[member])
         bundles[bundle] = [
             tuple(bits for column in columns for bits in column[turn % len(column)])
             for turn in range(max(map(len, columns)))

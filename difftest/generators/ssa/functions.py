@@ -7,8 +7,20 @@ from difftest.generators.ssa.sketch import BOOL, I32, I64, Constant, Form, Role,
 from difftest.generators.ssa.statements import call_helper, draw_filler, invoke
 from difftest.generators.ssa.target import Ability
 from difftest.generators.ssa.writer import Writer
+from difftest.model.values import Kind
 
 _MOST_RESULTS = 6
+# Once two vector registers are taken, LLVM returns a float on the x87 stack, which quiets a signalling NaN.
+# Every release does so, and it would drown other findings.
+MOST_FLOAT_RESULTS = 2
+
+
+def is_lone_float(value: Value) -> bool:
+    return value.shape.kind is Kind.FLOAT and (value.shape.lanes or 1) == 1
+
+
+def floats_first(results: list[Value]) -> list[Value]:
+    return sorted(results, key=lambda result: not is_lone_float(result))
 
 
 def finish(writer: Writer) -> None:
@@ -16,17 +28,21 @@ def finish(writer: Writer) -> None:
     choices, swarm = writer.choices, writer.swarm
     values = writer.leftovers() or [writer.operand(writer.shape())]
     most = _MOST_RESULTS if swarm.can(Ability.SEVERAL_RESULTS) and not choices.chance(0.25) else 1
-    returned, rest = values[-most:], values[:-most]
+    returned = values[-most:]
+    floats = [value for value in returned if is_lone_float(value)]
+    returned = floats_first([value for value in returned if value not in floats[MOST_FLOAT_RESULTS:]])
+    rest = [value for value in values if value not in returned]
     rest = [value for value in rest if not memory.publish(writer, value)]
     if swarm.can(Ability.SEVERAL_RESULTS):
-        returned += rest
-    elif rest:
+        returned += [value for value in rest if not is_lone_float(value)]
+        rest = list(filter(is_lone_float, rest))
+    if rest:
         first = returned[0]
         if first.shape.lane_bits < I32.bits and writer.can_convert(
             first.shape, wide := with_lanes(I64, first.shape.lanes)
         ):
             first = writer.convert(first, wide)
-        returned = [writer.mix(first, rest)]
+        returned[0] = writer.mix(first, rest)
     writer.function.results = returned
 
 
@@ -71,6 +87,7 @@ def _vary_use(writer: Writer, value: Value) -> None:
 def kernel(writer: Writer) -> None:
     """One loop, one small nest or one tangle of blocks, with little around it."""
     choices = writer.choices
+    writer.eagerness = 0.4
     writer.shapes = [with_lanes(shape, None) for shape in writer.shapes]
     fill = draw_filler(choices, writer.swarm)
 

@@ -118,17 +118,30 @@ class _Loop:
         if choices.chance(0.4) and 8 <= (usual := writer.integer_shape()).bits <= I64.bits:
             self._shape = usual
         self._count = _trip_count(writer, self._shape, self._most)
-        shapes = [
-            with_lanes(writer.shape(), None) if plain else writer.shape()
-            for _ in range(choices.between(1, 3))
-        ]
+        shapes = [self._carried_shape() for _ in range(choices.between(1, 2 if plain else 3))]
+        shapes += [I32] * plain  # the sum of whatever has no other use
         self._initial = [writer.operand_or_literal(shape, 0.6) for shape in shapes]
+
+    def _carried_shape(self) -> Shape:
+        writer = self._writer
+        if not self._plain:
+            return writer.shape()
+        if writer.choices.chance(0.15):
+            return with_lanes(writer.shape(), None)
+        return integer(writer.choices.pick((32, 32, 64, 16, 8)))  # sums of floats must keep their order
 
     def _head(self, *extra: Shape) -> Block:
         return Block([Value(shape) for shape in (self._shape, *(v.shape for v in self._initial), *extra)])
 
-    def _counting(self) -> _Counting:
-        return _any_counting(self._writer, self._shape, self._count, self._most)
+    def _counting(self, predicates: Sequence[str] = ()) -> _Counting:
+        """It counts up if it is given predicates."""
+        writer, shape = self._writer, self._shape
+        if self._plain and not writer.choices.chance(0.3):
+            predicate = writer.choices.pick(predicates or ("slt", "ult", "ne"))
+            return _Counting(Constant(shape, 0), predicate, self._count, "add", Constant(shape, 1))
+        if predicates:
+            return _counting_up(writer, shape, self._count, predicates)
+        return _any_counting(writer, shape, self._count, self._most)
 
     def _work(self, counter: Value, carried: Sequence[Value]) -> list[Value]:
         """Writes one trip, and gives what is carried into the next."""
@@ -143,27 +156,40 @@ class _Loop:
             scaled = [counter, writer.literal(counter.shape) if choices.chance(0.5) else self._invariant()]
             writer.counters[-1] = writer.apply(name, scaled[:: choices.pick((1, 1, -1))])
         else:
-            writer.offer(counter, needs_use=choices.chance(0.6))
+            writer.offer(counter, needs_use=choices.chance(0.5))
         if choices.chance(
             movable / 2 if self._plain else movable
         ):  # defined only because no trip is made when it is 0
             division_by(writer, self._count)
-        mixes = not self._plain and choices.chance(0.6)
+        following = (self._plain_trip if self._plain else self._any_trip)(counter, carried)
+        writer.repeats //= self._most
+        writer.counters.pop()
+        return following
+
+    def _any_trip(self, counter: Value, carried: Sequence[Value]) -> list[Value]:
+        writer, choices = self._writer, self._writer.choices
+        mixes = choices.chance(0.6)
         for value in carried if mixes else ():
             writer.offer(value)
-        if self._plain:
-            self._stream()
-        else:
-            self._fill(writer, self._size)
+        self._fill(writer, self._size)
         following = [
             writer.operand(v.shape) if mixes and choices.chance(0.5) else self._update(v, counter)
             for v in carried
         ]
         writer.use(following)
-        following[0] = writer.mix(following[0], writer.leftovers())
-        writer.repeats //= self._most
-        writer.counters.pop()
-        return following
+        return [writer.mix(following[0], writer.leftovers()), *following[1:]]
+
+    def _plain_trip(self, counter: Value, carried: Sequence[Value]) -> list[Value]:
+        writer, (*others, total) = self._writer, carried
+        self._stream()
+        following = [self._update(value, counter) for value in others]
+        writer.use(following)
+        rest = [
+            writer.convert(value, I32) for value in writer.leftovers() if writer.can_convert(value.shape, I32)
+        ]
+        for value in rest:
+            total = writer.hidden("add", [total, value])
+        return [*following, total]
 
     def _invariant(self) -> Value:
         writer = self._writer
@@ -237,7 +263,7 @@ class _Loop:
     def counted(self) -> None:
         writer = self._writer
         unsigned = writer.swarm.can(Ability.UNSIGNED_FOR) and writer.choices.chance(0.3)
-        counting = _counting_up(writer, self._shape, self._count, ["ult" if unsigned else "slt"])
+        counting = self._counting(["ult" if unsigned else "slt"])
         head, body = self._head(), Block()
         counter, *carried = head.params
         exit_ = _block_for(carried)
@@ -256,7 +282,9 @@ class _Loop:
         head, body = self._head(), Block()
         counter, *carried = head.params
         exit_ = _block_for(head.params)
-        breaks = Form.GRAPH in writer.swarm.target.forms and writer.choices.chance(0.4)
+        breaks = Form.GRAPH in writer.swarm.target.forms and writer.choices.chance(
+            0.2 if self._plain else 0.5
+        )
         with writer.scope(head):
             head.jump = Jump([Edge(body, []), Edge(exit_, head.params)], counting.test(writer, counter))
         with writer.scope(body):

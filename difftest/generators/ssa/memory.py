@@ -24,6 +24,7 @@ from difftest.model.values import Kind, Shape
 
 _LENGTHS = (1, 4, 8, 16, 2, 3, 7, 32)
 _MOST_GLOBALS = 8
+_MOST_STRIDED_TRIPS = 70
 _UPDATES = ("xchg", "add", "sub", "and", "nand", "or", "xor", "smax", "smin", "umax", "umin")
 NEWER_UPDATES = ("uinc_wrap", "udec_wrap", "usub_cond", "usub_sat")
 
@@ -74,8 +75,9 @@ def some_array(writer: Writer, *, writable: bool) -> Array:
     local = [array for array in writer.arrays if array.writable or not writable]
     if local and writer.choices.chance(0.6):
         return writer.choices.pick(local)
-    if writer.counters and writer.choices.chance(0.8):
-        return array_of(writer, element_shape(writer), writer.repeats + 6, writable=writable)
+    if writer.counters and writer.choices.chance(0.9):
+        stride = writer.choices.pick((1, 1, 2, 3)) if writer.repeats < _MOST_STRIDED_TRIPS else 1
+        return array_of(writer, element_shape(writer), writer.repeats * stride + 6, writable=writable)
     return array_of(writer, element_shape(writer), writer.choices.pick(_LENGTHS), writable=writable)
 
 
@@ -119,8 +121,9 @@ def _affine_index(writer: Writer, bound: int) -> Value:
         kind = choices.below(10)
         if kind == 9:
             return writer.hidden("sub", [writer.number(index.shape, bound - 1), index])
-        if kind == 8:
-            index = writer.hidden("mul", [index, writer.number(index.shape, choices.pick((2, 3, 4)))])
+        stride = min(bound // (writer.repeats + 1), 4)
+        if stride > 1 and choices.chance(0.7):
+            index = writer.hidden("mul", [index, writer.number(index.shape, stride)])
         if kind >= 6:
             index = writer.hidden("add", [index, writer.number(index.shape, choices.between(1, 4))])
         return index

@@ -27,7 +27,7 @@ class Swarm:
         self._float_share = choices.pick((0.3, 0.6, 0.9)) if self.float_widths else 0
         has_vectors = self.can(Ability.VECTORS) and choices.chance(0.4)
         self._vector_share = choices.pick((0.4, 0.7, 1.0)) if has_vectors else 0
-        self._odd_lanes = choices.chance(0.25)
+        self._odd_lanes = self._draw_odd_lanes() if choices.chance(0.25) else ()
         self.flag_share = choices.pick((0, 0, 0.1, 0.3, 0.6))
         self.has_fast_math = choices.chance(0.25)
         self.stray_poison = choices.chance(target.stray_poison)
@@ -54,6 +54,11 @@ class Swarm:
         if choices.chance(0.15):
             widths.append(1)
         return widths
+
+    def _draw_odd_lanes(self) -> tuple[int, ...]:
+        # LLVM garbles a returned <6 x i12> and its like, which would drown other findings if it were common.
+        splits_evenly = not self._unusual_widths or self._choices.chance(0.05)
+        return (3, 1, 5, 7, 6, 12) if splits_evenly else (3, 1, 5, 7)
 
     def _draw_float_widths(self) -> tuple[int, ...]:
         return tuple(
@@ -113,7 +118,7 @@ class Swarm:
     def lanes(self, lane: Shape) -> int:
         choices, width = self._choices, lane.lane_bits
         if self._odd_lanes and choices.chance(0.5):
-            count = choices.pick((3, 1, 5, 6, 7, 12))
+            count = choices.pick(self._odd_lanes)
         elif width in MACHINE_WIDTHS and not choices.chance(0.3):
             count = choices.pick(_REGISTER_BITS) // width
         else:
