@@ -16,7 +16,7 @@ from difftest.model.cases import Call, Case
 from difftest.model.errors import InvalidError, UnsupportedError
 from difftest.model.limits import RUN_LIMITS
 from difftest.model.outcomes import Status
-from tests.ir.dialect.tools import mlir_runner, normalised
+from tests.ir.dialect.tools import disagreements, lanes_in, normalised, print_bits
 from tests.support import needs
 
 QUICK_TYPES = (I32, I8, F32, F64)
@@ -86,22 +86,6 @@ def mlir_can_lower(definition, params):
     return definition.name != "arith.addui_extended" or params[0] is not INDEX
 
 
-def print_bits(builder, value):
-    is_vector = isinstance(value.type, VectorType)
-    for lane in (
-        builder.op("vector.to_elements", value, results=[value.type.element] * value.type.count).results
-        if is_vector
-        else [value]
-    ):
-        if isinstance(lane.type, dialect.FloatType):
-            lane = builder.value("arith.bitcast", lane, to=IntegerType(lane.type.width))
-        builder.op("vector.print", lane)
-
-
-def lanes_in(type_):
-    return type_.count if isinstance(type_, VectorType) else 1
-
-
 def build_program(types, calls_each):
     """Gives a module whose main prints the results of many calls, and what our interpreter says they are."""
     module, draws, expected = dialect.new_module(), random.Random(1), []
@@ -134,14 +118,7 @@ def build_program(types, calls_each):
 )
 def test_mlir_gives_a_result_that_we_allow(types, calls_each):
     module, expected = build_program(types, calls_each)
-    printed = map(int, mlir_runner(dialect.format_module(module)).split())
-    wrong = []
-    for type_, ours, what in expected:
-        theirs = join(itertools.islice(printed, lanes_in(type_)), width_of(type_))
-        if not (ours == theirs if isinstance(ours, int) else ours.allows(theirs)):
-            wrong.append((what, ours, theirs))
-    assert not wrong
-    assert next(printed, None) is None
+    assert not disagreements(module, expected)
     assert sum(isinstance(ours, int) for _, ours, _ in expected) > 0.8 * len(expected) > 500
 
 

@@ -3,15 +3,18 @@
 import subprocess
 from pathlib import Path
 
+from difftest.ir import dialect
 from difftest.ir.dialect.language import LANGUAGE
+from difftest.ir.numerics.lanes import join
 from difftest.model.limits import FUZZ_LIMITS
 from tests.support import program
 
 TO_LLVM = [
-    "--arith-expand",
+    "--symbol-dce",
     "--convert-vector-to-scf",
     "--convert-scf-to-cf",
     "--convert-vector-to-llvm",
+    "--convert-arith-to-llvm",
     "--convert-to-llvm",
     "--reconcile-unrealized-casts",
 ]
@@ -34,7 +37,7 @@ def mlir_opt(text, *options):
 
 def normalised(text, *options):
     done = mlir_opt(text, *options)
-    assert done.returncode == 0, done.stderr
+    assert done.returncode == 0, done.stderr[:3000]
     return done.stdout
 
 
@@ -43,8 +46,48 @@ def mlir_runner(text):
     runner = Path(program("mlir-runner")).resolve()
     library = next(runner.parent.parent.glob("lib/libmlir_c_runner_utils.*"))
     command = [runner, "--entry-point-result=void", f"--shared-libs={library}"]
-    done = subprocess.run(
-        command, input=normalised(text, *TO_LLVM), text=True, capture_output=True, timeout=300
-    )
-    assert done.returncode == 0, done.stderr
+    # Bytecode, since MLIR's own text loses the low bits of an f128.
+    lowered = _output_of([program("mlir-opt"), "--emit-bytecode", *TO_LLVM], text.encode())
+    return _output_of(command, lowered).decode()
+
+
+def _output_of(command, data):
+    done = subprocess.run(command, input=data, capture_output=True, timeout=300)
+    assert done.returncode == 0, done.stderr[:3000].decode()
     return done.stdout
+
+
+def lanes_in(type_):
+    return type_.count if isinstance(type_, dialect.VectorType) else 1
+
+
+def print_bits(builder, value):
+    """Prints each lane as 64-bit words, the lowest first."""
+    lanes = [value]
+    if isinstance(value.type, dialect.VectorType):
+        lanes = builder.op(
+            "vector.to_elements", value, results=[value.type.element] * value.type.count
+        ).results
+    for lane in lanes:
+        width = dialect.width_of(lane.type)
+        if isinstance(lane.type, dialect.FloatType):
+            lane = builder.value("arith.bitcast", lane, to=dialect.IntegerType(width))
+        for shift in range(0, width, 64):
+            word = builder.value("arith.shrui", lane, builder.constant(lane.type, shift)) if shift else lane
+            builder.op(
+                "vector.print", builder.value("arith.trunci", word, to=dialect.I64) if width > 64 else word
+            )
+
+
+def disagreements(module, expected):
+    """`expected` lists (type, our value, a label) for each value that `@main` gives to `print_bits`."""
+    printed = map(int, mlir_runner(dialect.format_module(module)).split())
+    wrong = []
+    for type_, ours, label in expected:
+        width = dialect.width_of(type_)
+        lanes = [join([next(printed) for _ in range(0, width, 64)], 64) for _ in range(lanes_in(type_))]
+        theirs = join(lanes, width)
+        if not (ours == theirs if isinstance(ours, int) else ours.allows(theirs)):
+            wrong.append((label, ours, theirs))
+    assert next(printed, None) is None
+    return wrong

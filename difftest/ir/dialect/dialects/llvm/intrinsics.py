@@ -6,7 +6,15 @@ from typing import Any
 
 from difftest.ir.dialect.constraints import FLOATS, INTEGER, INTEGERS, VECTOR
 from difftest.ir.dialect.core import Operation, types_of
-from difftest.ir.dialect.declaration import Constraint, Like, Meaning, OpDefinition, TypeRule, Variadic
+from difftest.ir.dialect.declaration import (
+    Constraint,
+    Like,
+    Meaning,
+    OpDefinition,
+    TypeRule,
+    Variadic,
+    require,
+)
 from difftest.ir.dialect.dialects.arith import uniform
 from difftest.ir.dialect.dialects.common import (
     Function,
@@ -116,6 +124,7 @@ def _three_way(name: str) -> OpDefinition:
             operands,
             {"result": INTEGERS},
             traits=[PURE, SAME_SHAPE],
+            verify=lambda op, _: require(result_width(op) > 1, "the result needs at least two bits"),
             meaning=elementwise(scalar),
         )
     )
