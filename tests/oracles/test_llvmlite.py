@@ -223,6 +223,24 @@ def test_a_large_stack_frame_fits(oracle):
     assert run(oracle, text, ("f",)).calls[0].values == (5,)
 
 
+def test_a_variable_read_as_another_type_is_no_crash(oracle):
+    text = """
+    @other = global i64 0
+    define i32 @f(i64 %x) {
+      %cell = alloca i64
+      store i64 %x, ptr %cell
+      %never = icmp ult i64 0, 0
+      %either = select i1 %never, ptr %cell, ptr @other
+      %low = load i32, ptr %cell
+      store i64 1, ptr %either
+      ret i32 %low
+    }"""
+    last = run(oracle, text, ("f", 5)).results[-1]
+    assert (last.status, last.values) == (
+        (Status.UNSUPPORTED, ()) if oracle.release == "0.43.0" else (Status.RETURNED, (5,))
+    )
+
+
 # Its result is poison, so passes may change it: that stands in for a miscompilation.
 OVERFLOWING = """
 define i1 @f(i32 %x) {

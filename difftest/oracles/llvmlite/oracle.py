@@ -9,7 +9,7 @@ from typing import Any
 from difftest.ir.llvm.features import features_of_release
 from difftest.model.cases import Case
 from difftest.model.limits import Limits
-from difftest.model.outcomes import Outcome
+from difftest.model.outcomes import COMPILE_STEP, Outcome, Result, Status
 from difftest.oracles.engine import Engine, outcome_of
 from difftest.oracles.llvmlite.requests import case_request
 from difftest.oracles.oracle import Option, Options
@@ -19,6 +19,11 @@ REQUIRED_PASSES = "a required pass of the code generator"
 
 _LLVM_FROM_RELEASE = {"0.48.0": 22, "0.45.0": 20, "0.44.0": 15, "0.43.0": 14}
 _UNLINKABLE = frozenset({"thread_locals", "unknown_intrinsics"})
+# LLVM 14 reads `ptr` only in an unfinished mode, which the driver turns on. These assertions are its gaps.
+_OPAQUE_POINTER_GAPS = (
+    "element type of opaque pointer",
+    "replaceAllUses of value with new value of different type",
+)
 # What each level adds to the one before, as Linux names it.
 _CPU_LEVELS = {
     "x86-64-v2": {"cx16", "lahf_lm", "popcnt", "sse4_1", "sse4_2", "ssse3"},
@@ -78,6 +83,13 @@ class Llvmlite(Engine):
         level = None if options["opt"] == "none" else int(options["opt"])
         settings = {"opt": level, "codegen": int(options["codegen"]), "cpu": options["cpu"]}
         return settings | case_request(case, readable=readable)
+
+    def run(self, case: Case[Any], options: Options, limits: Limits, *, compile_only: bool) -> Outcome:
+        outcome = super().run(case, options, limits, compile_only=compile_only)
+        message = outcome.results[COMPILE_STEP].detail
+        if any(gap in message for gap in _OPAQUE_POINTER_GAPS) and not self.is_at_least("0.44.0"):
+            return Outcome((Result(Status.UNSUPPORTED, reason="opaque pointers in LLVM 14", detail=message),))
+        return outcome
 
     def blame(
         self, case: Case[Any], options: Options, limits: Limits, is_wrong: Callable[[Outcome], bool]
