@@ -15,7 +15,7 @@ from difftest.routes.transforms import Transform
 
 _LOWERING_COST = 4.0  # in the units of `Oracle.cost`
 _CASE_BUDGET = 3.0  # what one route may cost a case, on average
-_MOST_DRAWS = 3
+_FURTHER_DRAWS = 2  # of a fast engine's options, per case; a slow one gets one
 _NATIVE_WEIGHT = 8  # of an IR that a named oracle reads, against one that must be lowered to it
 
 
@@ -62,13 +62,13 @@ class Plan:
         features = self._features(ir, routes, choices)
         profile = Profile(features, avoid=_avoided(ir, avoidances, choices) | _lacking(ir, routes))
         case = generate(ir, SeededChoices(self.settings.seed, index), profile)
-        # Making and interpreting a case costs more than a fast engine does, so try it in several ways.
+        # Making and interpreting a case costs as much as an engine does, so try it in several ways.
         needs = language(ir).features_of(case.program)
         routes += [
             route.with_spec(route.spec.drawn(choices, needs))
             for route in open_routes
             if not route.steps
-            for _ in range(min(_MOST_DRAWS, int(_CASE_BUDGET / _cost(route))) - 1)
+            for _ in range(_FURTHER_DRAWS if _cost(route) < _CASE_BUDGET else 1)
         ]
         return Job(case, tuple(dict.fromkeys(route for route in routes if needs <= route.features) or routes))
 

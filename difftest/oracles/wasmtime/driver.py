@@ -55,6 +55,7 @@ OUT_OF_MEMORY = (
 NOT_BUILT = (
     r"(?i)unimplemented|not (yet )?implemented|unsupported (feature|wasm type)|implementation limit"
     r"|gc types are disallowed"  # Winch has no externref
+    r"|shared memory can only be built from a static"  # in old releases, under bounds=checked
 )
 
 
@@ -133,6 +134,8 @@ def failure(error: Any, trap: Any) -> dict[str, Any]:
         return {"status": "threw"}
     if "call stack exhausted" in message:
         return {"status": "exhausted", "reason": "stack"}
+    if re.search(NOT_BUILT, message):
+        return {"status": "unsupported", "reason": root_cause(message), "detail": message}
     if re.search(OUT_OF_MEMORY, message):
         return {"status": "exhausted", "reason": "memory", "detail": message}
     return {"status": "crashed", "reason": root_cause(message), "detail": message}
