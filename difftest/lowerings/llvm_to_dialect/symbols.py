@@ -14,8 +14,10 @@ _STRUCTOR_KINDS = {CONSTRUCTORS: "ctors", DESTRUCTORS: "dtors"}
 
 
 def lower_module(source: llvm.Module) -> dialect.Module:
+    pointed_to = _used_as_pointers(source)
+    _refuse_loose_calls(source, {function.signature for function in pointed_to})
     module = dialect.new_module()
-    builder, beyond_func = dialect.Builder(module.body), _beyond_func(source)
+    builder = dialect.Builder(module.body)
     functions: dict[llvm.Function, dialect.Operation] = {}
     for variable in source.globals.values():
         if variable.name in _STRUCTOR_KINDS:
@@ -24,7 +26,8 @@ def lower_module(source: llvm.Module) -> dialect.Module:
             _add_global(builder, variable)
     for function in source.functions.values():
         if not intrinsic_name(function.name):
-            declare = _declare_in_llvm if function in beyond_func else _declare_in_func
+            fits_func = function not in pointed_to and _has_plain_calls(function)
+            declare = _declare_in_func if fits_func else _declare_in_llvm
             functions[function] = declare(builder, function)
             if "noinline" in function.attributes:
                 functions[function].attributes["no_inline"] = dialect.UNIT
@@ -34,17 +37,29 @@ def lower_module(source: llvm.Module) -> dialect.Module:
     return module
 
 
-def _beyond_func(module: llvm.Module) -> set[llvm.Value]:
-    """Includes each function that `func.func` cannot be: variadic, used as a pointer, or in a tail call."""
+def _used_as_pointers(module: llvm.Module) -> set[llvm.Function]:
     used: list[llvm.Value] = [each.initializer for each in module.globals.values() if each.initializer]
-    for function in module.functions.values():
-        if function.variadic or convention_of(function):
-            used.append(function)
-        for instruction in function.instructions():
-            used += instruction.operands[_is_plain_call(instruction) :]
-            if isinstance(instruction, llvm.Call) and instruction.tail == "musttail":
-                used.append(function)
+    for instruction in module.instructions():
+        used += instruction.operands[_is_plain_call(instruction) :]
     return {constant for constant in constants_in(used) if isinstance(constant, llvm.Function)}
+
+
+def _has_plain_calls(function: llvm.Function) -> bool:
+    """Whether `func` can say how it is called, and how it calls others."""
+    tails = (each.tail for each in function.instructions() if isinstance(each, llvm.Call))
+    return not function.variadic and not convention_of(function) and "musttail" not in tails
+
+
+def _refuse_loose_calls(module: llvm.Module, callees: set[llvm.FunctionType]) -> None:
+    """Old C calls through a pointer with only the arguments right. The dialect IR wants the type right."""
+    calls = (
+        each for each in module.instructions() if isinstance(each, llvm.Call) and not _is_plain_call(each)
+    )
+    for signature, given in {(call.signature, tuple(arg.type for arg in call.args)) for call in calls}:
+        for callee in callees - {signature}:
+            fixed = given[: len(callee.params)] if callee.variadic else given
+            if fixed == callee.params and callee.result is signature.result:
+                raise UnsupportedError("a call that may differ from its callee in being variadic")
 
 
 def _is_plain_call(instruction: llvm.Instruction) -> bool:

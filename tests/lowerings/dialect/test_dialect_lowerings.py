@@ -230,6 +230,11 @@ def test_deep_nests_need_no_recursion():
     ("ir", "text", "construct"),
     [
         ("dialect", 'func.func @f() {\n "own.thing"() : () -> ()\n return\n}', "own.thing"),
+        (
+            "llvm",
+            "@p = global ptr @f\ndefine void @f(ptr %p) {\n call void (...) %p(ptr null)\n ret void\n}",
+            "a call that may differ from its callee in being variadic",
+        ),
         ("dialect", "func.func private @f(tensor<4xi32>)", "a type that LLVM has no counterpart of"),
         (
             "dialect",
