@@ -47,7 +47,7 @@ class View:
 
     @cached_property
     def live(self) -> set[Operation | Value]:
-        return flow.needed_by(filter(flow.has_effect, self.operations), self.channels)
+        return flow.needed_by((it for it in self.operations if flow.has_effect(it)), self.channels)
 
     @cached_property
     def used(self) -> set[Value]:

@@ -1,5 +1,6 @@
 """Passes for files that no IR of ours can hold. Their candidates are bytes."""
 
+import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -10,11 +11,8 @@ from difftest.reduce.passes.raw import ssa_text, text, wasm_sections
 from difftest.reduce.problem import Form
 from difftest.routes.second_opinion import upstream_accepts
 
-_TEXT_TIERS: Tiers[bytes] = [
-    [text.drop_line_groups],
-    [text.drop_bracketed, text.drop_lines],
-    [text.drop_words],
-]
+_STRUCTURE_TIERS = {".ll": ssa_text.LLVM_TIERS, ".mlir": ssa_text.MLIR_TIERS}
+_TEXT_TIERS: Tiers[bytes] = [[text.drop_bracketed, text.drop_lines], [text.drop_words]]
 
 
 @dataclass(frozen=True)
@@ -44,15 +42,20 @@ def raw_view(content: bytes, suffix: str, is_interesting: Callable[[bytes], bool
 
 
 def _tiers_for_text(suffix: str) -> Tiers[bytes]:
-    structure = {".ll": ssa_text.LLVM_PASSES, ".mlir": ssa_text.MLIR_PASSES}.get(suffix, [])
-    return [[*structure, *_TEXT_TIERS[0]], *_TEXT_TIERS[1:]]
+    return [*_STRUCTURE_TIERS.get(suffix, [[text.drop_line_groups]]), *_TEXT_TIERS]
 
 
 def _validity(content: bytes, suffix: str) -> Callable[[bytes], bool]:
     """If the format's own verifier accepts the input, it must accept each candidate too."""
-    if upstream_accepts(content, suffix):
-        return lambda candidate: bool(upstream_accepts(candidate, suffix))
-    return lambda _: True
+    verdicts: dict[bytes, bool] = {}  # asking may start a process, and candidates come round again
+
+    def is_valid(candidate: bytes) -> bool:
+        key = hashlib.blake2b(candidate).digest()
+        if key not in verdicts:
+            verdicts[key] = bool(upstream_accepts(candidate, suffix))
+        return verdicts[key]
+
+    return is_valid if is_valid(content) else lambda _: True
 
 
 def _faithful_listing(bitcode: bytes, is_interesting: Callable[[bytes], bool]) -> bytes | None:

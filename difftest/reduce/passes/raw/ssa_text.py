@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
-from difftest.reduce.driver import Edits, Pass, Stride
-from difftest.reduce.passes.raw.text import Patch, line_groups, matches, patched, patching
+from difftest.reduce.driver import Edits, Stride, Tiers
+from difftest.reduce.passes.raw.text import Patch, drop_line_groups, line_groups, matches, patched, patching
 
 _NAME = rb"%(?:[-\w$.]+|\"[^\"\n]*\")"
 _DEFINITION = re.compile(rb"[ \t]*(" + _NAME + rb") = ")
@@ -15,7 +15,17 @@ _ONLY_IN_DEFINITIONS = re.compile(
     rb"| comdat(?:\(\S+\))?| (?:personality |section |!).*"
 )
 _BLOCK = re.compile(rb"^([-\w$.]+|\"[^\"\n]*\"):[^\n]*\n((?:[ \t][^\n]*\n)*)", re.MULTILINE)
-_METADATA = rb"^!.*\n|^[ \t]*#dbg_.*\n|^.*@llvm\.dbg\..*\n|,? ![\w.]+ !\d+"
+# Debug records, calls that only carry metadata, and then attachments.
+_METADATA_USES = rb"^[ \t]*#dbg_.*\n|^[ \t]+(?:tail )?call void .*\(metadata .*\n", rb",? ![\w.]+ !\d+"
+_METADATA_FIELD = re.compile(rb", (\w+): !\d+")
+_GLOBAL_NAME = rb"[@%$!#](?:[-\w$.]+|\"[^\"\n]*\")"
+_GLOBAL_DEFINITION = re.compile(
+    rb"(?!![a-z])(?:declare [^@]*(?=@)|attributes )?(" + _GLOBAL_NAME + rb")(?: = |\()"
+)
+_TYPED_RESULT = re.compile(
+    rb"^([ \t]*" + _NAME + rb" = )[^\n{]*%[^\n{]*(?: : | -> | to )([^\n{]*?)[ \t\r]*$", re.MULTILINE
+)
+_ELEMENT = re.compile(rb"(?:memref|tensor|vector)<(?:[\d?]+x)*(\w+)")
 _OPERANDS_TRIED = 2
 
 
@@ -31,10 +41,36 @@ def _patching_groups(
 
 
 def strip_llvm_annotations(content: bytes) -> Edits[bytes, list[Patch]]:
-    comments, attributes = rb"^;.*\n|[ \t]+; preds = .*", rb"^attributes #.*\n| #\d+\b"
+    comments, attributes = rb"^;.*\n|^\r?\n|[ \t]+; preds = .*", rb"^attributes #.*\n| #\d+\b"
+    comdats, named_metadata = rb"^\$.*\n|,? comdat(\(\S+\))?", rb"^![a-z].*\n"
     return _all_at_once(
-        content, _METADATA, comments, attributes, rb", align \d+", rb"^\$.*\n|,? comdat(\(\S+\))?"
+        content, *_METADATA_USES, named_metadata, comments, attributes, rb", align \d+", comdats
     )
+
+
+def drop_unreferenced(content: bytes) -> Edits[bytes, list[Patch]]:
+    """The declarations, globals, types and metadata that no function leads to: one kind at a time."""
+    definitions: dict[bytes, re.Match[bytes]] = {}
+    pending = []
+    for line in re.finditer(rb".*\n?", content):
+        if defined := _GLOBAL_DEFINITION.match(line[0]):
+            definitions[defined[1]] = line
+        else:
+            pending.append(line)
+    for line in pending:  # it grows as it is read
+        pending += (definitions.pop(it) for it in re.findall(_GLOBAL_NAME, line[0]) if it in definitions)
+    kinds: dict[bytes, list[Patch]] = {sigil: [] for sigil in (b"@", b"$", b"#", b"%", b"!")}
+    for name, line in definitions.items():
+        kinds[name[:1]].append(Patch(*line.span()))
+    return _patching_groups(content, list(kinds.values()), Stride.BOLD)
+
+
+def drop_metadata_fields(content: bytes) -> Edits[bytes, list[Patch]]:
+    """For a bug that needs debug information. Each field goes from all nodes at once."""
+    fields: dict[bytes, list[Patch]] = {}
+    for found in _METADATA_FIELD.finditer(content):
+        fields.setdefault(found[1], []).append(Patch(*found.span()))
+    return _patching_groups(content, list(fields.values()), Stride.GROWING)
 
 
 def declare_functions(content: bytes) -> Edits[bytes, Patch]:
@@ -117,15 +153,37 @@ def _until_redefined(content: bytes, uses: Sequence[Patch]) -> Sequence[Patch]:
     return uses[:end]
 
 
+def poison_results(content: bytes) -> Edits[bytes, Patch]:
+    """Frees an operation's operands. Its result is guessed to have the last type, or that one's element."""
+    patches = (
+        Patch(*found.span(), found[1] + b"ub.poison : " + type_)
+        for found in _TYPED_RESULT.finditer(content)
+        for type_ in (*_ELEMENT.findall(found[2])[-1:], found[2])
+    )
+    return patching(content, list(patches)[::-1], Stride.GROWING)
+
+
+def unwrap_regions(content: bytes) -> Edits[bytes, list[Patch]]:
+    """Keeps a region's lines, without its operation and its terminator."""
+    groups = []
+    for start, stop, _ in line_groups(content):
+        head, *lines = content[start:stop].splitlines(keepends=True)
+        if len(lines) > 1 and head.rstrip().endswith(b"{"):
+            tail = lines[-2:] if b"yield" in lines[-2] else lines[-1:]
+            groups.append([Patch(start, start + len(head)), Patch(stop - sum(map(len, tail)), stop)])
+    return _patching_groups(content, groups, Stride.GROWING)
+
+
 def strip_mlir_annotations(content: bytes) -> Edits[bytes, list[Patch]]:
     return _all_at_once(content, rb"^[ \t]*//.*\n", rb"^#loc.*\n| loc\((?:[^()\n]|\([^()\n]*\))*\)")
 
 
-LLVM_PASSES: list[Pass[bytes]] = [
-    strip_llvm_annotations,
-    declare_functions,
-    poison_values,
-    simplify_terminators,
-    drop_blocks,
+LLVM_TIERS: Tiers[bytes] = [
+    [strip_llvm_annotations, drop_unreferenced],
+    [declare_functions, poison_values, simplify_terminators, drop_blocks, drop_metadata_fields],
+    [drop_line_groups],
 ]
-MLIR_PASSES: list[Pass[bytes]] = [strip_mlir_annotations, forward_operands]
+MLIR_TIERS: Tiers[bytes] = [
+    [strip_mlir_annotations, drop_line_groups],
+    [poison_results, forward_operands, unwrap_regions],
+]

@@ -61,9 +61,8 @@ def _resized(content: bytes, patches: Sequence[Patch]) -> bytes:
     for part in [*_bodies(content), *_sections(content)]:
         inside = (patch for patch in patches if part.start <= patch.start and patch.stop <= part.stop)
         if change := sum(len(patch.new) - (patch.stop - patch.start) for patch in inside):
-            patches.append(
-                Patch(part.field, part.start, encode_unsigned(max(0, part.stop - part.start + change)))
-            )
+            stated, _ = _number_at(content, part.field)  # one that is too large stays so: it may be the bug
+            patches.append(Patch(part.field, part.start, encode_unsigned(max(0, stated + change))))
     return patched(content, patches)
 
 
