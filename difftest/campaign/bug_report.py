@@ -37,18 +37,16 @@ sys.exit(10 if status == 1 else status)
 
 def title_of(finding: Finding) -> str:
     release = finding.releases.get(finding.blame, "")
-    culprit = (
-        "the transform" if finding.blame == _transform_of(finding) else f"{finding.blame} {release}".strip()
-    )
+    culprit = "the transform" if finding.blame == finding.transform else f"{finding.blame} {release}".strip()
     return f"{culprit} {_TITLES.get(finding.kind, finding.kind)}"
 
 
 def replay_script(finding: Finding) -> str:
-    return _REPLAY_SCRIPT.format(transform=text_literal(_transform_of(finding)))
+    return _REPLAY_SCRIPT.format(transform=text_literal(finding.transform))
 
 
 def bug_report(finding: Finding) -> str:
-    transform = _transform_of(finding)
+    transform = finding.transform
     facts = {
         "At": finding.place,
         "Expected": finding.expected,
@@ -73,10 +71,6 @@ def bug_report(finding: Finding) -> str:
         " The expected result is that of difftest's reference interpreter.",
     ]
     return "\n\n".join(filter(None, parts)) + "\n"
-
-
-def _transform_of(finding: Finding) -> str:
-    return next((step["transform"] for step in finding.route.steps if "transform" in step), "")
 
 
 def fenced(text: str, language: str = "") -> str:

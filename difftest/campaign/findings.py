@@ -62,10 +62,13 @@ class Finding:
         blame, kind, site, is_flaky = self.group
         shape = [] if site or is_flaky else self.shape
         digest = hashlib.sha256(json.dumps([self.group, shape]).encode()).hexdigest()[:8]
-        is_transform = any("transform" in step for step in self.route.steps)
         hints = [word.rpartition(".")[2] for word in shape] if len(shape) <= _SHAPE_WORDS_IN_ID else []
-        words = ["transform" if is_transform else blame, "flaky" * is_flaky, kind, *hints]
+        words = ["transform" if self.transform else blame, "flaky" * is_flaky, kind, *hints]
         return re.sub(r"[^a-z0-9_]+", "-", " ".join(words).lower())[:60].strip("-") + f"-{digest}"
+
+    @property
+    def transform(self) -> str:
+        return next((step["transform"] for step in self.route.steps if "transform" in step), "")
 
     @property
     def reduced_name(self) -> str:

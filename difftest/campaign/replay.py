@@ -12,6 +12,7 @@ from difftest.ir.language import language
 from difftest.model.cases import Case
 from difftest.model.errors import MalformedError, UsageError
 from difftest.oracles.engine import Engine
+from difftest.oracles.registry import load_oracle
 from difftest.routes.blame import Divergence
 from difftest.routes.case_files import load_case
 from difftest.routes.describe import Narrator
@@ -65,6 +66,14 @@ def _store_step(step: Step) -> dict[str, str]:
     if isinstance(step, Transform):
         return {"transform": step.command}
     return {"reprint" if isinstance(step, Reprint) else "lower": step.target}
+
+
+def is_engine(name: str) -> bool:
+    """Only an engine may be chosen and set up by a stored file: other oracles' options can be commands."""
+    try:
+        return isinstance(load_oracle(name), Engine)
+    except UsageError:
+        return False
 
 
 def case_of(finding: Finding) -> Case[Any]:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from difftest.cli import execute, fuzz, gen, lower, oracles, reduce, run, wast
+from difftest.cli import bisect, corpus, execute, fuzz, gen, lower, oracles, reduce, run, wast
 from difftest.cli.output import ExitStatus
 from difftest.model.errors import DifftestError, UnsupportedError
 
@@ -21,6 +21,8 @@ app.command()(gen.gen)
 app.command()(lower.lower)
 app.command("exec", context_settings={"allow_interspersed_args": False})(execute.execute)
 app.command()(wast.wast)
+app.add_typer(corpus.app, name="corpus")
+app.command()(bisect.bisect)
 app.command()(oracles.oracles)
 
 

@@ -1,0 +1,154 @@
+"""Replays a corpus's cases, and holds what happens against what their files say."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from enum import StrEnum
+
+from difftest.campaign.corpus.entries import Entry, Header
+from difftest.campaign.replay import is_engine
+from difftest.model.errors import DifftestError, UnsupportedError, UsageError
+from difftest.model.limits import RUN_LIMITS
+from difftest.model.outcomes import FIRST_CALL_STEP
+from difftest.model.verdicts import Agreement
+from difftest.routes.blame import Divergence, isolate
+from difftest.routes.case_files import read_case, with_calls
+from difftest.routes.describe import Narrator
+from difftest.routes.expectations import unmet_expectations
+from difftest.routes.route import Route, default_routes, interpreter_of, plan_route
+from difftest.routes.specs import OracleSpec
+from difftest.routes.transforms import Transform
+from difftest.routes.trial import Subject
+
+
+class Grade(StrEnum):
+    """Worst first."""
+
+    FAIL = "fail"
+    KNOWN = "known failure"
+    FIXED = "now fixed"
+    PASS = "pass"
+    SKIPPED = "skipped"
+
+
+@dataclass(frozen=True)
+class Mark:
+    grade: Grade
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Column:
+    """One thing under test."""
+
+    spec: OracleSpec
+    via: tuple[str, ...] = ()
+    transform: str = ""
+
+    def __str__(self) -> str:
+        return " > ".join(filter(None, [*self.via, self.transform, str(self.spec)]))
+
+    def routes(self, subject: Subject, header: Header) -> list[Route]:
+        """With the options that the file records, or else with the oracle's standard variations."""
+        transform = Transform.parse(self.transform) if self.transform else None
+        route = plan_route(subject.case.ir, self.spec, self.via, transform)
+        if failures := header.failures_of(self.spec.name) if is_engine(self.spec.name) else []:
+            specs = [self.spec.with_settings(dict(it.settings) | dict(self.spec.settings)) for it in failures]
+        else:
+            specs = [self.spec] if route.steps else self.spec.matrix(subject.features)
+        return [route.with_spec(spec) for spec in dict.fromkeys(specs)]
+
+
+@dataclass(frozen=True)
+class Check:
+    """What the user asked to replay on. With nothing, each case goes where its file says that it failed."""
+
+    oracles: tuple[OracleSpec, ...] = ()
+    via: tuple[str, ...] = ()
+    transforms: tuple[str, ...] = ()
+
+    def columns(self, entry: Entry) -> list[Column]:
+        if self.transforms:
+            return [
+                Column(spec, self.via, command)
+                for command in self.transforms
+                for spec in self.oracles or [interpreter_of(Transform.parse(command).target)]
+            ]
+        if self.oracles:
+            return [Column(spec, self.via) for spec in self.oracles]
+        if via := self.via or entry.header.via:
+            return [Column(interpreter_of(via[-1]), via)]
+        names = dict.fromkeys(spec.name for spec in entry.header.fails if is_engine(spec.name))
+        nearest = [route.spec for route in default_routes(entry.ir, everywhere=False)]
+        return [Column(spec) for spec in [*map(OracleSpec, names)] or nearest]
+
+
+def subject_of(entry: Entry) -> Subject:
+    return Subject(with_calls(read_case(entry.path)), RUN_LIMITS)
+
+
+def check_corpus(entries: Sequence[Entry], check: Check, executor: Executor) -> Iterator[dict[str, Mark]]:
+    for future in [executor.submit(_check_or_complain, entry, check) for entry in entries]:
+        result = future.result()
+        if isinstance(result, DifftestError):
+            raise result
+        yield result
+
+
+def _check_or_complain(entry: Entry, check: Check) -> dict[str, Mark] | DifftestError:
+    """An exception that leaves a worker counts as a fault of difftest, and a bad file is none."""
+    try:
+        return check_entry(entry, check)
+    except DifftestError as error:
+        return UsageError(str(error))
+
+
+def check_entry(entry: Entry, check: Check) -> dict[str, Mark]:
+    """By the name of each column."""
+    columns = check.columns(entry)
+    try:
+        subject = subject_of(entry)
+    except UnsupportedError as error:
+        return {str(column): Mark(Grade.SKIPPED, str(error)) for column in columns}
+    if complaint := unmet_expectation(subject):
+        return {str(column): Mark(Grade.FAIL, complaint) for column in columns}
+    return {str(column): mark_of(subject, entry.header, column) for column in columns}
+
+
+def unmet_expectation(subject: Subject) -> str:
+    narrator = Narrator(subject.case)
+    for index in unmet_expectations(subject.case, subject.reference):
+        step, stated = FIRST_CALL_STEP + index, subject.case.calls[index].expected
+        assert stated is not None
+        wanted, given = (narrator.result(step, it) for it in (stated, subject.reference.results[step]))
+        return f"{narrator.step(step)}: the file expects {wanted}, but the reference gives {given}"
+    return ""
+
+
+def mark_of(subject: Subject, header: Header, column: Column) -> Mark:
+    marks = [_mark_on(subject, header, route) for route in column.routes(subject, header)]
+    return min(marks, key=lambda mark: list(Grade).index(mark.grade))
+
+
+def _mark_on(subject: Subject, header: Header, route: Route) -> Mark:
+    try:
+        route.spec.check()
+    except UsageError as error:  # the engine is not installed, or this release lacks a recorded option
+        return Mark(Grade.SKIPPED, str(error))
+    trial = subject.follow(route)
+    if trial.verdict.agreement is Agreement.DIVERGE:
+        divergence = Divergence(subject, trial)
+        is_known = header.may_fail_on(route.spec) and isolate(divergence).guilty == route.spec.name
+        return Mark(Grade.KNOWN if is_known else Grade.FAIL, _account(divergence))
+    if trial.verdict.agreement is Agreement.INCONCLUSIVE:
+        return Mark(Grade.SKIPPED, trial.verdict.reason)
+    is_as_recorded = not route.steps and any(
+        it.settings == route.spec.settings for it in header.failures_of(route.spec.name)
+    )
+    return Mark(Grade.FIXED if is_as_recorded and header.awaits_fix_on(route.spec) else Grade.PASS)
+
+
+def _account(divergence: Divergence) -> str:
+    narrator, difference = Narrator(divergence.subject.case), divergence.difference
+    expected, observed = narrator.sides(difference)
+    return f"{divergence.trial.route}: {narrator.place(difference)}: expected {expected}, observed {observed}"
