@@ -3,7 +3,8 @@
 A driver is one file that needs only the standard library and its engine, because it also runs beside old
 releases and is copied into `repro.py`. Its `run(request)` yields one plain dict per step, with the keys
 of `Result` that apply: "status", "values", "trap", "reason", "detail", and for the state "globals",
-"memories" (by name, a size and the chunks of `Region`), "host_calls" and "output".
+"memories" (by name, a size and the chunks of `Region`), "host_calls" and "output". An engine that
+cannot tell some kinds of trap apart gives them as a list, "traps".
 """
 
 import importlib.metadata
@@ -115,7 +116,7 @@ def _result_of(reply: Mapping[str, Any], unobserved: frozenset[str]) -> Result:
     return Result(
         Status(reply["status"]),
         tuple(reply.get("values", ())),
-        (Trap(reply["trap"]),) if "trap" in reply else (),
+        (Trap(reply["trap"]),) if "trap" in reply else tuple(map(Trap, reply.get("traps", ()))),
         reply.get("reason", ""),
         reply.get("detail", ""),
         state,

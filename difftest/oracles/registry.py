@@ -13,6 +13,7 @@ _BUILT_IN = {
     "interp-dialect": "difftest.oracles.interpreters:DialectInterpreter",
     "wasmtime": "difftest.oracles.wasmtime.oracle:Wasmtime",
     "llvmlite": "difftest.oracles.llvmlite.oracle:Llvmlite",
+    "v8": "difftest.oracles.v8.oracle:V8",
     "xdsl": "difftest.oracles.xdsl.oracle:Xdsl",
 }
 

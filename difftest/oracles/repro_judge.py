@@ -8,6 +8,7 @@ from typing import Any
 RIGHT, CANNOT_TELL, BUG = 0, 2, 10
 HANG_SECONDS = 120
 MEMORY_WORD_BYTES = 8
+SHOWN = ("status", "values", "trap", "traps", "reason", "detail")
 
 
 def allows(expected: Any, value: int) -> bool:
@@ -48,7 +49,7 @@ def state_is_right(expected: dict[str, Any], reply: dict[str, Any]) -> bool:
 
 def judge(replies: Iterable[dict[str, Any]], expected: dict[str, Any]) -> int:
     for step, reply in enumerate(replies):
-        shown = {key: reply[key] for key in ("status", "values", "trap", "reason", "detail") if key in reply}
+        shown = {key: reply[key] for key in SHOWN if key in reply}
         print(f"step {step}: {shown}", flush=True)
         if reply["status"] in ("unsupported", "exhausted"):
             return CANNOT_TELL
@@ -58,7 +59,7 @@ def judge(replies: Iterable[dict[str, Any]], expected: dict[str, Any]) -> int:
             print("expected:", expected["status"], [value[0] for value in expected.get("values", [])])
             is_right = (
                 reply["status"] == expected["status"]
-                and reply.get("trap") in expected.get("traps", [None])
+                and {*reply.get("traps", [reply.get("trap")])} & {*expected.get("traps", [None])}
                 and allows_all(expected.get("values", []), reply.get("values", []))
                 and state_is_right(expected, reply)
             )

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from difftest.generators.choices import Choices
-from difftest.ir.dialect import Module, format_module, parse_module, walk
+from difftest.ir.dialect import Module, clone, format_module, parse_module, walk
 from difftest.ir.dialect.language import LANGUAGE
 from difftest.model.cases import Case
 from difftest.model.errors import InputError, InvalidError, UnsupportedError, UsageError
@@ -44,6 +44,8 @@ _MOST_DRAWN = 3
 # It keeps every float in a Python float, which is too narrow for f128.
 _FEATURES = LANGUAGE.features - {"exact-flags", "unsigned-loops", "indirect-calls", "f128", "foreign"}
 _INTERPRETER_FEATURES = _FEATURES - {"vector", "vectors", "ub", "llvm", "libc"}
+# xDSL reads no flags on these. A flag only allows more results, so a program without it refines the case.
+_WITHOUT_FLAGS = frozenset({"arith.trunci", "arith.extui", "arith.extf", "arith.truncf"})
 
 
 class Xdsl(Engine):
@@ -170,6 +172,11 @@ def _passes(value: str) -> list[str]:
 
 
 def _text_of(module: Module) -> str:
+    if any(each.flags and each.name in _WITHOUT_FLAGS for each in walk(module)):
+        module = clone(module)
+        for each in walk(module):
+            if each.name in _WITHOUT_FLAGS:
+                each.flags = frozenset()
     # xDSL reads vector.print only in the generic form.
     return format_module(module, generic=any(each.name == "vector.print" for each in walk(module)))
 

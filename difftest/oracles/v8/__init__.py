@@ -1,0 +1,1 @@
+"""V8, through mini-racer: Liftoff and TurboFan."""
