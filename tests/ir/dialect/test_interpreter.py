@@ -168,6 +168,16 @@ def test_the_state_shows_public_globals_host_calls_and_output():
     )
 
 
+@pytest.mark.parametrize(("argument", "status"), [("%one", Status.RETURNED), ("%c0_64", Status.UNDEFINED)])
+def test_a_call_through_a_pointer_must_fit_its_callee_but_may_be_variadic(argument, status):
+    type_ = "i8" if argument == "%one" else "i64"
+    body = f"""
+      %c0_64 = arith.constant 0 : i64
+      %g = llvm.mlir.addressof @g : !llvm.ptr
+      llvm.call %g({argument}) vararg(!llvm.func<void (...)>) : !llvm.ptr, ({type_}) -> ()"""
+    assert result_of(body, top="llvm.func @g(%x: i8) { llvm.return }").status is status
+
+
 def test_a_failed_assertion_ends_the_run():
     results = run(
         'func.func @f(%c: i1) { cf.assert %c, "no" return }\n' + "// run: @f(1)\n// run: @f(0)\n" * 2

@@ -3,6 +3,8 @@
 import subprocess
 from pathlib import Path
 
+import pytest
+
 from difftest.ir import dialect
 from difftest.ir.dialect.language import LANGUAGE
 from difftest.ir.numerics.lanes import join
@@ -53,6 +55,8 @@ def mlir_runner(text):
 
 def _output_of(command, data):
     done = subprocess.run(command, input=data, capture_output=True, timeout=300)
+    if done.returncode < 0 and done.stderr.startswith(b"LLVM ERROR"):
+        pytest.xfail(f"LLVM's back end gives no answer: {done.stderr.splitlines()[0].decode()}")
     assert done.returncode == 0, done.stderr[:3000].decode()
     return done.stdout
 

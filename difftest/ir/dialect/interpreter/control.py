@@ -142,16 +142,15 @@ class Planner:
             callee = self._symbols[name]
             return lambda registers: Call(callee, [registers[each] for each in operands], operation, then)
         pointer, *arguments = operands
-        given = (types_of(arguments), types_of(operation.results))
+        given, wanted = types_of(arguments), types_of(operation.results)
 
         def call_indirectly(registers: Registers) -> Call:
             function = self._instance.memory.function_at(registers[pointer])
             assert isinstance(function, Operation)
             signature = function["function_type"]
-            variadic = signature if getattr(signature, "variadic", False) else None
-            if variadic is not operation.properties.get("var_callee_type") or (
-                not variadic and given != (signature.params, signature.results)
-            ):
+            # Old C calls a function without a prototype as if it were variadic, so only the arguments count.
+            fixed = given[: len(signature.params)] if getattr(signature, "variadic", False) else given
+            if fixed != signature.params or wanted != signature.results:
                 raise Undefined("call of a function of another type")
             return Call(function, [registers[each] for each in arguments], operation, then)
 
