@@ -4,7 +4,7 @@ from difftest.ir.dialect import Module, Operation, traits, walk
 from difftest.ir.dialect.interpreter.boundary import is_public
 from difftest.model.cases import Case
 from difftest.model.limits import Limits
-from difftest.reduce.driver import Tiers
+from difftest.reduce.driver import Tiers, sampled
 from difftest.reduce.passes.catalogue import Passes, viewing
 from difftest.reduce.passes.dialect import control, details, functions, values
 from difftest.reduce.passes.dialect.draft import View
@@ -36,7 +36,7 @@ def _tiers(limits: Limits) -> Tiers[Case[Module]]:
             control.drop_unexecuted,
             values.drop_effects,
             functions.drop_results,
-            functions.return_early,
+            sampled(functions.return_early),
             control.inline_regions,
             control.straighten_branches,
             control.merge_blocks,
@@ -45,6 +45,7 @@ def _tiers(limits: Limits) -> Tiers[Case[Module]]:
             functions.drop_unused_parameters,
         ],
         [
+            functions.return_early,
             values.use_constant,
             values.use_operand,
             values.forward_stores,
@@ -56,7 +57,9 @@ def _tiers(limits: Limits) -> Tiers[Case[Module]]:
             control.bypass_blocks,
         ],
         [
-            values.detach_operands,
+            values.unswept(control.inline_regions),
+            values.unswept(control.straighten_branches),
+            values.unswept(values.use_zero),
             details.drop_annotations,
             details.narrow_types,
             details.simplify_constants,

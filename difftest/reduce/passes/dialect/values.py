@@ -1,6 +1,6 @@
 """Passes that drop operations, or put something plainer in the place of a value."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from difftest.ir.dialect import Block, Operation, Value, traits
@@ -115,13 +115,15 @@ def forward_stores(view: View) -> Proposals:
     return view.proposing(edits)
 
 
-def detach_operands(view: View) -> Proposals:
-    """Replaces one value by zero and sweeps nothing, for a bug that needs an operation but not its use."""
+def unswept(propose: Callable[[View], Proposals]) -> Callable[[View], Proposals]:
+    """The same edits, but what loses its last use stays: a bug may need an operation and not its use."""
 
-    def detach(value: Value, draft: Draft) -> None:
+    def keeping(edit: Edit, draft: Draft) -> None:
         draft.sweeps = False
-        draft.make_constant(draft.value(value))
+        edit(draft)
 
-    return view.proposing(
-        partial(detach, it) for it in last_first(view, view.operations) if not is_constant(it)
-    )
+    return lambda view: view.proposing(partial(keeping, edit) for edit in propose(view).items)
+
+
+def use_zero(view: View) -> Proposals:
+    return view.proposing(fixing(it) for it in last_first(view, view.operations) if not is_constant(it))

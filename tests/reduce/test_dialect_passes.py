@@ -1,0 +1,254 @@
+import random
+from dataclasses import replace
+
+import pytest
+
+from difftest.generators.choices import SeededChoices
+from difftest.generators.profile import Profile, generate
+from difftest.ir.dialect import walk
+from difftest.ir.language import language
+from difftest.lowerings.lowering import lowering
+from difftest.model.limits import FUZZ_LIMITS
+from difftest.reduce.driver import Stride, reduce
+from difftest.reduce.passes.catalogue import case_form, is_valid
+from difftest.reduce.passes.dialect import PASSES, control, details, functions, values
+from difftest.reduce.passes.dialect.draft import View
+from difftest.reduce.problem import Problem
+
+DIALECT = language("dialect")
+LIMITS = replace(FUZZ_LIMITS, fuel=20_000)
+
+STRUCTURED = """
+memref.global "private" @cell : memref<2xi32> = dense<[0, 9]>
+func.func private @larger(%a: i32, %b: i32, %unused: i8) -> (i32, i32) {
+  %less = arith.cmpi slt, %a, %b : i32
+  cf.cond_br %less, ^swap, ^done(%a : i32)
+^swap:
+  cf.br ^chain(%b : i32)
+^chain(%passed: i32):
+  cf.br ^done(%passed : i32)
+^done(%larger: i32):
+  return %larger, %a : i32, i32
+}
+func.func @entry(%x: i32, %n: index) -> i32 {
+  %zero = arith.constant 0 : index
+  %one = arith.constant 1 : index
+  %three = arith.constant 3 : i32
+  %byte = arith.constant 3 : i8
+  %cell = memref.get_global @cell : memref<2xi32>
+  %sum, %spare = scf.for %i = %zero to %n step %one iter_args(%s = %x, %t = %x) -> (i32, i32) {
+    %next = arith.addi %s, %three overflow<nsw> : i32
+    scf.yield %next, %s : i32, i32
+  }
+  %never = arith.cmpi eq, %sum, %three : i32
+  %chosen = scf.if %never -> i32 {
+    scf.yield %x : i32
+  } else {
+    %picked = scf.index_switch %n -> i32
+    case 3 {
+      %square = arith.muli %sum, %sum : i32
+      scf.yield %square : i32
+    }
+    default {
+      scf.yield %x : i32
+    }
+    scf.yield %picked : i32
+  }
+  %once = scf.while (%w = %chosen) : (i32) -> i32 {
+    %less = arith.subi %w, %three : i32
+    scf.condition(%never) %less : i32
+  } do {
+  ^bb0(%again: i32):
+    scf.yield %again : i32
+  }
+  %inner = scf.execute_region -> i32 {
+    cf.br ^next
+  ^next:
+    scf.yield %once : i32
+  }
+  memref.store %inner, %cell[%zero] : memref<2xi32>
+  %loaded = memref.load %cell[%zero] : memref<2xi32>
+  %larger, %first = func.call @larger(%x, %loaded, %byte) : (i32, i32, i8) -> (i32, i32)
+  return %larger : i32
+}
+// run: @entry(2, 3)
+"""
+INDIRECT = """
+func.func private @twice(%a: i32) -> i32 {
+  %sum = arith.addi %a, %a : i32
+  return %sum : i32
+}
+func.func @entry(%x: i32) -> i32 {
+  %callee = func.constant @twice : (i32) -> i32
+  %result = func.call_indirect %callee(%x) : (i32) -> i32
+  return %result : i32
+}
+// run: @entry(4)
+"""
+LLVM_DIALECT = """
+llvm.mlir.global internal @total(5 : i32) : i32
+llvm.func internal @step(%a: i32 {llvm.noundef}, %p: !llvm.ptr) -> i32 {
+  %old = llvm.load %p : !llvm.ptr -> i32
+  %new = llvm.sub %old, %a : i32
+  llvm.store %new, %p : i32, !llvm.ptr
+  llvm.return %new : i32
+}
+llvm.func @entry(%n: i32) -> i32 {
+  %one = llvm.mlir.constant(1 : i32) : i32
+  %total = llvm.mlir.addressof @total : !llvm.ptr
+  %step = llvm.mlir.addressof @step : !llvm.ptr
+  llvm.br ^loop(%one : i32)
+^loop(%i: i32):
+  %last = llvm.call %step(%i, %total) : !llvm.ptr, (i32, !llvm.ptr) -> i32
+  %next = llvm.add %i, %one : i32
+  %more = llvm.icmp "slt" %next, %n : i32
+  llvm.cond_br %more, ^loop(%next : i32), ^done
+^done:
+  llvm.return %last : i32
+}
+// run: @entry(4)
+"""
+UNREGISTERED = """
+"toy.global"() <{sym_name = "table"}> : () -> ()
+"toy.func"() <{sym_name = "kernel"}> ({
+^bb0(%input: tensor<4xf32>, %flag: i1):
+  %table = "toy.get"() <{name = @table}> : () -> tensor<4xf32>
+  %mapped = "toy.map"(%input, %table) ({
+  ^bb0(%a: f32, %b: f32):
+    %sum = "toy.add"(%a, %b) : (f32, f32) -> f32
+    %odd = "toy.culprit"(%sum) {level = 3 : i32} : (f32) -> f32
+    "toy.yield"(%odd) : (f32) -> ()
+  }) : (tensor<4xf32>, tensor<4xf32>) -> tensor<4xf32>
+  "toy.branch"(%flag, %mapped)[^print, ^end] : (i1, tensor<4xf32>) -> ()
+^print(%shown: tensor<4xf32>):
+  "toy.print"(%shown) : (tensor<4xf32>) -> ()
+  "toy.jump"()[^end] : () -> ()
+^end:
+  "toy.return"() : () -> ()
+}) : () -> ()
+"""
+
+
+def generated(seed):
+    case = generate("dialect", SeededChoices(seed), Profile(DIALECT.features, size=40))
+    return replace(case, calls=tuple(replace(call, expected=None) for call in case.calls[::4]))
+
+
+def lowered(seed):
+    """Its memory operations are in the llvm dialect."""
+    to_dialect = lowering("llvm", "dialect")
+    case = generate("llvm", SeededChoices(seed), Profile(to_dialect.features, size=30))
+    return to_dialect.lower(replace(case, calls=case.calls[:2])).case
+
+
+def operators(case):
+    return DIALECT.count_operators(case.program)
+
+
+def results(case):
+    return [result.values for result in DIALECT.interpret(case, LIMITS).results]
+
+
+def reduced(case, is_interesting):
+    form = case_form("dialect", lambda candidate: DIALECT.format_case(candidate).encode())
+    problem = Problem(case, form, lambda candidate, _: is_interesting(candidate))
+    assert reduce(problem, PASSES.tiers(LIMITS))
+    return problem
+
+
+def assert_edits_apply(case, most):
+    text, draw, candidates = DIALECT.format_case(case), random.Random(0), []
+    for edits in (propose(case) for tier in PASSES.tiers(LIMITS) for propose in tier):
+        items = list(edits.items)
+        candidates += [edits.apply([item]) for item in draw.sample(items, min(most, len(items)))]
+        if edits.stride is not Stride.SINGLE:
+            candidates += [edits.apply(items), edits.apply(items[len(items) // 2 :])]
+    assert sum(map(is_valid, candidates)) > 0.8 * len(candidates)
+    assert DIALECT.format_case(case) == text
+
+
+@pytest.mark.parametrize("make", [generated, lowered])
+@pytest.mark.parametrize(
+    "seed", [*range(3), *(pytest.param(it, marks=pytest.mark.slow) for it in range(3, 40))]
+)
+def test_edits_of_generated_cases_apply_and_leave_the_original_alone(make, seed):
+    assert_edits_apply(make(seed), most=2)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [STRUCTURED, INDIRECT, LLVM_DIALECT, UNREGISTERED],
+    ids=["scf", "indirect", "llvm", "unregistered"],
+)
+def test_every_edit_applies_and_leaves_the_original_alone(text):
+    assert_edits_apply(DIALECT.parse(text), most=100)
+
+
+@pytest.mark.parametrize(
+    ("text", "propose", "gone"),
+    [
+        (
+            STRUCTURED,
+            control.drop_unexecuted,
+            ["scf.if", "index_switch", "while", "execute_region"],
+        ),
+        (STRUCTURED, control.merge_blocks, ["^bb3"]),
+        (STRUCTURED, values.forward_stores, ["memref.load"]),
+        (STRUCTURED, functions.inline, ["func.call", "@larger"]),
+        (STRUCTURED, functions.drop_unused_parameters, ["i8"]),
+        (STRUCTURED, details.drop_annotations, ["nsw"]),
+        (STRUCTURED, details.rename, ["@cell", "@larger", "@entry"]),
+        (INDIRECT, functions.call_directly, ["call_indirect", "func.constant"]),
+    ],
+    ids=lambda it: getattr(it, "__name__", ""),
+)
+def test_tidying_keeps_the_result(text, propose, gone):
+    case = DIALECT.parse(text)
+    edits = propose(View(case, LIMITS))
+    tidy = edits.apply(edits.items)
+    assert is_valid(tidy)
+    assert results(tidy) == results(case)
+    assert [word for word in gone if word in DIALECT.format_case(case)] == gone
+    assert [word for word in gone if word in DIALECT.format_case(tidy)] == []
+
+
+def test_a_carried_value_goes_with_its_last_use():
+    case = DIALECT.parse(STRUCTURED.replace("@larger(%x,", "@larger(%spare,"))
+    view = View(case, LIMITS)
+    [loop] = (it for it in view.code if it.name == "scf.for")
+    smaller = view.proposing([]).apply([values.fixing(loop.results[1])])
+    assert is_valid(smaller)
+    assert [len(it.results) for it in walk(smaller.program) if it.name == "scf.for"] == [1]
+
+
+def has_fault(right, wrong):
+    def is_miscompiled(case):
+        text = DIALECT.format_case(case)
+        if right not in text or any(it.ends_run for it in DIALECT.interpret(case, LIMITS).results):
+            return False
+        return results(DIALECT.parse(text.replace(right, wrong))) != results(case)
+
+    return is_miscompiled
+
+
+@pytest.mark.parametrize(
+    ("make", "right", "wrong"),
+    [
+        (generated, "arith.xori", "arith.ori"),
+        (generated, "arith.extsi", "arith.extui"),
+        (lambda _: DIALECT.parse(LLVM_DIALECT), "llvm.sub ", "llvm.add "),
+        (lambda _: DIALECT.parse(STRUCTURED), "arith.muli", "arith.addi"),
+    ],
+)
+def test_a_planted_fault_is_cut_down_to_its_operation(make, right, wrong):
+    is_miscompiled = has_fault(right, wrong)
+    problem = reduced(next(filter(is_miscompiled, map(make, range(100)))), is_miscompiled)
+    assert operators(problem.best).total() <= 3, problem.content.decode()
+    assert problem.tests < 120
+
+
+def test_unregistered_operations_reduce():
+    problem = reduced(DIALECT.parse(UNREGISTERED), lambda case: "toy.culprit" in operators(case))
+    kept = {name for name in operators(problem.best) if name.startswith("toy.")}
+    assert kept <= {"toy.func", "toy.culprit", "toy.return"}, problem.content.decode()
+    assert b"level" not in problem.content
