@@ -15,7 +15,7 @@ _TITLES = {
     "wrong-trap": "traps differently",
     "wrong-result": "gives a wrong result",
 }
-_FENCE_LANGUAGES = {"wasm": "wat", "llvm": "llvm", "dialect": "mlir"}
+FENCE_LANGUAGES = {"wasm": "wat", "llvm": "llvm", "dialect": "mlir"}
 
 _REPLAY_SCRIPT = '''\
 """Replays the finding in this folder. It needs difftest.
@@ -45,30 +45,34 @@ def replay_script(finding: Finding) -> str:
     return _REPLAY_SCRIPT.format(transform=text_literal(finding.transform))
 
 
-def bug_report(finding: Finding) -> str:
-    transform = finding.transform
+def facts_of(finding: Finding) -> dict[str, str]:
     facts = {
         "At": finding.place,
         "Expected": finding.expected,
         "Observed": finding.observed,
         "Oracle and options": finding.route.oracle,
-        "Transform": transform,
+        "Transform": finding.transform,
         "First caused by": finding.blamed_part,
         "Platform": finding.releases.get("platform", ""),
     }
+    return {label: text for label, text in facts.items() if text}
+
+
+def bug_report(finding: Finding) -> str:
+    transform = finding.transform
     replay = shlex.join(["difftest", "run", ".", *(["--transform", transform] if transform else [])])
     parts = [
         f"# {title_of(finding)}",
         "It did not repeat in a fresh process, so it may depend on timing or on earlier cases."
         * finding.is_flaky,
-        fenced(finding.files[finding.reduced_name], _FENCE_LANGUAGES[finding.ir]),
-        "\n".join(f"- {label}: {code_span(text)}" for label, text in facts.items() if text),
+        fenced(finding.files.get(finding.reduced_name, ""), FENCE_LANGUAGES[finding.ir]),
+        "\n".join(f"- {label}: {code_span(text)}" for label, text in facts_of(finding).items()),
         f"Its message:\n\n{fenced(finding.message)}" if finding.message else "",
         "## To reproduce",
         "In this folder, either of these shows it. `repro.py` exits with 10 if it does, and with 0 if not.",
         fenced(f"python repro.py\n{replay}", "sh"),
-        f"Found by difftest {finding.releases['difftest']}, with seed {finding.seed} at case {finding.index}."
-        " The expected result is that of difftest's reference interpreter.",
+        f"Found by difftest {finding.releases.get('difftest')}, with seed {finding.seed} at case"
+        f" {finding.index}. The expected result is that of difftest's reference interpreter.",
     ]
     return "\n\n".join(filter(None, parts)) + "\n"
 

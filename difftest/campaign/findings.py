@@ -4,18 +4,27 @@ import hashlib
 import json
 import re
 import shutil
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, is_dataclass
+from enum import StrEnum
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args, get_origin
 
 from difftest.ir.language import language
-from difftest.model.errors import MalformedError
+from difftest.model.errors import MalformedError, UsageError
 from difftest.process.files import write_atomically
 from difftest.routes.case_files import read_bytes, reading, text_of
 
 FORMAT = 1
 RECORD_FILE = "finding.json"
 _SHAPE_WORDS_IN_ID = 2
+
+
+class Standing(StrEnum):
+    """Against the bugs of `--known`. Where two findings are one bug, the later member holds."""
+
+    NEW = "new"
+    REGRESSED = "regressed"  # it had been fixed
+    KNOWN = "known"
 
 
 @dataclass(frozen=True)
@@ -46,7 +55,8 @@ class Finding:
     blamed_part: str = ""  # within the engine, such as a pass
     is_reduced: bool = False
     is_flaky: bool = False  # it did not repeat in a fresh worker
-    count: int = 1
+    status: Standing = Standing.NEW
+    count: int = 1  # 0 for a known bug that only its stored case showed
     found_at: str = ""  # ISO 8601
     campaign_seconds: float = 0.0  # how far into the campaign it was first seen
     files: dict[str, str] = field(default_factory=dict, repr=False)  # by name, the others in its folder
@@ -65,6 +75,10 @@ class Finding:
         hints = [word.rpartition(".")[2] for word in shape] if len(shape) <= _SHAPE_WORDS_IN_ID else []
         words = ["transform" if self.transform else blame, "flaky" * is_flaky, kind, *hints]
         return re.sub(r"[^a-z0-9_]+", "-", " ".join(words).lower())[:60].strip("-") + f"-{digest}"
+
+    @property
+    def fails_the_job(self) -> bool:
+        return not self.is_flaky and self.status is not Standing.KNOWN
 
     @property
     def transform(self) -> str:
@@ -114,8 +128,11 @@ def read_finding(folder: Path) -> Finding:
                 it.name: record[it.name] for it in fields(Finding) if it.name in record and it.name != "files"
             }
             values["route"] = StoredRoute(**record["route"])
+            values["status"] = Standing(record.get("status", Standing.NEW))
             finding = Finding(**values)
-        except (TypeError, KeyError) as error:
+            check_fields(finding)
+            language(finding.ir)
+        except (TypeError, KeyError, ValueError, UsageError) as error:
             raise MalformedError(f"this is not a finding's record ({error})") from None
         names = (
             finding.reduced_name,
@@ -127,6 +144,25 @@ def read_finding(folder: Path) -> Finding:
             {name: text_of(read_bytes(folder / name)) for name in names if (folder / name).exists()}
         )
         return finding
+
+
+def check_fields(record: Any) -> None:
+    """Raises TypeError unless each field of a dataclass that was read from JSON has its declared type."""
+    for it in fields(record):
+        if not _is_of_type(getattr(record, it.name), it.type):
+            raise TypeError(f"{it.name} has the wrong type")
+
+
+def _is_of_type(value: Any, declared: Any) -> bool:
+    if is_dataclass(value):
+        check_fields(value)
+    container, inner = get_origin(declared), get_args(declared)
+    if container is None:
+        return isinstance(value, (int, float) if declared is float else declared)
+    if container is list:
+        return isinstance(value, list) and all(_is_of_type(item, inner[0]) for item in value)
+    item_type = inner[1] if container is dict else int  # or else it is a Counter
+    return isinstance(value, dict) and all(_is_of_type(item, item_type) for item in value.values())
 
 
 def read_document(path: Path) -> dict[str, Any]:

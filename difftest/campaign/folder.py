@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,13 +12,15 @@ from filelock import FileLock, Timeout
 from difftest.campaign.findings import (
     FORMAT,
     Finding,
+    Standing,
     read_document,
     read_finding,
     write_finding,
     write_record,
 )
 from difftest.campaign.tally import Tally
-from difftest.model.errors import UsageError
+from difftest.model.errors import MalformedError, UsageError
+from difftest.model.verdicts import Agreement
 from difftest.process.files import write_atomically
 
 SUMMARY_FILE = "summary.json"
@@ -26,6 +29,13 @@ SUMMARY_FILE = "summary.json"
 def read_findings(folder: Path) -> dict[str, Finding]:
     """Those in a folder of finding folders, by folder name."""
     return {path.name: read_finding(path) for path in sorted(folder.glob("[!.]*/"))}
+
+
+def campaigns_in(path: Path) -> list[Path]:
+    """The folder itself if it is a campaign's, and else those of its children that are."""
+    if (path / SUMMARY_FILE).is_file() or (path / "findings").is_dir():
+        return [path]
+    return sorted(summary.parent for summary in path.glob(f"*/{SUMMARY_FILE}"))
 
 
 class CampaignFolder:
@@ -37,6 +47,7 @@ class CampaignFolder:
         self.tally = Tally()
         self.seconds = 0.0
         self.next_index: dict[str, int] = {}  # by "SEED SHARD", the first case that has not been tried
+        self.merged_from: list[str] = []  # if `difftest report` made it
         self.findings: dict[str, Finding] = {}
         self.suspects: dict[str, Finding] = {}
 
@@ -49,7 +60,7 @@ class CampaignFolder:
         except OSError as error:
             raise UsageError(f"{self.path}: cannot write here: {error.strerror}") from None
         try:
-            self._load()
+            self.load()
         except BaseException:
             self._lock.release()
             raise
@@ -58,18 +69,41 @@ class CampaignFolder:
     def __exit__(self, *_: object) -> None:
         self._lock.release()
 
-    def _load(self) -> None:
+    def load(self) -> None:
         if (self.path / SUMMARY_FILE).exists():
-            summary = read_document(self.path / SUMMARY_FILE)
-            self.tally = Tally.from_record(summary)
-            self.seconds = summary.get("seconds", 0.0)
-            self.next_index = summary.get("next_index", {})
+            self._load_summary(self.path / SUMMARY_FILE)
         self.findings = read_findings(self.path / "findings")
         self.suspects = read_findings(self.path / "suspects")
+
+    def _load_summary(self, path: Path) -> None:
+        summary = read_document(path)
+        try:
+            self.tally = Tally.from_record(summary)
+            self.seconds = float(summary.get("seconds", 0))
+            self.next_index = {key: int(index) for key, index in dict(summary.get("next_index", {})).items()}
+            self.merged_from = list(summary.get("merged_from", []))
+        except (TypeError, ValueError) as error:
+            raise MalformedError(f"this is not a campaign's summary ({error})", file=str(path)) from None
+
+    def clear(self) -> None:
+        for name in self.findings:
+            _remove(self.finding_path(name))
+        for name in list(self.suspects):
+            self.remove_suspect(name)
+        self.tally, self.findings, self.next_index = Tally(), {}, {}
 
     @property
     def confirmed(self) -> list[Finding]:
         return [finding for finding in self.findings.values() if not finding.is_flaky]
+
+    @property
+    def open_suspects(self) -> list[Finding]:
+        """Those that cannot be any of the findings."""
+        return [suspect for suspect in self.suspects.values() if self.explanation_of(suspect) is None]
+
+    @property
+    def compared_nothing(self) -> bool:
+        return not self.tally.verdicts[Agreement.AGREE] and not self.tally.verdicts[Agreement.DIVERGE]
 
     def finding_path(self, name: str) -> Path:
         return self.path / "findings" / name
@@ -78,22 +112,18 @@ class CampaignFolder:
         """The stored finding that is the same bug, if there is one."""
         return next((name for name, known in self.findings.items() if known.explains(finding)), None)
 
-    def count_again(self, name: str, times: int = 1) -> None:
-        self.findings[name] = replace(self.findings[name], count=self.findings[name].count + times)
+    def count_again(self, name: str, again: Finding) -> None:
+        self.findings[name] = _standing_for(self.findings[name], [again])
         write_record(self.findings[name], self.finding_path(name))
 
     def add_finding(self, finding: Finding) -> bool:
         """Keeps the plainest example of each bug, whatever order they come in. True if the bug is new."""
         known = self.explanation_of(finding)
         if known and (known != finding.id or _plainness(self.findings[known]) <= _plainness(finding)):
-            self.count_again(known, finding.count)
+            self.count_again(known, finding)
             return False
         absorbed = {name: other for name, other in self.findings.items() if finding.explains(other)}
-        first = min([finding, *absorbed.values()], key=lambda other: other.found_at)
-        count = finding.count + sum(other.count for other in absorbed.values())
-        merged = replace(
-            finding, count=count, found_at=first.found_at, campaign_seconds=first.campaign_seconds
-        )
+        merged = _standing_for(finding, absorbed.values())
         write_finding(merged, self.finding_path(merged.id))
         self.findings[merged.id] = merged
         for name in absorbed.keys() - {merged.id}:
@@ -113,11 +143,36 @@ class CampaignFolder:
         del self.suspects[name]
 
     def summary(self) -> dict[str, Any]:
-        head = {"format": FORMAT, "findings": sorted(self.findings), "seconds": round(self.seconds, 2)}
-        return head | {"next_index": self.next_index} | self.tally.record()
+        by_status = {
+            status.value: sorted(it.id for it in self.confirmed if it.status is status) for status in Standing
+        }
+        return {
+            "format": FORMAT,
+            "findings": sorted(self.findings),
+            **by_status,
+            "flaky": sorted(name for name, finding in self.findings.items() if finding.is_flaky),
+            "suspects": sorted(self.suspects),
+            "seconds": round(self.seconds, 2),
+            "next_index": self.next_index,
+            "merged_from": self.merged_from,
+            **self.tally.record(),
+        }
 
     def write_summary(self) -> None:
         write_atomically(self.path / SUMMARY_FILE, json.dumps(self.summary(), indent=1) + "\n")
+
+
+def _standing_for(finding: Finding, others: Iterable[Finding]) -> Finding:
+    """The finding with the history of other examples of its bug."""
+    examples = [finding, *others]
+    seen = [example for example in examples if example.count] or examples
+    return replace(
+        finding,
+        count=sum(example.count for example in examples),
+        status=max((example.status for example in examples), key=list(Standing).index),
+        found_at=min(filter(None, (example.found_at for example in examples)), default=""),
+        campaign_seconds=min(example.campaign_seconds for example in seen),
+    )
 
 
 def _plainness(finding: Finding) -> tuple[bool, int, int, int, int]:

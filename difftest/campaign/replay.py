@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from difftest.campaign.findings import Finding, StoredRoute
+from difftest.campaign.settings import Settings
 from difftest.campaign.shapes import shape_of
 from difftest.ir.language import language
 from difftest.model.cases import Case
@@ -74,6 +75,14 @@ def is_engine(name: str) -> bool:
         return isinstance(load_oracle(name), Engine)
     except UsageError:
         return False
+
+
+def can_replay(finding: Finding, settings: Settings) -> bool:
+    """Whether the user gave every command that a stored finding names."""
+    stored = OracleSpec.parse(finding.route.oracle, check=False)
+    given = [spec for spec in settings.oracles if set(stored.settings) <= set(spec.settings)]
+    is_safe = is_engine(stored.name) or not stored.settings or any(it.name == stored.name for it in given)
+    return is_safe and finding.transform in ("", *settings.transforms)
 
 
 def case_of(finding: Finding) -> Case[Any]:

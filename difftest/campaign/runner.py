@@ -3,21 +3,25 @@
 import math
 import sys
 import time
-from collections.abc import Callable
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, wait
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
-from difftest.campaign.findings import Finding
+from difftest.campaign.findings import Finding, Standing
 from difftest.campaign.folder import CampaignFolder
+from difftest.campaign.known import FixedBug, KnownBug, Recollection, recall
 from difftest.campaign.plan import Avoidance
+from difftest.campaign.replay import can_replay
 from difftest.campaign.settings import Bounds, Settings, Shard
-from difftest.campaign.shapes import operators_of
+from difftest.campaign.steering import avoidances_of
 from difftest.campaign.tasks import Report, documented, triage, try_cases
+from difftest.model.verdicts import Agreement
 
 _POLL_SECONDS = 0.2
 _SUMMARY_SECONDS = 3.0
 _BATCH_SECONDS, _LARGEST_BATCH = 0.7, 50
+_MOST_SUSPECTS_PER_JOB = 20
 _ATTEMPTS = 2  # of a task whose worker is lost
 # Under a time limit:
 _FINAL_SHARE, _FINAL_SECONDS = 0.08, 60.0  # no new cases this close to the end, so that suspects get reduced
@@ -25,18 +29,31 @@ _WRAP_UP_SECONDS = 1.5  # for a reduction to write what it has
 _ONE_REDUCTION_SHARE, _ONE_REDUCTION_SECONDS = 0.25, 15.0
 _REDUCING_SHARE = 0.25  # past this, a suspect that holds a frequent bug's operators is counted as that bug
 _FREQUENT = 3
-_MOST_AVOIDANCE = 0.97
+_RECALL_SHARE, _ONE_RECALL_SECONDS = 0.15, 10.0  # for reducing known bugs that are stored unreduced
 
 
 @dataclass(frozen=True)
 class _Task:
     indices: range = range(0)
     suspect: str = ""  # its name in the folder
+    known: KnownBug | None = None
     attempt: int = 1
+
+    def describe(self, seed: int) -> str:
+        if self.known:
+            return f"known bug {self.known.id if isinstance(self.known, Finding) else self.known.name}"
+        return f"suspect {self.suspect}" if self.suspect else f"seed {seed}, case {self.indices[0]}"
 
 
 class Campaign:
-    def __init__(self, settings: Settings, bounds: Bounds, shard: Shard, folder: CampaignFolder) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        bounds: Bounds,
+        shard: Shard,
+        folder: CampaignFolder,
+        known: Sequence[KnownBug] = (),
+    ) -> None:
         self.settings = settings
         self.bounds = bounds
         self.folder = folder
@@ -52,7 +69,11 @@ class Campaign:
         self._stop_index = sys.maxsize if bounds.cases is None else first + bounds.cases
         self._untried = shard.indices(first, self._stop_index)
         self.cases_planned = None if bounds.cases is None else len(self._untried)
-        self._retries: list[_Task] = []
+        self._waiting = [_Task(known=bug) for bug in reversed(known)]  # and later, tasks to try again
+        self._still_showing: list[Finding] = []  # of the known bugs, as is the next
+        self._fixed: list[FixedBug] = []
+        # An earlier run's, whose command this one was not given.
+        self._out_of_reach = {name for name, it in folder.suspects.items() if not can_replay(it, settings)}
         self._running: dict[Future[Report], _Task] = {}
 
     @property
@@ -60,7 +81,7 @@ class Campaign:
         return time.time() - self._started
 
     def run(self, executor: Executor, jobs: int, on_progress: Callable[["Campaign"], None]) -> None:
-        summarised = -math.inf
+        summarised, diverged_before = -math.inf, 0
         try:
             while not self._is_over():
                 while len(self._running) < jobs and (task := self._next_task(jobs)):
@@ -69,13 +90,15 @@ class Campaign:
                     break
                 for future in wait(self._running, _POLL_SECONDS, FIRST_COMPLETED).done:
                     self._collect(future, self._running.pop(future))
-                if self.elapsed - summarised >= _SUMMARY_SECONDS:
-                    summarised = self.elapsed
+                # After a divergence at once, or a resumed run would meet it again and count it twice.
+                diverged = self.folder.tally.verdicts[Agreement.DIVERGE]
+                if self.elapsed - summarised >= _SUMMARY_SECONDS or diverged != diverged_before:
+                    summarised, diverged_before = self.elapsed, diverged
                     self._write_summary()
                 on_progress(self)
         finally:
             executor.shutdown(cancel_futures=True)
-        self._keep_untriaged()
+        self._count_last_suspects()
         self._write_summary()
 
     def _is_over(self) -> bool:
@@ -85,12 +108,15 @@ class Campaign:
         return self.bounds.findings is not None and len(self.new_findings) >= self.bounds.findings
 
     def _next_task(self, jobs: int) -> _Task | None:
-        if self._retries:
-            return self._retries.pop()
+        if self._waiting:
+            return self._waiting.pop()
+        if any(task.known for task in self._running.values()):
+            return None  # the known bugs decide which cases are made
         if suspect := self._next_suspect():
             return _Task(suspect=suspect)
         # Making cases faster than their suspects are reduced would only pile those up.
-        if not self._untried or time.time() >= self._last_case_at or len(self.folder.suspects) > 20 * jobs:
+        backlog = len(self.folder.suspects) - len(self._out_of_reach)
+        if not self._untried or time.time() >= self._last_case_at or backlog > _MOST_SUSPECTS_PER_JOB * jobs:
             return None
         rate = self.cases_done / max(self.elapsed * jobs, 1.0)
         size = max(1, min(_LARGEST_BATCH, int(rate * _BATCH_SECONDS)))
@@ -103,7 +129,7 @@ class Campaign:
         busy = {task.suspect for task in self._running.values()} & self.folder.suspects.keys()
         busy_groups = {self.folder.suspects[name].group for name in busy}
         for name, suspect in sorted(self.folder.suspects.items(), key=lambda item: item[1].instructions):
-            if name in busy:
+            if name in busy or name in self._out_of_reach:
                 continue
             if self._count_if_known(suspect):
                 self.folder.remove_suspect(name)
@@ -112,6 +138,10 @@ class Campaign:
         return None
 
     def _submit(self, executor: Executor, task: _Task) -> Future[Report]:
+        if task.known:
+            share_ends = self._started + _RECALL_SHARE * (self.bounds.seconds or math.inf)
+            deadline = min(time.time() + _ONE_RECALL_SECONDS, share_ends)
+            return executor.submit(recall, task.known, self.settings, deadline)
         if task.suspect:
             allowed = max(_ONE_REDUCTION_SECONDS, _ONE_REDUCTION_SHARE * (self.bounds.seconds or math.inf))
             deadline = min(time.time() + allowed, self._end - _WRAP_UP_SECONDS)
@@ -121,12 +151,15 @@ class Campaign:
         return executor.submit(try_cases, self.settings, task.indices, self._avoidances(), self._last_case_at)
 
     def _collect(self, future: Future[Report], task: _Task) -> None:
-        if error := future.exception():
+        if error := CancelledError("the task was cancelled") if future.cancelled() else future.exception():
             self._recover(task, error)
             return
         report = future.result()
+        if isinstance(report, Recollection):
+            self._still_showing += report.findings
+            self._fixed += report.fixed
         for finding in report.findings:
-            if task.suspect:
+            if task.suspect or task.known:
                 self._file(finding)
             elif not self._count_if_known(finding):
                 now = datetime.now(UTC).isoformat(timespec="seconds")
@@ -139,24 +172,19 @@ class Campaign:
 
     def _recover(self, task: _Task, error: BaseException) -> None:
         if task.attempt < _ATTEMPTS:
-            self._retries.append(replace(task, attempt=task.attempt + 1))
+            self._waiting.append(replace(task, attempt=task.attempt + 1))
         elif len(task.indices) > 1:
-            self._retries += [
-                _Task(task.indices[at : at + 1], attempt=task.attempt) for at in range(len(task.indices))
-            ]
+            self._waiting += [_Task(range(index, index + 1), attempt=task.attempt) for index in task.indices]
         else:
-            what = (
-                f"suspect {task.suspect}"
-                if task.suspect
-                else f"seed {self.settings.seed}, case {task.indices[0]}"
-            )
-            self.folder.tally.count_fault(f"{what}\n{error}")
+            self.folder.tally.count_fault(f"{task.describe(self.settings.seed)}\n{error}")
             if task.suspect:
                 self._file(documented(self.folder.suspects[task.suspect]))
                 self.folder.remove_suspect(task.suspect)
 
     def _file(self, finding: Finding) -> None:
-        if self.folder.add_finding(finding) and not finding.is_flaky:
+        if finding.status is Standing.NEW and any(bug.is_back_as(finding) for bug in self._fixed):
+            finding = replace(finding, status=Standing.REGRESSED)
+        if self.folder.add_finding(finding) and finding.fails_the_job:
             self.new_findings.append(finding)
 
     def _count_if_known(self, suspect: Finding) -> bool:
@@ -168,30 +196,21 @@ class Campaign:
         is_short_of_time = (
             self.bounds.seconds is not None and spent["reducing"] > _REDUCING_SHARE * spent.total()
         )
-        if suspect.site or (is_short_of_time and self.folder.findings[name].count >= _FREQUENT):
-            self.folder.count_again(name)
+        finding = self.folder.findings[name]
+        is_frequent = finding.count >= _FREQUENT or finding.status is Standing.KNOWN
+        if suspect.site or (is_short_of_time and is_frequent):
+            self.folder.count_again(name, suspect)
             return True
         return False
 
     def _avoidances(self) -> list[Avoidance]:
-        """Only a campaign under a time limit adapts. Under a count of cases, the seed decides them all."""
-        if self.bounds.cases is not None:
-            return []
-        return [
-            Avoidance(
-                finding.ir,
-                tuple(operators_of(finding.ir, family) for family in finding.shape),
-                min(_MOST_AVOIDANCE, 1 - 1 / finding.count),
-            )
-            for finding in self.folder.confirmed
-            if finding.is_reduced and finding.shape and finding.count > 1
-        ]
+        """Only a campaign under a time limit adapts. Under a count of cases, the seed and flags decide."""
+        return avoidances_of(self.folder.confirmed if self.bounds.cases is None else self._still_showing)
 
-    def _keep_untriaged(self) -> None:
-        """A suspect that is no known bug stays in the folder, and the next run there begins with it."""
+    def _count_last_suspects(self) -> None:
+        """The others stay in the folder, and the next run there begins with them."""
         for name, suspect in list(self.folder.suspects.items()):
-            if known := self.folder.explanation_of(suspect):
-                self.folder.count_again(known)
+            if self._count_if_known(suspect):
                 self.folder.remove_suspect(name)
 
     def _write_summary(self) -> None:

@@ -1,7 +1,9 @@
 """What the user asked of a campaign. It is plain data, since it goes to every worker."""
 
+import re
 from dataclasses import dataclass
 
+from difftest.model.errors import UsageError
 from difftest.routes.specs import OracleSpec
 
 
@@ -23,6 +25,13 @@ class Shard:
 
     number: int = 0
     count: int = 1
+
+    @classmethod
+    def parse(cls, text: str) -> "Shard":
+        found = re.fullmatch(r"\s*(\d{1,9})\s*/\s*(\d{1,9})\s*", text)
+        if not found or int(found[2]) < max(1, int(found[1])):
+            raise UsageError(f"{text!r} is not a shard, such as 1/4 for the first of four")
+        return cls(int(found[1]), int(found[2]))
 
     def __str__(self) -> str:
         return f"{self.number % self.count}/{self.count}"

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+from difftest.campaign.findings import check_fields
 from difftest.ir.language import IR_NAMES, language
 from difftest.model.verdicts import Agreement
 
@@ -56,12 +57,13 @@ class Tally:
             "cpu_seconds": round(self.cpu_seconds, 2),
             "verdicts": {agreement.value: self.verdicts[agreement] for agreement in Agreement},
             "inconclusive": dict(self.inconclusive.most_common()),
-            "operator_coverage": {
-                ir: self.operator_coverage(ir) for ir in IR_NAMES if ir in self.operators_generated
-            },
+            "operator_coverage": self.coverage_by_ir(),
         }
 
-    def operator_coverage(self, ir: str) -> dict[str, int]:
+    def coverage_by_ir(self) -> dict[str, dict[str, int]]:
+        return {ir: self._operator_coverage(ir) for ir in IR_NAMES if ir in self.operators_generated}
+
+    def _operator_coverage(self, ir: str) -> dict[str, int]:
         known = language(ir).operators
         return {
             "known": len(known),
@@ -71,6 +73,9 @@ class Tally:
 
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> "Tally":
+        """Raises TypeError."""
+        stored = cls(**{it.name: record[it.name] for it in fields(cls) if it.name in record})
+        check_fields(stored)
         tally = cls()
-        tally.add(cls(**{it.name: record[it.name] for it in fields(cls) if it.name in record}))
+        tally.add(stored)
         return tally

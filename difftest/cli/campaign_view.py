@@ -3,15 +3,16 @@
 import contextlib
 from collections.abc import Callable, Iterator
 
+import typer
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
 from difftest.campaign.bug_report import title_of
 from difftest.campaign.findings import Finding
-from difftest.campaign.folder import SUMMARY_FILE, CampaignFolder
+from difftest.campaign.folder import CampaignFolder
+from difftest.campaign.reports import PAGE_FILE, wording
 from difftest.campaign.runner import Campaign
-from difftest.cli.output import console, counted
-from difftest.model.verdicts import Agreement
+from difftest.cli.output import ExitStatus, console, counted, print_json
 
 _PLAIN_LINE_SECONDS = 10.0
 _REASONS_SHOWN = 3
@@ -53,46 +54,50 @@ def _status(campaign: Campaign) -> str:
     rate = campaign.cases_done / max(campaign.elapsed, 1.0)
     parts = [
         f"{counted(campaign.cases_done, 'case')} ({rate:.0f}/s)",
-        counted(len(folder.confirmed), "finding"),
+        wording.headline(folder),
     ]
     return ", ".join(parts + [f"{len(folder.suspects)} to reduce"] * bool(folder.suspects))
 
 
-def show_campaign(folder: CampaignFolder) -> None:
+def conclude(folder: CampaignFolder, as_json: bool) -> None:
+    """Shows a campaign, and ends the command with its status."""
+    status = _exit_status(folder)
+    if as_json:
+        print_json(folder.summary())
+    else:
+        _show_campaign(folder, "bold red" if status else "bold green")
+    raise typer.Exit(status)
+
+
+def _exit_status(folder: CampaignFolder) -> ExitStatus:
+    if folder.open_suspects or any(finding.fails_the_job for finding in folder.findings.values()):
+        return ExitStatus.FAILED
+    return ExitStatus.NO_ANSWER if folder.tally.fault_count or folder.compared_nothing else ExitStatus.OK
+
+
+def _show_campaign(folder: CampaignFolder, style: str) -> None:
     screen, tally = console(), folder.tally
-    for name, finding in sorted(folder.findings.items()):
+    for name, finding in reversed(wording.most_urgent_first(folder)):
         _show_finding(screen, finding, f"{folder.finding_path(name)}/")
-    verdicts = ", ".join(f"{tally.verdicts[agreement]:,} {agreement}" for agreement in Agreement)
-    screen.print(
-        f"{counted(tally.cases, 'case')} in {folder.seconds:.0f}s; verdicts: {verdicts}", style="bold"
-    )
+    screen.print(wording.totals(folder), style="bold")
     for reason, count in tally.inconclusive.most_common(_REASONS_SHOWN):
         screen.print(f"  inconclusive: {count:,} {reason}")
-    for ir in sorted(tally.operators_generated):
-        coverage = tally.operator_coverage(ir)
+    for ir, coverage in tally.coverage_by_ir().items():
         screen.print(
-            "  {ir}: {generated} of {known} operators generated, {executed} executed".format(
-                ir=ir, **coverage
-            )
+            "  {}: {generated} of {known} operators generated, {executed} executed".format(ir, **coverage)
         )
-    if folder.suspects:
-        waiting = counted(len(folder.suspects), "more divergence")
-        screen.print(
-            f"{waiting} in {folder.path / 'suspects'}; the next run with this --out reduces them first"
-        )
-    if tally.fault_count:
-        where = folder.path / SUMMARY_FILE
-        screen.print(
-            f"difftest itself failed on {counted(tally.fault_count, 'case')}; see {where}", style="red"
-        )
-    screen.print(
-        counted(len(folder.confirmed), "finding"), style="bold red" if folder.confirmed else "bold green"
-    )
+    screen.print(f"  report: {folder.path / PAGE_FILE}", soft_wrap=True)
+    for warning in wording.warnings(folder):
+        screen.print(warning, style="red")
+    screen.print(wording.headline(folder), style=style)
 
 
 def _show_finding(screen: Console, finding: Finding, where: str) -> None:
-    notes = [f"seen {counted(finding.count, 'time')}", *["flaky"] * finding.is_flaky]
-    screen.print(f"{title_of(finding)} ({', '.join(notes)})", style="bold red")
+    heading = f"{title_of(finding)} ({wording.label_of(finding)}, {wording.sightings(finding)})"
+    if not finding.fails_the_job:
+        screen.print(f"{heading}\n  {where}\n", soft_wrap=True)
+        return
+    screen.print(heading, style="bold red")
     lines = finding.files.get(finding.reduced_name, "").splitlines()
     details = [
         where,

@@ -39,6 +39,9 @@ def add(
         str | None, typer.Option(metavar=f"NAME@RELEASE|'{NOT_YET}'", help="The first release that is right.")
     ] = None,
     oracles: options.OraclesOption = None,
+    transform: Annotated[
+        str, typer.Option(metavar="CMD", help="Note that this command gets it wrong.", show_default=False)
+    ] = "",
     as_json: options.JsonOption = False,
 ) -> None:
     """Store findings or programs with their expected results. A program is tried on each --oracle."""
@@ -47,10 +50,7 @@ def add(
     if name and len(sources) != 1:
         raise UsageError("--name needs exactly one finding or program")
     drafts = [draft_of_finding(path) if path.is_dir() else draft_of_file(path, specs) for path in sources]
-    entries = [
-        store(_annotated(draft, name, origin, fixed, source), corpus)
-        for draft, source in zip(drafts, sources, strict=True)
-    ]
+    entries = [store(_annotated(draft, name, origin, fixed, transform), corpus) for draft in drafts]
     if as_json:
         print_json({"cases": [entry_record(entry) for entry in entries]})
         return
@@ -59,8 +59,12 @@ def add(
         console().print(f"{entry.path}{f': fails on {fails}' * bool(fails)}")
 
 
-def _annotated(draft: Draft, name: str | None, origin: str | None, fixed: str | None, source: Path) -> Draft:
-    header = replace(draft.header, origin=origin or draft.header.origin or source.name)
+def _annotated(
+    draft: Draft, name: str | None, origin: str | None, fixed: str | None, transform: str
+) -> Draft:
+    header = replace(
+        draft.header, origin=origin or draft.header.origin, transform=transform or draft.header.transform
+    )
     if fixed == NOT_YET:
         header = replace(header, fixed=(), is_open=True)
     elif fixed:

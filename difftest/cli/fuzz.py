@@ -4,19 +4,21 @@ import contextlib
 import secrets
 import signal
 from collections.abc import Iterator
+from concurrent.futures import Executor
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from difftest.campaign.cluster import Cluster
 from difftest.campaign.folder import CampaignFolder
+from difftest.campaign.known import read_known
 from difftest.campaign.plan import plan_of
+from difftest.campaign.reports import write_reports
 from difftest.campaign.runner import Campaign
 from difftest.campaign.settings import Bounds, Settings, Shard
 from difftest.cli import options
-from difftest.cli.campaign_view import live_progress, show_campaign
-from difftest.cli.output import ExitStatus, print_json
-from difftest.model.verdicts import Agreement
+from difftest.cli.campaign_view import conclude, live_progress
 from difftest.process.pool import WorkerPool, usable_cores
 
 _DEFAULT_SECONDS = 60.0
@@ -36,6 +38,16 @@ def fuzz(
     seed: Annotated[int | None, typer.Option(metavar="N", help="[default: a new one]")] = None,
     jobs: options.JobsOption = None,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The campaign's folder.")] = Path("difftest-out"),
+    known: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="DIR", help="A campaign or a corpus, whose bugs do not fail this one."),
+    ] = None,
+    shard: Annotated[
+        str, typer.Option(metavar="I/N", help="Take every Nth case.", show_default=False)
+    ] = "1/1",
+    cluster: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")
+    ] = None,
     as_json: options.JsonOption = False,
 ) -> None:
     """Generate programs, compare engines on them, and shrink every divergence."""
@@ -49,17 +61,24 @@ def fuzz(
         transforms=tuple(transforms or ()),
         features=options.parse_features(features, irs),
     )
+    bounds, part, bugs = Bounds(seconds, cases, max_findings), Shard.parse(shard), read_known(known or ())
     plan_of(settings).prepare()
-    jobs = jobs or usable_cores()
     with CampaignFolder(out) as folder:
-        campaign = Campaign(settings, Bounds(seconds, cases, max_findings), Shard(), folder)
-        with _stopping_on_signals(campaign), live_progress(campaign, jobs) as on_progress:
-            campaign.run(WorkerPool(jobs), jobs, on_progress)
-    if as_json:
-        print_json(folder.summary())
-    else:
-        show_campaign(folder)
-    raise typer.Exit(_exit_status(folder))
+        executor, jobs = _workers(cluster, jobs)
+        campaign = Campaign(settings, bounds, part, folder, bugs)
+        with _stopping_on_signals(campaign):
+            with live_progress(campaign, jobs) as on_progress:
+                campaign.run(executor, jobs, on_progress)
+            write_reports(folder)
+    conclude(folder, as_json)
+
+
+def _workers(address: str | None, jobs: int | None) -> tuple[Executor, int]:
+    if address:
+        cluster = Cluster(address)
+        return cluster, jobs or cluster.threads
+    jobs = jobs or usable_cores()
+    return WorkerPool(jobs), jobs
 
 
 @contextlib.contextmanager
@@ -73,11 +92,3 @@ def _stopping_on_signals(campaign: Campaign) -> Iterator[None]:
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)
-
-
-def _exit_status(folder: CampaignFolder) -> ExitStatus:
-    if folder.confirmed or folder.suspects:
-        return ExitStatus.FAILED
-    if folder.tally.fault_count or not folder.tally.verdicts[Agreement.AGREE]:
-        return ExitStatus.NO_ANSWER
-    return ExitStatus.OK

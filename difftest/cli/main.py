@@ -7,7 +7,20 @@ from typing import Annotated
 
 import typer
 
-from difftest.cli import bisect, corpus, execute, fuzz, gen, lower, oracles, reduce, run, wast
+from difftest.cli import (
+    bisect,
+    corpus,
+    defaults,
+    execute,
+    fuzz,
+    gen,
+    lower,
+    oracles,
+    reduce,
+    report,
+    run,
+    wast,
+)
 from difftest.cli.output import ExitStatus
 from difftest.model.errors import DifftestError, UnsupportedError
 
@@ -23,6 +36,7 @@ app.command("exec", context_settings={"allow_interspersed_args": False})(execute
 app.command()(wast.wast)
 app.add_typer(corpus.app, name="corpus")
 app.command()(bisect.bisect)
+app.command()(report.report)
 app.command()(oracles.oracles)
 
 
@@ -34,6 +48,7 @@ def _show_version(asked: bool) -> None:
 
 @app.callback()
 def _difftest(
+    context: typer.Context,
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, help="Show the version.")
     ] = False,
@@ -43,6 +58,8 @@ def _difftest(
     Exit status: 0 all agreed; 1 a divergence or a failed check; 2 bad usage or input; 3 nothing could be
     compared, or difftest itself failed.
     """
+    if context.invoked_subcommand in defaults.COMMANDS:
+        context.default_map = defaults.project_defaults()
 
 
 def main() -> None:

@@ -51,7 +51,8 @@ def draft_of_file(path: Path, oracles: Sequence[OracleSpec]) -> Draft:
     if complaint := unmet_expectation(subject):
         raise InputError(complaint, file=str(path))
     fails = dict.fromkeys([*entry.header.fails, *_failures(subject, entry, oracles)])
-    return Draft(path.stem, entry.ir, replace(entry.header, fails=tuple(fails)), _body(subject, path))
+    header = replace(entry.header, origin=entry.header.origin or path.name, fails=tuple(fails))
+    return Draft(path.stem, entry.ir, header, _body(subject, path))
 
 
 def _failures(subject: Subject, entry: Entry, oracles: Sequence[OracleSpec]) -> list[OracleSpec]:
@@ -98,6 +99,7 @@ def _joined(stored: Header, new: Header) -> Header:
     return replace(
         stored,
         origin=stored.origin or new.origin,
+        transform=stored.transform or new.transform,
         fails=tuple(dict.fromkeys(stored.fails + new.fails)),
         fixed=tuple(fixed.values()),
         is_open=new.is_open or (stored.is_open and not new.fixed),

@@ -1,0 +1,27 @@
+"""`difftest report`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from difftest.campaign.folder import CampaignFolder
+from difftest.campaign.merging import merge, read_campaigns
+from difftest.campaign.reports import write_reports
+from difftest.cli import options
+from difftest.cli.campaign_view import conclude
+
+
+def report(
+    paths: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Campaigns, or folders of them.")],
+    out: Annotated[
+        Path, typer.Option("-o", "--out", metavar="DIR", help="For the merged findings and the reports.")
+    ] = Path("difftest-report"),
+    as_json: options.JsonOption = False,
+) -> None:
+    """Merge campaigns into one, with each bug once, and write it as HTML, Markdown and JUnit XML."""
+    sources = read_campaigns(paths)
+    with CampaignFolder(out) as merged:
+        merge(sources, merged)
+        write_reports(merged)
+    conclude(merged, as_json)
