@@ -15,6 +15,7 @@ from difftest.ir.wasm import (
     Field,
     FuncType,
     Heap,
+    HeapType,
     Label,
     RefType,
     TypeDef,
@@ -70,10 +71,10 @@ def _survivors(scope: Scope) -> Code | None:
     choices, collect = scope.choices, _collect(scope)
     # Each way to get a reference must tell the collector of it. Nothing else may keep the object alive.
     rules, values = list(dict.fromkeys(scope.grammar.references)), []
+    heaps: list[HeapType] = [*scope.types.structs, *scope.types.arrays, Heap.ANY, Heap.EXTERN]
     outer, scope.prefers_fresh = scope.prefers_fresh, True
     for _ in range(choices.between(2, 8)):
-        heap = choices.pick((*scope.types.structs, *scope.types.arrays, Heap.ANY, Heap.EXTERN))
-        type_ = RefType(heap, choices.chance(0.5))
+        type_ = RefType(choices.pick(heaps), choices.chance(0.5))
         values.append(choices.pick(rules)(scope, type_, 1) or fresh(scope, type_, 0))
     scope.prefers_fresh = outer
     # With garbage next to it, an object that is wrongly freed leaves a hole that is soon filled.
