@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 DATA_VARIABLE = "DIFFTEST_TEST_DATA"
+C_PROGRAMS = Path(__file__).with_name("c_programs")
 
 
 def data_files(pattern):

@@ -1,8 +1,3 @@
-"""Each .ll is `clang -S -emit-llvm -fno-ident` of its .c at the level in its name. The .out is what clang's
-own executable prints."""
-
-from pathlib import Path
-
 import pytest
 
 from difftest.ir.language import language
@@ -12,15 +7,14 @@ from difftest.model.verdicts import Agreement
 from difftest.routes.route import plan_route
 from difftest.routes.specs import OracleSpec
 from difftest.routes.trial import Subject
-
-PROGRAMS = Path(__file__).with_name("c_programs")
+from tests.support import C_PROGRAMS
 
 
 @pytest.mark.parametrize("level", ["O0", "O2"])
 @pytest.mark.parametrize("name", ["structs", "varargs", "floats", "function_pointers", "vector_loop"])
 def test_a_c_program_runs_alike_everywhere(name, level):
-    program = language("llvm").parse((PROGRAMS / f"{name}.{level}.ll").read_text()).program
+    program = language("llvm").parse((C_PROGRAMS / f"{name}.{level}.ll").read_text()).program
     subject = Subject(Case("llvm", program, (Call("main"),)), RUN_LIMITS)
-    assert subject.reference.calls[0].state.output == (PROGRAMS / f"{name}.out").read_bytes()
+    assert subject.reference.calls[0].state.output == (C_PROGRAMS / f"{name}.out").read_bytes()
     for spec in ("llvmlite", "llvmlite:opt=none,codegen=0", "interp-dialect"):
         assert subject.follow(plan_route("llvm", OracleSpec.parse(spec))).verdict.agreement is Agreement.AGREE

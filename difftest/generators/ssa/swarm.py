@@ -86,7 +86,7 @@ class Swarm:
         return bool(self._vector_share)
 
     def operator(self, shape: Shape, *, evenly: bool) -> Operator | None:
-        """One that may take an operand of this shape. Drawn evenly, the basic ones are no longer the most."""
+        """One that may take an operand of this shape. Drawn evenly, the basic ones would be few."""
         key = (shape.kind, shape.lanes is not None, evenly)
         if key not in self._menus:
             self._menus[key] = [

@@ -2,7 +2,6 @@
 
 import re
 import subprocess
-from pathlib import Path
 
 import pytest
 
@@ -15,10 +14,9 @@ from difftest.model.cases import Call, Case
 from difftest.model.limits import RUN_LIMITS
 from difftest.model.outcomes import Status
 from difftest.model.values import Open
-from tests.support import data_files, needs, program
+from tests.support import C_PROGRAMS, data_files, needs, program
 
-C_FOLDER = Path(__file__).parent / "c"
-COMPILED = [pytest.param(path, id=path.name) for path in sorted(C_FOLDER.glob("*.ll"))]
+COMPILED = [pytest.param(path, id=path.name) for path in sorted(C_PROGRAMS.glob("*.ll"))]
 LONG_RUNNING = ("game_of_life", "partition_function")
 MINI_PROGRAMS = [
     pytest.param(*each.values, id=each.id, marks=[pytest.mark.slow] * (each.values[0].stem in LONG_RUNNING))
@@ -40,7 +38,9 @@ def transcript(module):
 
 
 def expected_transcript(path):
-    return (C_FOLDER / f"{path.name.split('.')[0]}.txt").read_bytes()
+    name = path.name.split(".")[0]
+    status = 3 if name == "function_pointers" else 0
+    return (C_PROGRAMS / f"{name}.out").read_bytes() + b"exit %d\n" % status
 
 
 @pytest.mark.parametrize("path", MINI_PROGRAMS)
@@ -70,7 +70,7 @@ def test_lli_runs_what_we_print(path):
 @pytest.mark.parametrize(
     "options", ["-O0 -g", "-O1 -g", "-Os", "-O3 -march=x86-64-v4", "-O2 -mavx2 -fno-pic"]
 )
-@pytest.mark.parametrize("path", sorted(C_FOLDER.glob("*.c")), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", sorted(C_PROGRAMS.glob("*.c")), ids=lambda path: path.name)
 def test_other_options_of_clang(path, options):
     command = [program("clang"), "-S", "-emit-llvm", *options.split(), path, "-o", "-"]
     text = subprocess.run(command, capture_output=True, text=True, check=True).stdout

@@ -1,7 +1,5 @@
 """Whole C programs, which reach the C library through imports."""
 
-from pathlib import Path
-
 import pytest
 
 from difftest.ir.language import language
@@ -10,9 +8,9 @@ from difftest.model.limits import RUN_LIMITS, Limits
 from difftest.model.outcomes import Status
 from difftest.routes.trial import Subject
 from tests.lowerings.llvm_to_wasm.checking import assert_agrees, follow, lowered, parse
-from tests.support import data_files
+from tests.support import C_PROGRAMS, data_files
 
-COMPILED = sorted((Path(__file__).parents[2] / "oracles" / "c_programs").glob("*.ll"))
+COMPILED = sorted(C_PROGRAMS.glob("*.ll"))
 
 
 def execute(text, *arguments):

@@ -107,7 +107,7 @@ class _Cutter:
         return function if is_pure and all(isinstance(each, NumType) for each in types) else None
 
     def link(self, module: Module) -> bool:
-        """Whether the module stands alone. Those that it imports from no longer do: it may change them."""
+        """Whether the module stands alone. Those that it imports from then do not: it may change them."""
         for name, _, _ in module.imports():
             if name.module in self.registered:
                 self.registered[name.module].stands_alone = False

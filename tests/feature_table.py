@@ -1,0 +1,48 @@
+"""Writes docs/features.md from the code: python -m tests.feature_table"""
+
+from collections import Counter
+from pathlib import Path
+
+from difftest.ir.wasm import FEATURES, OPERATORS
+from difftest.ir.wasm.operators import LIBC
+from difftest.lowerings.lowering import lowering
+from difftest.routes.specs import OracleSpec
+
+PAGE = Path(__file__).parent.parent / "docs" / "features.md"
+HEAD = """# Wasm proposals, by oracle and lowering
+
+`python -m tests.feature_table` writes this page from the code. The names are those that `--features` takes,
+and wasmtime is release {release}. A case reaches llvmlite, the dialect IR and xDSL through the lowering to
+LLVM.
+"""
+TAIL = """
+No engine runs `memory.discard` (`memory_control`) or the `global.atomic.*` operators
+(`shared_everything_threads`). They are tested from their proposals' text, and against their lowering to LLVM,
+which was written apart from the interpreter. Threads are tested on one thread.
+"""
+WASMTIME_RELEASE = "51.0.0"
+
+
+def page():
+    backends = {
+        name: OracleSpec("wasmtime", WASMTIME_RELEASE, (("backend", name),))
+        for name in ("cranelift", "winch", "pulley")
+    }
+    columns = {
+        "interp-wasm": OracleSpec("interp-wasm").features,
+        **{f"wasmtime, {name}": spec.features for name, spec in backends.items()},
+        "v8": OracleSpec("v8").features,
+        "Lowering to LLVM": lowering("wasm", "llvm").features,
+    }
+    counts = Counter(operator.proposal for operator in OPERATORS.values())
+    rows = [["Feature", "Operators", *columns], ["---"] * (2 + len(columns))]
+    rows.append(["Wasm 1.0", str(counts["mvp"]), *["yes"] * len(columns)])
+    for feature in sorted(FEATURES - {LIBC}):
+        marks = ["yes" if feature in features else "no" for features in columns.values()]
+        rows.append([f"`{feature}`", str(counts[feature]), *marks])
+    table = "".join(f"| {' | '.join(row)} |\n" for row in rows)
+    return f"{HEAD.format(release=WASMTIME_RELEASE)}\n{table}{TAIL}"
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), encoding="utf-8")
