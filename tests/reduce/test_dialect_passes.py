@@ -252,3 +252,9 @@ def test_unregistered_operations_reduce():
     kept = {name for name in operators(problem.best) if name.startswith("toy.")}
     assert kept <= {"toy.func", "toy.culprit", "toy.return"}, problem.content.decode()
     assert b"level" not in problem.content
+
+
+def test_constants_outside_any_function_are_merged():
+    text = '%a = arith.constant 3 : i8\n%b = arith.constant 4 : i8\n"toy.use"(%a, %b) : (i8, i8) -> ()'
+    problem = reduced(DIALECT.parse(text), lambda case: "toy.use" in operators(case))
+    assert operators(problem.best) == {"arith.constant": 1, "toy.use": 1}

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
-from difftest.ir.dialect import Block, Operation, Value, traits
+from difftest.ir.dialect import Block, Operation, Value, traits, walk
 from difftest.reduce.driver import Stride
 from difftest.reduce.passes.dialect import flow
 from difftest.reduce.passes.dialect.draft import Draft, Edit, Proposals, View, outermost, shape_of
@@ -90,7 +90,7 @@ def use_earlier_value(view: View) -> Proposals:
             yield from (replacing(value, it) for it in alike[-_EARLIER_VALUES_TRIED:])
             alike.append(value)
 
-    blocks = (block for it in view.operations for region in it.regions for block in region.blocks)
+    blocks = (block for it in walk(view.module) for region in it.regions for block in region.blocks)
     return view.proposing([edit for block in blocks for edit in edits(block)][::-1], Stride.SINGLE)
 
 

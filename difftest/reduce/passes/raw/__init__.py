@@ -11,8 +11,14 @@ from difftest.reduce.passes.raw import ssa_text, text, wasm_sections
 from difftest.reduce.problem import Form
 from difftest.routes.second_opinion import upstream_accepts
 
-_STRUCTURE_TIERS = {".ll": ssa_text.LLVM_TIERS, ".mlir": ssa_text.MLIR_TIERS}
+_STRUCTURE_TIERS: dict[str, Tiers[bytes]] = {".ll": ssa_text.LLVM_TIERS, ".mlir": ssa_text.MLIR_TIERS}
+_OUTLINE_TIERS: Tiers[bytes] = [[text.drop_line_groups]]
 _TEXT_TIERS: Tiers[bytes] = [[text.drop_bracketed, text.drop_lines], [text.drop_words]]
+_WASM_TIERS: Tiers[bytes] = [
+    [wasm_sections.drop_sections, wasm_sections.drop_functions],
+    [wasm_sections.drop_inner_bytes],
+    [text.drop_bytes],
+]
 
 
 @dataclass(frozen=True)
@@ -29,20 +35,14 @@ def raw_view(content: bytes, suffix: str, is_interesting: Callable[[bytes], bool
         return RawView("the structure and lines of its text", listing, form, _tiers_for_text(".ll"))
     form = Form(bytes, len, _validity(content, suffix))
     if suffix == ".wasm":
-        structure = [wasm_sections.drop_sections, wasm_sections.drop_functions]
-        return RawView(
-            "sections, then bytes",
-            content,
-            form,
-            [structure, [wasm_sections.drop_inner_bytes], [text.drop_bytes]],
-        )
+        return RawView("sections, then bytes", content, form, _WASM_TIERS)
     if suffix == ".bc" or b"\0" in content:
         return RawView("bytes", content, form, [[text.drop_bytes]])
     return RawView("structure, then lines and words", content, form, _tiers_for_text(suffix))
 
 
 def _tiers_for_text(suffix: str) -> Tiers[bytes]:
-    return [*_STRUCTURE_TIERS.get(suffix, [[text.drop_line_groups]]), *_TEXT_TIERS]
+    return [*_STRUCTURE_TIERS.get(suffix, _OUTLINE_TIERS), *_TEXT_TIERS]
 
 
 def _validity(content: bytes, suffix: str) -> Callable[[bytes], bool]:
