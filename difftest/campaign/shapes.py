@@ -10,7 +10,7 @@ from difftest.model.cases import Case
 # These only carry values to and from the operations at fault.
 _PLUMBING = re.compile(
     r"local\..*|global\.[gs]et|.*\.const(ant)?|drop|nop|end|else|block|return|call|ret|br|.*\.(yield|return|func)"
-    r"|.*reinterpret.*|.*bitcast|extractvalue|builtin\.module"
+    r"|.*reinterpret.*|.*bitcast|(extract|insert)value|builtin\.module"
 )
 _COMPARISON = re.compile(r"\.(eqz?|ne|[lg][te](_[su])?)$")
 _VECTOR_PREFIX = re.compile(r"^[if]\d+x\d+\.")

@@ -17,7 +17,9 @@ _SITES = [
     )
 ]
 _PARTICULARS = re.compile(
-    r"0x[0-9a-fA-F]+|[%@$^][\w.]+|'[^'\n]*'|\"[^\"\n]*\"|`[^`\n]*`|\b[a-z]?\d+(x\d+)?\b|\d+"
+    r"0x[0-9a-fA-F]+|\b(?=[a-f]*\d)[0-9a-f]{6,}\b"  # addresses and offsets
+    r"|[%@$^][\w.]+|'[^'\n]*'|\"[^\"\n]*\"|`[^`\n]*`"  # names
+    r"|\b[a-z]?\d+(x\d+)?\b|\d+"  # types and numbers
 )
 _MESSAGE_LENGTH = 80
 
