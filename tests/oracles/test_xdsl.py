@@ -138,5 +138,8 @@ def test_campaigns_keep_to_what_its_interpreter_has():
 
 
 def test_output_in_a_dialect_that_we_lack_is_inconclusive():
-    verdict = subject_of(HOST_AND_NUMBERS).follow(route("convert-arith-to-varith")).verdict
+    chain = HOST_AND_NUMBERS.replace(
+        "%s = arith.addi %a, %b", "%t = arith.addi %a, %b : i8 %s = arith.addi %t, %a"
+    )
+    verdict = subject_of(chain).follow(route("convert-arith-to-varith")).verdict
     assert verdict.reason == "unsupported: output that difftest cannot read"
