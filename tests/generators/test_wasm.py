@@ -99,6 +99,7 @@ def test_a_feature_is_used_once_it_has_its_prerequisites(feature):
 
 def test_avoided_operators_are_left_out():
     avoid = frozenset({"i32.rotl", "i64.div_s", "f32.min", "i8x16.swizzle", "array.fill", "table.grow"})
+    avoid |= {"i32.shr_s"}  # which sign extension would use too
     for index in range(60):
         module = generate(SeededChoices("avoid", index), Profile(wasm.FEATURES, avoid=avoid)).program
         assert not avoid & wasm.count_operators(module).keys()

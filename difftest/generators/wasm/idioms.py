@@ -172,8 +172,11 @@ class _Builder:
             if after == 64 and self._half == "high":
                 return self._op(f"i64.extend{before}_s", self._op("i64.extend_i32_u", value))
             value = self._op(f"i32.extend{before}_s", value)
-        elif 1 < before < 32:
+        elif 1 < before < 32 and self._scope.swarm.has("i32.shr_s") and self._scope.swarm.has("i32.shl"):
             value = self._op("i32.shr_s", self._op("i32.shl", value, i32(32 - before)), i32(32 - before))
+        elif 1 < before < 32:
+            low, sign = self._op("i32.and", value, i32(integers.ones(before))), 1 << before - 1
+            value = self._op("i32.sub", self._op("i32.xor", low, i32(sign)), i32(sign))
         return self._op(f"i64.extend_i32_{'s' if is_signed else 'u'}", value) if after == 64 else value
 
     def _resize_vector(self, value: Expr, before: int, after: int, is_signed: bool) -> Expr:
