@@ -9,7 +9,7 @@ from difftest.model.errors import UsageError
 
 def read_campaigns(paths: Sequence[Path]) -> list[CampaignFolder]:
     """They are not locked, so they may still be running."""
-    folders = {}
+    folders: dict[Path, CampaignFolder] = {}
     for path in paths:
         if not (found := campaigns_in(path)):
             raise UsageError(f"{path}: there is no campaign here")

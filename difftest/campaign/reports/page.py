@@ -82,8 +82,8 @@ def _reproducer(finding: Finding) -> Markup:
 
 def _syntax_colours(style: str) -> Markup:
     """Without the style for errors: Pygments does not know the newer instructions."""
-    rules = HtmlFormatter(style=style).get_token_style_defs("pre")
-    return Markup("\n".join(rule for rule in rules if " .err " not in rule))
+    rules = HtmlFormatter(style=style).get_style_defs("pre").splitlines()  # type: ignore[no-untyped-call]
+    return Markup("\n".join(rule for rule in rules if rule.startswith("pre .") and " .err " not in rule))
 
 
 def _timeline(folder: CampaignFolder) -> list[_Sighting]:

@@ -1,0 +1,20 @@
+import pytest
+
+from tests.campaign.running import TOY_FOLDER, campaign, start
+from tests.cli.conftest import difftest  # noqa: F401
+
+
+@pytest.fixture(autouse=True)
+def toy(monkeypatch):
+    monkeypatch.syspath_prepend(TOY_FOLDER)
+    monkeypatch.setenv("PYTHONPATH", str(TOY_FOLDER))
+
+
+@pytest.fixture
+def baseline(tmp_path_factory):
+    """The folder of an undisturbed campaign in one process. It is made once, so tests only read it."""
+    folder = tmp_path_factory.getbasetemp() / "baseline"
+    if not folder.exists():
+        with start(*campaign(), "--out", folder) as process:
+            assert process.wait() == 1
+    return folder

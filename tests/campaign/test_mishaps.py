@@ -1,0 +1,104 @@
+"""Campaigns in real processes, to which bad things happen."""
+
+import resource
+import shutil
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from difftest.campaign.folder import CampaignFolder
+from tests.campaign.running import (
+    CASES,
+    campaign,
+    essence_of,
+    findings_of,
+    fuzz,
+    processes_in,
+    start,
+    summary_of,
+    wait_until,
+)
+
+
+def test_each_bug_is_one_reduced_finding_with_a_count(baseline):
+    findings = findings_of(baseline).values()
+    assert sorted(finding["shape"] for finding in findings) == [["i.popcnt"], ["i.rotr"]]
+    assert all(finding["instructions"] <= 3 for finding in findings)
+    assert sum(finding["count"] for finding in findings) == summary_of(baseline)["verdicts"]["diverge"] > 2
+    assert summary_of(baseline)["cases"] == CASES
+
+
+def test_a_killed_worker_loses_nothing(difftest, baseline, monkeypatch, tmp_path):
+    token = tmp_path / "token"
+    token.touch()
+    monkeypatch.setenv("TOY_DIES", str(token))
+    assert difftest(*campaign(), "--out", "out").status == 1
+    assert not token.exists()
+    assert essence_of("out") == essence_of(baseline)
+
+
+def test_a_killed_campaign_leaves_no_process_and_resumes_with_new_cases(difftest, tmp_path):
+    words, out = (*fuzz(), "--oracle", "toy@3.0", "--out", "out"), tmp_path / "out"
+    with start(*words, "--time", "1h", cwd=tmp_path) as process:
+        wait_until(lambda: (out / "summary.json").exists() and summary_of(out)["verdicts"]["diverge"])
+        refused = difftest(*words, "--cases", 1)
+        assert refused.status == 2 and "another campaign" in refused.err
+        process.kill()
+    wait_until(lambda: not processes_in(tmp_path))
+    before = summary_of(out)
+    assert before["findings"] or before["suspects"]
+    assert difftest(*words, "--cases", 2).status == 1
+    after = summary_of(out)
+    assert after["cases"] == before["cases"] + 2
+    assert after["next_index"] == {key: index + 2 for key, index in before["next_index"].items()}
+    assert [finding["shape"] for finding in findings_of(out).values()] == [["i.popcnt"]]
+
+
+def test_sigterm_ends_a_campaign_that_waits_for_a_command(tmp_path):
+    stuck = "sh -c 'touch started; sleep 3600' {in.wat}"
+    with start(*fuzz(), "--transform", stuck, "--time", "1h", "--out", "out", cwd=tmp_path) as process:
+        wait_until((tmp_path / "started").exists)
+        process.send_signal(signal.SIGTERM)
+        assert process.wait() == 3
+    wait_until(lambda: not processes_in(tmp_path))
+    assert "Nothing could be compared" in (tmp_path / "out/summary.md").read_text()
+
+
+@pytest.mark.slow
+def test_a_hanging_engine_is_a_finding(difftest):
+    assert (
+        difftest(*fuzz(), "--oracle", "toy@4.0", "--cases", CASES, "--max-findings", 1, "--out", "out").status
+        == 1
+    )
+    (finding,) = findings_of("out").values()
+    assert finding["kind"] == "hang" and "i.popcnt" in finding["shape"]
+
+
+def test_a_divergence_that_does_not_repeat_is_kept_as_flaky(difftest, monkeypatch, tmp_path):
+    (tmp_path / "token").touch()
+    monkeypatch.setenv("TOY_FLAKES", str(tmp_path / "token"))
+    assert difftest(*fuzz(), "--oracle", "toy@5.0", "--cases", CASES, "--out", "out").status == 0
+    (name,) = summary_of("out")["flaky"]
+    assert "popcnt" in Path("out/findings", name, "original.wast").read_text()
+
+
+def test_an_unwritable_folder_is_refused_at_once(difftest):
+    Path("file").touch()
+    ran = difftest(*campaign(), "--out", "file/out")
+    assert ran.status == 2 and "file/out: cannot write here" in ran.err
+
+
+def test_a_full_disk_leaves_every_file_whole(baseline, tmp_path):
+    def fill_the_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))
+
+    shutil.copytree(baseline, tmp_path / "out")
+    options = {"cwd": tmp_path, "preexec_fn": fill_the_disk, "stderr": subprocess.PIPE, "text": True}
+    with start(*campaign(), "--out", "out", env={"PYTHONDONTWRITEBYTECODE": "1"}, **options) as process:
+        message = process.communicate()[1]
+    assert process.returncode == 3 and "File too large" in message and "Traceback" not in message
+    with CampaignFolder(tmp_path / "out"):
+        assert essence_of(tmp_path / "out") == essence_of(baseline)
+    assert not list(tmp_path.rglob("*.partial"))
