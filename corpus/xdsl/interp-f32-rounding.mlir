@@ -1,6 +1,6 @@
 // format: 1
 // origin: found by comparing xDSL with an independent interpreter
-// fails: xdsl@0.70.0
+// fails: xdsl@0.70.0:passes=none
 // fixed: xdsl@0.75.0
 // The interpreter does f32 arithmetic in double precision.
 func.func @f(%a: f32, %b: f32) -> f32 {

@@ -1,6 +1,7 @@
 """A Dask cluster as a campaign's executor."""
 
 import importlib.metadata
+import logging
 from collections.abc import Callable
 from concurrent.futures import Executor, Future
 from functools import partial
@@ -20,6 +21,7 @@ class Cluster(Executor):
             from distributed import Client
         except ImportError:
             raise UsageError("--cluster needs Dask: install difftest's [cluster] extra") from None
+        logging.getLogger("distributed.client").disabled = True  # it logs a traceback for a lost scheduler
         try:
             self._client = Client(address, timeout=_WAIT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:

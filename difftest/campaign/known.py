@@ -145,6 +145,8 @@ def _as_it_shows(bug: KnownBug, divergence: Divergence, settings: Settings, dead
     finding = finding_of(isolate(divergence), seed, index, str(route))
     if isinstance(bug, Finding) and bug.is_reduced and (bug.id, bug.route) == (finding.id, finding.route):
         finding = bug
+    elif divergence.subject.reference.fuel_used > FUZZ_LIMITS.fuel:  # each try at reducing it takes seconds
+        finding = documented(finding)
     else:
         (reduced,) = triage(finding, settings.transforms, deadline).findings
         finding = documented(finding) if reduced.is_flaky else reduced

@@ -8,6 +8,7 @@ import pytest
 from difftest.campaign.corpus.bisection import bisect_releases
 from difftest.campaign.corpus.checking import Check, check_entry
 from difftest.campaign.corpus.entries import read_corpus, read_entry, shipped_corpus
+from difftest.ir.language import language
 from difftest.routes.case_files import read_case
 from difftest.routes.specs import OracleSpec
 from tests.campaign.running import CRASHING, start, summary_of
@@ -93,7 +94,10 @@ def test_every_shipped_case_has_an_origin_and_states_its_results():
     entries = read_corpus([shipped_corpus()])
     assert entries
     for entry in entries:
-        assert entry.header.origin and all(call.expected for call in read_case(entry.path).calls), entry.name
+        case = read_case(entry.path)
+        exports = language(case.ir).exports(case.program)
+        assert entry.header.origin, entry.name
+        assert all(call.expected for call in case.calls if exports[call.function].results), entry.name
 
 
 @pytest.mark.slow
