@@ -16,7 +16,9 @@ def measure(data: bytes) -> wasm.Module:
     validated = time.process_time()
     wasm.encode(module)
     times = decoded - started, validated - decoded, time.process_time() - validated
-    print("{:,} bytes: decode {:.1f}s, validate {:.1f}s, encode {:.1f}s".format(len(data), *times), flush=True)
+    print(
+        "{:,} bytes: decode {:.1f}s, validate {:.1f}s, encode {:.1f}s".format(len(data), *times), flush=True
+    )
     return module
 
 
