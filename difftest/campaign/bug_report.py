@@ -27,6 +27,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import difftest  # if it is missing, stop here: below, that would look like the bug
+
 TRANSFORM = {transform}
 
 command = [sys.executable, "-m", "difftest", "run", str(Path(__file__).parent)]

@@ -117,5 +117,7 @@ def _merged(recorded: OracleSpec, given: OracleSpec | None) -> OracleSpec:
     if given is None or given.name != recorded.name:
         return given or recorded
     merged = given.with_settings(dict(recorded.settings) | dict(given.settings))
+    if given.settings and not given.release:  # or the installed release would pass for the option's doing
+        merged = replace(merged, release=recorded.release)
     merged.check()
     return merged

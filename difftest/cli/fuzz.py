@@ -1,6 +1,7 @@
 """`difftest fuzz`"""
 
 import contextlib
+import itertools
 import secrets
 import signal
 from collections.abc import Iterator
@@ -22,6 +23,7 @@ from difftest.cli.campaign_view import conclude, live_progress
 from difftest.process.pool import WorkerPool, usable_cores
 
 _DEFAULT_SECONDS = 60.0
+_DEFAULT_PARENT = Path("difftest-out")
 
 
 def fuzz(
@@ -37,7 +39,10 @@ def fuzz(
     max_findings: Annotated[int | None, typer.Option(min=1, metavar="N", help="Stop at so many.")] = None,
     seed: Annotated[int | None, typer.Option(metavar="N", help="[default: a new one]")] = None,
     jobs: options.JobsOption = None,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The campaign's folder.")] = Path("difftest-out"),
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="The campaign's folder. [default: a new one in difftest-out]"),
+    ] = None,
     known: Annotated[
         list[Path] | None,
         typer.Option(metavar="DIR", help="A campaign or a corpus, whose bugs do not fail this one."),
@@ -63,7 +68,7 @@ def fuzz(
     )
     bounds, part, bugs = Bounds(seconds, cases, max_findings), Shard.parse(shard), read_known(known or ())
     plan_of(settings).prepare()
-    with CampaignFolder(out) as folder:
+    with CampaignFolder(out or _unused_folder()) as folder:
         executor, jobs = _workers(cluster, jobs)
         campaign = Campaign(settings, bounds, part, folder, bugs)
         with _stopping_on_signals(campaign):
@@ -71,6 +76,11 @@ def fuzz(
                 campaign.run(executor, jobs, on_progress)
             write_reports(folder)
     conclude(folder, as_json)
+
+
+def _unused_folder() -> Path:
+    """An unrelated campaign's findings must not fail this one."""
+    return next(path for number in itertools.count(1) if not (path := _DEFAULT_PARENT / str(number)).exists())
 
 
 def _workers(address: str | None, jobs: int | None) -> tuple[Executor, int]:

@@ -1,6 +1,7 @@
 """The `difftest` command, and the one place where an error becomes a message and an exit status."""
 
 import importlib.metadata
+import signal
 import sys
 import traceback
 from typing import Annotated
@@ -63,6 +64,9 @@ def _difftest(
 
 
 def main() -> None:
+    for number in (signal.SIGTERM, signal.SIGHUP):  # unwinding stops the commands that are running
+        if signal.getsignal(number) is signal.SIG_DFL:
+            signal.signal(number, lambda received, _: sys.exit(128 + received))
     try:
         app(prog_name="difftest")
     except DifftestError as error:

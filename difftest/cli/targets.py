@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from difftest.campaign.findings import RECORD_FILE, read_finding
+from difftest.campaign.folder import campaigns_in
 from difftest.campaign.replay import case_of, route_of
 from difftest.ir.language import language
 from difftest.model.cases import Case
@@ -35,9 +36,9 @@ class Target:
 
 
 def expand(path: Path) -> list[Path]:
-    """A campaign's folder stands for its findings."""
-    if (path / "findings").is_dir():
-        return sorted((path / "findings").glob("[!.]*/"))
+    """A campaign's folder, or a folder of them, stands for the findings."""
+    if campaigns := campaigns_in(path):
+        return [finding for folder in campaigns for finding in sorted((folder / "findings").glob("[!.]*/"))]
     return [path.parent if path.name == RECORD_FILE else path]
 
 

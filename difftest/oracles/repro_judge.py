@@ -1,5 +1,6 @@
 """The end of every standalone `repro.py`. It is copied there, so it needs only the standard library."""
 
+import signal
 import subprocess
 import sys
 from collections.abc import Callable, Iterable
@@ -77,6 +78,6 @@ def main(run: Callable[[Any], Iterable[dict[str, Any]]], request: Any, expected:
         return BUG
     if status < 0:
         print(f"the engine was ended by signal {-status}")
-        status = BUG
+        status = CANNOT_TELL if -status in (signal.SIGKILL, signal.SIGTERM) else BUG
     print({RIGHT: "the engine is right", BUG: "the bug shows"}.get(status, "could not tell"))
     return status

@@ -28,7 +28,8 @@ class WorkerPool(Executor):
 
     def __init__(self, size: int) -> None:
         self._threads = ThreadPoolExecutor(size)
-        self._workers = [Worker(_DRIVER) for _ in range(size)]
+        # Users' commands would inherit a memory limit, and one built with a sanitizer cannot start under it.
+        self._workers = [Worker(_DRIVER, memory_bytes=0) for _ in range(size)]
         self._idle: queue.LifoQueue[Worker] = queue.LifoQueue()
         self._running: set[Future[Any]] = set()
         for worker in self._workers:

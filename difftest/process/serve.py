@@ -42,7 +42,7 @@ def main(descriptor: str, memory_bytes: str, driver: str, *packages: str) -> Non
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     # Not RLIMIT_AS: engines reserve terabytes of address space that they never touch.
     _, most = resource.getrlimit(resource.RLIMIT_DATA)
-    if sys.platform == "linux" and most == resource.RLIM_INFINITY:
+    if int(memory_bytes) and sys.platform == "linux" and most == resource.RLIM_INFINITY:
         resource.setrlimit(resource.RLIMIT_DATA, (int(memory_bytes), most))
     sys.path[:0] = packages
     connection = Connection(int(descriptor))

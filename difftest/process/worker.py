@@ -33,12 +33,12 @@ class Answer:
 
 
 class _Child:
-    def __init__(self, driver: Path, packages: Path | None) -> None:
+    def __init__(self, driver: Path, packages: Path | None, memory_bytes: int) -> None:
         self.connection, theirs = multiprocessing.Pipe()
         self.messages = tempfile.TemporaryFile(mode="a+b")  # noqa: SIM115 - lives as long as the child
         self.requests = 0
         self.cpu_seconds = 0.0
-        arguments = [theirs.fileno(), MEMORY_BYTES, driver, *([packages] if packages else [])]
+        arguments = [theirs.fileno(), memory_bytes, driver, *([packages] if packages else [])]
         with theirs:
             self.process = subprocess.Popen(
                 [sys.executable, "-P", serve.__file__, *map(str, arguments)],
@@ -69,9 +69,11 @@ class Worker:
     """Starts its child on first use, and again after it has died.
 
     `driver` is a file as `serve` describes it. `packages` is a folder that goes first on the child's path.
+    A `memory_bytes` of 0 sets no limit.
     """
 
-    def __init__(self, driver: Path, packages: Path | None = None) -> None:
+    def __init__(self, driver: Path, packages: Path | None = None, memory_bytes: int = MEMORY_BYTES) -> None:
+        self._memory_bytes = memory_bytes
         self._driver = driver
         self._packages = packages
         self._child: _Child | None = None
@@ -86,7 +88,7 @@ class Worker:
             self._child.requests >= REQUESTS_PER_PROCESS or self._child.process.poll() is not None
         ):
             self.close()
-        child = self._child = self._child or _Child(self._driver, self._packages)
+        child = self._child = self._child or _Child(self._driver, self._packages, self._memory_bytes)
         child.requests += 1
         child.messages.truncate(0)
         try:

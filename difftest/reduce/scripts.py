@@ -22,7 +22,7 @@ class Script(ABC):
     def __init__(self, command: str, name: str, seconds: float | None = None) -> None:
         self.runs = 0
         self._name = name
-        self._words = [_findable(word, name) for word in split_command(command)]
+        self._words = split_command(command)
         self._fixed_seconds = seconds
         self._seconds = seconds or FIRST_RUN_SECONDS
         self._runs_beside_file = True
@@ -50,8 +50,11 @@ class Script(ABC):
         with tempfile.TemporaryDirectory(prefix="difftest-") as scratch:
             path = Path(scratch, self._name)
             path.write_bytes(content)
-            folder = path.parent if self._runs_beside_file else None
-            finished = run_command([*self._words, str(path)], self._seconds, folder)
+            if self._runs_beside_file:
+                words = [_findable(word, self._name) for word in self._words]
+                finished = run_command([*words, str(path)], self._seconds, path.parent)
+            else:
+                finished = run_command([*self._words, str(path)], self._seconds)
         return finished.without(f"{scratch}/")
 
     def _run_on_input(self, content: bytes) -> Finished:
@@ -67,11 +70,19 @@ class ExitZero(Script):
 
     def _learn(self, content: bytes) -> Finished:
         # C-Reduce's scripts look for the file in their working folder; llvm-reduce's may need the user's.
-        for self._runs_beside_file in (True, False):
-            finished = self._run_on_input(content)
-            if self._holds(finished):
-                return finished
-        raise UsageError(f"the test must exit with 0 on the input, but {_ending(finished)}")
+        finished = self._run_on_input(content)
+        if self._holds(finished):
+            return finished
+        self._runs_beside_file = False
+        finished = self._run_on_input(content)
+        if not self._holds(finished):
+            raise UsageError(f"the test must exit with 0 on the input, but {_ending(finished)}")
+        if self.is_interesting(b""):
+            raise UsageError(
+                "the test works only in this folder, where it holds even on an empty file:"
+                " make it read the file that its last argument names"
+            )
+        return finished
 
 
 class SameCrash(Script):

@@ -13,6 +13,7 @@ _SITES = [
         r"panicked at (?:'[^\n]*?[\s\S]*?', )?(?:\S*/)?([\w-]+/[\w-]+\.rs:\d+)",
         r"(?:\S*/)?(\S+:\d+): .*Assertion .* failed",
         r"UNREACHABLE executed at (?:\S*/)?(\S+:\d+)",
+        r"(?s)Stack dump:.*(Running pass [\"'][^\"'\n]+)",
         r"(?s).*File \"(?:[^\"\n]*/)?([^\"\n]+\", line \d+, in \S+)",
     )
 ]
@@ -21,6 +22,8 @@ _PARTICULARS = re.compile(
     r"|[%@$^][\w.]+|'[^'\n]*'|\"[^\"\n]*\"|`[^`\n]*`"  # names
     r"|\b[a-z]?\d+(x\d+)?\b|\d+"  # types and numbers
 )
+# LLVM's tools begin every crash in this way, and what follows it names the command and not the place.
+_BANNER = re.compile(r"(?s)PLEASE submit a bug report.*")
 _MESSAGE_LENGTH = 80
 
 
@@ -45,7 +48,7 @@ def symptom_of(difference: Difference) -> Symptom:
 def crash_site(message: str) -> str:
     """Empty for a bare signal, which names no place: many different bugs end in the same one."""
     sites = (found[1].replace('"', "") for pattern in _SITES if (found := pattern.search(message)))
-    return next(sites, None) or _general(message)
+    return next(sites, None) or _general(_BANNER.sub("", message))
 
 
 def _general(message: str) -> str:

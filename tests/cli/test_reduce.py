@@ -84,6 +84,18 @@ def test_a_useless_test_names_the_cause(difftest, program, test, flags, message)
     assert not Path("small.wat").exists()
 
 
+def test_a_test_that_would_only_ever_read_the_original_is_refused(difftest, program):
+    Path("wanted").write_text("popcnt")
+    ran = difftest("reduce", program, "-o", "small.wat", "--test", script("grep -qf wanted big.wat"))
+    assert (ran.status, "holds even on an empty file" in ran.err) == (2, True)
+
+
+def test_a_word_that_happens_to_name_a_file_stays_a_word(difftest, program):
+    Path("popcnt").touch()
+    assert difftest("reduce", program, "-o", "small.wat", "--test", "grep -q popcnt").status == 0
+    assert operators("small.wat") == ["i32.const", "i32.popcnt"]
+
+
 def test_the_input_cannot_be_the_output(difftest, program):
     assert difftest("reduce", program, "-o", f"./{program}", "--test", "true").status == 2
     assert Path(program).read_text() == PROGRAM

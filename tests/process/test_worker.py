@@ -1,4 +1,5 @@
 import os
+import resource
 import signal
 import sys
 import time
@@ -50,6 +51,12 @@ def test_a_pool_goes_on_after_losing_a_worker():
         with pytest.raises(WorkerLostError):
             pool.submit(os.kill, first, signal.SIGKILL).result()
         assert pool.submit(os.getpid).result() != first
+
+
+def test_a_pools_worker_passes_no_memory_limit_on_to_commands():
+    with WorkerPool(1) as pool:
+        limit = pool.submit(resource.getrlimit, resource.RLIMIT_DATA).result()
+    assert limit == resource.getrlimit(resource.RLIMIT_DATA)
 
 
 def test_shutting_a_pool_down_stops_what_is_running():

@@ -16,6 +16,8 @@ from difftest.routes.symptoms import crash_site
             'Traceback:\n  File "/a/b.py", line 1, in f\n  File "/a/c.py", line 9, in g\nKeyError',
             "c.py, line 9, in g",
         ),
+        ('PLEASE submit a bug report\nStack dump:\n0. opt\n1. Running pass "gvn" on @f', "Running pass gvn"),
+        ("PLEASE submit a bug report\nStack dump:\n0. Program arguments: opt", ""),
         ("", ""),
     ],
 )

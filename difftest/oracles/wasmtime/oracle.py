@@ -1,7 +1,7 @@
 """What each release of wasmtime has, under which options."""
 
 import platform
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -134,6 +134,12 @@ class Wasmtime(Engine):
             if self.ask(empty, limits).death:
                 raise UnsupportedError("a configuration that wasmtime refuses")
         return outcome
+
+    def blame(
+        self, case: Case[Module], options: Options, limits: Limits, is_wrong: Callable[[Outcome], bool]
+    ) -> str:
+        """Options are reduced first, so another back end is named only if the bug needs it."""
+        return "" if options["backend"] == "cranelift" else f"the {options['backend'].title()} back end"
 
     def request(self, case: Case[Module], options: Options, *, readable: bool) -> dict[str, Any]:
         module = case.program
