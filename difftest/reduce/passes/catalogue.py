@@ -40,8 +40,10 @@ def viewing(
             latest = case, make_view(case)
         return propose(latest[1])
 
-    first, *middle, last = ([partial(propose_for, propose) for propose in tier] for tier in tiers)
-    return [[drop_calls, *first], *map(list, middle), [*last, simplify_arguments]]
+    passes: list[list[Pass[Case[Program]]]] = [[partial(propose_for, it) for it in tier] for tier in tiers]
+    passes[0].insert(0, drop_calls)
+    passes[-1].append(simplify_arguments)
+    return passes
 
 
 def passes_for(ir: str) -> Passes[Any]:

@@ -36,7 +36,7 @@ def drop_unexecuted(view: View) -> Proposals:
         for block in _forks(view)
     )
     return view.proposing(
-        (partial(_jump, block, *targets) for block, targets in taken if len(targets) == 1), Stride.BOLD
+        (partial(_jump, block, targets.pop()) for block, targets in taken if len(targets) == 1), Stride.BOLD
     )
 
 

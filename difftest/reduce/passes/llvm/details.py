@@ -110,7 +110,7 @@ def _retype(retyped: _Retyping, convert: _Converting, draft: Draft) -> None:
         if all(arg.type.bits for arg in function.args):
             draft.change_arguments(function, partial(map, converted, [arg.type for arg in function.args]))
         function.result = retyped(function.result)
-        for value in (*function.args, *function.instructions()):
+        for value in _locals_of(function):
             value.type = retyped(value.type)
     for instruction in list(draft.module.instructions()):
         instruction.operands[:] = [
@@ -121,6 +121,10 @@ def _retype(retyped: _Retyping, convert: _Converting, draft: Draft) -> None:
         ]
         if isinstance(instruction, llvm.Call):
             _redeclare(instruction, draft.module)
+
+
+def _locals_of(function: Function) -> list[llvm.Argument | Instruction]:
+    return [*function.args, *function.instructions()]
 
 
 def _redeclare(call: llvm.Call, module: llvm.Module) -> None:
@@ -136,8 +140,10 @@ def _redeclare(call: llvm.Call, module: llvm.Module) -> None:
 def rename(view: View) -> Proposals:
     def unname_values(draft: Draft) -> None:
         for function in draft.module.functions.values():
-            for named in (*function.args, *function.blocks, *function.instructions()):
-                named.name = ""
+            for value in _locals_of(function):
+                value.name = ""
+            for block in function.blocks:
+                block.name = ""
 
     def rename_symbols(draft: Draft) -> None:
         module = draft.module
