@@ -13,6 +13,7 @@ _SITES = [
         r"panicked at (?:'[^\n]*?[\s\S]*?', )?(?:\S*/)?([\w-]+/[\w-]+\.rs:\d+)",
         r"(?:\S*/)?(\S+:\d+): .*Assertion .* failed",
         r"UNREACHABLE executed at (?:\S*/)?(\S+:\d+)",
+        r"Cannot select: [^=\n]*= (\S+)",
         r"(?s)Stack dump:.*(Running pass [\"'][^\"'\n]+)",
         r"(?s).*File \"(?:[^\"\n]*/)?([^\"\n]+\", line \d+, in \S+)",
     )
