@@ -1,0 +1,17 @@
+; format: 1
+; origin: found by difftest
+; fails: llvmlite@0.50.0
+; fixed: not yet
+; llvm.minimum of a converted integer and a NaN returns the number.
+target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
+
+define double @f(double %v0, i8 %v1) {
+b0:
+  %v2 = sitofp i8 %v1 to double
+  %v3 = call double @llvm.minimum.f64(double %v2, double %v0)
+  ret double %v3
+}
+
+declare double @llvm.minimum.f64(double, double)
+
+; run: @f(0x7ff4000000000001, 0) == ?

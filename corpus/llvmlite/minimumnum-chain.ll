@@ -1,0 +1,17 @@
+; format: 1
+; origin: found by difftest
+; fails: llvmlite@0.50.0
+; fixed: not yet
+; minimumnum of a minimumnum and a NaN returns the NaN.
+target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
+
+define float @f(float %v0, float %v1) {
+b0:
+  %v2 = call float @llvm.minimumnum.f32(float %v0, float 0.0)
+  %v3 = call float @llvm.minimumnum.f32(float %v2, float %v1)
+  ret float %v3
+}
+
+declare float @llvm.minimumnum.f32(float, float)
+
+; run: @f(0.0, 0x7fc00000) == 0.0
