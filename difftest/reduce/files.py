@@ -9,7 +9,8 @@ from difftest.model.cases import Case
 from difftest.model.errors import InputError, TooLargeError, UnsupportedError
 from difftest.model.limits import FUZZ_LIMITS
 from difftest.reduce.driver import Tiers, reduce
-from difftest.reduce.passes.catalogue import case_form, passes_for
+from difftest.reduce.passes.arguments import simplify_arguments
+from difftest.reduce.passes.catalogue import case_form, drop_calls, passes_for
 from difftest.reduce.passes.raw import raw_view
 from difftest.reduce.problem import Form, Problem
 from difftest.reduce.scripts import Script
@@ -54,7 +55,10 @@ class FileReduction:
         if rewritten != self.content and not self.script.is_interesting(rewritten):
             return "merely reading and rewriting it loses the bug"
         self.way = f"reducing it as a program in the {case.ir} IR"
-        self._reduce(with_calls(case), case_form(case.ir, render), passes_for(case.ir).tiers(_TRACING_LIMITS))
+        tiers = passes_for(case.ir).tiers(_TRACING_LIMITS)
+        if not case.calls:  # the file would not change, and finding that out means checking all of it
+            tiers = [[it for it in tier if it not in (drop_calls, simplify_arguments)] for tier in tiers]
+        self._reduce(with_calls(case), case_form(case.ir, render), tiers)
         return None
 
     def _renderer(self, original: Case[Any]) -> Callable[[Case[Any]], bytes]:
