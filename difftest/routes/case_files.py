@@ -1,6 +1,7 @@
 """Reading and writing cases as files. The suffix names the IR and the format."""
 
 import contextlib
+import io
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -51,7 +52,7 @@ def read_bytes(path: Path) -> bytes:
 
 def text_of(data: bytes) -> str:
     try:
-        return data.decode("utf-8-sig")
+        return io.StringIO(data.decode("utf-8-sig"), newline=None).read()  # any kind of line end
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise MalformedError("the text is not UTF-8", str(line)) from None

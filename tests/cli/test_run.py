@@ -53,6 +53,11 @@ def test_an_undefined_program_compares_nothing(difftest):
     assert "reference undefined" in ran.out
 
 
+def test_a_lone_carriage_return_ends_a_comment(difftest):
+    program = "; one\rdefine i8 @f() {\r  ret i8 1\r}\r; run: @f() == 2\r"
+    assert difftest("run", saved("a.ll", program), "--oracle", "interp-llvm").status == 1
+
+
 def test_a_byte_order_mark_and_windows_line_ends_change_nothing(difftest):
     clean = difftest("run", saved("a.wast", SHIFT), "--oracle", "interp-wasm")
     windows = b"\xef\xbb\xbf" + (";; café\n" + SHIFT).replace("\n", "\r\n").encode()
