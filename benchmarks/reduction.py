@@ -11,7 +11,8 @@ from collections.abc import Iterator
 
 from difftest.campaign.findings import Finding
 from difftest.campaign.settings import Settings
-from difftest.campaign.tasks import triage, try_cases
+from difftest.campaign.tasks import try_cases
+from difftest.campaign.triage import triage
 from difftest.routes.specs import OracleSpec
 
 RELEASES = ["wasmtime@19.0.0", "wasmtime@30.0.0", "wasmtime@38.0.0", "llvmlite@0.43.0", "xdsl@0.70.0"]

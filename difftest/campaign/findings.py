@@ -71,7 +71,8 @@ class Finding:
     def id(self) -> str:
         blame, kind, site, is_flaky = self.group
         shape = [] if site or is_flaky else self.shape
-        digest = hashlib.sha256(json.dumps([self.group, shape]).encode()).hexdigest()[:8]
+        part = self.blamed_part if shape else ""
+        digest = hashlib.sha256(json.dumps([self.group, shape, part]).encode()).hexdigest()[:8]
         hints = [word.rpartition(".")[2] for word in shape] if len(shape) <= _SHAPE_WORDS_IN_ID else []
         words = ["transform" if self.transform else blame, "flaky" * is_flaky, kind, *hints]
         return re.sub(r"[^a-z0-9_]+", "-", " ".join(words).lower())[:60].strip("-") + f"-{digest}"

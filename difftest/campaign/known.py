@@ -12,17 +12,17 @@ from difftest.campaign.plan import plan_of
 from difftest.campaign.replay import case_of, finding_of, is_engine, route_of
 from difftest.campaign.settings import Settings
 from difftest.campaign.shapes import shape_of
-from difftest.campaign.tasks import Report, documented, triage
+from difftest.campaign.tasks import Report
+from difftest.campaign.triage import documented, triage
 from difftest.model.cases import Case
 from difftest.model.errors import UnsupportedError, UsageError
 from difftest.model.limits import FUZZ_LIMITS, RUN_LIMITS
 from difftest.model.verdicts import Agreement
 from difftest.process.worker import cpu_seconds_used
-from difftest.routes.blame import Divergence, isolate
+from difftest.routes.blame import Divergence, guilty_part, isolate
 from difftest.routes.case_files import read_case, reading, with_calls
-from difftest.routes.route import Route, interpreter_of, plan_route
+from difftest.routes.route import Route, interpreter_of, plan_route, routes_for
 from difftest.routes.specs import OracleSpec
-from difftest.routes.transforms import Transform
 from difftest.routes.trial import Subject
 
 KnownBug: TypeAlias = Finding | Entry
@@ -102,8 +102,8 @@ def _case_of(bug: KnownBug) -> Case[Any]:
 def _routes(finding: Finding, settings: Settings) -> Iterator[Route]:
     stored = OracleSpec.parse(finding.route.oracle, check=False)
     if finding.transform:
-        same = [finding.transform] if finding.transform in settings.transforms else settings.transforms
-        yield from _transform_routes(finding.ir, same)
+        same = [transform for transform in settings.transforms if transform.name == finding.transform]
+        yield from routes_for(finding.ir, (), (), same or settings.transforms)
     elif finding.route.steps and stored == interpreter_of(stored.name.removeprefix("interp-")):
         yield route_of(finding)
     else:
@@ -114,16 +114,11 @@ def _routes(finding: Finding, settings: Settings) -> Iterator[Route]:
 def _entry_routes(entry: Entry, settings: Settings) -> Iterator[Route]:
     header = entry.header
     if header.transform:
-        yield from _transform_routes(entry.ir, settings.transforms)
+        yield from routes_for(entry.ir, (), (), settings.transforms)
     elif header.via:
         yield plan_route(entry.ir, interpreter_of(header.via[-1]), header.via)
     specs = (spec for stored in header.fails for spec in _specs_like(stored, settings))
     yield from (plan_route(entry.ir, spec) for spec in dict.fromkeys(specs))
-
-
-def _transform_routes(ir: str, commands: Sequence[str]) -> Iterator[Route]:
-    for transform in map(Transform.parse, commands):
-        yield plan_route(ir, interpreter_of(transform.target), transform=transform)
 
 
 def _specs_like(stored: OracleSpec, settings: Settings) -> Iterator[OracleSpec]:
@@ -142,11 +137,12 @@ def _as_it_shows(bug: KnownBug, divergence: Divergence, settings: Settings, dead
     """Its identity must be the one that this campaign would give it, so it is reduced unless it has been."""
     route = divergence.trial.route
     seed, index = (bug.seed, bug.index) if isinstance(bug, Finding) else (0, 0)
-    finding = finding_of(isolate(divergence), seed, index, str(route))
-    if isinstance(bug, Finding) and bug.is_reduced and (bug.id, bug.route) == (finding.id, finding.route):
+    isolated = isolate(divergence)
+    finding = finding_of(isolated, seed, index, str(route))
+    if isinstance(bug, Finding) and bug.is_reduced and bug.route == finding.route and bug.explains(finding):
         finding = bug
     elif divergence.subject.reference.fuel_used > FUZZ_LIMITS.fuel:  # each try at reducing it takes seconds
-        finding = documented(finding)
+        finding = documented(replace(finding, blamed_part=guilty_part(isolated)))
     else:
         (reduced,) = triage(finding, settings.transforms, deadline).findings
         finding = documented(finding) if reduced.is_flaky else reduced

@@ -6,26 +6,18 @@ from dataclasses import dataclass
 from typing import Any
 
 from difftest.campaign.settings import Settings
+from difftest.campaign.steering import Avoidance, operators_to_avoid
 from difftest.generators.choices import Choices, SeededChoices
 from difftest.generators.profile import Profile, generate
 from difftest.ir.language import IR_NAMES, language
 from difftest.model.cases import Case
+from difftest.model.errors import UsageError
 from difftest.routes.route import Route, default_routes, routes_for
-from difftest.routes.transforms import Transform
 
 _LOWERING_COST = 4.0  # in the units of `Oracle.cost`
 _CASE_BUDGET = 3.0  # what one route may cost a case, on average
 _FURTHER_DRAWS = 2  # of a fast engine's options, per case; a slow one gets one
 _NATIVE_WEIGHT = 8  # of an IR that a named oracle reads, against one that must be lowered to it
-
-
-@dataclass(frozen=True)
-class Avoidance:
-    """Steers away from a bug that is known already, by leaving out one of the operators that it needs."""
-
-    ir: str
-    operator_families: tuple[frozenset[str], ...]
-    probability: float
 
 
 @dataclass(frozen=True)
@@ -37,16 +29,15 @@ class Job:
 class Plan:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        transforms = [Transform.parse(command) for command in settings.transforms]
         self.routes = {
-            ir: routes_for(ir, settings.oracles, settings.via, transforms)
+            ir: routes_for(ir, settings.oracles, settings.via, settings.transforms)
             or default_routes(ir, everywhere=True)
-            for ir in settings.irs or dict.fromkeys(transform.source for transform in transforms) or IR_NAMES
+            for ir in settings.irs or _irs_of_transforms(settings) or IR_NAMES
         }
         native = {spec.oracle.ir for spec in settings.oracles}
         self._ir_weights = [(ir, _NATIVE_WEIGHT if ir in native else 1) for ir in self.routes]
         # Routes that the user named are always taken. The default ones are, as far as they are cheap.
-        self._takes_every_route = bool(settings.oracles or settings.via or transforms)
+        self._takes_every_route = bool(settings.oracles or settings.via or settings.transforms)
 
     def prepare(self) -> None:
         """Raises UsageError for anything that would stop every case."""
@@ -60,7 +51,7 @@ class Plan:
         open_routes = self._choose(self.routes[ir], choices)
         routes = [route.with_spec(route.spec.drawn(choices)) for route in open_routes]
         features = self._features(ir, routes, choices)
-        profile = Profile(features, avoid=_avoided(ir, avoidances, choices) | _lacking(ir, routes))
+        profile = Profile(features, avoid=operators_to_avoid(ir, avoidances, choices) | _lacking(ir, routes))
         case = generate(ir, SeededChoices(self.settings.seed, index), profile)
         # Making and interpreting a case costs as much as an engine does, so try it in several ways.
         needs = language(ir).features_of(case.program)
@@ -91,6 +82,12 @@ def plan_of(settings: Settings) -> Plan:
     return Plan(settings)
 
 
+def _irs_of_transforms(settings: Settings) -> list[str]:
+    if unbound := [transform.name for transform in settings.transforms if not transform.source]:
+        raise UsageError(f"say with --ir which IR {unbound[0]} takes, or annotate it with that IR's Module")
+    return list(dict.fromkeys(transform.source for transform in settings.transforms))
+
+
 def _cost(route: Route) -> float:
     return route.spec.oracle.cost + _LOWERING_COST * len(route.steps)
 
@@ -98,13 +95,3 @@ def _cost(route: Route) -> float:
 def _lacking(ir: str, routes: Sequence[Route]) -> frozenset[str]:
     specs = (route.spec for route in routes if route.spec.oracle.ir == ir)
     return frozenset().union(*(spec.oracle.lacking_operators(spec.options) for spec in specs))
-
-
-def _avoided(ir: str, avoidances: Sequence[Avoidance], choices: Choices) -> frozenset[str]:
-    return frozenset().union(
-        *(
-            choices.pick(avoidance.operator_families)
-            for avoidance in avoidances
-            if avoidance.ir == ir and choices.chance(avoidance.probability)
-        )
-    )

@@ -8,27 +8,24 @@ from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
+from difftest.campaign.backlog import Backlog
 from difftest.campaign.findings import Finding, Standing
 from difftest.campaign.folder import CampaignFolder
 from difftest.campaign.known import FixedBug, KnownBug, Recollection, recall
-from difftest.campaign.plan import Avoidance
-from difftest.campaign.replay import can_replay
 from difftest.campaign.settings import Bounds, Settings, Shard
-from difftest.campaign.steering import avoidances_of
-from difftest.campaign.tasks import Report, documented, triage, try_cases
+from difftest.campaign.steering import Avoidance, avoidances_of
+from difftest.campaign.tasks import Report, try_cases
+from difftest.campaign.triage import documented, triage
 from difftest.model.verdicts import Agreement
 
 _POLL_SECONDS = 0.2
 _SUMMARY_SECONDS = 3.0
 _BATCH_SECONDS, _LARGEST_BATCH = 0.7, 50
-_MOST_SUSPECTS_PER_JOB = 20
 _ATTEMPTS = 2  # of a task whose worker is lost
 # Under a time limit:
 _FINAL_SHARE, _FINAL_SECONDS = 0.08, 60.0  # no new cases this close to the end, so that suspects get reduced
 _WRAP_UP_SECONDS = 1.5  # for a reduction to write what it has
 _ONE_REDUCTION_SHARE, _ONE_REDUCTION_SECONDS = 0.25, 15.0
-_REDUCING_SHARE = 0.25  # past this, a suspect that holds a frequent bug's operators is counted as that bug
-_FREQUENT = 3
 _RECALL_SHARE, _ONE_RECALL_SECONDS = 0.15, 10.0  # for reducing known bugs that are stored unreduced
 
 
@@ -72,8 +69,7 @@ class Campaign:
         self._waiting = [_Task(known=bug) for bug in reversed(known)]  # and later, tasks to try again
         self._still_showing: list[Finding] = []  # of the known bugs, as is the next
         self._fixed: list[FixedBug] = []
-        # An earlier run's, whose command this one was not given.
-        self._out_of_reach = {name for name, it in folder.suspects.items() if not can_replay(it, settings)}
+        self._backlog = Backlog(folder, settings, is_timed=bounds.seconds is not None)
         self._running: dict[Future[Report], _Task] = {}
 
     @property
@@ -85,7 +81,7 @@ class Campaign:
         try:
             while not self._is_over():
                 while len(self._running) < jobs and (task := self._next_task(jobs)):
-                    self._running[self._submit(executor, task)] = task
+                    self._running[self._submit(executor, task, jobs)] = task
                 if not self._running:
                     break
                 for future in wait(self._running, _POLL_SECONDS, FIRST_COMPLETED).done:
@@ -98,7 +94,7 @@ class Campaign:
                 on_progress(self)
         finally:
             executor.shutdown(cancel_futures=True)
-        self._count_last_suspects()
+        self._backlog.settle(jobs)  # the others stay in the folder, and the next run there begins with them
         self._write_summary()
 
     def _is_over(self) -> bool:
@@ -112,32 +108,26 @@ class Campaign:
             return self._waiting.pop()
         if any(task.known for task in self._running.values()):
             return None  # the known bugs decide which cases are made
-        if suspect := self._next_suspect():
-            return _Task(suspect=suspect)
+        busy = {task.suspect for task in self._running.values()} & self.folder.suspects.keys()
+        self._backlog.settle(jobs, busy)
         # Making cases faster than their suspects are reduced would only pile those up.
-        backlog = len(self.folder.suspects) - len(self._out_of_reach)
-        if not self._untried or time.time() >= self._last_case_at or backlog > _MOST_SUSPECTS_PER_JOB * jobs:
-            return None
+        wants_cases = self._has_cases_left() and not self._backlog.is_full(jobs)
+        suspect = self._backlog.next(jobs, busy, shares_time=wants_cases)
+        if suspect and time.time() < self._end - _WRAP_UP_SECONDS:
+            return _Task(suspect=suspect)
+        return self._next_batch(jobs) if wants_cases else None
+
+    def _has_cases_left(self) -> bool:
+        return bool(self._untried) and time.time() < self._last_case_at
+
+    def _next_batch(self, jobs: int) -> _Task:
         rate = self.cases_done / max(self.elapsed * jobs, 1.0)
         size = max(1, min(_LARGEST_BATCH, int(rate * _BATCH_SECONDS)))
         batch, self._untried = self._untried[:size], self._untried[size:]
         self.folder.next_index[self._progress_key] = batch[-1] + 1 if self._untried else self._stop_index
         return _Task(batch)
 
-    def _next_suspect(self) -> str | None:
-        """The smallest that is no known bug. One group is reduced at a time: it may all be one bug."""
-        busy = {task.suspect for task in self._running.values()} & self.folder.suspects.keys()
-        busy_groups = {self.folder.suspects[name].group for name in busy}
-        for name, suspect in sorted(self.folder.suspects.items(), key=lambda item: item[1].instructions):
-            if name in busy or name in self._out_of_reach:
-                continue
-            if self._count_if_known(suspect):
-                self.folder.remove_suspect(name)
-            elif suspect.group not in busy_groups or (self.bounds.seconds is None and not suspect.site):
-                return name if time.time() < self._end - _WRAP_UP_SECONDS else None
-        return None
-
-    def _submit(self, executor: Executor, task: _Task) -> Future[Report]:
+    def _submit(self, executor: Executor, task: _Task, jobs: int) -> Future[Report]:
         if task.known:
             share_ends = self._started + _RECALL_SHARE * (self.bounds.seconds or math.inf)
             deadline = min(time.time() + _ONE_RECALL_SECONDS, share_ends)
@@ -148,7 +138,9 @@ class Campaign:
             return executor.submit(
                 triage, self.folder.suspects[task.suspect], self.settings.transforms, deadline
             )
-        return executor.submit(try_cases, self.settings, task.indices, self._avoidances(), self._last_case_at)
+        return executor.submit(
+            try_cases, self.settings, task.indices, self._avoidances(jobs), self._last_case_at
+        )
 
     def _collect(self, future: Future[Report], task: _Task) -> None:
         if error := CancelledError("the task was cancelled") if future.cancelled() else future.exception():
@@ -160,11 +152,11 @@ class Campaign:
             self._fixed += report.fixed
         for finding in report.findings:
             if task.suspect or task.known:
-                self._file(finding)
-            elif not self._count_if_known(finding):
+                self._file(finding, report.tally.milliseconds["reducing"] / 1000)
+            else:
                 now = datetime.now(UTC).isoformat(timespec="seconds")
                 seconds = round(self._seconds_before + self.elapsed, 1)
-                self.folder.add_suspect(replace(finding, found_at=now, campaign_seconds=seconds))
+                self._backlog.add(replace(finding, found_at=now, campaign_seconds=seconds))
         if task.suspect:
             self.folder.remove_suspect(task.suspect)
         self.folder.tally.add(report.tally)
@@ -181,37 +173,19 @@ class Campaign:
                 self._file(documented(self.folder.suspects[task.suspect]))
                 self.folder.remove_suspect(task.suspect)
 
-    def _file(self, finding: Finding) -> None:
+    def _file(self, finding: Finding, seconds_reducing: float = 0.0) -> None:
         if finding.status is Standing.NEW and any(bug.is_back_as(finding) for bug in self._fixed):
             finding = replace(finding, status=Standing.REGRESSED)
-        if self.folder.add_finding(finding) and finding.fails_the_job:
+        if not self.folder.add_finding(finding):
+            self._backlog.expenses.charge(self.folder.explanation_of(finding) or finding.id, seconds_reducing)
+        elif finding.fails_the_job:
             self.new_findings.append(finding)
 
-    def _count_if_known(self, suspect: Finding) -> bool:
-        """A crash site names its bug. Without one only reduction can, so guess only to save a time budget."""
-        name = self.folder.explanation_of(suspect)
-        if name is None or not self.folder.findings[name].is_reduced:
-            return False
-        spent = self.folder.tally.milliseconds
-        is_short_of_time = (
-            self.bounds.seconds is not None and spent["reducing"] > _REDUCING_SHARE * spent.total()
-        )
-        finding = self.folder.findings[name]
-        is_frequent = finding.count >= _FREQUENT or finding.status is Standing.KNOWN
-        if suspect.site or (is_short_of_time and is_frequent):
-            self.folder.count_again(name, suspect)
-            return True
-        return False
-
-    def _avoidances(self) -> list[Avoidance]:
+    def _avoidances(self, jobs: int) -> list[Avoidance]:
         """Only a campaign under a time limit adapts. Under a count of cases, the seed and flags decide."""
-        return avoidances_of(self.folder.confirmed if self.bounds.cases is None else self._still_showing)
-
-    def _count_last_suspects(self) -> None:
-        """The others stay in the folder, and the next run there begins with them."""
-        for name, suspect in list(self.folder.suspects.items()):
-            if self._count_if_known(suspect):
-                self.folder.remove_suspect(name)
+        if self.bounds.cases is not None:
+            return avoidances_of(self._still_showing)
+        return avoidances_of(self._backlog.expenses.too_dear(self.folder.confirmed, self.elapsed * jobs))
 
     def _write_summary(self) -> None:
         self.folder.seconds = self._seconds_before + self.elapsed

@@ -10,22 +10,36 @@ from difftest.model.cases import Case
 # These only carry values to and from the operations at fault.
 _PLUMBING = re.compile(
     r"local\..*|global\.[gs]et|.*\.const(ant)?|drop|nop|end|else|block|return|call|ret|br|.*\.(yield|return|func)"
-    r"|.*reinterpret.*|.*bitcast|(extract|insert)value|builtin\.module"
+    r"|ref\.null|.*reinterpret.*|.*bitcast|(extract|insert)value|builtin\.module"
 )
 _COMPARISON = re.compile(r"\.(eqz?|ne|[lg][te](_[su])?)$")
 _VECTOR_PREFIX = re.compile(r"^[if]\d+x\d+\.")
+_KIN = {
+    "typed_select": "select",
+    **dict.fromkeys(
+        ["struct.new", "struct.new_default", "array.new", "array.new_default", "array.new_fixed"], "new"
+    ),
+    **dict.fromkeys(["array.new_data", "array.new_elem"], "new_from_segment"),
+    **dict.fromkeys(["ref.test_non_null", "ref.test_nullable", "br_on_cast", "br_on_cast_fail"], "cast"),
+    **dict.fromkeys(["ref.cast_non_null", "ref.cast_nullable"], "cast"),
+}
+# A Wasm loop counts and branches in one of many ways, and which one says nothing about a bug.
+_LOOP_PLUMBING = frozenset({"if", "br_if", "i.add", "i.sub", "i.compare"})
 
 
 @functools.cache
 def family_of(operator: str) -> str:
-    """One bug usually shows at several widths, and under several comparisons."""
+    """One bug usually shows at several widths, under several comparisons, and on several kinds of object."""
+    if operator in _KIN:
+        return _KIN[operator]
     general = _COMPARISON.sub(".compare", _VECTOR_PREFIX.sub("v128.", operator))
     return re.sub(r"(?<!^v)(?<!\d)\d+", "", general)
 
 
 def shape_of(case: Case[Any]) -> frozenset[str]:
     operators = language(case.ir).count_operators(case.program)
-    return frozenset(family_of(name) for name in operators if not _PLUMBING.fullmatch(name))
+    families = frozenset(family_of(name) for name in operators if not _PLUMBING.fullmatch(name))
+    return families - _LOOP_PLUMBING if "loop" in families else families
 
 
 def operators_of(ir: str, family: str) -> frozenset[str]:

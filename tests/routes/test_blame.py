@@ -8,7 +8,8 @@ from dataclasses import replace
 import pytest
 
 from difftest.campaign.settings import Settings
-from difftest.campaign.tasks import triage, try_cases
+from difftest.campaign.tasks import try_cases
+from difftest.campaign.triage import triage
 from difftest.ir.language import language
 from difftest.routes.specs import OracleSpec
 
