@@ -1,11 +1,11 @@
 """Values are unsigned integers that hold bits, floats and vectors too. Lane 0 is in the lowest bits."""
 
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import StrEnum, auto
 from typing import NamedTuple, TypeAlias
 
 
-class Kind(Enum):
+class Kind(StrEnum):
     INT = auto()
     FLOAT = auto()
     UNTYPED_VECTOR = auto()  # Wasm's v128: each operator chooses the lanes
@@ -19,8 +19,7 @@ SOME_REFERENCE = 1
 FIRST_HOST_REFERENCE = 2  # `ref.extern N` is FIRST_HOST_REFERENCE + N
 
 
-@dataclass(frozen=True, slots=True)
-class Shape:
+class Shape(NamedTuple):
     """As much of a type as it takes to make, print and pass a value, whatever its IR."""
 
     kind: Kind

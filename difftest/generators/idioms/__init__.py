@@ -1,5 +1,6 @@
 """Idioms that optimisers look for, whole or slightly off, for any IR's generator."""
 
+from difftest.generators.idioms.algebra import draw_alphabet, invent_idiom
 from difftest.generators.idioms.instances import draw_idiom, instantiate
 from difftest.generators.idioms.rows import Idiom, all_idioms
 from difftest.generators.idioms.terms import COMPARISONS, CONVERSIONS, Emitter, Target, Term, emit
@@ -12,7 +13,9 @@ __all__ = [
     "Target",
     "Term",
     "all_idioms",
+    "draw_alphabet",
     "draw_idiom",
     "emit",
     "instantiate",
+    "invent_idiom",
 ]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from difftest.generators.choices import Choices
 from difftest.generators.idioms.rows import (
     HOLE_TYPES,
+    MEMBERS,
     MOST_WEIGHT,
     Application,
     Formula,
@@ -13,7 +14,7 @@ from difftest.generators.idioms.rows import (
     Pattern,
     all_idioms,
     expansion,
-    family_of,
+    members_of,
 )
 from difftest.generators.idioms.table import FAMILIES
 from difftest.generators.idioms.terms import COMPARISONS, CONSTANT, HOLE, Target, Term
@@ -30,9 +31,9 @@ from difftest.model.values import Kind, Shape
 
 NEAR_MISS_CHANCE = 0.25
 _ATTEMPTS = 8
-_MEMBERS = {name: tuple(members.split()) for name, members in FAMILIES.items()}
+_PICKS = 80  # nearly always enough to meet a fitting row, if there is one
 _KIN_FAMILIES = "cmp binary move divrem minmax count unary ext fcmp farith fminmax fsign round itof ftoi"
-_KIN = {member: _MEMBERS[family] for family in _KIN_FAMILIES.split() for member in _MEMBERS[family]}
+_KIN = {member: MEMBERS[family] for family in _KIN_FAMILIES.split() for member in MEMBERS[family]}
 _FLOAT_FAMILIES = ("fcmp", "farith", "fminmax", "fsign", "round", "ftoi")
 _COMMUTATIVE = frozenset(
     ["add", "mul", "and", "or", "xor", "eq", "ne", "smin", "smax", "umin", "umax", "fadd", "fmul"]
@@ -45,31 +46,37 @@ class _InexpressibleError(Exception):
     """The target lacks a type or an operator that this instance needs."""
 
 
-def draw_idiom(choices: Choices, target: Target, shape: Shape, idioms: Sequence[Idiom] = ()) -> Term | None:
+def draw_idiom(
+    choices: Choices, target: Target, shape: Shape, idioms: Sequence[Idiom] = (), inputs: Sequence[int] = ()
+) -> Term | None:
     """An instance of one of `idioms` (by default, of any row) that computes on `shape`.
 
     Its result may have another shape with the same lanes. None if the target could express no attempt.
+    `inputs` are lane values that the holes will take: literals are then often equal to them, or next to them.
     """
-    fitting = idioms or all_idioms()
-    if shape.kind is Kind.FLOAT or choices.chance(0.8):
-        fitting = [idiom for idiom in fitting if idiom.has_floats == (shape.kind is Kind.FLOAT)] or fitting
     for _ in range(_ATTEMPTS):
-        term = instantiate(choices, target, shape, _pick_by_weight(choices, fitting))
+        idiom = _pick_row(choices, idioms or all_idioms(), shape.kind is Kind.FLOAT)
+        term = instantiate(choices, target, shape, idiom, inputs)
         if term is not None:
             return term
     return None
 
 
-def _pick_by_weight(choices: Choices, idioms: Sequence[Idiom]) -> Idiom:
-    while True:  # quicker than adding up the weights
+def _pick_row(choices: Choices, idioms: Sequence[Idiom], on_floats: bool) -> Idiom:
+    """Picks and refuses, which is quicker than adding up the weights."""
+    any_kind = not on_floats and choices.chance(0.2)
+    for _ in range(_PICKS):
         idiom = choices.pick(idioms)
-        if choices.below(MOST_WEIGHT) < idiom.weight:
-            return idiom
+        if (any_kind or idiom.has_floats == on_floats) and choices.below(MOST_WEIGHT) < idiom.weight:
+            break
+    return idiom
 
 
-def instantiate(choices: Choices, target: Target, shape: Shape, idiom: Idiom) -> Term | None:
+def instantiate(
+    choices: Choices, target: Target, shape: Shape, idiom: Idiom, inputs: Sequence[int] = ()
+) -> Term | None:
     miss = choices.below(idiom.size) if choices.chance(NEAR_MISS_CHANCE) else -1
-    instance = _Instance(choices, target, shape, miss)
+    instance = _Instance(choices, target, shape, miss, inputs)
     try:
         if idiom.has_bitcast:
             instance.match_widths()
@@ -79,12 +86,15 @@ def instantiate(choices: Choices, target: Target, shape: Shape, idiom: Idiom) ->
 
 
 class _Instance:
-    def __init__(self, choices: Choices, target: Target, shape: Shape, miss: int = -1) -> None:
+    def __init__(
+        self, choices: Choices, target: Target, shape: Shape, miss: int = -1, inputs: Sequence[int] = ()
+    ) -> None:
         self._choices = choices
         self._target = target
         self._shape = shape
+        self._inputs = inputs
         self._nodes_before_miss = miss
-        self._types = {"F" if shape.kind is Kind.FLOAT else "T": shape, "B": Shape(Kind.INT, 1, shape.lanes)}
+        self._types = {"F" if shape.kind is Kind.FLOAT else "T": shape}
         self._operators: dict[str, str] = {}
         self._literals: dict[tuple[str, int], Number] = {}
         self._terms: dict[Pattern, Term] = {}
@@ -104,6 +114,8 @@ class _Instance:
         return self._types[letter]
 
     def _draw_width(self, letter: str) -> int:
+        if letter == "B":
+            return 1
         widths = self._target.float_widths if letter in "FG" else self._target.integer_widths
         usual = self._shape.lane_bits
         if letter == "G":
@@ -144,9 +156,12 @@ class _Instance:
     def _constant(self, formula: Formula, shape: Shape, miss: bool) -> Term:
         if miss and self._choices.chance(0.25):
             return Term(HOLE, shape)
-        count = shape.lanes or 1
-        values = [self._lane(formula, shape, lane) for lane in range(count if self._uneven else 1)]
-        bits = lanes.join(values if self._uneven else values * count, shape.lane_bits)
+        _, width, count = shape
+        if count and self._uneven:
+            bits = lanes.join([self._lane(formula, shape, lane) for lane in range(count)], width)
+        else:
+            bits = integers.wrap(self._lane(formula, shape, 0), width)
+            bits = lanes.splat(bits, width, count) if count else bits
         return Term(CONSTANT, shape, payload=related_value(self._choices, shape, bits) if miss else bits)
 
     def _lane(self, formula: Formula, shape: Shape, lane: int) -> int:
@@ -169,20 +184,32 @@ class _Instance:
         choices = self._choices
         if name in ("u", "v"):
             form = FORMAT_OF_WIDTH[min(self.type("F").lane_bits, F64.width)]
-            return F64.to_float(form.convert(boundary_float(choices, form), F64))
+            has_inputs = (
+                self._inputs and self._shape.kind is Kind.FLOAT and self._shape.lane_bits == form.width
+            )
+            bits = (
+                choices.pick(self._inputs)
+                if has_inputs and choices.chance(0.6)
+                else boundary_float(choices, form)
+            )
+            return F64.to_float(form.convert(bits, F64))
         width = self.type("N" if name == "n" else "T").lane_bits
         if name in ("k", "j"):
             return shift_count(choices, width)
         if name == "s":
             return choices.pick(_SMALL_NUMBERS)
         if name in ("c", "d", "e"):
-            first = self._literals.get(("c", lane))
-            if first is None or not choices.chance(0.3):
-                return integers.signed(boundary_integer(choices, width), width)
-            near = related_value(choices, Shape(Kind.INT, width), integers.wrap(int(first), width))
-            return integers.signed(near, width)
+            return integers.signed(self._boundary_literal(width, self._literals.get(("c", lane))), width)
         top = integers.sign_bit(width)
         return {"w": width, "n": width, "min": -top, "max": top - 1}[name]
+
+    def _boundary_literal(self, width: int, earlier: Number | None) -> int:
+        choices = self._choices
+        if earlier is not None and choices.chance(0.3):
+            return related_value(choices, Shape(Kind.INT, width), integers.wrap(int(earlier), width))
+        if self._inputs and self._shape.kind is Kind.INT and choices.chance(0.5):
+            return integers.wrap(choices.pick(self._inputs) + choices.pick((0, 0, 0, 1, -1)), width)
+        return boundary_integer(choices, width)
 
     def _application(self, pattern: Application, miss: bool) -> Term:
         choices = self._choices
@@ -210,20 +237,22 @@ class _Instance:
 
     def _alike(self, patterns: Sequence[Pattern], context: Shape) -> list[Term]:
         """Operands of one shape. Literals take it from the others, so they come last."""
-        terms = {}
-        for index, pattern in sorted(enumerate(patterns), key=lambda item: isinstance(item[1], Formula)):
-            terms[index] = self.term(pattern, context)
-            context = terms[index].shape
-        return [terms[index] for index in range(len(patterns))]
+        if len(patterns) == 1:
+            return [self.term(patterns[0], context)]
+        if isinstance(patterns[0], Formula):
+            rest = self._alike(patterns[1:], context)
+            return [self.term(patterns[0], rest[0].shape), *rest]
+        first = self.term(patterns[0], context)
+        return [first, *self._alike(patterns[1:], first.shape)]
 
     def _operator(self, word: str) -> str:
-        if not word.startswith("$"):
+        if word[0] != "$":
             return word
         if word not in self._operators:
-            members = _MEMBERS[family_of(word)]
+            members = members_of(word)
             # Rewrites mostly want two compares of the same signedness.
             if word == "$cmp2" and "$cmp" in self._operators and self._choices.chance(0.6):
-                members = _MEMBERS["scmp" if self._operators["$cmp"] in _MEMBERS["scmp"] else "ucmp"]
+                members = MEMBERS["scmp" if self._operators["$cmp"] in MEMBERS["scmp"] else "ucmp"]
             self._operators[word] = self._choices.pick(members)
         return self._operators[word]
 

@@ -7,13 +7,16 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 from difftest.generators.idioms.table import EXPANSIONS, FAMILIES, IDIOMS
 
 HOLE_TYPES = dict(zip("xyzabfghpq", "TTTNNFFFBB", strict=True))
 MOST_WEIGHT = 12
+MEMBERS = {name: tuple(members.split()) for name, members in FAMILIES.items()}
 Number: TypeAlias = int | float
+Lookup: TypeAlias = Callable[[str], Number]
+_NAMED_NUMBERS = {"inf": math.inf, "nan": math.nan}
 _ARITHMETIC: dict[type[ast.AST], Callable[..., Any]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -25,27 +28,17 @@ _ARITHMETIC: dict[type[ast.AST], Callable[..., Any]] = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Formula:
     """Arithmetic on literals."""
 
-    tree: ast.expr
-
-    def evaluate(self, lookup: Callable[[str], Number]) -> Number:
-        def value(node: ast.expr) -> Any:
-            if isinstance(node, ast.BinOp):
-                return _ARITHMETIC[type(node.op)](value(node.left), value(node.right))
-            if isinstance(node, ast.UnaryOp):
-                return _ARITHMETIC[type(node.op)](value(node.operand))
-            if isinstance(node, ast.Name):
-                return math.inf if node.id == "inf" else math.nan if node.id == "nan" else lookup(node.id)
-            return ast.literal_eval(node)
-
-        number: Number = value(self.tree)
-        return number
+    evaluate: Callable[[Lookup], Number]
 
 
-class Application(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Application:
+    """Equal parts of a row are one object, and stand for one value."""
+
     operator: str  # or "$family"
     result: str  # a conversion's type letter
     operands: tuple["Pattern", ...]
@@ -69,6 +62,9 @@ def _words(text: str) -> list[str]:
     return re.findall(r"[()]|[^\s()]+", text)
 
 
+_application = cache(Application)
+
+
 def _parse(text: str) -> Pattern:
     words = iter(_words(text))
 
@@ -76,26 +72,41 @@ def _parse(text: str) -> Pattern:
         if word in HOLE_TYPES:
             return word
         if word != "(":
-            return _formula(word)
+            return formula(word)
         name, _, result = next(words).partition(".")
-        return Application(name, result, tuple(map(pattern, iter(words.__next__, ")"))))
+        return _application(name, result, tuple(map(pattern, iter(words.__next__, ")"))))
 
     return pattern(next(words))
 
 
 @cache
-def _formula(word: str) -> Formula:
-    return Formula(ast.parse(word.replace("[", "(").replace("]", ")"), mode="eval").body)
+def formula(word: str) -> Formula:
+    return Formula(_evaluator(ast.parse(word.replace("[", "(").replace("]", ")"), mode="eval").body))
 
 
-def family_of(word: str) -> str:
-    return word.partition(".")[0].strip("$23")
+def _evaluator(node: ast.expr) -> Callable[[Lookup], Any]:
+    if isinstance(node, ast.BinOp):
+        combine, left, right = _ARITHMETIC[type(node.op)], _evaluator(node.left), _evaluator(node.right)
+        return lambda lookup: combine(left(lookup), right(lookup))
+    if isinstance(node, ast.UnaryOp):
+        change, operand = _ARITHMETIC[type(node.op)], _evaluator(node.operand)
+        return lambda lookup: change(operand(lookup))
+    if isinstance(node, ast.Name) and node.id not in _NAMED_NUMBERS:
+        return lambda lookup: lookup(node.id)
+    number = _NAMED_NUMBERS[node.id] if isinstance(node, ast.Name) else ast.literal_eval(node)
+    return lambda _: number
+
+
+@cache
+def members_of(word: str) -> tuple[str, ...]:
+    """The operators that a word such as `$cmp2` stands for."""
+    return MEMBERS[word.strip("$23")]
 
 
 def _weight(words: list[str]) -> int:
     families = {word.partition(".")[0] for word in words if word.startswith("$")}
     literals = {name for word in words for name in re.findall(r"\b[cdekjsuv]\b", word)}
-    instances = math.prod(len(FAMILIES[family_of(word)].split()) for word in families) * 5 ** len(literals)
+    instances = math.prod(len(members_of(word)) for word in families) * 5 ** len(literals)
     return min(math.isqrt(instances), MOST_WEIGHT)
 
 

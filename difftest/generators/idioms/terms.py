@@ -17,7 +17,7 @@ CONSTANT = "constant"
 
 
 class Term(NamedTuple):
-    """Equal terms are one value."""
+    """A term that stands in two places is one value, and so are equal holes."""
 
     operator: str
     shape: Shape
@@ -49,18 +49,18 @@ class Emitter(Protocol[V]):
 
 
 def emit(term: Term, emitter: Emitter[V]) -> V:
-    """Builds each distinct subterm once, operands first."""
-    built: dict[Term, V] = {}
+    """Builds each value once, operands first."""
+    built: dict[object, V] = {}
 
     def build(part: Term) -> V:
-        if part not in built:
-            if part.operator == HOLE:
-                built[part] = emitter.operand(part.shape)
-            elif part.operator == CONSTANT:
-                built[part] = emitter.constant(part.shape, part.payload)
+        operator, shape, operands, payload = part
+        key = id(part) if operands else part  # hashing an operator's term would walk all below it
+        if key not in built:
+            if operands:
+                values = [build(operand) for operand in operands]
+                built[key] = emitter.apply(operator, values, operands[-1].shape, shape)
             else:
-                operands = [build(operand) for operand in part.operands]
-                built[part] = emitter.apply(part.operator, operands, part.operands[-1].shape, part.shape)
-        return built[part]
+                built[key] = emitter.operand(shape) if operator == HOLE else emitter.constant(shape, payload)
+        return built[key]
 
     return build(term)
