@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from difftest.generators.choices import Choices
+from difftest.generators.profile import DEFAULT_SIZE
 from difftest.model.cases import Case
 from difftest.model.errors import UsageError
 from difftest.model.limits import Limits
@@ -13,6 +14,7 @@ from difftest.model.outcomes import Outcome
 from difftest.model.verdicts import Difference
 
 Options: TypeAlias = Mapping[str, str]
+_SLOW = 3.0  # a cost
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class Oracle(ABC):
     ir: str
     summary: str
     cost: float = 1.0  # of a typical case, in interpreter runs; `fuzz` tries cheap oracles more often
+    case_size: int = DEFAULT_SIZE  # in instructions: that at which it shows the most bugs for its time
 
     def __init__(self, release: str | None = None) -> None:
         if release is not None:
@@ -73,12 +76,23 @@ class Oracle(ABC):
         """Those that it lacks although it has their features. The generator leaves them out."""
         return frozenset()
 
+    def favoured_operators(self, options: Options) -> frozenset[str]:
+        """Those that it works on most under these options. The generator makes more of them."""
+        return frozenset()
+
     def variations(self) -> Sequence[Options]:
         """What `run` tries besides the defaults: a few settings that cover each kind of configuration."""
         return ()
 
     def draw(self, option: Option, choices: Choices) -> str:
         return choices.weighted(list(option.weights.items()))
+
+    def further_options(self, case: Case[Any], first: Options, choices: Choices) -> Sequence[Options]:
+        """What else `fuzz` tries a case under, since making one costs as much as running it.
+
+        An option that is left out here is drawn anew.
+        """
+        return [{}] * (2 if self.cost < _SLOW else 1)
 
     def simpler_values(self, option: Option, value: str) -> Sequence[str]:
         """What the reducer may try in place of a value, simplest first."""

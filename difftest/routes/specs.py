@@ -65,12 +65,13 @@ class OracleSpec:
     def with_settings(self, settings: Options) -> "OracleSpec":
         return replace(self, settings=tuple(sorted(settings.items())))
 
-    def drawn(self, choices: Choices, needs: frozenset[str] = frozenset()) -> "OracleSpec":
-        """With random values for the open options, under which it has the features that a case needs."""
+    def drawn(
+        self, choices: Choices, needs: frozenset[str] = frozenset(), preset: Options | None = None
+    ) -> "OracleSpec":
+        """With preset or random values for the open options, under which it has what a case needs."""
         for _ in range(_DRAWS):
-            spec = self._filled(
-                {option.name: self.oracle.draw(option, choices) for option in self.oracle.options}
-            )
+            values = {option.name: self.oracle.draw(option, choices) for option in self.oracle.options}
+            spec = self._filled(values | dict(preset or {}))
             if spec._suits(needs):
                 return spec
         return self
