@@ -1,10 +1,12 @@
 """The child's side of a worker. It needs only the standard library, so any release can sit beside it.
 
-A driver is a file with `run(request)`, which yields replies. Each is sent as soon as it is made, so
-that a crash loses none of those before it.
+A driver is a file with `run(request)`, which yields replies. Each goes into a journal file as soon as it is
+made, so that a crash loses none of those before it, and the parent is woken only once. An object that several
+replies share is written once, so a driver must not change what it has yielded.
 """
 
 import os
+import pickle
 import resource
 import runpy
 import signal
@@ -13,8 +15,9 @@ import threading
 import time
 import traceback
 from multiprocessing.connection import Connection
+from typing import IO
 
-REPLY, DONE, FAULT = "reply", "done", "fault"
+DONE, FAULT = "done", "fault"
 GRACE_SECONDS = 1.0  # for a driver that handles SIGTERM to clean up
 
 
@@ -25,19 +28,21 @@ def _exit_with_parent() -> None:
     os.killpg(0, signal.SIGKILL)
 
 
-def _serve(connection: Connection, driver: str) -> None:
+def _serve(connection: Connection, journal: IO[bytes], driver: str) -> None:
     run = runpy.run_path(driver)["run"]
     while True:
         request, cpu_seconds = connection.recv()
         # SIGPROF's default action ends the process, which works in the middle of native code too.
         signal.setitimer(signal.ITIMER_PROF, cpu_seconds)
+        pickler = pickle.Pickler(journal)
         for reply in run(request):
-            connection.send((REPLY, reply))
+            pickler.dump(reply)
+            journal.flush()
         signal.setitimer(signal.ITIMER_PROF, 0)
         connection.send((DONE, sum(os.times()[:4])))
 
 
-def main(descriptor: str, memory_bytes: str, driver: str, *packages: str) -> None:
+def main(descriptor: str, journal: str, memory_bytes: str, driver: str, *packages: str) -> None:
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     # Not RLIMIT_AS: engines reserve terabytes of address space that they never touch.
@@ -47,7 +52,7 @@ def main(descriptor: str, memory_bytes: str, driver: str, *packages: str) -> Non
     sys.path[:0] = packages
     connection = Connection(int(descriptor))
     try:
-        _serve(connection, driver)
+        _serve(connection, os.fdopen(int(journal), "wb"), driver)
     except (EOFError, ConnectionError):
         pass
     except Exception:

@@ -1,8 +1,10 @@
 """Runs a driver in a child process, where a crash, a panic or a hang does no harm."""
 
 import contextlib
+import io
 import multiprocessing
 import os
+import pickle
 import signal
 import subprocess
 import sys
@@ -36,33 +38,48 @@ class _Child:
     def __init__(self, driver: Path, packages: Path | None, memory_bytes: int) -> None:
         self.connection, theirs = multiprocessing.Pipe()
         self.messages = tempfile.TemporaryFile(mode="a+b")  # noqa: SIM115 - lives as long as the child
+        self.journal = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115 - likewise
         self.requests = 0
         self.cpu_seconds = 0.0
-        arguments = [theirs.fileno(), memory_bytes, driver, *([packages] if packages else [])]
+        descriptors = [theirs.fileno(), self.journal.fileno()]
+        arguments = [*descriptors, memory_bytes, driver, *([packages] if packages else [])]
         with theirs:
             self.process = subprocess.Popen(
                 [sys.executable, "-P", serve.__file__, *map(str, arguments)],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 stderr=self.messages,
-                pass_fds=[theirs.fileno()],
+                pass_fds=descriptors,
                 env=os.environ | {"RUST_BACKTRACE": "0"},
                 start_new_session=True,  # or Ctrl-C would look like the engine's crash
             )
-        self.stop = weakref.finalize(self, _stop, self.process, self.messages)
+        self.stop = weakref.finalize(self, _stop, self.process, self.messages, self.journal)
+
+    def take_replies(self) -> list[Any]:
+        """The journal's position is shared with the child: it is where the last reply ends."""
+        size = self.journal.tell()
+        self.journal.seek(0)
+        written = io.BytesIO(self.journal.read(size))
+        self.journal.seek(0)
+        unpickler, replies = pickle.Unpickler(written), []
+        with contextlib.suppress(EOFError, pickle.UnpicklingError):  # the child may have died within one
+            while written.tell() < size:
+                replies.append(unpickler.load())
+        return replies
 
     def last_words(self) -> str:
         self.messages.seek(0)
         return self.messages.read(MESSAGE_BYTES).decode(errors="replace")
 
 
-def _stop(process: "subprocess.Popen[bytes]", messages: IO[bytes]) -> None:
+def _stop(process: "subprocess.Popen[bytes]", *files: IO[bytes]) -> None:
     with contextlib.suppress(subprocess.TimeoutExpired):
         process.communicate(timeout=serve.GRACE_SECONDS)  # closes its standard input, which ends it
     with contextlib.suppress(ProcessLookupError, PermissionError):
         os.killpg(process.pid, signal.SIGKILL)
     process.wait()
-    messages.close()
+    for file in files:
+        file.close()
 
 
 class Worker:
@@ -101,20 +118,18 @@ class Worker:
         return answer
 
     def _exchange(self, child: _Child, request: object, cpu_seconds: float) -> Answer:
-        replies: list[Any] = []
         try:
             child.connection.send((request, cpu_seconds))
-            while child.connection.poll(cpu_seconds * WALL_SECONDS_PER_CPU_SECOND):
-                kind, content = child.connection.recv()
-                if kind == serve.FAULT:
-                    raise DriverError(content)
-                if kind == serve.DONE:
-                    child.cpu_seconds = content
-                    return Answer(replies)
-                replies.append(content)
+            if not child.connection.poll(cpu_seconds * WALL_SECONDS_PER_CPU_SECOND):
+                return Answer(child.take_replies(), Result(Status.HUNG, reason="no answer"))
+            kind, content = child.connection.recv()
         except (EOFError, ConnectionError):
-            return Answer(replies, abnormal_end(child.process.wait(), child.last_words()))
-        return Answer(replies, Result(Status.HUNG, reason="no answer"))
+            death = abnormal_end(child.process.wait(), child.last_words())
+            return Answer(child.take_replies(), death)
+        if kind == serve.FAULT:
+            raise DriverError(content)
+        child.cpu_seconds = content
+        return Answer(child.take_replies())
 
     def interrupt(self) -> None:
         """Ends the child from another thread, so that a waiting `ask` returns."""

@@ -5,13 +5,15 @@ It goes through the C API: the Python one quiets signalling NaNs, aborts on v128
 
 import ctypes
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Any
 
 import wasmtime
 from wasmtime import _ffi
 
 ffi: Any = _ffi
+CALL_TAKES_COUNT = ffi.wasmtime_func_call_unchecked.__code__.co_argcount == 5
 SLOT_BYTES = 16
 CHUNK_BYTES = 1024
 ZERO_CHUNK = bytes(CHUNK_BYTES)
@@ -128,7 +130,7 @@ def compile_module(engine: Any, program: str | bytes) -> Any:
 def failure(error: Any, trap: Any) -> dict[str, Any]:
     message = str(wasmtime.WasmtimeError._from_ptr(error) if error else wasmtime.Trap._from_ptr(trap))
     for text, kind in TRAPS.items():
-        if re.search(f"wasm trap: .*{text}", message):
+        if text in message and re.search(f"wasm trap: .*{text}", message):
             return {"status": "trapped", "trap": kind}
     if "thrown Wasm exception" in message:
         return {"status": "threw"}
@@ -150,17 +152,57 @@ def root_cause(message: str) -> str:
     return "".join(complaints[0]) if complaints else last
 
 
-def read_slots(address: int, types: list[str]) -> list[int]:
-    values = [
-        int.from_bytes(ctypes.string_at(address + SLOT_BYTES * index, TYPE_BYTES[name]), "little")
-        for index, name in enumerate(types)
-    ]
-    return [min(value, 1) if name == "ref" else value for value, name in zip(values, types, strict=True)]
+def read_slots(slots: bytes | bytearray | memoryview, types: list[str]) -> list[int]:
+    values = []
+    for index, name in enumerate(types):
+        start = SLOT_BYTES * index
+        value = int.from_bytes(slots[start : start + TYPE_BYTES[name]], "little")
+        values.append(min(value, 1) if name == "ref" else value)
+    return values
 
 
-def write_slots(address: int, values: list[int]) -> None:
-    data = b"".join(value.to_bytes(SLOT_BYTES, "little") for value in values)
-    ctypes.memmove(address, data, len(data))
+def write_slots(slots: memoryview, values: list[int]) -> None:
+    slots[: SLOT_BYTES * len(values)] = b"".join([value.to_bytes(SLOT_BYTES, "little") for value in values])
+
+
+def bytes_at(address: int, size: int) -> memoryview:
+    return (
+        memoryview((ctypes.c_char * size).from_address(address)).cast("B")
+        if size
+        else memoryview(bytearray())
+    )
+
+
+class Memory:
+    """Every byte is compared with a copy after each call, which is far quicker than cutting it up anew."""
+
+    def __init__(self, context: Any, item: Any) -> None:
+        is_shared = item.kind != ffi.WASMTIME_EXTERN_MEMORY.value
+        prefix = "wasmtime_sharedmemory" if is_shared else "wasmtime_memory"
+        handle = (item.of.sharedmemory,) if is_shared else (context, ctypes.pointer(item.of.memory))
+        self.start = partial(getattr(ffi, f"{prefix}_data"), *handle)
+        self.size = partial(getattr(ffi, f"{prefix}_data_size"), *handle)
+        self.copy = bytearray()
+        self.chunks: dict[int, bytes] = {}
+
+    def snapshot(self) -> tuple[int, dict[int, bytes]]:
+        size = self.size()
+        if size != len(self.copy):
+            self.copy, self.chunks = bytearray(size), {}
+        data = bytes_at(ctypes.addressof(self.start().contents) if size else 0, size)
+        for offsets in (self.chunks, range(0, size, CHUNK_BYTES)):  # most writes fall where earlier ones did
+            if self.copy != data:
+                self.refresh(data, offsets)
+        return size, self.chunks
+
+    def refresh(self, data: memoryview, offsets: Iterable[int]) -> None:
+        self.chunks = dict(self.chunks)  # an earlier reply holds the old ones
+        for offset in offsets:
+            chunk = data[offset : offset + CHUNK_BYTES]
+            if not self.copy.startswith(chunk, offset):
+                self.copy[offset : offset + CHUNK_BYTES] = self.chunks[offset] = bytes(chunk)
+                if self.chunks[offset] == ZERO_CHUNK:
+                    del self.chunks[offset]
 
 
 class Instance:
@@ -174,7 +216,17 @@ class Instance:
         self.callbacks: list[Any] = []  # ctypes does not keep them alive
         self.host_calls: list[tuple[str, list[int]]] = []
         self.host_values_used = 0
-        self.snapshots: dict[str, tuple[bytes, Any]] = {}
+        self.memories: dict[str, Memory] = {}
+        # One aligned buffer takes the arguments and the results of every call.
+        count = max((len(types) for pair in request["functions"].values() for types in pair), default=0) + 1
+        self.buffer = ctypes.create_string_buffer(SLOT_BYTES * (count + 1))
+        address = ctypes.addressof(self.buffer) + -ctypes.addressof(self.buffer) % SLOT_BYTES
+        self.slots = bytes_at(address, SLOT_BYTES * count)
+        self.slots_pointer = ctypes.cast(address, ctypes.POINTER(ffi.wasmtime_val_raw_t))
+        self.global_buffer = (ffi.wasmtime_val_t * 2)()  # some bindings declare it too small
+        self.global_slot = bytes_at(
+            ctypes.addressof(self.global_buffer) + ffi.wasmtime_val_t.of.offset, SLOT_BYTES
+        )
 
     def start(self, module: Any) -> dict[str, Any]:
         provider = ffi.wasmtime_instance_t()
@@ -193,6 +245,7 @@ class Instance:
             return problem
         names = [*self.request["functions"], *self.request["globals"], *self.request["memories"]]
         self.exports = {name: self.export(self.raw, name) for name in names}
+        self.memories = {name: Memory(self.context, self.exports[name]) for name in self.request["memories"]}
         return {"status": "returned", **self.state()}
 
     def instantiate(self, module: Any, imports: list[Any], instance: Any) -> dict[str, Any] | None:
@@ -212,10 +265,11 @@ class Instance:
     def host_function(
         self, module: Any, position: int, name: str, params: list[str], results: list[str]
     ) -> Any:
-        def answer(_environment: object, _caller: object, slots: Any, _count: int) -> int:
-            address = ctypes.addressof(slots.contents) if params or results else 0
-            self.host_calls.append((name, read_slots(address, params)))
-            write_slots(address, [0 if result == "ref" else self.host_value(result) for result in results])
+        def answer(_environment: object, _caller: object, first: Any, _count: int) -> int:
+            size = SLOT_BYTES * max(len(params), len(results))
+            slots = bytes_at(ctypes.addressof(first.contents) if size else 0, size)
+            self.host_calls.append((name, read_slots(slots, params)))
+            write_slots(slots, [0 if result == "ref" else self.host_value(result) for result in results])
             return 0
 
         imports = ffi.wasm_importtype_vec_t()
@@ -237,23 +291,16 @@ class Instance:
 
     def call(self, name: str, args: list[int]) -> dict[str, Any]:
         params, results = self.request["functions"][name]
-        if any(arg for arg, param in zip(args, params, strict=True) if param == "ref"):
+        if "ref" in params and any(arg for arg, param in zip(args, params, strict=True) if param == "ref"):
             return {"status": "unsupported", "reason": "a host reference as an argument"}
-        count = max(len(params), len(results))
-        buffer = ctypes.create_string_buffer(SLOT_BYTES * (count + 2))
-        address = ctypes.addressof(buffer) + -ctypes.addressof(buffer) % SLOT_BYTES
-        write_slots(address, args)
-        slots = ctypes.cast(address, ctypes.POINTER(ffi.wasmtime_val_raw_t))
-        takes_count = ffi.wasmtime_func_call_unchecked.__code__.co_argcount == 5
+        write_slots(self.slots, args)
+        count = [max(len(params), len(results))] * CALL_TAKES_COUNT
         trap = ctypes.POINTER(ffi.wasm_trap_t)()
         function = self.exports[name].of.func
-        error = ffi.wasmtime_func_call_unchecked(self.context, function, slots, *[count] * takes_count, trap)
-        reply = (
-            failure(error, trap)
-            if error or trap
-            else {"status": "returned", "values": read_slots(address, results)}
-        )
-        return reply | self.state()
+        error = ffi.wasmtime_func_call_unchecked(self.context, function, self.slots_pointer, *count, trap)
+        if error or trap:
+            return failure(error, trap) | self.state()
+        return {"status": "returned", "values": read_slots(self.slots, results), **self.state()}
 
     def state(self) -> dict[str, Any]:
         host_calls, self.host_calls = self.host_calls, []
@@ -261,31 +308,13 @@ class Instance:
             "globals": {
                 name: self.global_value(name, type_) for name, type_ in self.request["globals"].items()
             },
-            "memories": {name: self.memory(name) for name in self.request["memories"]},
+            "memories": {name: memory.snapshot() for name, memory in self.memories.items()},
             "host_calls": host_calls,
         }
 
     def global_value(self, name: str, type_name: str) -> int:
-        values = (ffi.wasmtime_val_t * 2)()  # with room to spare: some bindings declare it too small
-        ffi.wasmtime_global_get(self.context, self.exports[name].of.global_, values)
-        return read_slots(ctypes.addressof(values) + ffi.wasmtime_val_t.of.offset, [type_name])[0]
-
-    def memory(self, name: str) -> Any:
-        item = self.exports[name]
-        if item.kind == ffi.WASMTIME_EXTERN_MEMORY.value:
-            start = ffi.wasmtime_memory_data(self.context, item.of.memory)
-            size = ffi.wasmtime_memory_data_size(self.context, item.of.memory)
-        else:
-            start = ffi.wasmtime_sharedmemory_data(item.of.sharedmemory)
-            size = ffi.wasmtime_sharedmemory_data_size(item.of.sharedmemory)
-        data = ctypes.string_at(start, size) if size else b""
-        if name not in self.snapshots or self.snapshots[name][0] != data:
-            chunks = ((offset, data[offset : offset + CHUNK_BYTES]) for offset in range(0, size, CHUNK_BYTES))
-            self.snapshots[name] = (
-                data,
-                (size, {offset: chunk for offset, chunk in chunks if chunk != ZERO_CHUNK}),
-            )
-        return self.snapshots[name][1]
+        ffi.wasmtime_global_get(self.context, self.exports[name].of.global_, self.global_buffer)
+        return read_slots(self.global_slot, [type_name])[0]
 
     def close(self) -> None:
         """Callbacks make cycles, which would keep the store's memories mapped until a collection."""
