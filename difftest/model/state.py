@@ -1,6 +1,6 @@
 """What a program shows to the outside, apart from its results."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -8,6 +8,21 @@ from difftest.model.values import Open, Value
 
 CHUNK_BYTES = 1024
 _ZERO_CHUNK = bytes(CHUNK_BYTES)
+
+
+def refreshed_chunks(
+    chunks: Mapping[int, bytes], data: bytes | bytearray, written: Iterable[int]
+) -> dict[int, bytes]:
+    """A region's chunks, after those with the given numbers were written."""
+    fresh = dict(chunks)
+    for number in written:
+        offset = number * CHUNK_BYTES
+        chunk = data[offset : offset + CHUNK_BYTES]
+        if _ZERO_CHUNK.startswith(chunk):
+            fresh.pop(offset, None)
+        else:
+            fresh[offset] = bytes(chunk)
+    return fresh
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,12 +41,8 @@ class Region:
         open_bits: Mapping[int, int] | None = None,
         poison: frozenset[int] = frozenset(),
     ) -> "Region":
-        chunks = {
-            offset: bytes(chunk)
-            for offset in range(0, len(data), CHUNK_BYTES)
-            if not _ZERO_CHUNK.startswith(chunk := data[offset : offset + CHUNK_BYTES])
-        }
-        return cls(len(data), chunks, dict(open_bits or {}), poison)
+        everything = range(-(-len(data) // CHUNK_BYTES))
+        return cls(len(data), refreshed_chunks({}, data, everything), dict(open_bits or {}), poison)
 
     def read(self, address: int, size: int) -> bytes:
         first = address - address % CHUNK_BYTES

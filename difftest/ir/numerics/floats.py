@@ -5,15 +5,25 @@ Every operation whose result is a NaN gives `format.nan`. Which other NaNs it ma
 
 import math
 import struct
-from enum import Enum, auto
+from collections.abc import Callable
+from enum import IntEnum, auto
 
 
-class Rounding(Enum):
+class Rounding(IntEnum):
     UP = auto()
     DOWN = auto()
     TOWARD_ZERO = auto()
     NEAREST_EVEN = auto()
     NEAREST_AWAY = auto()
+
+
+_HOST_ROUNDINGS: dict[Rounding, Callable[[float], int]] = {
+    Rounding.UP: math.ceil,
+    Rounding.DOWN: math.floor,
+    Rounding.TOWARD_ZERO: math.trunc,
+    Rounding.NEAREST_EVEN: round,
+}
+_EXACT_INTEGERS = 1 << 53  # a double holds each one up to this
 
 
 class FloatFormat:
@@ -194,35 +204,64 @@ class HostFloatFormat(FloatFormat):
     """Computes in the host's doubles, which is faster. For a format of at most half a double's precision,
     rounding twice gives the same result as rounding once."""
 
-    def __init__(self, exponent_bits: int, fraction_bits: int, struct_code: str) -> None:
+    def __init__(self, exponent_bits: int, fraction_bits: int, float_code: str, integer_code: str) -> None:
         super().__init__(exponent_bits, fraction_bits)
-        self._size = self.width // 8
-        layout = struct.Struct("<" + struct_code)
-        self._pack, self._unpack = layout.pack, layout.unpack
+        number, bits = struct.Struct(f"<{float_code}"), struct.Struct(f"<{integer_code}")
+        self._pack_number, self._unpack_number = number.pack, number.unpack
+        self._pack_bits, self._unpack_bits = bits.pack, bits.unpack
+        self._pack_pair = struct.Struct(f"<2{integer_code}").pack
+        self._unpack_pair = struct.Struct(f"<2{float_code}").unpack
 
     def to_float(self, bits: int) -> float:
         """Exact, except that a NaN may lose its bits."""
-        number: float = self._unpack(bits.to_bytes(self._size, "little"))[0]
+        number: float = self._unpack_number(self._pack_bits(bits))[0]
         return number
 
     def from_float(self, number: float) -> int:
         if number != number:
             return self.nan
         try:
-            return int.from_bytes(self._pack(number), "little")
+            bits: int = self._unpack_bits(self._pack_number(number))[0]
         except OverflowError:
             return self.infinity if number > 0 else self.negate(self.infinity)
+        return bits
+
+    def from_integer(self, number: int) -> int:
+        is_exact_double = -_EXACT_INTEGERS <= number <= _EXACT_INTEGERS
+        return self.from_float(float(number)) if is_exact_double else self.compose(number, 0)
+
+    def truncate(self, bits: int) -> int | None:
+        return int(self.to_float(bits)) if self.is_finite(bits) else None
+
+    def convert(self, bits: int, target: FloatFormat) -> int:
+        if isinstance(target, HostFloatFormat):
+            return target.from_float(self.to_float(bits))
+        return super().convert(bits, target)
 
     def add(self, left: int, right: int) -> int:
-        return self.from_float(self.to_float(left) + self.to_float(right))
+        a, b = self._unpack_pair(self._pack_pair(left, right))
+        return self.from_float(a + b)
+
+    def subtract(self, left: int, right: int) -> int:
+        a, b = self._unpack_pair(self._pack_pair(left, right))
+        return self.from_float(a - b)
 
     def multiply(self, left: int, right: int) -> int:
-        return self.from_float(self.to_float(left) * self.to_float(right))
+        a, b = self._unpack_pair(self._pack_pair(left, right))
+        return self.from_float(a * b)
 
     def divide(self, left: int, right: int) -> int:
-        if self.is_zero(right):
-            return super().divide(left, right)
-        return self.from_float(self.to_float(left) / self.to_float(right))
+        a, b = self._unpack_pair(self._pack_pair(left, right))
+        return self.from_float(a / b) if b else super().divide(left, right)
+
+    def square_root(self, bits: int) -> int:
+        number = self.to_float(bits)
+        return self.from_float(math.sqrt(number)) if number >= 0 else self.nan
+
+    def round_to_integral(self, bits: int, rounding: Rounding) -> int:
+        if rounding not in _HOST_ROUNDINGS or not self.is_finite(bits):
+            return super().round_to_integral(bits, rounding)
+        return self.from_float(float(_HOST_ROUNDINGS[rounding](self.to_float(bits)))) | bits & self.sign_bit
 
 
 def _shift_rounding(magnitude: int, count: int, rounding: Rounding, negative: bool) -> int:
@@ -237,8 +276,8 @@ def _shift_rounding(magnitude: int, count: int, rounding: Rounding, negative: bo
     return kept + (lost > 0 and rounding is (Rounding.DOWN if negative else Rounding.UP))
 
 
-F16 = HostFloatFormat(5, 10, "e")
-F32 = HostFloatFormat(8, 23, "f")
-F64 = HostFloatFormat(11, 52, "d")
+F16 = HostFloatFormat(5, 10, "e", "H")
+F32 = HostFloatFormat(8, 23, "f", "I")
+F64 = HostFloatFormat(11, 52, "d", "Q")
 F128 = FloatFormat(15, 112)
 FORMAT_OF_WIDTH: dict[int, FloatFormat] = {16: F16, 32: F32, 64: F64, 128: F128}

@@ -21,7 +21,8 @@ def signed(bits: int, width: int) -> int:
 
 def sign_extend(bits: int, from_width: int, to_width: int) -> int:
     """Extends the low `from_width` bits, and ignores the others."""
-    return wrap(signed(wrap(bits, from_width), from_width), to_width)
+    sign = 1 << (from_width - 1)
+    return ((bits & (sign - 1)) - (bits & sign)) & ((1 << to_width) - 1)
 
 
 def fits_signed(number: int, width: int) -> bool:
@@ -33,12 +34,12 @@ def fits_unsigned(number: int, width: int) -> bool:
 
 
 def saturate_signed(number: int, width: int) -> int:
-    limit = sign_bit(width)
-    return wrap(max(-limit, min(limit - 1, number)), width)
+    limit = 1 << (width - 1)
+    return limit - 1 if number >= limit else limit if number < -limit else number & (2 * limit - 1)
 
 
 def saturate_unsigned(number: int, width: int) -> int:
-    return max(0, min(ones(width), number))
+    return 0 if number < 0 else (1 << width) - 1 if number >> width else number
 
 
 def divide_signed(left: int, right: int, width: int) -> int:
@@ -60,15 +61,15 @@ def division_overflows(left: int, right: int, width: int) -> bool:
 
 
 def shift_right_signed(bits: int, count: int, width: int) -> int:
-    return wrap(signed(bits, width) >> count, width)
+    return (signed(bits, width) >> count) & ((1 << width) - 1)
 
 
 def funnel_left(high: int, low: int, count: int, width: int) -> int:
-    return wrap((high << width | low) >> (width - count % width), width)
+    return ((high << width | low) >> (width - count % width)) & ((1 << width) - 1)
 
 
 def funnel_right(high: int, low: int, count: int, width: int) -> int:
-    return wrap((high << width | low) >> count % width, width)
+    return ((high << width | low) >> count % width) & ((1 << width) - 1)
 
 
 def rotate_left(bits: int, count: int, width: int) -> int:

@@ -17,7 +17,7 @@ _MENTIONS_TYPES = frozenset(op for op in OPERATORS.values() if _TYPE_IMMEDIATES 
 
 def count_operators(module: Module) -> Counter[str]:
     """The lines of flat code in the functions, by operator name. A block's `end` counts, a function's not."""
-    return Counter(node.op.name for function in module.functions for node in walk(function.body))
+    return Counter([node.op.name for function in module.functions for node in walk(function.body)])
 
 
 @functools.lru_cache(maxsize=2)  # the planner, each route and each oracle ask about one module in turn
@@ -27,7 +27,8 @@ def features_of(module: Module) -> frozenset[str]:
     codes += _written_constants(module)
     nodes = [node for code in codes for node in walk(code)]
     operators = {node.op for node in nodes}
-    mentioned = {each for node in nodes if node.op in _MENTIONS_TYPES for each in _mentioned_types(node)}
+    mentions = {(node.op, node.args): node for node in nodes if node.op in _MENTIONS_TYPES}
+    mentioned = {each for node in mentions.values() for each in _mentioned_types(node)}
     signatures = {each for each in mentioned if isinstance(each, FuncType)}
     types = {each for each in mentioned if not isinstance(each, FuncType)} | set(_declared_types(module))
     types.update(type_ for signature in signatures for type_ in member_types(signature))

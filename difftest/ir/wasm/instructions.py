@@ -136,10 +136,9 @@ def walk(code: Iterable[Instr]) -> Iterator[Instr]:
 
 
 def _inside(parent: Block) -> Iterator[Instr]:
-    yield from parent.body
+    nodes = [*parent.body]
     for part in parent.arms:
-        yield part
-        if part.op is _DELEGATE:
-            return
-        yield from part.body
-    yield End(parent)
+        nodes += part, *part.body
+    if not parent.arms or parent.arms[-1].op is not _DELEGATE:
+        nodes.append(End(parent))
+    return iter(nodes)

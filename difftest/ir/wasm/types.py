@@ -17,18 +17,16 @@ class NumType(StrEnum):
     F64 = "f64"
     V128 = "v128"
 
-    @property
-    def bits(self) -> int:
-        return int(self[1:])
+    def __init__(self, name: str) -> None:
+        self.bits = int(name[1:])
 
 
 class PackedType(StrEnum):
     I8 = "i8"
     I16 = "i16"
 
-    @property
-    def bits(self) -> int:
-        return int(self[1:])
+    def __init__(self, name: str) -> None:
+        self.bits = int(name[1:])
 
 
 class Heap(StrEnum):

@@ -28,10 +28,14 @@ def samples(form, count):
     return magnitudes + [form.negate(bits) for bits in magnitudes]
 
 
+def exact_form(form):
+    return FloatFormat(form.width - form.fraction_bits - 1, form.fraction_bits)
+
+
 @HOST_FORMATS
-@pytest.mark.parametrize("operation", ["add", "multiply", "divide"])
+@pytest.mark.parametrize("operation", ["add", "subtract", "multiply", "divide"])
 def test_exact_arithmetic_agrees_with_the_hardware(form, operation):
-    exact = FloatFormat(form.width - form.fraction_bits - 1, form.fraction_bits)
+    exact = exact_form(form)
     values = samples(form, 12)
     for left in values:
         for right in values:
@@ -39,19 +43,25 @@ def test_exact_arithmetic_agrees_with_the_hardware(form, operation):
 
 
 @HOST_FORMATS
-def test_roots_roundings_and_remainders_agree_with_libm(form):
+def test_exact_roots_roundings_and_conversions_agree_with_the_hardware(form):
+    exact = exact_form(form)
+    halves = [form.from_float(number / 2) for number in range(-7, 8)]
+    for bits in samples(form, 200) + halves:
+        assert exact.square_root(bits) == form.square_root(bits)
+        assert exact.truncate(bits) == form.truncate(bits)
+        for rounding in Rounding:
+            assert exact.round_to_integral(bits, rounding) == form.round_to_integral(bits, rounding)
+        for target in (F16, F32, F64):
+            assert exact.convert(bits, exact_form(target)) == form.convert(bits, target)
+        for number in (bits, -bits, bits >> 11):
+            assert exact.from_integer(number) == form.from_integer(number)
+
+
+@HOST_FORMATS
+def test_remainders_agree_with_libm(form):
     for bits in filter(form.is_finite, samples(form, 200)):
-        number = form.to_float(bits)
-        assert form.square_root(bits) == form.from_float(math.sqrt(number) if number >= 0 else math.nan)
-        assert form.remainder(bits, form.from_float(0.75)) == form.from_float(math.fmod(number, 0.75))
-        assert form.truncate(bits) == int(number)
-        for rounding, libm in [
-            (Rounding.UP, math.ceil),
-            (Rounding.DOWN, math.floor),
-            (Rounding.NEAREST_EVEN, round),
-        ]:
-            expected = form.from_float(math.copysign(libm(number), number))
-            assert form.round_to_integral(bits, rounding) == expected
+        expected = form.from_float(math.fmod(form.to_float(bits), 0.75))
+        assert form.remainder(bits, form.from_float(0.75)) == expected
 
 
 def test_an_integer_near_a_tie_is_rounded_once():

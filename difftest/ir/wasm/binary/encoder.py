@@ -59,6 +59,8 @@ def encode_unsigned(number: int) -> bytes:
 
 
 def _signed(number: int) -> bytes:
+    if -0x40 <= number < 0x40:
+        return _BYTES[number & 0x7F]
     out = bytearray()
     while not -0x40 <= number < 0x40:
         out.append(number & 0x7F | 0x80)
@@ -272,11 +274,13 @@ class _Encoder:
         out, writers = bytearray(), self.immediates
         for op, args in flatten(code, label):
             out += _OPCODES[op]
+            if not args:
+                continue
             if len(args) == 1:
                 out += writers[op.immediates[0]](args[0])
             elif Imm.REF_TYPE in op.immediates:
                 out += _cast_immediates(args)
-            elif args:
+            else:
                 out += b"".join([writers[kind](arg) for kind, arg in zip(op.immediates, args, strict=True)])
         return bytes(out)
 

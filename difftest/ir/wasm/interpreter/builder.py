@@ -1,16 +1,19 @@
 """Collects a function's steps, and tracks which register holds each operand of Wasm's stack."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from difftest.ir.wasm.instructions import Instr
+from difftest.ir.wasm.interpreter.actions import Action
 from difftest.ir.wasm.interpreter.steps import (
     APPLY,
     APPLY_1,
     APPLY_2,
+    BINARY,
     MOVE,
     PROBE,
     SCRATCH,
+    UNARY,
     Prepared,
     Slot,
     Step,
@@ -19,6 +22,7 @@ from difftest.ir.wasm.interpreter.steps import (
 )
 from difftest.ir.wasm.interpreter.store import SLOT_BYTES, Store
 
+_APPLY_KINDS = {1: APPLY_1, 2: APPLY_2}
 _MOST_BORROWED = 32  # bounds the search for operands that still stand in a local's register
 
 
@@ -65,8 +69,9 @@ class Builder:
         return self.stack[len(self.stack) - count :]
 
     def pop(self, count: int) -> list[int]:
-        registers = self.top(count)
-        self.cut(len(self.stack) - count)
+        height = len(self.stack) - count
+        registers = self.stack[height:]
+        self.cut(height)
         return registers
 
     def cut(self, height: int) -> None:
@@ -90,13 +95,25 @@ class Builder:
         self, kind: int, action: object, first: object, second: object = None, extra: object = None
     ) -> None:
         """Emits a step with one result, which it pushes."""
-        to = self.push()
+        height = len(self.stack)
+        to = self.last_result = len(self.locals) + height
+        self.stack.append(to)
+        if height >= self.highest:
+            self.highest = height + 1
         self.steps.append((kind, to, action, first, second, extra))
-        self.last_result = to
 
-    def apply(self, action: Callable[..., Slot], operands: Sequence[int], has_result: bool) -> None:
+    def operate(self, arity: int, closed: Action, general: Action) -> None:
+        """Replaces the top one or two operands by a number that is computed from them."""
+        stack = self.stack
+        second = stack.pop()
+        first = stack.pop() if arity == 2 else second
+        if self.settled > len(stack):
+            self.settled = len(stack)
+        self.compute(BINARY if arity == 2 else UNARY, closed, first, second, general)
+
+    def apply(self, action: Action, operands: Sequence[int], has_result: bool) -> None:
         """Without a result on the stack, what the action returns is left in SCRATCH."""
-        kind = {1: APPLY_1, 2: APPLY_2}.get(len(operands), APPLY)
+        kind = _APPLY_KINDS.get(len(operands), APPLY)
         sources = (gather(operands),) if kind == APPLY else operands
         if has_result:
             self.compute(kind, action, *sources)
@@ -114,20 +131,26 @@ class Builder:
 
     def settle(self) -> None:
         height, borrowed = self.settled, self.stack[self.settled :]
+        if not borrowed:
+            return
         self.move(borrowed, height)
         self.cut(height)
         self.push(len(borrowed))
         self.settled = len(self.stack)
 
     def set_local(self, local: int) -> None:
-        (source,) = self.pop(1)
-        if len(self.stack) - self.settled > _MOST_BORROWED or local in self.stack[self.settled :]:
+        stack, steps = self.stack, self.steps
+        source = stack.pop()
+        if self.settled >= len(stack):
+            self.settled = len(stack)
+        elif len(stack) - self.settled > _MOST_BORROWED or local in stack[self.settled :]:
             self.settle()
         if source == self.last_result:
-            kind, _, action, first, second, extra = self.steps.pop()
-            self.emit(kind, local, action, first, second, extra)
+            kind, _, action, first, second, extra = steps[-1]
+            steps[-1] = kind, local, action, first, second, extra
         else:
-            self.emit(MOVE, local, None, source)
+            steps.append((MOVE, local, None, source, None, None))
+        self.last_result = None
 
     def end_run(self) -> None:
         """Call it after a step that may not go on to the next."""

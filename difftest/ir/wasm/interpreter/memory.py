@@ -1,37 +1,39 @@
 """A linear memory that knows which of its bits are open."""
 
 from difftest.ir.numerics.integers import ones
-from difftest.ir.wasm.meanings.openness import mask_of, masked
+from difftest.ir.wasm.meanings.openness import masked
 from difftest.ir.wasm.meanings.signals import Trapped
 from difftest.ir.wasm.module import PAGE_BYTES, Memory
 from difftest.model.outcomes import Trap
-from difftest.model.state import Region
-from difftest.model.values import Value, witness
+from difftest.model.state import CHUNK_BYTES, Region, refreshed_chunks
+from difftest.model.values import Value
 
 
 class LinearMemory:
-    """`data` and `open_bits` are only ever changed in place, so prepared code may hold on to them."""
+    """`data`, `open_bits` and `written` only ever change in place, so prepared code may hold on to them."""
 
-    __slots__ = ("data", "open_bits", "snapshot", "type")
+    __slots__ = ("_snapshot", "data", "open_bits", "type", "written")
 
     def __init__(self, type_: Memory) -> None:
         self.type = type_
         self.data = bytearray(type_.minimum * PAGE_BYTES)
         self.open_bits: dict[int, int] = {}  # by address
-        self.snapshot: Region | None = None  # whoever writes to `data` clears this
+        self.written: set[int] = set()  # whoever changes `data` adds the numbers of the chunks
+        self._snapshot = Region(len(self.data), {})
 
     @property
     def pages(self) -> int:
         return len(self.data) // PAGE_BYTES
 
     def region(self) -> Region:
-        if self.snapshot is None:
-            self.snapshot = Region.of(self.data, self.open_bits)
-        return self.snapshot
+        if self.written or self._snapshot.size != len(self.data):
+            chunks = refreshed_chunks(self._snapshot.chunks, self.data, self.written)
+            self._snapshot = Region(len(self.data), chunks, dict(self.open_bits))
+            self.written.clear()
+        return self._snapshot
 
     def grow(self, pages: int) -> None:
         self.data += bytes(pages * PAGE_BYTES)
-        self.snapshot = None
 
     def check(self, start: int, size: int) -> None:
         if start + size > len(self.data):
@@ -46,19 +48,25 @@ class LinearMemory:
     def load(self, start: int, size: int) -> Value:
         self.check(start, size)
         bits = int.from_bytes(self.data[start : start + size], "little")
+        if self.open_bits.keys().isdisjoint(range(start, start + size)):
+            return bits
         return masked(bits, sum(mask << 8 * offset for offset, mask in self.masks(start, size).items()))
 
     def store(self, start: int, size: int, value: Value) -> None:
         """Writes the low `size` bytes of the value."""
         keep = ones(8 * size)
-        masks = enumerate((mask_of(value) & keep).to_bytes(size, "little"))
-        content = (witness(value) & keep).to_bytes(size, "little")
+        if isinstance(value, int):
+            self.write(start, (value & keep).to_bytes(size, "little"))
+            return
+        masks = enumerate((value.mask & keep).to_bytes(size, "little"))
+        content = (value.bits & keep).to_bytes(size, "little")
         self.write(start, content, {offset: mask for offset, mask in masks if mask})
 
     def write(self, start: int, content: bytes | bytearray, masks: dict[int, int] | None = None) -> None:
+        stop = start + len(content)
         self.check(start, len(content))
-        self.data[start : start + len(content)] = content
-        self.snapshot = None
+        self.data[start:stop] = content
+        self.written.update(range(start // CHUNK_BYTES, -(-stop // CHUNK_BYTES)))
         if self.open_bits:
             for offset in self.masks(start, len(content)):
                 del self.open_bits[start + offset]

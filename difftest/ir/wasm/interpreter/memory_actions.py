@@ -1,7 +1,5 @@
 """Loads, stores, atomics and the operators on whole memories."""
 
-from collections.abc import Callable
-
 from difftest.ir.numerics.integers import ones, signed
 from difftest.ir.wasm.instructions import MemArg
 from difftest.ir.wasm.interpreter.actions import Action, Binders, span
@@ -13,75 +11,68 @@ from difftest.ir.wasm.meanings.signals import Exhausted, Trapped
 from difftest.ir.wasm.module import PAGE_BYTES
 from difftest.ir.wasm.operators import Family, Operator
 from difftest.model.outcomes import Trap
+from difftest.model.state import CHUNK_BYTES
 from difftest.model.values import Value, witness
 
 BINDERS = Binders()
 
 _OUT_OF_BOUNDS = Trap.MEMORY_OUT_OF_BOUNDS
 _OPEN_BYTE_COST = 128  # the memory that it takes to note one byte's mask
+_WAITS = "memory.atomic.wait32", "memory.atomic.wait64"
 _NOT_EQUAL, _TIMED_OUT = 1, 2
 _WAIT_NANOSECONDS_PER_ITEM = 8  # an engine really sleeps, so waiting uses up fuel
 
 
-def _locator(memory: LinearMemory, op: Operator, memarg: MemArg) -> Callable[[Value], int]:
+def _locate(memory: LinearMemory, op: Operator, memarg: MemArg, address: Value) -> int:
     """Turns an address operand into a checked address."""
-    needs_shared = op.name.startswith("memory.atomic.wait")
-    always = [Trap.UNSHARED_WAIT] if needs_shared and not memory.type.shared else []
-    alignment = op.access if op.is_atomic else 1
-
-    def locate(address: Value) -> int:
-        start = fixed(address, "address") + memarg.offset
-        misaligned, outside = start % alignment != 0, start + op.access > len(memory.data)
-        if misaligned or outside or always:
-            raise Trapped(*[Trap.UNALIGNED_ATOMIC] * misaligned, *[_OUT_OF_BOUNDS] * outside, *always)
-        return start
-
-    return locate
+    start = fixed(address, "address") + memarg.offset
+    misaligned, outside = op.is_atomic and start % op.access != 0, start + op.access > len(memory.data)
+    unshared = op.name in _WAITS and not memory.type.shared
+    if misaligned or outside or unshared:
+        faults = {Trap.UNALIGNED_ATOMIC: misaligned, _OUT_OF_BOUNDS: outside, Trap.UNSHARED_WAIT: unshared}
+        raise Trapped(*[trap for trap, holds in faults.items() if holds])
+    return start
 
 
 @BINDERS.of(Family.LOAD)
 def _load(instance: Instance, op: Operator, memarg: MemArg, *lane: int) -> Action:
     memory, size, offset, meaning = instance.memories[memarg.memory], op.access, memarg.offset, op.meaning
-    locate, data, open_bits, plain = (
-        _locator(memory, op, memarg),
-        memory.data,
-        memory.open_bits,
-        not op.is_atomic,
-    )
+    data, open_at, alignment = memory.data, memory.open_bits.keys(), size if op.is_atomic else 1
 
     def load(address: Value) -> Value:
-        if type(address) is int and plain and not open_bits:
-            stop = address + offset + size
-            if stop <= len(data):
-                return int.from_bytes(data[stop - size : stop], "little")
-        return memory.load(locate(address), size)
+        if type(address) is int:
+            start = address + offset
+            stop = start + size
+            is_plain = stop <= len(data) and not start % alignment
+            if is_plain and (not open_at or open_at.isdisjoint(range(start, stop))):
+                return int.from_bytes(data[start:stop], "little")
+        return memory.load(_locate(memory, op, memarg, address), size)
 
     if meaning is None:
         return load
     if lane:
         return lambda address, vector: meaning(vector, load(address), *lane)
-    return lambda address: meaning(load(address))
+    return lambda address: meaning.closed(bits) if type(bits := load(address)) is int else meaning(bits)
 
 
 @BINDERS.of(Family.STORE)
 def _store(instance: Instance, op: Operator, memarg: MemArg, *lane: int) -> Action:
     memory, size, offset, meaning = instance.memories[memarg.memory], op.access, memarg.offset, op.meaning
-    locate, data, open_bits, plain = (
-        _locator(memory, op, memarg),
-        memory.data,
-        memory.open_bits,
-        not op.is_atomic,
-    )
-    keep = ones(8 * size)
+    data, open_at, alignment = memory.data, memory.open_bits.keys(), size if op.is_atomic else 1
+    keep, written = ones(8 * size), memory.written
 
     def store(address: Value, value: Value) -> None:
-        if type(address) is int and type(value) is int and plain and not open_bits:
-            stop = address + offset + size
-            if stop <= len(data):
-                data[stop - size : stop] = (value & keep).to_bytes(size, "little")
-                memory.snapshot = None
+        if type(address) is int and type(value) is int:
+            start = address + offset
+            stop = start + size
+            is_plain = (
+                stop <= len(data) and not start % alignment and start % CHUNK_BYTES + size <= CHUNK_BYTES
+            )
+            if is_plain and (not open_at or open_at.isdisjoint(range(start, stop))):
+                data[start:stop] = (value & keep).to_bytes(size, "little")
+                written.add(start // CHUNK_BYTES)
                 return
-        memory.store(locate(address), size, value)
+        memory.store(_locate(memory, op, memarg, address), size, value)
 
     if meaning is None:
         return store
@@ -91,10 +82,9 @@ def _store(instance: Instance, op: Operator, memarg: MemArg, *lane: int) -> Acti
 @BINDERS.of(Family.READ_MODIFY_WRITE, Family.COMPARE_EXCHANGE)
 def _exchange(instance: Instance, op: Operator, memarg: MemArg) -> Action:
     memory = instance.memories[memarg.memory]
-    locate = _locator(memory, op, memarg)
 
     def exchange(address: Value, *operands: Value) -> Value:
-        start = locate(address)
+        start = _locate(memory, op, memarg, address)
         old = memory.load(start, op.access)
         first, *others = (lane_of(operand, 8 * op.access) for operand in operands)
         if others:
@@ -107,13 +97,12 @@ def _exchange(instance: Instance, op: Operator, memarg: MemArg) -> Action:
     return exchange
 
 
-@BINDERS.of("memory.atomic.wait32", "memory.atomic.wait64")
+@BINDERS.of(*_WAITS)
 def _wait(instance: Instance, op: Operator, memarg: MemArg) -> Action:
     memory = instance.memories[memarg.memory]
-    locate = _locator(memory, op, memarg)
 
     def wait(address: Value, expected: Value, timeout: Value) -> int:
-        if not decide(integer.EQ(memory.load(locate(address), op.access), expected)):
+        if not decide(integer.EQ(memory.load(_locate(memory, op, memarg, address), op.access), expected)):
             return _NOT_EQUAL
         nanoseconds = signed(fixed(timeout, "timeout"), 64)
         if nanoseconds < 0:
@@ -126,10 +115,8 @@ def _wait(instance: Instance, op: Operator, memarg: MemArg) -> Action:
 
 @BINDERS.of("memory.atomic.notify")
 def _notify(instance: Instance, op: Operator, memarg: MemArg) -> Action:
-    locate = _locator(instance.memories[memarg.memory], op, memarg)
-
     def notify(address: Value, count: Value) -> int:
-        locate(address)
+        _locate(instance.memories[memarg.memory], op, memarg, address)
         return 0  # no other thread can be waiting
 
     return notify

@@ -6,10 +6,9 @@ from dataclasses import dataclass, field
 from difftest.ir.wasm.flat import DELEGATE, STRUCTURAL
 from difftest.ir.wasm.instructions import Arm, Block, Catch, End, Instr, Label, walk
 from difftest.ir.wasm.interpreter import heap_actions, item_actions, memory_actions
-from difftest.ir.wasm.interpreter.actions import non_null
+from difftest.ir.wasm.interpreter.actions import Action, non_null
 from difftest.ir.wasm.interpreter.builder import Builder
 from difftest.ir.wasm.interpreter.steps import (
-    BINARY,
     CALL,
     JUMP,
     JUMP_IF,
@@ -17,7 +16,6 @@ from difftest.ir.wasm.interpreter.steps import (
     SCRATCH,
     TAIL_CALL,
     THROW,
-    UNARY,
     Clause,
     Handler,
     Prepared,
@@ -37,6 +35,7 @@ from difftest.model.values import Value
 
 TRACED_VALUES = 4
 
+_LOCAL_GET = OPERATORS["local.get"]
 _BINDERS = {**memory_actions.BINDERS, **item_actions.BINDERS, **heap_actions.BINDERS}
 _TAKE_ANY_REFERENCE = {"ref.is_null", "ref.as_non_null", "any.convert_extern", "extern.convert_any"}
 
@@ -84,6 +83,9 @@ class _Translator:
                 skipped_blocks += isinstance(node, Block) - (isinstance(node, End) or op is DELEGATE)
             elif op in STRUCTURAL:
                 self.structure(node)
+            elif op is _LOCAL_GET and not self.traced:  # a third of all code
+                out.run.append(node)
+                out.stack.append(node.args[0])
             else:
                 out.run.append(node)
                 _TRANSLATIONS[op](self, node)
@@ -273,23 +275,30 @@ class _Translator:
         self.out.stack.append(node.args[0])
 
     def numeric(self, node: Instr) -> None:
-        meaning, immediates, operands = node.op.meaning, node.args, self.out.pop(len(node.op.params))
+        meaning, arity = node.op.meaning, len(node.op.params)
         assert meaning
-        chosen = (self.instance.store.deterministic and meaning.deterministic) or meaning
-        if immediates:
-            self.out.apply(lambda *values: chosen(*values, *immediates), operands, has_result=True)
-        elif len(operands) == 3:
-            self.out.apply(chosen, operands, has_result=True)
+        if meaning.deterministic and self.instance.store.deterministic:
+            meaning = meaning.deterministic
+        if node.args:
+            self.out.operate(arity, _ending_in(meaning.closed, *node.args), _ending_in(meaning, *node.args))
+        elif arity == 3:
+            self.out.apply(meaning, self.out.pop(3), has_result=True)
         else:
-            kind = UNARY if len(operands) == 1 else BINARY
-            self.out.compute(kind, chosen.closed, operands[0], operands[-1], chosen.general)
+            self.out.operate(arity, meaning.closed, meaning.general)
 
     def action(self, node: Instr) -> None:
-        if node.op.name in _TAKE_ANY_REFERENCE:
+        op = node.op
+        if op.regular:
+            pops, pushes = len(op.params), len(op.results)
+        elif op.name in _TAKE_ANY_REFERENCE:
             pops, pushes = 1, 1
         else:
             pops, pushes = map(len, self.instance.context.signature(node))
-        self.out.apply(_BINDERS[node.op](self.instance, node.op, *node.args), self.out.pop(pops), pushes > 0)
+        self.out.apply(_BINDERS[op](self.instance, op, *node.args), self.out.pop(pops), pushes > 0)
+
+
+def _ending_in(function: Action, immediate: object) -> Action:
+    return lambda *operands: function(*operands, immediate)
 
 
 def _choose_reference(first: Slot, second: Slot, condition: Value) -> Slot:

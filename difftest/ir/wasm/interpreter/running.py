@@ -114,6 +114,8 @@ class _Run:
         self.write = write or self.output.extend
         self.host_calls: list[HostCall] = []  # of this step
         self.ordinals = itertools.count()
+        self.globals: dict[str, GlobalInstance] = {}  # those that are exported, as are the next
+        self.memories: dict[str, LinearMemory] = {}
 
     def outcome(self, case: Case[Module]) -> Outcome:
         results = [Result()]
@@ -122,13 +124,16 @@ class _Run:
         except (Stop, UnsupportedError) as stop:
             results.append(result_of(stop))
         else:
-            results.append(Result(state=self.state(instance)))
+            exports = instance.exports.items()
+            self.globals = {name: each for name, each in exports if isinstance(each, GlobalInstance)}
+            self.memories = {name: each for name, each in exports if isinstance(each, LinearMemory)}
+            results.append(Result(state=self.state()))
             for call in case.calls:
                 results.append(self.call(instance, call))
                 if results[-1].ends_run:
                     break
         ran, fuel = self.store.ran, self.store.limits.fuel
-        coverage = None if ran is None else Coverage(frozenset(node.op.name for node in ran), len(ran))
+        coverage = None if ran is None else Coverage(frozenset({node.op.name for node in ran}), len(ran))
         return Outcome(tuple(results), min(fuel, fuel - self.store.fuel), coverage)
 
     def call(self, instance: Instance, call: Call) -> Result:
@@ -139,27 +144,24 @@ class _Run:
             slots = invoke(self.store, function, list(map(inward, call.args, function.type.params)))
         except (Stop, UnsupportedError) as stop:
             result = result_of(stop)
-            return replace(result, state=self.state(instance)) if result.status.is_defined else result
-        return Result(values=tuple(map(outward, slots, function.type.results)), state=self.state(instance))
+            return replace(result, state=self.state()) if result.status.is_defined else result
+        return Result(values=tuple(map(outward, slots, function.type.results)), state=self.state())
 
-    def state(self, instance: Instance) -> State:
-        exports = instance.exports.items()
-        memories = {name: each for name, each in exports if isinstance(each, LinearMemory)}
-        grown = {name for name, memory in memories.items() if memory in self.store.grown}
+    def state(self) -> State:
         state = State(
-            {
-                name: outward(each.value, each.type.type)
-                for name, each in exports
-                if isinstance(each, GlobalInstance)
-            },
-            {name: memory.region() for name, memory in memories.items()},
+            {name: outward(each.value, each.type.type) for name, each in self.globals.items()},
+            {name: memory.region() for name, memory in self.memories.items()},
             tuple(self.host_calls),
             bytes(self.output),
-            frozenset(grown | {""} if self.store.grown.difference(memories.values()) else grown),
+            self.grown() if self.store.grown else frozenset(),
         )
         self.host_calls.clear()
         self.output.clear()
         return state
+
+    def grown(self) -> frozenset[str]:
+        names = {name for name, memory in self.memories.items() if memory in self.store.grown}
+        return frozenset(names | {""} if self.store.grown.difference(self.memories.values()) else names)
 
     def resolve(self, instance: Instance, name: Import, item: Item) -> Extern:
         if isinstance(item, Function):

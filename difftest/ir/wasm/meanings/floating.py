@@ -28,8 +28,10 @@ def arithmetic(form: FloatFormat, compute: Callable[..., int], result: FloatForm
         bits = compute(*operands)
         if bits != nan:
             return bits
-        has_payload = any(form.is_nan(each) and form.absolute(each) != form.nan for each in operands)
-        return quiet if has_payload else canonical
+        for each in operands:
+            if form.infinity < each & form.magnitude_mask != form.nan:
+                return quiet
+        return canonical
 
     return by_cases(closed, result.width, form, can_be_open=True)
 

@@ -33,6 +33,11 @@ class Meaning:
         return self.closed(*operands)
 
 
+def composed(build: Callable[..., Function], *parts: Meaning) -> Meaning:
+    """`build` makes one function of the parts, none of which can open a closed value."""
+    return Meaning(build(*[part.closed for part in parts]), build(*parts))
+
+
 def by_cases(
     closed: Function,
     result_width: int,

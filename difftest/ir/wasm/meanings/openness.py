@@ -1,13 +1,16 @@
 """Building, splitting and joining open values. Each function may widen a set, and never narrows one."""
 
+import struct
 from collections.abc import Iterable, Sequence
 
-from difftest.ir.numerics import lanes
-from difftest.ir.numerics.integers import ones
 from difftest.ir.wasm.meanings.signals import Undetermined
 from difftest.model.values import Open, Pattern, Value, witness
 
 MOST_PATTERNS = 16  # in one group; beyond that only the mask is kept
+VECTOR_LAYOUTS = {
+    width: struct.Struct(f"<{128 // width}{code}")
+    for width, code in {8: "B", 16: "H", 32: "I", 64: "Q"}.items()
+}
 
 
 def mask_of(value: Value) -> int:
@@ -52,6 +55,8 @@ def decide(condition: Value) -> bool:
 
 def one_of(first: Value, *others: Value) -> Value:
     """Any of the values. The first gives the witness."""
+    if isinstance(first, int) and others.count(first) == len(others):
+        return first
     shown = witness(first)
     choices = {(bits & ~mask, mask): None for value in (first, *others) for bits, mask in forms(value)}
     union = 0
@@ -72,12 +77,14 @@ def choose(first: Value, second: Value, condition: Value) -> Value:
 
 
 def lane_of(value: Value, width: int, index: int = 0) -> Value:
-    shift, keep = width * index, ones(width)
+    shift, keep = width * index, (1 << width) - 1
     if isinstance(value, int):
         return value >> shift & keep
     bits, mask = value.bits >> shift & keep, value.mask >> shift & keep
     if not mask:
         return bits
+    if not value.alternatives:
+        return Open(bits, mask)
     projected = (
         tuple(Pattern(pattern.bits >> shift & mask, pattern.fixed >> shift & mask) for pattern in group)
         for group in value.alternatives
@@ -87,8 +94,9 @@ def lane_of(value: Value, width: int, index: int = 0) -> Value:
 
 def split(vector: Value, width: int) -> Sequence[Value]:
     if isinstance(vector, int):
-        return lanes.split(vector, width, 128 // width)
-    return [lane_of(vector, width, index) for index in range(128 // width)]
+        return VECTOR_LAYOUTS[width].unpack(vector.to_bytes(16, "little"))
+    pairs = enumerate(zip(split(vector.bits, width), split(vector.mask, width), strict=True))
+    return [lane_of(vector, width, index) if mask else bits for index, (bits, mask) in pairs]
 
 
 def join(values: Iterable[Value], width: int) -> Value:

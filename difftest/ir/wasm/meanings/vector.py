@@ -1,31 +1,42 @@
 """SIMD operators, mostly as a scalar meaning and the way in which it is spread over the lanes."""
 
-from collections.abc import Callable
-from functools import partial
+import struct
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 
 from difftest.ir.numerics import lanes
 from difftest.ir.numerics.integers import ones
 from difftest.ir.wasm.meanings import integer
-from difftest.ir.wasm.meanings.meaning import Function, Meaning, monotone
-from difftest.ir.wasm.meanings.openness import choose, join, lane_of, mask_of, masked, split
+from difftest.ir.wasm.meanings.meaning import Function, Meaning, composed, monotone
+from difftest.ir.wasm.meanings.openness import VECTOR_LAYOUTS, choose, join, lane_of, mask_of, masked, split
 from difftest.model.values import Value, witness
 
 _ALL = ones(128)
+_REMEMBERED = 16  # results of each operator: constants and loops give it the same operands again and again
 
 
 def _lifted(lane: Meaning, spread: Callable[..., Value]) -> Meaning:
     """`spread` takes the function for one lane, and then the operands."""
     return Meaning(
-        partial(spread, lane.closed),
+        lru_cache(_REMEMBERED)(partial(spread, lane.closed)),
         partial(spread, lane),
         can_be_open=lane.can_be_open,
         deterministic=lane.deterministic and _lifted(lane.deterministic, spread),
     )
 
 
+def _vector(values: Sequence[Value], width: int) -> Value:
+    try:
+        return int.from_bytes(VECTOR_LAYOUTS[width].pack(*values), "little")
+    except struct.error:  # a lane is open, or the upper ones are left out
+        return join(values, width)
+
+
 def each(width: int, lane: Meaning) -> Meaning:
+    widths = (width,) * 3
+
     def spread(compute: Function, *vectors: Value) -> Value:
-        return join(map(compute, *[split(vector, width) for vector in vectors]), width)
+        return _vector([*map(compute, *map(split, vectors, widths))], width)
 
     return _lifted(lane, spread)
 
@@ -38,7 +49,7 @@ def test_each(width: int, test: Meaning) -> Meaning:
 
 def shift_each(width: int, shift: Meaning) -> Meaning:
     def spread(compute: Function, vector: Value, count: Value) -> Value:
-        return join([compute(lane, count) for lane in split(vector, width)], width)
+        return _vector([compute(lane, count) for lane in split(vector, width)], width)
 
     return _lifted(shift, spread)
 
@@ -49,14 +60,14 @@ def convert(from_width: int, to_width: int, lane: Meaning, *, high: bool = False
     part = slice(count, None) if high else slice(count)
 
     def spread(compute: Function, vector: Value) -> Value:
-        return join(map(compute, split(vector, from_width)[part]), to_width)
+        return _vector([*map(compute, split(vector, from_width)[part])], to_width)
 
     return _lifted(lane, spread)
 
 
 def narrow(width: int, lane: Meaning) -> Meaning:
     def spread(compute: Function, low: Value, high: Value) -> Value:
-        return join(map(compute, [*split(low, 2 * width), *split(high, 2 * width)]), width)
+        return _vector([*map(compute, [*split(low, 2 * width), *split(high, 2 * width)])], width)
 
     return _lifted(lane, spread)
 
@@ -72,25 +83,29 @@ def extend(width: int, *, signed: bool, high: bool = False) -> Meaning:
 
 def extmul(width: int, *, signed: bool, high: bool = False) -> Meaning:
     widen, multiply = extend(width, signed=signed, high=high), each(width, integer.mul(width))
-    return _on_any_values(lambda a, b: multiply(widen(a), widen(b)))
+    return composed(lambda widen, multiply: lambda a, b: multiply(widen(a), widen(b)), widen, multiply)
 
 
 def extadd_pairwise(width: int, *, signed: bool) -> Meaning:
-    widen, add = _widening(width, signed), integer.add(width)
+    half = width // 2
 
-    def pair(a: Value) -> Value:
-        return add(widen(lane_of(a, width // 2, 0)), widen(lane_of(a, width // 2, 1)))
+    def pair(widen: Function, add: Function) -> Function:
+        return lambda a: add(widen(lane_of(a, half, 0)), widen(lane_of(a, half, 1)))
 
-    return each(width, _on_any_values(pair))
+    return each(width, composed(pair, _widening(width, signed), integer.add(width)))
 
 
 def dot(width: int) -> Meaning:
-    widen, multiply, add = _widening(width, signed=True), integer.mul(width), integer.add(width)
+    half = width // 2
 
-    def product(a: Value, b: Value, half: int) -> Value:
-        return multiply(widen(lane_of(a, width // 2, half)), widen(lane_of(b, width // 2, half)))
+    def products(widen: Function, multiply: Function, add: Function) -> Function:
+        def product(a: Value, b: Value, index: int) -> Value:
+            return multiply(widen(lane_of(a, half, index)), widen(lane_of(b, half, index)))
 
-    return each(width, _on_any_values(lambda a, b: add(product(a, b, 0), product(a, b, 1))))
+        return lambda a, b: add(product(a, b, 0), product(a, b, 1))
+
+    parts = _widening(width, signed=True), integer.mul(width), integer.add(width)
+    return each(width, composed(products, *parts))
 
 
 def _on_any_values(function: Function) -> Meaning:
@@ -121,7 +136,7 @@ def replace(width: int) -> Meaning:
 
 
 def all_true(width: int) -> Meaning:
-    return monotone(lambda vector: int(all(lanes.split(vector, width, 128 // width))))
+    return monotone(lambda vector: int(all(split(vector, width))))
 
 
 def bitmask(width: int) -> Meaning:
@@ -129,8 +144,8 @@ def bitmask(width: int) -> Meaning:
 
 
 def _shuffle(a: int, b: int, indices: tuple[int, ...]) -> int:
-    source = (b << 128 | a).to_bytes(32, "little")
-    return int.from_bytes([source[index] for index in indices], "little")
+    source = (b << 128 | a).to_bytes(256, "little")
+    return int.from_bytes(bytes(indices).translate(source), "little")
 
 
 def _swizzle(a: int, indices: int) -> int:
