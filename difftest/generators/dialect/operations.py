@@ -29,6 +29,13 @@ def memref_type(array: Array) -> Type:
     return dialect.MemRefType((array.length,), exact_type(array.element))
 
 
+def _branch_shares(favour: frozenset[str]) -> tuple[float, ...]:
+    """How much of a case's control flow may be written with `cf` although `scf` could express it."""
+    if "cf.cond_br" in favour:
+        return (0, 0.3, 1, 1)
+    return (0,) if favour & {"scf.if", "scf.for"} else (0, 0, 0, 0.3, 1)
+
+
 class Style:
     """How one case writes what can be written in several ways."""
 
@@ -36,9 +43,9 @@ class Style:
         self.choices = choices
         self.profile = profile
         has_index = "index" in profile.features and self.allows("arith.index_cast")
-        self._uses_index = has_index and choices.chance(0.4)
-        self.hoists_constants = not choices.chance(0.3)
-        self.branch_share = choices.pick((0, 0, 0, 0.3, 1))
+        self._uses_index = has_index and choices.chance(0.5)
+        self.hoists_constants = not choices.chance(0.25)
+        self.branch_share = choices.pick(_branch_shares(profile.favour))
 
     def allows(self, *mnemonics: str) -> bool:
         return allows(self.profile, *mnemonics)
@@ -103,6 +110,21 @@ def _plain(frame: Frame, operation: Operation) -> Value:
     flags = frozenset() if operation.variant == ESSENTIAL else operation.flags
     operands = frame.get_all(operation.operands)
     return frame.builder.value(MNEMONICS[operation.name], *operands, flags=flags)
+
+
+def _select(frame: Frame, operation: Operation) -> Value:
+    """Guards need one even where the operation is not allowed."""
+    if (
+        frame.style.allows("arith.select")
+        or not frame.style.allows("scf.if")
+        or operation.operands[0].shape.lanes
+    ):
+        return _plain(frame, operation)
+    condition, *values = frame.get_all(operation.operands)
+    choice = frame.builder.if_(condition, [values[0].type], has_else=True)
+    for region, value in zip(choice.regions, values, strict=True):
+        frame.builder.at(region.entry).op("scf.yield", value)
+    return choice.result
 
 
 def _compare(frame: Frame, operation: Operation) -> Value:
@@ -188,6 +210,7 @@ def _assert(frame: Frame, operation: Operation) -> None:
 _Render = Callable[[Frame, Operation], Value | None]
 _BY_FORM: dict[str, _Render] = {
     "compare": _compare,
+    "select": _select,
     "bitcast": _bitcast,
     "overflow": _extended,
     "product": _extended,

@@ -4,7 +4,7 @@ from functools import lru_cache, partial
 
 from difftest.generators.profile import Profile
 from difftest.generators.ssa.sketch import Form
-from difftest.generators.ssa.target import Ability, Target
+from difftest.generators.ssa.target import Ability, Target, Theme
 from difftest.model.values import Shape
 
 # fmt: off
@@ -52,9 +52,22 @@ _FEATURES_OF_DIALECT = {
     "vector": ("vector", "vectors", "index"),
     "memref": ("memref", "index"),
 }
+# Each theme's weight, and the operations that it is rich in.
+_THEMES = {
+    Theme.PROBES: (8, ("arith.select",)),
+    Theme.LITERALS: (6, ("arith.constant",)),
+    Theme.REPEATS: (3, ("arith.addi",)),
+    Theme.BRANCHES: (4, ("scf.if", "cf.cond_br")),
+    Theme.LOOPS: (5, ("scf.for",)),
+    Theme.MEMORY: (2, ("memref.load",)),
+    Theme.SMALL_FUNCTIONS: (2, ()),
+    Theme.PROGRAM: (2, ()),
+}
+_FAVOUR = 40
 _FLOAT_FEATURES = {32: "floats", 64: "floats", 16: "f16", 128: "f128"}
 _FLAGS = (
-    ("overflow-flags", ("add", "sub", "mul", "shl", "trunc"), ("nsw", "nuw")),
+    ("overflow-flags", ("add", "sub", "mul", "shl"), ("nsw", "nuw")),
+    ("trunc-flags", ("trunc",), ("nsw", "nuw")),
     ("exact-flags", ("sdiv", "udiv", "lshr", "ashr"), ("exact",)),
     ("fast-math", ("fadd", "fsub", "fmul", "fdiv", "fneg"), ("nnan", "ninf", "nsz", "reassoc")),
     ("fast-math", ("fcmp", "minimum", "maximum"), ("nnan", "ninf")),
@@ -85,7 +98,9 @@ def target_for(profile: Profile) -> Target:
     abilities = {
         Ability.ODD_WIDTHS: "odd-widths" in features,
         Ability.WIDE_INTEGERS: "wide-integers" in features,
-        Ability.VECTORS: operators >= {"splat", "extractelement", "shufflevector"},
+        # Guards compare and select lane by lane.
+        Ability.VECTORS: "mixed-vectors" in features
+        and operators >= {"splat", "extractelement", "shufflevector"},
         Ability.UNORDERED_COMPARES: True,
         Ability.SWITCHES: allows_branches(profile) or allows_index_switch(profile),
         Ability.UNSIGNED_FOR: "unsigned-loops" in features,
@@ -101,8 +116,11 @@ def target_for(profile: Profile) -> Target:
         flags={name: flags for feature, names, flags in _FLAGS if feature in features for name in names},
         accepts=partial(_accepts, profile),
         stray_poison=0.1,
-        folding=0.25,
-        kernel_weight=12,
+        special_floats=0.1,  # they are written in hex, and a parser that gets that wrong would drown the rest
+        themes={
+            theme: weight * (_FAVOUR if profile.favour.intersection(mnemonics) else 1)
+            for theme, (weight, mnemonics) in _THEMES.items()
+        },
         movable_share=0.35,
         for_weight=20,
     )

@@ -6,7 +6,7 @@ from difftest.generators.profile import Profile
 from difftest.generators.ssa.memory import NEWER_UPDATES
 from difftest.generators.ssa.operators import DIVISIONS, LANE_FORMS, OPERATORS
 from difftest.generators.ssa.sketch import Form
-from difftest.generators.ssa.target import Ability, Target
+from difftest.generators.ssa.target import Ability, Target, Theme
 from difftest.ir.llvm.instructions import CASTS, FLAGS, OPCODES
 from difftest.ir.llvm.intrinsics import INTRINSICS
 from difftest.model.values import Kind, Shape
@@ -58,6 +58,16 @@ _ABILITIES = {
     Ability.CALLS: (),
     Ability.POINTERS: (),
 }
+_THEMES = {
+    Theme.PROBES: 24,
+    Theme.LITERALS: 1,
+    Theme.REPEATS: 1,
+    Theme.BRANCHES: 2,
+    Theme.LOOPS: 10,
+    Theme.MEMORY: 2,
+    Theme.SMALL_FUNCTIONS: 2,
+    Theme.PROGRAM: 3,
+}
 _FLOAT_FEATURES = {32: "floats", 64: "floats", 16: "half", 128: "fp128"}
 # On x86-64 the C library's `long double` is another format, so fp128 gets only what needs no such call.
 _QUAD_OPERATORS = frozenset(
@@ -87,8 +97,8 @@ def target_for(profile: Profile) -> Target:
         flags=_flags(features),
         accepts=partial(_accepts, features),
         stray_poison=0.8,
-        folding=0.04,
-        kernel_weight=5,
+        special_floats=1,
+        themes=_THEMES,
         movable_share=0.12,
         for_weight=3,
     )

@@ -104,10 +104,11 @@ def switch(writer: Writer, size: int, fill: Filler) -> None:
     _offer_choice(writer, selector, [arm] * (len(keys) + 1), keys)
 
 
-def division_by(writer: Writer, divisor: Value) -> None:
+def division_by(writer: Writer, divisor: Value) -> Value | None:
     names = [name for name in sorted(DIVISIONS) if writer.swarm.supports(name, divisor.shape, divisor.shape)]
-    if names:
-        writer.apply(writer.choices.pick(names), [writer.operand_or_literal(divisor.shape), divisor])
+    if not names:
+        return None
+    return writer.apply(writer.choices.pick(names), [writer.operand_or_literal(divisor.shape), divisor])
 
 
 def near_miss(writer: Writer, size: int, fill: Filler) -> None:
@@ -144,9 +145,14 @@ def dead_branch(writer: Writer, size: int, fill: Filler) -> None:
 
     def arm() -> None:
         writer.is_dead = True
-        if choices.chance(0.6):
+        kind, shifts = choices.below(4), [name for name in sorted(SHIFTS) if writer.swarm.offers(name)]
+        if kind < 2:
             division_by(writer, writer.number(shape, choices.pick((0, 0, -1))))
-        operate(writer, writer.literal(writer.shape()))
+        elif kind == 2 and shifts:
+            count = writer.number(shape, choices.pick((shape.bits, -1, 2 * shape.bits)))
+            writer.apply(choices.pick(shifts), [writer.operand_or_literal(shape), count])
+        else:
+            operate(writer, writer.literal(writer.shape()))
 
     _offer_choice(writer, never, [arm, _nothing])
 

@@ -63,7 +63,7 @@ class _ArgumentDrawer:
                 arguments.append(self._trip_count(writer.trip_counts[param]))
                 continue
             shape = writer.cut_params.get(param, param.shape)
-            drawn.append(Literal(shape, self._value(writer, shape, drawn)))
+            drawn.append(Literal(shape, writer.swarm.tamed(shape, self._value(writer, shape, drawn))))
             spare = self._choices.bits(param.shape.bits - shape.bits) if shape is not param.shape else 0
             arguments.append(drawn[-1].bits | spare << shape.bits)
         return tuple(arguments)

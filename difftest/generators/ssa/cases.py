@@ -9,20 +9,31 @@ from difftest.generators.ssa.calls import Arguments, draw_calls
 from difftest.generators.ssa.guards import with_guards
 from difftest.generators.ssa.sketch import Form, Function, Role, Sketch
 from difftest.generators.ssa.swarm import Swarm
-from difftest.generators.ssa.target import Ability, Target
+from difftest.generators.ssa.target import Ability, Target, Theme
 from difftest.generators.ssa.writer import Writer
 from difftest.model.cases import Call
 
+# What writes a theme's functions, and how much of the case's size they take. Unrolling multiplies a loop.
+_PIECES: dict[Theme, tuple[Callable[[Writer], None], float]] = {
+    Theme.PROBES: (functions.probe, 0.75),
+    Theme.LITERALS: (functions.literal_probe, 0.75),
+    Theme.REPEATS: (functions.repetition, 0.75),
+    Theme.BRANCHES: (functions.branching, 0.5),
+    Theme.LOOPS: (functions.kernel, 0.25),
+    Theme.MEMORY: (functions.accesses, 0.4),
+    Theme.SMALL_FUNCTIONS: (functions.small, 0.5),
+}
+_NEEDED_FORMS = {Theme.BRANCHES: Form.CHOICE, Theme.LOOPS: Form.FOR}
+_BUNDLED = frozenset((Theme.PROBES, Theme.LITERALS, Theme.REPEATS))
 _BUNDLE_SIZES = (1, 2, 4, 6, 8, 8)
 
 
 class _Draft:
-    def __init__(self, choices: Choices, target: Target) -> None:
+    def __init__(self, choices: Choices, target: Target, size: int) -> None:
         self.choices = choices
-        self.swarm = Swarm(choices, target)
+        self.swarm = Swarm(choices, target, size)
         self.sketch = Sketch()
         self.exports: list[Writer] = []
-        self.bundles = False
 
     def add(self, role: Role, write: Callable[[Writer], None]) -> int:
         """Gives about how many instructions the function has."""
@@ -34,21 +45,9 @@ class _Draft:
             self.exports.append(writer)
         return writer.written + 1
 
-    def probes(self, size: int) -> None:
-        self.bundles = True
-        size = size * 3 // 4
+    def pieces(self, size: int, write: Callable[[Writer], None]) -> None:
         while size > 0:
-            size -= self.add(Role.EXPORT, functions.probe)
-
-    def kernels(self, size: int) -> None:
-        size //= 4  # and unrolling multiplies a loop
-        while size > 0:
-            size -= self.add(Role.EXPORT, functions.kernel)
-
-    def small_functions(self, size: int) -> None:
-        size //= 2
-        while size > 0:
-            size -= self.add(Role.EXPORT, partial(functions.body, size=self.choices.between(4, 20)))
+            size -= self.add(Role.EXPORT, write)
 
     def program(self, size: int) -> None:
         choices = self.choices
@@ -65,22 +64,26 @@ class _Draft:
 
 def draw_case(choices: Choices, target: Target, size: int) -> tuple[Sketch, tuple[Call, ...]]:
     """The sketch has its guards, and is defined on the calls."""
-    draft = _Draft(choices, target)
-    kernel_weight = target.kernel_weight if Form.FOR in target.forms else 0
-    kinds = [
-        (draft.probes, 12),
-        (draft.kernels, kernel_weight),
-        (draft.small_functions, 2),
-        (draft.program, 3),
-    ]
-    choices.weighted(kinds)(max(size, 4))
+    draft = _Draft(choices, target, size)
+    theme = choices.weighted([each for each in target.themes.items() if _is_possible(each[0], target)])
+    if theme is Theme.PROGRAM:
+        draft.program(max(size, 4))
+    else:
+        write, share = _PIECES[theme]
+        draft.pieces(max(int(size * share), 1), write)
     arguments = draw_calls(draft.exports)
-    if draft.bundles and draft.swarm.can(Ability.SEVERAL_RESULTS):
+    if theme in _BUNDLED and draft.swarm.can(Ability.SEVERAL_RESULTS):
         arguments = _bundled(choices, arguments)
         draft.sketch.functions = list(arguments)
     for function in draft.sketch.functions:
         function.statements = with_guards(function.statements)
     return draft.sketch, tuple(Call(f.name, each) for f, drawn in arguments.items() for each in drawn)
+
+
+def _is_possible(theme: Theme, target: Target) -> bool:
+    if theme is Theme.MEMORY:
+        return target.operators >= {"load", "store"}
+    return theme not in _NEEDED_FORMS or _NEEDED_FORMS[theme] in target.forms
 
 
 def _bundled(choices: Choices, probes: dict[Function, list[Arguments]]) -> dict[Function, list[Arguments]]:

@@ -1,28 +1,40 @@
-"""Nests of selects and logic whose compares all test one value, against constants that lie close together.
+"""Nests of selects, branches and logic that all test one value, against constants that lie close together.
 
 Optimisers turn these into minima, clamps, range tests and saturating operations, under side conditions on
 the predicates and the constants. No table could list the ways to get those wrong, so this is a grammar.
 """
 
-from difftest.generators.ssa.sketch import Constant, Value
+from functools import partial
+
+from difftest.generators.ssa.branches import choose, division_by
+from difftest.generators.ssa.expressions import operate
+from difftest.generators.ssa.sketch import BOOL, Constant, Value, with_lanes
+from difftest.generators.ssa.target import Ability
 from difftest.generators.ssa.writer import Writer
 from difftest.generators.values import related_value
 from difftest.ir.numerics import lanes
 from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
-from difftest.ir.numerics.integers import sign_bit
-from difftest.model.values import Kind
+from difftest.ir.numerics.integers import sign_bit, wrap
+from difftest.model.values import Kind, Shape
 
 
 def decision(writer: Writer) -> Value:
-    made = _Decision(writer)
+    made = _Decision(writer, writer.shape())
     return made.logic() if writer.choices.chance(0.15) else made.choice(writer.choices.pick((2, 1, 2, 2, 3)))
 
 
+def branching_decision(writer: Writer) -> Value:
+    """What a branch has found out about a value may settle a later branch, or an operation in its arm."""
+    made = _BranchingDecision(writer, with_lanes(writer.shape(), None))
+    result = made.nest(writer.choices.pick((2, 1, 2, 3)))
+    return writer.offer(made.then(result) if writer.choices.chance(0.35) else result)
+
+
 class _Decision:
-    def __init__(self, writer: Writer) -> None:
+    def __init__(self, writer: Writer, shape: Shape) -> None:
         self._writer = writer
         self._choices = writer.choices
-        self._shape = writer.shape()
+        self._shape = shape
         self._is_float = self._shape.kind is Kind.FLOAT
         self._subject = writer.operand(self._shape)
         self._rival = (
@@ -98,3 +110,67 @@ class _Decision:
         if kind < 18 and writer.swarm.offers("sub"):
             return writer.apply("sub", [writer.number(self._shape, 0), self._subject])
         return self._derived(choices.pick(("add", "sub", "or", "xor", "and")))
+
+
+class _BranchingDecision(_Decision):
+    def __init__(self, writer: Writer, shape: Shape) -> None:
+        super().__init__(writer, shape)
+        self._conditions: list[Value] = []
+        self._keys: list[int] = []
+        has_keys = not self._is_float and 1 < shape.bits <= 64 and writer.swarm.can(Ability.SWITCHES)
+        self._switch_share = self._choices.pick((0, 0.3, 0.9)) if has_keys else 0
+
+    def nest(self, depth: int) -> Value:
+        choices = self._choices
+        if choices.chance(self._switch_share):
+            selector, keys = self._subject, self._draw_keys()
+        else:
+            selector, keys = self._condition(), ()
+        count = len(keys) + 1 if keys else 2
+        deep = choices.below(count)
+        depths = [depth - 1 if at == deep else 0 for at in range(count)]
+        return choose(self._writer, selector, [partial(self._arm, each) for each in depths], keys)[0]
+
+    def then(self, result: Value) -> Value:
+        """Another branch, on what the first one gave or on what it tested."""
+        self._seen.append(result)
+        if self._choices.chance(0.6):
+            self._subject = result
+        last = self.nest(1)
+        return last if self._subject is result else self._writer.mix(last, [result])
+
+    def _condition(self) -> Value:
+        choices = self._choices
+        if self._conditions and choices.chance(0.25):
+            return choices.pick(self._conditions)
+        if choices.chance(0.05):
+            return Constant(BOOL, choices.below(2))
+        self._conditions.append(self.logic() if choices.chance(0.15) else self._test())
+        return self._conditions[-1]
+
+    def _draw_keys(self) -> tuple[int, ...]:
+        choices, width = self._choices, self._shape.bits
+        if not self._keys:
+            first, step = self._bound().bits, choices.pick((1, 1, 2, 16, 0))
+            self._keys = [wrap(first + at * step, width) if step else self._bound().bits for at in range(5)]
+            for key in self._keys:
+                self._writer.pool.remember(self._shape, key)
+        return tuple(dict.fromkeys(choices.sample(self._keys, choices.between(1, 4))))
+
+    def _arm(self, depth: int) -> list[Value]:
+        seen, conditions = len(self._seen), len(self._conditions)
+        value = self.nest(depth) if depth else self._work()
+        del self._seen[seen:], self._conditions[conditions:]
+        return [self._writer.mix(value, [each for each in self._writer.leftovers() if each is not value])]
+
+    def _work(self) -> Value:
+        writer, kind = self._writer, self._choices.below(10)
+        if kind == 9 and self._conditions and writer.swarm.offers("select"):
+            return writer.apply("select", [self._choices.pick(self._conditions), self._leaf(), self._leaf()])
+        if kind == 8 and not self._is_float:
+            return division_by(writer, self._subject) or self._leaf()
+        if kind >= 5:
+            value = operate(writer, self._subject)
+            if writer.can_convert(value.shape, self._shape):
+                return writer.convert(value, self._shape)
+        return self._leaf()

@@ -1,7 +1,7 @@
 """The kinds of function: tiny probes of a few operators, loop kernels, and whole programs with helpers."""
 
-from difftest.generators.ssa import branches, loops, memory
-from difftest.generators.ssa.decisions import decision
+from difftest.generators.ssa import branches, loops, memory, nests, repeats
+from difftest.generators.ssa.decisions import branching_decision, decision
 from difftest.generators.ssa.expressions import expression, idiom, operate
 from difftest.generators.ssa.sketch import BOOL, I32, I64, Constant, Form, Role, Value, integer, with_lanes
 from difftest.generators.ssa.statements import call_helper, draw_filler, invoke
@@ -67,6 +67,63 @@ def probe(writer: Writer) -> None:
     finish(writer)
 
 
+def literal_probe(writer: Writer) -> None:
+    """For the folders: one or two operators on literals, or code that must not be folded as it never runs."""
+    choices = writer.choices
+    writer.literal_share = choices.pick((1, 1, 1, 0.6))
+    kind = choices.below(20)
+    if kind == 19 and Form.CHOICE in writer.swarm.target.forms:
+        writer.literal_share = 0
+        branches.dead_branch(writer, 0, draw_filler(choices, writer.swarm))
+    elif kind >= 17:
+        idiom(writer)
+    else:
+        value = operate(writer, evenly=choices.chance(0.5))
+        if kind >= 13:
+            operate(writer, value)
+    finish(writer)
+
+
+def repetition(writer: Writer) -> None:
+    choices = writer.choices
+    writer.eagerness = 0.4
+    if choices.chance(0.5):
+        repeats.regrouping(writer)
+    else:
+        operate(writer, evenly=choices.chance(0.5))
+        for _ in range(choices.between(1, 3)):
+            repeats.twin(writer)
+    finish(writer)
+
+
+def branching(writer: Writer) -> None:
+    choices = writer.choices
+    writer.eagerness, writer.literal_share = 0.5, choices.pick((0, 0, 0, 0.5))
+    if choices.chance(0.5):
+        branching_decision(writer)
+    else:
+        kinds = [branches.near_miss, branches.dead_branch, branches.branch]
+        kinds += [branches.switch] * writer.swarm.can(Ability.SWITCHES)
+        kinds += [branches.graph] * (Form.GRAPH in writer.swarm.target.forms)
+        choices.pick(kinds)(writer, choices.between(1, 4), draw_filler(choices, writer.swarm))
+    finish(writer)
+
+
+def accesses(writer: Writer) -> None:
+    """Loads and stores that may or may not touch the same place."""
+    choices = writer.choices
+    del writer.shapes[1:]
+    if choices.chance(0.3) and writer.swarm.offers("allocate"):
+        memory.allocate(writer)
+    if choices.chance(0.5) and Form.FOR in writer.swarm.target.forms:
+        nests.accumulation(writer)
+    else:
+        kinds = (memory.load, memory.store, memory.update, repeats.twin, memory.neighbours, memory.bytewise)
+        for _ in range(choices.between(2, 5)):
+            choices.weighted(list(zip(kinds, (4, 4, 2, 3, 1, 1), strict=True)))(writer)
+    finish(writer)
+
+
 def _vary_use(writer: Writer, value: Value) -> None:
     """Instruction selection fuses a value into the branch, the store or the extension that uses it."""
     choices, shape = writer.choices, value.shape
@@ -85,23 +142,27 @@ def _vary_use(writer: Writer, value: Value) -> None:
 
 
 def kernel(writer: Writer) -> None:
-    """One loop, one small nest or one tangle of blocks, with little around it."""
+    """One loop or one small nest, with little around it."""
     choices = writer.choices
-    writer.eagerness = 0.4
+    writer.eagerness, writer.literal_share = 0.4, choices.pick((0, 0, 0, 0, 0.5))
     writer.shapes = [with_lanes(shape, None) for shape in writer.shapes]
     fill = draw_filler(choices, writer.swarm)
 
     def inner(writer: Writer, size: int) -> None:
         loops.loop(writer, size, fill, plain=choices.chance(0.5))
 
-    kind = choices.below(11)
-    if kind == 10 and Form.GRAPH in writer.swarm.target.forms:
-        branches.graph(writer, choices.between(2, 12), fill)
+    kind, most = choices.below(10), 6 if writer.swarm.has_long_loops else 3
+    if choices.chance(writer.swarm.target.movable_share * 0.7):
+        nests.perfect_nest(writer)
     else:
-        loops.loop(writer, choices.between(1, 6), inner if kind >= 8 else fill, plain=kind < 5)
+        loops.loop(writer, choices.between(1, most), inner if kind == 9 else fill, plain=kind < 5)
     if choices.chance(0.3):
         expression(writer, writer.newest_unused())
     finish(writer)
+
+
+def small(writer: Writer) -> None:
+    body(writer, writer.choices.between(4, 20))
 
 
 def body(writer: Writer, size: int) -> None:

@@ -60,7 +60,7 @@ def _trip_count(writer: Writer, shape: Shape, most: int) -> Value:
     outer = [counter for counter in writer.counters if counter.shape == shape]
     if outer and choices.chance(0.25):  # a triangular nest
         return writer.hidden("and", [choices.pick(outer), writer.number(shape, 7)])
-    if choices.chance(0.2):
+    if choices.chance(0.2 + writer.literal_share):
         return writer.number(shape, choices.pick((most, most // 2, choices.between(0, most), 1)))
     if writer.function.role is Role.EXPORT and not choices.chance(0.25):
         count = writer.param(shape)
@@ -113,7 +113,8 @@ class _Loop:
         if writer.repeats > 4:
             self._most = 3 if writer.repeats > 16 else 5
         else:
-            self._most = choices.pick((66, 66, 34, 130) if plain else (4, 9, 4, 18)) // writer.repeats + 1
+            is_long = plain and writer.swarm.has_long_loops
+            self._most = choices.pick((66, 66, 34, 130) if is_long else (4, 9, 4, 18)) // writer.repeats + 1
         self._shape = choices.pick(_COUNTER_SHAPES)
         if choices.chance(0.4) and 8 <= (usual := writer.integer_shape()).bits <= I64.bits:
             self._shape = usual
@@ -149,18 +150,16 @@ class _Loop:
         writer.counters.append(counter)
         writer.repeats *= self._most
         movable = writer.swarm.target.movable_share
-        if choices.chance(
-            movable
-        ):  # its one use is a step of affine arithmetic, which can move into the bounds
+        if choices.chance(movable):
+            # Its one use is a step of affine arithmetic, which can move into the bounds.
             name = choices.pick(("mul", "add", "mul", "sub", "shl"))
             scaled = [counter, writer.literal(counter.shape) if choices.chance(0.5) else self._invariant()]
+            name = name if writer.swarm.offers(name) else "add"
             writer.counters[-1] = writer.apply(name, scaled[:: choices.pick((1, 1, -1))])
         else:
             writer.offer(counter, needs_use=choices.chance(0.5))
-        if choices.chance(
-            movable / 2 if self._plain else movable
-        ):  # defined only because no trip is made when it is 0
-            division_by(writer, self._count)
+        if choices.chance(movable / 2 if self._plain else movable):
+            division_by(writer, self._count)  # defined only because no trip is made when it is 0
         following = (self._plain_trip if self._plain else self._any_trip)(counter, carried)
         writer.repeats //= self._most
         writer.counters.pop()
@@ -264,17 +263,9 @@ class _Loop:
         writer = self._writer
         unsigned = writer.swarm.can(Ability.UNSIGNED_FOR) and writer.choices.chance(0.3)
         counting = self._counting(["ult" if unsigned else "slt"])
-        head, body = self._head(), Block()
-        counter, *carried = head.params
-        exit_ = _block_for(carried)
-        with writer.scope(head):
-            head.jump = Jump([Edge(body, []), Edge(exit_, carried)], counting.test(writer, counter))
-        with writer.scope(body):
-            following, advanced = self._work(counter, carried), Value(counter.shape)
-            flags = frozenset(["nuw" if unsigned else "nsw"])
-            writer.append(Operation("add", [counter, counting.step], advanced, ESSENTIAL, flags=flags))
-            body.jump = Jump([Edge(head, [advanced, *following])])
-        self._finish(Form.FOR, Edge(head, [counting.start, *self._initial]), [head, body], exit_)
+        bounds = counting.start, counting.limit, counting.step
+        for result in for_loop(writer, bounds, self._initial, self._work, unsigned=unsigned):
+            writer.offer(result)
 
     def tested_first(self) -> None:
         """It may also leave from the middle of a trip, if the IR has the means."""
@@ -341,6 +332,30 @@ class _Loop:
 
 def _block_for(values: Sequence[Value]) -> Block:
     return Block([Value(value.shape) for value in values])
+
+
+def for_loop(
+    writer: Writer,
+    bounds: tuple[Value, Value, Value],
+    initial: Sequence[Value],
+    trip: Callable[[Value, list[Value]], Sequence[Value]],
+    *,
+    unsigned: bool = False,
+) -> list[Value]:
+    """From a start up to a limit by a step. `trip` turns the counter and the carried values into the next."""
+    start, limit, step = bounds
+    head, body, exit_ = _block_for([start, *initial]), Block(), _block_for(initial)
+    counter, *carried = head.params
+    with writer.scope(head):
+        goes_on = writer.hidden("icmp", [counter, limit], BOOL, "ult" if unsigned else "slt")
+        head.jump = Jump([Edge(body, []), Edge(exit_, carried)], goes_on)
+    with writer.scope(body):
+        following, advanced = trip(counter, carried), Value(counter.shape)
+        flags = frozenset(["nuw" if unsigned else "nsw"])
+        writer.append(Operation("add", [counter, step], advanced, ESSENTIAL, flags=flags))
+        body.jump = Jump([Edge(head, [advanced, *following])])
+    writer.append(Flow(Form.FOR, Jump([Edge(head, [start, *initial])]), [head, body], exit_))
+    return exit_.params
 
 
 def loop(writer: Writer, size: int, fill: Filler, *, plain: bool = False) -> None:

@@ -41,7 +41,9 @@ def element_shape(writer: Writer) -> Shape:
 
 def new_global(writer: Writer, element: Shape, length: int, *, writable: bool = True) -> Global:
     choices = writer.choices
-    edges = [writer.pool.draw(element) for _ in range(min(length, 12))]
+    edges = [
+        writer.swarm.tamed(element, writer.pool.draw(element), in_table=True) for _ in range(min(length, 12))
+    ]
     wild = 0.5 if element.kind is Kind.INT and choices.chance(0.7) else 0
     contents = tuple(
         choices.bits(element.bits) if choices.chance(wild) else choices.pick(edges) for _ in range(length)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from difftest.generators.choices import Choices
-from difftest.generators.ssa import branches, loops, memory
+from difftest.generators.ssa import branches, loops, memory, repeats
 from difftest.generators.ssa.branches import Filler
 from difftest.generators.ssa.decisions import decision
 from difftest.generators.ssa.expressions import idiom, operate
@@ -89,6 +89,8 @@ _KINDS = (
     _Kind(_chain, 30, 1),
     _Kind(idiom, 12, 0.85),
     _Kind(decision, 3, 0.5, ("select",)),
+    _Kind(repeats.twin, 4, 0.4),
+    _Kind(repeats.regrouping, 2, 0.3),
     _Kind(_unused, 2, 0.3, ("add", "sub", "mul", "shl")),
     _Kind(_assume, 2, 0.15, ("assume",)),
     _Kind(memory.load, 6, 0.6, ("load",)),

@@ -4,6 +4,8 @@ from difftest.generators.choices import Choices
 from difftest.generators.idioms import Idiom, all_idioms
 from difftest.generators.ssa.operators import GROUP_SHARES, LANE_FORMS, OPERATORS, Operator
 from difftest.generators.ssa.target import Ability, Target
+from difftest.ir.numerics import lanes
+from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
 from difftest.model.values import Kind, Shape
 
 MACHINE_WIDTHS = (32, 64, 8, 16)
@@ -11,13 +13,15 @@ _USUAL_WIDTHS = ((32, 5), (64, 3), (8, 3), (16, 2))
 _USUAL_FLOATS = (32, 64)
 _RARE_FLOAT_SHARES = {16: 0.12, 128: 0.06}
 _REGISTER_BITS = (128, 128, 256, 64, 512)
+_SIZE_FOR_LONG_LOOPS = 60  # they come with long arrays
 _MOST_LANES = 32
 _MOST_VECTOR_BITS = 1024
 
 
 class Swarm:
-    def __init__(self, choices: Choices, target: Target) -> None:
+    def __init__(self, choices: Choices, target: Target, size: int) -> None:
         self._choices = choices
+        self.has_long_loops = size >= _SIZE_FOR_LONG_LOOPS
         self.target = target
         self.supports = target.supports
         self.can = target.abilities.__contains__
@@ -31,7 +35,7 @@ class Swarm:
         self.flag_share = choices.pick((0, 0, 0.1, 0.3, 0.6))
         self.has_fast_math = choices.chance(0.25)
         self.stray_poison = choices.chance(target.stray_poison)
-        self.folds = choices.chance(target.folding)
+        self._has_special_floats = choices.chance(target.special_floats)
         groups = {group for group, share in GROUP_SHARES.items() if choices.chance(share / 100)}
         self._left_out = {name for name, row in OPERATORS.items() if row.group not in groups}
         self._menus: dict[tuple[Kind, bool, bool], list[Operator]] = {}
@@ -80,6 +84,16 @@ class Swarm:
 
     def offers(self, name: str) -> bool:
         return name in self.target.operators and name not in self._left_out
+
+    def tamed(self, shape: Shape, bits: int, *, in_table: bool = False) -> int:
+        """The value, or a plainer one if it is a special float and the case is to have none."""
+        if shape.kind is not Kind.FLOAT or self._has_special_floats:
+            return bits
+        form = FORMAT_OF_WIDTH[shape.lane_bits]
+        if shape.lanes is None and not in_table:
+            return form.nan if form.is_signalling(bits) else bits
+        parts = lanes.split(bits, form.width, shape.lanes or 1)
+        return lanes.join((part if form.is_finite(part) else form.one for part in parts), form.width)
 
     @property
     def has_vectors(self) -> bool:

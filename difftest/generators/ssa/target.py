@@ -21,6 +21,19 @@ class Ability(Enum):
     POINTERS = auto()  # an array can be chosen at run time, carried by a loop, and passed on
 
 
+class Theme(Enum):
+    """What a case is made of."""
+
+    PROBES = auto()
+    LITERALS = auto()  # probes on literals, for the folders
+    REPEATS = auto()  # the same work twice or nearly, and long sums
+    BRANCHES = auto()
+    LOOPS = auto()
+    MEMORY = auto()
+    SMALL_FUNCTIONS = auto()
+    PROGRAM = auto()
+
+
 @dataclass(frozen=True, slots=True)
 class Target:
     """Loop counters and guards use the most basic operators even if `operators` leaves them out."""
@@ -32,8 +45,8 @@ class Target:
     flags: Mapping[str, tuple[str, ...]]  # by operator
     accepts: Callable[[str, Shape, Shape], bool]  # an operator, from one shape to another
     stray_poison: float  # the share of cases that may compute poison where it changes nothing
-    folding: float  # the share of cases that compute much on literals alone
-    kernel_weight: int  # of cases that are all loops, where all other cases together have 17
+    special_floats: float  # the share of cases with signalling NaNs, and with infinities or NaNs in tables
+    themes: Mapping[Theme, int]  # their weights
     movable_share: float  # how often a loop holds each thing that an optimiser would like to move out
     for_weight: int  # of plain counted loops, where all other loops together have 8
 

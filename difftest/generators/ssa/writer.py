@@ -55,9 +55,11 @@ class Writer:
         self.shapes = [swarm.shape() for _ in range(choices.pick((1, 1, 2, 3)))]
         self.most_params = 6
         self.eagerness = 0.15  # how often an operand is a new parameter, though another value would do
+        self.literal_share = 0.0  # how often it is a literal, though it need not be
         self.trip_counts: dict[Value, int] = {}  # the parameters that bound loops, and the most for each
         self.cut_params: dict[Value, Shape] = {}  # those of which only the low bits are used
         self.arrays: list[Array] = []
+        self.operations: list[Operation] = []  # those that are in scope
         self.counters: list[Value] = []  # of the loops around here
         self.repeats = 1  # about how often the code here runs in one call
         self.depth = 0
@@ -92,7 +94,7 @@ class Writer:
     @contextmanager
     def scope(self, block: Block | None = None) -> Iterator[None]:
         """What is made inside is out of scope afterwards. Statements go to the block, if one is given."""
-        outer = self.statements, self._local, len(self.arrays), self.depth, self.is_dead
+        outer = self.statements, self._local, len(self.arrays), len(self.operations), self.depth, self.is_dead
         self._local = []
         if block is not None:
             self.statements = block.statements
@@ -101,8 +103,8 @@ class Writer:
         for value in self._local:
             self._visible[value.shape].remove(value)
         self.use(self._local)
-        self.statements, self._local, array_count, self.depth, self.is_dead = outer
-        del self.arrays[array_count:]
+        self.statements, self._local, array_count, operation_count, self.depth, self.is_dead = outer
+        del self.arrays[array_count:], self.operations[operation_count:]
 
     def append(self, statement: Operation | Invocation | Flow) -> None:
         self.statements.append(statement)
@@ -130,7 +132,8 @@ class Writer:
         operands = list(operands)
         if (name in SHIFTS or name in DIVISIONS) and isinstance(operands[1], Constant) and not self.is_dead:
             operands[1] = self._harmless(name, operands[1])
-        self.append(Operation(name, operands, result, variant, numbers, self._draw_flags(name)))
+        self.operations.append(Operation(name, operands, result, variant, numbers, self._draw_flags(name)))
+        self.append(self.operations[-1])
         return result
 
     def apply(
@@ -157,6 +160,7 @@ class Writer:
         return flags if swarm.has_fast_math else flags - FAST_MATH_FLAGS
 
     def constant(self, shape: Shape, bits: int) -> Constant:
+        bits = self.swarm.tamed(shape, bits)
         self.pool.remember(shape, bits)
         return Constant(shape, bits)
 
@@ -164,7 +168,7 @@ class Writer:
         return Constant(shape, lanes.splat(number, shape.lane_bits, shape.lanes or 1))
 
     def literal(self, shape: Shape) -> Constant:
-        return Constant(shape, self.pool.literal(shape))
+        return self.constant(shape, self.pool.draw(shape))
 
     def shape(self) -> Shape:
         return self.choices.pick(self.shapes)
@@ -214,7 +218,7 @@ class Writer:
 
     def _draw_operand(self, shape: Shape) -> Value:
         choices = self.choices
-        if self.swarm.folds and choices.chance(0.6):
+        if self.literal_share and choices.chance(self.literal_share):
             return self.literal(shape)
         visible = self._visible[shape]
         unused = [value for value in visible[-6:] if value in self._unused]
@@ -255,7 +259,7 @@ class Writer:
         shape, choices = left.shape, self.choices
         if right is None and left not in self.function.params and choices.chance(0.35):
             nudge = choices.pick((0, 0, 1, -1)) if shape.kind is Kind.INT else 0
-            right = Constant(shape, self.pool.draw(shape), left, nudge)
+            right = Constant(shape, self.swarm.tamed(shape, self.pool.draw(shape)), left, nudge)
         self.use([left])
         operands = [left, right or self.operand_or_literal(shape)]
         name = "fcmp" if shape.kind is Kind.FLOAT else "icmp"

@@ -37,6 +37,14 @@ def context() -> Any:
     return made
 
 
+@functools.lru_cache(maxsize=1)
+def parse(text: str) -> Any:
+    """Copying costs a small part of this, and one program is given to several passes."""
+    module = Parser(context(), text).parse_module()
+    module.verify()
+    return module
+
+
 def text_of(module: Any) -> str:
     """In the generic form, which shows what the passes made and tests no operation's own printer."""
     stream = io.StringIO()
@@ -178,8 +186,7 @@ def run(request: dict[str, Any]) -> Iterator[dict[str, Any]]:
         yield describe()
         return
     try:
-        module = Parser(context(), request["program"]).parse_module()
-        module.verify()
+        module = parse(request["program"]).clone()
     except Exception as error:  # xDSL has only a part of MLIR, and refuses the rest in many ways
         yield {"status": "unsupported", "reason": "a program that xDSL cannot read", "detail": str(error)}
         return

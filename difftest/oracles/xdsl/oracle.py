@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from difftest.generators.choices import Choices
 from difftest.ir.dialect import Module, clone, format_module, parse_module, walk
@@ -24,22 +24,34 @@ NO_PASSES = "none"
 ROUND_TRIP = "the parser or the printer"
 
 _UNROLL = "scf-for-loop-unroll"
-_WEIGHTS = {
-    "canonicalize": 8,
-    "cse": 2,
-    "dce": 1,
-    "constant-fold-interp": 4,
-    "control-flow-hoist": 2,
-    "licm": 3,
-    "loop-hoist-memref": 1,
-    "scf-for-loop-flatten": 2,
-    "scf-for-loop-range-folding": 3,
-    _UNROLL: 2,
-    "convert-scf-to-cf": 2,
-    "convert-arith-to-varith+convert-varith-to-arith": 1,  # we cannot run what is between the two
+_TO_VARITH, _FROM_VARITH = "convert-arith-to-varith", "convert-varith-to-arith"
+
+
+class _Pass(NamedTuple):
+    weight: int
+    works_on: str = ""  # operations, of which a case should have one
+
+
+_PASSES = {
+    "canonicalize": _Pass(12, "arith.constant arith.select cf.cond_br scf.for"),
+    "cse": _Pass(2, "arith.addi memref.load"),
+    "dce": _Pass(1),
+    "constant-fold-interp": _Pass(5, "arith.constant"),
+    "control-flow-hoist": _Pass(2, "scf.if"),
+    "licm": _Pass(3, "scf.for"),
+    "loop-hoist-memref": _Pass(2, "memref.load"),
+    "scf-for-loop-flatten": _Pass(2, "scf.for"),
+    "scf-for-loop-range-folding": _Pass(3, "scf.for"),
+    _UNROLL: _Pass(1, "scf.for"),
+    "convert-scf-to-cf": _Pass(2, "scf.if scf.for scf.index_switch"),
+    # We cannot run what is between these.
+    f"{_TO_VARITH}+{_FROM_VARITH}": _Pass(1, "arith.addi"),
+    f"{_TO_VARITH}+varith-fuse-repeated-operands+{_FROM_VARITH}": _Pass(1, "arith.addi"),
 }
+_WEIGHTS = {name: each.weight for name, each in _PASSES.items()}
 _INTERPRETER_SHARE = 0.2
-_MOST_DRAWN = 3
+_PIPELINE_LENGTHS = (1, 1, 1, 2, 3)
+_FURTHER_PASSES = 2  # the driver parses a case only once
 
 # It keeps every float in a Python float, which is too narrow for f128.
 _FEATURES = LANGUAGE.features - {"exact-flags", "unsigned-loops", "indirect-calls", "f128", "foreign"}
@@ -53,6 +65,7 @@ class Xdsl(Engine):
     ir = "dialect"
     summary = "xDSL's passes, and its interpreter"
     cost = 15.0
+    case_size = 32  # it is slow to parse, and a small case holds one bug at a time
     oldest_release = "0.70.0"
     driver = Path(__file__).with_name("driver.py")
 
@@ -80,15 +93,34 @@ class Xdsl(Engine):
         kind = "interpreted" if options["passes"] == NO_PASSES else "operations"
         return LANGUAGE.operators - self._catalogue[kind]
 
+    def favoured_operators(self, options: Options) -> frozenset[str]:
+        passes = options["passes"]
+        return frozenset(
+            " ".join(it.works_on for name, it in _PASSES.items() if passes.startswith(name)).split()
+        )
+
     def variations(self) -> Sequence[Options]:
         return [{"passes": value} for value in (NO_PASSES, *_WEIGHTS)]
 
     def draw(self, option: Option, choices: Choices) -> str:
         if choices.chance(_INTERPRETER_SHARE):
             return NO_PASSES
-        known = [item for item in _WEIGHTS.items() if not self.conflict({"passes": item[0]})]
-        count = choices.pick(range(1, _MOST_DRAWN + 1))
-        return "+".join(dict.fromkeys(choices.weighted(known) for _ in range(count)))
+        count = choices.pick(_PIPELINE_LENGTHS)
+        return "+".join(dict.fromkeys(choices.weighted(self._weights) for _ in range(count)))
+
+    @cached_property
+    def _weights(self) -> list[tuple[str, int]]:
+        return [(name, weight) for name, weight in _WEIGHTS.items() if not self.conflict({"passes": name})]
+
+    def further_options(self, case: Case[Module], first: Options, choices: Choices) -> Sequence[Options]:
+        """Other passes that have something to work on."""
+        present = LANGUAGE.count_operators(case.program).keys()
+        fitting = [
+            (name, weight)
+            for name, weight in self._weights
+            if name != first["passes"] and not present.isdisjoint(_PASSES[name].works_on.split())
+        ]
+        return [{"passes": choices.weighted(fitting)} for _ in range(_FURTHER_PASSES if fitting else 0)]
 
     def simpler_values(self, option: Option, value: str) -> Sequence[str]:
         names = _passes(value)

@@ -36,7 +36,7 @@ class Play:
         self.function = Function("f", Role.EXPORT, [Value(shape) for shape in shapes])
         self.params = self.function.params
         self.sketch = Sketch([self.function])
-        swarm = Swarm(ByteChoices(b""), target_for(PROFILE))
+        swarm = Swarm(ByteChoices(b""), target_for(PROFILE), PROFILE.size)
         swarm.stray_poison = True
         self.rehearsal = Rehearsal(self.sketch, swarm)
 
