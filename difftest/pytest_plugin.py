@@ -1,15 +1,19 @@
 """Collects a corpus as one test per case. Every pytest run loads this file, so it imports the rest late."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
+if TYPE_CHECKING:
+    from difftest.routes.transforms import Transform
+
 _CORPORA = pytest.StashKey[list[Path]]()
+_TRANSFORMS = pytest.StashKey["tuple[Transform, ...]"]()
 _SETTINGS = {
     "corpus": ("DIR", "a corpus to collect; `shipped` is the one that comes with difftest"),
     "oracle": ("SPEC", "an oracle to replay the corpus on"),
-    "transform": ("CMD", "a command to put the corpus through"),
+    "transform": ("CMD", "a command or a function to put the corpus through"),
 }
 
 
@@ -23,6 +27,15 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def _setting(config: pytest.Config, name: str) -> tuple[str, ...]:
     return tuple(config.getoption(f"difftest_{name}") or config.getini(f"difftest_{name}"))
+
+
+def _transforms(config: pytest.Config) -> "tuple[Transform, ...]":
+    """Kept for the whole run, with what they learn of their tools."""
+    from difftest.routes.transforms import parse_transform
+
+    if _TRANSFORMS not in config.stash:
+        config.stash[_TRANSFORMS] = tuple(map(parse_transform, _setting(config, "transform")))
+    return config.stash[_TRANSFORMS]
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -66,7 +79,7 @@ class CaseItem(pytest.Item):
 
         try:
             oracles = tuple(map(OracleSpec.parse, _setting(self.config, "oracle")))
-            check = Check(oracles, transforms=_setting(self.config, "transform"))
+            check = Check(oracles, transforms=_transforms(self.config))
             marks = check_entry(read_entry(self.path), check).values()
         except DifftestError as error:
             raise pytest.fail.Exception(str(error), pytrace=False) from None

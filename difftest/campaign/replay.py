@@ -2,6 +2,7 @@
 
 import importlib.metadata
 import platform
+import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -12,6 +13,7 @@ from difftest.campaign.shapes import shape_of
 from difftest.ir.language import language
 from difftest.model.cases import Case
 from difftest.model.errors import MalformedError, UsageError
+from difftest.model.verdicts import Failure
 from difftest.oracles.engine import Engine
 from difftest.oracles.registry import load_oracle
 from difftest.routes.blame import Divergence
@@ -65,7 +67,7 @@ def store_route(route: Route) -> StoredRoute:
 
 def _store_step(step: Step) -> dict[str, str]:
     if isinstance(step, Transform):
-        return {"transform": step.command}
+        return {"transform": step.name}
     return {"reprint" if isinstance(step, Reprint) else "lower": step.target}
 
 
@@ -82,7 +84,7 @@ def can_replay(finding: Finding, settings: Settings) -> bool:
     stored = OracleSpec.parse(finding.route.oracle, check=False)
     given = [spec for spec in settings.oracles if set(stored.settings) <= set(spec.settings)]
     is_safe = is_engine(stored.name) or not stored.settings or any(it.name == stored.name for it in given)
-    return is_safe and finding.transform in ("", *settings.transforms)
+    return is_safe and finding.transform in ("", *(it.name for it in settings.transforms))
 
 
 def case_of(finding: Finding) -> Case[Any]:
@@ -91,13 +93,16 @@ def case_of(finding: Finding) -> Case[Any]:
     return load_case(finding.files[finding.reduced_name].encode(), language(finding.ir).case_suffix)
 
 
-def route_of(finding: Finding, transforms: Sequence[str] = (), oracle: OracleSpec | None = None) -> Route:
-    """A stored command is never run: the user gives it again. `oracle` changes only what it names."""
+def route_of(
+    finding: Finding, transforms: Sequence[Transform] = (), oracle: OracleSpec | None = None
+) -> Route:
+    """A stored transform is never run: the user gives it again. `oracle` changes only what it names."""
     steps: list[Step] = []
     ir = finding.ir
     for step in finding.route.steps:
         if "transform" in step:
-            steps.append(Transform.parse(_chosen_command(step["transform"], transforms)))
+            transform = _chosen_transform(finding, transforms).on(ir)
+            steps += [*lowerings_through([ir, transform.source]), transform]
         else:
             steps += [Reprint(ir, ir)] if "reprint" in step else lowerings_through([ir, step["lower"]])
         ir = steps[-1].target
@@ -105,12 +110,15 @@ def route_of(finding: Finding, transforms: Sequence[str] = (), oracle: OracleSpe
     return Route((*steps, *lowerings_through([ir, spec.oracle.ir])), spec)
 
 
-def _chosen_command(recorded: str, given: Sequence[str]) -> str:
+def _chosen_transform(finding: Finding, given: Sequence[Transform]) -> Transform:
     if not given:
-        raise UsageError(
-            f"difftest never runs a stored command; to replay this finding, add --transform {recorded!r}"
-        )
-    return recorded if recorded in given else given[0]
+        option = shlex.join(["--transform", finding.transform])
+        raise UsageError(f"difftest never runs a stored command; to replay this finding, add {option}")
+    same = next((it for it in given if it.name == finding.transform), None)
+    if same and finding.kind == Failure.CRASH and same.source == finding.ir:
+        # The campaign did not take this for a refusal, perhaps because the user named the features.
+        return same.taking(language(finding.ir).features_of(case_of(finding).program))
+    return same or given[0]
 
 
 def _merged(recorded: OracleSpec, given: OracleSpec | None) -> OracleSpec:

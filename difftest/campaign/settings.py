@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from difftest.model.errors import UsageError
 from difftest.routes.specs import OracleSpec
+from difftest.routes.transforms import Transform
 
 
 @dataclass(frozen=True)
@@ -15,7 +16,7 @@ class Settings:
     irs: tuple[str, ...] = ()  # none: whichever suit the oracles and transforms
     oracles: tuple[OracleSpec, ...] = ()  # none: the default ones
     via: tuple[str, ...] = ()
-    transforms: tuple[str, ...] = ()
+    transforms: tuple[Transform, ...] = ()
     features: frozenset[str] | None = None  # None: all that a case's routes share
 
 

@@ -13,6 +13,7 @@ from difftest.process.worker import close_shared_workers, cpu_seconds_used
 from difftest.reduce.divergences import reduce_divergence
 from difftest.reduce.problem import Budget
 from difftest.routes.blame import Divergence, divergence_on, guilty_part
+from difftest.routes.transforms import Transform
 from difftest.routes.trial import Subject
 
 _REDUCTION_TESTS = 3000
@@ -21,7 +22,7 @@ _HANG_REDUCTION_TESTS = 100  # each one that succeeds takes the whole time limit
 _TRIAGE_LIMITS = replace(FUZZ_LIMITS, fuel=RUN_LIMITS.fuel)
 
 
-def triage(suspect: Finding, transforms: Sequence[str], deadline: float) -> Report:
+def triage(suspect: Finding, transforms: Sequence[Transform], deadline: float) -> Report:
     """Confirms a suspect from its stored text in a fresh worker, and reduces it until the deadline."""
     report, started = Report(), cpu_seconds_used()
     with report.tally.timing("reducing"):

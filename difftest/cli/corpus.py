@@ -95,12 +95,15 @@ def check(
     oracles: options.OraclesOption = None,
     via: options.ViaOption = "",
     transforms: options.TransformsOption = None,
+    flavor: options.FlavorOption = "",
+    features: options.TakenFeaturesOption = None,
     jobs: options.JobsOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
     """Replay every case, with a column for each --oracle and --transform. Known failures are let through."""
     entries = _entries(paths, corpus, shipped)
-    asked = Check(options.parse_oracles(oracles), options.parse_irs(via), tuple(transforms or ()))
+    tools = options.parse_transforms(transforms, flavor, features)
+    asked = Check(options.parse_oracles(oracles), options.parse_irs(via), options.surveyed(tools))
     pool = WorkerPool(jobs or usable_cores())
     try:
         rows = list(zip(entries, check_corpus(entries, asked, pool), strict=True))

@@ -6,6 +6,7 @@ import secrets
 import signal
 from collections.abc import Iterator
 from concurrent.futures import Executor
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -31,6 +32,7 @@ def fuzz(
     oracles: options.OraclesOption = None,
     via: options.ViaOption = "",
     transforms: options.TransformsOption = None,
+    flavor: options.FlavorOption = "",
     features: options.FeaturesOption = None,
     time: Annotated[
         str | None, typer.Option(metavar="90s|10m|8h", help="Stop by then. [default: 60s, without --cases]")
@@ -58,16 +60,18 @@ def fuzz(
     """Generate programs, compare engines on them, and shrink every divergence."""
     irs = tuple(dict.fromkeys(options.parse_irs(*ir or ())))
     seconds = options.parse_duration(time) if time is not None else None if cases else _DEFAULT_SECONDS
+    tools = options.parse_transforms(transforms, flavor)
     settings = Settings(
         seed=secrets.randbelow(1 << 31) if seed is None else seed,
         irs=irs,
         oracles=options.parse_oracles(oracles),
         via=options.parse_irs(via),
-        transforms=tuple(transforms or ()),
-        features=options.parse_features(features, irs),
+        transforms=tools,
+        features=options.parse_features(features, irs or [it.source for it in tools if it.source]),
     )
     bounds, part, bugs = Bounds(seconds, cases, max_findings), Shard.parse(shard), read_known(known or ())
     plan_of(settings).prepare()
+    settings = replace(settings, transforms=options.surveyed(tools, features))
     with CampaignFolder(out or _unused_folder()) as folder:
         executor, jobs = _workers(cluster, jobs)
         campaign = Campaign(settings, bounds, part, folder, bugs)

@@ -6,10 +6,12 @@ from typing import Annotated
 
 import typer
 
+from difftest.cli.output import console
 from difftest.generators.wasm import with_prerequisites
 from difftest.ir.language import IR_NAMES, language
 from difftest.model.errors import UsageError
 from difftest.routes.specs import OracleSpec
+from difftest.routes.transforms import Transform, parse_transform
 
 OraclesOption = Annotated[
     list[str] | None,
@@ -21,12 +23,26 @@ ViaOption = Annotated[
 TransformsOption = Annotated[
     list[str] | None,
     typer.Option(
-        "--transform", metavar="CMD", help="A command under test: 'opt -O2 -S {in.ll} -o {out.ll}'."
+        "--transform",
+        metavar="CMD",
+        help="Under test: a command, 'opt -O2 -S {in.ll} -o {out.ll}', or a function, package.module:name.",
+    ),
+]
+FlavorOption = Annotated[
+    str,
+    typer.Option(
+        metavar="mini|generic",
+        help="Print .ll as mini-llvm reads it, or .mlir in the generic form.",
+        show_default=False,
     ),
 ]
 FeaturesOption = Annotated[
     str | None,
-    typer.Option(metavar="A,B|all|none", help="The optional features to use; see `difftest oracles`."),
+    typer.Option(metavar="A,B|none|all,-A", help="The optional features to use; see `difftest oracles`."),
+]
+TakenFeaturesOption = Annotated[
+    str | None,
+    typer.Option(metavar="A,B|all,-A", help="Features that a transform fails by refusing."),
 ]
 JobsOption = Annotated[
     int | None,
@@ -57,10 +73,48 @@ def parse_features(text: str | None, irs: Sequence[str]) -> frozenset[str] | Non
     if text is None:
         return None
     known = frozenset().union(*(language(ir).features for ir in irs or IR_NAMES))
-    names = {name.replace("-", "_") if name not in known else name for name in split_list(text)}
-    if unknown := names - known - {"all", "none"}:
-        raise UsageError(f"unknown feature {min(unknown)!r}; choose from {', '.join(sorted(known))}")
-    return known if "all" in names else known & with_prerequisites(names)
+    words = split_list(text)
+    wanted = [_features_named(word, known) for word in words if not word.startswith("-")]
+    unwanted = [_features_named(word[1:], known) for word in words if word.startswith("-")]
+    chosen = known if unwanted and not wanted else known & with_prerequisites(frozenset().union(*wanted))
+    return chosen.difference(*unwanted)
+
+
+def _features_named(word: str, known: frozenset[str]) -> frozenset[str]:
+    if word in ("all", "none"):
+        return known if word == "all" else frozenset()
+    if found := frozenset(name for name in known if name.replace("-", "_") == word.replace("-", "_")):
+        return found
+    raise UsageError(f"unknown feature {word!r}; choose from {', '.join(sorted(known))}")
+
+
+def parse_transforms(
+    texts: Sequence[str] | None, flavor: str = "", features: str | None = None
+) -> tuple[Transform, ...]:
+    if not texts and (flavor or features is not None):
+        raise UsageError(f"{'--flavor' if flavor else '--features'} needs a --transform")
+    transforms = tuple(dict.fromkeys(parse_transform(text, flavor) for text in texts or ()))
+    return transforms if features is None else _held_to(transforms, features)
+
+
+def _held_to(transforms: Sequence[Transform], features: str) -> tuple[Transform, ...]:
+    taken = parse_features(features, ()) or frozenset()
+    return tuple(transform.taking(taken) for transform in transforms)
+
+
+def surveyed(transforms: Sequence[Transform], features: str | None = None) -> tuple[Transform, ...]:
+    """Unless the user named the features to generate, finds those that each tool refuses, and says so."""
+    if features is not None:
+        return _held_to(transforms, features)
+    found = tuple(transform.surveyed() for transform in transforms)
+    for transform in found:
+        if transform.refused:
+            console(stderr=True).print(
+                f"{transform.name} refuses these features, so they are left out:"
+                f" {', '.join(sorted(transform.refused))}\n"
+                "  To test them, enable them in the tool. With --features all, each refusal is a finding."
+            )
+    return found
 
 
 def parse_duration(text: str) -> float:

@@ -30,6 +30,8 @@ def reduce(
     oracles: options.OraclesOption = None,
     via: options.ViaOption = "",
     transforms: options.TransformsOption = None,
+    flavor: options.FlavorOption = "",
+    features: options.TakenFeaturesOption = None,
     test: Annotated[str | None, typer.Option(metavar="CMD", help="Keep `CMD FILE` exiting with 0.")] = None,
     crash: Annotated[str | None, typer.Option(metavar="CMD", help="Keep `CMD FILE` failing alike.")] = None,
     match: Annotated[
@@ -51,13 +53,14 @@ def reduce(
     if not out.parent.is_dir() or out.is_dir():
         raise UsageError(f"{out}: OUT must name a file in a folder that exists")
     seconds = None if timeout is None else options.parse_duration(timeout)
+    tools = options.parse_transforms(transforms, flavor, features)
     with reduction_minutes(out, as_json) as minutes:
         if test is not None:
             _reduce_file(path, ExitZero(test, path.name, seconds), jobs or usable_cores(), minutes)
         elif crash is not None:
             _reduce_file(path, SameCrash(crash, path.name, seconds, match), jobs or usable_cores(), minutes)
         else:
-            choice = RouteChoice(options.parse_oracles(oracles), options.parse_irs(via), transforms or ())
+            choice = RouteChoice(options.parse_oracles(oracles), options.parse_irs(via), tools)
             _reduce_divergence(open_target(path, choice), minutes)
 
 

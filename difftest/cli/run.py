@@ -21,10 +21,13 @@ def run(
     oracles: options.OraclesOption = None,
     via: options.ViaOption = "",
     transforms: options.TransformsOption = None,
+    flavor: options.FlavorOption = "",
+    features: options.TakenFeaturesOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
     """Compare engines on programs, or replay findings, and show the outcomes side by side."""
-    choice = RouteChoice(options.parse_oracles(oracles), options.parse_irs(via), transforms or ())
+    tools = options.parse_transforms(transforms, flavor, features)
+    choice = RouteChoice(options.parse_oracles(oracles), options.parse_irs(via), tools)
     targets = [open_target(each, choice) for path in paths for each in expand(path)]
     comparisons = []
     for target in targets:

@@ -21,11 +21,10 @@ from difftest.routes.transforms import Transform
 class RouteChoice:
     oracles: Sequence[OracleSpec] = ()
     via: Sequence[str] = ()
-    transforms: Sequence[str] = ()
+    transforms: Sequence[Transform] = ()
 
     def routes(self, ir: str) -> list[Route]:
-        transforms = [Transform.parse(command) for command in self.transforms]
-        return routes_for(ir, self.oracles, self.via, transforms) or default_routes(ir, everywhere=False)
+        return routes_for(ir, self.oracles, self.via, self.transforms) or default_routes(ir, everywhere=False)
 
 
 @dataclass(frozen=True)

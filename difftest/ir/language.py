@@ -4,6 +4,8 @@ import importlib
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from types import MappingProxyType
 from typing import Any, Generic
 
 from difftest.model.cases import Case, Program
@@ -24,14 +26,25 @@ BINARY_SUFFIXES = (".wasm", ".bc")
 IR_NAMES = tuple(dict.fromkeys(IR_OF_SUFFIX.values()))
 
 
+@dataclass(frozen=True)
+class Flavor:
+    """Another way to print an IR's text, for tools that cannot read the usual one."""
+
+    ir: str
+    format: Callable[[Any], str]  # raises UnsupportedError for a program that it cannot express
+    features: frozenset[str]  # those that it always can
+
+
 class Language(ABC, Generic[Program]):
     """No method changes the program that it is given, and none recurses on the depth of its code."""
 
     name: str
+    program_class: type[Program]
     case_suffix: str  # of a text file that holds the calls too
     comment: str  # starts a line comment
     features: frozenset[str]  # the optional parts of the IR, which an oracle or a lowering may lack
     operators: frozenset[str]  # everything that `count_operators` can name
+    flavors: Mapping[str, Flavor] = MappingProxyType({})
 
     @abstractmethod
     def parse(self, text: str) -> Case[Program]:
@@ -49,6 +62,10 @@ class Language(ABC, Generic[Program]):
 
     def encode(self, program: Program) -> bytes:
         raise UnsupportedError(f"a binary form of the {self.name} IR")
+
+    @abstractmethod
+    def copy(self, program: Program) -> Program:
+        """One that shares nothing mutable with it."""
 
     @abstractmethod
     def verify(self, program: Program) -> None:
@@ -83,3 +100,12 @@ def language(name: str) -> Language[Any]:
     # Loaded on demand, so that a command pays only for the IRs that it uses.
     found: Language[Any] = importlib.import_module(f"difftest.ir.{name}.language").LANGUAGE
     return found
+
+
+def flavor_named(name: str, ir: str = "") -> Flavor:
+    """A flavor of one IR, or of any."""
+    flavors = {key: it for each in ([ir] if ir else IR_NAMES) for key, it in language(each).flavors.items()}
+    if name not in flavors:
+        hint = f"; choose from {', '.join(flavors)}" if flavors else ""
+        raise UsageError(f"{f'the {ir} IR has' if ir else 'there is'} no flavor {name!r}{hint}")
+    return flavors[name]

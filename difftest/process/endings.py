@@ -10,7 +10,21 @@ MESSAGE_BYTES = 16_384
 WALL_SECONDS_PER_CPU_SECOND = 6
 
 _OUT_OF_MEMORY = re.compile(r"memory allocation of \d+ bytes failed|out of memory|std::bad_alloc|MemoryError")
+# What a program's runtime says, in C, Rust, Go, Python, Java or OCaml, when the program loses control.
+_LOST_CONTROL = re.compile(
+    r"(?i)\bassert(ion)?\b.*\bfail|AssertionError|panicked at|^panic:|Traceback \(most recent|Stack dump:"
+    r"|UNREACHABLE executed|Sanitizer|Segmentation fault|core dumped|terminate called|Exception in thread"
+    r"|Fatal error: exception|internal (compiler )?error",
+    re.MULTILINE,
+)
+_LAST_OWN_STATUS = 125  # above it, a shell reports a signal or a missing program
 _SIGNAL_NAMES = {-member.value: member.name for member in signal.Signals}
+
+
+def is_orderly(exit_status: int | None, message: str) -> bool:
+    """Whether a command that failed chose to, as it does when it refuses its input."""
+    is_own = exit_status is not None and (0 < exit_status <= _LAST_OWN_STATUS or exit_status == 255)
+    return is_own and not _LOST_CONTROL.search(message)
 
 
 def abnormal_end(exit_status: int, message: str) -> Result:

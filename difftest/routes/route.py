@@ -8,6 +8,7 @@ from difftest.ir.language import IR_NAMES, language
 from difftest.lowerings.lowering import DIRECTIONS
 from difftest.routes.specs import OracleSpec
 from difftest.routes.steps import LoweringStep, Reprint, Step
+from difftest.routes.transforms import Transform
 
 HUB = "llvm"
 _NEAREST_ENGINE = {"wasm": "wasmtime", "llvm": "llvmlite", "dialect": "llvmlite"}
@@ -44,12 +45,12 @@ def interpreter_of(ir: str) -> OracleSpec:
 
 
 def routes_for(
-    ir: str, oracles: Sequence[OracleSpec], via: Sequence[str], transforms: Sequence[Step]
+    ir: str, oracles: Sequence[OracleSpec], via: Sequence[str], transforms: Sequence[Transform]
 ) -> list[Route]:
     """One route per oracle and transform. With no oracle, a route ends in its last IR's interpreter."""
     if not (oracles or via or transforms):
         return []
-    steps: Sequence[Step | None] = transforms
+    steps: Sequence[Transform | None] = [transform.on([ir, *via][-1]) for transform in transforms]
     return [
         plan_route(ir, spec, via, transform)
         for transform in steps or [None]
@@ -68,8 +69,11 @@ def default_routes(ir: str, *, everywhere: bool) -> list[Route]:
     ]
 
 
-def plan_route(ir: str, spec: OracleSpec, via: Sequence[str] = (), transform: Step | None = None) -> Route:
+def plan_route(
+    ir: str, spec: OracleSpec, via: Sequence[str] = (), transform: Transform | None = None
+) -> Route:
     """The shortest way from an IR through those of `via`, then through the transform, to the oracle."""
+    transform = transform and transform.on([ir, *via][-1])
     steps: list[Step] = list(lowerings_through([ir, *via, *([transform.source] if transform else [])]))
     steps += [transform] if transform else []
     steps += lowerings_through([steps[-1].target if steps else ir, spec.oracle.ir])

@@ -4,11 +4,19 @@ import shutil
 import tempfile
 from pathlib import Path
 
+from difftest.model.errors import InputError, MalformedError
 from difftest.model.limits import RUN_LIMITS
 from difftest.process.commands import run_command
 from difftest.process.worker import shared_worker
 
 _DRIVER = Path(__file__).with_name("second_opinion_driver.py")
+
+
+def is_beyond_us(program: bytes, suffix: str, complaint: InputError) -> bool:
+    """Whether a program that difftest refused may be valid all the same."""
+    accepted = upstream_accepts(program, suffix)
+    # MLIR has far more syntax than difftest reads, so with nobody to ask only a typing error is certain.
+    return isinstance(complaint, MalformedError) if accepted is None else accepted
 
 
 def upstream_accepts(program: bytes, suffix: str) -> bool | None:

@@ -14,12 +14,29 @@ from difftest.model.limits import Limits
 from difftest.model.outcomes import Result, Status
 
 
+@dataclass(frozen=True)
+class ToolRun:
+    """What a transform did with one program."""
+
+    exit_status: int | None = None  # negative for a signal; None for a function, or if it was stopped
+    seconds: float = 0.0
+    message: str = ""  # its standard error
+    output: bytes = b""  # empty also where a function returned a Module
+    suffix: str = ""  # the output's format
+
+
+@dataclass(frozen=True)
+class Rewritten(Lowered[Any]):
+    run: ToolRun | None
+
+
 class StepError(Exception):
     """A step gave no valid program. The result stands as the route's compile step."""
 
-    def __init__(self, result: Result) -> None:
-        super().__init__(result)
+    def __init__(self, result: Result, run: ToolRun | None = None) -> None:
+        super().__init__(result, run)
         self.result = result
+        self.run = run
 
 
 class Step(ABC):
@@ -90,8 +107,8 @@ class Reprint(Step):
         return same_meaning(case, program)
 
 
-def same_meaning(case: Case[Any], program: object) -> Lowered[Any]:
-    return Lowered(replace(case, program=program), lambda outcome: outcome)
+def same_meaning(case: Case[Any], program: object, run: ToolRun | None = None) -> Rewritten:
+    return Rewritten(replace(case, program=program), lambda outcome: outcome, run)
 
 
 def invalid_output(error: InputError) -> Result:

@@ -14,6 +14,7 @@ from difftest.model.verdicts import Verdict
 from difftest.routes.compare import compare
 from difftest.routes.route import Route
 from difftest.routes.steps import Step, StepError
+from difftest.routes.transforms import Transform
 
 # What a step's output may use, in steps of the interpreter for each one that the reference took.
 _FUEL_PER_REFERENCE_STEP = 200
@@ -62,7 +63,8 @@ class Subject:
             return Lowered(replace(self.case, calls=calls), lambda outcome: outcome)
         if steps not in self._stages:
             before = self.stage(steps[:-1])
-            self._require(before.case, steps[-1].features, steps[-1].name)
+            if not isinstance(steps[-1], Transform):  # which is tried, and says itself what it lacks
+                self._require(before.case, steps[-1].features, steps[-1].name)
             after = steps[-1].apply(before.case, self.limits)
             self._stages[steps] = Lowered(
                 after.case, lambda outcome: before.read_back(after.read_back(outcome))

@@ -10,11 +10,17 @@ from difftest.campaign.folder import CampaignFolder, read_findings
 from difftest.campaign.known import FixedBug, read_known, recall
 from difftest.campaign.settings import Settings
 from difftest.routes.specs import OracleSpec
+from difftest.routes.transforms import parse_transform
 from tests.campaign.running import CRASHING, campaign, findings_of, fuzz, summary_of
 
 
 def recalled(path, *oracles, transforms=()):
-    settings = Settings(1, ("wasm",), tuple(map(OracleSpec.parse, oracles)), transforms=transforms)
+    settings = Settings(
+        1,
+        ("wasm",),
+        tuple(map(OracleSpec.parse, oracles)),
+        transforms=tuple(map(parse_transform, transforms)),
+    )
     return [recall(bug, settings, deadline=0) for bug in read_known([Path(path)])]
 
 

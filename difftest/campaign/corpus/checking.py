@@ -43,15 +43,14 @@ class Column:
 
     spec: OracleSpec
     via: tuple[str, ...] = ()
-    transform: str = ""
+    transform: Transform | None = None
 
     def __str__(self) -> str:
-        return " > ".join(filter(None, [*self.via, self.transform, str(self.spec)]))
+        return " > ".join([*self.via, *([self.transform.name] if self.transform else []), str(self.spec)])
 
     def routes(self, subject: Subject, header: Header) -> list[Route]:
         """With the options that the file records, or else with the oracle's standard variations."""
-        transform = Transform.parse(self.transform) if self.transform else None
-        route = plan_route(subject.case.ir, self.spec, self.via, transform)
+        route = plan_route(subject.case.ir, self.spec, self.via, self.transform)
         if failures := header.failures_of(self.spec.name) if is_engine(self.spec.name) else []:
             specs = [self.spec.with_settings(dict(it.settings) | dict(self.spec.settings)) for it in failures]
         else:
@@ -65,14 +64,14 @@ class Check:
 
     oracles: tuple[OracleSpec, ...] = ()
     via: tuple[str, ...] = ()
-    transforms: tuple[str, ...] = ()
+    transforms: tuple[Transform, ...] = ()
 
     def columns(self, entry: Entry) -> list[Column]:
         if self.transforms:
             return [
-                Column(spec, self.via, command)
-                for command in self.transforms
-                for spec in self.oracles or [interpreter_of(Transform.parse(command).target)]
+                Column(spec, self.via, transform)
+                for transform in (each.on([entry.ir, *self.via][-1]) for each in self.transforms)
+                for spec in self.oracles or [interpreter_of(transform.target)]
             ]
         if self.oracles:
             return [Column(spec, self.via) for spec in self.oracles]

@@ -2,10 +2,13 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from types import MappingProxyType
 
 from difftest.ir.dialect.core import Module
 from difftest.ir.dialect.declaration import OpDefinition
 from difftest.ir.dialect.dialects import BUILT_IN
+from difftest.ir.dialect.editing import clone
 from difftest.ir.dialect.features import FEATURES, features_of
 from difftest.ir.dialect.interpreter import running
 from difftest.ir.dialect.interpreter.boundary import exports
@@ -13,7 +16,7 @@ from difftest.ir.dialect.text import format_module, parse_module
 from difftest.ir.dialect.traits import SYMBOL, SYMBOL_TABLE
 from difftest.ir.dialect.verifier import verify
 from difftest.ir.dialect.visitor import walk
-from difftest.ir.language import Language
+from difftest.ir.language import Flavor, Language
 from difftest.ir.run_lines import format_run_lines, parse_run_lines
 from difftest.model.cases import Case
 from difftest.model.limits import Limits
@@ -28,12 +31,14 @@ def _is_instruction(definition: OpDefinition) -> bool:
 
 class DialectLanguage(Language[Module]):
     name = "dialect"
+    program_class = Module
     case_suffix = ".mlir"
     comment = "//"
     features = FEATURES
     operators = frozenset(
         each.name for dialect in BUILT_IN for each in dialect.operations if _is_instruction(each)
     )
+    flavors = MappingProxyType({"generic": Flavor(name, partial(format_module, generic=True), FEATURES)})
 
     def parse(self, text: str) -> Case[Module]:
         module = parse_module(text)
@@ -45,6 +50,9 @@ class DialectLanguage(Language[Module]):
     def format_case(self, case: Case[Module]) -> str:
         calls = format_run_lines(case.calls, self.comment, exports(case.program))
         return format_module(case.program) + (calls and f"\n{calls}")
+
+    def copy(self, program: Module) -> Module:
+        return clone(program)
 
     def verify(self, program: Module) -> None:
         verify(program)

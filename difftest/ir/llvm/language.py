@@ -2,14 +2,17 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from types import MappingProxyType
 
-from difftest.ir.language import Language
+from difftest.ir.language import Flavor, Language
 from difftest.ir.llvm import bitcode, usage
-from difftest.ir.llvm.features import FEATURES
+from difftest.ir.llvm.editing import clone_module
+from difftest.ir.llvm.features import FEATURES, MINI_FEATURES
 from difftest.ir.llvm.instructions import OPCODES
 from difftest.ir.llvm.interpreter.cases import interpret
 from difftest.ir.llvm.interpreter.engine import ExecutionEngine
 from difftest.ir.llvm.intrinsics import INTRINSICS
+from difftest.ir.llvm.mini import format_mini
 from difftest.ir.llvm.module import Module, exports, mnemonic
 from difftest.ir.llvm.text.parser import parse_module
 from difftest.ir.llvm.text.printer import format_module
@@ -23,10 +26,12 @@ from difftest.model.values import Signature
 
 class LlvmLanguage(Language[Module]):
     name = "llvm"
+    program_class = Module
     case_suffix = ".ll"
     comment = ";"
     features = frozenset(FEATURES)
     operators = frozenset([*OPCODES, *(f"llvm.{name}" for name in INTRINSICS)])
+    flavors = MappingProxyType({"mini": Flavor(name, format_mini, MINI_FEATURES)})
 
     def parse(self, text: str) -> Case[Module]:
         module = parse_module(text)
@@ -44,6 +49,9 @@ class LlvmLanguage(Language[Module]):
 
     def encode(self, program: Module) -> bytes:
         return bitcode.text_to_bitcode(format_module(program))
+
+    def copy(self, program: Module) -> Module:
+        return clone_module(program)
 
     def verify(self, program: Module) -> None:
         verify(program)

@@ -18,6 +18,7 @@ from difftest.model.values import Signature
 
 class WasmLanguage(Language[Module]):
     name = "wasm"
+    program_class = Module
     case_suffix = ".wast"
     comment = ";;"
     features = FEATURES
@@ -37,6 +38,9 @@ class WasmLanguage(Language[Module]):
 
     def encode(self, program: Module) -> bytes:
         return binary.encode(program)
+
+    def copy(self, program: Module) -> Module:
+        return binary.decode(binary.encode(program))
 
     def verify(self, program: Module) -> None:
         validate(program)

@@ -1,0 +1,13 @@
+"""Users' own steps under test: commands and Python functions. docs/transforms.md is their manual."""
+
+from difftest.routes.transforms.commands import CommandTransform
+from difftest.routes.transforms.functions import FunctionTransform, function_transform, names_a_function
+from difftest.routes.transforms.transform import Transform
+
+__all__ = ["Transform", "function_transform", "parse_transform"]
+
+
+def parse_transform(text: str, flavor: str = "") -> Transform:
+    """A flavor becomes part of the name, so that the name alone gives the same transform again."""
+    kind = FunctionTransform if names_a_function(text) else CommandTransform
+    return kind.parse(text, flavor)
