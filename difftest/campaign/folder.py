@@ -18,6 +18,7 @@ from difftest.campaign.findings import (
     write_finding,
     write_record,
 )
+from difftest.campaign.guided.store import Guidance
 from difftest.campaign.tally import Tally
 from difftest.model.errors import MalformedError, UsageError
 from difftest.model.verdicts import Agreement
@@ -45,6 +46,7 @@ class CampaignFolder:
         self.path = path
         self._lock = FileLock(path / ".lock", timeout=0)
         self.tally = Tally()
+        self.guidance = Guidance()
         self.seconds = 0.0
         self.next_index: dict[str, int] = {}  # by "SEED SHARD", the first case that has not been tried
         self.merged_from: list[str] = []  # if `difftest report` made it
@@ -79,6 +81,7 @@ class CampaignFolder:
         summary = read_document(path)
         try:
             self.tally = Tally.from_record(summary)
+            self.guidance = Guidance.load(self.path, dict(summary.get("guided", {})))
             self.seconds = float(summary.get("seconds", 0))
             self.next_index = {key: int(index) for key, index in dict(summary.get("next_index", {})).items()}
             self.merged_from = list(summary.get("merged_from", []))
@@ -155,10 +158,12 @@ class CampaignFolder:
             "seconds": round(self.seconds, 2),
             "next_index": self.next_index,
             "merged_from": self.merged_from,
+            **({"guided": self.guidance.record()} if self.guidance else {}),
             **self.tally.record(),
         }
 
     def write_summary(self) -> None:
+        self.guidance.write_inputs(self.path)
         write_atomically(self.path / SUMMARY_FILE, json.dumps(self.summary(), indent=1) + "\n")
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from difftest.campaign.folder import CampaignFolder, campaigns_in
+from difftest.campaign.guided.store import Guidance
 from difftest.model.errors import UsageError
 
 
@@ -28,6 +29,7 @@ def merge(sources: Sequence[CampaignFolder], merged: CampaignFolder) -> None:
     merged.clear()
     merged.merged_from = [str(source.path) for source in sources]
     merged.seconds = max(source.seconds for source in sources)
+    merged.guidance = Guidance.merged([source.guidance for source in sources])
     merged.write_summary()
     findings = [finding for source in sources for finding in source.findings.values()]
     for finding in sorted(findings, key=lambda finding: (len(finding.shape), finding.id)):

@@ -54,6 +54,7 @@ def _status(campaign: Campaign) -> str:
     rate = campaign.cases_done / max(campaign.elapsed, 1.0)
     parts = [
         f"{counted(campaign.cases_done, 'case')} ({rate:.0f}/s)",
+        *(f"{count:,} branches of {name}" for name, count in folder.guidance.branches.items()),
         wording.headline(folder),
     ]
     return ", ".join(parts + [f"{len(folder.suspects)} to reduce"] * bool(folder.suspects))
@@ -86,6 +87,8 @@ def _show_campaign(folder: CampaignFolder, style: str) -> None:
         screen.print(
             "  {}: {generated} of {known} operators generated, {executed} executed".format(ir, **coverage)
         )
+    for line in wording.guidance(folder):
+        screen.print(f"  {line}")
     screen.print(f"  report: {folder.path / PAGE_FILE}", soft_wrap=True)
     for warning in wording.warnings(folder):
         screen.print(warning, style="red")

@@ -6,6 +6,7 @@ from difftest.campaign.bug_report import FENCE_LANGUAGES, code_span, facts_of, f
 from difftest.campaign.findings import Finding
 from difftest.campaign.folder import CampaignFolder
 from difftest.campaign.reports.wording import (
+    guidance,
     headline,
     label_of,
     most_urgent_first,
@@ -34,6 +35,7 @@ def job_summary(folder: CampaignFolder) -> str:
             "{}: {generated} of {known} generated, {executed} executed".format(ir, **coverage)
             for ir, coverage in tally.coverage_by_ir().items()
         ],
+        "Guidance": [_plain(line) for line in guidance(folder)],
         "Inconclusive": [
             f"{count:,} {code_span(reason)}"
             for reason, count in tally.inconclusive.most_common(_REASONS_SHOWN)

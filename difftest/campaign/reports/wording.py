@@ -8,6 +8,10 @@ from difftest.model.verdicts import Agreement
 
 _FLAKY = "flaky"
 _LABELS = (Standing.REGRESSED.value, Standing.NEW.value, _FLAKY, Standing.KNOWN.value)
+_NEVER_RAN = (
+    "No Python code of {} ran in a case, so it guided nothing. Coverage comes from oracles and from"
+    " --transform package.module:function, and never from a command or from native code."
+)
 
 
 def label_of(finding: Finding) -> str:
@@ -38,12 +42,21 @@ def sightings(finding: Finding) -> str:
     return "seen once" if finding.count == 1 else f"seen {finding.count:,} times"
 
 
+def guidance(folder: CampaignFolder) -> list[str]:
+    """What a guided campaign reached; nothing for a blind one."""
+    guided = folder.guidance
+    reached = [f"{name}: {count:,} branches reached" for name, count in guided.branches.items()]
+    kept = f"inputs kept: {len(guided.inputs):,}; earlier inputs replayed: {guided.replayed:,}"
+    return [*reached, kept] if guided else []
+
+
 def warnings(folder: CampaignFolder) -> list[str]:
-    """What fails a job though it is no finding."""
+    """What fails a job though it is no finding, or makes it less than was asked for."""
     waiting, faults = len(folder.open_suspects), folder.tally.fault_count
     notes = [
         (waiting, f"Divergences not reduced yet: {waiting:,}, in suspects/. The same --out takes them up."),
         (faults, f"Cases on which difftest itself failed: {faults:,}. See summary.json."),
         (folder.compared_nothing, "Nothing could be compared."),
+        *((not count, _NEVER_RAN.format(name)) for name, count in folder.guidance.branches.items()),
     ]
     return [text for applies, text in notes if applies]
