@@ -74,8 +74,10 @@ def test_each_call_has_its_own_snapshot_of_every_byte():
     subject = subject_of("""(module (memory (export "m") 0)
       (func (export "grow") (drop (memory.grow (i32.const 1))))
       (func (export "put") (param i32 i32) (i32.store (local.get 0) (local.get 1))))
-      (invoke "grow") (invoke "put" (i32.const 1022) (i32.const -1)) (invoke "put" (i32.const 0) (i32.const 0))
-      (invoke "grow") (invoke "put" (i32.const 131068) (i32.const 7)) (invoke "put" (i32.const 1022) (i32.const 0))""")
+      (invoke "grow") (invoke "put" (i32.const 1022) (i32.const -1))
+      (invoke "put" (i32.const 0) (i32.const 0))
+      (invoke "grow") (invoke "put" (i32.const 131068) (i32.const 7))
+      (invoke "put" (i32.const 1022) (i32.const 0))""")
     for outcome in (subject.reference, subject.follow(Route((), WASMTIME)).observed):
         regions = [call.state.memories["m"] for call in outcome.calls]
         assert [region.size // 65536 for region in regions] == [1, 1, 1, 2, 2, 2]
