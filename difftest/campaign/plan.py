@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from difftest.campaign.settings import Settings
@@ -46,13 +46,25 @@ class Plan:
                 route.spec.oracle.prepare()
 
     def job(self, index: int, avoidances: Sequence[Avoidance] = ()) -> Job:
-        choices = SeededChoices(self.settings.seed, index, "routes")
+        seed = self.settings.seed
+        return self.job_from(SeededChoices(seed, index, "routes"), SeededChoices(seed, index), avoidances)
+
+    def job_from(
+        self,
+        choices: Choices,
+        case_choices: Choices,
+        avoidances: Sequence[Avoidance],
+        most_size: int | None = None,
+    ) -> Job:
+        """`most_size` keeps a case small, whatever size its routes would take."""
         ir = choices.weighted(self._ir_weights)
         open_routes = self._choose(self.routes[ir], choices)
         routes = [route.with_spec(route.spec.drawn(choices)) for route in open_routes]
         features = self._features(ir, routes, choices)
         profile = Profile(features, avoid=operators_to_avoid(ir, avoidances, choices) | _lacking(ir, routes))
-        case = generate(ir, SeededChoices(self.settings.seed, index), profile)
+        if most_size:
+            profile = replace(profile, size=min(profile.size, most_size))
+        case = generate(ir, case_choices, profile)
         # Making and interpreting a case costs as much as an engine does, so try it in several ways.
         needs = language(ir).features_of(case.program)
         routes += [

@@ -11,6 +11,7 @@ from datetime import UTC, datetime
 from difftest.campaign.backlog import Backlog
 from difftest.campaign.findings import Finding, Standing
 from difftest.campaign.folder import CampaignFolder
+from difftest.campaign.guided.guide import Guide
 from difftest.campaign.known import FixedBug, KnownBug, Recollection, recall
 from difftest.campaign.settings import Bounds, Settings, Shard
 from difftest.campaign.steering import Avoidance, avoidances_of
@@ -50,7 +51,9 @@ class Campaign:
         shard: Shard,
         folder: CampaignFolder,
         known: Sequence[KnownBug] = (),
+        guide: Guide | None = None,
     ) -> None:
+        self._guide = guide
         self.settings = settings
         self.bounds = bounds
         self.folder = folder
@@ -138,8 +141,9 @@ class Campaign:
             return executor.submit(
                 triage, self.folder.suspects[task.suspect], self.settings.transforms, deadline
             )
-        return executor.submit(
-            try_cases, self.settings, task.indices, self._avoidances(jobs), self._last_case_at
+        batch = self.settings, task.indices, self._avoidances(jobs), self._last_case_at
+        return (
+            executor.submit(self._guide.task(*batch)) if self._guide else executor.submit(try_cases, *batch)
         )
 
     def _collect(self, future: Future[Report], task: _Task) -> None:
@@ -147,6 +151,8 @@ class Campaign:
             self._recover(task, error)
             return
         report = future.result()
+        if self._guide:
+            self._guide.collect(report)
         if isinstance(report, Recollection):
             self._still_showing += report.findings
             self._fixed += report.fixed

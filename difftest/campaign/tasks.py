@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from difftest.campaign.findings import Finding
-from difftest.campaign.plan import plan_of
+from difftest.campaign.plan import Job, plan_of
 from difftest.campaign.replay import finding_of
 from difftest.campaign.settings import Settings
 from difftest.campaign.steering import Avoidance
@@ -37,17 +37,17 @@ def try_cases(
             break
         report.tally.cases += 1
         try:
-            _try_case(settings, index, avoidances, report)
+            with report.tally.timing("generating"):
+                job = plan_of(settings).job(index, avoidances)
+            try_job(job, settings.seed, index, report)
         except Exception:  # a fault of ours must not end the night's run, nor pass for an engine's bug
             report.tally.count_fault(f"seed {settings.seed}, case {index}\n{traceback.format_exc()}")
     report.tally.cpu_seconds = cpu_seconds_used() - started
     return report
 
 
-def _try_case(settings: Settings, index: int, avoidances: Sequence[Avoidance], report: Report) -> None:
+def try_job(job: Job, seed: int, index: int, report: Report) -> None:
     tally = report.tally
-    with tally.timing("generating"):
-        job = plan_of(settings).job(index, avoidances)
     with tally.timing("the reference"):
         subject = Subject(job.case, FUZZ_LIMITS, coverage=True)
     _count_coverage(subject, tally)
@@ -60,7 +60,7 @@ def _try_case(settings: Settings, index: int, avoidances: Sequence[Avoidance], r
         if agreement is Agreement.DIVERGE:
             language(job.case.ir).verify(job.case.program)  # or the fault is the generator's
             with tally.timing("blaming"):
-                suspect = finding_of(isolate(Divergence(subject, trial)), settings.seed, index, str(route))
+                suspect = finding_of(isolate(Divergence(subject, trial)), seed, index, str(route))
             if suspects.setdefault(suspect.id, suspect) is suspect:
                 report.findings.append(suspect)
         elif agreement is Agreement.INCONCLUSIVE:

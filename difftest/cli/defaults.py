@@ -10,9 +10,10 @@ from difftest.routes.case_files import read_bytes, reading, text_of
 COMMANDS = ("fuzz", "corpus")  # the others work on files that the user names, and take no defaults
 
 _PARAMETERS = {"oracle": "oracles", "transform": "transforms", "max-findings": "max_findings"}
-_REPEATED = ("ir", "oracle", "transform", "known")
+_REPEATED = ("ir", "oracle", "transform", "known", "instrument")
 _JOINED = ("via", "features")
 _SINGLE = ("time", "cases", "max-findings", "seed", "jobs", "out", "shard", "cluster", "corpus")
+_SWITCHES = ("guided",)
 _PATHS = ("known", "out", "corpus")
 
 
@@ -43,9 +44,13 @@ def _table_in(path: Path) -> dict[str, object]:
     return {key.replace("_", "-"): value for key, value in table.items()}
 
 
-def _value(key: str, value: object, project: Path) -> str | list[str]:
-    if key not in (keys := _REPEATED + _JOINED + _SINGLE):
+def _value(key: str, value: object, project: Path) -> bool | str | list[str]:
+    if key not in (keys := _REPEATED + _JOINED + _SINGLE + _SWITCHES):
         raise MalformedError(f"[tool.difftest] has no key {key!r}; choose from {', '.join(sorted(keys))}")
+    if key in _SWITCHES:
+        if not isinstance(value, bool):
+            raise MalformedError(f"in [tool.difftest], {key} must be true or false")
+        return value
     items = value if isinstance(value, list) and key not in _SINGLE else [value]
     if not all(type(item) in (str, int) for item in items):
         wanted = "a string or a whole number" if key in _SINGLE else "a string or a list of strings"

@@ -14,6 +14,8 @@ import typer
 
 from difftest.campaign.cluster import Cluster
 from difftest.campaign.folder import CampaignFolder
+from difftest.campaign.guided.guide import Guide
+from difftest.campaign.guided.requirements import check_guided
 from difftest.campaign.known import read_known
 from difftest.campaign.plan import plan_of
 from difftest.campaign.reports import write_reports
@@ -21,6 +23,7 @@ from difftest.campaign.runner import Campaign
 from difftest.campaign.settings import Bounds, Settings, Shard
 from difftest.cli import options
 from difftest.cli.campaign_view import conclude, live_progress
+from difftest.model.errors import UsageError
 from difftest.process.pool import WorkerPool, usable_cores
 
 _DEFAULT_SECONDS = 60.0
@@ -55,9 +58,21 @@ def fuzz(
     cluster: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")
     ] = None,
+    guided: Annotated[
+        bool | None,
+        typer.Option(help="Vary the cases that reach new branches of Python code.", show_default=False),
+    ] = None,
+    instrument: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PACKAGE", help="A Python package whose branches guide. Implies --guided."),
+    ] = None,
     as_json: options.JsonOption = False,
 ) -> None:
     """Generate programs, compare engines on them, and shrink every divergence."""
+    packages = tuple(dict.fromkeys(instrument or ()))
+    guided = bool(packages) if guided is None else guided
+    if guided and cluster:
+        raise UsageError("--guided cannot run on a --cluster; use --shard to spread it over machines")
     irs = tuple(dict.fromkeys(options.parse_irs(*ir or ())))
     seconds = options.parse_duration(time) if time is not None else None if cases else _DEFAULT_SECONDS
     tools = options.parse_transforms(transforms, flavor)
@@ -71,10 +86,13 @@ def fuzz(
     )
     bounds, part, bugs = Bounds(seconds, cases, max_findings), Shard.parse(shard), read_known(known or ())
     plan_of(settings).prepare()
+    if guided:
+        check_guided(packages, settings)
     settings = replace(settings, transforms=options.surveyed(tools, features))
     with CampaignFolder(out or _unused_folder()) as folder:
+        guide = Guide(packages, folder, known or ()) if guided else None
         executor, jobs = _workers(cluster, jobs)
-        campaign = Campaign(settings, bounds, part, folder, bugs)
+        campaign = Campaign(settings, bounds, part, folder, bugs, guide)
         with _stopping_on_signals(campaign):
             with live_progress(campaign, jobs) as on_progress:
                 campaign.run(executor, jobs, on_progress)

@@ -12,7 +12,7 @@ from difftest.process.worker import Worker
 
 T = TypeVar("T")
 _DRIVER = Path(__file__).with_name("pool_driver.py")
-_TASK_CPU_SECONDS = 24 * 3600.0  # tasks bound themselves
+TASK_CPU_SECONDS = 24 * 3600.0  # tasks bound themselves
 
 
 class WorkerLostError(RuntimeError):
@@ -44,7 +44,7 @@ class WorkerPool(Executor):
     def _run(self, task: Callable[[], T]) -> T:
         worker = self._idle.get()
         try:
-            answer = worker.ask(task, _TASK_CPU_SECONDS)
+            answer = worker.ask(task, TASK_CPU_SECONDS)
         finally:
             self._idle.put(worker)
         if answer.death:

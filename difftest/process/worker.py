@@ -11,6 +11,7 @@ import sys
 import tempfile
 import threading
 import weakref
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
@@ -35,7 +36,9 @@ class Answer:
 
 
 class _Child:
-    def __init__(self, driver: Path, packages: Path | None, memory_bytes: int) -> None:
+    def __init__(
+        self, driver: Path, packages: Path | None, memory_bytes: int, environment: Mapping[str, str]
+    ) -> None:
         self.connection, theirs = multiprocessing.Pipe()
         self.messages = tempfile.TemporaryFile(mode="a+b")  # noqa: SIM115 - lives as long as the child
         self.journal = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115 - likewise
@@ -50,7 +53,7 @@ class _Child:
                 stdout=subprocess.DEVNULL,
                 stderr=self.messages,
                 pass_fds=descriptors,
-                env=os.environ | {"RUST_BACKTRACE": "0"},
+                env={**os.environ, "RUST_BACKTRACE": "0", **environment},
                 start_new_session=True,  # or Ctrl-C would look like the engine's crash
             )
         self.stop = weakref.finalize(self, _stop, self.process, self.messages, self.journal)
@@ -86,10 +89,17 @@ class Worker:
     """Starts its child on first use, and again after it has died.
 
     `driver` is a file as `serve` describes it. `packages` is a folder that goes first on the child's path.
-    A `memory_bytes` of 0 sets no limit.
+    A `memory_bytes` of 0 sets no limit. `environment` holds further variables for the child.
     """
 
-    def __init__(self, driver: Path, packages: Path | None = None, memory_bytes: int = MEMORY_BYTES) -> None:
+    def __init__(
+        self,
+        driver: Path,
+        packages: Path | None = None,
+        memory_bytes: int = MEMORY_BYTES,
+        environment: Mapping[str, str] | None = None,
+    ) -> None:
+        self._environment = environment or {}
         self._memory_bytes = memory_bytes
         self._driver = driver
         self._packages = packages
@@ -105,7 +115,9 @@ class Worker:
             self._child.requests >= REQUESTS_PER_PROCESS or self._child.process.poll() is not None
         ):
             self.close()
-        child = self._child = self._child or _Child(self._driver, self._packages, self._memory_bytes)
+        child = self._child = self._child or _Child(
+            self._driver, self._packages, self._memory_bytes, self._environment
+        )
         child.requests += 1
         child.messages.truncate(0)
         try:
@@ -145,6 +157,7 @@ class Worker:
 class _ThreadWorkers(threading.local):
     def __init__(self) -> None:
         self.by_driver: dict[tuple[Path, Path | None], Worker] = {}
+        self.make: Callable[[Path, Path | None], Worker] = Worker
 
 
 _workers = _ThreadWorkers()
@@ -152,7 +165,14 @@ _workers = _ThreadWorkers()
 
 def shared_worker(driver: Path, packages: Path | None = None) -> Worker:
     """This thread's reusable worker for a driver."""
-    return _workers.by_driver.setdefault((driver, packages), Worker(driver, packages))
+    if (driver, packages) not in _workers.by_driver:
+        _workers.by_driver[driver, packages] = _workers.make(driver, packages)
+    return _workers.by_driver[driver, packages]
+
+
+def set_worker_factory(make: Callable[[Path, Path | None], Worker]) -> None:
+    """This thread's shared workers come from `make` from now on."""
+    _workers.make = make
 
 
 def close_shared_workers() -> None:
