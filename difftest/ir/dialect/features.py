@@ -15,13 +15,15 @@ _DESCRIPTIONS = {
     "ub":             "operations of that dialect",
     "llvm":           "operations or types of that dialect",
     "vectors":        "vector types",
+    "mixed-vectors":  "an arith operation on vectors of two types: a cast, a comparison or a select by lanes",
     "index":          "the index type",
     "floats":         "any float type",
     "f16":            "that type",
     "f128":           "that type",
     "odd-widths":     "integers of up to 64 bits other than i1, i8, i16, i32 and i64",
     "wide-integers":  "integers of more than 64 bits",
-    "overflow-flags": "nsw and nuw on arith operations",
+    "overflow-flags": "nsw and nuw on arith operations other than trunci",
+    "trunc-flags":    "nsw and nuw on arith.trunci",
     "exact-flags":    "exact on arith operations",
     "fast-math":      "fast-math flags",
     "unsigned-loops": "scf.for unsigned",
@@ -70,12 +72,22 @@ def _of_operation(operation: Operation) -> set[str | None]:
     if operation.flags & FAST_MATH_FLAGS:
         found.add("fast-math")
     if definition.dialect != "llvm":
-        found.update(map(_OF_FLAG.get, operation.flags))
+        found.update(
+            "trunc-flags" if operation.name == "arith.trunci" else _OF_FLAG.get(flag)
+            for flag in operation.flags
+        )
+    if definition.dialect == "arith" and _mixes_vectors(operation):
+        found.add("mixed-vectors")
     if definition.name in ("func.constant", "func.call_indirect"):
         found.add("indirect-calls")
     if definition.name in ("func.func", "llvm.func") and not operation.regions[0].blocks:
         found.add("host-calls" if operation["sym_name"].startswith(HOST_PREFIX) else "libc")
     return found
+
+
+def _mixes_vectors(operation: Operation) -> bool:
+    values = (*operation.operands, *operation.results)
+    return len({value.type for value in values if isinstance(value.type, VectorType)}) > 1
 
 
 def _of_type(type_: Type) -> tuple[str, ...]:

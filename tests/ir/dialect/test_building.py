@@ -112,6 +112,21 @@ def test_features_follow_types():
     assert LANGUAGE.features_of(module) == expected
 
 
+@pytest.mark.parametrize(
+    ("operation", "features"),
+    [
+        ("arith.addi %v, %v overflow<nsw> : vector<2xi8>", {"overflow-flags"}),
+        ("arith.trunci %n overflow<nsw> : i8 to i1", {"trunc-flags"}),
+        ("arith.cmpi eq, %v, %v : vector<2xi8>", {"mixed-vectors"}),
+        ("arith.extui %v : vector<2xi8> to vector<2xi16>", {"mixed-vectors"}),
+        ("arith.select %c, %v, %v : vector<2xi8>", set()),
+    ],
+)
+def test_features_follow_operations(operation, features):
+    module = checked(f"func.func @f(%v: vector<2xi8>, %n: i8, %c: i1) {{ %r = {operation} return }}").program
+    assert LANGUAGE.features_of(module) == {"vectors", *features}
+
+
 TOY = dialect.Dialect(
     "toy",
     [
