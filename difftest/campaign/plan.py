@@ -8,7 +8,7 @@ from typing import Any
 from difftest.campaign.settings import Settings
 from difftest.campaign.steering import Avoidance, operators_to_avoid
 from difftest.generators.choices import Choices, SeededChoices
-from difftest.generators.profile import Profile, generate
+from difftest.generators.profile import DEFAULT_SIZE, Profile, generate
 from difftest.ir.language import IR_NAMES, language
 from difftest.model.cases import Case
 from difftest.model.errors import UsageError
@@ -16,7 +16,6 @@ from difftest.routes.route import Route, default_routes, routes_for
 
 _LOWERING_COST = 4.0  # in the units of `Oracle.cost`
 _CASE_BUDGET = 3.0  # what one route may cost a case, on average
-_FURTHER_DRAWS = 2  # of a fast engine's options, per case; a slow one gets one
 _NATIVE_WEIGHT = 8  # of an IR that a named oracle reads, against one that must be lowered to it
 
 
@@ -61,17 +60,16 @@ class Plan:
         open_routes = self._choose(self.routes[ir], choices)
         routes = [route.with_spec(route.spec.drawn(choices)) for route in open_routes]
         features = self._features(ir, routes, choices)
-        profile = Profile(features, avoid=operators_to_avoid(ir, avoidances, choices) | _lacking(ir, routes))
+        profile = _suiting(ir, routes, features, operators_to_avoid(ir, avoidances, choices))
         if most_size:
             profile = replace(profile, size=min(profile.size, most_size))
         case = generate(ir, case_choices, profile)
-        # Making and interpreting a case costs as much as an engine does, so try it in several ways.
         needs = language(ir).features_of(case.program)
         routes += [
-            route.with_spec(route.spec.drawn(choices, needs))
-            for route in open_routes
+            route.with_spec(route.spec.drawn(choices, needs, preset))
+            for route, first in zip(open_routes, routes, strict=True)
             if not route.steps
-            for _ in range(_FURTHER_DRAWS if _cost(route) < _CASE_BUDGET else 1)
+            for preset in route.spec.oracle.further_options(case, first.spec.options, choices)
         ]
         return Job(case, tuple(dict.fromkeys(route for route in routes if needs <= route.features) or routes))
 
@@ -104,6 +102,12 @@ def _cost(route: Route) -> float:
     return route.spec.oracle.cost + _LOWERING_COST * len(route.steps)
 
 
-def _lacking(ir: str, routes: Sequence[Route]) -> frozenset[str]:
-    specs = (route.spec for route in routes if route.spec.oracle.ir == ir)
-    return frozenset().union(*(spec.oracle.lacking_operators(spec.options) for spec in specs))
+def _suiting(ir: str, routes: Sequence[Route], features: frozenset[str], avoid: frozenset[str]) -> Profile:
+    """For the oracles that read this IR. The others see only what a lowering makes of the case."""
+    specs = [route.spec for route in routes if route.spec.oracle.ir == ir]
+    return Profile(
+        features,
+        min((spec.oracle.case_size for spec in specs), default=DEFAULT_SIZE),
+        avoid.union(*(spec.oracle.lacking_operators(spec.options) for spec in specs)),
+        frozenset().union(*(spec.oracle.favoured_operators(spec.options) for spec in specs)),
+    )
