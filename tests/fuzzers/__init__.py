@@ -1,0 +1,1 @@
+"""Fuzzers for difftest's own readers. docs/fuzzing-readers.md says how to run them."""
