@@ -6,6 +6,7 @@ import multiprocessing
 import os
 import pickle
 import signal
+import socket
 import subprocess
 import sys
 import tempfile
@@ -13,6 +14,7 @@ import threading
 import weakref
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import IO, Any
 
@@ -35,14 +37,17 @@ class Answer:
     death: Result | None = None  # if the child ended before it was done: CRASHED, HUNG or EXHAUSTED
 
 
-class _Child:
+class _Server:
+    """The process that has loaded a driver, and the one fork of it that serves."""
+
     def __init__(
         self, driver: Path, packages: Path | None, memory_bytes: int, environment: Mapping[str, str]
     ) -> None:
-        self.connection, theirs = multiprocessing.Pipe()
-        self.messages = tempfile.TemporaryFile(mode="a+b")  # noqa: SIM115 - lives as long as the child
+        self.control, theirs = socket.socketpair()
+        self.messages = tempfile.TemporaryFile(mode="a+b")  # noqa: SIM115 - lives as long as the server
         self.journal = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115 - likewise
-        self.requests = 0
+        self.fork: Connection | None = None
+        self.requests = 0  # that the fork has had
         self.cpu_seconds = 0.0
         descriptors = [theirs.fileno(), self.journal.fileno()]
         arguments = [*descriptors, memory_bytes, driver, *([packages] if packages else [])]
@@ -56,7 +61,43 @@ class _Child:
                 env={**os.environ, "RUST_BACKTRACE": "0", **environment},
                 start_new_session=True,  # or Ctrl-C would look like the engine's crash
             )
-        self.stop = weakref.finalize(self, _stop, self.process, self.messages, self.journal)
+        self.stop = weakref.finalize(self, _stop, self.process, self.control, self.messages, self.journal)
+
+    def connection(self) -> Connection:
+        """To the fork. Each has its own, so nothing that one left unread reaches the next."""
+        if self.fork is None:
+            self.fork, theirs = multiprocessing.Pipe()
+            self.requests = 0
+            with theirs:
+                socket.send_fds(self.control, [b"f"], [theirs.fileno()])
+        return self.fork
+
+    def exit_status(self) -> int:
+        """Waits for the fork to end. If the server ends instead, the status is its own."""
+        if self.fork:
+            self.fork.close()
+        self.fork, ending = None, b""
+        with contextlib.suppress(ConnectionError):
+            ending = self.control.recv(serve.ENDING.size, socket.MSG_WAITALL)
+        if not ending:
+            return self.process.wait()
+        status, self.cpu_seconds = serve.ENDING.unpack(ending)
+        return int(status)
+
+    def is_spent(self) -> bool:
+        """Between requests, there is something to read only if a process has ended."""
+        return self.requests >= REQUESTS_PER_PROCESS or bool(wait([self.control], 0))
+
+    def end_fork(self) -> bool:
+        """Ends it and whatever it has started. Whether the server is then ready for another."""
+        _signal_group(self.process, signal.SIGTERM)
+        if self.fork:
+            self.fork.close()
+            self.fork = None
+            if not wait([self.control], serve.GRACE_SECONDS):
+                return False
+            self.exit_status()
+        return self.process.poll() is None
 
     def take_replies(self) -> list[Any]:
         """The journal's position is shared with the child: it is where the last reply ends."""
@@ -75,11 +116,16 @@ class _Child:
         return self.messages.read(MESSAGE_BYTES).decode(errors="replace")
 
 
-def _stop(process: "subprocess.Popen[bytes]", *files: IO[bytes]) -> None:
+def _signal_group(process: "subprocess.Popen[bytes]", number: int) -> None:
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        os.killpg(process.pid, number)
+
+
+def _stop(process: "subprocess.Popen[bytes]", control: socket.socket, *files: IO[bytes]) -> None:
+    control.close()
     with contextlib.suppress(subprocess.TimeoutExpired):
         process.communicate(timeout=serve.GRACE_SECONDS)  # closes its standard input, which ends it
-    with contextlib.suppress(ProcessLookupError, PermissionError):
-        os.killpg(process.pid, signal.SIGKILL)
+    _signal_group(process, signal.SIGKILL)
     process.wait()
     for file in files:
         file.close()
@@ -103,55 +149,61 @@ class Worker:
         self._memory_bytes = memory_bytes
         self._driver = driver
         self._packages = packages
-        self._child: _Child | None = None
+        self._server: _Server | None = None
 
     @property
     def cpu_seconds(self) -> float:
-        """What the living child has used. The operating system counts those that have ended."""
-        return self._child.cpu_seconds if self._child else 0.0
+        """Of the living server and its forks. The operating system counts those of one that has ended."""
+        return self._server.cpu_seconds if self._server else 0.0
 
     def ask(self, request: object, cpu_seconds: float) -> Answer:
-        if self._child and (
-            self._child.requests >= REQUESTS_PER_PROCESS or self._child.process.poll() is not None
-        ):
-            self.close()
-        child = self._child = self._child or _Child(
+        if self._server and self._server.is_spent():
+            self.renew()
+        server = self._server = self._server or _Server(
             self._driver, self._packages, self._memory_bytes, self._environment
         )
-        child.requests += 1
-        child.messages.truncate(0)
         try:
-            answer = self._exchange(child, request, cpu_seconds)
+            answer = self._exchange(server, request, cpu_seconds)
         except BaseException:
             self.close()  # or the next request would get this one's replies
             raise
         if answer.death:
-            self.close()
+            self.renew()
         return answer
 
-    def _exchange(self, child: _Child, request: object, cpu_seconds: float) -> Answer:
+    def _exchange(self, server: _Server, request: object, cpu_seconds: float) -> Answer:
+        server.messages.truncate(0)
         try:
-            child.connection.send((request, cpu_seconds))
-            if not child.connection.poll(cpu_seconds * WALL_SECONDS_PER_CPU_SECOND):
-                return Answer(child.take_replies(), Result(Status.HUNG, reason="no answer"))
-            kind, content = child.connection.recv()
+            connection = server.connection()
+            server.requests += 1
+            connection.send((request, cpu_seconds))
+            if not connection.poll(cpu_seconds * WALL_SECONDS_PER_CPU_SECOND):
+                replies = server.take_replies()
+                self.close()  # it may still be loading, or go on writing
+                return Answer(replies, Result(Status.HUNG, reason="no answer"))
+            kind, content = connection.recv()
         except (EOFError, ConnectionError):
-            death = abnormal_end(child.process.wait(), child.last_words())
-            return Answer(child.take_replies(), death)
+            death = abnormal_end(server.exit_status(), server.last_words())
+            return Answer(server.take_replies(), death)
         if kind == serve.FAULT:
             raise DriverError(content)
-        child.cpu_seconds = content
-        return Answer(child.take_replies())
+        server.cpu_seconds = content
+        return Answer(server.take_replies())
 
     def interrupt(self) -> None:
         """Ends the child from another thread, so that a waiting `ask` returns."""
-        if child := self._child:
-            child.process.terminate()
+        if server := self._server:
+            _signal_group(server.process, signal.SIGTERM)
+
+    def renew(self) -> None:
+        """Makes the next request go to a process that has served none."""
+        if self._server and not self._server.end_fork():
+            self.close()
 
     def close(self) -> None:
-        if self._child:
-            self._child.stop()
-            self._child = None
+        if self._server:
+            self._server.stop()
+            self._server = None
 
 
 class _ThreadWorkers(threading.local):
@@ -178,7 +230,7 @@ def set_worker_factory(make: Callable[[Path, Path | None], Worker]) -> None:
 def close_shared_workers() -> None:
     """Makes the next request of each go to a fresh process."""
     for worker in _workers.by_driver.values():
-        worker.close()
+        worker.renew()
 
 
 def cpu_seconds_used() -> float:

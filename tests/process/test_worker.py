@@ -34,6 +34,37 @@ def test_a_crash_keeps_earlier_replies_and_the_next_request_gets_a_new_process(w
     assert len(crashed.replies) == 1 and after.replies != crashed.replies
 
 
+def test_the_driver_is_loaded_once_however_its_processes_end(worker):
+    seen = [worker.ask("loader", 10).replies]
+    for end in (lambda: worker.ask("segfault", 10), worker.renew, lambda: worker.ask("spin", 0.05)):
+        end()
+        seen.append(worker.ask("loader", 10).replies)
+    processes, loaders = map(set, zip(*seen, strict=True))
+    assert (len(processes), len(loaders)) == (4, 1)
+
+
+@pytest.mark.parametrize("victim", [0, 1], ids=["fork", "server"])
+def test_a_process_that_was_killed_between_requests_is_not_the_engines_crash(worker, victim):
+    os.kill(worker.ask("loader", 10).replies[victim], signal.SIGKILL)
+    death = worker.ask("fine", 10).death
+    assert death is None or death.status is Status.EXHAUSTED
+    assert worker.ask("fine", 10).death is None
+
+
+def test_cpu_time_counts_processes_that_have_ended(worker):
+    worker.ask("work", 10)
+    first = worker.cpu_seconds
+    worker.renew()
+    worker.ask("work", 10)
+    assert worker.cpu_seconds >= first + 0.03
+
+
+def test_a_driver_that_cannot_be_loaded_says_why(tmp_path):
+    (tmp_path / "driver.py").write_text("import no_such_engine")
+    with pytest.raises(DriverError, match="no_such_engine"):
+        Worker(tmp_path / "driver.py").ask("fine", 10)
+
+
 @pytest.mark.parametrize("request_", ["spin", "sleep"])
 def test_a_hang_is_ended(worker, request_):
     worker.ask("fine", 10)
