@@ -6,6 +6,7 @@ from typing import Any
 
 from difftest.ir.language import language
 from difftest.model.cases import Case
+from difftest.reduce.passes.kin import kin_of
 
 # These only carry values to and from the operations at fault.
 _PLUMBING = re.compile(
@@ -14,7 +15,7 @@ _PLUMBING = re.compile(
 )
 _COMPARISON = re.compile(r"\.(eqz?|ne|[lg][te](_[su])?)$")
 _VECTOR_PREFIX = re.compile(r"^[if]\d+x\d+\.")
-_KIN = {
+_FAMILY_NAMES = {
     "typed_select": "select",
     **dict.fromkeys(
         ["struct.new", "struct.new_default", "array.new", "array.new_default", "array.new_fixed"], "new"
@@ -30,8 +31,8 @@ _LOOP_PLUMBING = frozenset({"if", "br_if", "i.add", "i.sub", "i.compare"})
 @functools.cache
 def family_of(operator: str) -> str:
     """One bug usually shows at several widths, under several comparisons, and on several kinds of object."""
-    if operator in _KIN:
-        return _KIN[operator]
+    if operator in _FAMILY_NAMES:
+        return _FAMILY_NAMES[operator]
     general = _COMPARISON.sub(".compare", _VECTOR_PREFIX.sub("v128.", operator))
     return re.sub(r"(?<!^v)(?<!\d)\d+", "", general)
 
@@ -42,5 +43,8 @@ def shape_of(case: Case[Any]) -> frozenset[str]:
     return families - _LOOP_PLUMBING if "loop" in families else families
 
 
+@functools.cache
 def operators_of(ir: str, family: str) -> frozenset[str]:
-    return frozenset(name for name in language(ir).operators if family_of(name) == family)
+    """With their kin, for which the reducer lets one stand."""
+    members = [name for name in language(ir).operators if family_of(name) == family]
+    return frozenset(members).union(*(kin_of(ir, name) for name in members))

@@ -62,6 +62,7 @@ def _tiers(limits: Limits) -> Tiers[Case[Module]]:
             values.unswept(values.use_zero),
             details.drop_annotations,
             details.narrow_types,
+            details.use_kin,
             details.simplify_constants,
             details.simplify_globals,
             details.rename,

@@ -6,12 +6,14 @@ from functools import partial
 
 from difftest.ir import dialect
 from difftest.ir.dialect import IntegerType, Operation, Type, Value, VectorType, traits
+from difftest.ir.dialect.context import default_context
 from difftest.ir.numerics import lanes
 from difftest.ir.numerics.integers import wrap
 from difftest.reduce.driver import Stride
 from difftest.reduce.passes.arguments import simpler_values
 from difftest.reduce.passes.dialect import flow
 from difftest.reduce.passes.dialect.draft import Draft, Edit, Proposals, View, number_attribute, shape_of
+from difftest.reduce.passes.kin import kin_of
 
 _LANES_TRIED = 8
 # Without these a symbol is another thing, and a call or a switch is not valid.
@@ -57,6 +59,14 @@ def simplify_constants(view: View) -> Proposals:
         if (bits := _bits_of(result)) and (shape := shape_of(result.type))
         for simpler in simpler_values(bits, shape)
     )
+    return view.proposing(edits, Stride.SINGLE)
+
+
+def use_kin(view: View) -> Proposals:
+    def put(operation: Operation, name: str, draft: Draft) -> None:
+        draft.operation(operation).definition = default_context().operations[name]
+
+    edits = (partial(put, it, name) for it in view.code for name in kin_of("dialect", it.name))
     return view.proposing(edits, Stride.SINGLE)
 
 

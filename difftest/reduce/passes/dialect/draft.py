@@ -13,7 +13,7 @@ from difftest.ir.numerics import lanes
 from difftest.model.cases import Case
 from difftest.model.limits import Limits
 from difftest.model.values import Kind, Shape, witness
-from difftest.reduce.driver import Edits, Stride
+from difftest.reduce.driver import Edits, Stride, in_place
 from difftest.reduce.passes.dialect import flow
 
 Edit: TypeAlias = Callable[["Draft"], None]
@@ -81,13 +81,7 @@ class View:
         return next(iter(self.seen(value)), 0)
 
     def proposing(self, edits: Iterable[Edit], stride: Stride = Stride.GROWING) -> Proposals:
-        def apply(chosen: Sequence[Edit]) -> Case[Module]:
-            draft = Draft(self)
-            for edit in chosen:
-                edit(draft)
-            return draft.finished()
-
-        return Edits(list(edits), apply, stride)
+        return in_place(edits, lambda: Draft(self), Draft.finished, stride)
 
 
 class Draft:

@@ -54,6 +54,7 @@ def _tiers(limits: Limits) -> Tiers[Case[Module]]:
             values.detach_operands,
             details.drop_annotations,
             details.narrow_types,
+            details.use_kin,
             details.simplify_constants,
             details.simplify_globals,
             details.rename,

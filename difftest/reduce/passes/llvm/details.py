@@ -6,11 +6,14 @@ from functools import partial
 
 from difftest.ir import llvm
 from difftest.ir.llvm import Function, GlobalVariable, Instruction, Type
+from difftest.ir.llvm.intrinsics import INTRINSICS, Intrinsic
+from difftest.ir.llvm.module import called_intrinsic, mnemonic
 from difftest.ir.llvm.values import NO_ATTRIBUTES
 from difftest.ir.numerics import lanes
 from difftest.ir.numerics.integers import wrap
 from difftest.reduce.driver import Stride
 from difftest.reduce.passes.arguments import simpler_values
+from difftest.reduce.passes.kin import kin_of
 from difftest.reduce.passes.llvm.draft import Draft, Edit, Proposals, View
 
 _PLAIN_FIELDS: dict[str, object] = {
@@ -61,6 +64,18 @@ def simplify_constants(view: View) -> Proposals:
         if (bits := llvm.bits_of(operand))
         for simpler in simpler_values(bits, operand.type.shape)
     )
+    return view.proposing(edits, Stride.SINGLE)
+
+
+def use_kin(view: View) -> Proposals:
+    def put(instruction: Instruction, name: str, draft: Draft) -> None:
+        twin = draft.twin(instruction)
+        if isinstance(twin, llvm.Call):
+            _redeclare(twin, draft.module, INTRINSICS[name.removeprefix("llvm.")])
+        else:
+            twin.opcode = name
+
+    edits = (partial(put, it, name) for it in view.places for name in kin_of("llvm", mnemonic(it)))
     return view.proposing(edits, Stride.SINGLE)
 
 
@@ -120,16 +135,16 @@ def _retype(retyped: _Retyping, convert: _Converting, draft: Draft) -> None:
             for it in instruction.operands
         ]
         if isinstance(instruction, llvm.Call):
-            _redeclare(instruction, draft.module)
+            _redeclare(instruction, draft.module, called_intrinsic(instruction))
 
 
 def _locals_of(function: Function) -> list[llvm.Argument | Instruction]:
     return [*function.args, *function.instructions()]
 
 
-def _redeclare(call: llvm.Call, module: llvm.Module) -> None:
+def _redeclare(call: llvm.Call, module: llvm.Module, intrinsic: Intrinsic | None) -> None:
     params = [arg.type for arg in call.args]
-    if isinstance(call.callee, Function) and (intrinsic := call.callee.intrinsic):
+    if intrinsic:
         overloads = intrinsic.overloads(params, call.type)
         if intrinsic.accepts(*overloads):
             call.callee = module.declare_intrinsic(intrinsic.name, *overloads)

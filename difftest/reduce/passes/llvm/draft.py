@@ -1,6 +1,6 @@
 """What passes know about a case, and the copy of it that their edits work on."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cached_property
 from typing import TypeAlias, TypeVar
@@ -13,7 +13,7 @@ from difftest.ir.llvm.module import called_intrinsic
 from difftest.model.cases import Case
 from difftest.model.limits import Limits
 from difftest.model.values import witness
-from difftest.reduce.driver import Edits, Stride
+from difftest.reduce.driver import Edits, Stride, in_place
 
 V = TypeVar("V", bound=Value)
 Edit: TypeAlias = Callable[["Draft"], None]
@@ -60,13 +60,7 @@ class View:
         }
 
     def proposing(self, edits: Iterable[Edit], stride: Stride = Stride.GROWING) -> Proposals:
-        def apply(chosen: Sequence[Edit]) -> Case[Module]:
-            draft = Draft(self)
-            for edit in chosen:
-                edit(draft)
-            return draft.finished()
-
-        return Edits(list(edits), apply, stride)
+        return in_place(edits, lambda: Draft(self), Draft.finished, stride)
 
 
 class Draft:

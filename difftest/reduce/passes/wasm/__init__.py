@@ -16,6 +16,7 @@ _WEIGHTS |= {f"{type_}.const": 2 for type_ in ("i32", "i64", "f32", "f64", "v128
 _WEIGHTS |= dict.fromkeys(
     ["loop", "if", "try", "try_table", "br_table", "call_indirect", "call_ref", "return_call"], 6
 )
+_WEIGHTS |= dict.fromkeys(functions.PLAIN_LOADS, 3)
 _USUAL_WEIGHT = 4
 _FUNCTION_WEIGHT = 40  # more than inlining it adds
 
@@ -57,6 +58,8 @@ def _tiers(limits: Limits) -> Tiers[Case[Module]]:
         ],
         [
             variables.merge_locals,
+            functions.return_plain_load,
+            details.use_kin,
             details.simplify_immediates,
             details.simplify_items,
             details.shorten_segments,

@@ -10,6 +10,7 @@ from difftest.ir.wasm import Data, Element, ExternKind, Family, Global, Imm, Ins
 from difftest.model.cases import Case
 from difftest.reduce.driver import Edits, Stride, one_of
 from difftest.reduce.passes.arguments import simpler_values
+from difftest.reduce.passes.kin import kin_of
 from difftest.reduce.passes.wasm.editing import Splice, constant, in_place_of_node, splicing
 from difftest.reduce.passes.wasm.view import View
 
@@ -43,6 +44,16 @@ def _simpler_immediates(op: wasm.Operator, kind: Imm, arg: Any) -> Iterator[obje
         yield from ((*arg[:at], 0, *arg[at + 1 :]) for at, lane in enumerate(arg) if lane)
     elif kind in (Imm.LANE, Imm.FIELD, Imm.GLOBAL, Imm.MEMORY, Imm.TABLE, Imm.TAG, Imm.TYPE) and arg:
         yield 0
+
+
+def use_kin(view: View) -> Edits[Case[Module], Splice]:
+    splices = (
+        in_place_of_node(site, [Instr(other, site.node.args)])
+        for site in view.sites
+        for name in kin_of("wasm", site.node.op.name)
+        if (other := wasm.OPERATORS[name]).params == site.node.op.params
+    )
+    return splicing(view, splices, Stride.SINGLE)
 
 
 def _with_item(view: View, space: str, index: int, item: object) -> Case[Module]:

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from difftest.ir import wasm
-from difftest.ir.wasm import Export, ExternKind, FuncType, Instr, Module, NumType
+from difftest.ir.wasm import Export, ExternKind, FuncType, Imm, Instr, Module, NumType
 from difftest.model.cases import Call, Case
 from difftest.reduce.driver import Edits, Stride, one_of
 from difftest.reduce.passes.wasm.editing import (
@@ -21,6 +21,7 @@ from difftest.reduce.passes.wasm.editing import (
 from difftest.reduce.passes.wasm.items import without_unused
 from difftest.reduce.passes.wasm.view import Site, View
 
+PLAIN_LOADS = ("i32.load", "i64.load", "i32.atomic.load", "i64.atomic.load")
 _CALLEES_TRIED = 4
 
 
@@ -38,6 +39,19 @@ def return_early(view: View) -> Edits[Case[Module], Any]:
     return one_of([*alone, *(partial(_returning_after_prefix, view, site) for site in sites)])
 
 
+def return_plain_load(view: View) -> Edits[Case[Module], Any]:
+    """A fault in checking an address shows on any access, so the plainest one stands for them all."""
+    return one_of(
+        [
+            partial(_returning, view, site, [*site.operands[0].code, Instr(load, (memarg,))], *load.results)
+            for site in view.sites
+            if site.function in view.entries and site.operands and Imm.MEMARG in site.node.op.immediates
+            for load in map(wasm.OPERATORS.__getitem__, PLAIN_LOADS)
+            for memarg in [site.node.args[0]._replace(align=load.natural_align)]
+        ]
+    )
+
+
 def _returning_after_prefix(view: View, site: Site) -> Case[Module]:
     """Runs straight to the site through the blocks around it."""
     parts = [site.seq[: site.position + 1]]
@@ -51,10 +65,12 @@ def _returning_after_prefix(view: View, site: Site) -> Case[Module]:
     return _returning(view, site, [*code, *[wasm.instr("return")] * leaves_more])
 
 
-def _returning(view: View, site: Site, body: Sequence[Instr]) -> Case[Module]:
-    assert site.value_type is not None
+def _returning(view: View, site: Site, body: Sequence[Instr], *results: wasm.ValType) -> Case[Module]:
+    """By default the function returns what the site does."""
     function = replace(view.module.functions[site.function], body=tuple(body))
-    type_ = FuncType(view.module.type_of_function(site.function).params, (site.value_type,))
+    type_ = FuncType(
+        view.module.type_of_function(site.function).params, results or tuple(filter(None, [site.value_type]))
+    )
     return view.with_module(with_signature(view.module, site.function, function, type_))
 
 
