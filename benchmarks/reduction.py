@@ -29,7 +29,7 @@ def main(per_release: int = 10) -> None:
     for spec in map(OracleSpec.parse, RELEASES):
         spec.oracle.prepare()
         for suspect in itertools.islice(suspects(spec), per_release):
-            report = triage(suspect, (), math.inf)
+            report = triage(suspect, Settings(seed=0), math.inf)
             (finding,) = report.findings
             rows.append((suspect.instructions, finding.instructions, report.tally.cpu_seconds))
             print(spec, finding.id, "{} to {} instructions in {:.1f}s".format(*rows[-1]), flush=True)

@@ -78,7 +78,7 @@ class CaseItem(pytest.Item):
         from difftest.routes.specs import OracleSpec
 
         try:
-            oracles = tuple(map(OracleSpec.parse, _setting(self.config, "oracle")))
+            oracles = tuple(map(OracleSpec.named, _setting(self.config, "oracle")))
             check = Check(oracles, transforms=_transforms(self.config))
             marks = check_entry(read_entry(self.path), check).values()
         except DifftestError as error:

@@ -4,6 +4,7 @@ import re
 import shlex
 
 from difftest.campaign.findings import Finding
+from difftest.campaign.replay import options_to_replay
 from difftest.oracles.repro import text_literal
 
 _TITLES = {
@@ -29,10 +30,10 @@ from pathlib import Path
 
 import difftest  # if it is missing, stop here: below, that would look like the bug
 
-TRANSFORM = {transform}
+OPTIONS = [{options}]
 
 command = [sys.executable, "-m", "difftest", "run", str(Path(__file__).parent)]
-status = subprocess.run(command + (["--transform", TRANSFORM] if TRANSFORM else [])).returncode
+status = subprocess.run(command + OPTIONS).returncode
 sys.exit(10 if status == 1 else status)
 '''
 
@@ -44,7 +45,7 @@ def title_of(finding: Finding) -> str:
 
 
 def replay_script(finding: Finding) -> str:
-    return _REPLAY_SCRIPT.format(transform=text_literal(finding.transform))
+    return _REPLAY_SCRIPT.format(options=", ".join(map(text_literal, options_to_replay(finding))))
 
 
 def facts_of(finding: Finding) -> dict[str, str]:
@@ -61,8 +62,7 @@ def facts_of(finding: Finding) -> dict[str, str]:
 
 
 def bug_report(finding: Finding) -> str:
-    transform = finding.transform
-    replay = shlex.join(["difftest", "run", ".", *(["--transform", transform] if transform else [])])
+    replay = shlex.join(["difftest", "run", ".", *options_to_replay(finding)])
     parts = [
         f"# {title_of(finding)}",
         "It did not repeat in a fresh process, so it may depend on timing or on earlier cases."

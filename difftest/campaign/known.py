@@ -144,7 +144,7 @@ def _as_it_shows(bug: KnownBug, divergence: Divergence, settings: Settings, dead
     elif divergence.subject.reference.fuel_used > FUZZ_LIMITS.fuel:  # each try at reducing it takes seconds
         finding = documented(replace(finding, blamed_part=guilty_part(isolated)))
     else:
-        (reduced,) = triage(finding, settings.transforms, deadline).findings
+        (reduced,) = triage(finding, settings, deadline).findings
         finding = documented(finding) if reduced.is_flaky else reduced
     is_back = isinstance(bug, Entry) and bug.header.is_fixed_in(route.spec)
     status = Standing.REGRESSED if is_back else Standing.KNOWN

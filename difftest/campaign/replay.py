@@ -15,7 +15,7 @@ from difftest.model.cases import Case
 from difftest.model.errors import MalformedError, UsageError
 from difftest.model.verdicts import Failure
 from difftest.oracles.engine import Engine
-from difftest.oracles.registry import load_oracle
+from difftest.oracles.registry import load_oracle, names_a_function
 from difftest.routes.blame import Divergence
 from difftest.routes.case_files import load_case
 from difftest.routes.describe import Narrator
@@ -79,11 +79,29 @@ def is_engine(name: str) -> bool:
         return False
 
 
+def needs_naming(stored: OracleSpec) -> bool:
+    """Whether a stored oracle is a command or a function, which runs only if the user names it again."""
+    return names_a_function(stored.name) or (bool(stored.settings) and not is_engine(stored.name))
+
+
+def given_oracle(finding: Finding, settings: Settings) -> OracleSpec | None:
+    """The campaign's own spec for a finding's oracle, where that needs naming."""
+    stored = OracleSpec.parse(finding.route.oracle, check=False)
+    same = (it for it in settings.oracles if it.name == stored.name and {*stored.settings} <= {*it.settings})
+    return next(same, None) if needs_naming(stored) else None
+
+
+def options_to_replay(finding: Finding) -> list[str]:
+    """What `difftest run` needs besides the finding's folder."""
+    oracle = finding.route.oracle
+    options = ["--oracle", oracle] if needs_naming(OracleSpec.parse(oracle, check=False)) else []
+    return [*options, "--transform", finding.transform] if finding.transform else options
+
+
 def can_replay(finding: Finding, settings: Settings) -> bool:
     """Whether the user gave every command that a stored finding names."""
     stored = OracleSpec.parse(finding.route.oracle, check=False)
-    given = [spec for spec in settings.oracles if set(stored.settings) <= set(spec.settings)]
-    is_safe = is_engine(stored.name) or not stored.settings or any(it.name == stored.name for it in given)
+    is_safe = not needs_naming(stored) or given_oracle(finding, settings) is not None
     return is_safe and finding.transform in ("", *(it.name for it in settings.transforms))
 
 

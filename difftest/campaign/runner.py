@@ -138,9 +138,7 @@ class Campaign:
         if task.suspect:
             allowed = max(_ONE_REDUCTION_SECONDS, _ONE_REDUCTION_SHARE * (self.bounds.seconds or math.inf))
             deadline = min(time.time() + allowed, self._end - _WRAP_UP_SECONDS)
-            return executor.submit(
-                triage, self.folder.suspects[task.suspect], self.settings.transforms, deadline
-            )
+            return executor.submit(triage, self.folder.suspects[task.suspect], self.settings, deadline)
         batch = self.settings, task.indices, self._avoidances(jobs), self._last_case_at
         return (
             executor.submit(self._guide.task(*batch)) if self._guide else executor.submit(try_cases, *batch)

@@ -6,7 +6,7 @@ from typing import Any
 
 from difftest.ir.language import language
 from difftest.model.cases import Case
-from difftest.reduce.passes.kin import kin_of
+from difftest.reducer.passes.kin import kin_of
 
 # These only carry values to and from the operations at fault.
 _PLUMBING = re.compile(

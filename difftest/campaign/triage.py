@@ -1,19 +1,18 @@
 """Turns a suspect into a finding: confirmed, reduced and documented."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from difftest.campaign.bug_report import bug_report, replay_script
 from difftest.campaign.findings import Finding
-from difftest.campaign.replay import case_of, finding_of, route_of
+from difftest.campaign.replay import case_of, finding_of, given_oracle, route_of
+from difftest.campaign.settings import Settings
 from difftest.campaign.tasks import Report
 from difftest.model.limits import FUZZ_LIMITS, RUN_LIMITS
 from difftest.model.verdicts import Failure
 from difftest.process.worker import close_shared_workers, cpu_seconds_used
-from difftest.reduce.divergences import reduce_divergence
-from difftest.reduce.problem import Budget
+from difftest.reducer.divergences import reduce_divergence
+from difftest.reducer.problem import Budget
 from difftest.routes.blame import Divergence, divergence_on, guilty_part
-from difftest.routes.transforms import Transform
 from difftest.routes.trial import Subject
 
 _REDUCTION_TESTS = 3000
@@ -22,12 +21,13 @@ _HANG_REDUCTION_TESTS = 100  # each one that succeeds takes the whole time limit
 _TRIAGE_LIMITS = replace(FUZZ_LIMITS, fuel=RUN_LIMITS.fuel)
 
 
-def triage(suspect: Finding, transforms: Sequence[Transform], deadline: float) -> Report:
+def triage(suspect: Finding, settings: Settings, deadline: float) -> Report:
     """Confirms a suspect from its stored text in a fresh worker, and reduces it until the deadline."""
     report, started = Report(), cpu_seconds_used()
     with report.tally.timing("reducing"):
         close_shared_workers()
-        divergence = divergence_on(Subject(case_of(suspect), _TRIAGE_LIMITS), route_of(suspect, transforms))
+        route = route_of(suspect, settings.transforms, given_oracle(suspect, settings))
+        divergence = divergence_on(Subject(case_of(suspect), _TRIAGE_LIMITS), route)
         if divergence is None:
             report.findings.append(documented(replace(suspect, is_flaky=True)))
         else:

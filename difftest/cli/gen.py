@@ -13,7 +13,7 @@ from difftest.ir.language import flavor_named, language
 from difftest.model.limits import FUZZ_LIMITS
 from difftest.process.files import write_atomically
 from difftest.routes.expectations import with_expectations
-from difftest.routes.route import default_routes
+from difftest.routes.route import default_features
 from difftest.routes.transforms.forms import Form
 
 
@@ -33,7 +33,7 @@ def gen(
     ir = printing.ir if printing else ir or "wasm"
     target = language(ir)
     asked = options.parse_features(features, [ir])
-    wanted = default_routes(ir, everywhere=False)[0].features if asked is None else asked
+    wanted = default_features(ir) if asked is None else asked
     profile = Profile(wanted & printing.features if printing else wanted)
     out.mkdir(parents=True, exist_ok=True)
     paths = [out / f"{seed}-{index:0{len(str(count - 1))}}{target.case_suffix}" for index in range(count)]

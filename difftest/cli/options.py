@@ -7,15 +7,19 @@ from typing import Annotated
 import typer
 
 from difftest.cli.output import console
-from difftest.generators.wasm import with_prerequisites
-from difftest.ir.language import IR_NAMES, language
+from difftest.generators.features import features_named
+from difftest.ir.language import language
 from difftest.model.errors import UsageError
 from difftest.routes.specs import OracleSpec
 from difftest.routes.transforms import Transform, parse_transform
 
 OraclesOption = Annotated[
     list[str] | None,
-    typer.Option("--oracle", metavar="SPEC", help="NAME[@RELEASE][:KEY=VALUE,...]; see `difftest oracles`."),
+    typer.Option(
+        "--oracle",
+        metavar="SPEC",
+        help="NAME[@RELEASE][:KEY=VALUE,...], as `difftest oracles` lists; or package.module:function.",
+    ),
 ]
 ViaOption = Annotated[
     str, typer.Option(metavar="IR,IR", help="Lower through these IRs first.", show_default=False)
@@ -63,29 +67,14 @@ def parse_irs(*texts: str) -> tuple[str, ...]:
 
 
 def parse_oracles(texts: Sequence[str] | None) -> tuple[OracleSpec, ...]:
-    specs = tuple(dict.fromkeys(map(OracleSpec.parse, texts or ())))
+    specs = tuple(dict.fromkeys(map(OracleSpec.named, texts or ())))
     for spec in specs:
         spec.oracle.prepare()
     return specs
 
 
 def parse_features(text: str | None, irs: Sequence[str]) -> frozenset[str] | None:
-    if text is None:
-        return None
-    known = frozenset().union(*(language(ir).features for ir in irs or IR_NAMES))
-    words = split_list(text)
-    wanted = [_features_named(word, known) for word in words if not word.startswith("-")]
-    unwanted = [_features_named(word[1:], known) for word in words if word.startswith("-")]
-    chosen = known if unwanted and not wanted else known & with_prerequisites(frozenset().union(*wanted))
-    return chosen.difference(*unwanted)
-
-
-def _features_named(word: str, known: frozenset[str]) -> frozenset[str]:
-    if word in ("all", "none"):
-        return known if word == "all" else frozenset()
-    if found := frozenset(name for name in known if name.replace("-", "_") == word.replace("-", "_")):
-        return found
-    raise UsageError(f"unknown feature {word!r}; choose from {', '.join(sorted(known))}")
+    return None if text is None else features_named(text, irs)
 
 
 def parse_transforms(

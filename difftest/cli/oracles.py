@@ -7,7 +7,7 @@ import typer
 from difftest.cli import options
 from difftest.cli.output import console, print_json
 from difftest.model.errors import UsageError
-from difftest.oracles.registry import oracle_names
+from difftest.oracles.registry import names_a_function, oracle_names
 from difftest.routes.specs import OracleSpec
 
 
@@ -16,7 +16,7 @@ def oracles(
     as_json: options.JsonOption = False,
 ) -> None:
     """List the oracles, with their versions, options and features."""
-    chosen = [OracleSpec.parse(text) for text in specs] if specs else map(OracleSpec, oracle_names())
+    chosen = [OracleSpec.named(text) for text in specs] if specs else map(_listed, oracle_names())
     records = [_record(spec) for spec in chosen]
     if as_json:
         print_json({"oracles": records})
@@ -32,6 +32,11 @@ def oracles(
             screen.print(f"  {name}={'|'.join(option['values'])}: {option['help']}")
         screen.print(f"  features: {', '.join(record['features'])}\n")
     screen.print("An option's first value is its default.")
+
+
+def _listed(name: str) -> OracleSpec:
+    """An engine that is not installed is listed too."""
+    return OracleSpec.named(name) if names_a_function(name) else OracleSpec(name)
 
 
 def _record(spec: OracleSpec) -> dict[str, Any]:

@@ -7,17 +7,18 @@ import typer
 
 from difftest.cli import options
 from difftest.cli.reduce_view import Minutes, reduction_minutes
-from difftest.cli.targets import RouteChoice, Target, open_target
+from difftest.cli.targets import Target, open_target
 from difftest.ir.language import language
 from difftest.model.errors import UsageError
 from difftest.model.limits import RUN_LIMITS
 from difftest.process.pool import usable_cores
-from difftest.reduce.divergences import reduce_divergence
-from difftest.reduce.files import FileReduction
-from difftest.reduce.problem import Budget
-from difftest.reduce.scripts import ExitZero, SameCrash, Script
-from difftest.routes.blame import Divergence, divergence_on, isolate
+from difftest.reducer.divergences import reduce_divergence
+from difftest.reducer.files import FileReduction
+from difftest.reducer.problem import Budget
+from difftest.reducer.scripts import ExitZero, SameCrash, Script
+from difftest.routes.blame import Divergence, first_divergence, isolate
 from difftest.routes.case_files import dump_case, ir_of, read_bytes, reading
+from difftest.routes.choice import RouteChoice
 from difftest.routes.expectations import with_expectations
 from difftest.routes.trial import Subject
 
@@ -100,10 +101,8 @@ def _reduce_divergence(target: Target, minutes: Minutes) -> None:
 
 
 def _first_divergence(target: Target) -> Divergence:
-    subject = Subject(target.case, RUN_LIMITS)
-    for route in target.routes:
-        if divergence := divergence_on(subject, route):
-            return divergence
+    if divergence := first_divergence(Subject(target.case, RUN_LIMITS), target.routes):
+        return divergence
     raise UsageError(
         f"{target.path}: nothing diverges on {target.routes[0]}; `difftest run` shows the outcomes"
     )

@@ -8,10 +8,11 @@ import typer
 from difftest.cli import options
 from difftest.cli.output import ExitStatus, print_json
 from difftest.cli.run_view import Comparison, comparison_record, show_comparison
-from difftest.cli.targets import RouteChoice, Target, expand, open_target
+from difftest.cli.targets import Target, expand, open_target
 from difftest.model.limits import RUN_LIMITS
 from difftest.model.outcomes import FIRST_CALL_STEP
 from difftest.model.verdicts import Agreement
+from difftest.routes.choice import RouteChoice
 from difftest.routes.expectations import unmet_expectations
 from difftest.routes.trial import Subject
 

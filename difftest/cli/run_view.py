@@ -13,7 +13,7 @@ from rich.text import Text
 from difftest.cli.output import console, counted
 from difftest.model.outcomes import FIRST_CALL_STEP, Outcome, Status
 from difftest.model.verdicts import Agreement
-from difftest.routes.blame import Divergence, guilty_part, isolate
+from difftest.routes.blame import Divergence, blame_of
 from difftest.routes.describe import Narrator
 from difftest.routes.trial import Subject, Trial
 
@@ -105,7 +105,7 @@ def _show_verdict(screen: Console, subject: Subject, trials: Sequence[Trial], na
         expected, observed = narrator.sides(verdict.difference)
         lines = [
             f"{narrator.place(verdict.difference)}: expected {expected}, observed {observed}",
-            f"at fault: {_blame(subject, first)}",
+            f"at fault: {blame_of(Divergence(subject, first))}",
             *verdict.difference.observed.detail.splitlines()[:_MESSAGE_LINES],
         ]
     else:
@@ -117,11 +117,6 @@ def _show_verdict(screen: Console, subject: Subject, trials: Sequence[Trial], na
         )
     for line in filter(str.strip, lines):
         screen.print(f"  {line}", soft_wrap=True)
-
-
-def _blame(subject: Subject, trial: Trial) -> str:
-    divergence = isolate(Divergence(subject, trial))
-    return ", ".join(filter(None, [divergence.guilty, guilty_part(divergence)]))
 
 
 def comparison_record(comparison: Comparison) -> dict[str, Any]:
@@ -143,7 +138,7 @@ def comparison_record(comparison: Comparison) -> dict[str, Any]:
             "expected": expected,
             "observed": observed,
             "message": verdict.difference.observed.detail,
-            "blame": _blame(subject, trial),
+            "blame": blame_of(Divergence(subject, trial)),
         }
 
     return {

@@ -8,23 +8,11 @@ from typing import Any
 from difftest.campaign.findings import RECORD_FILE, read_finding
 from difftest.campaign.folder import campaigns_in
 from difftest.campaign.replay import case_of, route_of
-from difftest.ir.language import language
 from difftest.model.cases import Case
 from difftest.model.errors import UsageError
 from difftest.routes.case_files import read_case, reading, with_calls
-from difftest.routes.route import Route, default_routes, routes_for
-from difftest.routes.specs import OracleSpec
-from difftest.routes.transforms import Transform
-
-
-@dataclass(frozen=True)
-class RouteChoice:
-    oracles: Sequence[OracleSpec] = ()
-    via: Sequence[str] = ()
-    transforms: Sequence[Transform] = ()
-
-    def routes(self, ir: str) -> list[Route]:
-        return routes_for(ir, self.oracles, self.via, self.transforms) or default_routes(ir, everywhere=False)
+from difftest.routes.choice import RouteChoice
+from difftest.routes.route import Route
 
 
 @dataclass(frozen=True)
@@ -45,13 +33,7 @@ def open_target(path: Path, choice: RouteChoice) -> Target:
     if path.is_dir():
         return _open_finding(path, choice)
     case = with_calls(read_case(path))
-    needs = language(case.ir).features_of(case.program)
-    routes = [
-        route.with_spec(spec)
-        for route in choice.routes(case.ir)
-        for spec in route.spec.matrix(frozenset() if route.ir != route.spec.oracle.ir else needs)
-    ]
-    return Target(path, case, routes)
+    return Target(path, case, choice.routes_of(case))
 
 
 def _open_finding(folder: Path, choice: RouteChoice) -> Target:

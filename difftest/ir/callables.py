@@ -4,6 +4,7 @@ import functools
 import inspect
 import pkgutil
 import sys
+import traceback
 from collections.abc import Callable
 from enum import Enum, auto
 from importlib.metadata import entry_points
@@ -12,6 +13,8 @@ from typing import NamedTuple
 
 from difftest.ir.language import IR_NAMES
 from difftest.model.errors import UsageError
+from difftest.model.outcomes import Result, Status
+from difftest.process.endings import MESSAGE_BYTES
 
 
 class Takes(Enum):
@@ -59,3 +62,17 @@ def _annotation(function: Callable[..., object], parameter: str) -> object:
     except NameError:  # some name is imported only for type checkers
         written = inspect.signature(function).parameters[parameter].annotation
         return {"str": str, "bytes": bytes}.get(written, written)
+
+
+def name_of(function: Callable[..., object]) -> str:
+    named = function if hasattr(function, "__qualname__") else type(function)
+    return f"{named.__module__}:{named.__qualname__}"
+
+
+def result_of_exception(error: BaseException) -> Result:
+    """For one that was caught in the frame that called the function."""
+    if isinstance(error, MemoryError | RecursionError):
+        return Result(Status.EXHAUSTED, reason="memory" if isinstance(error, MemoryError) else "stack")
+    theirs = error.__traceback__.tb_next if error.__traceback__ else None
+    detail = "".join(traceback.format_exception(type(error), error, theirs))
+    return Result(Status.CRASHED, reason=type(error).__name__, detail=detail[-MESSAGE_BYTES:])

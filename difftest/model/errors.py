@@ -36,6 +36,10 @@ class TooLargeError(InputError):
     """The input is past one of the stated limits."""
 
 
+class InconclusiveError(DifftestError):
+    """Two programs could not be compared, so they are known neither to agree nor to differ."""
+
+
 class UnsupportedError(DifftestError):
     """The program may be fine, but holds something that this step does not model.
 

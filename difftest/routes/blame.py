@@ -1,5 +1,6 @@
 """Names the guilty step of a route that diverges."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from difftest.model.verdicts import Agreement, Difference
@@ -34,6 +35,10 @@ def divergence_on(subject: Subject, route: Route) -> Divergence | None:
     return Divergence(subject, trial) if trial.verdict.agreement is Agreement.DIVERGE else None
 
 
+def first_divergence(subject: Subject, routes: Iterable[Route]) -> Divergence | None:
+    return next(filter(None, (divergence_on(subject, route) for route in routes)), None)
+
+
 def isolate(divergence: Divergence) -> Divergence:
     """The same fault on the shortest route: one step checked by an interpreter, or the engine alone.
 
@@ -63,3 +68,9 @@ def guilty_part(divergence: Divergence) -> str:
         subject.limits,
         lambda outcome: compare(trial.expected, outcome).agreement is Agreement.DIVERGE,
     )
+
+
+def blame_of(divergence: Divergence) -> str:
+    """The guilty step, and the guilty part of it."""
+    isolated = isolate(divergence)
+    return ", ".join(filter(None, [isolated.guilty, guilty_part(isolated)]))

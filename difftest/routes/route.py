@@ -69,6 +69,11 @@ def default_routes(ir: str, *, everywhere: bool) -> list[Route]:
     ]
 
 
+def default_features(ir: str) -> frozenset[str]:
+    """What to generate when nothing else is said: all that the nearest engine runs."""
+    return default_routes(ir, everywhere=False)[0].features
+
+
 def plan_route(
     ir: str, spec: OracleSpec, via: Sequence[str] = (), transform: Transform | None = None
 ) -> Route:

@@ -1,11 +1,12 @@
 """Oracle specs, `NAME[@RELEASE][:KEY=VALUE,...]`, and filling in the options that they leave open."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from difftest.generators.choices import Choices
 from difftest.model.errors import UsageError
+from difftest.oracles.callables import named_oracle
 from difftest.oracles.oracle import Options, Oracle
-from difftest.oracles.registry import load_oracle
+from difftest.oracles.registry import load_oracle, names_a_function
 
 _DRAWS = 20
 
@@ -15,9 +16,28 @@ class OracleSpec:
     name: str
     release: str | None = None
     settings: tuple[tuple[str, str], ...] = ()  # sorted
+    # An oracle that runs the user's own code. A spec that is read from a stored file never has one.
+    given: Oracle | None = field(default=None, compare=False)
+
+    @classmethod
+    def of(cls, oracle: Oracle) -> "OracleSpec":
+        return cls(oracle.name, given=oracle)
+
+    @classmethod
+    def named(cls, text: str) -> "OracleSpec":
+        """As the user typed it, so it may be a function of theirs."""
+        return cls.of(named_oracle(text.strip())) if names_a_function(text.strip()) else cls.parse(text)
 
     @classmethod
     def parse(cls, text: str, *, check: bool = True) -> "OracleSpec":
+        """Safe for the text of a stored file."""
+        spec = cls(text) if ":" in text and names_a_function(text) else cls._with_options(text)
+        if check:
+            spec.check()
+        return spec
+
+    @classmethod
+    def _with_options(cls, text: str) -> "OracleSpec":
         head, _, tail = text.strip().partition(":")
         name, at, release = head.partition("@")
         if at and not release:
@@ -25,12 +45,9 @@ class OracleSpec:
         pairs = [item.partition("=") for item in tail.split(",") if item.strip()]
         if not all(equals for _, equals, _ in pairs):
             raise UsageError(f"{text!r} is not of the form NAME[@RELEASE][:KEY=VALUE,...]")
-        spec = cls(name, release or None).with_settings(
+        return cls(name, release or None).with_settings(
             {key.strip(): value.strip() for key, _, value in pairs}
         )
-        if check:
-            spec.check()
-        return spec
 
     def __str__(self) -> str:
         release = f"@{self.release}" if self.release else ""
@@ -39,7 +56,7 @@ class OracleSpec:
 
     @property
     def oracle(self) -> Oracle:
-        return load_oracle(self.name, self.release)
+        return self.given or load_oracle(self.name, self.release)
 
     @property
     def options(self) -> Options:

@@ -9,11 +9,11 @@ from difftest.ir.dialect import walk
 from difftest.ir.language import language
 from difftest.lowerings.lowering import lowering
 from difftest.model.limits import FUZZ_LIMITS
-from difftest.reduce.driver import Stride, reduce
-from difftest.reduce.passes.catalogue import case_form, is_valid
-from difftest.reduce.passes.dialect import PASSES, control, details, functions, values
-from difftest.reduce.passes.dialect.draft import View
-from difftest.reduce.problem import Problem
+from difftest.reducer.driver import Stride, reduce
+from difftest.reducer.passes.catalogue import case_form, is_valid
+from difftest.reducer.passes.dialect import PASSES, control, details, functions, values
+from difftest.reducer.passes.dialect.draft import View
+from difftest.reducer.problem import Problem
 
 DIALECT = language("dialect")
 LIMITS = replace(FUZZ_LIMITS, fuel=20_000)

@@ -1,7 +1,7 @@
 import pytest
 
-from difftest.reduce.driver import deletions, reduce
-from difftest.reduce.problem import Budget, Form, Problem
+from difftest.reducer.driver import deletions, reduce
+from difftest.reducer.problem import Budget, Form, Problem
 
 LISTS = Form(render=lambda items: repr(items).encode(), weight=len)
 TIERS = [[lambda items: deletions(items, list)]]

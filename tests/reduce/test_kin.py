@@ -4,9 +4,9 @@ import pytest
 
 from difftest.ir.language import language
 from difftest.model.limits import FUZZ_LIMITS
-from difftest.reduce.driver import reduce
-from difftest.reduce.passes.catalogue import case_form, passes_for
-from difftest.reduce.problem import Problem
+from difftest.reducer.driver import reduce
+from difftest.reducer.passes.catalogue import case_form, passes_for
+from difftest.reducer.problem import Problem
 
 WASM = '(module (memory 1) (func (export "f") (param f32 i32) (drop ({} {}))))'
 LLVM = "define i8 @f(i8 %a, i8 %b) {{\n %r = {}\n ret i8 %r\n}}"

@@ -7,9 +7,9 @@ from difftest.generators.choices import SeededChoices
 from difftest.generators.profile import Profile, generate
 from difftest.ir.language import language
 from difftest.model.limits import FUZZ_LIMITS
-from difftest.reduce.driver import reduce
-from difftest.reduce.passes.catalogue import case_form, is_valid, passes_for
-from difftest.reduce.problem import Problem
+from difftest.reducer.driver import reduce
+from difftest.reducer.passes.catalogue import case_form, is_valid, passes_for
+from difftest.reducer.problem import Problem
 
 LIMITS = replace(FUZZ_LIMITS, fuel=5000)
 

@@ -3,9 +3,9 @@ import re
 import pytest
 
 from difftest.ir.llvm.bitcode import bitcode_to_text, text_to_bitcode
-from difftest.reduce.driver import reduce
-from difftest.reduce.passes.raw import raw_view, ssa_text, wasm_sections
-from difftest.reduce.problem import Problem
+from difftest.reducer.driver import reduce
+from difftest.reducer.passes.raw import raw_view, ssa_text, wasm_sections
+from difftest.reducer.problem import Problem
 from difftest.routes.second_opinion import upstream_accepts
 
 WITH_EXCEPTIONS = b"""

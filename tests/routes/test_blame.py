@@ -48,6 +48,6 @@ def test_the_guilty_lowering_is_named(monkeypatch, source, target, start, oracle
     suspect = next(
         found for index in range(200) for found in try_cases(settings, [index], (), math.inf).findings
     )
-    (finding,) = triage(suspect, (), math.inf).findings
+    (finding,) = triage(suspect, Settings(seed=0), math.inf).findings
     assert (finding.blame, finding.ir, finding.is_flaky) == (f"{source}-to-{target}", source, False)
     assert finding.instructions <= 8

@@ -13,7 +13,7 @@ from difftest.campaign.replay import case_of, is_engine, store_route
 from difftest.ir.language import BINARY_SUFFIXES, language
 from difftest.model.errors import InputError, UsageError
 from difftest.process.files import write_atomically
-from difftest.routes.blame import divergence_on, isolate
+from difftest.routes.blame import first_divergence, isolate
 from difftest.routes.case_files import read_bytes, reading, text_of
 from difftest.routes.expectations import with_expectations
 from difftest.routes.specs import OracleSpec
@@ -58,8 +58,7 @@ def draft_of_file(path: Path, oracles: Sequence[OracleSpec]) -> Draft:
 def _failures(subject: Subject, entry: Entry, oracles: Sequence[OracleSpec]) -> list[OracleSpec]:
     failures = []
     for column in Check(tuple(oracles)).columns(entry):
-        divergences = (divergence_on(subject, route) for route in column.routes(subject, entry.header))
-        found = next(filter(None, divergences), None)
+        found = first_divergence(subject, column.routes(subject, entry.header))
         if found and is_engine(column.spec.name) and isolate(found).guilty == column.spec.name:
             failures.append(stored_spec(store_route(found.trial.route).oracle))
     return failures

@@ -1,14 +1,11 @@
 """Calls a user's function on a program. This happens in a worker, or else in the caller's process."""
 
-import traceback
 from collections.abc import Callable
 from typing import Any
 
-from difftest.ir.callables import Takes
+from difftest.ir.callables import Takes, result_of_exception
 from difftest.ir.language import language
 from difftest.model.errors import InputError, MalformedError, UnsupportedError
-from difftest.model.outcomes import Result, Status
-from difftest.process.endings import MESSAGE_BYTES
 from difftest.routes.case_files import load_case
 from difftest.routes.steps import StepError, ToolRun, invalid_output
 from difftest.routes.transforms.forms import TEXT_SUFFIX, Form
@@ -29,22 +26,13 @@ def call(function: Function, argument: object, form: Form) -> object:
         returned = function(argument)
     except UnsupportedError:
         raise
-    except (MemoryError, RecursionError) as error:
-        reason = "memory" if isinstance(error, MemoryError) else "stack"
-        raise StepError(Result(Status.EXHAUSTED, reason=reason)) from error
     except (Exception, SystemExit) as error:
-        raise StepError(_crash(error)) from error
+        raise StepError(result_of_exception(error)) from error
     if isinstance(returned, str | bytes):
         return returned.encode() if isinstance(returned, str) else returned
     if isinstance(argument, str | bytes) and returned is None:
         raise StepError(invalid_output(MalformedError("the function returned nothing")))
     return _verified(argument if returned is None else returned, form)
-
-
-def _crash(error: BaseException) -> Result:
-    theirs = error.__traceback__.tb_next if error.__traceback__ else None
-    detail = "".join(traceback.format_exception(type(error), error, theirs))
-    return Result(Status.CRASHED, reason=type(error).__name__, detail=detail[-MESSAGE_BYTES:])
 
 
 def _verified(program: object, form: Form) -> object:

@@ -7,7 +7,7 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
 
-from difftest.ir.callables import Interface, Takes, interface_of
+from difftest.ir.callables import Interface, Takes, interface_of, name_of
 from difftest.ir.language import BINARY_SUFFIXES, flavor_named, language
 from difftest.lowerings.lowering import Lowered
 from difftest.model.cases import Case
@@ -88,8 +88,7 @@ def names_a_function(text: str) -> bool:
 
 def function_transform(function: Function) -> Transform:
     """Runs in this process, so it may be a lambda or a closure."""
-    named = function if hasattr(function, "__qualname__") else type(function)
-    name = f"{named.__module__}:{named.__qualname__}"
+    name = name_of(function)
     interface = interface_of(function, name)
     return FunctionTransform(name, "", "", function, interface, None).on(interface.ir)
 

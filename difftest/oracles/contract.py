@@ -1,0 +1,74 @@
+"""What a user's own oracle sees of difftest: calls go in, and numbers or traps come out."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple, TypeAlias, TypeVar
+
+from difftest.ir.numerics.floats import FORMAT_OF_WIDTH, HostFloatFormat
+from difftest.ir.numerics.integers import fits_signed, fits_unsigned, wrap
+from difftest.model.outcomes import Result, Status, Trap
+from difftest.model.values import Kind, Shape
+
+
+class Call(NamedTuple):
+    """A call of an exported function. Each argument is an unsigned integer that holds its bits."""
+
+    function: str
+    args: tuple[int, ...] = ()
+
+
+OracleFunction: TypeAlias = Callable[[Any, Sequence[Call]], Iterable[object]]
+F = TypeVar("F", bound=OracleFunction)
+_DECLARATION = "_difftest_oracle"
+
+
+class Declaration(NamedTuple):
+    ir: str = ""
+    features: tuple[str, ...] | str | None = None
+
+
+def oracle(ir: str, /, *, features: Iterable[str] | None = None) -> Callable[[F], F]:
+    """Declares the IR that a function runs, and the optional features that it has: by default, all.
+
+    The function takes a program and its calls, and yields each call's result or trap in turn.
+    """
+    names = features if features is None or isinstance(features, str) else tuple(features)
+
+    def declare(function: F) -> F:
+        setattr(function, _DECLARATION, Declaration(ir, names))
+        return function
+
+    return declare
+
+
+def declaration_of(function: object) -> Declaration:
+    return getattr(function, _DECLARATION, Declaration())
+
+
+def result_of(answer: object, shapes: Sequence[Shape]) -> Result:
+    """What an oracle means by one of its answers. Raises ValueError."""
+    if isinstance(answer, Trap):
+        return Result(Status.TRAPPED, traps=(answer,))
+    if isinstance(answer, set | frozenset):
+        return Result(Status.TRAPPED, traps=tuple(sorted(map(Trap, answer))))
+    if isinstance(answer, BaseException):
+        return Result(Status.THREW)
+    numbers = answer if isinstance(answer, tuple | list) else () if answer is None else (answer,)
+    return Result(values=bits_of(numbers, shapes))
+
+
+def bits_of(numbers: Sequence[object], shapes: Sequence[Shape]) -> tuple[int, ...]:
+    """An `int` holds bits, signed or not, whatever the type. A `float` is rounded. Raises ValueError."""
+    if len(numbers) != len(shapes):
+        raise ValueError(f"the function's type has {len(shapes)}, not {len(numbers)}")
+    return tuple(map(_bits_of, numbers, shapes))
+
+
+def _bits_of(number: object, shape: Shape) -> int:
+    if isinstance(number, float) and shape.kind is Kind.FLOAT and shape.lanes is None:
+        double = FORMAT_OF_WIDTH[64]
+        assert isinstance(double, HostFloatFormat)
+        bits = double.from_float(number)
+        return bits if shape.bits == 64 else double.convert(bits, FORMAT_OF_WIDTH[shape.bits])
+    if isinstance(number, int) and (fits_unsigned(number, shape.bits) or fits_signed(number, shape.bits)):
+        return wrap(number, shape.bits)
+    raise ValueError(f"{number!r} is not an integer that fits in {shape.bits} bits")

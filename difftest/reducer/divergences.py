@@ -1,0 +1,111 @@
+"""Shrinks a divergence with no script: the case, its calls and the engine's options."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from difftest.ir.language import language
+from difftest.model.cases import Case
+from difftest.model.limits import Limits
+from difftest.model.outcomes import FIRST_CALL_STEP, Outcome
+from difftest.model.verdicts import Failure
+from difftest.reducer.driver import reduce
+from difftest.reducer.passes.catalogue import case_form, passes_for
+from difftest.reducer.problem import Budget, Problem
+from difftest.routes.blame import Divergence, divergence_on
+from difftest.routes.symptoms import symptom_of
+from difftest.routes.trial import Subject
+
+# An edit can make a loop endless, so a candidate gets little more fuel than the original needed.
+_FUEL_FACTOR, _SPARE_FUEL = 3, 5_000
+_HANG_SECONDS = 2.0  # for a call that the interpreter finishes
+
+
+@dataclass(frozen=True)
+class Reduction:
+    divergence: Divergence
+    tests: int
+    is_complete: bool  # False if the budget ran out first
+
+
+def reduce_divergence(
+    divergence: Divergence, budget: Budget, on_progress: Callable[[Divergence, int], None] = lambda *_: None
+) -> Reduction:
+    """The result fails in the same way, with the reference still defined up to the point of failure."""
+    best = _fewest_options(_fewest_calls(divergence))
+    case, limits = best.subject.case, _candidate_limits(best)
+
+    def is_interesting(candidate: Case[Any], _: bytes) -> bool:
+        nonlocal best
+        found = divergence_on(Subject(candidate, limits), best.trial.route)
+        if not _is_same(found, divergence):
+            return False
+        best = found or best
+        return True
+
+    form = case_form(case.ir, lambda candidate: language(case.ir).format_case(candidate).encode())
+    problem = Problem(
+        case, form, is_interesting, budget, on_progress=lambda so_far: on_progress(best, so_far.tests)
+    )
+    tiers = passes_for(case.ir).tiers(limits)
+    is_complete = reduce(problem, tiers)
+    return Reduction(_fewest_options(best), problem.tests, is_complete)
+
+
+def _is_same(found: Divergence | None, original: Divergence) -> bool:
+    return found is not None and symptom_of(found.difference) == symptom_of(original.difference)
+
+
+def limits_for_candidates(reference: Outcome, limits: Limits) -> Limits:
+    return replace(limits, fuel=_FUEL_FACTOR * reference.fuel_used + _SPARE_FUEL)
+
+
+def _candidate_limits(divergence: Divergence) -> Limits:
+    subject = divergence.subject
+    limits = limits_for_candidates(subject.reference, subject.limits)
+    symptom = symptom_of(divergence.difference)
+    if symptom.failure is Failure.HANG and not symptom.site:
+        return replace(limits, engine_seconds=min(_HANG_SECONDS, limits.engine_seconds))
+    return limits
+
+
+def _fewest_calls(divergence: Divergence) -> Divergence:
+    """Only the call that first differs, if that is enough; else the calls up to it."""
+    subject = divergence.subject
+    needed = subject.case.calls[: max(0, divergence.difference.step - FIRST_CALL_STEP + 1)]
+    plain = tuple(replace(call, expected=None) for call in needed)  # an edit would make those wrong
+    for calls in dict.fromkeys([plain[-1:], plain]):
+        found = divergence_on(
+            Subject(replace(subject.case, calls=calls), subject.limits), divergence.trial.route
+        )
+        if found and _is_same(found, divergence):
+            return found
+    return divergence
+
+
+def _fewest_options(divergence: Divergence) -> Divergence:
+    while simpler := _with_a_simpler_option(divergence):
+        divergence = simpler
+    return divergence
+
+
+def _with_a_simpler_option(divergence: Divergence) -> Divergence | None:
+    route = divergence.trial.route
+    oracle, settings = route.spec.oracle, dict(route.spec.settings)
+    defaults = oracle.with_defaults({})
+    proposals: list[dict[str, str]] = [{}] if len(settings) > 1 else []
+    proposals += [
+        settings | {option.name: value}
+        for option in oracle.options
+        if option.name in settings
+        for value in oracle.simpler_values(option, settings[option.name])
+    ]
+    for proposal in proposals:
+        spec = route.spec.with_settings(
+            {key: value for key, value in proposal.items() if value != defaults[key]}
+        )
+        if spec != route.spec and not oracle.conflict(spec.options):
+            found = divergence_on(divergence.subject, route.with_spec(spec))
+            if _is_same(found, divergence):
+                return found
+    return None

@@ -1,0 +1,52 @@
+"""Simpler numbers, for the arguments of calls and for the constants of any IR."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from difftest.ir.language import language
+from difftest.ir.numerics import lanes
+from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
+from difftest.ir.numerics.integers import ones, sign_bit
+from difftest.model.cases import Case
+from difftest.model.values import Kind, Shape
+from difftest.reducer.driver import Edits, one_of
+
+_UNTYPED_LANE_BITS = 32
+
+
+def simpler_values(bits: int, shape: Shape) -> list[int]:
+    """A few values that read more easily, simplest first."""
+    if shape.kind is Kind.UNTYPED_VECTOR:
+        shape = Shape(Kind.INT, _UNTYPED_LANE_BITS, shape.bits // _UNTYPED_LANE_BITS)
+    width = shape.lane_bits
+    if shape.lanes:
+        parts = lanes.split(bits, width, shape.lanes)
+        values = [0, *(lanes.insert(bits, width, index, 0) for index, lane in enumerate(parts) if lane)]
+    elif shape.kind is Kind.FLOAT:
+        form = FORMAT_OF_WIDTH[width]
+        values = [0, form.one, bits & ~form.fraction_mask]
+    elif shape.kind is Kind.INT:
+        values = [0, 1, ones(width), sign_bit(width), bits & 0xFF, bits & 0xFFFF]
+    else:
+        values = [0]
+    values = list(dict.fromkeys(values))
+    return values[: values.index(bits)] if bits in values else values
+
+
+def simplify_arguments(case: Case[Any]) -> Edits[Case[Any], Any]:
+    exports = language(case.ir).exports(case.program)
+    return one_of(
+        [
+            partial(_with_argument, case, number, position, value)
+            for number, call in enumerate(case.calls)
+            for position, shape in enumerate(exports[call.function].params)
+            for value in simpler_values(call.args[position], shape)
+        ]
+    )
+
+
+def _with_argument(case: Case[Any], number: int, position: int, value: int) -> Case[Any]:
+    call = case.calls[number]
+    changed = replace(call, args=(*call.args[:position], value, *call.args[position + 1 :]))
+    return replace(case, calls=(*case.calls[:number], changed, *case.calls[number + 1 :]))

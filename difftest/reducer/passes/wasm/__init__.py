@@ -1,0 +1,71 @@
+"""Reduction passes for Wasm, in the order of their payoff."""
+
+import functools
+
+from difftest.ir.wasm import Function, Module, walk
+from difftest.model.cases import Case
+from difftest.model.limits import Limits
+from difftest.reducer.driver import Tiers, sampled
+from difftest.reducer.passes.catalogue import Passes, viewing
+from difftest.reducer.passes.wasm import control, details, expressions, functions, items, variables
+from difftest.reducer.passes.wasm.view import View
+
+# Uneven, so that trading an instruction for a plainer one counts as progress.
+_WEIGHTS = {"end": 0, "else": 1, "local.get": 3, "drop": 3, "br": 3, "ref.null": 2, "global.get": 5}
+_WEIGHTS |= {f"{type_}.const": 2 for type_ in ("i32", "i64", "f32", "f64", "v128")}
+_WEIGHTS |= dict.fromkeys(
+    ["loop", "if", "try", "try_table", "br_table", "call_indirect", "call_ref", "return_call"], 6
+)
+_WEIGHTS |= dict.fromkeys(functions.PLAIN_LOADS, 3)
+_USUAL_WEIGHT = 4
+_FUNCTION_WEIGHT = 40  # more than inlining it adds
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def _function_weight(function: Function) -> int:
+    code = sum(_WEIGHTS.get(node.op.name, _USUAL_WEIGHT) for node in walk(function.body))
+    return _FUNCTION_WEIGHT + code
+
+
+def _weight(case: Case[Module]) -> int:
+    return sum(map(_function_weight, case.program.functions))
+
+
+def _tiers(limits: Limits) -> Tiers[Case[Module]]:
+    return viewing(
+        lambda case: View(case, limits),
+        [items.empty_functions, items.drop_exports, items.drop_segments, items.drop_unused],
+        [
+            control.drop_unexecuted,
+            sampled(functions.return_early),
+            expressions.drop_statements,
+            control.unwrap_blocks,
+            control.straighten_branches,
+            expressions.use_operand,
+            expressions.use_constant,
+            items.drop_unused,
+        ],
+        [
+            functions.return_early,
+            functions.enter_callee,
+            functions.call_directly,
+            functions.inline,
+            variables.forward_locals,
+            variables.use_parameter,
+            variables.drop_unused_locals,
+            expressions.drop_spread_statements,
+            expressions.drop_short_runs,
+        ],
+        [
+            variables.merge_locals,
+            functions.return_plain_load,
+            details.use_kin,
+            details.simplify_immediates,
+            details.simplify_items,
+            details.shorten_segments,
+            details.rename_exports,
+        ],
+    )
+
+
+PASSES = Passes(_tiers, _weight)
