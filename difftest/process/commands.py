@@ -10,6 +10,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -21,13 +22,14 @@ from difftest.model.limits import MAX_FILE_BYTES
 from difftest.process.endings import MESSAGE_BYTES
 
 _CHECK_SECONDS = 0.25
+_LARGEST_FILE_BYTES = 16 * MAX_FILE_BYTES  # that it may write anywhere
 
 
 @dataclass(frozen=True)
 class Finished:
     exit_status: int | None  # negative for a signal; None if it was stopped for its time or its output
     output: bytes
-    message: str  # the start of its standard error
+    message: str  # its standard error, without the middle if it is long
     seconds: float
 
     def without(self, scratch_path: str) -> "Finished":
@@ -75,9 +77,9 @@ def run_command(
                 os.killpg(process.pid, signal.SIGKILL)  # whatever it started goes too
             process.wait()
         output.seek(0)
-        messages.seek(0)
-        message = messages.read(MESSAGE_BYTES).decode(errors="replace")
-        return Finished(exit_status, output.read(MAX_FILE_BYTES), message, time.monotonic() - started)
+        return Finished(
+            exit_status, output.read(MAX_FILE_BYTES), _both_ends(messages), time.monotonic() - started
+        )
 
 
 def _limit(pid: int, cpu_seconds: float) -> None:
@@ -86,12 +88,37 @@ def _limit(pid: int, cpu_seconds: float) -> None:
         with contextlib.suppress(ProcessLookupError, PermissionError):
             resource.prlimit(pid, resource.RLIMIT_CORE, (0, 0))
             resource.prlimit(pid, resource.RLIMIT_CPU, (math.ceil(cpu_seconds), math.ceil(cpu_seconds) + 1))
+            resource.prlimit(pid, resource.RLIMIT_FSIZE, (_LARGEST_FILE_BYTES, _LARGEST_FILE_BYTES))
 
 
 def _wait(process: "subprocess.Popen[bytes]", deadline: float, files: Sequence[IO[bytes]]) -> int | None:
-    while (left := deadline - time.monotonic()) > 0:
-        if any(os.fstat(file.fileno()).st_size > MAX_FILE_BYTES for file in files):
-            break
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            return process.wait(min(left, _CHECK_SECONDS))
-    return None
+    """A thread keeps the watch, since waiting with a timeout polls, and that doubles a quick tool's time."""
+    ended, stopped = threading.Event(), threading.Event()
+
+    def watch() -> None:
+        while not ended.wait(min(_CHECK_SECONDS, deadline - time.monotonic())):
+            is_flooding = any(os.fstat(file.fileno()).st_size > MAX_FILE_BYTES for file in files)
+            if is_flooding or time.monotonic() >= deadline:
+                stopped.set()
+                process.kill()
+                return
+
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
+    try:
+        exit_status = process.wait()
+    finally:
+        ended.set()
+        watcher.join()
+    return None if stopped.is_set() or exit_status == -signal.SIGXFSZ else exit_status
+
+
+def _both_ends(file: IO[bytes]) -> str:
+    """An assertion comes first and a traceback last, so it is the middle of a long message that is cut."""
+    size, half = file.seek(0, os.SEEK_END), MESSAGE_BYTES // 2
+    file.seek(0)
+    if size <= MESSAGE_BYTES:
+        return file.read(size).decode(errors="replace")
+    start = file.read(half)
+    file.seek(size - half)
+    return (start + b"\n[...]\n" + file.read(half)).decode(errors="replace")

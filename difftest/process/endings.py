@@ -17,6 +17,13 @@ _LOST_CONTROL = re.compile(
     r"|Fatal error: exception|internal (compiler )?error",
     re.MULTILINE,
 )
+# xDSL's tools have no other way to complain of their input than a traceback that ends in one of these.
+_DIAGNOSTIC = re.compile(r"^xdsl\.utils\.exceptions\.(ParseError|VerifyException)\b", re.MULTILINE)
+# How tools that know only a part of MLIR name what they lack.
+_LACKING = re.compile(
+    r"Operation [\w.]+ is not registered|custom op '[\w.]+' is unknown"
+    r"|(?:File \"[^\"\n]*/xdsl/.*\n(?: {4}.*\n)*)(NotImplementedError)"
+)
 _LAST_OWN_STATUS = 125  # above it, a shell reports a signal or a missing program
 _SIGNAL_NAMES = {-member.value: member.name for member in signal.Signals}
 
@@ -24,7 +31,13 @@ _SIGNAL_NAMES = {-member.value: member.name for member in signal.Signals}
 def is_orderly(exit_status: int | None, message: str) -> bool:
     """Whether a command that failed chose to, as it does when it refuses its input."""
     is_own = exit_status is not None and (0 < exit_status <= _LAST_OWN_STATUS or exit_status == 255)
-    return is_own and not _LOST_CONTROL.search(message)
+    return is_own and (not _LOST_CONTROL.search(message) or bool(_DIAGNOSTIC.search(message)))
+
+
+def stated_lack(message: str) -> str:
+    """The words in which a tool says that it does not know an operation; "" if it does not say so."""
+    found = _LACKING.search(message)
+    return found[found.lastindex or 0] if found else ""
 
 
 def abnormal_end(exit_status: int, message: str) -> Result:

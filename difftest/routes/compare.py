@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from enum import Flag, auto
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -20,6 +21,20 @@ _FAILURES = {
 _FAILED_GROW = ((1 << 32) - 1, (1 << 64) - 1)
 
 
+class Latitude(Flag):
+    """What a transform may change, though an engine may not."""
+
+    NONE = 0
+    TRAP_KINDS = auto()
+    PADDING = auto()  # after the bytes of a global variable
+
+
+def latitude_of(case_ir: str, transformed_ir: str) -> Latitude:
+    """Wasm's optimisers treat all traps as one. In the other IRs, no code can tell an object's size."""
+    traps = Latitude.TRAP_KINDS if transformed_ir == "wasm" else Latitude.NONE
+    return traps | (Latitude.PADDING if "wasm" not in (case_ir, transformed_ir) else Latitude.NONE)
+
+
 class _Place(NamedTuple):
     """A place where two results are not plainly equal. None stands for something that is not there."""
 
@@ -30,10 +45,12 @@ class _Place(NamedTuple):
     observed: Value | None = None
 
 
-def compare(reference: Outcome, observed: Outcome) -> Verdict:
+def compare(reference: Outcome, observed: Outcome, latitude: Latitude = Latitude.NONE) -> Verdict:
     doubt = ""
     for step, expected in enumerate(reference.results):
         actual = observed.results[step] if step < len(observed.results) else None
+        if actual and latitude:
+            actual = _forgiven(expected, actual, latitude)
         verdict = _compare_endings(step, expected, actual)
         if verdict:
             return replace(verdict, steps_compared=step)
@@ -47,6 +64,18 @@ def compare(reference: Outcome, observed: Outcome) -> Verdict:
                 doubt = "a fixed value came out open"
     agreement = Agreement.INCONCLUSIVE if doubt else Agreement.AGREE
     return Verdict(agreement, reason=doubt, steps_compared=len(reference.results))
+
+
+def _forgiven(expected: Result, actual: Result, latitude: Latitude) -> Result:
+    """The result without the changes that are allowed."""
+    if Latitude.TRAP_KINDS in latitude and expected.status is actual.status is Status.TRAPPED:
+        actual = replace(actual, traps=(*actual.traps, *expected.traps))
+    if Latitude.PADDING in latitude and expected.state and actual.state:
+        ours, theirs = expected.state.memories, actual.state.memories
+        longer = [name for name in ours.keys() & theirs.keys() if theirs[name].size > ours[name].size]
+        trimmed = {name: theirs[name].cut(0, ours[name].size) for name in longer}
+        actual = replace(actual, state=replace(actual.state, memories={**theirs, **trimmed}))
+    return actual
 
 
 def _compare_endings(step: int, expected: Result, actual: Result | None) -> Verdict | None:

@@ -2,6 +2,11 @@
 
 from collections.abc import Iterator
 
+_PROPOSALS = [
+    f"wasm_{name}"
+    for name in ("threads", "function_references", "gc", "exceptions", "wide_arithmetic", "custom_page_sizes")
+]
+
 
 def run(request: tuple[bytes, str]) -> Iterator[bool]:
     program, suffix = request
@@ -11,9 +16,12 @@ def run(request: tuple[bytes, str]) -> Iterator[bool]:
 def _wasmtime_accepts(program: bytes, suffix: str) -> bool:
     import wasmtime
 
+    config = wasmtime.Config()
+    for switch in filter(lambda name: hasattr(wasmtime.Config, name), _PROPOSALS):
+        setattr(config, switch, True)
     try:
         wasmtime.Module.validate(
-            wasmtime.Engine(), wasmtime.wat2wasm(program) if suffix == ".wat" else program
+            wasmtime.Engine(config), wasmtime.wat2wasm(program) if suffix == ".wat" else program
         )
     except wasmtime.WasmtimeError:
         return False

@@ -23,6 +23,7 @@ class ToolRun:
     message: str = ""  # its standard error
     output: bytes = b""  # empty also where a function returned a Module
     suffix: str = ""  # the output's format
+    program: object = None  # the output, if it was valid
 
 
 @dataclass(frozen=True)

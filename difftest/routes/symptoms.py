@@ -25,6 +25,7 @@ _PARTICULARS = re.compile(
 )
 # LLVM's tools begin every crash in this way, and what follows it names the command and not the place.
 _BANNER = re.compile(r"(?s)PLEASE submit a bug report.*")
+_WARNING = re.compile(r"(?im)^.*\bwarning:.*\n")
 _MESSAGE_LENGTH = 80
 
 
@@ -32,6 +33,7 @@ _MESSAGE_LENGTH = 80
 class Symptom:
     failure: Failure
     site: str = ""  # where it crashed or why it refused; "" if only the reduced case can tell bugs apart
+    is_signal: bool = False  # so that reducing a silent segfault never ends at a silent refusal
 
 
 def symptom_of(difference: Difference) -> Symptom:
@@ -39,7 +41,7 @@ def symptom_of(difference: Difference) -> Symptom:
     if failure in (Failure.REJECTED, Failure.INVALID_OUTPUT):
         return Symptom(failure, _general(observed.reason or observed.detail))
     if failure is Failure.CRASH:
-        return Symptom(failure, crash_site(observed.detail))
+        return Symptom(failure, crash_site(observed.detail), observed.reason.startswith("SIG"))
     if failure is Failure.HANG and difference.step == COMPILE_STEP:
         return Symptom(failure, "while compiling")
     # One wrong value shows as a wrong trap in one program, and as a wrong result in the next.
@@ -49,7 +51,7 @@ def symptom_of(difference: Difference) -> Symptom:
 def crash_site(message: str) -> str:
     """Empty for a bare signal, which names no place: many different bugs end in the same one."""
     sites = (found[1].replace('"', "") for pattern in _SITES if (found := pattern.search(message)))
-    return next(sites, None) or _general(_BANNER.sub("", message))
+    return next(sites, None) or _general(_WARNING.sub("", _BANNER.sub("", message)))
 
 
 def _general(message: str) -> str:

@@ -11,9 +11,9 @@ from difftest.model.errors import UnsupportedError
 from difftest.model.limits import Limits
 from difftest.model.outcomes import START_STEP, Outcome, Result, Status
 from difftest.model.verdicts import Verdict
-from difftest.routes.compare import compare
+from difftest.routes.compare import Latitude, compare, latitude_of
 from difftest.routes.route import Route
-from difftest.routes.steps import Step, StepError
+from difftest.routes.steps import Rewritten, Step, StepError, ToolRun
 from difftest.routes.transforms import Transform
 
 # What a step's output may use, in steps of the interpreter for each one that the reference took.
@@ -26,6 +26,7 @@ class Trial:
     expected: Outcome
     observed: Outcome  # in the terms of the case's own IR
     verdict: Verdict
+    run: ToolRun | None = None  # of the route's transform
 
 
 class Subject:
@@ -36,6 +37,7 @@ class Subject:
         self.limits = limits
         self.reference = language(case.ir).interpret(case, limits, coverage=coverage)
         self._stages: dict[tuple[Step, ...], Lowered[Any]] = {}
+        self._runs: dict[Step, ToolRun | None] = {}
 
     @cached_property
     def features(self) -> frozenset[str]:
@@ -46,15 +48,19 @@ class Subject:
         if not route.steps:
             stricter = route.spec.oracle.stricter_reference(self.case, route.spec.options, self.limits)
         expected = stricter or self.reference
+        transform = next((step for step in route.steps if isinstance(step, Transform)), None)
+        run = None
         try:
             observed = self._observe(route)
+            run = self._runs[transform] if transform else None
         except StepError as error:
-            observed = Outcome((error.result,))
+            observed, run = Outcome((error.result,)), error.run
         except UnsupportedError as error:
             observed = Outcome((Result(Status.UNSUPPORTED, reason=error.construct, detail=error.detail),))
         # A stricter reference may finish more calls, but only those of the plain one were run.
         expected = expected if len(expected.results) <= len(self._finished) else self._cut(expected)
-        return Trial(route, expected, observed, compare(expected, observed))
+        latitude = latitude_of(self.case.ir, transform.source) if transform else Latitude.NONE
+        return Trial(route, expected, observed, compare(expected, observed, latitude), run)
 
     def stage(self, steps: tuple[Step, ...]) -> Lowered[Any]:
         """The case after some steps, with only the calls that are safe to run natively."""
@@ -66,6 +72,8 @@ class Subject:
             if not isinstance(steps[-1], Transform):  # which is tried, and says itself what it lacks
                 self._require(before.case, steps[-1].features, steps[-1].name)
             after = steps[-1].apply(before.case, self.limits)
+            if isinstance(after, Rewritten):
+                self._runs[steps[-1]] = after.run
             self._stages[steps] = Lowered(
                 after.case, lambda outcome: before.read_back(after.read_back(outcome))
             )

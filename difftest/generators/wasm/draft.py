@@ -138,7 +138,8 @@ class Draft:
     def _import_globals(self) -> None:
         """Every oracle sets them to zero."""
         for index in range(self.choices.between(1, 3)):
-            type_, mutable = self.choices.pick((I32, *self.swarm.types)), self.choices.chance(0.6)
+            type_ = self.choices.pick((I32, *self.swarm.types))
+            mutable = self.swarm.shares_globals and self.choices.chance(0.6)
             self.globals.append(Global(type_, mutable, imported=Import("host", f"global{index}")))
             self.state.append(GlobalPlan(index, type_, mutable))
             if mutable:

@@ -20,7 +20,9 @@ def observe(scope: Scope, value: Expr) -> Code:
     if sink is Sink.HOST and printer is not None and scope.repeats <= 4 and scope.choices.chance(0.5):
         scope.spend(1)
         return scope.perform(instr("call", printer), value)
-    if sink is Sink.CHECKSUM or (scope.repeats > 1 and scope.choices.chance(0.8)):
+    if scope.swarm.shares_globals and (
+        sink is Sink.CHECKSUM or (scope.repeats > 1 and scope.choices.chance(0.8))
+    ):
         return _add_to_checksum(scope, value)
     return show(scope, value, prefer_global=sink is Sink.GLOBAL)
 
@@ -31,6 +33,7 @@ def show(scope: Scope, value: Expr, *, prefer_global: bool) -> Code:
     scope.spend(2)
     if (
         prefer_global
+        and scope.swarm.shares_globals
         and sum(each.kind is ExternKind.GLOBAL for each in draft.exports) < _MOST_EXPORTED_GLOBALS
     ):
         index = draft.add_global(type_, (instr(f"{type_}.const", 0),), exported=True)

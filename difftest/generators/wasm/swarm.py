@@ -107,6 +107,7 @@ class Swarm:
         is_program = self.style is Style.PROGRAM
         self.features = _draw_features(choices, profile.features, is_program)
         self.operators = _allowed_operators(self.features, profile.avoid)
+        self.shares_globals = "mutable_globals" in profile.features
         self.topics = self._draw_topics(choices)
         self.size = int(profile.size * choices.pick(_SIZES[self.style]))
 

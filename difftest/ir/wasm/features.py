@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from difftest.ir.wasm.instructions import Instr, InstrSeq, walk
-from difftest.ir.wasm.module import Module
+from difftest.ir.wasm.module import ExternKind, Module
 from difftest.ir.wasm.operators import LIBC, OPERATORS, Imm
 from difftest.ir.wasm.types import FUNCREF, I64, V128, FuncType, Heap, RefType, StorageType, member_types
 from difftest.ir.wasm.validation.items import EXTENDED_CONSTANTS
@@ -101,6 +101,9 @@ def _structure_features(module: Module) -> Iterator[tuple[str, object]]:
     yield "exceptions", module.tags
     yield "reference_types", len(module.tables) > 1
     yield "multi_memory", len(module.memories) > 1
+    yield "mutable_globals", any(global_.mutable and global_.imported for global_ in module.globals)
+    exported = module.exported(ExternKind.GLOBAL).values()
+    yield "mutable_globals", any(module.globals[index].mutable for index in exported)
     yield "shared_everything_threads", any(global_.shared for global_ in module.globals)
     yield "bulk_memory", any(data.offset is None for data in module.datas)
     yield "bulk_memory", any(each.offset is None or not each.is_function_list for each in module.elements)

@@ -54,7 +54,7 @@ _VARIATIONS: tuple[Options, ...] = (
 # The first release in which each is whole. memory64 includes 64-bit tables.
 _FEATURE_SINCE = {
     **dict.fromkeys(["sign_extension", "saturating_float_to_int", "bulk_memory", "reference_types"], "6"),
-    **dict.fromkeys(["multi_value", "simd", "threads", "multi_memory"], "6"),
+    **dict.fromkeys(["mutable_globals", "multi_value", "simd", "threads", "multi_memory"], "6"),
     "relaxed_simd": "15",
     "tail_call": "18",
     "function_references": "20",

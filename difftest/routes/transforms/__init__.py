@@ -2,9 +2,9 @@
 
 from difftest.routes.transforms.commands import CommandTransform
 from difftest.routes.transforms.functions import FunctionTransform, function_transform, names_a_function
-from difftest.routes.transforms.transform import Transform
+from difftest.routes.transforms.transform import Transform, output_file
 
-__all__ = ["Transform", "function_transform", "parse_transform"]
+__all__ = ["Transform", "function_transform", "output_file", "parse_transform"]
 
 
 def parse_transform(text: str, flavor: str = "") -> Transform:

@@ -6,18 +6,26 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from difftest.generators.probes import Reception, Survey
 from difftest.ir.language import language
 from difftest.lowerings.lowering import Lowered
 from difftest.model.cases import Case
 from difftest.model.errors import UnsupportedError, UsageError
-from difftest.model.limits import FUZZ_LIMITS, MAX_FILE_BYTES, Limits
+from difftest.model.limits import MAX_FILE_BYTES, Limits
 from difftest.model.outcomes import Result, Status
 from difftest.process.commands import run_command, split_command
-from difftest.process.endings import WALL_SECONDS_PER_CPU_SECOND, abnormal_end, is_orderly
+from difftest.process.endings import (
+    MESSAGE_BYTES,
+    WALL_SECONDS_PER_CPU_SECOND,
+    abnormal_end,
+    is_orderly,
+    stated_lack,
+)
 from difftest.routes.steps import StepError, ToolRun
 from difftest.routes.transforms.forms import PLACEHOLDER, SUFFIXES, Form
-from difftest.routes.transforms.survey import Reception, Survey
 from difftest.routes.transforms.transform import Transform, read_output
+
+_PROBE_LIMITS = Limits(engine_seconds=5.0)
 
 
 @dataclass(frozen=True)
@@ -65,6 +73,8 @@ class CommandTransform(Transform):
         try:
             return read_output(case, self._run(case.program, limits))
         except StepError as error:
+            if lack := _stated_lack(error):
+                raise UnsupportedError(f"{lack}, says {self.name}", error.result.detail) from error
             if _reception_of(error) is Reception.REFUSED and (lacking := self._lacking(case)):
                 raise UnsupportedError(f"{min(lacking)} on {self.name}", error.result.detail) from error
             raise
@@ -75,11 +85,11 @@ class CommandTransform(Transform):
 
     @functools.cached_property
     def _survey(self) -> Survey:
-        return Survey(self.source, self.form.features, self._receive)
+        return Survey(self.source, self._receive)
 
-    def _receive(self, program: object) -> Reception:
+    def _receive(self, probe: Case[Any]) -> Reception:
         try:
-            self._run(program, FUZZ_LIMITS)
+            self._run(probe.program, _PROBE_LIMITS)
         except StepError as error:
             return _reception_of(error)
         return Reception.TAKEN
@@ -95,6 +105,8 @@ class CommandTransform(Transform):
             ]
             finished = run_command(words, seconds * WALL_SECONDS_PER_CPU_SECOND, cpu_seconds=seconds)
             output = _written(Path(scratch, f"out{suffix}")) if self.out_suffix else finished.output
+        if self.out_suffix and not finished.message:  # some tools complain on standard output
+            finished = replace(finished, message=finished.output[-MESSAGE_BYTES:].decode(errors="replace"))
         message = finished.without(f"{scratch}/").message
         run = ToolRun(finished.exit_status, finished.seconds, message, output or b"", suffix)
         if finished.exit_status is None:
@@ -121,4 +133,8 @@ def _written(path: Path) -> bytes | None:
 def _reception_of(error: StepError) -> Reception:
     run = error.run
     is_refusal = run and error.result.status is Status.CRASHED and is_orderly(run.exit_status, run.message)
-    return Reception.REFUSED if is_refusal else Reception.BROKE
+    return Reception.REFUSED if is_refusal or _stated_lack(error) else Reception.BROKE
+
+
+def _stated_lack(error: StepError) -> str:
+    return stated_lack(error.run.message) if error.run and error.run.exit_status == 1 else ""

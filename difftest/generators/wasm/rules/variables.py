@@ -80,7 +80,7 @@ def _global(scope: Scope, type_: ValType, *, mutable: bool) -> GlobalPlan:
     if fitting and (len(draft.state) >= _MOST_GLOBALS or scope.choices.chance(0.8)):
         return scope.choices.pick(fitting)
     mutable = mutable or scope.choices.chance(0.7)
-    exported = mutable and isinstance(type_, NumType)
+    exported = mutable and isinstance(type_, NumType) and scope.swarm.shares_globals
     earlier = [each for each in draft.state if each.type == type_ and not each.mutable]
     if earlier and "gc" in scope.swarm.features:
         init: tuple[Instr, ...] = (instr("global.get", earlier[0].index),)

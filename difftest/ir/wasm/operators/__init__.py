@@ -12,5 +12,12 @@ OPERATORS: Mapping[str, Operator] = {
 }
 
 LIBC = "libc"  # the module that lowered C programs import from, and the feature of providing it
-_FEATURES_WITHOUT_OPERATORS = {"multi_value", "memory64", "multi_memory", "extended_const", LIBC}
+_FEATURES_WITHOUT_OPERATORS = {
+    "mutable_globals",
+    "multi_value",
+    "memory64",
+    "multi_memory",
+    "extended_const",
+    LIBC,
+}
 FEATURES = frozenset({row.proposal for row in OPERATORS.values()} - {"mvp"} | _FEATURES_WITHOUT_OPERATORS)
