@@ -54,6 +54,7 @@ FEATURES: dict[str, str] = {
     "cast_fast_math": "a fast-math flag on fptrunc or fpext",
     "range_attributes": "range or nofpclass, as an attribute",
     "compare_intrinsics": "scmp, ucmp",
+    "search_intrinsics": "experimental.cttz.elts, with which a vectorised loop finds where it left early",
     "newer_float_intrinsics": "minimumnum, maximumnum, reduce.fm*imum, is.fpclass, ldexp, frexp",
     "newer_atomics": "atomicrmw fmax, fmin, uinc_wrap, udec_wrap or usub_*, or on a pointer; atomic vectors",
     "wide_division": "dividing an integer of more than 128 bits, or converting one to or from a float",
@@ -63,7 +64,7 @@ FEATURES: dict[str, str] = {
 LLVM_20_FEATURES = frozenset({
     "disjoint", "nneg", "samesign", "trunc_flags", "gep_flags", "cast_fast_math", "range_attributes",
     "compare_intrinsics", "newer_float_intrinsics", "newer_atomics", "wide_division", "wide_layout",
-    "thread_locals",
+    "search_intrinsics", "thread_locals",
 })
 # fmt: on
 MINI_FEATURES = frozenset({"floats", "libc", "host_calls"})

@@ -71,7 +71,10 @@ class Intrinsic:
 
     def accepts(self, *overloads: Type) -> bool:
         in_domain = all(DOMAINS[domain](type) for domain, type in zip(self.domains, overloads, strict=True))
-        return in_domain and len({type.lanes for type in overloads}) <= 1
+        by_lane = (
+            type for domain, type in zip(self.domains, overloads, strict=True) if domain != "scalar int"
+        )
+        return in_domain and len({type.lanes for type in by_lane}) <= 1
 
     def signature(self, *overloads: Type) -> FunctionType:
         t, u, *_ = *overloads, VOID, VOID
@@ -122,6 +125,7 @@ _ROWS = (
     ("vector.reduce.fmin vector.reduce.fmax", "reduction_intrinsics", "T", "lane", "float vector", "T"),
     ("vector.reduce.fminimum vector.reduce.fmaximum",
      "newer_float_intrinsics", "T", "lane", "float vector", "T"),
+    ("experimental.cttz.elts", "search_intrinsics", "T i1!", "U", "int vector,scalar int", "U T"),
 
     ("memcpy memmove memcpy.inline", "memory_intrinsics", "ptr ptr T i1!", "void", "scalar int", "ptr ptr T"),
     ("memset", "memory_intrinsics", "ptr i8 T i1!", "void", "scalar int", "ptr T"),

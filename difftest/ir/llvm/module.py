@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from enum import StrEnum, auto
 
 from difftest.ir.llvm.instructions import Block, Call, Instruction
 from difftest.ir.llvm.intrinsics import INTRINSICS, Intrinsic, intrinsic_name
@@ -79,10 +80,21 @@ class Argument(Value):
         return f"<argument {self.type} %{self.name}>"
 
 
+class Promise(StrEnum):
+    """What a function's attributes say of its behaviour."""
+
+    NO_RETURN = auto()
+    NO_ARGUMENT_WRITES = auto()  # through its pointer arguments
+    NO_OTHER_WRITES = auto()
+
+
 class Function(Symbol):
     """A declaration if it has no blocks. Its signature follows from `result`, `args` and `variadic`."""
 
-    __slots__ = ("args", "attributes", "blocks", "convention", "result", "result_attributes", "variadic")
+    # fmt: off
+    __slots__ = ("args", "attributes", "blocks", "convention", "promises", "result", "result_attributes",
+                 "returned", "variadic")
+    # fmt: on
 
     def __init__(self, name: str, signature: FunctionType, *, linkage: str = "external") -> None:
         super().__init__(name, linkage)
@@ -93,6 +105,9 @@ class Function(Symbol):
         self.attributes: frozenset[str] = frozenset()  # as they are printed: "noinline", '"key"="value"'
         self.result_attributes = NO_ATTRIBUTES
         self.convention = ""
+        # Only a part of what these two mean to LLVM is checked, so they are never printed or copied.
+        self.promises: frozenset[Promise] = frozenset()
+        self.returned: Argument | None = None  # the one that is also the result
 
     @property
     def signature(self) -> FunctionType:

@@ -8,6 +8,7 @@ from difftest.ir.numerics.integers import ones
 from difftest.model.state import CHUNK_BYTES, Region
 
 CLOSED, UNINITIALISED, POISON, OPEN_FIRST, OPEN_REST = range(5)
+LOCKED = -2  # as `writable`: for now, by a promise that the running function made
 _NOT_CLOSED = re.compile(rb"[^\0]")
 _LAZY_BYTES = 1 << 17
 

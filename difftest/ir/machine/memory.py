@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from difftest.ir.machine.allocations import (
     CLOSED,
+    LOCKED,
     OPEN_FIRST,
     OPEN_REST,
     POISON,
@@ -122,7 +123,10 @@ class Memory:
             if not allocation.is_live:
                 raise Undefined(f"{use} through a dangling pointer")
             is_inside = 0 <= offset <= allocation.readable - size
-            raise Undefined("store to a constant" if is_inside else f"out-of-bounds {use}")
+            if not is_inside:
+                raise Undefined(f"out-of-bounds {use}")
+            is_locked = allocation.writable == LOCKED
+            raise Undefined("store that a memory attribute forbids" if is_locked else "store to a constant")
         if offset % align or (align > allocation.align and not self.concrete):
             raise Undefined(f"misaligned {use}")
         return target

@@ -16,4 +16,4 @@ def _lower(case: Case[llvm.Module]) -> Lowered[wasm.Module]:
     return Lowered(Case("wasm", module, calls), Reader(unit, case.calls).read_back)
 
 
-LOWERING = Lowering("llvm", "wasm", frozenset(FEATURES) - {"unknown_intrinsics"}, _lower)
+LOWERING = Lowering("llvm", "wasm", frozenset(FEATURES) - {"search_intrinsics", "unknown_intrinsics"}, _lower)

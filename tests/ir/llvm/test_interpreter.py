@@ -24,6 +24,12 @@ define internal ptr @escape() { %slot = alloca i32 store i32 1, ptr %slot ret pt
 define internal i32 @strict(i32 noundef %x) { ret i32 %x }
 define internal i32 @small(i32 range(i32 0, 10) %x) { ret i32 %x }
 define internal void @scribble(ptr byval(i32) %p) { store i32 0, ptr %p ret void }
+define internal void @pure(ptr %p) memory(read) { store i32 7, ptr %p ret void }
+define internal void @lent(ptr %p) memory(read, argmem: write) { call void @set() ret void }
+define internal void @old(ptr %p) argmemonly { call void @set() ret void }
+define internal void @set() memory(write, argmem : none) { store i32 8, ptr @word ret void }
+define internal void @stays() noreturn { ret void }
+define internal i32 @first(i32 returned %x, i32 %y) { ret i32 %y }
 define internal void @forever() { call void @forever() ret void }
 """
 POISON = Open(0, 0xFFFFFFFF, 0xFFFFFFFF)
@@ -31,6 +37,7 @@ SLOT = "%p = alloca i32 "
 START = "call void @llvm.lifetime.start.p0(ptr %p) "
 END = "call void @llvm.lifetime.end.p0(ptr %p) "
 BRANCH = " br i1 %c, label %a, label %a a:"
+FIND = "%r = call i32 @llvm.experimental.cttz.elts.i32.v3i8(<3 x i8> "
 NAN = "%n = fdiv float 0.0, 0.0 "
 
 
@@ -72,6 +79,11 @@ def run(body, result="i32"):
     (SLOT + "load i32, ptr %p, !noundef !{}", "noundef is broken by an uninitialised value"),
     ("call ptr @malloc(i64 noundef range(i64 1, 5) 5)", "noundef is broken by poison"),
     ("call dereferenceable(9) ptr @malloc(i64 8)", "dereferenceable is broken"),
+    ("call void @pure(ptr @word)", "store that a memory attribute forbids"),
+    ("call void @lent(ptr @pair)", "store that a memory attribute forbids"),
+    ("call void @old(ptr @pair)", "store that a memory attribute forbids"),
+    ("call void @stays()", "return from a noreturn function"),
+    ("call i32 @first(i32 1, i32 2)", "the result is not the argument that is marked returned"),
     ("call i64 @strict(i32 1)", "call with the wrong type"),
     ("call fastcc i32 @strict(i32 1)", "call with the wrong calling convention"),
     ("call void @word()", "call of something that is not a function"),
@@ -93,6 +105,14 @@ def test_undefined_behaviour_is_named(body, reason):
     ("%r = select i1 true, i32 4, i32 poison", 4),
     ("%r = freeze i32 poison", Open(0, 0xFFFFFFFF)),
     ("%r = and i32 undef, 12", Open(0, 12)),
+    ("call void @lent(ptr @word) call void @old(ptr @word) store i8 0, ptr @pair "
+     "%r = load i32, ptr @word", 8),
+    ("%r = call i32 @first(i32 3, i32 3)", 3),
+    (FIND + "<i8 0, i8 4, i8 1>, i1 1)", 1),
+    (FIND + "<i8 0, i8 4, i8 undef>, i1 0)", 1),
+    (FIND + "zeroinitializer, i1 0)", 3),
+    (FIND + "zeroinitializer, i1 1)", POISON),
+    (FIND + "<i8 1, i8 0, i8 poison>, i1 0)", POISON),
     ("%r = call i32 @small(i32 9)", 9),
     ("%r = call i32 @small(i32 10)", POISON),
     ("%r = load i32, ptr @word, !range !{i32 0, i32 2, i32 7, i32 8}", 7),
@@ -155,6 +175,13 @@ def test_undefined_behaviour_has_its_place():
         "define void @f(i8 %x) {\nstart:\n  %y = add i8 %x, 0\n  urem i8 1, %y\n ret void\n}", ["f", 0]
     )
     assert LANGUAGE.interpret(case, FUZZ_LIMITS).calls[0].detail == "line 4 (@f, block %start, instruction 2)"
+
+
+def test_a_stopped_call_leaves_no_global_locked():
+    module = llvm.parse_module(AROUND)
+    engine = llvm.ExecutionEngine(module)
+    assert engine.run_function("pure", engine.address_of("word")).status is Status.UNDEFINED
+    assert engine.run_function("set").status is Status.RETURNED
 
 
 def test_the_ways_to_end():

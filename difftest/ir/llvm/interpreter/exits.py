@@ -6,9 +6,9 @@ from operator import itemgetter
 from difftest.ir.llvm import instructions as ins
 from difftest.ir.llvm.instructions import Block
 from difftest.ir.llvm.interpreter.process import Process, Registers, Segment, Step
-from difftest.ir.llvm.interpreter.promises import enforcer
+from difftest.ir.llvm.interpreter.promises import enforcer, require_returned
 from difftest.ir.llvm.interpreter.steps import raising
-from difftest.ir.llvm.module import Function
+from difftest.ir.llvm.module import Function, Promise
 from difftest.ir.llvm.values import Value
 from difftest.ir.llvm.visitor import InstructionVisitor
 from difftest.ir.machine.stops import Undefined
@@ -76,10 +76,21 @@ class Exits(InstructionVisitor[Step]):
         return branch
 
     def visit_ret(self, instruction: ins.Ret) -> Step:
-        slot, leave = self._slot(instruction.value or instruction), self._process.leave
-        if enforce := enforcer(self._function.result_attributes, self._function.result, self._memory):
-            return lambda registers: leave(enforce(registers[slot]))
-        return lambda registers: leave(registers[slot])
+        function, leave = self._function, self._process.leave
+        if Promise.NO_RETURN in function.promises:
+            return raising(Undefined("return from a noreturn function"))
+        slot = self._slot(instruction.value or instruction)
+        enforce = enforcer(function.result_attributes, function.result, self._memory)
+        returned = self._slot(function.returned) if function.returned else 0
+        if not enforce and not returned:
+            return lambda registers: leave(registers[slot])
+
+        def leave_checked(registers: Registers) -> None:
+            if returned:
+                require_returned(registers[slot], registers[returned])
+            leave(enforce(registers[slot]) if enforce else registers[slot])
+
+        return leave_checked
 
     def visit_unreachable(self, instruction: ins.Unreachable) -> Step:
         return raising(Undefined("unreachable was reached"))

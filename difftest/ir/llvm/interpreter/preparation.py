@@ -13,7 +13,7 @@ from difftest.ir.llvm.interpreter.exits import Exits
 from difftest.ir.llvm.interpreter.externals import external
 from difftest.ir.llvm.interpreter.operations import Operations, fast_math_check
 from difftest.ir.llvm.interpreter.process import Process, Registers, Routine, Segment, Step
-from difftest.ir.llvm.interpreter.promises import enforcer
+from difftest.ir.llvm.interpreter.promises import enforcer, write_guard
 from difftest.ir.llvm.interpreter.symbols import Symbols
 from difftest.ir.llvm.module import Argument, Function, called_intrinsic
 from difftest.ir.llvm.types import VOID
@@ -133,6 +133,8 @@ class _Preparer(InstructionVisitor[Step]):
             if said.byval:
                 yield steps.applying(partial(copy_by_value, self._process, said, said.byval), slot, [slot])
             yield from self._observe(arg)
+        if guard := write_guard(self._process, self._function, self._program.symbols.mutable):
+            yield steps.applying(guard, 0, list(map(self._slot, self._function.args)))
 
     def _enforce(self, said: Attributes, value: Value) -> Iterator[Step]:
         if enforce := enforcer(said, value.type, self._memory):

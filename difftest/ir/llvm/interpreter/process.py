@@ -1,6 +1,6 @@
 """The state of one run, and the loop that drives prepared code."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TypeAlias
 
 from difftest.ir.libc import Libc
@@ -8,7 +8,7 @@ from difftest.ir.libc.varargs import VariadicArguments
 from difftest.ir.llvm.instructions import Block, Instruction
 from difftest.ir.llvm.interpreter.data import Datum, Operation
 from difftest.ir.llvm.module import Function
-from difftest.ir.machine.allocations import Allocation, Storage
+from difftest.ir.machine.allocations import LOCKED, Allocation, Storage
 from difftest.ir.machine.memory import Memory
 from difftest.ir.machine.pointers import Pointer, Scalar
 from difftest.ir.machine.stops import Exhausted
@@ -46,14 +46,24 @@ class Routine:
 
 
 class Frame:
-    __slots__ = ("allocations", "registers", "result_slot", "resume", "variadic")
+    __slots__ = ("allocations", "locked", "registers", "result_slot", "resume", "variadic")
 
     def __init__(self, registers: Registers, resume: Segment | None) -> None:
         self.registers = registers
         self.resume = resume  # where it goes on when it is on top again
         self.result_slot = 0  # for the call that it is making
         self.allocations: list[Allocation] = []
+        self.locked: Sequence[Allocation] = ()  # those that cannot be written until it ends
         self.variadic: VariadicArguments | None = None
+
+    def lock(self, allocations: Iterable[Allocation]) -> None:
+        self.locked = [each for each in allocations if each.writable >= 0]
+        for allocation in self.locked:
+            allocation.writable = LOCKED
+
+    def unlock(self) -> None:
+        for allocation in self.locked:
+            allocation.writable = allocation.size
 
 
 class Process:
@@ -100,8 +110,11 @@ class Process:
         return frame
 
     def leave(self, result: Datum) -> None:
-        for allocation in self.frames.pop().allocations:
+        frame = self.frames.pop()
+        for allocation in frame.allocations:
             self.memory.release(allocation)
+        if frame.locked:
+            frame.unlock()
         caller = self.frames[-1]
         caller.registers[caller.result_slot] = result
 
@@ -114,6 +127,8 @@ class Process:
             start()
             self._loop()
         finally:
+            for frame in self.frames[depth:]:
+                frame.unlock()
             del self.frames[depth:]  # after `exit`, handlers may still use what these frames allocated
         return base.registers[0]
 

@@ -1,12 +1,19 @@
-"""Enforces attributes: a broken one makes the value poison, and noundef makes that undefined."""
+"""Enforces attributes. A value that breaks one is poison, which noundef makes undefined; a function that
+breaks one is undefined."""
 
-from difftest.ir.llvm.interpreter.data import Operation, per_scalar
+from collections.abc import Iterator, Sequence
+
+from difftest.ir.llvm.instructions import Instruction
+from difftest.ir.llvm.interpreter.data import Datum, Operation, per_scalar
+from difftest.ir.llvm.interpreter.process import Process
 from difftest.ir.llvm.interpreter.pure_intrinsics import float_class
+from difftest.ir.llvm.module import Function, Promise
 from difftest.ir.llvm.types import POINTER_BITS, FloatType, Type
 from difftest.ir.llvm.values import NO_ATTRIBUTES, Attributes
+from difftest.ir.machine.allocations import Allocation
 from difftest.ir.machine.bitwise import bounds
 from difftest.ir.machine.memory import Memory
-from difftest.ir.machine.pointers import Pointer, Scalar
+from difftest.ir.machine.pointers import Pointer, Scalar, provenance
 from difftest.ir.machine.stops import Undefined, Undetermined
 from difftest.ir.machine.values import apply_to_open, assume, is_poison, poison
 from difftest.ir.numerics.integers import wrap
@@ -39,6 +46,40 @@ def enforcer(said: Attributes, type: Type, memory: Memory) -> Operation | None:
         return enforce
 
     return per_scalar(for_lane, type)
+
+
+def write_guard(process: Process, function: Function, variables: Sequence[Allocation]) -> Operation | None:
+    """Takes the arguments, and locks the globals that the function must leave alone, if there are any."""
+    if Promise.NO_OTHER_WRITES not in function.promises or not any(map(_may_write, function.instructions())):
+        return None
+
+    def guard(*args: Datum) -> None:
+        lent = set() if Promise.NO_ARGUMENT_WRITES in function.promises else set(_pointed_at(args))
+        process.frames[-1].lock(each for each in variables if each not in lent)
+        process.charge_for(len(variables))
+
+    return guard
+
+
+def _may_write(instruction: Instruction) -> bool:
+    return instruction.opcode in ("store", "atomicrmw", "cmpxchg", "call")
+
+
+def _pointed_at(values: Sequence[Datum]) -> Iterator[Allocation]:
+    for value in values:
+        if isinstance(value, tuple):  # an aggregate's leaves, or a vector's lanes
+            yield from _pointed_at(value)
+        elif pointer := (value if isinstance(value, Pointer) else provenance(value)):
+            yield pointer.allocation
+
+
+def require_returned(result: Datum, argument: Datum) -> None:
+    """Only what is sure counts: two scalars or lanes that are closed."""
+    if type(result) is tuple and type(argument) is tuple:
+        for pair in zip(result, argument, strict=False):
+            require_returned(*pair)
+    elif type(result) is int and type(argument) is int and result != argument:
+        raise Undefined("the result is not the argument that is marked returned")
 
 
 def _number(value: Value, said: Attributes, type: Type) -> Value:

@@ -9,8 +9,10 @@ from difftest.ir.llvm.types import leaves
 from difftest.ir.llvm.values import bits_of
 from difftest.ir.machine import floats
 from difftest.ir.machine.casts import cast_operation
-from difftest.ir.machine.integers import integer_operation, overflow_test
-from difftest.ir.machine.values import apply_to_open, is_poison, lift
+from difftest.ir.machine.integers import integer_comparison, integer_operation, overflow_test
+from difftest.ir.machine.pointers import Scalar
+from difftest.ir.machine.scalars import select
+from difftest.ir.machine.values import apply_to_open, is_poison, lift, poison
 from difftest.ir.numerics.floats import FORMAT_OF_WIDTH, FloatFormat, Rounding
 from difftest.ir.numerics.integers import fits_signed, ones, signed, wrap
 from difftest.model.values import Open, Value, witness
@@ -155,6 +157,22 @@ def _reduction(name: str, call: Call) -> Operation:
     return lambda vector: reduce(combine, vector)
 
 
+def _first_set_lane(name: str, call: Call) -> Operation:
+    width, lane_width, lanes = call.type.bits, _width(call), call.args[0].type.lanes or 0
+    is_set = integer_comparison("ne", lane_width)
+    if_none = poison(width) if bits_of(call.args[1]) else lanes
+
+    def count(vector: tuple[Value, ...], _: Value) -> Scalar:
+        if lanes >> width or any(map(is_poison, vector)):
+            return poison(width)
+        found: Scalar = if_none
+        for at in reversed(range(lanes)):
+            found = select(is_set(vector[at], 0), at, found, width)
+        return found
+
+    return count
+
+
 def _expect(name: str, call: Call) -> Operation:
     return lambda value, _: value
 
@@ -166,7 +184,7 @@ _MAKERS: dict[str, Callable[[str, Call], Operation]] = {
     **dict.fromkeys(("fptosi.sat", "fptoui.sat"), _saturating_cast),
     **dict.fromkeys(("lround", "llround", "lrint", "llrint"), _round_to_integer),
     "canonicalize": _canonicalize, "is.fpclass": _is_fpclass, "ldexp": _ldexp, "frexp": _frexp,
-    "expect": _expect,
+    "experimental.cttz.elts": _first_set_lane, "expect": _expect,
 }
 # fmt: on
 

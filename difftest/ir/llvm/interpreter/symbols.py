@@ -15,7 +15,7 @@ from difftest.ir.llvm.values import (
     Value,
     ZeroConstant,
 )
-from difftest.ir.machine.allocations import Storage
+from difftest.ir.machine.allocations import Allocation, Storage
 from difftest.ir.machine.pointers import Pointer
 from difftest.ir.machine.values import poison, undef
 from difftest.model.errors import UnsupportedError
@@ -27,6 +27,7 @@ class Symbols:
         self._process, self._memory, self._operations = process, process.memory, operations
         self._addresses: dict[Symbol | Block, Pointer] = {}
         self._observed: list[GlobalVariable] = []
+        self.mutable: list[Allocation] = []  # those of the globals that are not constant
 
     def initialise(self, module: Module) -> None:
         defined = [
@@ -41,6 +42,8 @@ class Symbols:
             self._write(self._addresses[variable], initializer)
             if variable.constant:
                 self._addresses[variable].allocation.make_constant()
+            else:
+                self.mutable.append(self._addresses[variable].allocation)
         self._observed = [variable for variable, _ in defined if variable.is_observed]
 
     def regions(self) -> dict[str, Region]:

@@ -1,7 +1,7 @@
 """Reads a module."""
 
 from difftest.ir.llvm.intrinsics import is_annotation
-from difftest.ir.llvm.module import LINKAGES, Argument, Function, GlobalVariable, Module
+from difftest.ir.llvm.module import LINKAGES, Argument, Function, GlobalVariable, Module, Promise
 from difftest.ir.llvm.text.read_instructions import InstructionReader
 from difftest.ir.llvm.text.tokens import END, name_of
 from difftest.ir.llvm.text.upgrade import respell_intrinsics, restore_prototypes
@@ -177,16 +177,21 @@ class _ModuleReader(InstructionReader):
 
     def _parameters(self, function: Function) -> None:
         self.expect("(")
-        params = self.items_until(")", lambda: None if self.accept("...") else self._parameter())
+        params = self.items_until(")", lambda: None if self.accept("...") else self._parameter(function))
         function.args, function.variadic = list(filter(None, params)), None in params
 
-    def _parameter(self) -> Argument:
-        type, attributes = self.sized_type(), self.value_attributes()
-        return Argument(type, name_of(self.take()) if self.peek()[0] == "%" else "", attributes)
+    def _parameter(self, function: Function) -> Argument:
+        type, start, attributes = self.sized_type(), self.position, self.value_attributes()
+        argument = Argument(type, name_of(self.take()) if self.peek()[0] == "%" else "", attributes)
+        if "returned" in self.tokens[start : self.position]:
+            function.returned = argument
+        return argument
 
     def _function_options(self, function: Function) -> None:
         self._qualifiers(function)
-        function.attributes = self.function_attributes()
+        said = self.function_attributes()
+        function.promises = frozenset(promise for promise in Promise if promise in said)
+        function.attributes = frozenset(said - function.promises)
         while True:
             if self.peek() in _UNMODELLED_ON_FUNCTIONS:
                 raise UnsupportedError(f"a function with {self.peek()}")

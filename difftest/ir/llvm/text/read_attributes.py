@@ -1,12 +1,13 @@
 """Reads attributes and metadata.
 
 It keeps what the interpreter enforces, what the ABI needs, and hints that promise nothing. It drops the
-promises that nothing here checks, such as noalias, memory(...) and !tbaa: an engine could rely on one that
-the program breaks, and we would blame the engine.
+promises that nothing here checks, such as noalias and !tbaa: an engine could rely on one that the program
+breaks, and we would blame the engine.
 """
 
 from dataclasses import replace
 
+from difftest.ir.llvm.module import Promise
 from difftest.ir.llvm.text.read_constants import ConstantReader
 from difftest.ir.llvm.types import Type
 from difftest.ir.llvm.values import NO_ATTRIBUTES, Attributes, ScalarConstant
@@ -26,12 +27,20 @@ _VALUE_ATTRIBUTES = _KEPT | _WITH_ARGUMENT | _DROPPED | _UNMODELLED
 _KEPT_ON_FUNCTIONS = frozenset(("noinline", "alwaysinline", "inlinehint", "optnone", "optsize", "minsize",
                                 "cold", "hot", "nounwind", "nobuiltin", "null_pointer_is_valid"))
 _DROPPED_ON_FUNCTIONS = frozenset((
-    "allockind", "allocsize", "alignstack", "argmemonly", "builtin", "convergent", "inaccessiblememonly",
-    "inaccessiblemem_or_argmemonly", "memory", "mustprogress", "nocallback", "nocreateundeforpoison",
-    "noduplicate", "nofree", "noimplicitfloat", "nomerge", "nonlazybind", "noprofile", "norecurse",
-    "noredzone", "noreturn", "nosync", "readnone", "readonly", "returns_twice", "speculatable", "ssp",
-    "sspreq", "sspstrong", "strictfp", "uwtable", "vscale_range", "willreturn", "writeonly",
+    "allockind", "allocsize", "alignstack", "builtin", "convergent", "mustprogress", "nocallback",
+    "nocreateundeforpoison", "noduplicate", "nofree", "noimplicitfloat", "nomerge", "nonlazybind",
+    "noprofile", "norecurse", "noredzone", "nosync", "returns_twice", "speculatable", "ssp", "sspreq",
+    "sspstrong", "strictfp", "uwtable", "vscale_range", "willreturn", "writeonly",
 ))
+_NO_WRITES = (Promise.NO_ARGUMENT_WRITES, Promise.NO_OTHER_WRITES)
+_PROMISES: dict[str, tuple[Promise, ...]] = {
+    "noreturn": (Promise.NO_RETURN,),
+    # LLVM 16 replaced these with `memory`.
+    **dict.fromkeys(("readnone", "readonly", "inaccessiblememonly"), _NO_WRITES),
+    **dict.fromkeys(("argmemonly", "inaccessiblemem_or_argmemonly"), (Promise.NO_OTHER_WRITES,)),
+}
+_FUNCTION_ATTRIBUTES = _KEPT_ON_FUNCTIONS | _DROPPED_ON_FUNCTIONS | {"memory", *_PROMISES}
+_MAY_WRITE = {"none": False, "read": False, "write": True, "readwrite": True}
 _KEPT_KEY_PREFIXES = ("no-builtin", "wasm-")
 FLOAT_CLASSES = {
     "all": 1023, "nan": 3, "snan": 1, "qnan": 2, "inf": 516, "ninf": 4, "pinf": 512, "norm": 264, "nnorm": 8,
@@ -113,17 +122,18 @@ class AttributeReader(ConstantReader):
             raise self.error("a range's bound is an integer", self.position - 1, InvalidError)
         return bound.bits
 
-    def function_attributes(self) -> frozenset[str]:
+    def function_attributes(self) -> set[str]:
+        """Those that are kept, as they are printed, and each Promise."""
         found: set[str] = set()
         while True:
             word = self.peek()
             if word[0] == "#":
                 self.take()
                 found |= self._group(word)
-            elif word in _KEPT_ON_FUNCTIONS or word in _DROPPED_ON_FUNCTIONS or word[0] == '"' == word[-1]:
+            elif word in _FUNCTION_ATTRIBUTES or word[0] == '"' == word[-1]:
                 found |= self._function_attribute()
             else:
-                return frozenset(found)
+                return found
 
     def _group(self, name: str) -> set[str]:
         found: set[str] = set()
@@ -140,9 +150,25 @@ class AttributeReader(ConstantReader):
         word = self.take()
         if word in ("naked", "denormal_fpenv"):
             raise UnsupportedError(f"attribute {word}")
+        if word == "memory":
+            return self._memory_promises()
         if self.accept("=") or self.peek() == "(":
             self.skip_group()
-        return {word} & _KEPT_ON_FUNCTIONS
+        return {*_PROMISES.get(word, ()), *{word} & _KEPT_ON_FUNCTIONS}
+
+    def _memory_promises(self) -> set[str]:
+        """Of `(read, argmem: write)`. A place that is not named has the first access, or none."""
+
+        def access() -> tuple[str, bool]:
+            place = self.take() if ":" in (self.peek()[-1], self.peek(1)) else ""
+            self.accept(":")
+            return place.removesuffix(":"), _MAY_WRITE[self.one_of(_MAY_WRITE, "a kind of access")]
+
+        self.expect("(")
+        writes = dict(self.items_until(")", access))
+        elsewhere = writes.get("", False)
+        allowed = (writes.get("argmem", elsewhere), elsewhere)
+        return {promise for promise, may_write in zip(_NO_WRITES, allowed, strict=True) if not may_write}
 
     def _keyed_attribute(self) -> set[str]:
         start, key = self.position, self.string()
