@@ -15,7 +15,7 @@ from difftest.model.cases import Case
 from difftest.model.errors import MalformedError, UsageError
 from difftest.model.verdicts import Failure
 from difftest.oracles.engine import Engine
-from difftest.oracles.registry import load_oracle, names_a_function
+from difftest.oracles.registry import load_oracle, names_a_command, names_a_function
 from difftest.routes.blame import Divergence
 from difftest.routes.case_files import load_case
 from difftest.routes.describe import Narrator
@@ -72,7 +72,7 @@ def _store_step(step: Step) -> dict[str, str]:
 
 
 def is_engine(name: str) -> bool:
-    """Only an engine may be chosen and set up by a stored file: other oracles' options can be commands."""
+    """Only an engine may be chosen and set up by a stored file."""
     try:
         return isinstance(load_oracle(name), Engine)
     except UsageError:
@@ -81,13 +81,13 @@ def is_engine(name: str) -> bool:
 
 def needs_naming(stored: OracleSpec) -> bool:
     """Whether a stored oracle is a command or a function, which runs only if the user names it again."""
-    return names_a_function(stored.name) or (bool(stored.settings) and not is_engine(stored.name))
+    return names_a_function(stored.name) or names_a_command(stored.name)
 
 
 def given_oracle(finding: Finding, settings: Settings) -> OracleSpec | None:
     """The campaign's own spec for a finding's oracle, where that needs naming."""
     stored = OracleSpec.parse(finding.route.oracle, check=False)
-    same = (it for it in settings.oracles if it.name == stored.name and {*stored.settings} <= {*it.settings})
+    same = (it for it in settings.oracles if it.name == stored.name)
     return next(same, None) if needs_naming(stored) else None
 
 

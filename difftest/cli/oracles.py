@@ -7,8 +7,21 @@ import typer
 from difftest.cli import options
 from difftest.cli.output import console, print_json
 from difftest.model.errors import UsageError
-from difftest.oracles.registry import names_a_function, oracle_names
+from difftest.oracles.registry import (
+    COMMAND_HINT,
+    COMMAND_NAME,
+    COMMAND_SUMMARY,
+    names_a_function,
+    oracle_names,
+)
 from difftest.routes.specs import OracleSpec
+
+_COMMAND_RECORD = {
+    "name": COMMAND_NAME,
+    "ir": "wasm or llvm",
+    "summary": COMMAND_SUMMARY,
+    "unavailable": COMMAND_HINT,
+}
 
 
 def oracles(
@@ -17,7 +30,7 @@ def oracles(
 ) -> None:
     """List the oracles, with their versions, options and features."""
     chosen = [OracleSpec.named(text) for text in specs] if specs else map(_listed, oracle_names())
-    records = [_record(spec) for spec in chosen]
+    records = [_record(spec) for spec in chosen] + ([] if specs else [_COMMAND_RECORD])
     if as_json:
         print_json({"oracles": records})
         return

@@ -21,7 +21,7 @@ class InputError(DifftestError):
     def __str__(self) -> str:
         separator = ":" if self.place[:1].isdigit() else ": "
         where = separator.join(part for part in (self.file, self.place) if part)
-        return f"{where}: {self.cause}" if where else self.cause
+        return _one_line(f"{where}: {self.cause}" if where else self.cause)
 
 
 class MalformedError(InputError):
@@ -52,4 +52,9 @@ class UnsupportedError(DifftestError):
         self.detail = detail
 
     def __str__(self) -> str:
-        return f"unsupported: {self.construct}" + (f" ({self.detail})" if self.detail else "")
+        return _one_line(f"unsupported: {self.construct}" + (f" ({self.detail})" if self.detail else ""))
+
+
+def _one_line(message: str) -> str:
+    """A message may quote a program's names, and those can hold line ends and a terminal's control codes."""
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in message)

@@ -18,6 +18,7 @@ class Status(StrEnum):
     UNSUPPORTED = "unsupported"
     REJECTED = "rejected"
     INVALID_OUTPUT = "invalid-output"  # a transform or a lowering made a program that is not valid
+    MISMATCHED = "mismatched"  # a self-checking case failed a check, and what it gave is not known
     CRASHED = "crashed"
     HUNG = "hung"
 

@@ -58,6 +58,16 @@ class Region:
         poison = sum(0xFF << 8 * i for i in range(size) if address + i in self.poison)
         return Open(bits, mask, poison & mask) if mask else bits
 
+    def words_unlike(self, other: "Region", size: int) -> list[int]:
+        """The addresses of the aligned words whose bits differ, whether or not they are open."""
+        addresses: list[int] = []
+        for offset in sorted(self.chunks.keys() | other.chunks.keys()):
+            if self.chunks.get(offset) != other.chunks.get(offset):
+                ours, theirs = (it.chunks.get(offset, b"").ljust(CHUNK_BYTES, b"\0") for it in (self, other))
+                starts = range(0, CHUNK_BYTES, size)
+                addresses += [offset + at for at in starts if ours[at : at + size] != theirs[at : at + size]]
+        return addresses
+
     def cut(self, address: int, size: int) -> "Region":
         """A part of this region, with addresses counted from its start."""
         inside = range(address, address + size)

@@ -1,15 +1,21 @@
-"""Oracles by name. A stored file may name a built-in one; only the user may name a function."""
+"""Oracles by name. A stored file may name a built-in one; only the user may name a function or a command."""
 
 import functools
 import pkgutil
 import re
+import shlex
 from importlib.metadata import entry_points
 
 from difftest.model.errors import UsageError
 from difftest.oracles.oracle import Oracle
+from difftest.process.commands import PLACEHOLDER
 
 ENTRY_POINT_GROUP = "difftest.oracles"  # of functions
 _PRIVATE_GROUP = "difftest._engines"  # of Oracle classes, for difftest's own tests
+COMMAND_NAME, COMMAND_PREFIX = "cmd", "cmd:run="  # a command's oracle is named by the prefix and the command
+COMMAND_SUMMARY = "any command that runs a self-checking case"
+COMMAND_HINT = "it needs a command, as in --oracle 'cmd:run=lli {in.ll}'"
+_COMMAND = re.compile(r"""(?:cmd(?:[:=\s]|$)\s*(?:run=)?)?(?:"([^"]*)"|'([^']*)'|(.*))""", re.DOTALL)
 _DOTTED = r"[^\W\d]\w*(?:\.\w+)*"
 _BUILT_IN = {
     "interp-wasm": "difftest.oracles.interpreters:WasmInterpreter",
@@ -30,10 +36,23 @@ def oracle_names() -> list[str]:
     return list(dict.fromkeys([*_classes(), *entry_points(group=ENTRY_POINT_GROUP).names]))
 
 
+def names_a_command(text: str) -> bool:
+    return text.partition(":")[0] == COMMAND_NAME or bool(PLACEHOLDER.search(text))
+
+
+def command_in(text: str) -> str:
+    """All that follows `cmd:run=`, which may be shortened or left out, without any quotes around it."""
+    found = _COMMAND.fullmatch(text)
+    assert found
+    if command := "".join(found.groups("")).strip():
+        return command
+    raise UsageError(f"the {COMMAND_NAME} oracle has nothing to run: {COMMAND_HINT}")
+
+
 def names_a_function(text: str) -> bool:
     """An option always has an `=`, so `module:function` cannot be taken for `NAME:KEY=VALUE`."""
     head, colon, _ = text.partition(":")
-    if head in _BUILT_IN:
+    if head in (*_BUILT_IN, COMMAND_NAME):
         return False
     if colon:
         return bool(re.fullmatch(f"{_DOTTED}:{_DOTTED}", text))
@@ -46,10 +65,14 @@ def load_oracle(name: str, release: str | None = None) -> Oracle:
     if path := _BUILT_IN.get(name) or _classes().get(name):
         oracle: Oracle = pkgutil.resolve_name(path)(release)
         return oracle
+    if names_a_command(name):
+        option = shlex.join(["--oracle", name])
+        raise UsageError(f"difftest never runs a stored command; to run this one, add {option}")
     if names_a_function(name):
         raise UsageError(
             f"difftest never runs a stored function; name it, with no release or options: --oracle {name}"
         )
     raise UsageError(
-        f"unknown oracle {name!r}; choose from {', '.join(oracle_names())}, or name a package.module:function"
+        f"unknown oracle {name!r}; choose from {', '.join(oracle_names())},"
+        f" or name {COMMAND_PREFIX}COMMAND or a package.module:function"
     )

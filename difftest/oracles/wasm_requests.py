@@ -41,7 +41,7 @@ def wasm_request(case: Case[Module], *, readable: bool) -> dict[str, Any]:
             for name, _, item in imports
         ]
     if any(kind is not ExternKind.FUNC for _, kind, _ in imports):
-        request["provider"] = dump(_provider(module))
+        request["provider"] = dump(provider_of(module))
     return request
 
 
@@ -53,7 +53,7 @@ def _signature(type_: FuncType) -> tuple[list[str], list[str]]:
     return [_type_name(param) for param in type_.params], [_type_name(result) for result in type_.results]
 
 
-def _provider(module: Module) -> Module:
+def provider_of(module: Module) -> Module:
     """A module that defines what `module` imports, apart from functions: all zero, at its least size."""
     counts = dict.fromkeys(ExternKind, 0)
     exports = []

@@ -7,7 +7,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from difftest.model.outcomes import COMPILE_STEP, Outcome, Result, Status
-from difftest.model.state import CHUNK_BYTES, HostCall, Region, State
+from difftest.model.state import HostCall, Region, State
 from difftest.model.values import Open, Value, witness
 from difftest.model.verdicts import WORD_BYTES, Agreement, Difference, Failure, Part, Verdict
 
@@ -17,6 +17,7 @@ _FAILURES = {
     Status.HUNG: Failure.HANG,
     Status.INVALID_OUTPUT: Failure.INVALID_OUTPUT,
     Status.UNDEFINED: Failure.UNDEFINED,
+    Status.MISMATCHED: Failure.WRONG_RESULT,
 }
 _FAILED_GROW = ((1 << 32) - 1, (1 << 64) - 1)
 
@@ -166,13 +167,5 @@ def _unequal_host_calls(expected: Sequence[HostCall], actual: Sequence[HostCall]
 
 
 def _suspect_words(expected: Region, actual: Region) -> list[int]:
-    addresses = {address - address % WORD_BYTES for address in actual.open_bits}
-    for offset in expected.chunks.keys() | actual.chunks.keys():
-        if expected.chunks.get(offset) != actual.chunks.get(offset):
-            ours, theirs = expected.read(offset, CHUNK_BYTES), actual.read(offset, CHUNK_BYTES)
-            addresses.update(
-                offset + at
-                for at in range(0, CHUNK_BYTES, WORD_BYTES)
-                if ours[at : at + WORD_BYTES] != theirs[at : at + WORD_BYTES]
-            )
-    return sorted(addresses)
+    open_words = {address - address % WORD_BYTES for address in actual.open_bits}
+    return sorted(open_words.union(expected.words_unlike(actual, WORD_BYTES)))

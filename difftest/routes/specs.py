@@ -6,7 +6,7 @@ from difftest.generators.choices import Choices
 from difftest.model.errors import UsageError
 from difftest.oracles.callables import named_oracle
 from difftest.oracles.oracle import Options, Oracle
-from difftest.oracles.registry import load_oracle, names_a_function
+from difftest.oracles.registry import command_in, load_oracle, names_a_command, names_a_function
 
 _DRAWS = 20
 
@@ -25,13 +25,18 @@ class OracleSpec:
 
     @classmethod
     def named(cls, text: str) -> "OracleSpec":
-        """As the user typed it, so it may be a function of theirs."""
+        """As the user typed it, so it may be a command or a function of theirs."""
+        if names_a_command(text.strip()):
+            from difftest.oracles.cmd.oracle import CommandOracle  # it loads two IRs
+
+            return cls.of(CommandOracle(command_in(text.strip())))
         return cls.of(named_oracle(text.strip())) if names_a_function(text.strip()) else cls.parse(text)
 
     @classmethod
     def parse(cls, text: str, *, check: bool = True) -> "OracleSpec":
         """Safe for the text of a stored file."""
-        spec = cls(text) if ":" in text and names_a_function(text) else cls._with_options(text)
+        is_whole = names_a_command(text) or (":" in text and names_a_function(text))
+        spec = cls(text) if is_whole else cls._with_options(text)
         if check:
             spec.check()
         return spec

@@ -27,8 +27,8 @@ def check(data, suffix):
     try:
         case = load_case(data, suffix)
     except (InputError, UnsupportedError) as refusal:
-        if "\n" in str(refusal):
-            raise BrokenPropertyError("a message has several lines", str(refusal)) from refusal
+        if not str(refusal).isprintable():
+            raise BrokenPropertyError("a message is not one plain line", str(refusal)) from refusal
         if suffix == ".wasm" and not isinstance(refusal, TooLargeError) and not _wasmtime_objection(data):
             raise BrokenPropertyError(f"wasmtime accepts: {_kind_of(refusal)}", str(refusal)) from refusal
         return False

@@ -12,6 +12,7 @@ from difftest.campaign.findings import read_finding
 from difftest.campaign.replay import case_of, is_engine, store_route
 from difftest.ir.language import BINARY_SUFFIXES, language
 from difftest.model.errors import InputError, UsageError
+from difftest.oracles.registry import names_a_command
 from difftest.process.files import write_atomically
 from difftest.routes.blame import first_divergence, isolate
 from difftest.routes.case_files import read_bytes, reading, text_of
@@ -36,7 +37,7 @@ def draft_of_finding(folder: Path) -> Draft:
     spec = stored_spec(finding.route.oracle)
     header = Header(
         origin=f"difftest {finding.releases.get('difftest')}, seed {finding.seed}, case {finding.index}",
-        fails=(spec,) if not steps and is_engine(spec.name) else (),
+        fails=(spec,) if not steps and _can_fail(spec) else (),
         via=tuple(step["lower"] for step in steps if "lower" in step),
         transform=finding.transform,
         description=f"{title_of(finding)}.",
@@ -55,11 +56,16 @@ def draft_of_file(path: Path, oracles: Sequence[OracleSpec]) -> Draft:
     return Draft(path.stem, entry.ir, header, _body(subject, path))
 
 
+def _can_fail(spec: OracleSpec) -> bool:
+    """Whether `fails` may name it. The user's own function is held to every file, as a transform is."""
+    return is_engine(spec.name) or names_a_command(spec.name)
+
+
 def _failures(subject: Subject, entry: Entry, oracles: Sequence[OracleSpec]) -> list[OracleSpec]:
     failures = []
     for column in Check(tuple(oracles)).columns(entry):
         found = first_divergence(subject, column.routes(subject, entry.header))
-        if found and is_engine(column.spec.name) and isolate(found).guilty == column.spec.name:
+        if found and _can_fail(column.spec) and isolate(found).guilty == column.spec.name:
             failures.append(stored_spec(store_route(found.trial.route).oracle))
     return failures
 

@@ -9,6 +9,7 @@ from packaging.version import InvalidVersion, Version
 
 from difftest.ir.language import BINARY_SUFFIXES, IR_OF_SUFFIX, language
 from difftest.model.errors import MalformedError, UsageError
+from difftest.oracles.registry import names_a_command
 from difftest.routes.case_files import ir_of, read_bytes, reading, text_of
 from difftest.routes.specs import OracleSpec
 
@@ -144,7 +145,8 @@ def _header_of(fields: Sequence[tuple[int, str, str]], description: str) -> Head
             elif (key, value) == ("fixed", NOT_YET):
                 is_open = True
             elif key in specs:
-                specs[key] += [stored_spec(it, key == "fixed") for it in _BETWEEN_SPECS.split(value) if it]
+                items = [value] if names_a_command(value) else _BETWEEN_SPECS.split(value)
+                specs[key] += [stored_spec(it, key == "fixed") for it in items if it]
             else:
                 texts[key] = f"{texts[key]} {value}".strip()
         except UsageError as error:

@@ -19,7 +19,7 @@ _DEFINED_BY_THE_JIT = frozenset({"atexit", "__cxa_atexit"})  # so the driver has
 
 
 def case_request(case: Case[Module], *, readable: bool) -> dict[str, Any]:
-    module, ir = _linkable(case.program), language("llvm")
+    module, ir = linkable(case.program), language("llvm")
     called = {call.function: module.functions[call.function] for call in case.calls}
     hosts = [function for function in module.functions.values() if function.is_host]
     bodies = {name: harness.thunk_body(function) for name, function in called.items()}
@@ -65,7 +65,7 @@ def _reaches_the_process(function: Function) -> bool:
     return intrinsic_name(function.name) in ("", "trap", "ubsantrap")
 
 
-def _linkable(module: Module) -> Module:
+def linkable(module: Module) -> Module:
     """The module as LLVM should get it. Its symbols are still keyed by their names in the case."""
     if _DEFINED_BY_THE_JIT.isdisjoint(module.functions) and not any(
         map(_needs_another_name, _symbols(module))

@@ -13,7 +13,7 @@ from difftest.model.cases import Case
 from difftest.model.errors import UnsupportedError, UsageError
 from difftest.model.limits import MAX_FILE_BYTES, Limits
 from difftest.model.outcomes import Result, Status
-from difftest.process.commands import run_command, split_command
+from difftest.process.commands import PLACEHOLDER, run_command, split_command
 from difftest.process.endings import (
     MESSAGE_BYTES,
     WALL_SECONDS_PER_CPU_SECOND,
@@ -22,7 +22,7 @@ from difftest.process.endings import (
     stated_lack,
 )
 from difftest.routes.steps import StepError, ToolRun
-from difftest.routes.transforms.forms import PLACEHOLDER, SUFFIXES, Form
+from difftest.routes.transforms.forms import SUFFIXES, Form
 from difftest.routes.transforms.transform import Transform, read_output
 
 _PROBE_LIMITS = Limits(engine_seconds=5.0)

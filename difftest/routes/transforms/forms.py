@@ -10,7 +10,6 @@ from difftest.model.cases import Case
 from difftest.model.errors import UsageError
 from difftest.routes.case_files import dump_case
 
-PLACEHOLDER = re.compile(r"\{(?P<role>in|out)(?P<suffix>\.\w+)(?::(?P<flavor>[\w-]+))?\}")
 SUFFIXES = (".wasm", ".wat", ".ll", ".bc", ".mlir")
 TEXT_SUFFIX = {"wasm": ".wat", "llvm": ".ll", "dialect": ".mlir"}
 

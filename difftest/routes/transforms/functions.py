@@ -13,10 +13,11 @@ from difftest.lowerings.lowering import Lowered
 from difftest.model.cases import Case
 from difftest.model.errors import UsageError
 from difftest.model.limits import RUN_LIMITS, Limits
+from difftest.process.commands import PLACEHOLDER
 from difftest.process.worker import shared_worker
 from difftest.routes.steps import StepError, ToolRun
 from difftest.routes.transforms.calling import ENTRY_POINT_GROUP, Function, argument_from, call
-from difftest.routes.transforms.forms import PLACEHOLDER, TEXT_SUFFIX, Form
+from difftest.routes.transforms.forms import TEXT_SUFFIX, Form
 from difftest.routes.transforms.transform import Transform, checked_output, read_output
 
 _DRIVER = Path(__file__).with_name("function_driver.py")

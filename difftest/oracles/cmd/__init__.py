@@ -1,0 +1,1 @@
+"""The `cmd` oracle: any command that runs a self-checking case."""
