@@ -57,6 +57,9 @@ class SeededChoices(Choices):
     def chance(self, probability: float) -> bool:
         return self._fraction() < probability
 
+    def pick(self, options: Sequence[T]) -> T:
+        return options[int(self._fraction() * len(options))]
+
 
 class ByteChoices(Choices):
     """Reads a fuzzer's or a shrinker's bytes, and draws 0 once they are used up."""

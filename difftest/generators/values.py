@@ -164,6 +164,34 @@ def _relate(relation: int, kind: Kind, width: int, bits: int) -> int:
     return (bits + 1, bits - 1)[relation % 2] if relation < len(others) else others[relation - len(others)]
 
 
+def palette(choices: Choices, lane: Shape, count: int) -> list[int]:
+    """Inputs for code that is run only `count` times: some limits, some ordinary values, and neighbours."""
+    width = lane.bits
+    if lane.kind is Kind.FLOAT:
+        form = FORMAT_OF_WIDTH[width]
+        limits = [
+            0,
+            form.negate(0),
+            form.nan,
+            form.infinity,
+            form.negate(form.infinity),
+            form.negate(form.one),
+        ]
+        ordinary = [form.compose(choices.bits(form.fraction_bits + 1), 4 - form.fraction_bits)]
+        ordinary.append(form.negate(form.compose(2 * choices.below(8) + 1, -1)))
+    else:
+        top = integers.sign_bit(width)
+        limits = [0, top, integers.ones(width), top - 1, 1]
+        ordinary = [choices.bits(width) | top, choices.bits(width - 1)]
+    values = ordinary + choices.sample(limits[:3] + limits, count // 2)
+    values = list(dict.fromkeys(values))[:count]
+    while len(values) < count:
+        values.append(boundary_value(choices, lane))
+        if choices.chance(0.2):
+            values[-1] = related_value(choices, lane, choices.pick(values))
+    return values
+
+
 class ValuePool:
     """Draws values that are often equal to, or next to, those that it has seen."""
 

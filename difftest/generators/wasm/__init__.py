@@ -5,12 +5,13 @@ from itertools import zip_longest
 from difftest.generators.choices import Choices
 from difftest.generators.profile import Profile
 from difftest.generators.wasm.arguments import argument_lists
+from difftest.generators.wasm.dense import dense_calls
 from difftest.generators.wasm.digest import finish_digest
 from difftest.generators.wasm.draft import Draft
 from difftest.generators.wasm.functions import add_referable, conclude, fill
 from difftest.generators.wasm.rules import grammar_of
 from difftest.generators.wasm.scope import Grammar, Scope
-from difftest.generators.wasm.swarm import Style, Swarm, Topic, with_prerequisites
+from difftest.generators.wasm.swarm import Swarm, Topic, with_prerequisites
 from difftest.ir.wasm import ExternKind, Module, NumType, ValType
 from difftest.model.cases import Call, Case
 
@@ -21,16 +22,22 @@ _MOST_PARAMS = 9
 
 def generate(choices: Choices, profile: Profile) -> Case[Module]:
     swarm = Swarm(choices, profile)
-    draft, grammar = Draft(choices, swarm), grammar_of(swarm)
+    draft, grammar = Draft(choices, swarm), grammar_of(choices, swarm)
+    calls = dense_calls(draft, grammar) if swarm.is_dense else _program_calls(draft, grammar)
+    return Case("wasm", draft.finish(), tuple(call for turn in zip_longest(*calls) for call in turn if call))
+
+
+def _program_calls(draft: Draft, grammar: Grammar) -> list[list[Call]]:
+    """Writes a structured program, and gives the calls on each export."""
+    choices, swarm = draft.choices, draft.swarm
     if draft.types.signatures:
         add_referable(draft, grammar)
     if Topic.CALLS in swarm.topics and choices.chance(0.08):
         _add_start(draft, grammar)
-    count = choices.pick((1, 1, 2)) if swarm.style is Style.PROGRAM else 1
+    count = choices.pick((1, 1, 2))
     exports = [_add_export(draft, grammar, swarm.size // count) for _ in range(count)]
     finish_digest(draft, grammar)
-    calls = [[Call(name, args) for args in argument_lists(scope, 1 / count)] for name, scope in exports]
-    return Case("wasm", draft.finish(), tuple(call for turn in zip_longest(*calls) for call in turn if call))
+    return [[Call(name, args) for args in argument_lists(scope, 1 / count)] for name, scope in exports]
 
 
 def _add_start(draft: Draft, grammar: Grammar) -> None:

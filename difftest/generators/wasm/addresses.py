@@ -24,6 +24,10 @@ def address(scope: Scope, row: Operator, memory: MemoryPlan | None = None) -> tu
     return base, MemArg(offset, align, memory.index)
 
 
+def immediates(scope: Scope, row: Operator, memarg: MemArg) -> tuple[object, ...]:
+    return (memarg, scope.choices.below(row.lanes)) if row.lanes else (memarg,)
+
+
 def last_bytes(scope: Scope, row: Operator) -> tuple[Expr, MemArg]:
     memory = scope.draft.memory()
     target = scope.draft.area(memory, memory.last_area) + AREA_BYTES - row.access

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from difftest.ir.wasm import I32, OPERATORS, V128, Family, NumType, Operator, shape_of
+from difftest.ir.wasm import F32, F64, I32, I64, OPERATORS, V128, Family, NumType, Operator, shape_of
 from difftest.model.values import Kind, Shape
 
 _TYPE_IN_NAME = re.compile(r"([if])(\d+)(?:x(\d+))?")
@@ -18,14 +18,9 @@ class Form:
     views: tuple[Shape, ...]  # how it reads each operand
     nan_tolerances: tuple[int, ...]  # the width of open NaNs that each operand may hold
     nan_width: int  # the width of its float results; 0 if it makes none
-
-    @property
-    def is_comparison(self) -> bool:
-        return self.stem in _RELATIONS
-
-    @property
-    def is_shift(self) -> bool:
-        return self.stem in _SHIFTS
+    result_lanes: int | None  # None for a scalar, and for a vector of plain bits
+    is_comparison: bool
+    is_shift: bool
 
 
 def _shape_in(text: str) -> Shape | None:
@@ -47,7 +42,9 @@ def _form(row: Operator) -> Form:
     if stem in ("reinterpret", "copysign"):
         tolerances[-1] = 0
     makes_floats = own and own.kind is Kind.FLOAT and stem not in _RELATIONS
-    return Form(row, stem, views, tuple(tolerances), own.lane_bits if own and makes_floats else 0)
+    nan_width = own.lane_bits if own and makes_floats else 0
+    lanes = own.lanes if own and row.results[0] is V128 else None
+    return Form(row, stem, views, tuple(tolerances), nan_width, lanes, stem in _RELATIONS, stem in _SHIFTS)
 
 
 def _family(*families: Family, atomic: bool = False) -> tuple[Operator, ...]:
@@ -67,6 +64,11 @@ VECTOR_TESTS = tuple(
 VECTOR_VIEWS = tuple(dict.fromkeys(form.views[0] for form in COMPARISONS[V128]))
 LOADS = _family(Family.LOAD)
 STORES = _family(Family.STORE)
+LOADS_OF = {type_: [row for row in LOADS if row.results == (type_,)] for type_ in NumType}
+STORES_OF = {type_: [row for row in STORES if row.params[1] is type_] for type_ in NumType}
+WHOLE_LOADS = {type_: OPERATORS[f"{type_}.load"] for type_ in NumType}
+WHOLE_STORES = {type_: OPERATORS[f"{type_}.store"] for type_ in NumType}
+CONSTANTS = {type_: OPERATORS[f"{type_}.const"] for type_ in NumType}
 ATOMICS = _family(Family.LOAD, Family.STORE, Family.READ_MODIFY_WRITE, Family.COMPARE_EXCHANGE, atomic=True)
 WAITS = _family(Family.WAIT, atomic=True)
 ATOMIC_GLOBALS = tuple(row for row in OPERATORS.values() if row.proposal == "shared_everything_threads")
@@ -75,3 +77,12 @@ ATOMIC_GLOBALS = tuple(row for row in OPERATORS.values() if row.proposal == "sha
 def lane_prefix(view: Shape) -> str:
     """Such as f32x4, whatever the lane count of the view."""
     return f"{'f' if view.kind is Kind.FLOAT else 'i'}{view.lane_bits}x{128 // view.lane_bits}"
+
+
+def holder(shape: Shape) -> NumType:
+    """The type that holds such a value. Narrow integers live in an i32."""
+    if shape.lanes or shape.kind is Kind.UNTYPED_VECTOR:
+        return V128
+    if shape.kind is Kind.FLOAT:
+        return F32 if shape.lane_bits == 32 else F64
+    return I64 if shape.lane_bits == 64 else I32

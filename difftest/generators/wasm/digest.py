@@ -48,7 +48,7 @@ def finish_digest(draft: Draft, grammar: Grammar) -> None:
     number = node(I32, instr(draft.choices.pick(("i31.get_u", "i31.get_s"))), small)
     body = return_if(is_small, scope.flatten(op("i64.extend_i32_u", number)))
     body += return_if(
-        op("i32.eqz", levels), scope.flatten(mix(constant(I64, _TOO_DEEP), _is_null(reference)))
+        op("i32.eqz", levels), scope.flatten(mix(scope, constant(I64, _TOO_DEEP), _is_null(reference)))
     )
     for index in sorted(draft.allocated, reverse=True):  # subtypes first
         is_one, object_ = cast(index)
@@ -65,7 +65,7 @@ def _fold_struct(scope: Scope, index: int, struct: Expr, levels: Expr) -> Code:
     hash_ = constant(I64, index + 1)
     for position, field in enumerate(scope.types.structs[index].fields):
         member = node(field.unpacked, instr(reader(scope, "struct", field), index, position), struct)
-        hash_ = mix(hash_, digest(scope, member, levels))
+        hash_ = mix(scope, hash_, digest(scope, member, levels))
     return scope.flatten(hash_)
 
 
@@ -74,10 +74,10 @@ def _fold_array(scope: Scope, index: int, object_: Expr, levels: Expr) -> Code:
     array, left, hash_ = Variable(object_.type), Variable(I32), Variable(I64)
     code = scope.assign(array, object_)
     code += scope.assign(left, node(I32, instr("array.len"), read(array)))
-    code += scope.assign(hash_, mix(constant(I64, index + 1), read(left)))
+    code += scope.assign(hash_, mix(scope, constant(I64, index + 1), read(left)))
     member = node(element.unpacked, instr(reader(scope, "array", element), index), read(array), read(left))
     again = Label()
     step = scope.assign(left, op("i32.sub", read(left), i32(1)))
-    step += scope.assign(hash_, mix(read(hash_), digest(scope, member, levels)))
+    step += scope.assign(hash_, mix(scope, read(hash_), digest(scope, member, levels)))
     loop = scope.perform(block("if", Label(), FuncType(), [*step, instr("br", again)]), read(left))
     return [*code, block("loop", again, FuncType(), loop), *scope.flatten(read(hash_))]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from difftest.generators.choices import Choices
 from difftest.generators.values import ValuePool, boundary_value
+from difftest.generators.wasm.catalog import CONSTANTS, STORES
 from difftest.generators.wasm.swarm import Sink, Swarm, Topic
 from difftest.generators.wasm.typespace import TypeSpace
 from difftest.ir.numerics import lanes
@@ -24,10 +25,13 @@ from difftest.ir.wasm import (
     FuncType,
     Global,
     Import,
+    Instr,
     InstrSeq,
+    MemArg,
     Memory,
     Module,
     NumType,
+    Operator,
     RefType,
     Table,
     Tag,
@@ -38,7 +42,8 @@ from difftest.ir.wasm import (
 from difftest.model.values import Shape
 
 AREA_BYTES = 64  # code loads and stores in a few small areas, so that its accesses overlap
-_SLOTS = range(512, 4096, 16)  # never loaded, so they may hold open values
+_FIRST_SLOT, _SLOT_BYTES = 512, 0xF000  # never loaded, so they may hold open values
+_ALIGNED = {row: MemArg(align=row.natural_align) for row in STORES}
 _SIGN_OF_EACH_BYTE = lanes.splat(0x80, 8, 8)
 _HOST_TYPES = (I32, I64, F32, F64)
 
@@ -111,10 +116,12 @@ class Draft:
         self.allocated: set[int] = set()  # the types that have objects
         self.heaps_to_fill = 2  # in one round of calls; more would pass the limit on memory
         self._declared: set[int] = set()
-        self._slots_used = 0
+        self._slot_bytes_used = 0
+        self._hidden: dict[tuple[NumType, int], int] = {}
         self._imported_zeros: dict[NumType, int] = {}
-        self._add_imports()
-        if Topic.GLOBALS in swarm.topics and choices.chance(0.3):
+        if swarm.has_host:
+            self._add_imports()
+        if swarm.has_host and Topic.GLOBALS in swarm.topics and choices.chance(0.3):
             self._import_globals()
 
     def _add_imports(self) -> None:
@@ -149,7 +156,8 @@ class Draft:
 
     def maybe_import(self, kind: ExternKind, index: int) -> Import | None:
         """Engines reach an imported item by another path. Only the first item may be one."""
-        return Import("host", kind.value) if index == 0 and self.choices.chance(0.12) else None
+        is_imported = index == 0 and self.swarm.has_host and self.choices.chance(0.12)
+        return Import("host", kind.value) if is_imported else None
 
     def _import(self, module: str, name: str, signature: FuncType) -> Callee:
         type_ = self.types.index_of(signature)
@@ -177,6 +185,12 @@ class Draft:
         if exported:
             self.export(ExternKind.GLOBAL, len(self.globals) - 1)
         return len(self.globals) - 1
+
+    def hidden(self, type_: NumType, number: int) -> int:
+        """A global that always has this value, though it is mutable."""
+        if (type_, number) not in self._hidden:
+            self._hidden[type_, number] = self.add_global(type_, self.number(type_, number))
+        return self._hidden[type_, number]
 
     def number(self, type_: NumType, number: int) -> InstrSeq:
         """A constant expression with this value."""
@@ -215,7 +229,10 @@ class Draft:
         """The start of an area that holds data: the first, the last, or one at a border between pages."""
         if start is None:
             border = PAGE_BYTES - self.choices.pick((0, AREA_BYTES // 2)) if memory.size > PAGE_BYTES else 0
-            start = self.choices.pick((0, memory.last_area, memory.last_area, border))
+            last = (
+                memory.last_area if Topic.LAST_BYTES in self.swarm.topics else memory.last_area - AREA_BYTES
+            )
+            start = self.choices.pick((0, last, last, border))
         if start not in memory.filled:
             memory.filled.add(start)
             self.datas.append(
@@ -244,10 +261,13 @@ class Draft:
         self.elements.append(element)
         return len(self.elements) - 1
 
-    def slot(self) -> int:
-        """The address of 16 bytes in which to show a value."""
-        self._slots_used += 1
-        return _SLOTS[(self._slots_used - 1) % len(_SLOTS)]
+    def slot(self, store: Operator, *lane: int) -> tuple[Instr, Instr]:
+        """What goes before and after a value, to store it where nothing else is."""
+        size, memory = store.params[1].bits // 8, self.memory_plans[0] if self.memory_plans else self.memory()
+        start = self._slot_bytes_used + -self._slot_bytes_used % size
+        self._slot_bytes_used = start + size
+        address = Instr(CONSTANTS[memory.address], (_FIRST_SLOT + start % _SLOT_BYTES,))
+        return address, Instr(store, (_ALIGNED[store], *lane))
 
     def finish(self) -> Module:
         declared = [Element(FUNCTION_LIST, function_list(sorted(self._declared)), declarative=True)]

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from difftest.ir.numerics.integers import wrap
 from difftest.ir.wasm import F32, F64, I32, OPERATORS, Instr, NumType, ValType
 from difftest.model.values import Shape
 
@@ -18,6 +17,7 @@ class Variable:
 
     type: ValType
     nan_width: int = 0  # as in Expr
+    position: int | None = None  # among the parameters, if it is one
     writable: bool = False
     never_null: bool = False  # though its type may allow it
     unobserved: bool = False  # whether nothing has read what was last written
@@ -40,7 +40,7 @@ class Expr:
 
 
 def constant(type_: NumType, number: int) -> Expr:
-    return Expr(type_, bits=wrap(number, type_.bits))
+    return Expr(type_, (), (), 0, number & (1 << type_.bits) - 1)
 
 
 def i32(number: int) -> Expr:

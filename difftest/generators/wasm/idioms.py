@@ -5,15 +5,16 @@ whatever its lane count, and a vector of booleans is a mask.
 """
 
 from collections.abc import Sequence
+from functools import cache
 
-from difftest.generators.idioms import draw_idiom, emit
-from difftest.generators.wasm.catalog import COMPARISONS, FORMS, lane_prefix
-from difftest.generators.wasm.expressions import Expr, constant, i32, select
-from difftest.generators.wasm.numeric import apply, compute
+from difftest.generators.idioms import Term, draw_idiom, emit, instantiate, invent_idiom
+from difftest.generators.wasm.catalog import COMPARISONS, FORMS, Form, holder, lane_prefix
+from difftest.generators.wasm.expressions import Expr, Variable, constant, i32, select
+from difftest.generators.wasm.numeric import apply, compute, vector_literal
 from difftest.generators.wasm.operands import condition
 from difftest.generators.wasm.scope import Scope
 from difftest.ir.numerics import integers, lanes
-from difftest.ir.wasm import F32, F64, I32, I64, V128, NumType
+from difftest.ir.wasm import I32, I64, V128
 from difftest.model.values import Kind, Shape
 
 # fmt: off
@@ -37,29 +38,47 @@ def idiom(scope: Scope, view: Shape, depth: int) -> Expr | None:
     """An idiom that computes on the shape. Its result may have any type."""
     if view.kind is Kind.INT and scope.choices.chance(0.1) and view.lanes is None:
         view = Shape(Kind.INT, scope.choices.pick((8, 16)))
-    builder = _Builder(scope, depth)
-    term = draw_idiom(scope.choices, builder, view, scope.swarm.idioms)
-    return term and emit(term, builder)
+    builder, inputs = _Builder(scope, depth), scope.grammar.inputs(_filling(view))
+    return builder.build(draw_idiom(scope.choices, builder, view, scope.swarm.idioms[view.kind], inputs))
 
 
-def _holder(shape: Shape) -> NumType:
-    if shape.lanes:
-        return V128
-    if shape.kind is Kind.FLOAT:
-        return F32 if shape.bits == 32 else F64
-    return I64 if shape.bits == 64 else I32
+def invented_idiom(scope: Scope, view: Shape) -> Expr | None:
+    builder, row = _Builder(scope, 1), invent_idiom(scope.choices, scope.swarm.alphabets[view.kind])
+    return builder.build(instantiate(scope.choices, builder, view, row, scope.grammar.inputs(view)))
 
 
 def _prefix(shape: Shape) -> str:
-    return lane_prefix(shape) if shape.lanes else _holder(shape)
+    return lane_prefix(shape) if shape.lanes else holder(shape)
 
 
+@cache
 def _filling(shape: Shape) -> Shape:
     """The shape of all that holds a value."""
     if not shape.lanes:
-        return Shape(shape.kind, _holder(shape).bits)
+        return Shape(shape.kind, holder(shape).bits)
     width = shape.lane_bits if shape.lane_bits > 1 else 128 // shape.lanes
     return Shape(shape.kind, width, 128 // width)
+
+
+@cache
+def _forms(operator: str, source: Shape, result: Shape) -> tuple[Form, ...]:
+    """Those that can stand for an operator, the best first."""
+    before, after = _prefix(_filling(source)), _prefix(_filling(result))
+    sign = "u" if "ui" in operator else "s"
+    if operator in ("sitofp", "uitofp"):
+        names = [f"{after}.convert_{before}_{sign}", f"{after}.convert_low_{before}_{sign}"]
+    elif operator in ("fptosi", "fptoui"):
+        saturating = f"{after}.trunc_sat_{before}_{sign}"
+        names = [saturating, f"{saturating}_zero", f"{after}.trunc_{before}_{sign}"]
+    elif operator in ("fpext", "fptrunc"):
+        names = [f"{after}.{verb}_{before}" for verb in ("promote", "demote", "promote_low")]
+        names.append(f"{after}.demote_{before}_zero")
+    elif operator == "bitcast":
+        names = [f"{after}.reinterpret_{before}"]
+    else:
+        prefix = "v128" if source.lanes and operator in _BITWISE else before
+        names = [f"{prefix}.{_NAMES.get(operator, operator)}"]
+    return tuple(FORMS[name] for name in names if name in FORMS)
 
 
 class _Builder:
@@ -70,32 +89,26 @@ class _Builder:
         self._scope = scope
         self._depth = depth
         self._half = scope.choices.pick(("low", "high"))
-        self._holes: list[Expr] = []
+        self._holes: list[Variable | None] = []
+        self._is_allowed = True
+
+    def build(self, term: Term | None) -> Expr | None:
+        """None if it needs an operator that the case must avoid."""
+        value = term and emit(term, self)
+        return value if self._is_allowed else None
 
     def supports(self, operator: str, source: Shape, result: Shape) -> bool:
         if operator == "bitcast" and source.lanes:
             return True
         if operator in _BUILT_BY_HAND or (operator == "not" and source.lane_bits == 1):
             return True
-        return self._row_name(operator, source, result) is not None
+        return self._form(operator, source, result) is not None
 
-    def _row_name(self, operator: str, source: Shape, result: Shape) -> str | None:
-        before, after = _prefix(_filling(source)), _prefix(_filling(result))
-        sign = "u" if "ui" in operator else "s"
-        if operator in ("sitofp", "uitofp"):
-            names = [f"{after}.convert_{before}_{sign}", f"{after}.convert_low_{before}_{sign}"]
-        elif operator in ("fptosi", "fptoui"):
-            saturating = f"{after}.trunc_sat_{before}_{sign}"
-            names = [saturating, f"{saturating}_zero", f"{after}.trunc_{before}_{sign}"]
-        elif operator in ("fpext", "fptrunc"):
-            names = [f"{after}.{verb}_{before}" for verb in ("promote", "demote", "promote_low")]
-            names.append(f"{after}.demote_{before}_zero")
-        elif operator == "bitcast":
-            names = [f"{after}.reinterpret_{before}"]
-        else:
-            prefix = "v128" if source.lanes and operator in _BITWISE else before
-            names = [f"{prefix}.{_NAMES.get(operator, operator)}"]
-        return next((name for name in names if self._scope.swarm.has(name)), None)
+    def _form(self, operator: str, source: Shape, result: Shape) -> Form | None:
+        for form in _forms(operator, source, result):
+            if form.row.name in self._scope.swarm.operators:
+                return form
+        return None
 
     def operand(self, shape: Shape) -> Expr:
         scope, view = self._scope, _filling(shape)
@@ -105,25 +118,28 @@ class _Builder:
                 return compute(scope, scope.choices.pick(tests), 1)
             return condition(scope, 1)
         if self._depth > 1 and scope.choices.chance(0.4):
-            return scope.value(_holder(shape), self._depth - 1, view)
+            return scope.value(holder(shape), self._depth - 1, view)
         for _ in range(3):  # different holes should mostly be different values
-            value = scope.grammar.changing(scope, _holder(shape), view)
-            if not any(value.variable and value.variable is other.variable for other in self._holes):
+            value = scope.grammar.changing(scope, holder(shape), view)
+            if value.variable is None or value.variable not in self._holes:
                 break
         scope.spend(1)
-        self._holes.append(value)
+        self._holes.append(value.variable)
         return value
 
     def constant(self, shape: Shape, bits: int) -> Expr:
         view = _filling(shape)
-        if shape.lanes and view.lanes:
+        if shape.lanes and view.lanes and shape.lanes != view.lanes:
             given = lanes.split(bits, shape.lane_bits, shape.lanes)
             bits = lanes.join((given[lane % shape.lanes] for lane in range(view.lanes)), view.lane_bits)
-        elif 1 < shape.bits < 32 and self._half == "high":
+        elif shape.lanes and shape.lane_bits == 1:
+            bits = lanes.join(lanes.split(bits, 1, shape.lanes), view.lane_bits)
+        elif not shape.lanes and 1 < shape.lane_bits < 32 and self._half == "high":
             bits = integers.sign_extend(bits, shape.bits, 32)
         self._scope.spend(1)
-        self._scope.draft.pool.remember(view, bits)
-        return constant(_holder(shape), bits)
+        if not self._scope.swarm.is_dense:
+            self._scope.draft.pool.remember(view, bits)
+        return vector_literal(self._scope, view, bits) if shape.lanes else constant(holder(shape), bits)
 
     def apply(self, operator: str, operands: Sequence[Expr], source: Shape, result: Shape) -> Expr:
         self._scope.spend(1)
@@ -136,26 +152,33 @@ class _Builder:
             return self._op("v128.not" if source.lanes else "i32.eqz", *operands)
         if operator == "bitcast" and source.lanes:
             return operands[0]
-        name = self._row_name(operator, source, result)
-        assert name is not None
-        if source.lanes and FORMS[name].is_shift:
+        form = self._form(operator, source, result)
+        assert form is not None
+        name = form.row.name
+        if source.lanes and form.is_shift:
             operands = [operands[0], self._scalar_count(operands[1], source.lane_bits)]
-        elif not source.lanes and 1 < source.bits < 32 and operator not in _BLIND_TO_UPPER_BITS:
+        elif not source.lanes and 1 < source.lane_bits < 32 and operator not in _BLIND_TO_UPPER_BITS:
             is_signed = name.endswith("_s")
             operands = [self._resize_scalar(value, source.bits, 32, is_signed) for value in operands]
         if name in ("i32.eq", "i64.eq") and operands[1].bits == 0 and self._half == "low":
             return self._op(f"{name}z", operands[0])
-        return self._op(name, *operands)
+        return apply(self._scope, form, operands)
 
     def _op(self, name: str, *operands: Expr) -> Expr:
+        self._is_allowed &= self._scope.swarm.has(name)
         return apply(self._scope, FORMS[name], operands)
 
     def _select(self, test: Expr, first: Expr, second: Expr, *, on_vectors: bool) -> Expr:
-        return self._op("v128.bitselect", first, second, test) if on_vectors else select(first, second, test)
+        if on_vectors:
+            return self._op("v128.bitselect", first, second, test)
+        self._is_allowed &= self._scope.swarm.has("select")
+        return select(first, second, test)
 
     def _scalar_count(self, counts: Expr, width: int) -> Expr:
         if counts.bits is not None:
             return i32(lanes.extract(counts.bits, width, 0))
+        if len(counts.operands) == 1 and counts.operands[0].bits is not None:  # a splat, mostly
+            return i32(counts.operands[0].bits)
         return apply(self._scope, FORMS["i32x4.extract_lane"], [counts], (0,))
 
     def _resize_scalar(self, value: Expr, before: int, after: int, is_signed: bool) -> Expr:

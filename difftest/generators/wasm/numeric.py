@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from difftest.generators.choices import Choices
 from difftest.generators.values import related_value, shift_count
-from difftest.generators.wasm.catalog import Form
+from difftest.generators.wasm.catalog import FORMS, Form, lane_prefix
 from difftest.generators.wasm.expressions import Expr, Variable, constant, numeric_type, op, select
 from difftest.generators.wasm.scope import Scope
 from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
@@ -19,6 +19,22 @@ def literal(scope: Scope, type_: NumType, view: Shape | None = None) -> Expr:
     return constant(type_, scope.draft.pool.literal(view or shape_of(type_), 0.25))
 
 
+def vector_literal(scope: Scope, view: Shape, bits: int) -> Expr:
+    """Optimisers see through a splat where they would not look into a constant's bytes."""
+    if scope.choices.chance(scope.swarm.splat_chance):
+        lane = bits & ones(view.lane_bits)
+        name = f"{lane_prefix(view)}.splat"
+        if bits == lane * (ones(128) // ones(view.lane_bits)) and scope.swarm.has(name):
+            return op(name, constant(FORMS[name].row.params[0], lane))
+    return constant(V128, bits)
+
+
+def literal_count(choices: Choices, shift: Form) -> Expr:
+    width = shift.views[0].lane_bits
+    beyond = choices.pick((width, -width)) if choices.chance(0.2) else 0
+    return constant(shift.row.params[1], shift_count(choices, width) + beyond)
+
+
 def compute(scope: Scope, form: Form, depth: int, first: Expr | None = None) -> Expr:
     """The operator on operands that are drawn to suit it."""
     choices, params = scope.choices, form.row.params
@@ -29,10 +45,7 @@ def compute(scope: Scope, form: Form, depth: int, first: Expr | None = None) -> 
     operands = [first]
     for type_, view in zip(params[1:], form.views[1:], strict=True):
         if form.is_shift and choices.chance(0.5):
-            width = form.views[0].lane_bits
-            operands.append(
-                constant(type_, shift_count(choices, width) + choices.pick((0,) * 7 + (width, -width)))
-            )
+            operands.append(literal_count(choices, form))
         elif type_ is first.type and choices.chance(0.25 if form.row.lanes else 0.08):
             operands.append(choices.pick(operands))
         elif type_ is first.type and first.bits is not None and choices.chance(0.3):
@@ -45,50 +58,49 @@ def compute(scope: Scope, form: Form, depth: int, first: Expr | None = None) -> 
 
 
 def apply(scope: Scope, form: Form, operands: Sequence[Expr], args: tuple[object, ...] = ()) -> Expr:
-    row = form.row
-    fitted = {
-        (value, width): scope.fit(value, width)
-        for value, width in dict.fromkeys(zip(operands, form.nan_tolerances, strict=True))
-    }
-    operands = [fitted[key] for key in zip(operands, form.nan_tolerances, strict=True)]
-    origin = _note_hints(form, operands)
+    row, has_nans, origin = form.row, False, None
+    for value in operands:
+        has_nans = has_nans or value.nan_width > 0
+        origin = origin or value.origin
+    if has_nans:
+        places = list(zip(operands, form.nan_tolerances, strict=True))
+        fitted = {place: scope.fit(*place) for place in dict.fromkeys(places)}
+        operands = [fitted[place] for place in places]
+        has_nans = any(value.nan_width for value in operands)
+    if origin:
+        _note_hints(form, operands, origin)
     if row.can_trap and not scope.dare():
-        guard = _safe_to_truncate if form.stem == "trunc" else _safe_divisor
-        operands[-1] = guard(scope, form, operands)
+        guard: Callable[..., Sequence[Expr]] = _safe_to_truncate if form.stem == "trunc" else _safe_to_divide
+        operands = guard(scope, form, *operands)
     if row.immediates and not args:
         args = (
             shuffle_lanes(scope.choices) if Imm.LANES in row.immediates else scope.choices.below(row.lanes),
         )
-    is_open = row.can_be_open or any(value.nan_width for value in operands)
-    return Expr(
-        row.results[0], operands, (Instr(row, args),), form.nan_width if is_open else 0, origin=origin
-    )
+    nan_width = form.nan_width if row.can_be_open or has_nans else 0
+    return Expr(row.results[0], operands, (Instr(row, args),), nan_width, None, None, origin)
 
 
-def _note_hints(form: Form, operands: Sequence[Expr]) -> Variable | None:
-    """Tells a variable which literals it meets, and returns it."""
-    source = next((value for value in operands if value.origin), None)
-    if source is None or source.origin is None:
-        return None
+def _note_hints(form: Form, operands: Sequence[Expr], origin: Variable) -> None:
+    """Tells a variable which literals it meets."""
     for value, view in zip(operands, form.views, strict=True):
         if value.variable and view.lanes:
             value.variable.views.append(view)
-        if value.bits is not None and value.type is source.origin.type and not form.is_shift:
-            source.origin.hints += [value.bits] * (2 if form.is_comparison or form.row.can_trap else 1)
-    return source.origin
+        if value.bits is not None and value.type is origin.type and not form.is_shift:
+            origin.hints += [value.bits] * (2 if form.is_comparison or form.row.can_trap else 1)
 
 
-def _safe_divisor(scope: Scope, form: Form, operands: Sequence[Expr]) -> Expr:
-    dividend, divisor = operands
+def _safe_to_divide(scope: Scope, form: Form, dividend: Expr, divisor: Expr) -> Sequence[Expr]:
     type_ = numeric_type(divisor)
     can_overflow = form.row.name.endswith("div_s")
+    if divisor.bits == 0:
+        return dividend, constant(type_, scope.choices.between(1, 12))
     if divisor.bits is not None:
         # A literal -1 traps on one dividend only, and compilers treat it specially.
-        is_risky = can_overflow and divisor.bits == ones(type_.bits) and not scope.is_export
-        return divisor if divisor.bits and not is_risky else constant(type_, scope.choices.between(1, 12))
+        is_risky = can_overflow and divisor.bits == ones(type_.bits)
+        return op(f"{type_}.or", dividend, constant(type_, 1)) if is_risky else dividend, divisor
     scope.spend(4)
     if not can_overflow and scope.choices.chance(0.3):
-        return op(f"{type_}.or", divisor, constant(type_, 1))
+        return dividend, op(f"{type_}.or", divisor, constant(type_, 1))
     traps = op(f"{type_}.eqz", divisor)
     if can_overflow:
         scope.spend(8)
@@ -96,11 +108,10 @@ def _safe_divisor(scope: Scope, form: Form, operands: Sequence[Expr]) -> Expr:
         traps = op(
             "i32.or", traps, op("i32.and", is_minimum, op(f"{type_}.eq", divisor, constant(type_, -1)))
         )
-    return select(constant(type_, scope.choices.between(1, 12)), divisor, traps)
+    return dividend, select(constant(type_, scope.choices.between(1, 12)), divisor, traps)
 
 
-def _safe_to_truncate(scope: Scope, form: Form, operands: Sequence[Expr]) -> Expr:
-    (value,) = operands
+def _safe_to_truncate(scope: Scope, form: Form, value: Expr) -> Sequence[Expr]:
     type_, width = numeric_type(value), form.row.results[0].bits
     format_ = FORMAT_OF_WIDTH[type_.bits]
     is_signed = form.row.name.endswith("_s")
@@ -108,14 +119,14 @@ def _safe_to_truncate(scope: Scope, form: Form, operands: Sequence[Expr]) -> Exp
     if value.bits is not None:
         number = format_.truncate(value.bits)
         if number is not None and -limit * is_signed <= number < limit:
-            return value
+            return (value,)
     scope.spend(9)
     lowest, highest = format_.from_integer(-limit if is_signed else -1), format_.from_integer(limit)
     if value.origin and value.origin.type is type_:
         value.origin.hints += (lowest, highest, highest - 1, highest - 1)
     below = op(f"{type_}.lt", value, constant(type_, highest))
     above = op(f"{type_}.{'ge' if is_signed else 'gt'}", value, constant(type_, lowest))
-    return select(value, constant(type_, format_.one), op("i32.and", below, above))
+    return (select(value, constant(type_, format_.one), op("i32.and", below, above)),)
 
 
 def shuffle_lanes(choices: Choices) -> tuple[int, ...]:
@@ -153,15 +164,16 @@ def as_integer(scope: Scope, value: Expr) -> Expr:
     if type_ is V128:
         scope.spend(7)
         low, high = (op("i64x2.extract_lane", value, args=(lane,)) for lane in (0, 1))
-        return mix(low, high)
+        return mix(scope, low, high)
     scope.spend(1)
     return op(f"i{type_.bits}.reinterpret_{type_}", value)
 
 
-def mix(hash_: Expr, value: Expr) -> Expr:
+def mix(scope: Scope, hash_: Expr, value: Expr) -> Expr:
     """Folds an integer into an i64, so that order matters and no bit is lost."""
     wide = value if value.type is I64 else op("i64.extend_i32_u", value)
-    return op("i64.add", op("i64.rotl", hash_, constant(I64, 7)), wide)
+    stir, join = scope.swarm.mixers
+    return op(join, op(stir, hash_, constant(I64, 7)), wide)
 
 
 def convert(scope: Scope, value: Expr, type_: NumType) -> Expr:

@@ -4,6 +4,7 @@ from difftest.generators.wasm.draft import Callee, Draft
 from difftest.generators.wasm.expressions import Expr, i32, node, op, read
 from difftest.generators.wasm.operands import known, masked
 from difftest.generators.wasm.scope import Scope
+from difftest.generators.wasm.swarm import Topic
 from difftest.ir.wasm import (
     FUNCREF,
     I32,
@@ -34,19 +35,35 @@ def null(draft: Draft, heap: HeapType) -> Expr:
     return node(RefType(heap), instr("ref.null", heap))
 
 
-def _exact_type(draft: Draft, type_: RefType, depth: int) -> HeapType | None:
+def _is_wanted(draft: Draft, heap: HeapType, is_constant: bool) -> bool:
+    """A case makes the other kinds of reference only where a type leaves no choice."""
+    swarm = draft.swarm
+    if heap is Heap.I31:
+        return Topic.SMALL_INTEGERS in swarm.topics and swarm.has("ref.i31")
+    if heap is Heap.EXTERN and not (
+        Topic.EXTERNAL_OBJECTS in swarm.topics and swarm.has("extern.convert_any")
+    ):
+        return False
+    return not is_constant or heap in draft.types.signatures or Topic.CONSTANT_OBJECTS in swarm.topics
+
+
+def _exact_type(draft: Draft, type_: RefType, depth: int, *, is_constant: bool = False) -> HeapType | None:
     """What to make for a type; None stands for null. Below depth 0 the choice leads to an end."""
     choices = draft.choices
     if type_.heap is Heap.EXTERN:
         options: list[HeapType] = [Heap.EXTERN] if draft.types.structs else []
     else:
         options = draft.types.inhabitants(type_.heap)
+    wanted = [each for each in options if _is_wanted(draft, each, is_constant)]
+    options = wanted if wanted or type_.nullable else options
     if type_.nullable and (not options or choices.chance(0.12)):
         return None
     if Heap.I31 in options and (depth < 0 or choices.chance(0.25)):
         return Heap.I31
     if depth < 0 and type_.heap in (*draft.types.structs, *draft.types.arrays):
         return None if type_.nullable else type_.heap
+    if depth < 0 and type_.heap in (Heap.ANY, Heap.EQ):
+        return None if type_.nullable else Heap.I31
     return choices.pick(options)
 
 
@@ -159,7 +176,7 @@ def constant_expression(draft: Draft, type_: ValType, depth: int = 0) -> InstrSe
     choices, types = draft.choices, draft.types
     if isinstance(type_, NumType):
         return draft.number(type_, draft.pool.draw(shape_of(type_)))
-    heap = _exact_type(draft, type_, depth)
+    heap = _exact_type(draft, type_, depth, is_constant=True)
     if heap is None:
         return (instr("ref.null", type_.heap),)
     if heap is Heap.EXTERN:

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 
+from difftest.generators.wasm.catalog import WHOLE_STORES
 from difftest.generators.wasm.digest import digest
-from difftest.generators.wasm.expressions import Code, Expr, Variable, constant, numeric_type, read, result_of
+from difftest.generators.wasm.expressions import Code, Expr, Variable, numeric_type, read, result_of
 from difftest.generators.wasm.numeric import as_integer, mix
 from difftest.generators.wasm.scope import Scope
 from difftest.generators.wasm.swarm import Sink
-from difftest.ir.wasm import I64, OPERATORS, ExternKind, Instr, MemArg, RefType, ValType, instr
+from difftest.ir.wasm import I64, ExternKind, RefType, ValType, instr
 
 _MOST_EXPORTED_GLOBALS = 6  # an oracle reads each of them after every call
 
@@ -38,9 +39,8 @@ def show(scope: Scope, value: Expr, *, prefer_global: bool) -> Code:
     ):
         index = draft.add_global(type_, (instr(f"{type_}.const", 0),), exported=True)
         return scope.perform(instr("global.set", index), value)
-    memory, row = draft.memory_plans[0] if draft.memory_plans else draft.memory(), OPERATORS[f"{type_}.store"]
-    store = Instr(row, (MemArg(0, row.natural_align, memory.index),))
-    return scope.perform(store, constant(memory.address, draft.slot()), value)
+    address, store = draft.slot(WHOLE_STORES[type_])
+    return [address, *scope.flatten(value), store]
 
 
 def _add_to_checksum(scope: Scope, value: Expr) -> Code:
@@ -51,7 +51,7 @@ def _add_to_checksum(scope: Scope, value: Expr) -> Code:
     # The value comes first, since computing it may add to the checksum too.
     number = as_integer(scope, value)
     kept = Variable(number.type)
-    total = mix(Expr(I64, code=(instr("global.get", draft.checksum),)), read(kept))
+    total = mix(scope, Expr(I64, code=(instr("global.get", draft.checksum),)), read(kept))
     return scope.assign(kept, number) + scope.perform(instr("global.set", draft.checksum), total)
 
 

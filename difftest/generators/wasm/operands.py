@@ -6,13 +6,12 @@ from difftest.generators.wasm.numeric import apply, compute
 from difftest.generators.wasm.scope import Scope
 from difftest.ir.wasm import I32, I64, V128, NumType, instr
 
-_RARE_TURNS = 8  # each rare path of an export is taken by one call in so many
+RARE_TURNS = 8  # each rare path of an export is taken by one call in so many
 
 
 def opaque(scope: Scope, type_: NumType, number: int) -> Expr:
     """A number that we know, and that an engine learns only at run time."""
-    index = scope.draft.add_global(type_, scope.draft.number(type_, number))
-    return Expr(type_, code=(instr("global.get", index),))
+    return Expr(type_, code=(instr("global.get", scope.draft.hidden(type_, number)),))
 
 
 def known(scope: Scope, type_: NumType, number: int) -> Expr:
@@ -68,8 +67,7 @@ def spans(scope: Scope, *limits: int) -> tuple[list[int], int]:
 
 def turn(scope: Scope) -> Variable:
     if scope.turn is None:
-        scope.turn = Variable(I32)
-        scope.params.append(scope.turn)
+        scope.turn = scope.add_param(I32, private=True)
     return scope.turn
 
 
@@ -79,8 +77,8 @@ def rarely(scope: Scope) -> Expr:
     if not scope.is_export:
         return op("i32.eq", masked(scope, I32, 3), i32(scope.choices.below(4)))
     scope.rare_turns += 1
-    place = op("i32.and", read(turn(scope)), i32(_RARE_TURNS - 1))
-    return op("i32.eq", place, i32(scope.rare_turns % _RARE_TURNS))
+    place = op("i32.and", read(turn(scope)), i32(RARE_TURNS - 1))
+    return op("i32.eq", place, i32(scope.rare_turns % RARE_TURNS))
 
 
 def condition(scope: Scope, depth: int = 2) -> Expr:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
+from difftest.generators.wasm.catalog import CONSTANTS
 from difftest.generators.wasm.draft import Draft, MemoryPlan
 from difftest.generators.wasm.expressions import Code, Expr, Variable, constant, op, passed_nan_width, select
 from difftest.ir.wasm import (
@@ -26,7 +27,7 @@ MakeStatement: TypeAlias = Callable[["Scope"], Code | None]
 _ATTEMPTS = 4
 _STEPS_PER_VALUE = 2  # on average, with the guards
 _MOST_NESTING = 4
-_CONSTANTS = {type_: OPERATORS[f"{type_}.const"] for type_ in NumType}
+_LOCAL_GET = OPERATORS["local.get"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +43,7 @@ class Grammar:
     references: list[MakeValue]
     statements: list[MakeStatement]
     risky: list[MakeStatement]  # those that can be made to trap
+    inputs: Callable[[Shape], Sequence[int]] = lambda _: ()  # the lanes that arguments will have, if known
 
 
 class Target(NamedTuple):
@@ -89,7 +91,7 @@ class Scope:
         self.prefers_fresh = False  # whether a reference should be to an object that no variable holds
         self.risks = 0
         self.reckless = False  # whether the next rule that can trap should try to
-        self._accesses: list[tuple[Instr, Variable]] = []
+        self._accesses: list[Instr] = []
 
     def spend(self, instructions: int) -> None:
         self.budget -= instructions
@@ -162,10 +164,12 @@ class Scope:
                 return code
         return [instr("nop")]
 
-    def add_param(self, type_: ValType) -> Variable:
-        param = Variable(type_, 0 if self.is_export else passed_nan_width(type_))
+    def add_param(self, type_: ValType, *, private: bool = False) -> Variable:
+        """Unless it is private, any code may read it."""
+        param = Variable(type_, 0 if self.is_export else passed_nan_width(type_), len(self.params))
         self.params.append(param)
-        self.variables.append(param)
+        if not private:
+            self.variables.append(param)
         return param
 
     def define(self, type_: ValType, nan_width: int | None = None) -> Variable:
@@ -177,9 +181,15 @@ class Scope:
 
     def access(self, name: str, variable: Variable) -> Instr:
         """`local.get`, `local.set` or `local.tee`. It gets its index when all parameters are known."""
-        access = Instr(OPERATORS[name])
-        self._accesses.append((access, variable))
+        access = Instr(OPERATORS[name], (variable,))
+        self._accesses.append(access)
         return access
+
+    def copy(self, code: Code) -> Code:
+        """Of code without blocks."""
+        copies = [Instr(node.op, node.args) for node in code]
+        self._accesses += [node for node in copies if node.args and type(node.args[0]) is Variable]
+        return copies
 
     def assign(self, variable: Variable, value: Expr) -> Code:
         return [*self.flatten(self.fit(value, variable.nan_width)), self.access("local.set", variable)]
@@ -203,35 +213,33 @@ class Scope:
 
     def flatten(self, *values: Expr) -> Code:
         """Code that pushes the values."""
-        seen: set[Expr] = set()
-        shared: dict[Expr, Variable | None] = {}
-        pending = list(values)
-        while pending:
-            value = pending.pop()
-            if value in seen:
-                shared[value] = None
-            elif value.code or value.operands:
-                seen.add(value)
-                pending += value.operands
         code: Code = []
-        for value in values:
-            self._emit(value, shared, code)
-        return code
+        ends: dict[Expr, int] = {}  # where the code of each computed value ends
+        shared: dict[Expr, Variable] = {}
 
-    def _emit(self, value: Expr, shared: dict[Expr, Variable | None], code: Code) -> None:
-        source = value.variable or shared.get(value)
-        if source:
-            code.append(self.access("local.get", source))
-        elif value.bits is not None:
-            assert isinstance(value.type, NumType)
-            code.append(Instr(_CONSTANTS[value.type], (value.bits,)))
-        else:
-            for operand in value.operands:
-                self._emit(operand, shared, code)
-            code += value.code
-            if value in shared:
-                shared[value] = kept = Variable(value.type)
-                code.append(self.access("local.tee", kept))
+        def emit(value: Expr) -> None:
+            if variable := value.variable:
+                known = variable.position is not None
+                code.append(
+                    Instr(_LOCAL_GET, (variable.position,)) if known else self.access("local.get", variable)
+                )
+            elif value.bits is not None:
+                assert isinstance(value.type, NumType)
+                code.append(Instr(CONSTANTS[value.type], (value.bits,)))
+            elif value in ends:
+                code.append(self.access("local.get", shared.setdefault(value, Variable(value.type))))
+            else:
+                for operand in value.operands:
+                    emit(operand)
+                code.extend(value.code)
+                if value.code or value.operands:
+                    ends[value] = len(code)
+
+        for value in values:
+            emit(value)
+        for value in sorted(shared, key=ends.__getitem__, reverse=True):
+            code.insert(ends[value], self.access("local.tee", shared[value]))
+        return code
 
     @property
     def signature(self) -> FuncType:
@@ -240,8 +248,8 @@ class Scope:
     def finish(self, index: int, body: Sequence[Instr], type_: int | None = None) -> int:
         """Puts the function in its reserved place, and returns its type's index."""
         indices = {param: position for position, param in enumerate(self.params)}
-        for access, variable in self._accesses:
-            access.args = (indices.setdefault(variable, len(indices)),)
+        for access in self._accesses:
+            access.args = (indices.setdefault(access.args[0], len(indices)),)
         locals_ = tuple(variable.type for variable in indices)[len(self.params) :]
         type_ = self.types.index_of(self.signature) if type_ is None else type_
         self.draft.functions[index] = Function(type_, locals_, tuple(body), self.label)

@@ -2,20 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from enum import Enum, auto
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from difftest.generators.choices import Choices
-from difftest.generators.idioms import Idiom, all_idioms
+from difftest.generators.idioms import Idiom, all_idioms, draw_alphabet
 from difftest.generators.profile import Profile
-from difftest.generators.wasm.catalog import STRICT_FORMS, VECTOR_VIEWS, Form, lane_prefix
+from difftest.generators.wasm.catalog import STRICT_FORMS, VECTOR_VIEWS, Form, holder, lane_prefix
 from difftest.ir.wasm import F32, F64, I32, I64, OPERATORS, V128, NumType, shape_of
 from difftest.model.values import Kind, Shape
-
-
-class Style(Enum):
-    OPERATORS = auto()  # straight lines of one or two operators each, on dense arguments
-    IDIOMS = auto()  # straight lines of one idiom each
-    PROGRAM = auto()
 
 
 class Topic(Enum):
@@ -23,9 +17,12 @@ class Topic(Enum):
 
     ALWAYS = auto()
     VARIABLES = auto()
+    OPERATORS = auto()
     IDIOMS = auto()
+    ALGEBRA = auto()
     SHUFFLES = auto()
     MEMORY = auto()
+    LAST_BYTES = auto()  # of a memory
     BULK = auto()
     ATOMICS = auto()
     GLOBALS = auto()
@@ -33,9 +30,13 @@ class Topic(Enum):
     LOOPS = auto()
     CALLS = auto()
     PRESSURE = auto()
+    PILES = auto()
     TABLES = auto()
     REFERENCES = auto()
     HEAP = auto()
+    CONSTANT_OBJECTS = auto()  # made in constant expressions
+    EXTERNAL_OBJECTS = auto()  # behind an externref
+    SMALL_INTEGERS = auto()  # i31
     COLLECTION = auto()
     EXCEPTIONS = auto()
 
@@ -53,15 +54,15 @@ _FEATURES: dict[str, tuple[float, tuple[str, ...]]] = {
     "sign_extension": (0.9, ()),
     "saturating_float_to_int": (0.9, ()),
     "multi_value": (0.7, ()),
-    "simd": (0.42, ()),
+    "simd": (0.36, ()),
     "relaxed_simd": (0.1, ("simd",)),
     "memory64": (0.2, ()),
     "multi_memory": (0.15, ()),
     "extended_const": (0.25, ()),
-    "threads": (0.14, ()),
+    "threads": (0.08, ()),
+    "bulk_memory": (0.5, ()),
 }
 _PROGRAM_FEATURES: dict[str, tuple[float, tuple[str, ...]]] = {
-    "bulk_memory": (0.5, ()),
     "reference_types": (0.4, ("bulk_memory",)),
     "function_references": (0.12, ("reference_types", "bulk_memory")),
     "gc": (0.33, ("function_references", "reference_types", "bulk_memory")),
@@ -74,8 +75,9 @@ _PROGRAM_FEATURES: dict[str, tuple[float, tuple[str, ...]]] = {
 # How often a program takes a topic, and the features of which it needs one.
 _TOPICS: dict[Topic, tuple[float, tuple[str, ...]]] = {
     Topic.VARIABLES: (0.9, ()),
-    Topic.IDIOMS: (0.45, ()),
+    Topic.IDIOMS: (0.25, ()),
     Topic.MEMORY: (0.5, ()),
+    Topic.LAST_BYTES: (0.15, ()),
     Topic.BULK: (0.35, ()),
     Topic.ATOMICS: (1, ("threads", "shared_everything_threads")),
     Topic.GLOBALS: (0.35, ()),
@@ -83,64 +85,86 @@ _TOPICS: dict[Topic, tuple[float, tuple[str, ...]]] = {
     Topic.LOOPS: (0.45, ()),
     Topic.CALLS: (0.55, ()),
     Topic.PRESSURE: (0.2, ()),
+    Topic.PILES: (0.15, ()),
     Topic.TABLES: (0.35, ()),
     Topic.REFERENCES: (0.5, ("reference_types",)),
     Topic.HEAP: (1, ("gc",)),
-    Topic.COLLECTION: (0.45, ("gc",)),
+    Topic.CONSTANT_OBJECTS: (0.5, ("gc",)),
+    Topic.EXTERNAL_OBJECTS: (0.35, ("gc",)),
+    Topic.SMALL_INTEGERS: (0.55, ("gc",)),
+    Topic.COLLECTION: (0.35, ("gc",)),
     Topic.EXCEPTIONS: (1, ("exceptions",)),
 }
-# In typical sizes. A straight line is cheap to compile, and most of the cost of a case is fixed.
-_SIZES = {
-    Style.OPERATORS: (0.5, 1, 1.5, 2),
-    Style.IDIOMS: (0.5, 2, 3, 3),
-    Style.PROGRAM: (0.3, 0.6, 0.6, 1, 1, 1, 1.2, 2.2),
-}
+# What a dense case is about, and how often. The weights of its topics dwarf those of the rules that all have.
+_SWEEP = {Topic.OPERATORS: 60, Topic.MEMORY: 6, Topic.ATOMICS: 6}  # every operator, on every type
+_SUBJECTS = (
+    ({Topic.OPERATORS: 60}, 27),
+    ({Topic.IDIOMS: 60}, 33),
+    ({Topic.ALGEBRA: 60}, 18),
+    ({Topic.MEMORY: 20, Topic.ATOMICS: 20, Topic.BULK: 3}, 10),
+    ({Topic.SHUFFLES: 30, Topic.OPERATORS: 10}, 4),
+    (_SWEEP, 8),
+)
+_FEATURES_FOR = {Topic.SHUFFLES: ("simd",), Topic.ATOMICS: ("threads",), Topic.BULK: ("bulk_memory",)}
+_DENSE_SIZES = (0.5, 1, 1, 1.5)  # in typical sizes
+_PROGRAM_SIZES = (0.3, 0.6, 0.6, 1, 1, 1, 1.2, 2.2)
 # fmt: on
+_DENSE_SHARE = 0.5
+_MIXERS = (("i64.rotl", "i64.rotr", "i64.mul"), ("i64.add", "i64.sub", "i64.xor"))
 _FOR_EXCEPTION_REFERENCES = {"reference_types", "bulk_memory", "multi_value"}
 _SCALAR_MIXES = ((I32,), (I32, I64), (I64,), (I32, I64), (F32,), (F64,), (F32, F64), (I32, F32), (I64, F64))
 _SCALARS = (I32, I64, F32, F64)
 
 
 class Swarm:
-    def __init__(self, choices: Choices, profile: Profile) -> None:
-        self.style = choices.weighted(((Style.OPERATORS, 24), (Style.IDIOMS, 32), (Style.PROGRAM, 44)))
-        is_program = self.style is Style.PROGRAM
-        self.features = _draw_features(choices, profile.features, is_program)
-        self.operators = _allowed_operators(self.features, profile.avoid)
-        self.shares_globals = "mutable_globals" in profile.features
-        self.topics = self._draw_topics(choices)
-        self.size = int(profile.size * choices.pick(_SIZES[self.style]))
+    """A dense case is a long line of small, independent probes. Any other is a structured program."""
 
-        self.views = self._draw_views(choices)
-        self.forms = self._draw_forms(choices)
+    def __init__(self, choices: Choices, profile: Profile) -> None:
+        self.is_dense = not choices.chance(1 - _DENSE_SHARE)
+        subject = choices.weighted(_SUBJECTS) if self.is_dense else {}
+        self.features = _draw_features(choices, profile.features, subject)
+        self.operators = _allowed_operators(self.features, profile.avoid)
+        self.topics = self._dense_topics(choices, subject) if self.is_dense else self._draw_topics(choices)
+        self.shares_globals = "mutable_globals" in profile.features
+        self.has_host = "import" not in profile.avoid
+        sizes, packing = (_DENSE_SIZES, profile.packing) if self.is_dense else (_PROGRAM_SIZES, 1)
+        if Topic.BULK in subject or Topic.SHUFFLES in subject:
+            packing = max(packing // 2, 1)  # these take longer to make, and are fewer in kind
+        self.size = int(profile.size * packing * choices.pick(sizes))
+
+        self.views = self._all_views() if subject is _SWEEP else self._draw_views(choices)
+        self.types: Sequence[NumType] = [holder(view) for view in self.views]
+        self.forms = self._draw_forms(choices, len(STRICT_FORMS) if subject is _SWEEP else 0)
         self.forms_of: dict[NumType, list[Form]] = {type_: [] for type_ in NumType}
         for form in self.forms:
             self.forms_of[form.row.results[0]].append(form)
-        self.idioms = _draw_idioms(choices) if Topic.IDIOMS in self.topics else ()
-        self.types: Sequence[NumType] = [V128 if view.lanes else _scalar_type(view) for view in self.views]
+        kinds = dict.fromkeys(view.kind for view in self.views)
+        self.idioms = {kind: _draw_idioms(choices, kind) for kind in (Kind.INT, Kind.FLOAT)}
+        self.alphabets = {kind: draw_alphabet(choices, on_floats=kind is Kind.FLOAT) for kind in kinds}
+        # What stirs a checksum, and what adds to it.
+        self.mixers = [next(filter(self.has, names), names[0]) for names in _MIXERS]
 
-        self.depth = choices.pick((2, 2, 3)) if is_program else choices.pick((1, 1, 2))
+        self.depth = 1 if self.is_dense else choices.pick((2, 2, 3))
+        self.omission_chance = 0 if self.is_dense else choices.pick((0, 0.25, 0.5))
         self.literal_chance = choices.pick((0.3, 0.15, 0.5))
+        self.splat_chance = choices.pick((0, 0.3))
         self.load_chance = choices.pick((0.1, 0.25, 0.5)) if Topic.MEMORY in self.topics else 0
-        self.reuse_chance = choices.pick((0, 0.1, 0.25) if is_program else (0, 0, 0.15))
+        self.reuse_chance = 0 if self.is_dense else choices.pick((0, 0.1, 0.25))
+        self.use_chance = choices.pick((0, 0.15, 0.15, 0.6))  # of a further user, before a result is shown
         self.risks = choices.pick((0, 0, 1, 1, 2, 3))  # how many places in each export may trap
-        self.sinks = choices.sample(Sink, choices.between(1, 2))
-        if not is_program and choices.chance(0.7):
-            self.sinks = [Sink.MEMORY] * 5 + self.sinks[:1]  # it takes the fewest instructions
+        self.sinks = [Sink.MEMORY] if self.is_dense else choices.sample(Sink, choices.between(1, 2))
+
+    def _dense_topics(self, choices: Choices, subject: dict[Topic, int]) -> dict[Topic, int]:
+        topics = {Topic.ALWAYS: 1, **subject}
+        if choices.chance(0.2 if Topic.IDIOMS in topics or Topic.ALGEBRA in topics else 0.4):
+            topics[Topic.LAST_BYTES] = 1
+        if choices.chance(0.2):
+            topics[Topic.PILES] = 12
+        return topics
 
     def _draw_topics(self, choices: Choices) -> dict[Topic, int]:
-        """The topics that the case takes, and the weight of each."""
+        """The topics that a program takes, and the weight of each."""
         topics = {Topic.ALWAYS: 1}
-        if "simd" in self.features and choices.chance(0.25):
-            topics[Topic.SHUFFLES] = 1
-        if self.style is not Style.PROGRAM:
-            if self.style is Style.IDIOMS:
-                topics[Topic.IDIOMS] = 1
-            if choices.chance(0.45 if self.style is Style.OPERATORS else 0.2):
-                topics[Topic.MEMORY] = 1
-            if "threads" in self.features:
-                topics[Topic.ATOMICS] = 2
-            return topics
         for topic, (chance, features) in _TOPICS.items():
             if (not features or self.features.intersection(features)) and choices.chance(chance):
                 topics[topic] = choices.pick((1, 1, 3))
@@ -150,26 +174,27 @@ class Swarm:
             topics.setdefault(Topic.CALLS, 1)
         return topics
 
+    def _all_views(self) -> list[Shape]:
+        return [*map(shape_of, _SCALARS), *(VECTOR_VIEWS if "simd" in self.features else ())]
+
     def _draw_views(self, choices: Choices) -> list[Shape]:
         """The shapes that most of the case computes on."""
         scalars = [shape_of(type_) for type_ in choices.pick((*_SCALAR_MIXES, _SCALARS))]
-        if self.style is Style.IDIOMS and choices.chance(0.5):
-            scalars = [shape_of(choices.pick((I32, I64)))]
+        if (Topic.IDIOMS in self.topics or Topic.ALGEBRA in self.topics) and choices.chance(0.5):
+            scalars = [shape_of(choices.pick((I32, I64)))]  # most rows are on integers
         if "simd" not in self.features:
             return scalars
-        vectors = choices.sample(VECTOR_VIEWS, choices.between(1, 3))
-        return vectors + scalars[: choices.below(2 + (self.style is Style.PROGRAM))]
+        # To Cranelift a plain v128 has byte lanes, so some rules match only those.
+        vectors = choices.sample((*VECTOR_VIEWS, VECTOR_VIEWS[0]), choices.between(1, 3))
+        return vectors + scalars[: choices.chance(0.2) if self.is_dense else choices.below(3)]
 
-    def _draw_forms(self, choices: Choices) -> list[Form]:
+    def _draw_forms(self, choices: Choices, count: int) -> list[Form]:
         fitting = [form for view in self.views for form in _FORMS_ON[view] if self.has(form.row.name)]
-        return choices.sample(dict.fromkeys(fitting), choices.pick((4, 8, 12, 24, 60, 200)))
+        counts = (8, 16, 30, 200, 200) if self.is_dense else (4, 8, 12, 24, 60)
+        return choices.sample(dict.fromkeys(fitting), count or choices.pick(counts))
 
     def has(self, operator: str) -> bool:
         return operator in self.operators
-
-
-def _scalar_type(view: Shape) -> NumType:
-    return NumType(f"{'f' if view.kind is Kind.FLOAT else 'i'}{view.bits}")
 
 
 def _forms_on(view: Shape) -> tuple[Form, ...]:
@@ -189,10 +214,13 @@ def with_prerequisites(features: Iterable[str]) -> frozenset[str]:
     return frozenset(each for name in features for each in (name, *needs.get(name, ())))
 
 
-def _draw_features(choices: Choices, offered: frozenset[str], is_program: bool) -> frozenset[str]:
+def _draw_features(choices: Choices, offered: frozenset[str], subject: dict[Topic, int]) -> frozenset[str]:
     taken: set[str] = set()
-    for name, (chance, needs) in (_FEATURES | _PROGRAM_FEATURES if is_program else _FEATURES).items():
-        if name in offered and offered.issuperset(needs) and choices.chance(chance):
+    likely = {name for topic in subject for name in _FEATURES_FOR.get(topic, ())}
+    likely |= _FEATURES.keys() if subject is _SWEEP else set()
+    for name, (chance, needs) in _FEATURES.items() if subject else (_FEATURES | _PROGRAM_FEATURES).items():
+        often = 0.6 if name in likely else 0
+        if name in offered and offered.issuperset(needs) and choices.chance(chance + often * (1 - chance)):
             taken.update((name, *needs))
     if "exceptions" in taken and offered >= _FOR_EXCEPTION_REFERENCES:
         taken |= _FOR_EXCEPTION_REFERENCES
@@ -213,9 +241,13 @@ def _allowed_operators(features: frozenset[str], avoid: frozenset[str]) -> froze
     return frozenset().union(*(by_proposal.get(proposal, ()) for proposal in ("mvp", *features)))
 
 
-def _draw_idioms(choices: Choices) -> Sequence[Idiom]:
+@cache
+def _rows(kind: Kind, groups: frozenset[str]) -> Sequence[Idiom]:
+    rows = [idiom for idiom in all_idioms() if kind is Kind.INT or idiom.has_floats]
+    return [idiom for idiom in rows if idiom.group in groups] or rows
+
+
+def _draw_idioms(choices: Choices, kind: Kind) -> Sequence[Idiom]:
     """Every row, or the rows of a few groups."""
-    if not choices.chance(0.4):
-        return all_idioms()
-    groups = {choices.pick(all_idioms()).group for _ in range(3)}
-    return [idiom for idiom in all_idioms() if idiom.group in groups]
+    count = 3 if choices.chance(0.5) else 0
+    return _rows(kind, frozenset(choices.pick(all_idioms()).group for _ in range(count)))

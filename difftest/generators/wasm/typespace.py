@@ -28,6 +28,7 @@ from difftest.ir.wasm import (
 
 ANYREF = RefType(Heap.ANY)
 _MOST_FIELDS = 7
+_OPTIONAL_HEAPS = {Heap.I31: Topic.SMALL_INTEGERS, Heap.EXTERN: Topic.EXTERNAL_OBJECTS}
 
 
 class TypeSpace:
@@ -36,6 +37,7 @@ class TypeSpace:
     def __init__(self, choices: Choices, swarm: Swarm) -> None:
         self._choices = choices
         self._swarm = swarm
+        self._optional_heaps = [heap for heap, topic in _OPTIONAL_HEAPS.items() if topic in swarm.topics]
         self.definitions: list[TypeDef] = []
         self.structs: dict[int, StructType] = {}
         self.arrays: dict[int, ArrayType] = {}
@@ -117,7 +119,7 @@ class TypeSpace:
         elif kind < 6:
             type_ = choices.pick(tuple(PackedType))
         elif kind < 8:
-            heap = choices.pick((Heap.ANY, Heap.ANY, Heap.EQ, Heap.I31, Heap.EXTERN, Heap.FUNC))
+            heap = choices.pick((Heap.ANY, Heap.ANY, Heap.EQ, Heap.FUNC, *self._optional_heaps))
             type_ = RefType(heap, nullable=not choices.chance(0.25))
         else:
             target = choices.below(visible)  # only an earlier type can be made without a null
@@ -147,7 +149,7 @@ class TypeSpace:
             return [FUNCREF, FUNCREF, EXTERNREF]
         heaps: list[HeapType] = [Heap.FUNC, *self.signatures]
         if self.structs:
-            abstract = (Heap.ANY, Heap.ANY, Heap.EQ, Heap.I31, Heap.STRUCT, Heap.ARRAY, Heap.EXTERN)
+            abstract = (Heap.ANY, Heap.ANY, Heap.EQ, Heap.STRUCT, Heap.ARRAY, *self._optional_heaps)
             heaps = self._choices.sample((*abstract, *heaps), 4)
             heaps += [*self.structs, *self.arrays] * 2
         return [RefType(heap, nullable) for heap in heaps for nullable in (True, False)] + [EXTERNREF]

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from difftest.generators.choices import Choices
 from difftest.ir import wasm
 from difftest.ir.wasm import ExternKind, Module
 from difftest.model.cases import Case
@@ -71,6 +72,13 @@ _BACKEND_FEATURE_SINCE = {
     | dict.fromkeys(["relaxed_simd", "function_references", "gc"], _NEVER),
 }
 _SMALL_HEAP_PAGES = 16
+_WITHOUT_AVX = ("sse4", "sse2")
+# Ways to compile that share little with optimising Cranelift, and how often a case takes each.
+_OTHER_COMPILERS = (
+    ({"backend": "cranelift", "opt": "none"}, 2),
+    ({"backend": "winch", "cpu": "host"}, 2),
+    ({"backend": "pulley", "cpu": "host"}, 1),
+)
 
 
 class Wasmtime(Engine):
@@ -96,11 +104,27 @@ class Wasmtime(Engine):
         return self.is_at_least(_VALUE_SINCE.get(value, self.oldest_release))
 
     def variations(self) -> Sequence[Options]:
-        known = {option.name for option in self.options}
-        return [
-            {key: value for key, value in variation.items() if key in known and self._has(value)}
-            for variation in _VARIATIONS
+        return [self._within_release(variation) for variation in _VARIATIONS]
+
+    def further_options(self, case: Case[Module], first: Options, choices: Choices) -> Sequence[Options]:
+        """The optimiser, with AVX if the first run had none and the other way round; and another compiler."""
+        needs = wasm.features_of(case.program)
+        cpu = "host" if first.get("cpu") in _WITHOUT_AVX else choices.pick(_WITHOUT_AVX)
+        optimised = {"backend": "cranelift", "opt": "speed", "cpu": cpu}
+        if "gc" in needs and first["heap"] != "small":
+            optimised |= {"heap": "small", "bounds": "guard"}
+        others = [
+            (options, weight)
+            for options, weight in _OTHER_COMPILERS
+            if self._has(options["backend"]) and needs <= self.features(options)
         ]
+        return [
+            self._within_release(each) for each in (optimised, choices.weighted(others) if others else {})
+        ]
+
+    def _within_release(self, options: Options) -> Options:
+        known = {option.name for option in self.options}
+        return {key: value for key, value in options.items() if key in known and self._has(value)}
 
     def conflict(self, options: Options) -> str | None:
         if options["heap"] == "small" and options["bounds"] != "guard":
@@ -114,7 +138,7 @@ class Wasmtime(Engine):
     def features(self, options: Options) -> frozenset[str]:
         since = _FEATURE_SINCE | _BACKEND_FEATURE_SINCE[options["backend"]]
         features = frozenset(feature for feature, release in since.items() if self.is_at_least(release))
-        if options["backend"] == "winch" and options.get("cpu") in ("sse4", "sse2"):
+        if options["backend"] == "winch" and options.get("cpu") in _WITHOUT_AVX:
             return features - {"simd"}
         return features
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import TypeVar
 
+from difftest.generators.choices import Choices
 from difftest.generators.wasm.rules import (
     aggregates,
     arithmetic,
@@ -13,6 +14,7 @@ from difftest.generators.wasm.rules import (
     leaves,
     loops,
     memory,
+    probes,
     references,
     tables,
     variables,
@@ -20,7 +22,7 @@ from difftest.generators.wasm.rules import (
 )
 from difftest.generators.wasm.rules.rule import StatementRule, Use, ValueRule
 from difftest.generators.wasm.scope import Grammar
-from difftest.generators.wasm.swarm import Swarm
+from difftest.generators.wasm.swarm import Swarm, Topic
 from difftest.ir.wasm import NumType
 
 _MODULES = (
@@ -30,7 +32,6 @@ _MODULES = (
     memory,
     control,
     calls,
-    collection,
     tables,
     references,
     aggregates,
@@ -38,17 +39,27 @@ _MODULES = (
     exceptions,
 )
 _VALUES: list[ValueRule] = [rule for module in _MODULES for rule in module.VALUES]
-_STATEMENTS: list[StatementRule] = [rule for module in (*_MODULES, loops) for rule in module.STATEMENTS]
+_STATEMENTS: list[StatementRule] = [
+    rule for module in (*_MODULES, loops, probes) for rule in module.STATEMENTS
+]
+_INDISPENSABLE = (Topic.ALWAYS, Topic.COLLECTION, Topic.EXCEPTIONS)
 _Rule = TypeVar("_Rule", ValueRule, StatementRule)
 
 
-def _weighted(swarm: Swarm, rules: Iterable[_Rule]) -> list[_Rule]:
-    allowed = (rule for rule in rules if swarm.operators.issuperset(rule.needs.split()))
-    return [rule for rule in allowed for _ in range(rule.weight * swarm.topics.get(rule.topic, 0))]
+def _weighted(choices: Choices, swarm: Swarm, rules: Iterable[_Rule]) -> list[_Rule]:
+    """A case may leave out some rules of its topics, so that a common bug in one hides no bug in the rest."""
+    taken = [
+        rule
+        for rule in rules
+        if rule.topic in swarm.topics
+        and swarm.operators.issuperset(rule.needs.split())
+        and (rule.topic in _INDISPENSABLE or not choices.chance(swarm.omission_chance))
+    ]
+    return [rule for rule in taken for _ in range(rule.weight * swarm.topics[rule.topic])]
 
 
-def grammar_of(swarm: Swarm) -> Grammar:
-    values, statements = _weighted(swarm, _VALUES), _weighted(swarm, _STATEMENTS)
+def grammar_of(choices: Choices, swarm: Swarm) -> Grammar:
+    values, statements = _weighted(choices, swarm, _VALUES), _weighted(choices, swarm, _STATEMENTS)
     return Grammar(
         leaf=leaves.leaf,
         changing=leaves.changing,

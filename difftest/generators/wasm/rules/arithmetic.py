@@ -6,9 +6,7 @@ from difftest.generators.wasm.expressions import (
     Expr,
     Variable,
     node,
-    numeric_type,
     op,
-    passed_nan_width,
     read,
     select,
 )
@@ -17,9 +15,9 @@ from difftest.generators.wasm.numeric import compute, convert
 from difftest.generators.wasm.observe import observe, show
 from difftest.generators.wasm.operands import condition
 from difftest.generators.wasm.rules.rule import StatementRule, Use, ValueRule
-from difftest.generators.wasm.rules.vectors import to_scalar
+from difftest.generators.wasm.rules.users import show_through_user
 from difftest.generators.wasm.scope import Scope
-from difftest.generators.wasm.swarm import Style, Topic
+from difftest.generators.wasm.swarm import Topic
 from difftest.ir.wasm import (
     I32,
     I64,
@@ -64,38 +62,10 @@ def _converted(scope: Scope, type_: ValType, depth: int) -> Expr | None:
 
 def _show_operator(scope: Scope) -> Code | None:
     choices, swarm = scope.choices, scope.swarm
-    if swarm.style is Style.IDIOMS:
-        return _show_idiom(scope)
     if not swarm.forms:
         return None
-    return _use(scope, compute(scope, choices.pick(swarm.forms), swarm.depth))
-
-
-def _show_idiom(scope: Scope) -> Code | None:
-    value = idiom(scope, scope.choices.pick(scope.swarm.views), scope.swarm.depth)
-    return _use(scope, value) if value else None
-
-
-def _use(scope: Scope, value: Expr) -> Code:
-    """Observes a value: directly, or through a user that an engine may fuse with it."""
-    choices, type_ = scope.choices, numeric_type(value)
-    kind = choices.below(20) if scope.swarm.has("select") else 0
-    if kind == 1 or (kind in (2, 3) and type_ is not I32):
-        first, second = choices.sample((scope.fit(value, passed_nan_width(type_)), scope.passed(type_, 1)), 2)
-        value = select(first, second, condition(scope, 1))
-    elif kind == 2:
-        arms = choices.pick(scope.swarm.types)
-        value = select(scope.passed(arms, 1), scope.passed(arms, 1), value)
-    elif kind == 3:
-        arms = choices.pick(scope.swarm.types)
-        then, otherwise = (scope.flatten(scope.passed(arms, 1)) for _ in range(2))
-        value = node(arms, block("if", Label(), FuncType((), (arms,)), then, arm("else", otherwise)), value)
-    elif kind in (5, 6, 7) and type_ is V128:
-        value = to_scalar(scope, value)
-    elif kind == 4:
-        users = [form for form in scope.swarm.forms if form.row.params[0] is type_]
-        value = compute(scope, choices.pick(users), 1, value) if users else value
-    return observe(scope, value)
+    show_ = show_through_user if choices.chance(swarm.use_chance) else observe
+    return show_(scope, compute(scope, choices.pick(swarm.forms), swarm.depth))
 
 
 def _show_relaxed(scope: Scope) -> Code | None:
@@ -103,7 +73,7 @@ def _show_relaxed(scope: Scope) -> Code | None:
     form = scope.choices.pick(RELAXED_FORMS)
     if not scope.swarm.has(form.row.name):
         return None
-    return show(scope, compute(scope, form, scope.swarm.depth), prefer_global=scope.choices.chance(0.3))
+    return show(scope, compute(scope, form, 2), prefer_global=scope.choices.chance(0.3))
 
 
 def _unguarded(scope: Scope) -> Code | None:
@@ -142,7 +112,6 @@ VALUES = (
 )
 STATEMENTS = (
     StatementRule(Topic.ALWAYS, _show_operator, 8),
-    StatementRule(Topic.ALWAYS, _show_relaxed, 8, "i8x16.relaxed_swizzle"),
+    StatementRule(Topic.ALWAYS, _show_relaxed, 16, "i8x16.relaxed_swizzle"),
     StatementRule(Topic.ALWAYS, _unguarded, 3, use=Use.RISKY),
-    StatementRule(Topic.IDIOMS, _show_idiom, 6),
 )

@@ -73,9 +73,10 @@ def _survivors(scope: Scope) -> Code | None:
     rules, values = list(dict.fromkeys(scope.grammar.references)), []
     heaps: list[HeapType] = [*scope.types.structs, *scope.types.arrays, Heap.ANY, Heap.EXTERN]
     outer, scope.prefers_fresh = scope.prefers_fresh, True
-    for _ in range(choices.between(2, 8)):
+    for _ in range(choices.pick((2, 6, 12, 20))):
         type_ = RefType(choices.pick(heaps), choices.chance(0.5))
-        values.append(choices.pick(rules)(scope, type_, 1) or fresh(scope, type_, 0))
+        made = choices.pick(rules)(scope, type_, 1) if rules and choices.chance(0.7) else None
+        values.append(made or fresh(scope, type_, choices.below(2)))
     scope.prefers_fresh = outer
     # With garbage next to it, an object that is wrongly freed leaves a hole that is soon filled.
     code = [part for value in values for part in scope.flatten(value) + _litter(scope, 1)]
@@ -95,5 +96,5 @@ def _survivor(scope: Scope, type_: ValType, depth: int) -> Expr | None:
     return Expr(value.type, (value,), collect, value.nan_width)
 
 
-VALUES = (ValueRule(Topic.COLLECTION, _survivor, 1, numbers=(), references=True),)
-STATEMENTS = (StatementRule(Topic.COLLECTION, _survivors, 24),)
+VALUES = (ValueRule(Topic.COLLECTION, _survivor, 2, numbers=(), references=True),)
+STATEMENTS = (StatementRule(Topic.COLLECTION, _survivors, 48),)

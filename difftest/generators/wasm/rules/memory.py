@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from difftest.generators.wasm.addresses import address, computed, last_bytes
-from difftest.generators.wasm.catalog import ATOMICS, LOADS, STORES, WAITS
+from difftest.generators.wasm.addresses import address, computed, immediates, last_bytes
+from difftest.generators.wasm.catalog import ATOMICS, LOADS_OF, STORES_OF, WAITS, WHOLE_LOADS
 from difftest.generators.wasm.draft import AREA_BYTES, MemoryPlan
 from difftest.generators.wasm.expressions import Code, Expr, Variable, constant, op, select
 from difftest.generators.wasm.numeric import apply, compute
@@ -15,7 +15,6 @@ from difftest.generators.wasm.swarm import Topic
 from difftest.ir.wasm import (
     I32,
     I64,
-    OPERATORS,
     PAGE_BYTES,
     Family,
     FuncType,
@@ -29,8 +28,6 @@ from difftest.ir.wasm import (
     instr,
 )
 
-_LOADS_OF = {type_: [row for row in LOADS if row.results == (type_,)] for type_ in NumType}
-_STORES_OF = {type_: [row for row in STORES if row.params[1] is type_] for type_ in NumType}
 _ATOMICS_OF = {type_: [row for row in ATOMICS if row.results == (type_,)] for type_ in NumType}
 _LONG_SPAN = 400  # it ends before the slots in which values are shown
 
@@ -38,10 +35,6 @@ _LONG_SPAN = 400  # it ends before the slots in which values are shown
 def _pick(scope: Scope, rows: Sequence[Operator]) -> Operator | None:
     row = scope.choices.pick(rows)
     return row if scope.swarm.has(row.name) else None
-
-
-def _instruction(scope: Scope, row: Operator, memarg: MemArg) -> Instr:
-    return Instr(row, (memarg, scope.choices.below(row.lanes)) if row.lanes else (memarg,))
 
 
 def _access(scope: Scope, row: Operator, depth: int) -> tuple[Instr, list[Expr]]:
@@ -56,7 +49,7 @@ def _access(scope: Scope, row: Operator, depth: int) -> tuple[Instr, list[Expr]]
             operands[1] = op(
                 f"{row.results[0]}.or", operands[1], constant(row.results[0], -1 << row.access * 8)
             )
-    return _instruction(scope, row, memarg), operands
+    return Instr(row, immediates(scope, row, memarg)), operands
 
 
 def _result(scope: Scope, row: Operator, depth: int) -> Expr:
@@ -66,13 +59,13 @@ def _result(scope: Scope, row: Operator, depth: int) -> Expr:
 
 def plain_load(scope: Scope, type_: NumType) -> Expr | None:
     """Mostly of the whole type, which is the kind that engines merge into its user."""
-    row = _pick(scope, _LOADS_OF[type_] if scope.choices.chance(0.35) else [OPERATORS[f"{type_}.load"]])
+    row = _pick(scope, LOADS_OF[type_] if scope.choices.chance(0.35) else [WHOLE_LOADS[type_]])
     return _result(scope, row, 1) if row else None
 
 
 def _load(scope: Scope, type_: ValType, depth: int) -> Expr | None:
     assert isinstance(type_, NumType)
-    row = _pick(scope, _LOADS_OF[type_])
+    row = _pick(scope, LOADS_OF[type_])
     return _result(scope, row, depth) if row else None
 
 
@@ -94,11 +87,11 @@ def _statement(scope: Scope, rows: Sequence[Operator]) -> Code | None:
 
 
 def _show_load(scope: Scope) -> Code | None:
-    return _statement(scope, _LOADS_OF[scope.choices.pick(scope.swarm.types)])
+    return _statement(scope, LOADS_OF[scope.choices.pick(scope.swarm.types)])
 
 
 def _store(scope: Scope) -> Code | None:
-    return _statement(scope, _STORES_OF[scope.choices.pick(scope.swarm.types)])
+    return _statement(scope, STORES_OF[scope.choices.pick(scope.swarm.types)])
 
 
 def _atomic(scope: Scope) -> Code | None:
@@ -108,16 +101,16 @@ def _atomic(scope: Scope) -> Code | None:
 def _modify_in_place(scope: Scope) -> Code | None:
     type_ = scope.choices.pick(scope.swarm.types)
     forms = [form for form in scope.swarm.forms_of[type_] if form.row.params[0] is type_]
-    store = _pick(scope, _STORES_OF[type_])
+    store = _pick(scope, STORES_OF[type_])
     if not forms or not store:
         return None
     load = scope.choices.pick(
-        [row for row in _LOADS_OF[type_] if row.access == store.access and not row.lanes]
+        [row for row in LOADS_OF[type_] if row.access == store.access and not row.lanes]
     )
     base, memarg = address(scope, store)
     scope.spend(5)
     changed = compute(scope, scope.choices.pick(forms), 1, op(load.name, base, args=(memarg,)))
-    return scope.perform(_instruction(scope, store, memarg), base, scope.fit(changed, 0))
+    return scope.perform(Instr(store, immediates(scope, store, memarg)), base, scope.fit(changed, 0))
 
 
 def _merged_load(scope: Scope) -> Code | None:
@@ -126,8 +119,8 @@ def _merged_load(scope: Scope) -> Code | None:
     form = choices.pick(swarm.forms) if swarm.forms and not choices.chance(0.2) else None
     types = form.row.params if form else (choices.pick(swarm.types),) * 2 + (I32,)
     position = choices.below(len(types))
-    whole = [OPERATORS[f"{types[position]}.load"]]
-    row = _pick(scope, _LOADS_OF[types[position]] if choices.chance(0.3) else whole)
+    whole = [WHOLE_LOADS[types[position]]]
+    row = _pick(scope, LOADS_OF[types[position]] if choices.chance(0.3) else whole)
     if row is None or row.lanes or not (form or swarm.has("select")):
         return None
     scope.spend(4)
@@ -274,7 +267,7 @@ STATEMENTS = (
     StatementRule(Topic.MEMORY, _store, 2, use=Use.EITHER),
     StatementRule(Topic.MEMORY, _show_load, 2, use=Use.EITHER),
     StatementRule(Topic.MEMORY, _modify_in_place, 1, use=Use.EITHER),
-    StatementRule(Topic.MEMORY, _merged_load, 2),
+    StatementRule(Topic.LAST_BYTES, _merged_load, 3),
     StatementRule(Topic.MEMORY, _overlapping_accesses, 1),
     StatementRule(Topic.ATOMICS, _atomic, 8, "atomic.fence", use=Use.EITHER),
     StatementRule(Topic.ATOMICS, _wait, 1, "memory.atomic.notify", use=Use.EITHER),

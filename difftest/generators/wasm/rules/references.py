@@ -154,11 +154,11 @@ VALUES = (
     _makes_references(Topic.REFERENCES, _as_non_null, 1, "ref.as_non_null"),
     _makes_references(Topic.HEAP, _cast, 1, "ref.cast_nullable"),
     _makes_references(Topic.HEAP, _branch_on_cast, 2, "br_on_cast br_on_cast_fail"),
-    _makes_references(Topic.HEAP, _convert, 2, "any.convert_extern extern.convert_any"),
+    _makes_references(Topic.EXTERNAL_OBJECTS, _convert, 3, "any.convert_extern extern.convert_any"),
     ValueRule(Topic.REFERENCES, _is_null, 1, "ref.is_null", numbers=(I32,)),
     ValueRule(Topic.HEAP, _test, 1, "ref.test_nullable", numbers=(I32,)),
     ValueRule(Topic.HEAP, _equal, 1, "ref.eq", numbers=(I32,)),
-    ValueRule(Topic.HEAP, _unbox, 1, "i31.get_s i31.get_u", numbers=(I32,)),
+    ValueRule(Topic.SMALL_INTEGERS, _unbox, 2, "i31.get_s i31.get_u", numbers=(I32,)),
 )
 STATEMENTS = (
     StatementRule(Topic.REFERENCES, _show, 2),

@@ -179,12 +179,16 @@ def _copy(scope: Scope) -> Code:
 
 
 def _init(scope: Scope) -> Code:
-    """From a live segment; or nothing at all from one that is dropped, or that only declares."""
+    """From a live segment; or nothing at all from one that is dropped, was active, or only declares."""
     choices, draft, plan = scope.choices, scope.draft, _table(scope)
     length, kind = choices.between(0, 4), choices.below(6)
     type_ = FUNCTION_LIST if plan.callable_slots and plan.element == FUNCREF else plan.element
+    active = [at for at, each in enumerate(draft.elements) if each.offset and each.table == plan.index]
     is_declarative = kind == 5 and "reference_types" in scope.swarm.features
-    segment = draft.add_element(Element(type_, _items(draft, plan, length), declarative=is_declarative))
+    if kind == 3 and active:
+        segment, length = active[0], 0
+    else:
+        segment = draft.add_element(Element(type_, _items(draft, plan, length), declarative=is_declarative))
     code = [instr("elem.drop", segment)] if kind == 4 else []
     (to, from_), count = spans(scope, plan.size, 0 if code or is_declarative else length)
     operands = known(scope, plan.address, to), known(scope, I32, from_), known(scope, I32, count)

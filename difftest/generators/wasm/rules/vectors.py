@@ -24,7 +24,7 @@ _READERS = _by_view("extract", "all", "any", "bitmask")
 
 
 def _pick(scope: Scope, forms: dict[Shape, list[Form]]) -> Form | None:
-    view = scope.choices.pick([view for view in scope.swarm.views if view.lanes])
+    view = scope.choices.pick([view for view in scope.swarm.views if view.lanes] or VECTOR_VIEWS)
     form = scope.choices.pick(forms[view])
     return form if scope.swarm.has(form.row.name) else None
 
