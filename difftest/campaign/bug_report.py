@@ -56,6 +56,7 @@ def facts_of(finding: Finding) -> dict[str, str]:
         "Oracle and options": finding.route.oracle,
         "Transform": finding.transform,
         "First caused by": finding.blamed_part,
+        "Mutated from": finding.mutated_from,
         "Platform": finding.releases.get("platform", ""),
     }
     return {label: text for label, text in facts.items() if text}

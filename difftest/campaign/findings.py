@@ -52,6 +52,7 @@ class Finding:
     seed: int
     index: int
     found_on: str  # the route that first showed it
+    mutated_from: str = ""  # under `--from`, the file that its case was made from
     blamed_part: str = ""  # within the engine, such as a pass
     is_reduced: bool = False
     is_flaky: bool = False  # it did not repeat in a fresh worker

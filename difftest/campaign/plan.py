@@ -12,6 +12,8 @@ from difftest.generators.profile import DEFAULT_SIZE, Profile, generate
 from difftest.ir.language import IR_NAMES, language
 from difftest.model.cases import Case
 from difftest.model.errors import UsageError
+from difftest.mutation.mutants import mutate
+from difftest.mutation.originals import Original
 from difftest.routes.route import Route, default_routes, routes_for
 
 _LOWERING_COST = 4.0  # in the units of `Oracle.cost`
@@ -23,6 +25,7 @@ _NATIVE_WEIGHT = 8  # of an IR that a named oracle reads, against one that must 
 class Job:
     case: Case[Any]
     routes: tuple[Route, ...]
+    mutated_from: str = ""
 
 
 class Plan:
@@ -56,14 +59,19 @@ class Plan:
         most_size: int | None = None,
     ) -> Job:
         """`most_size` keeps a case small, whatever size its routes would take."""
-        ir = choices.weighted(self._ir_weights)
-        open_routes = self._choose(self.routes[ir], choices)
-        routes = [route.with_spec(route.spec.drawn(choices)) for route in open_routes]
+        original = choices.pick(self.settings.originals) if self.settings.originals else None
+        ir = original.ir if original else choices.weighted(self._ir_weights)
+        needs = original.features if original else frozenset()
+        open_routes = self._choose([route for route in self.routes[ir] if needs <= route.features], choices)
+        routes = [
+            route.with_spec(route.spec.drawn(choices, needs if route.spec.oracle.ir == ir else frozenset()))
+            for route in open_routes
+        ]
         features = self._features(ir, routes, choices)
         profile = _suiting(ir, routes, features, operators_to_avoid(ir, avoidances, choices))
         if most_size:
             profile = replace(profile, size=min(profile.size, most_size))
-        case = generate(ir, case_choices, profile)
+        case = mutate(original, case_choices, profile) if original else generate(ir, case_choices, profile)
         needs = language(ir).features_of(case.program)
         routes += [
             route.with_spec(route.spec.drawn(choices, needs, preset))
@@ -71,7 +79,17 @@ class Plan:
             if not route.steps
             for preset in route.spec.oracle.further_options(case, first.spec.options, choices)
         ]
-        return Job(case, tuple(dict.fromkeys(route for route in routes if needs <= route.features) or routes))
+        suited = dict.fromkeys(route for route in routes if needs <= route.features)
+        return Job(case, tuple(suited or routes), original.name if original else "")
+
+    def obstacle_to(self, original: Original) -> str:
+        """Why its mutants cannot be tried, if they cannot."""
+        asked = self.settings.features
+        if unasked := asked is not None and original.features - asked:
+            return f"it needs {', '.join(sorted(unasked))}, which --features leaves out"
+        nearest = min(self.routes[original.ir], key=lambda route: len(original.features - route.features))
+        lacking = ", ".join(sorted(original.features - nearest.features))
+        return lacking and f"it needs {lacking}, which {nearest} does not take"
 
     def _choose(self, routes: Sequence[Route], choices: Choices) -> Sequence[Route]:
         if self._takes_every_route:

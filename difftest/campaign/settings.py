@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from difftest.model.errors import UsageError
+from difftest.mutation.originals import Original
 from difftest.routes.specs import OracleSpec
 from difftest.routes.transforms import Transform
 
@@ -18,6 +19,7 @@ class Settings:
     via: tuple[str, ...] = ()
     transforms: tuple[Transform, ...] = ()
     features: frozenset[str] | None = None  # None: all that a case's routes share
+    originals: tuple[Original, ...] = ()  # to mutate; with none, cases are generated
 
 
 @dataclass(frozen=True)

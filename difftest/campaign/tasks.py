@@ -1,10 +1,12 @@
 """What a campaign's workers mostly do: try cases, and report the suspects among them."""
 
+import contextlib
+import gc
 import time
 import traceback
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 from difftest.campaign.findings import Finding
 from difftest.campaign.plan import Job, plan_of
@@ -31,19 +33,31 @@ def try_cases(
     settings: Settings, indices: Sequence[int], avoidances: Sequence[Avoidance], deadline: float
 ) -> Report:
     """Its findings are suspects: blamed, but neither confirmed nor reduced."""
-    report, started = Report(), cpu_seconds_used()
+    report, started, plan = Report(), cpu_seconds_used(), plan_of(settings)
     for index in indices:
         if time.time() >= deadline:
             break
         report.tally.cases += 1
         try:
-            with report.tally.timing("generating"):
-                job = plan_of(settings).job(index, avoidances)
-            try_job(job, settings.seed, index, report)
+            with _collector_paused():
+                with report.tally.timing("generating"):
+                    job = plan.job(index, avoidances)
+                try_job(job, settings.seed, index, report)
+                del job
         except Exception:  # a fault of ours must not end the night's run, nor pass for an engine's bug
             report.tally.count_fault(f"seed {settings.seed}, case {index}\n{traceback.format_exc()}")
     report.tally.cpu_seconds = cpu_seconds_used() - started
     return report
+
+
+@contextlib.contextmanager
+def _collector_paused() -> Iterator[None]:
+    """What a case builds lives as long as the case, so looking for garbage any sooner finds none."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 def try_job(job: Job, seed: int, index: int, report: Report) -> None:
@@ -62,7 +76,7 @@ def try_job(job: Job, seed: int, index: int, report: Report) -> None:
             with tally.timing("blaming"):
                 suspect = finding_of(isolate(Divergence(subject, trial)), seed, index, str(route))
             if suspects.setdefault(suspect.id, suspect) is suspect:
-                report.findings.append(suspect)
+                report.findings.append(replace(suspect, mutated_from=job.mutated_from))
         elif agreement is Agreement.INCONCLUSIVE:
             tally.inconclusive[trial.verdict.reason] += 1
         tally.verdicts[agreement.value] += 1

@@ -9,7 +9,7 @@ from difftest.campaign.settings import Settings
 from difftest.campaign.tasks import Report
 from difftest.model.limits import FUZZ_LIMITS, RUN_LIMITS
 from difftest.model.verdicts import Failure
-from difftest.process.worker import close_shared_workers, cpu_seconds_used
+from difftest.process.worker import cpu_seconds_used, renew_shared_workers
 from difftest.reducer.divergences import reduce_divergence
 from difftest.reducer.problem import Budget
 from difftest.routes.blame import Divergence, divergence_on, guilty_part
@@ -25,7 +25,7 @@ def triage(suspect: Finding, settings: Settings, deadline: float) -> Report:
     """Confirms a suspect from its stored text in a fresh worker, and reduces it until the deadline."""
     report, started = Report(), cpu_seconds_used()
     with report.tally.timing("reducing"):
-        close_shared_workers()
+        renew_shared_workers()
         route = route_of(suspect, settings.transforms, given_oracle(suspect, settings))
         divergence = divergence_on(Subject(case_of(suspect), _TRIAGE_LIMITS), route)
         if divergence is None:
@@ -51,6 +51,7 @@ def _reduced(suspect: Finding, divergence: Divergence, deadline: float) -> Findi
         finding,
         blamed_part=guilty_part(small),
         is_reduced=reduction.is_complete or reduction.tests >= tests,
+        mutated_from=suspect.mutated_from,
         found_at=suspect.found_at,
         campaign_seconds=suspect.campaign_seconds,
         files=suspect.files | {finding.reduced_name: finding.files[finding.reduced_name]},

@@ -9,12 +9,17 @@ from difftest.routes.case_files import read_bytes, reading, text_of
 
 COMMANDS = ("fuzz", "corpus")  # the others work on files that the user names, and take no defaults
 
-_PARAMETERS = {"oracle": "oracles", "transform": "transforms", "max-findings": "max_findings"}
-_REPEATED = ("ir", "oracle", "transform", "known", "instrument")
+_PARAMETERS = {
+    "oracle": "oracles",
+    "transform": "transforms",
+    "max-findings": "max_findings",
+    "from": "sources",
+}
+_REPEATED = ("ir", "oracle", "transform", "known", "instrument", "from")
 _JOINED = ("via", "features")
 _SINGLE = ("time", "cases", "max-findings", "seed", "jobs", "out", "shard", "cluster", "corpus")
 _SWITCHES = ("guided",)
-_PATHS = ("known", "out", "corpus")
+_PATHS = ("known", "from", "out", "corpus")
 
 
 def project_defaults() -> dict[str, Any]:

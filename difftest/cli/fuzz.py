@@ -4,7 +4,7 @@ import contextlib
 import itertools
 import secrets
 import signal
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
 from pathlib import Path
@@ -23,7 +23,9 @@ from difftest.campaign.runner import Campaign
 from difftest.campaign.settings import Bounds, Settings, Shard
 from difftest.cli import options
 from difftest.cli.campaign_view import conclude, live_progress
+from difftest.cli.output import console
 from difftest.model.errors import UsageError
+from difftest.mutation.originals import Original, read_originals
 from difftest.process.pool import WorkerPool, usable_cores
 
 _DEFAULT_SECONDS = 60.0
@@ -37,6 +39,12 @@ def fuzz(
     transforms: options.TransformsOption = None,
     flavor: options.FlavorOption = "",
     features: options.FeaturesOption = None,
+    sources: Annotated[
+        list[Path] | None,
+        typer.Option(
+            "--from", metavar="DIR", help="Mutate the programs in this folder or file, and generate none."
+        ),
+    ] = None,
     time: Annotated[
         str | None, typer.Option(metavar="90s|10m|8h", help="Stop by then. [default: 60s, without --cases]")
     ] = None,
@@ -76,6 +84,8 @@ def fuzz(
     irs = tuple(dict.fromkeys(options.parse_irs(*ir or ())))
     seconds = options.parse_duration(time) if time is not None else None if cases else _DEFAULT_SECONDS
     tools = options.parse_transforms(transforms, flavor)
+    originals = _at_least_one(read_originals(sources, irs, _note_skipped)) if sources else ()
+    irs = tuple(dict.fromkeys(original.ir for original in originals)) or irs
     settings = Settings(
         seed=secrets.randbelow(1 << 31) if seed is None else seed,
         irs=irs,
@@ -89,6 +99,7 @@ def fuzz(
     if guided:
         check_guided(packages, settings)
     settings = replace(settings, transforms=options.surveyed(tools, features))
+    settings = replace(settings, originals=_usable(originals, settings)) if originals else settings
     with CampaignFolder(out or _unused_folder()) as folder:
         guide = Guide(packages, folder, known or ()) if guided else None
         executor, jobs = _workers(cluster, jobs)
@@ -98,6 +109,26 @@ def fuzz(
                 campaign.run(executor, jobs, on_progress)
             write_reports(folder)
     conclude(folder, as_json)
+
+
+def _note_skipped(why: str) -> None:
+    console(stderr=True).print(f"Skipped {why}")
+
+
+def _at_least_one(originals: Sequence[Original]) -> tuple[Original, ...]:
+    if not originals:
+        raise UsageError("--from names no program that this campaign can use")
+    return tuple(originals)
+
+
+def _usable(originals: Sequence[Original], settings: Settings) -> tuple[Original, ...]:
+    plan, usable = plan_of(settings), []
+    for original in originals:
+        if obstacle := plan.obstacle_to(original):
+            _note_skipped(f"{original.name}: {obstacle}")
+        else:
+            usable.append(original)
+    return _at_least_one(usable)
 
 
 def _unused_folder() -> Path:

@@ -227,8 +227,7 @@ def set_worker_factory(make: Callable[[Path, Path | None], Worker]) -> None:
     _workers.make = make
 
 
-def close_shared_workers() -> None:
-    """Makes the next request of each go to a fresh process."""
+def renew_shared_workers() -> None:
     for worker in _workers.by_driver.values():
         worker.renew()
 

@@ -1,0 +1,58 @@
+"""What the three IRs' mutators have in common."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from typing import Generic, TypeVar
+
+from difftest.generators.choices import Choices
+from difftest.generators.profile import Profile
+from difftest.generators.values import Literal, ValuePool, related_value
+from difftest.model.cases import Program
+from difftest.model.values import Shape
+
+Place = TypeVar("Place")
+T = TypeVar("T")
+
+
+class Dice:
+    """The draws for one mutant."""
+
+    def __init__(self, choices: Choices, profile: Profile, literals: Iterable[Literal]) -> None:
+        self.choices = choices
+        self.profile = profile
+        self.pool = ValuePool(choices, literals)
+
+    def other(self, options: Iterable[T], old: object = None) -> T | None:
+        others = [option for option in options if option != old]
+        return self.choices.pick(others) if others else None
+
+    def other_bits(self, shape: Shape, old: int) -> int:
+        """A neighbour, a boundary value or one that the program has."""
+        new = related_value(self.choices, shape, old)
+        new = new if new != old else self.pool.draw(shape)
+        return new if new != old else old ^ 1
+
+    def allows(self, operator: str, feature: str | None = None) -> bool:
+        return operator not in self.profile.avoid and (feature is None or feature in self.profile.features)
+
+    def first_that_applies(self, edits: Sequence[tuple[Callable[[], T | None], int]]) -> T | None:
+        """Tries weighted edits until one gives something."""
+        left = list(edits)
+        while left:
+            edit = self.choices.weighted(left)
+            if result := edit():
+                return result
+            left = [pair for pair in left if pair[0] is not edit]
+        return None
+
+
+class Mutator(ABC, Generic[Program, Place]):
+    """Studies one valid case, which it never changes."""
+
+    places: Sequence[Place]  # every instruction
+    places_run: Sequence[Place]  # those that the case's calls reach
+    literals: Sequence[Literal]  # values that were seen as it ran
+
+    @abstractmethod
+    def edited(self, places: Iterable[Place], count: int, dice: Dice) -> Program:
+        """A copy with an edit at the first `count` places that have one. It still needs verifying."""
