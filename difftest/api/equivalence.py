@@ -8,7 +8,6 @@ from difftest.api.cases import Program, case_of, unwrapped
 from difftest.api.sources import Encoded, source_of
 from difftest.api.under_hypothesis import discard_example, untraced
 from difftest.ir.language import language
-from difftest.lowerings.lowering import Lowered
 from difftest.model.cases import Call, Case
 from difftest.model.errors import InconclusiveError, UsageError
 from difftest.model.limits import FUZZ_LIMITS, RUN_LIMITS, Limits
@@ -19,7 +18,6 @@ from difftest.routes.describe import Narrator
 from difftest.routes.route import interpreter_of, plan_route
 from difftest.routes.steps import ToolRun
 from difftest.routes.transforms import Transform, function_transform
-from difftest.routes.transforms.transform import read_output
 from difftest.routes.trial import Subject, Trial
 
 _LINES_SHOWN = 80  # of each program
@@ -31,8 +29,8 @@ class _Written(Transform):
 
     output: Encoded
 
-    def apply(self, case: Case[Any], limits: Limits) -> Lowered[Any]:
-        return read_output(case, ToolRun(output=self.output.data, suffix=self.output.suffix))
+    def run(self, program: object, limits: Limits) -> ToolRun:
+        return ToolRun(output=self.output.data, suffix=self.output.suffix)
 
 
 def assert_equivalent(before: Program, after: Program, /) -> None:

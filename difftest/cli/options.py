@@ -101,7 +101,7 @@ def surveyed(transforms: Sequence[Transform], features: str | None = None) -> tu
             console(stderr=True).print(
                 f"{transform.name} refuses these features, so they are left out:"
                 f" {', '.join(sorted(transform.refused))}\n"
-                "  To test them, enable them in the tool. With --features all, each refusal is a finding."
+                "  To test one, enable it in the tool. To refuse one that --features names is a finding."
             )
     return found
 

@@ -73,6 +73,10 @@ def result_of_exception(error: BaseException) -> Result:
     """For one that was caught in the frame that called the function."""
     if isinstance(error, MemoryError | RecursionError):
         return Result(Status.EXHAUSTED, reason="memory" if isinstance(error, MemoryError) else "stack")
+    return crash_of(error)
+
+
+def crash_of(error: BaseException) -> Result:
     theirs = error.__traceback__.tb_next if error.__traceback__ else None
     detail = "".join(traceback.format_exception(type(error), error, theirs))
     return Result(Status.CRASHED, reason=type(error).__name__, detail=detail[-MESSAGE_BYTES:])

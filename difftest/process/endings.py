@@ -29,9 +29,11 @@ _SIGNAL_NAMES = {-member.value: member.name for member in signal.Signals}
 
 
 def is_orderly(exit_status: int | None, message: str) -> bool:
-    """Whether a command that failed chose to, as it does when it refuses its input."""
+    """Whether a tool that failed chose to, as it does when it refuses its input. A function has no status."""
+    if _DIAGNOSTIC.search(message):
+        return exit_status in (None, 1)
     is_own = exit_status is not None and (0 < exit_status <= _LAST_OWN_STATUS or exit_status == 255)
-    return is_own and (not _LOST_CONTROL.search(message) or bool(_DIAGNOSTIC.search(message)))
+    return is_own and not _LOST_CONTROL.search(message)
 
 
 def stated_lack(message: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from difftest.ir.callables import Takes, result_of_exception
+from difftest.ir.callables import Takes, crash_of, result_of_exception
 from difftest.ir.language import language
 from difftest.model.errors import InputError, MalformedError, UnsupportedError
 from difftest.routes.case_files import load_case
@@ -26,6 +26,8 @@ def call(function: Function, argument: object, form: Form) -> object:
         returned = function(argument)
     except UnsupportedError:
         raise
+    except RecursionError as error:  # unlike an interpreter, a pass does not recurse because its program does
+        raise StepError(crash_of(error)) from error
     except (Exception, SystemExit) as error:
         raise StepError(result_of_exception(error)) from error
     if isinstance(returned, str | bytes):

@@ -9,8 +9,6 @@ from typing import Any
 
 from difftest.ir.callables import Interface, Takes, interface_of, name_of
 from difftest.ir.language import BINARY_SUFFIXES, flavor_named, language
-from difftest.lowerings.lowering import Lowered
-from difftest.model.cases import Case
 from difftest.model.errors import UsageError
 from difftest.model.limits import RUN_LIMITS, Limits
 from difftest.process.commands import PLACEHOLDER
@@ -18,7 +16,7 @@ from difftest.process.worker import shared_worker
 from difftest.routes.steps import StepError, ToolRun
 from difftest.routes.transforms.calling import ENTRY_POINT_GROUP, Function, argument_from, call
 from difftest.routes.transforms.forms import TEXT_SUFFIX, Form
-from difftest.routes.transforms.transform import Transform, checked_output, read_output
+from difftest.routes.transforms.transform import Transform
 
 _DRIVER = Path(__file__).with_name("function_driver.py")
 _BINARY_SUFFIX = {"wasm": ".wasm", "llvm": ".bc"}
@@ -41,7 +39,7 @@ class FunctionTransform(Transform):
         return unbound._in_form(form) if form else unbound.on(interface.ir)
 
     @property
-    def features(self) -> frozenset[str]:
+    def offered(self) -> frozenset[str]:
         return self.form.features if self.form else frozenset()
 
     def on(self, ir: str) -> "FunctionTransform":
@@ -50,18 +48,16 @@ class FunctionTransform(Transform):
         suffixes = TEXT_SUFFIX | (_BINARY_SUFFIX if self.interface.takes is Takes.BYTES else {})
         return self._in_form(Form(suffixes[ir]))
 
-    def apply(self, case: Case[Any], limits: Limits) -> Lowered[Any]:
+    def run(self, program: object, limits: Limits) -> ToolRun:
         assert self.form is not None
         started = time.monotonic()
         try:
-            output = self._call(case, self.form, limits)
+            output = self._call(program, self.form, limits)
         except StepError as error:
             error.run = replace(error.run or ToolRun(), seconds=time.monotonic() - started)
             raise
         run = ToolRun(seconds=time.monotonic() - started, suffix=self.form.suffix)
-        if isinstance(output, bytes):
-            return read_output(case, replace(run, output=output))
-        return checked_output(case, output, run)
+        return replace(run, output=output) if isinstance(output, bytes) else replace(run, program=output)
 
     def _in_form(self, form: Form) -> "FunctionTransform":
         if self.interface.ir not in ("", form.ir):
@@ -70,13 +66,13 @@ class FunctionTransform(Transform):
             raise UsageError(f"the transform {self.name} takes text, and {form.suffix} is binary")
         return replace(self, source=form.ir, target=form.ir, form=form)
 
-    def _call(self, case: Case[Any], form: Form, limits: Limits) -> object:
+    def _call(self, program: object, form: Form, limits: Limits) -> object:
         function = self.function
         if isinstance(function, str):
-            return _ask((function, form, form.dump(case.program)), limits)
+            return _ask((function, form, form.dump(program)), limits)
         if self.interface.takes is Takes.MODULE and not form.flavor:
-            return call(function, language(case.ir).copy(case.program), form)
-        return call(function, argument_from(form.dump(case.program), form.suffix, self.interface.takes), form)
+            return call(function, language(form.ir).copy(program), form)
+        return call(function, argument_from(form.dump(program), form.suffix, self.interface.takes), form)
 
 
 def names_a_function(text: str) -> bool:
@@ -107,7 +103,7 @@ def _interface_in_worker(name: str) -> Interface:
 
 
 def _ask(request: object, limits: Limits) -> Any:
-    answer = shared_worker(_DRIVER).ask(request, limits.engine_seconds)
+    answer = shared_worker(_DRIVER, Path.cwd()).ask(request, limits.engine_seconds)
     if answer.death:
         raise StepError(answer.death)
     (reply,) = answer.replies

@@ -1,20 +1,25 @@
 """What commands and functions share: each takes a program, and gives one that must mean the same."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from abc import abstractmethod
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self
 
+from difftest.generators.probes import Reception, Survey
 from difftest.ir.language import BINARY_SUFFIXES, IR_OF_SUFFIX, language
 from difftest.lowerings.lowering import Lowered
 from difftest.model.cases import Case
 from difftest.model.errors import InputError, TooLargeError, UnsupportedError
-from difftest.model.limits import MEBIBYTE
+from difftest.model.limits import MEBIBYTE, Limits
 from difftest.model.outcomes import Result, Status
+from difftest.process.endings import is_orderly, stated_lack
 from difftest.routes.case_files import load_case
 from difftest.routes.second_opinion import is_beyond_us
 from difftest.routes.steps import Step, StepError, ToolRun, invalid_output, same_meaning
 from difftest.routes.transforms.forms import TEXT_SUFFIX
 
 _OUTPUT_KEPT = MEBIBYTE
+_PROBE_LIMITS = Limits(engine_seconds=5.0)
 
 
 @dataclass(frozen=True)
@@ -22,27 +27,96 @@ class Transform(Step):
     text: str  # its whole identity: `parse_transform` makes it again from this
     source: str  # "" for a function that is yet to be told its IR
     target: str
+    # Features that are in neither set are looked into when it refuses a program that has them.
+    taken: frozenset[str] = field(default=frozenset(), kw_only=True)
+    refused: frozenset[str] = field(default=frozenset(), kw_only=True)
+
+    @abstractmethod
+    def run(self, program: object, limits: Limits) -> ToolRun:
+        """Raises StepError or UnsupportedError unless it ends well and leaves some output."""
 
     @property
     def name(self) -> str:
         return self.text
 
     @property
-    def refused(self) -> frozenset[str]:
-        """The features that a survey found it to lack."""
-        return frozenset()
+    def offered(self) -> frozenset[str]:
+        """The features that can be written in the form that it reads."""
+        return language(self.source).features
+
+    @property
+    def features(self) -> frozenset[str]:
+        return self.offered - self.refused
 
     def on(self, ir: str) -> "Transform":
         """For cases of an IR, unless it has one of its own."""
         return self
 
-    def surveyed(self) -> "Transform":
+    def surveyed(self) -> Self:
         """With what it refuses found out now, so that no worker has to."""
-        return self
+        refused = self._lacking(self.features)
+        return replace(self, taken=self.features - refused, refused=self.refused | refused)
 
-    def taking(self, features: frozenset[str]) -> "Transform":
+    def taking(self, features: frozenset[str]) -> Self:
         """Held to these features: to refuse one of them is a finding."""
-        return self
+        return replace(self, taken=self.taken | features, refused=self.refused - features)
+
+    def apply(self, case: Case[Any], limits: Limits) -> Lowered[Any]:
+        try:
+            run = self.run(case.program, limits)
+        except StepError as error:
+            if lack := _stated_lack(error):
+                raise UnsupportedError(f"{lack}, says {self.name}", error.result.detail) from error
+            if _is_refusal(error) and (lacking := self._lacking(language(case.ir).features_of(case.program))):
+                raise UnsupportedError(f"{min(lacking)} on {self.name}", error.result.detail) from error
+            raise
+        return _checked(case, run if run.program is not None else replace(run, program=_read(run)))
+
+    def _lacking(self, features: frozenset[str]) -> frozenset[str]:
+        unsettled = (features & self.offered) - self.taken
+        return features & self.refused or (unsettled and self._survey.refused(unsettled))
+
+    @cached_property
+    def _survey(self) -> Survey:
+        return Survey(self.source, self._receive)
+
+    def _receive(self, probe: Case[Any]) -> Reception:
+        try:
+            self.run(probe.program, _PROBE_LIMITS)
+        except UnsupportedError:
+            return Reception.REFUSED
+        except StepError as error:
+            return Reception.REFUSED if _is_refusal(error) or _stated_lack(error) else Reception.BROKE
+        return Reception.TAKEN
+
+
+def _is_refusal(error: StepError) -> bool:
+    exit_status = error.run.exit_status if error.run else None
+    return error.result.status is Status.CRASHED and is_orderly(exit_status, error.result.detail)
+
+
+def _stated_lack(error: StepError) -> str:
+    is_own_doing = error.result.status is Status.CRASHED and not error.result.reason.startswith("SIG")
+    return stated_lack(error.result.detail) if is_own_doing else ""
+
+
+def _read(run: ToolRun) -> object:
+    try:
+        return load_case(run.output, run.suffix).program
+    except TooLargeError as error:
+        raise UnsupportedError("output past the size limits", str(error)) from error
+    except InputError as error:
+        if run.output and is_beyond_us(run.output, run.suffix, error):
+            raise UnsupportedError("output that difftest cannot read", str(error)) from error
+        raise StepError(invalid_output(error), run) from error
+
+
+def _checked(case: Case[Any], run: ToolRun) -> Lowered[Any]:
+    before, after = (language(case.ir).exports(side) for side in (case.program, run.program))
+    if lost := [name for name, signature in before.items() if after.get(name) != signature]:
+        detail = f"the export {lost[0]!r} is gone, or has another type"
+        raise StepError(Result(Status.INVALID_OUTPUT, reason="an export changed", detail=detail), run)
+    return same_meaning(case, run.program, run)
 
 
 def output_file(run: ToolRun) -> dict[str, str]:
@@ -53,24 +127,3 @@ def output_file(run: ToolRun) -> dict[str, str]:
         ir = IR_OF_SUFFIX[run.suffix]
         return {f"output{TEXT_SUFFIX[ir]}": language(ir).format_program(run.program)[:_OUTPUT_KEPT]}
     return {"output.hex": run.output[: _OUTPUT_KEPT // 2].hex("\n", -32) + "\n"} if run.output else {}
-
-
-def read_output(case: Case[Any], run: ToolRun) -> Lowered[Any]:
-    try:
-        program = load_case(run.output, run.suffix).program
-    except TooLargeError as error:
-        raise UnsupportedError("output past the size limits", str(error)) from error
-    except InputError as error:
-        if run.output and is_beyond_us(run.output, run.suffix, error):
-            raise UnsupportedError("output that difftest cannot read", str(error)) from error
-        raise StepError(invalid_output(error), run) from error
-    return checked_output(case, program, run)
-
-
-def checked_output(case: Case[Any], program: object, run: ToolRun) -> Lowered[Any]:
-    run = replace(run, program=program)
-    before, after = (language(case.ir).exports(side) for side in (case.program, program))
-    if lost := [name for name, signature in before.items() if after.get(name) != signature]:
-        detail = f"the export {lost[0]!r} is gone, or has another type"
-        raise StepError(Result(Status.INVALID_OUTPUT, reason="an export changed", detail=detail), run)
-    return same_meaning(case, program, run)
