@@ -35,9 +35,13 @@ def probe_case(ir: str, probes: Iterable[str]) -> Case[Any]:
 
 
 class Survey:
-    """A feature is refused if all its probes are, while a plain program is taken. Answers are kept."""
+    """A feature is refused if all its probes are, while a plain program is taken. Answers are kept.
 
-    def __init__(self, ir: str, receive: Callable[[Case[Any]], Reception]) -> None:
+    With `in_part`, a feature is refused if any of its probes is.
+    """
+
+    def __init__(self, ir: str, receive: Callable[[Case[Any]], Reception], *, in_part: bool = False) -> None:
+        self._in_part = in_part
         self._ir = ir
         self._receive = receive
         self._is_refused: dict[str, bool] = {}
@@ -46,13 +50,14 @@ class Survey:
         probes = probes_of(self._ir).PROBES
         unknown = [name for name in probes if name in features and name not in self._is_refused]
         groups = [unknown] if unknown and self._takes_plain_programs else []
+        enough, most = (any, None) if self._in_part else (all, 1)
         while groups:
             group = groups.pop()
             if len(group) == 1:
-                self._is_refused[group[0]] = all(
+                self._is_refused[group[0]] = enough(
                     self._reception([probe]) is Reception.REFUSED for probe in probes[group[0]]
                 )
-            elif self._reception([probes[name][0] for name in group]) is Reception.TAKEN:
+            elif self._reception([it for name in group for it in probes[name][:most]]) is Reception.TAKEN:
                 self._is_refused |= dict.fromkeys(group, False)
             else:
                 groups += [group[len(group) // 2 :], group[: len(group) // 2]]

@@ -38,7 +38,8 @@ PROBES = {
         _function("i32 i64", "", "i64.atomic.store $NAME", "(memory $NAME 1 1 shared)")],
     "memory64": [
         _function("i64", "i32", "i32.load $NAME", "(memory $NAME i64 1)"),
-        _function("", "i64", "memory.size $NAME", "(memory $NAME i64 1)")],
+        _function("", "i64", "memory.size $NAME", "(memory $NAME i64 1)"),
+        _function("", "i64", "table.size $NAME", "(table $NAME i64 1 funcref)")],
     "multi_memory": ['(memory (export "NAME") 1) (memory (export "NAME_other") 1)'],
     "function_references": [
         _function("", "", "ref.func $NAME_callee call_ref $NAME", _CALLEE),

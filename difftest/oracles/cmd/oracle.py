@@ -12,7 +12,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from difftest.generators.probes.survey import Reception, Survey
+from difftest.generators.probes import Reception, Survey
 from difftest.ir.language import language
 from difftest.model.cases import Call, Case
 from difftest.model.errors import UnsupportedError, UsageError
@@ -179,18 +179,20 @@ class CommandOracle(Oracle):
     def _features(self) -> frozenset[str]:
         flavor = self._pipeline.flavor
         offered = (flavor.features if flavor else language(self.ir).features) - self._script_class.never
-        return offered - Survey(self.ir, self._receive).refused(offered)
+        return offered - Survey(self.ir, self._receive, in_part=True).refused(offered)
 
     def _receive(self, probe: Case[Any]) -> Reception:
         """To crash on the simplest use of a feature is to lack it. To get it wrong is a bug."""
         try:
             case = replace(probe, calls=tuple(self._calls_on(probe)))
-            failure = self._failure(self._script(case, self._expected(case, _PROBE_LIMITS)[0]), _PROBE_LIMITS)
+            script = self._script(case, self._expected(case, _PROBE_LIMITS)[0])
+            ending = self._run(script.text(script.checks))
         except UnsupportedError:
             return Reception.REFUSED
-        if failure is None:
+        if ending.passed:
             return Reception.TAKEN
-        return Reception.BROKE if failure[1].status is Status.MISMATCHED else Reception.REFUSED
+        is_wrong = self._is_verdict(ending) and not _LACKING.search(ending.message)
+        return Reception.BROKE if is_wrong and self._run(script.text(())).passed else Reception.REFUSED
 
     def _calls_on(self, probe: Case[Any]) -> list[Call]:
         """One of each function that the reference can finish, so that the feature is run as well as read."""

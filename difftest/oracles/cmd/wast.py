@@ -22,6 +22,7 @@ from difftest.oracles.cmd.wast_hosts import HOST, ITEMS, LOG, LOG_END, Host
 from difftest.oracles.wasm_requests import provider_of
 
 LINKING, _GLOBALS, _TRAP_WORDS = "register", "get", "trap messages"
+_SEVERAL_RESULTS = "calls of several results that state none"
 _CASE = "case"
 _WORDS_A_STEP = 16  # of those that a step changes in one memory; the digests at the end cover the others
 _MOST_PAGES, _MOST_OPEN_WORDS = 16, 64  # to digest in one memory, and to blank in one page for that
@@ -72,6 +73,9 @@ _PROBES = _VALUE_FORMS | {
     + wast_hosts.view_module("$view", _CASE, "m", wasm.Memory(1))
     + '(invoke $case "f")\n(assert_return (invoke $view "digest" (i32.const 0)) (i64.const 7))\n',
     _GLOBALS: '(module (global (export "g") i32 (i32.const 7)))\n(assert_return (get "g") (i32.const 7))\n',
+    _SEVERAL_RESULTS: """(module (func (export "f") (result i32 i64) unreachable))
+(assert_trap (invoke "f") "")
+""",
     _TRAP_WORDS: "".join(
         f'(module (memory 0) (table 2 funcref) (elem (i32.const 0) $f) (func $f (export "f") {code}))\n'
         f'(assert_trap (invoke "f") "{TRAP_MESSAGES[trap][0]}")\n'
@@ -186,12 +190,14 @@ class WastScript(Script):
         if args is None:
             raise UnsupportedError("an argument that the command cannot read")
         invoke = f"(invoke{self._instance} {format_string(call.function)}{args})"
+        has_values = checks_values and result.status is Status.RETURNED
+        if has_values and (values := self._values(result.values, type_.results)) is not None:
+            return f"(assert_return {invoke}{values})"
+        if len(type_.results) > 1 and _SEVERAL_RESULTS not in self.abilities:
+            raise UnsupportedError("a check that the command cannot read")
         if result.status is Status.TRAPPED:
             return f"(assert_trap {invoke} {self._trap_words(result)})"
-        if result.status is Status.THREW:
-            return f"(assert_exception {invoke})"
-        values = self._values(result.values, type_.results) if checks_values else None
-        return invoke if values is None else f"(assert_return {invoke}{values})"
+        return f"(assert_exception {invoke})" if result.status is Status.THREW else invoke
 
     def _values(self, values: Sequence[Value], types: Sequence[ValType]) -> str | None:
         """None if the format or the command has no way to say one of them."""

@@ -242,6 +242,8 @@ class _Printer:
             return [self.type(RefType(args[0], op.name.endswith("nullable")))]
         if op.immediates == (Imm.TYPE, Imm.TABLE):
             return [self.sole_or_id(Imm.TABLE, args[1]), self.type_use(args[0])]
+        if op.immediates == (Imm.TABLE,):  # older readers, such as wabt's, need the table's name here
+            return [self.id(Imm.TABLE, args[0])]
         words = list(map(self.immediate, op.immediates, args))
         return words[::-1] if op.name in ("memory.init", "table.init") else words
 
