@@ -52,6 +52,8 @@ PROBES = {
     "f128": [_function("f128", f"%c = arith.constant 1.5 : f128; %r = {it} %a, %c : f128") for it in _FLOAT],
     "mixed-vectors": [_function(_LANES, f"%r = arith.extsi %a : {_LANES} to vector<2xi64>", "vector<2xi64>"),
                       _function(_LANES, f"%r = arith.cmpi eq, %a, %a : {_LANES}", "vector<2xi1>")],
+    "remf": _binary("f64", "arith.remf"),
+    "index-castui": [_function("i32", "%r = arith.index_castui %a : i32 to index", "index")],
     "trunc-flags": [_function("i64", "%r = arith.trunci %a overflow<nsw> : i64 to i32", "i32")],
     "exact-flags": _binary("i32", "arith.shrui", "arith.divsi", flags="exact"),
     "unsigned-loops": [_loop("unsigned")],

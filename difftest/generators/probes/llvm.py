@@ -104,6 +104,7 @@ PROBES = {
     "cast_fast_math": [_cast("fpext nnan", "float", "double"), _cast("fptrunc nnan", "double", "float")],
     "range_attributes": ["define range(i32 0, 9) i32 @NAME() {\nret i32 1\n}"],
     "compare_intrinsics": _on_pairs("i8", "scmp.i8.i32", "ucmp.i8.i32"),
+    "search_intrinsics": [_call("llvm.experimental.cttz.elts.i32.v2i1", _MASK, "i32", "i1 false")],
     "newer_float_intrinsics": _on_pairs("double", "minimumnum.f64", "maximumnum.f64", of="double"),
     "newer_atomics": [_function("ptr", "i32", f"atomicrmw {it} ptr %a, i32 1 seq_cst")
                       for it in ("usub_sat", "usub_cond")],

@@ -27,6 +27,8 @@ _DESCRIPTIONS = {
     "exact-flags":    "exact on arith operations",
     "fast-math":      "fast-math flags",
     "unsigned-loops": "scf.for unsigned",
+    "remf":           "arith.remf",
+    "index-castui":   "arith.index_castui",
     "indirect-calls": "func.constant and func.call_indirect",
     "host-calls":     "declarations of difftest_host_* functions",
     "libc":           "other function declarations",
@@ -38,6 +40,11 @@ HOST_PREFIX = "difftest_host_"
 
 _OF_DIALECT = {"builtin": None, "func": None, "arith": None} | {
     name: name for name in ("cf", "scf", "math", "memref", "vector", "ub", "llvm")
+}
+FEATURE_OF_OPERATION = {
+    "arith.remf": "remf",
+    "arith.index_castui": "index-castui",
+    **dict.fromkeys(("func.constant", "func.call_indirect"), "indirect-calls"),
 }
 _OF_FLAG = {
     "nsw": "overflow-flags",
@@ -78,8 +85,7 @@ def _of_operation(operation: Operation) -> set[str | None]:
         )
     if definition.dialect == "arith" and _mixes_vectors(operation):
         found.add("mixed-vectors")
-    if definition.name in ("func.constant", "func.call_indirect"):
-        found.add("indirect-calls")
+    found.add(FEATURE_OF_OPERATION.get(definition.name))
     if definition.name in ("func.func", "llvm.func") and not operation.regions[0].blocks:
         found.add("host-calls" if operation["sym_name"].startswith(HOST_PREFIX) else "libc")
     return found

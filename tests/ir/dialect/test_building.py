@@ -119,6 +119,7 @@ def test_features_follow_types():
         ("arith.trunci %n overflow<nsw> : i8 to i1", {"trunc-flags"}),
         ("arith.cmpi eq, %v, %v : vector<2xi8>", {"mixed-vectors"}),
         ("arith.extui %v : vector<2xi8> to vector<2xi16>", {"mixed-vectors"}),
+        ("arith.index_castui %n : i8 to index", {"index", "index-castui"}),
         ("arith.select %c, %v, %v : vector<2xi8>", set()),
     ],
 )
