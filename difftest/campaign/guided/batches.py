@@ -31,6 +31,9 @@ class Step:
     index: int
     data: bytes | None = None  # an input to replay; without one, the search chooses
 
+    def __str__(self) -> str:
+        return f"guided case {self.index}" + (f", input {self.data.hex()}" if self.data else "")
+
 
 @dataclass(frozen=True)
 class Batch:
@@ -77,13 +80,13 @@ def try_batch(batch: Batch) -> GuidedReport:
                 report.add(reply)
                 del steps[0]
             else:
-                steps[0] = Step(steps[0].index, reply)
+                steps[0] = reply
         if not answer.death or not steps:
             break
         if steps[0].index == retried:
             report.tally.cases += 1
             cause = f"{answer.death.reason}\n{answer.death.detail}".strip()
-            report.tally.count_fault(f"guided case {steps.pop(0).index}\n{cause}")
+            report.tally.count_fault(f"{steps.pop(0)}\n{cause}")
         else:
             retried = steps[0].index
     report.replayed = [step.data for step in batch.steps[: report.tally.cases] if step.data is not None]

@@ -19,10 +19,11 @@ from difftest.generators.choices import Choices
 _SEED_BITS = 64
 _SEED_MASK = (1 << _SEED_BITS) - 1
 _SEED, _PAIR = struct.Struct("<Q"), struct.Struct("<QQ")
-_MOST_PAIRS = 64
+_MOST_PAIRS = 128
 MOST_BYTES = _SEED.size + _MOST_PAIRS * _PAIR.size
+_CHOICES_MODULE = vars(sys.modules[Choices.__module__])
 
-Site: TypeAlias = tuple[str, int]  # a function, and a line within it
+Site: TypeAlias = tuple[str, int, bool]  # a function, a line within it, and whether it calls or only draws
 
 
 @dataclass(frozen=True)
@@ -55,42 +56,36 @@ class TreeChoices(Choices):
         self._calls: dict[FrameType, tuple[int, dict[int, int]]] = {sys._getframe(1): (recipe.root, {})}
 
     def below(self, bound: int) -> int:
-        seed = self._seed_of_draw(sys._getframe(1))
+        frame = sys._getframe(1)
+        # A draw belongs to the line that asks for it, whichever methods of `Choices` lie between.
+        while frame.f_globals is _CHOICES_MODULE and frame.f_back:
+            frame = frame.f_back
+        if frame not in self._calls:
+            self._enter(frame)
+        seed = self._next_seed(frame, False)
         return seed * bound >> _SEED_BITS if bound <= 1 << 32 else Random(seed).randrange(bound)
 
     def close(self) -> None:
         """Lets go of the generator's frames."""
         self._calls.clear()
 
-    def _seed_of_draw(self, frame: FrameType | None) -> int:
-        # A draw belongs to the line that asks for it, whichever methods of `Choices` lie between.
-        while frame and frame.f_globals is _CHOICES_MODULE:
-            frame = frame.f_back
+    def _enter(self, frame: FrameType) -> None:
+        """Gives a seed to a call that draws for the first time, and to those of its callers that lack one."""
         new_calls = []
-        while frame and frame not in self._calls:
+        while frame not in self._calls:
+            assert frame.f_back, "a draw outside the function that made the choices"
             new_calls.append(frame)
             frame = frame.f_back
-        assert frame, "a draw outside the function that made the choices"
         for callee in reversed(new_calls):
-            self._calls[callee] = self._next_seed(frame), {}
+            self._calls[callee] = self._next_seed(frame, True), {}
             frame = callee
-        return self._next_seed(frame)
 
-    def _next_seed(self, caller: FrameType) -> int:
+    def _next_seed(self, caller: FrameType, is_call: bool) -> int:
         callers_seed, counts = self._calls[caller]
         code = caller.f_code
         line = caller.f_lineno - code.co_firstlineno
         count = counts[line] = counts.get(line, 0) + 1
-        seed = _mixed(callers_seed + (line << 32 | count))
-        self.seeds.setdefault((code.co_qualname, line), []).append(seed)
+        # The same in every process. The count is first, where it gets mixed most.
+        seed = hash((count, line, callers_seed)) & _SEED_MASK
+        self.seeds.setdefault((code.co_qualname, line, is_call), []).append(seed)
         return self._replacements.get(seed, seed)
-
-
-_CHOICES_MODULE = vars(sys.modules[Choices.__module__])
-
-
-def _mixed(number: int) -> int:
-    """SplitMix64's finaliser."""
-    number = (number ^ number >> 30) * 0xBF58476D1CE4E5B9 & _SEED_MASK
-    number = (number ^ number >> 27) * 0x94D049BB133111EB & _SEED_MASK
-    return number ^ number >> 31

@@ -57,6 +57,10 @@ class LibFuzzer:
         self._answers.put((data, counters))
         self.turn = self._turns.get()
 
+    def skip(self) -> Turn:
+        self.answer(self.turn.parent)
+        return self.turn
+
     def _ask(self, turn: Turn) -> bytes:
         self._turns.put(turn)
         data, self._reached = self._answers.get()

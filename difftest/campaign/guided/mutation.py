@@ -1,11 +1,13 @@
-"""Changes to an input, each of which redraws or replaces one part of its case."""
+"""Changes to an input: parts of its case are drawn anew, or taken from another case."""
 
 from dataclasses import dataclass
 from random import Random
 
 from difftest.campaign.guided.draws import Recipe, Site, new_seed
 
-_COPY_SHARE = 0.15  # of mutations, those that repeat another part of the same case
+_CHANGE_COUNTS = (2, 3, 4, 8)  # about half of all changes leave the case as it was
+_CALL_WEIGHT = 3  # of a whole part, against a single draw
+_COPY_SHARE = 0.15  # of mutations, those that repeat other parts of the same case
 
 
 @dataclass(frozen=True)
@@ -24,14 +26,13 @@ class Anatomy:
 
 
 def mutate(parent: Anatomy, mate: Anatomy | None, random: Random) -> Recipe:
-    """It picks a line of the generator first, or the lines that draw most often would get every change."""
-    site = random.choice(list(parent.seeds))
+    """It picks lines of the generator first, or the lines that draw most often would get every change."""
+    sites = list(parent.seeds)
+    weights = [_CALL_WEIGHT if is_call else 1 for _, _, is_call in sites]
     donor = mate or (parent if random.random() < _COPY_SHARE else None)
-    inherited: dict[int, int] = {}
-    if donor and site in donor.seeds:
-        inherited, theirs = donor.recipe.replacements, random.choice(donor.seeds[site])
-        seed = inherited.get(theirs, theirs)
-    else:
-        seed = new_seed(random)
-    change = {random.choice(parent.seeds[site]): seed}
-    return Recipe(parent.recipe.root, inherited | parent.recipe.replacements | change)
+    inherited = donor.recipe.replacements if donor else {}
+    changes = {}
+    for site in random.choices(sites, weights, k=random.choice(_CHANGE_COUNTS)):
+        seed = random.choice(donor.seeds[site]) if donor and site in donor.seeds else new_seed(random)
+        changes[random.choice(parent.seeds[site])] = inherited.get(seed, seed)
+    return Recipe(parent.recipe.root, inherited | parent.recipe.replacements | changes)

@@ -2,17 +2,16 @@
 
 import contextlib
 import traceback
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from random import Random
 
 from difftest.campaign.guided import probes
-from difftest.campaign.guided.batches import Batch, GuidedReport, Kept
-from difftest.campaign.guided.draws import MOST_BYTES, Recipe, TreeChoices, new_seed
-from difftest.campaign.guided.libfuzzer import LibFuzzer
+from difftest.campaign.guided.batches import Batch, GuidedReport, Kept, Step
+from difftest.campaign.guided.draws import Recipe, TreeChoices, new_seed
 from difftest.campaign.guided.mutation import Anatomy, mutate
+from difftest.campaign.guided.parents import Parents
 from difftest.campaign.plan import Job, plan_of
 from difftest.campaign.steering import Avoidance
 from difftest.campaign.tasks import try_job
@@ -22,11 +21,10 @@ from difftest.process.worker import cpu_seconds_used
 
 # Small ones too: a mutation changes one part of a case, and pays for running all the others again.
 _MOST_SIZES = (12, 32, 80, DEFAULT_SIZE)
-_MOST_CHANGES = 6  # to get a case that differs from its parent's
+_ATTEMPTS = 3  # to get a case that differs from its parent's
 _PARENTS_REMEMBERED = 256
-_SLOW = 4  # times the mean: a parent that takes longer loses turns in proportion
-_NAMED_PER_OWN = 3  # inputs kept for the named packages' branches, for each one kept only for ours
-_LEAST_SHARE, _MEMORY = 0.15, 0.99
+_LEAST_SHARE = 0.15  # of the cases, for fresh ones and for mutants alike
+_MEMORY = 0.99  # the weight in a payoff of each earlier case, against the next
 
 
 @dataclass(frozen=True)
@@ -39,7 +37,8 @@ class _Planned:
 class _Payoff:
     """Inputs kept per second, lately, by one way of making them."""
 
-    def __init__(self) -> None:
+    def __init__(self, hope: float) -> None:
+        self._hope = hope  # what counts once nothing is kept any more
         self._kept, self._seconds = 0.0, 0.0
 
     def add(self, is_kept: bool, seconds: float) -> None:
@@ -48,39 +47,37 @@ class _Payoff:
 
     @property
     def rate(self) -> float:
-        return (self._kept + 1) / (self._seconds + 1)
+        return (self._kept + self._hope) / (self._seconds + 1)
 
 
 class Search:
     def __init__(self, first: Batch) -> None:
         self._settings, self._packages = first.settings, first.packages
         self._random = Random(f"{first.settings.seed} {first.steps[0].index}")
-        self._fuzzer = LibFuzzer(new_seed(self._random), MOST_BYTES)
+        self._parents = Parents(new_seed(self._random))
         self._avoidances: Sequence[Avoidance] = ()
-        self._kept: dict[bytes, Kept] = {}
-        self._kept_for_named: Counter[bool] = Counter()
-        self._claimed: set[int] = set()  # the branches of the kept inputs
         self._reported: probes.Branches = {}
-        self._fresh, self._mutated = _Payoff(), _Payoff()
+        self._fresh, self._mutated = _Payoff(hope=1), _Payoff(hope=2)
         self._cases, self._cpu_seconds = 0, 0.0
-        self._parent = lru_cache(_PARENTS_REMEMBERED)(self._study)
+        self._studied = lru_cache(_PARENTS_REMEMBERED)(self._study)
 
-    def run(self, batch: Batch) -> Iterator[bytes | GuidedReport]:
-        """For each step its input, in case this process dies of it, and then its report."""
+    def run(self, batch: Batch) -> Iterator[Step | GuidedReport]:
+        """Each step with its input, in case this process dies of it, and then its report."""
         self._avoidances = batch.avoidances
         for kept in batch.kept:
-            if kept.data not in self._kept:
-                self._keep(kept, kept.branches)
+            if kept.data not in self._parents:
+                self._parents.keep(kept, kept.branches)
         for step in batch.steps_in_time():
             report = GuidedReport()
             report.tally.cases = 1
             try:
                 with report.tally.timing("generating"):
                     planned, payoff = self._choose(step.data)
-                yield bytes(planned.anatomy.recipe)
+                step = Step(step.index, bytes(planned.anatomy.recipe))
+                yield step
                 self._try(planned, payoff, step.index, report)
             except Exception:  # as in a blind campaign
-                report.tally.count_fault(f"guided case {step.index}\n{traceback.format_exc()}")
+                report.tally.count_fault(f"{step}\n{traceback.format_exc()}")
             before, self._cpu_seconds = self._cpu_seconds, cpu_seconds_used()
             report.tally.cpu_seconds = self._cpu_seconds - before
             self._cases += 1
@@ -95,13 +92,13 @@ class Search:
         return self._plan(Recipe(new_seed(self._random))), self._fresh
 
     def _mutant(self) -> _Planned | None:
-        turn = self._fuzzer.turn
-        random, kept = Random(turn.seed), self._kept.get(turn.parent)
-        if kept is None or random.random() * kept.seconds * self._cases > _SLOW * self._cpu_seconds:
+        turn = self._parents.next_turn(self._cpu_seconds / max(self._cases, 1))
+        if turn is None:
             return None
-        anatomy, digest = self._parent(turn.parent)
-        mate = self._parent(turn.mate)[0] if turn.mate in self._kept else None
-        for _ in range(_MOST_CHANGES):
+        random = Random(turn.seed)
+        anatomy, digest = self._studied(turn.parent)
+        mate = self._studied(turn.mate)[0] if turn.mate in self._parents else None
+        for _ in range(_ATTEMPTS):
             # Through its bytes, which have room for only so many changes.
             planned = self._plan(Recipe.from_bytes(bytes(mutate(anatomy, mate, random))))
             if planned.digest != digest:
@@ -127,25 +124,14 @@ class Search:
             report.branches[name] = numbers - self._reported.setdefault(name, set())
             self._reported[name] |= numbers
         reached = frozenset().union(*branches.values())
-        new = reached - self._claimed
+        new = reached - self._parents.claimed
         is_for_named = any(not new.isdisjoint(branches[name]) for name in self._packages)
         data = bytes(planned.anatomy.recipe)
         # The mutants of a case that diverges would mostly show its bug again.
-        if new and not report.findings and (is_for_named or self._has_room_for_ours()):
+        if new and not report.findings and (is_for_named or self._parents.has_room_for_ours()):
             report.kept.append(Kept(data, new, is_for_named, seconds))
-            self._keep(report.kept[0], reached)
+            self._parents.keep(report.kept[0], reached)
         else:
-            self._fuzzer.answer(data, reached - new)
+            self._parents.note(data, reached)
         if payoff:
             payoff.add(bool(report.kept), seconds)
-
-    def _has_room_for_ours(self) -> bool:
-        """Our interpreters have thousands of branches, which must not drown those of a named package."""
-        counts = self._kept_for_named
-        return not counts[True] or counts[False] * _NAMED_PER_OWN < counts[True]
-
-    def _keep(self, kept: Kept, reached: frozenset[int]) -> None:
-        self._kept[kept.data] = kept
-        self._kept_for_named[kept.is_for_named] += 1
-        self._claimed |= reached
-        self._fuzzer.answer(kept.data, reached)
