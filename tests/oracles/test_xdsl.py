@@ -67,7 +67,7 @@ def test_a_plain_case_agrees_under_every_setting(spec):
     [
         ("none", "arith.divf %a, %a : f32", Agreement.INCONCLUSIVE),
         ("cse", "arith.remf %a, %a : f32", Agreement.INCONCLUSIVE),
-        ("cse", "arith.trunci %i overflow<nsw> : i16 to i8", Agreement.AGREE),
+        ("cse", "arith.trunci %i overflow<nsw> : i16 to i8", Agreement.INCONCLUSIVE),
     ],
 )
 def test_what_either_side_lacks_is_no_finding(passes, operation, agreement):

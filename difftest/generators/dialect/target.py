@@ -5,6 +5,7 @@ from functools import lru_cache, partial
 from difftest.generators.profile import Profile
 from difftest.generators.ssa.sketch import Form
 from difftest.generators.ssa.target import Ability, Target, Theme
+from difftest.ir.dialect.features import FEATURE_OF_OPERATION
 from difftest.model.values import Shape
 
 # fmt: off
@@ -54,8 +55,8 @@ _FEATURES_OF_DIALECT = {
 }
 # Each theme's weight, and the operations that it is rich in.
 _THEMES = {
-    Theme.PROBES: (8, ("arith.select",)),
-    Theme.LITERALS: (6, ("arith.constant",)),
+    Theme.PROBES: (8, ()),
+    Theme.LITERALS: (8, ("arith.constant",)),
     Theme.REPEATS: (3, ("arith.addi",)),
     Theme.BRANCHES: (4, ("scf.if", "cf.cond_br")),
     Theme.LOOPS: (5, ("scf.for",)),
@@ -77,7 +78,8 @@ _FLAGS = (
 def allows(profile: Profile, *mnemonics: str) -> bool:
     dialects = (mnemonic.partition(".")[0] for mnemonic in mnemonics)
     features = (feature for dialect in dialects for feature in _FEATURES_OF_DIALECT.get(dialect, (dialect,)))
-    return profile.features.issuperset(features) and profile.avoid.isdisjoint(mnemonics)
+    own = filter(None, map(FEATURE_OF_OPERATION.get, mnemonics))
+    return profile.features.issuperset((*features, *own)) and profile.avoid.isdisjoint(mnemonics)
 
 
 def allows_branches(profile: Profile) -> bool:
@@ -110,6 +112,7 @@ def target_for(profile: Profile) -> Target:
     }
     return Target(
         operators=frozenset(operators),
+        favoured=frozenset(name for name in operators if MNEMONICS[name] in profile.favour),
         abilities=frozenset(ability for ability, holds in abilities.items() if holds),
         forms=frozenset(Form if allows_branches(profile) else forms if Form.CHOICE in forms else ()),
         float_widths=tuple(width for width, name in _FLOAT_FEATURES.items() if features >= {name, "floats"}),
@@ -121,8 +124,8 @@ def target_for(profile: Profile) -> Target:
             theme: weight * (_FAVOUR if profile.favour.intersection(mnemonics) else 1)
             for theme, (weight, mnemonics) in _THEMES.items()
         },
-        movable_share=0.35,
-        for_weight=20,
+        movable_share=0.45,
+        for_weight=60 if "scf.for" in profile.favour else 20,
     )
 
 

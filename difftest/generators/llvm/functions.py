@@ -13,6 +13,7 @@ from difftest.ir import llvm
 from difftest.ir.numerics.integers import signed, wrap
 from difftest.model.cases import Call
 
+_TRIPLE = "x86_64-unknown-linux-gnu"
 _VARIADIC_TYPES = (llvm.I32, llvm.I64, llvm.DOUBLE, llvm.PTR)
 _VA_LIST = llvm.StructType((llvm.I32, llvm.I32, llvm.PTR, llvm.PTR))
 _EXTENDED_TYPES = (llvm.I1, llvm.I8, llvm.I16)
@@ -20,6 +21,7 @@ _EXTENDED_TYPES = (llvm.I1, llvm.I8, llvm.I16)
 
 def render(program: Sketch, calls: Sequence[Call], choices: Choices, profile: Profile) -> llvm.Module:
     module, style = llvm.Module(), Style(choices, profile)
+    module.triple = _TRIPLE if choices.chance(0.85) else ""  # with none, `opt` has no costs to vectorise by
     variables = {array: add_variable(module, array, style) for array in program.globals}
     for function in program.functions:
         rendered = _declare(module, function, style)

@@ -91,6 +91,7 @@ def target_for(profile: Profile) -> Target:
             for name, (mnemonic, needed) in needs.items()
             if features.issuperset(needed) and mnemonic not in profile.avoid
         ),
+        favoured=frozenset(name for name, (mnemonic, _) in needs.items() if mnemonic in profile.favour),
         abilities=frozenset(abilities),
         forms=frozenset(Form),
         float_widths=tuple(width for width, name in _FLOAT_FEATURES.items() if features >= {name, "floats"}),

@@ -108,6 +108,7 @@ def division_by(writer: Writer, divisor: Value) -> Value | None:
     names = [name for name in sorted(DIVISIONS) if writer.swarm.supports(name, divisor.shape, divisor.shape)]
     if not names:
         return None
+    names += [name for name in names if name in writer.swarm.target.favoured]
     return writer.apply(writer.choices.pick(names), [writer.operand_or_literal(divisor.shape), divisor])
 
 
@@ -139,12 +140,13 @@ def near_miss(writer: Writer, size: int, fill: Filler) -> None:
 def dead_branch(writer: Writer, size: int, fill: Filler) -> None:
     """Code that would be undefined if it ran, which a compiler must survive."""
     choices, shape = writer.choices, writer.integer_shape()
+    literal_share, writer.literal_share = writer.literal_share, 0
     never: Value = Constant(BOOL, 0)
     if not choices.chance(0.2):
         never = writer.compare(writer.operand(shape), Constant(shape, choices.bits(shape.bits)), "eq")
 
     def arm() -> None:
-        writer.is_dead = True
+        writer.is_dead, writer.literal_share = True, 0.6
         kind, shifts = choices.below(4), [name for name in sorted(SHIFTS) if writer.swarm.offers(name)]
         if kind < 2:
             division_by(writer, writer.number(shape, choices.pick((0, 0, -1))))
@@ -155,6 +157,7 @@ def dead_branch(writer: Writer, size: int, fill: Filler) -> None:
             operate(writer, writer.literal(writer.shape()))
 
     _offer_choice(writer, never, [arm, _nothing])
+    writer.literal_share = literal_share
 
 
 def graph(writer: Writer, size: int, fill: Filler) -> None:

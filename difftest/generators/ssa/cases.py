@@ -25,6 +25,7 @@ _PIECES: dict[Theme, tuple[Callable[[Writer], None], float]] = {
 }
 _NEEDED_FORMS = {Theme.BRANCHES: Form.CHOICE, Theme.LOOPS: Form.FOR}
 _BUNDLED = frozenset((Theme.PROBES, Theme.LITERALS, Theme.REPEATS))
+_FEWEST_INSTRUCTIONS = 18  # whatever the share
 _BUNDLE_SIZES = (1, 2, 4, 6, 8, 8)
 
 
@@ -70,7 +71,7 @@ def draw_case(choices: Choices, target: Target, size: int) -> tuple[Sketch, tupl
         draft.program(max(size, 4))
     else:
         write, share = _PIECES[theme]
-        draft.pieces(max(int(size * share), 1), write)
+        draft.pieces(max(int(size * share), min(size * 3 // 4, _FEWEST_INSTRUCTIONS), 1), write)
     arguments = draw_calls(draft.exports)
     if theme in _BUNDLED and draft.swarm.can(Ability.SEVERAL_RESULTS):
         arguments = _bundled(choices, arguments)

@@ -69,6 +69,9 @@ def _uniform(arity: int) -> Callable[[Writer, Operator, Value], Value | None]:
             return None
         if operator.name in SHIFTS and not writer.choices.chance(0.2):
             return writer.apply(operator.name, [seed, _count(writer, seed.shape)])
+        if operator.name in ("fdiv", "frem") and writer.choices.chance(0.25):  # defined, unlike on integers
+            zero = writer.choices.below(2) << seed.shape.lane_bits - 1
+            return writer.apply(operator.name, [seed, writer.number(seed.shape, zero)])
         return writer.apply(operator.name, _companions(writer, seed, arity))
 
     return build

@@ -68,19 +68,21 @@ def probe(writer: Writer) -> None:
 
 
 def literal_probe(writer: Writer) -> None:
-    """For the folders: one or two operators on literals, or code that must not be folded as it never runs."""
+    """For the folders: operators on literals, or code that must not be folded since it never runs."""
     choices = writer.choices
     writer.literal_share = choices.pick((1, 1, 1, 0.6))
-    kind = choices.below(20)
-    if kind == 19 and Form.CHOICE in writer.swarm.target.forms:
-        writer.literal_share = 0
-        branches.dead_branch(writer, 0, draw_filler(choices, writer.swarm))
-    elif kind >= 17:
+    kind = choices.below(10)
+    if kind < 6:
+        writer.extremes = {}
+        del writer.shapes[1:]
+        for _ in range(choices.between(3, 8)):
+            operate(writer, evenly=choices.chance(0.3))
+    elif kind < 7:
+        operate(writer, operate(writer, evenly=choices.chance(0.5)))
+    elif kind < 8 or Form.CHOICE not in writer.swarm.target.forms:
         idiom(writer)
     else:
-        value = operate(writer, evenly=choices.chance(0.5))
-        if kind >= 13:
-            operate(writer, value)
+        branches.dead_branch(writer, 0, draw_filler(choices, writer.swarm))
     finish(writer)
 
 
@@ -152,7 +154,7 @@ def kernel(writer: Writer) -> None:
         loops.loop(writer, size, fill, plain=choices.chance(0.5))
 
     kind, most = choices.below(10), 6 if writer.swarm.has_long_loops else 3
-    if choices.chance(writer.swarm.target.movable_share * 0.7):
+    if choices.chance(writer.swarm.target.movable_share / 2):
         nests.perfect_nest(writer)
     else:
         loops.loop(writer, choices.between(1, most), inner if kind == 9 else fill, plain=kind < 5)

@@ -150,6 +150,8 @@ class _Loop:
         writer.counters.append(counter)
         writer.repeats *= self._most
         movable = writer.swarm.target.movable_share
+        if not isinstance(self._count, Constant) and choices.chance(movable):
+            division_by(writer, self._count)  # defined only because no trip is made when it is 0
         if choices.chance(movable):
             # Its one use is a step of affine arithmetic, which can move into the bounds.
             name = choices.pick(("mul", "add", "mul", "sub", "shl"))
@@ -158,8 +160,6 @@ class _Loop:
             writer.counters[-1] = writer.apply(name, scaled[:: choices.pick((1, 1, -1))])
         else:
             writer.offer(counter, needs_use=choices.chance(0.5))
-        if choices.chance(movable / 2 if self._plain else movable):
-            division_by(writer, self._count)  # defined only because no trip is made when it is 0
         following = (self._plain_trip if self._plain else self._any_trip)(counter, carried)
         writer.repeats //= self._most
         writer.counters.pop()

@@ -14,6 +14,7 @@ _USUAL_FLOATS = (32, 64)
 _RARE_FLOAT_SHARES = {16: 0.12, 128: 0.06}
 _REGISTER_BITS = (128, 128, 256, 64, 512)
 _SIZE_FOR_LONG_LOOPS = 60  # they come with long arrays
+_FAVOUR = 4
 _MOST_LANES = 32
 _MOST_VECTOR_BITS = 1024
 
@@ -27,7 +28,8 @@ class Swarm:
         self.can = target.abilities.__contains__
         self._unusual_widths = self._draw_unusual_widths()
         self.integer_widths = (*MACHINE_WIDTHS, *self._unusual_widths)
-        self.float_widths = self._draw_float_widths() if choices.chance(0.35) else ()
+        wants_floats = any(OPERATORS[name].kind is Kind.FLOAT for name in target.favoured & OPERATORS.keys())
+        self.float_widths = self._draw_float_widths() if choices.chance(0.6 if wants_floats else 0.35) else ()
         self._float_share = choices.pick((0.3, 0.6, 0.9)) if self.float_widths else 0
         has_vectors = self.can(Ability.VECTORS) and choices.chance(0.4)
         self._vector_share = choices.pick((0.4, 0.7, 1.0)) if has_vectors else 0
@@ -37,7 +39,9 @@ class Swarm:
         self.stray_poison = choices.chance(target.stray_poison)
         self._has_special_floats = choices.chance(target.special_floats)
         groups = {group for group, share in GROUP_SHARES.items() if choices.chance(share / 100)}
-        self._left_out = {name for name, row in OPERATORS.items() if row.group not in groups}
+        self._left_out = {
+            name for name, row in OPERATORS.items() if row.group not in groups
+        } - target.favoured
         self._menus: dict[tuple[Kind, bool, bool], list[Operator]] = {}
         self._favourites = self._draw_favourites()
         self.idioms = self._draw_idioms()
@@ -73,7 +77,12 @@ class Swarm:
 
     def _draw_favourites(self) -> list[Operator]:
         share = self._choices.pick((1.0, 0.6, 0.35))
-        return [row for row in OPERATORS.values() if self.offers(row.name) and self._choices.chance(share)]
+        return [
+            row
+            for row in OPERATORS.values()
+            if self.offers(row.name)
+            for _ in range(_FAVOUR if row.name in self.target.favoured else self._choices.chance(share))
+        ]
 
     def _draw_idioms(self) -> list[Idiom]:
         idioms = [idiom for idiom in all_idioms() if self.float_widths or not idiom.has_floats]

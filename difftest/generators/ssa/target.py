@@ -39,6 +39,7 @@ class Target:
     """Loop counters and guards use the most basic operators even if `operators` leaves them out."""
 
     operators: frozenset[str]  # those of the table, and the memory operations
+    favoured: frozenset[str]  # of those, the ones to draw more often
     abilities: frozenset[Ability]
     forms: frozenset[Form]
     float_widths: tuple[int, ...]

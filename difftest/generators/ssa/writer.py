@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import TypeVar
 
 from difftest.generators.choices import Choices
+from difftest.generators.ssa.extremes import extreme_value
 from difftest.generators.ssa.operators import (
     DIVISIONS,
     INTEGER_PREDICATES,
@@ -39,6 +40,7 @@ from difftest.ir.numerics import lanes
 from difftest.model.values import Kind, Shape
 
 V = TypeVar("V", bound=Value)
+_FEW_LITERALS = 5
 _NO_FLAGS: frozenset[str] = frozenset()
 
 
@@ -56,6 +58,7 @@ class Writer:
         self.most_params = 6
         self.eagerness = 0.15  # how often an operand is a new parameter, though another value would do
         self.literal_share = 0.0  # how often it is a literal, though it need not be
+        self.extremes: dict[Shape, list[Constant]] | None = None  # if set, the only literals to use
         self.trip_counts: dict[Value, int] = {}  # the parameters that bound loops, and the most for each
         self.cut_params: dict[Value, Shape] = {}  # those of which only the low bits are used
         self.arrays: list[Array] = []
@@ -168,7 +171,13 @@ class Writer:
         return Constant(shape, lanes.splat(number, shape.lane_bits, shape.lanes or 1))
 
     def literal(self, shape: Shape) -> Constant:
-        return self.constant(shape, self.pool.draw(shape))
+        if self.extremes is None:
+            return self.constant(shape, self.pool.draw(shape))
+        few = self.extremes.setdefault(shape, [])
+        position = self.choices.below(_FEW_LITERALS)
+        if position >= len(few):
+            few.append(self.constant(shape, extreme_value(self.choices, shape)))
+        return few[min(position, len(few) - 1)]
 
     def shape(self) -> Shape:
         return self.choices.pick(self.shapes)

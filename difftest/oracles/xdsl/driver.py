@@ -197,3 +197,6 @@ def run(request: dict[str, Any]) -> Iterator[dict[str, Any]]:
     else:
         yield {"status": "returned"}
         yield from () if request["compile_only"] else interpret(module, request)
+
+
+describe()  # loads the dialects and the interpreter now, and not again in each fork of a worker

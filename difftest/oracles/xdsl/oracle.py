@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from difftest.generators.choices import Choices
-from difftest.ir.dialect import Module, clone, format_module, parse_module, walk
+from difftest.ir.dialect import Module, format_module, parse_module, walk
 from difftest.ir.dialect.language import LANGUAGE
 from difftest.model.cases import Case
 from difftest.model.errors import InputError, InvalidError, UnsupportedError, UsageError
@@ -33,12 +33,18 @@ class _Pass(NamedTuple):
 
 
 _PASSES = {
-    "canonicalize": _Pass(12, "arith.constant arith.select cf.cond_br scf.for"),
+    "canonicalize": _Pass(
+        16,
+        "arith.constant arith.select arith.addf arith.subf arith.mulf arith.divf "
+        "cf.cond_br cf.switch scf.for",
+    ),
     "cse": _Pass(2, "arith.addi memref.load"),
     "dce": _Pass(1),
-    "constant-fold-interp": _Pass(5, "arith.constant"),
+    "constant-fold-interp": _Pass(
+        6, "arith.constant arith.cmpi arith.divsi arith.remsi arith.floordivsi arith.shli arith.shrsi"
+    ),
     "control-flow-hoist": _Pass(2, "scf.if"),
-    "licm": _Pass(3, "scf.for"),
+    "licm": _Pass(4, "scf.for"),
     "loop-hoist-memref": _Pass(2, "memref.load"),
     "scf-for-loop-flatten": _Pass(2, "scf.for"),
     "scf-for-loop-range-folding": _Pass(3, "scf.for"),
@@ -51,13 +57,24 @@ _PASSES = {
 _WEIGHTS = {name: each.weight for name, each in _PASSES.items()}
 _INTERPRETER_SHARE = 0.2
 _PIPELINE_LENGTHS = (1, 1, 1, 2, 3)
-_FURTHER_PASSES = 2  # the driver parses a case only once
+_FURTHER_PASSES = 4  # the driver parses a case only once
+_EVERYWHERE = frozenset(
+    {"arith.constant", "arith.addi", "arith.cmpi", "arith.select"}
+)  # so they say nothing of a case
 
 # It keeps every float in a Python float, which is too narrow for f128.
-_FEATURES = LANGUAGE.features - {"exact-flags", "unsigned-loops", "indirect-calls", "f128", "foreign"}
+_LACKING = {
+    "exact-flags",
+    "trunc-flags",
+    "mixed-vectors",
+    "unsigned-loops",
+    "indirect-calls",
+    "f128",
+    "foreign",
+}
+_FEATURES = LANGUAGE.features - _LACKING
+_ROUNDING = frozenset({"arith.addf", "arith.subf", "arith.mulf"})  # the little that it interprets on floats
 _INTERPRETER_FEATURES = _FEATURES - {"vector", "vectors", "ub", "llvm", "libc"}
-# xDSL reads no flags on these. A flag only allows more results, so a program without it refines the case.
-_WITHOUT_FLAGS = frozenset({"arith.trunci", "arith.extui", "arith.extf", "arith.truncf"})
 
 
 class Xdsl(Engine):
@@ -95,6 +112,8 @@ class Xdsl(Engine):
 
     def favoured_operators(self, options: Options) -> frozenset[str]:
         passes = options["passes"]
+        if passes == NO_PASSES:
+            return _ROUNDING
         return frozenset(
             " ".join(it.works_on for name, it in _PASSES.items() if passes.startswith(name)).split()
         )
@@ -114,13 +133,15 @@ class Xdsl(Engine):
 
     def further_options(self, case: Case[Module], first: Options, choices: Choices) -> Sequence[Options]:
         """Other passes that have something to work on."""
-        present = LANGUAGE.count_operators(case.program).keys()
+        present = LANGUAGE.count_operators(case.program).keys() - (
+            _EVERYWHERE - self.favoured_operators(first)
+        )
         fitting = [
-            (name, weight)
-            for name, weight in self._weights
-            if name != first["passes"] and not present.isdisjoint(_PASSES[name].works_on.split())
+            name
+            for name, _ in self._weights
+            if name != first["passes"] and present.intersection(_PASSES[name].works_on.split())
         ]
-        return [{"passes": choices.weighted(fitting)} for _ in range(_FURTHER_PASSES if fitting else 0)]
+        return [{"passes": name} for name in choices.sample(fitting, _FURTHER_PASSES)]
 
     def simpler_values(self, option: Option, value: str) -> Sequence[str]:
         names = _passes(value)
@@ -158,8 +179,7 @@ class Xdsl(Engine):
         if ending.status is not Status.RETURNED:
             return ending
         try:
-            module = parse_module(answer.replies[0]["text"])
-            LANGUAGE.verify(module)
+            module = _valid_module(answer.replies[0]["text"])
         except InvalidError as error:
             return Result(Status.INVALID_OUTPUT, reason=error.cause, detail=str(error))
         except (InputError, UnsupportedError) as error:
@@ -203,12 +223,15 @@ def _passes(value: str) -> list[str]:
     return [] if value == NO_PASSES else [name.strip() for name in value.split("+")]
 
 
+@lru_cache(maxsize=_FURTHER_PASSES)
+def _valid_module(text: str) -> Module:
+    """Passes that find nothing to do all give the same text."""
+    module = parse_module(text)
+    LANGUAGE.verify(module)
+    return module
+
+
 def _text_of(module: Module) -> str:
-    if any(each.flags and each.name in _WITHOUT_FLAGS for each in walk(module)):
-        module = clone(module)
-        for each in walk(module):
-            if each.name in _WITHOUT_FLAGS:
-                each.flags = frozenset()
     # xDSL reads vector.print only in the generic form.
     return format_module(module, generic=any(each.name == "vector.print" for each in walk(module)))
 
