@@ -2,10 +2,12 @@
 
 import re
 import shlex
+from collections.abc import Iterator
 
 from difftest.campaign.findings import Finding
 from difftest.campaign.replay import options_to_replay
 from difftest.oracles.repro import text_literal
+from difftest.process.commands import PLACEHOLDER
 
 _TITLES = {
     "rejected": "rejects a valid program",
@@ -16,6 +18,7 @@ _TITLES = {
     "wrong-trap": "traps differently",
     "wrong-result": "gives a wrong result",
 }
+_OUTPUT_SHOWN = 3000
 FENCE_LANGUAGES = {"wasm": "wat", "llvm": "llvm", "dialect": "mlir"}
 
 _REPLAY_SCRIPT = '''\
@@ -31,9 +34,10 @@ from pathlib import Path
 import difftest  # if it is missing, stop here: below, that would look like the bug
 
 OPTIONS = [{options}]
+WORKING_FOLDER = Path({folder})  # where the campaign ran
 
-command = [sys.executable, "-m", "difftest", "run", str(Path(__file__).parent)]
-status = subprocess.run(command + OPTIONS).returncode
+command = [sys.executable, "-m", "difftest", "run", str(Path(__file__).resolve().parent)]
+status = subprocess.run(command + OPTIONS, cwd=WORKING_FOLDER if WORKING_FOLDER.is_dir() else None).returncode
 sys.exit(10 if status == 1 else status)
 '''
 
@@ -45,7 +49,8 @@ def title_of(finding: Finding) -> str:
 
 
 def replay_script(finding: Finding) -> str:
-    return _REPLAY_SCRIPT.format(options=", ".join(map(text_literal, options_to_replay(finding))))
+    options = ", ".join(map(text_literal, options_to_replay(finding)))
+    return _REPLAY_SCRIPT.format(options=options, folder=text_literal(finding.working_folder or "."))
 
 
 def facts_of(finding: Finding) -> dict[str, str]:
@@ -71,13 +76,35 @@ def bug_report(finding: Finding) -> str:
         fenced(finding.files.get(finding.reduced_name, ""), FENCE_LANGUAGES[finding.ir]),
         "\n".join(f"- {label}: {code_span(text)}" for label, text in facts_of(finding).items()),
         f"Its message:\n\n{fenced(finding.message)}" if finding.message else "",
+        *_output_of(finding),
         "## To reproduce",
         "In this folder, either of these shows it. `repro.py` exits with 10 if it does, and with 0 if not.",
         fenced(f"python repro.py\n{replay}", "sh"),
+        *_by_hand(finding),
         f"Found by difftest {finding.releases.get('difftest')}, with seed {finding.seed} at case"
         f" {finding.index}. The expected result is that of difftest's reference interpreter.",
     ]
     return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _output_of(finding: Finding) -> Iterator[str]:
+    for name, text in finding.files.items():
+        if name.startswith("output."):
+            is_short = len(text) <= _OUTPUT_SHOWN and not name.endswith(".hex")
+            shown = f":\n\n{fenced(text, FENCE_LANGUAGES[finding.ir])}" if is_short else "."
+            yield f"What it wrote is in `{name}`{shown}"
+
+
+def _by_hand(finding: Finding) -> Iterator[str]:
+    if finding.working_folder:
+        yield "If the transform's name is relative, use `repro.py`: it runs from where the campaign did."
+    found = next((each for each in PLACEHOLDER.finditer(finding.transform) if each["role"] == "in"), None)
+    if found and finding.blame == finding.transform and " " in finding.transform:
+        flavor = ["--flavor", found["flavor"]] if found["flavor"] else []
+        lower = ["difftest", "lower", finding.reduced_name, "--to", finding.ir, *flavor, "-o"]
+        command = PLACEHOLDER.sub(r"\g<role>\g<suffix>", finding.transform)
+        yield "To run the command alone:"
+        yield fenced(f"{shlex.join(lower)} in{found['suffix']}\n{shlex.join(shlex.split(command))}", "sh")
 
 
 def fenced(text: str, language: str = "") -> str:

@@ -54,6 +54,8 @@ class Finding:
     found_on: str  # the route that first showed it
     mutated_from: str = ""  # under `--from`, the file that its case was made from
     blamed_part: str = ""  # within the engine, such as a pass
+    transform_run: dict[str, float] = field(default_factory=dict)  # its "seconds" and any "exit_status"
+    working_folder: str = ""  # where the transform was run from, since its name may be relative to that
     is_reduced: bool = False
     is_flaky: bool = False  # it did not repeat in a fresh worker
     status: Standing = Standing.NEW
@@ -141,6 +143,7 @@ def read_finding(folder: Path) -> Finding:
             finding.reduced_name.replace("reduced", "original"),
             "repro.py",
             "README.md",
+            *(path.name for path in folder.glob("output.*")),
         )
         finding.files.update(
             {name: text_of(read_bytes(folder / name)) for name in names if (folder / name).exists()}

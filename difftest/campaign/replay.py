@@ -5,6 +5,7 @@ import platform
 import shlex
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from difftest.campaign.findings import Finding, StoredRoute
@@ -22,9 +23,9 @@ from difftest.routes.describe import Narrator
 from difftest.routes.expectations import with_expectations
 from difftest.routes.route import Route, lowerings_through
 from difftest.routes.specs import OracleSpec
-from difftest.routes.steps import Reprint, Step
+from difftest.routes.steps import Reprint, Step, ToolRun
 from difftest.routes.symptoms import symptom_of
-from difftest.routes.transforms import Transform
+from difftest.routes.transforms import Transform, output_file
 
 _MESSAGE_LENGTH = 4000
 
@@ -39,6 +40,7 @@ def finding_of(divergence: Divergence, seed: int, index: int, found_on: str) -> 
         route.spec.name: route.spec.oracle.version,
     }
     expected, observed = narrator.sides(difference)
+    run = divergence.trial.run
     return Finding(
         kind=difference.failure.value,
         ir=case.ir,
@@ -49,13 +51,28 @@ def finding_of(divergence: Divergence, seed: int, index: int, found_on: str) -> 
         place=narrator.place(difference),
         expected=expected,
         observed=observed,
-        message=difference.observed.detail[:_MESSAGE_LENGTH],
+        message=_shortened(difference.observed.detail or (run.message if run else "")),
         instructions=ir.count_operators(case.program).total(),
         releases=releases | {"platform": f"{platform.system()} {platform.machine()}"},
         seed=seed,
         index=index,
         found_on=found_on,
-        files={f"{stem}{ir.case_suffix}": text for stem in ("original", "reduced")},
+        transform_run=_record_of(run) if run else {},
+        working_folder=str(Path.cwd()) if run else "",
+        files={f"{stem}{ir.case_suffix}": text for stem in ("original", "reduced")}
+        | (output_file(run) if run else {}),
+    )
+
+
+def _shortened(message: str) -> str:
+    """A traceback says most at its end, and an assertion at its start."""
+    half = _MESSAGE_LENGTH // 2
+    return message if len(message) <= _MESSAGE_LENGTH else f"{message[:half]}\n[...]\n{message[-half:]}"
+
+
+def _record_of(run: ToolRun) -> dict[str, float]:
+    return {"seconds": round(run.seconds, 3)} | (
+        {} if run.exit_status is None else {"exit_status": run.exit_status}
     )
 
 

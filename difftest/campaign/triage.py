@@ -54,7 +54,8 @@ def _reduced(suspect: Finding, divergence: Divergence, deadline: float) -> Findi
         mutated_from=suspect.mutated_from,
         found_at=suspect.found_at,
         campaign_seconds=suspect.campaign_seconds,
-        files=suspect.files | {finding.reduced_name: finding.files[finding.reduced_name]},
+        files=finding.files
+        | {name: text for name, text in suspect.files.items() if name.startswith("original")},
     )
     return documented(finding, script)
 

@@ -86,6 +86,8 @@ def fuzz(
     tools = options.parse_transforms(transforms, flavor)
     originals = _at_least_one(read_originals(sources, irs, _note_skipped)) if sources else ()
     irs = tuple(dict.fromkeys(original.ir for original in originals)) or irs
+    if len(ending_in := options.parse_irs(via)[-1:] or irs) == 1:  # a function needs its IR for the survey
+        tools = tuple(tool.on(ending_in[0]) for tool in tools)
     settings = Settings(
         seed=secrets.randbelow(1 << 31) if seed is None else seed,
         irs=irs,
