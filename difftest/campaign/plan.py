@@ -18,6 +18,7 @@ from difftest.routes.route import Route, default_routes, routes_for
 
 _LOWERING_COST = 4.0  # in the units of `Oracle.cost`
 _CASE_BUDGET = 3.0  # what one route may cost a case, on average
+_PACKING = 24  # of a case whose routes are as quick as an interpreter
 _NATIVE_WEIGHT = 8  # of an IR that a named oracle reads, against one that must be lowered to it
 
 
@@ -70,7 +71,7 @@ class Plan:
         features = self._features(ir, routes, choices)
         profile = _suiting(ir, routes, features, operators_to_avoid(ir, avoidances, choices))
         if most_size:
-            profile = replace(profile, size=min(profile.size, most_size))
+            profile = replace(profile, size=min(profile.size, most_size), packing=1)
         case = mutate(original, case_choices, profile) if original else generate(ir, case_choices, profile)
         needs = language(ir).features_of(case.program)
         routes += [
@@ -128,4 +129,5 @@ def _suiting(ir: str, routes: Sequence[Route], features: frozenset[str], avoid: 
         min((spec.oracle.case_size for spec in specs), default=DEFAULT_SIZE),
         avoid.union(*(spec.oracle.lacking_operators(spec.options) for spec in specs)),
         frozenset().union(*(spec.oracle.favoured_operators(spec.options) for spec in specs)),
+        packing=max(1, round(_PACKING / max(map(_cost, routes)))),
     )
