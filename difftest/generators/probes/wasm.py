@@ -26,7 +26,8 @@ PROBES = {
     "simd": [_function("i32", "v128", "i32x4.splat"), _function("v128", "v128", "v128.not")],
     "relaxed_simd": [
         _function("v128 v128", "v128", "f32x4.relaxed_min"),
-        _function("v128 v128", "v128", "i8x16.relaxed_swizzle")],
+        _function("v128 v128", "v128", "i8x16.relaxed_swizzle"),
+        _function("v128 v128", "v128", "i16x8.relaxed_dot_i8x16_i7x16_s")],
     "tail_call": [
         _function("", "", "return_call $NAME_callee", "(func $NAME_callee)"),
         _function("i32", "", "return_call_indirect $NAME", "(table $NAME 1 funcref)")],

@@ -32,6 +32,7 @@ from difftest.process.endings import abnormal_end
 _SCRIPTS: dict[str, type[Script]] = {"wasm": WastScript, "llvm": LlvmScript}
 _PROBE_LIMITS = replace(FUZZ_LIMITS, fuel=1000)
 _SHARE_OF_TIME_AFTER_A_HANG = 0.1  # for each run that looks for the call that hangs
+_UNREADABLE = "a check that the command cannot read"
 _LACKING = re.compile(
     r"(?i)unimplemented|unsupported|not (yet )?(implemented|supported)|Symbols not found|undefined reference"
 )
@@ -66,8 +67,14 @@ class CommandOracle(Oracle):
         if compile_only:
             raise UnsupportedError("a start that the reference cannot finish, on a command")
         expected, rest = self._expected(case, limits)
-        failure = len(expected) > START_STEP and self._failure(self._script(case, expected), limits)
-        return Outcome((*expected[: failure[0]], failure[1]) if failure else (*expected, *rest))
+        if len(expected) > START_STEP:
+            script = self._script(case, expected)
+            if failure := self._failure(script, limits):
+                step, result = failure
+                return Outcome((*expected[:step], result))
+            if len(script.expected) < len(expected):
+                return Outcome((*script.expected, Result(Status.UNSUPPORTED, reason=_UNREADABLE)))
+        return Outcome((*expected, *rest))
 
     def repro_script(self, case: Case[Any], options: Options, difference: Difference) -> str | None:
         if difference.observed.reason == Aspect.OUTPUT:
@@ -138,7 +145,7 @@ class CommandOracle(Oracle):
             detail = f"{check.code.splitlines()[0]}\n{message}".strip()
             return Result(Status.MISMATCHED, reason=check.aspect.value, detail=detail)
         if ending.is_orderly and not ending.is_last:
-            return Result(Status.UNSUPPORTED, reason="a check that the command cannot read", detail=message)
+            return Result(Status.UNSUPPORTED, reason=_UNREADABLE, detail=message)
         return abnormal
 
     def _is_verdict(self, ending: Ending) -> bool:

@@ -37,7 +37,7 @@ class Script(ABC):
     failure_status: ClassVar[int | None] = None  # if the script, and not the command, chooses it
 
     def __init__(self, case: Case[Any], expected: Sequence[Result], abilities: frozenset[str]) -> None:
-        """`expected` has the steps to check, from the compile step on. May raise UnsupportedError."""
+        """`expected` starts at the compile step. It is cut before a call that the command could not read."""
         self.case = case
         self.expected = expected
         self.abilities = abilities

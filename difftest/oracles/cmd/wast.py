@@ -1,5 +1,6 @@
 """A Wasm case as a script that checks itself."""
 
+import itertools
 import re
 import struct
 from collections.abc import Iterator, Sequence
@@ -118,6 +119,7 @@ class WastScript(Script):
         self._instance = f" ${_CASE}" if self._views or self._has_imports else ""
         start = self.expected[START_STEP]
         if start.status is Status.RETURNED:
+            self.expected = self.expected[: FIRST_CALL_STEP + self._count_sayable_calls()]
             return list(self._step_checks())
         if start.status is not Status.TRAPPED:
             raise UnsupportedError("a start function that throws")
@@ -150,12 +152,18 @@ class WastScript(Script):
             return None
         sizes = [view.size_is(result.state.memories[view.name]) for view in views]
         call = [self._call(failed.step, checks_values=False)] if failed.step > START_STEP else []
+        if not all(call):
+            return None
         earlier = [check for check in self.checks if check.step < failed.step]
         return earlier + [Check(failed.step, Aspect.MEMORY_SIZE, code) for code in (*call, *sizes)]
 
     @property
     def _log_view(self) -> _View:
         return _View("$log", HOST, LOG, self._host.memory)
+
+    def _count_sayable_calls(self) -> int:
+        steps = range(FIRST_CALL_STEP, len(self.expected))
+        return len(list(itertools.takewhile(self._call, steps)))
 
     def _step_checks(self) -> Iterator[Check]:
         before, log_before = State(), self._host.log(())
@@ -184,17 +192,18 @@ class WastScript(Script):
             yield from (Check(last, Aspect.MEMORY, it) for it in _digests(view, before.memories[view.name]))
 
     def _call(self, step: int, *, checks_values: bool = True) -> str:
+        """Empty if the command has no way to say it."""
         call, result = self.case.calls[step - FIRST_CALL_STEP], self.expected[step]
         type_ = self._module.type_of_function(self._module.exported(ExternKind.FUNC)[call.function])
         args = self._values(call.args, type_.params)
         if args is None:
-            raise UnsupportedError("an argument that the command cannot read")
+            return ""
         invoke = f"(invoke{self._instance} {format_string(call.function)}{args})"
         has_values = checks_values and result.status is Status.RETURNED
         if has_values and (values := self._values(result.values, type_.results)) is not None:
             return f"(assert_return {invoke}{values})"
         if len(type_.results) > 1 and _SEVERAL_RESULTS not in self.abilities:
-            raise UnsupportedError("a check that the command cannot read")
+            return ""
         if result.status is Status.TRAPPED:
             return f"(assert_trap {invoke} {self._trap_words(result)})"
         return f"(assert_exception {invoke})" if result.status is Status.THREW else invoke

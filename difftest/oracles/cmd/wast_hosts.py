@@ -1,7 +1,9 @@
 """The modules that stand around the one under test in a script: its host, and a view of each memory."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 from difftest.ir import wasm
 from difftest.ir.wasm import I32, Export, ExternKind, Function, FuncType, Instr, Module, RefType, instr
@@ -10,6 +12,8 @@ from difftest.model.errors import UnsupportedError
 from difftest.model.hosts import HOST_VALUES
 from difftest.model.state import HostCall, Region
 from difftest.model.values import NULL_REFERENCE, Open, witness
+
+_Item = TypeVar("_Item", Function, wasm.Table, wasm.Memory, wasm.Global, wasm.Tag)
 
 HOST, ITEMS = "host", "items"  # the modules that give functions, and everything else
 LOG, LOG_END = "log", "end"  # the host's exports: a memory, and how much of it is filled
@@ -60,14 +64,21 @@ def digest_term(address: int, word: int) -> int:
 
 def importing_by_position(module: Module) -> Module:
     """Two imports may have one name and different types, which no module could export."""
-    changes: dict[ExternKind, list[wasm.module.Item]] = {kind: [] for kind in ExternKind}
-    for position, (_, kind, item) in enumerate(module.imports()):
-        origin = wasm.Import(HOST if kind is ExternKind.FUNC else ITEMS, str(position))
-        changes[kind].append(replace(item, imported=origin))
-    spaces = zip(("functions", "tables", "memories", "globals", "tags"), ExternKind, strict=True)
-    return replace(
+    positions = itertools.count()
+
+    def renamed(items: Sequence[_Item], origin: str) -> tuple[_Item, ...]:
+        return tuple(
+            replace(it, imported=wasm.Import(origin, str(next(positions)))) if it.imported else it
+            for it in items
+        )
+
+    return replace(  # in the order of `Module.imports`
         module,
-        **{field: (*changes[kind], *module.items(kind)[len(changes[kind]) :]) for field, kind in spaces},
+        functions=renamed(module.functions, HOST),
+        tables=renamed(module.tables, ITEMS),
+        memories=renamed(module.memories, ITEMS),
+        globals=renamed(module.globals, ITEMS),
+        tags=renamed(module.tags, ITEMS),
     )
 
 
@@ -107,7 +118,8 @@ class Host:
         return wasm.Memory(len(self._log) // wasm.PAGE_BYTES + 2)
 
     def module(self) -> Module:
-        functions, exports = [], [Export(LOG, ExternKind.MEMORY, 0), Export(LOG_END, ExternKind.GLOBAL, 0)]
+        functions: list[Function] = []
+        exports = [Export(LOG, ExternKind.MEMORY, 0), Export(LOG_END, ExternKind.GLOBAL, 0)]
         for position, (name, _, item) in enumerate(self._module.imports()):
             if isinstance(item, Function):
                 body = _host_body(self._numbers[str(name)], self._types[str(name)])
