@@ -77,7 +77,7 @@ class Finding:
         part = self.blamed_part if shape else ""
         digest = hashlib.sha256(json.dumps([self.group, shape, part]).encode()).hexdigest()[:8]
         hints = [word.rpartition(".")[2] for word in shape] if len(shape) <= _SHAPE_WORDS_IN_ID else []
-        words = ["transform" if self.transform else blame, "flaky" * is_flaky, kind, *hints]
+        words = ["transform" if self.transform else blame.partition(":")[0], "flaky" * is_flaky, kind, *hints]
         return re.sub(r"[^a-z0-9_]+", "-", " ".join(words).lower())[:60].strip("-") + f"-{digest}"
 
     @property

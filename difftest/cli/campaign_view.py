@@ -106,6 +106,7 @@ def _show_finding(screen: Console, finding: Finding, where: str) -> None:
         where,
         f"{finding.route.oracle}{f', first caused by {finding.blamed_part}' * bool(finding.blamed_part)}",
         f"{finding.place}: expected {finding.expected}, observed {finding.observed}",
+        *([finding.site] if finding.site else []),
         *([f"  {line}" for line in lines] if len(lines) <= _REPRODUCER_LINES_SHOWN else []),
     ]
     for line in details:

@@ -17,7 +17,7 @@ _PARAMETERS = {
 }
 _REPEATED = ("ir", "oracle", "transform", "known", "instrument", "from")
 _JOINED = ("via", "features")
-_SINGLE = ("time", "cases", "max-findings", "seed", "jobs", "out", "shard", "cluster", "corpus")
+_SINGLE = ("time", "cases", "max-findings", "seed", "jobs", "out", "shard", "cluster", "corpus", "flavor")
 _SWITCHES = ("guided",)
 _PATHS = ("known", "from", "out", "corpus")
 
@@ -34,7 +34,9 @@ def project_defaults() -> dict[str, Any]:
             for key, value in _table_in(path).items()
         }
     where = {name: values[name] for name in values.keys() & {"corpus"}}
-    checked = {name: values[name] for name in values.keys() & {"oracles", "transforms", "via", "jobs"}}
+    checked = {
+        name: values[name] for name in values.keys() & {"oracles", "transforms", "flavor", "via", "jobs"}
+    }
     return {"fuzz": values, "corpus": {"add": where, "list": where, "check": where | checked}}
 
 

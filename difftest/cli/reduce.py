@@ -9,8 +9,9 @@ from difftest.cli import options
 from difftest.cli.reduce_view import Minutes, reduction_minutes
 from difftest.cli.targets import Target, open_target
 from difftest.ir.language import language
-from difftest.model.errors import UsageError
+from difftest.model.errors import UnsupportedError, UsageError
 from difftest.model.limits import RUN_LIMITS
+from difftest.model.outcomes import COMPILE_STEP, Status
 from difftest.process.pool import usable_cores
 from difftest.reducer.divergences import reduce_divergence
 from difftest.reducer.files import FileReduction
@@ -101,8 +102,12 @@ def _reduce_divergence(target: Target, minutes: Minutes) -> None:
 
 
 def _first_divergence(target: Target) -> Divergence:
-    if divergence := first_divergence(Subject(target.case, RUN_LIMITS), target.routes):
+    subject = Subject(target.case, RUN_LIMITS)
+    if divergence := first_divergence(subject, target.routes):
         return divergence
+    compiling = subject.follow(target.routes[0]).observed.results[COMPILE_STEP]
+    if compiling.status is Status.UNSUPPORTED:
+        raise UnsupportedError(compiling.reason, str(target.path))
     raise UsageError(
         f"{target.path}: nothing diverges on {target.routes[0]}; `difftest run` shows the outcomes"
     )

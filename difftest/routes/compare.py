@@ -50,6 +50,8 @@ def compare(reference: Outcome, observed: Outcome, latitude: Latitude = Latitude
     doubt = ""
     for step, expected in enumerate(reference.results):
         actual = observed.results[step] if step < len(observed.results) else None
+        if actual == expected and expected.status.is_defined:
+            continue
         if actual and latitude:
             actual = _forgiven(expected, actual, latitude)
         verdict = _compare_endings(step, expected, actual)
@@ -167,5 +169,7 @@ def _unequal_host_calls(expected: Sequence[HostCall], actual: Sequence[HostCall]
 
 
 def _suspect_words(expected: Region, actual: Region) -> list[int]:
-    open_words = {address - address % WORD_BYTES for address in actual.open_bits}
-    return sorted(open_words.union(expected.words_unlike(actual, WORD_BYTES)))
+    """Those where a fixed bit differs, or where the actual one is open."""
+    open_at = expected.open_bits.get
+    wrong = [address for address, bits in expected.unlike_bytes(actual) if bits & ~open_at(address, 0)]
+    return sorted({address - address % WORD_BYTES for address in (*wrong, *actual.open_bits)})

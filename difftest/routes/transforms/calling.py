@@ -34,10 +34,10 @@ def call(function: Function, argument: object, form: Form) -> object:
         return returned.encode() if isinstance(returned, str) else returned
     if isinstance(argument, str | bytes) and returned is None:
         raise StepError(invalid_output(MalformedError("the function returned nothing")))
-    return _verified(argument if returned is None else returned, form)
+    return verified(argument if returned is None else returned, form)
 
 
-def _verified(program: object, form: Form) -> object:
+def verified(program: object, form: Form) -> object:
     ir = language(form.ir)
     if not isinstance(program, ir.program_class):
         cause = f"the function returned a {type(program).__name__}, and not a {ir.name} Module"

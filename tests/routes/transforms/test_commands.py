@@ -127,6 +127,18 @@ def test_a_refused_case_compares_nothing(difftest):
     words = ("a.wat", "--transform", failing_on("v128|x4"))
     assert difftest("run", *words).status == 3
     assert difftest("run", *words, "--features", "simd").status == 1
+    ran = difftest("reduce", *words, "-o", "b.wast")
+    assert (ran.status, "unsupported: simd" in ran.err) == (3, True)
+
+
+@pytest.mark.slow
+def test_reduction_keeps_to_the_real_failure(difftest):
+    """The tool fails alike on a shift and on all of SIMD, but only the first is its fault."""
+    Path("a.wast").write_text(SHIFT)
+    assert (
+        difftest("reduce", "a.wast", "-o", "b.wast", "--transform", failing_on("v128|x4|shr_s")).status == 0
+    )
+    assert "shr_s" in Path("b.wast").read_text()
 
 
 @pytest.mark.slow
