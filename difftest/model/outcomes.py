@@ -25,7 +25,10 @@ class Status(StrEnum):
     @property
     def is_defined(self) -> bool:
         """Whether the step ended in a way that the program's meaning dictates."""
-        return self in (Status.RETURNED, Status.TRAPPED, Status.THREW, Status.EXITED)
+        return self in _DEFINED
+
+
+_DEFINED = (Status.RETURNED, Status.TRAPPED, Status.THREW, Status.EXITED)
 
 
 class Trap(StrEnum):

@@ -1,6 +1,7 @@
 """What a program shows to the outside, apart from its results."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from difftest.model.values import Open, Value
 
 CHUNK_BYTES = 1024
 _ZERO_CHUNK = bytes(CHUNK_BYTES)
+_NONZERO_BYTE = re.compile(rb"[^\0]")
 
 
 def refreshed_chunks(
@@ -58,15 +60,18 @@ class Region:
         poison = sum(0xFF << 8 * i for i in range(size) if address + i in self.poison)
         return Open(bits, mask, poison & mask) if mask else bits
 
-    def words_unlike(self, other: "Region", size: int) -> list[int]:
-        """The addresses of the aligned words whose bits differ, whether or not they are open."""
-        addresses: list[int] = []
+    def unlike_bytes(self, other: "Region") -> Iterator[tuple[int, int]]:
+        """The address of each byte that differs, in order, and the bits that do, open or not."""
         for offset in sorted(self.chunks.keys() | other.chunks.keys()):
-            if self.chunks.get(offset) != other.chunks.get(offset):
-                ours, theirs = (it.chunks.get(offset, b"").ljust(CHUNK_BYTES, b"\0") for it in (self, other))
-                starts = range(0, CHUNK_BYTES, size)
-                addresses += [offset + at for at in starts if ours[at : at + size] != theirs[at : at + size]]
-        return addresses
+            ours, theirs = self.chunks.get(offset, b""), other.chunks.get(offset, b"")
+            if ours != theirs:
+                bits = int.from_bytes(ours, "little") ^ int.from_bytes(theirs, "little")
+                for found in _NONZERO_BYTE.finditer(bits.to_bytes(CHUNK_BYTES, "little")):
+                    yield offset + found.start(), found[0][0]
+
+    def words_unlike(self, other: "Region", size: int) -> list[int]:
+        """The addresses of the aligned words whose bits differ."""
+        return list(dict.fromkeys(address - address % size for address, _ in self.unlike_bytes(other)))
 
     def cut(self, address: int, size: int) -> "Region":
         """A part of this region, with addresses counted from its start."""

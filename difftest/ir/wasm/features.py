@@ -4,10 +4,12 @@ import functools
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain, compress
+from operator import attrgetter
 
 from difftest.ir.wasm.instructions import Instr, InstrSeq, walk
-from difftest.ir.wasm.module import ExternKind, Module
-from difftest.ir.wasm.operators import LIBC, OPERATORS, Imm
+from difftest.ir.wasm.module import ExternKind, Function, Module
+from difftest.ir.wasm.operators import LIBC, OPERATORS, Imm, Operator
 from difftest.ir.wasm.types import FUNCREF, I64, V128, FuncType, Heap, RefType, StorageType, member_types
 from difftest.ir.wasm.validation.items import EXTENDED_CONSTANTS
 
@@ -17,17 +19,24 @@ _MENTIONS_TYPES = frozenset(op for op in OPERATORS.values() if _TYPE_IMMEDIATES 
 
 def count_operators(module: Module) -> Counter[str]:
     """The lines of flat code in the functions, by operator name. A block's `end` counts, a function's not."""
-    return Counter([node.op.name for function in module.functions for node in walk(function.body)])
+    return Counter({op.name: count for op, count in _survey(module.functions)[0].items()})
 
 
 @functools.lru_cache(maxsize=2)  # the planner, each route and each oracle ask about one module in turn
+def _survey(functions: tuple[Function, ...]) -> tuple[Counter[Operator], list[Instr]]:
+    """The operators of the code, and the nodes that mention types."""
+    nodes = list(chain.from_iterable(walk(function.body) for function in functions))
+    operators = list(map(attrgetter("op"), nodes))
+    return Counter(operators), list(compress(nodes, map(_MENTIONS_TYPES.__contains__, operators)))
+
+
+@functools.lru_cache(maxsize=2)
 def features_of(module: Module) -> frozenset[str]:
     """Every feature that an engine needs in order to accept this valid module."""
-    codes = [function.body for function in module.functions]
-    codes += _written_constants(module)
-    nodes = [node for code in codes for node in walk(code)]
-    operators = {node.op for node in nodes}
-    mentions = {(node.op, node.args): node for node in nodes if node.op in _MENTIONS_TYPES}
+    counts, typed = _survey(module.functions)
+    constants = [node for code in _written_constants(module) for node in code]
+    operators = {*counts, *(node.op for node in constants)}
+    mentions = {(node.op, node.args): node for node in (*typed, *constants) if node.op in _MENTIONS_TYPES}
     mentioned = {each for node in mentions.values() for each in _mentioned_types(node)}
     signatures = {each for each in mentioned if isinstance(each, FuncType)}
     types = {each for each in mentioned if not isinstance(each, FuncType)} | set(_declared_types(module))

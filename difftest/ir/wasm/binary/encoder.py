@@ -1,5 +1,6 @@
 """A Module to bytes, with every number in its shortest form."""
 
+import functools
 import itertools
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
@@ -59,8 +60,6 @@ def encode_unsigned(number: int) -> bytes:
 
 
 def _signed(number: int) -> bytes:
-    if -0x40 <= number < 0x40:
-        return _BYTES[number & 0x7F]
     out = bytearray()
     while not -0x40 <= number < 0x40:
         out.append(number & 0x7F | 0x80)
@@ -171,18 +170,19 @@ def _opcode(op: Operator) -> bytes:
     return _BYTES[op.prefix] + encode_unsigned(op.opcode) + b"\0" * (op.name == "atomic.fence")
 
 
+_remembering = functools.lru_cache(maxsize=1 << 13)  # most immediates have been written before
 _OPCODES = {op: _opcode(op) for op in OPERATORS.values()}
 _IMMEDIATES: dict[Imm, Callable[[Any], bytes]] = {
-    **dict.fromkeys(Imm, encode_unsigned),
+    **dict.fromkeys(Imm, _remembering(encode_unsigned)),
     Imm.LABELS: lambda depths: _vector(map(encode_unsigned, depths)),
     Imm.CATCHES: lambda catches: _vector(map(_catch, catches)),
     Imm.VALUE_TYPES: lambda types: _vector(map(_type, types)),
     Imm.HEAP_TYPE: _heap_type,
-    Imm.MEMARG: _memarg,
+    Imm.MEMARG: _remembering(_memarg),
     Imm.LANE: _BYTES.__getitem__,
     Imm.LANES: bytes,
-    Imm.I32: lambda bits: _signed(signed(bits, 32)),
-    Imm.I64: lambda bits: _signed(signed(bits, 64)),
+    Imm.I32: _remembering(lambda bits: _signed(signed(bits, 32))),
+    Imm.I64: _remembering(lambda bits: _signed(signed(bits, 64))),
     Imm.F32: lambda bits: bits.to_bytes(4, "little"),
     Imm.F64: lambda bits: bits.to_bytes(8, "little"),
     Imm.V128: lambda bits: bits.to_bytes(16, "little"),

@@ -1,7 +1,6 @@
 """Collects a function's steps, and tracks which register holds each operand of Wasm's stack."""
 
 from collections.abc import Sequence
-from functools import partial
 
 from difftest.ir.wasm.instructions import Instr
 from difftest.ir.wasm.interpreter.actions import Action
@@ -9,6 +8,7 @@ from difftest.ir.wasm.interpreter.steps import (
     APPLY,
     APPLY_1,
     APPLY_2,
+    APPLY_3,
     BINARY,
     MOVE,
     PROBE,
@@ -22,7 +22,7 @@ from difftest.ir.wasm.interpreter.steps import (
 )
 from difftest.ir.wasm.interpreter.store import SLOT_BYTES, Store
 
-_APPLY_KINDS = {1: APPLY_1, 2: APPLY_2}
+_APPLY_KINDS = {1: APPLY_1, 2: APPLY_2, 3: APPLY_3}
 _MOST_BORROWED = 32  # bounds the search for operands that still stand in a local's register
 
 
@@ -169,7 +169,7 @@ class Builder:
         self.end_run()
         if ran is not None:
             for start, nodes in self.runs:
-                self.steps[start] = PROBE, None, partial(ran.extend, nodes), None, None, self.steps[start]
+                self.steps[start] = PROBE, None, ran.extend, nodes, None, self.steps[start]
         registers = self.locals + [None] * self.highest + self.extras[::-1]
         limits = self.store.limits
         deepest = min(limits.call_depth, limits.memory_bytes // (SLOT_BYTES * len(registers)))

@@ -7,6 +7,7 @@ from difftest.ir.wasm.interpreter.steps import (
     APPLY,
     APPLY_1,
     APPLY_2,
+    APPLY_3,
     BINARY,
     CALL,
     JUMP,
@@ -47,6 +48,11 @@ def run(store: Store, function: Prepared, arguments: Sequence[Slot]) -> Sequence
                 registers[to] = action(left, right) if closed else extra(left, right)
             elif kind == MOVE:
                 registers[to] = registers[first]
+            elif kind == UNARY:
+                left = registers[first]
+                registers[to] = action(left) if type(left) is int else extra(left)
+            elif kind == APPLY_3:
+                registers[to] = action(registers[first], registers[second], registers[extra])
             elif kind == JUMP_IF:
                 left = registers[first]
                 if (left != 0 if type(left) is int else decide(left)) is second:
@@ -54,9 +60,6 @@ def run(store: Store, function: Prepared, arguments: Sequence[Slot]) -> Sequence
                     position = to.position
                     if jumped + position > store.fuel:
                         raise Exhausted("fuel")
-            elif kind == UNARY:
-                left = registers[first]
-                registers[to] = action(left) if type(left) is int else extra(left)
             elif kind == APPLY_1:
                 registers[to] = action(registers[first])
             elif kind == APPLY_2:
@@ -64,7 +67,7 @@ def run(store: Store, function: Prepared, arguments: Sequence[Slot]) -> Sequence
             elif kind == APPLY:
                 registers[to] = action(*first(registers))
             elif kind == PROBE:
-                action()
+                action(first)
                 position -= 1
                 steps[position] = extra
             else:

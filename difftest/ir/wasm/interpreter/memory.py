@@ -1,6 +1,7 @@
 """A linear memory that knows which of its bits are open."""
 
-from difftest.ir.numerics.integers import ones
+from itertools import repeat
+
 from difftest.ir.wasm.meanings.openness import masked
 from difftest.ir.wasm.meanings.signals import Trapped
 from difftest.ir.wasm.module import PAGE_BYTES, Memory
@@ -48,19 +49,20 @@ class LinearMemory:
     def load(self, start: int, size: int) -> Value:
         self.check(start, size)
         bits = int.from_bytes(self.data[start : start + size], "little")
-        if self.open_bits.keys().isdisjoint(range(start, start + size)):
-            return bits
-        return masked(bits, sum(mask << 8 * offset for offset, mask in self.masks(start, size).items()))
+        masks = bytes(map(self.open_bits.get, range(start, start + size), repeat(0)))
+        return masked(bits, int.from_bytes(masks, "little"))
 
     def store(self, start: int, size: int, value: Value) -> None:
-        """Writes the low `size` bytes of the value."""
-        keep = ones(8 * size)
-        if isinstance(value, int):
-            self.write(start, (value & keep).to_bytes(size, "little"))
-            return
-        masks = enumerate((value.mask & keep).to_bytes(size, "little"))
-        content = (value.bits & keep).to_bytes(size, "little")
-        self.write(start, content, {offset: mask for offset, mask in masks if mask})
+        """Writes the low `size` bytes of the value, at an address that has been checked."""
+        keep, open_bits, stop = (1 << 8 * size) - 1, self.open_bits, start + size
+        bits, mask = (value, 0) if isinstance(value, int) else (value.bits, value.mask)
+        self.data[start:stop] = (bits & keep).to_bytes(size, "little")
+        self.written.update((start // CHUNK_BYTES, (stop - 1) // CHUNK_BYTES))
+        for address, open_here in enumerate((mask & keep).to_bytes(size, "little"), start):
+            if open_here:
+                open_bits[address] = open_here
+            elif address in open_bits:
+                del open_bits[address]
 
     def write(self, start: int, content: bytes | bytearray, masks: dict[int, int] | None = None) -> None:
         stop = start + len(content)

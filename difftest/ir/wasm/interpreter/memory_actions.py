@@ -1,5 +1,7 @@
 """Loads, stores, atomics and the operators on whole memories."""
 
+import struct
+
 from difftest.ir.numerics.integers import ones, signed
 from difftest.ir.wasm.instructions import MemArg
 from difftest.ir.wasm.interpreter.actions import Action, Binders, span
@@ -18,14 +20,15 @@ BINDERS = Binders()
 
 _OUT_OF_BOUNDS = Trap.MEMORY_OUT_OF_BOUNDS
 _OPEN_BYTE_COST = 128  # the memory that it takes to note one byte's mask
+_PACKERS = {struct.calcsize(form): struct.Struct(form).pack_into for form in ("<B", "<H", "<I", "<Q")}
 _WAITS = "memory.atomic.wait32", "memory.atomic.wait64"
 _NOT_EQUAL, _TIMED_OUT = 1, 2
 _WAIT_NANOSECONDS_PER_ITEM = 8  # an engine really sleeps, so waiting uses up fuel
 
 
-def _locate(memory: LinearMemory, op: Operator, memarg: MemArg, address: Value) -> int:
+def _locate(memory: LinearMemory, op: Operator, offset: int, address: Value) -> int:
     """Turns an address operand into a checked address."""
-    start = fixed(address, "address") + memarg.offset
+    start = fixed(address, "address") + offset
     misaligned, outside = op.is_atomic and start % op.access != 0, start + op.access > len(memory.data)
     unshared = op.name in _WAITS and not memory.type.shared
     if misaligned or outside or unshared:
@@ -34,49 +37,56 @@ def _locate(memory: LinearMemory, op: Operator, memarg: MemArg, address: Value) 
     return start
 
 
-@BINDERS.of(Family.LOAD)
-def _load(instance: Instance, op: Operator, memarg: MemArg, *lane: int) -> Action:
-    memory, size, offset, meaning = instance.memories[memarg.memory], op.access, memarg.offset, op.meaning
-    data, open_at, alignment = memory.data, memory.open_bits.keys(), size if op.is_atomic else 1
+def loader(memory: LinearMemory, op: Operator, *lane: int) -> Action:
+    """Its action takes the static offset after the operands, as does a storer's."""
+    data, open_at, size, meaning = memory.data, memory.open_bits.keys(), op.access, op.meaning
 
-    def load(address: Value) -> Value:
+    def load(address: Value, offset: int) -> Value:
+        return memory.load(_locate(memory, op, offset, address), size)
+
+    def load_quickly(address: Value, offset: int) -> Value:
         if type(address) is int:
             start = address + offset
             stop = start + size
-            is_plain = stop <= len(data) and not start % alignment
-            if is_plain and (not open_at or open_at.isdisjoint(range(start, stop))):
+            if stop <= len(data) and (not open_at or open_at.isdisjoint(range(start, stop))):
                 return int.from_bytes(data[start:stop], "little")
-        return memory.load(_locate(memory, op, memarg, address), size)
+        return load(address, offset)
 
+    read = load if op.is_atomic else load_quickly
     if meaning is None:
-        return load
+        return read
     if lane:
-        return lambda address, vector: meaning(vector, load(address), *lane)
-    return lambda address: meaning.closed(bits) if type(bits := load(address)) is int else meaning(bits)
+        return lambda address, vector, offset: meaning(vector, read(address, offset), *lane)
+    closed, general = meaning.closed, meaning.general
+    return lambda at, offset: closed(bits) if type(bits := read(at, offset)) is int else general(bits)
 
 
-@BINDERS.of(Family.STORE)
-def _store(instance: Instance, op: Operator, memarg: MemArg, *lane: int) -> Action:
-    memory, size, offset, meaning = instance.memories[memarg.memory], op.access, memarg.offset, op.meaning
-    data, open_at, alignment = memory.data, memory.open_bits.keys(), size if op.is_atomic else 1
-    keep, written = ones(8 * size), memory.written
+def storer(memory: LinearMemory, op: Operator, *lane: int) -> Action:
+    data, open_at, size, meaning = memory.data, memory.open_bits.keys(), op.access, op.meaning
+    keep, note_written, last_in_chunk = ones(8 * size), memory.written.add, CHUNK_BYTES - size
+    pack = _PACKERS.get(size, _pack_vector)
 
-    def store(address: Value, value: Value) -> None:
+    def store(address: Value, value: Value, offset: int) -> None:
+        memory.store(_locate(memory, op, offset, address), size, value)
+
+    def store_quickly(address: Value, value: Value, offset: int) -> None:
         if type(address) is int and type(value) is int:
             start = address + offset
-            stop = start + size
-            is_plain = (
-                stop <= len(data) and not start % alignment and start % CHUNK_BYTES + size <= CHUNK_BYTES
-            )
-            if is_plain and (not open_at or open_at.isdisjoint(range(start, stop))):
-                data[start:stop] = (value & keep).to_bytes(size, "little")
-                written.add(start // CHUNK_BYTES)
+            is_in_one_chunk = start < len(data) and start % CHUNK_BYTES <= last_in_chunk
+            if is_in_one_chunk and (not open_at or open_at.isdisjoint(range(start, start + size))):
+                pack(data, start, value & keep)
+                note_written(start // CHUNK_BYTES)
                 return
-        memory.store(_locate(memory, op, memarg, address), size, value)
+        store(address, value, offset)
 
+    write = store if op.is_atomic else store_quickly
     if meaning is None:
-        return store
-    return lambda address, vector: store(address, meaning(vector, *lane))
+        return write
+    return lambda address, vector, offset: write(address, meaning(vector, *lane), offset)
+
+
+def _pack_vector(data: bytearray, start: int, bits: int) -> None:
+    data[start : start + 16] = bits.to_bytes(16, "little")
 
 
 @BINDERS.of(Family.READ_MODIFY_WRITE, Family.COMPARE_EXCHANGE)
@@ -84,7 +94,7 @@ def _exchange(instance: Instance, op: Operator, memarg: MemArg) -> Action:
     memory = instance.memories[memarg.memory]
 
     def exchange(address: Value, *operands: Value) -> Value:
-        start = _locate(memory, op, memarg, address)
+        start = _locate(memory, op, memarg.offset, address)
         old = memory.load(start, op.access)
         first, *others = (lane_of(operand, 8 * op.access) for operand in operands)
         if others:
@@ -102,7 +112,9 @@ def _wait(instance: Instance, op: Operator, memarg: MemArg) -> Action:
     memory = instance.memories[memarg.memory]
 
     def wait(address: Value, expected: Value, timeout: Value) -> int:
-        if not decide(integer.EQ(memory.load(_locate(memory, op, memarg, address), op.access), expected)):
+        if not decide(
+            integer.EQ(memory.load(_locate(memory, op, memarg.offset, address), op.access), expected)
+        ):
             return _NOT_EQUAL
         nanoseconds = signed(fixed(timeout, "timeout"), 64)
         if nanoseconds < 0:
@@ -116,7 +128,7 @@ def _wait(instance: Instance, op: Operator, memarg: MemArg) -> Action:
 @BINDERS.of("memory.atomic.notify")
 def _notify(instance: Instance, op: Operator, memarg: MemArg) -> Action:
     def notify(address: Value, count: Value) -> int:
-        _locate(instance.memories[memarg.memory], op, memarg, address)
+        _locate(instance.memories[memarg.memory], op, memarg.offset, address)
         return 0  # no other thread can be waiting
 
     return notify

@@ -74,6 +74,7 @@ class _Translator:
         self.frame = self.outermost = _Frame(None, type_, 0, None, arity=len(type_.results))
         self.frames = {function.label: self.frame}
         self.dead = False
+        self.accessors: dict[object, Action] = {}
 
     def translate(self, function: Function) -> None:
         out, skipped_blocks = self.out, 0
@@ -286,6 +287,15 @@ class _Translator:
         else:
             self.out.operate(arity, meaning.closed, meaning.general)
 
+    def access(self, node: Instr) -> None:
+        """The offset is a last operand, so that all loads or stores of a kind share one action."""
+        op, (offset, _, memory), *lane = node.op, *node.args
+        if (key := (op, memory, *lane)) not in self.accessors:
+            bind = memory_actions.loader if op.results else memory_actions.storer
+            self.accessors[key] = bind(self.instance.memories[memory], op, *lane)
+        self.out.push_constant(offset)
+        self.out.apply(self.accessors[key], self.out.pop(len(op.params) + 1), bool(op.results))
+
     def action(self, node: Instr) -> None:
         op = node.op
         if op.regular:
@@ -313,6 +323,8 @@ _Translation = Callable[[_Translator, Instr], object]
 _BY_FAMILY: dict[Family, _Translation] = {
     Family.CONST: lambda self, node: self.out.push_constant(node.args[0]),
     Family.NUMERIC: _Translator.numeric,
+    Family.LOAD: _Translator.access,
+    Family.STORE: _Translator.access,
     Family.CALL: _Translator.call,
 }
 _BY_NAME: dict[str, _Translation] = {

@@ -20,13 +20,14 @@ JUMP_IF = 2      # goes to the Target `to` if the truth of `first` is `second`
 UNARY = 3        # to = action(first), or extra(first) if that is open
 APPLY_1 = 4      # to = action(first)
 APPLY_2 = 5      # to = action(first, second)
-APPLY = 6        # to = action(*first(registers))
-JUMP = 7         # goes to the Target that is `to`, or else that action(first) gives
-CALL = 8         # calls `action`, or else what SCRATCH holds, on first(registers); results start at `to`
-TAIL_CALL = 9    # likewise
-RETURN = 10      # gives first(registers)
-THROW = 11       # throws action(*first(registers)); here and in a call, `extra` is the Handler
-PROBE = 12       # calls `action` once, and then puts the step `extra` in its own place
+APPLY_3 = 6      # to = action(first, second, extra)
+APPLY = 7        # to = action(*first(registers))
+JUMP = 8         # goes to the Target that is `to`, or else that action(first) gives
+CALL = 9         # calls `action`, or else what SCRATCH holds, on first(registers); results start at `to`
+TAIL_CALL = 10   # likewise
+RETURN = 11      # gives first(registers)
+THROW = 12       # throws action(*first(registers)); here and in a call, `extra` is the Handler
+PROBE = 13       # calls action(first) once, and then puts the step `extra` in its own place
 # fmt: on
 
 SCRATCH = -1

@@ -1,10 +1,11 @@
 """Float operators and conversions, for scalars and lanes, under Wasm's rule for NaN results."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from difftest.ir.numerics import integers
 from difftest.ir.numerics.floats import FloatFormat, Rounding
-from difftest.ir.wasm.meanings.meaning import Meaning, by_cases, monotone
+from difftest.ir.wasm.meanings.meaning import Function, Meaning, by_cases, monotone
 from difftest.ir.wasm.meanings.openness import choose
 from difftest.ir.wasm.meanings.signals import Trapped
 from difftest.model.outcomes import Trap
@@ -19,21 +20,34 @@ def arithmetic_nan(form: FloatFormat) -> Open:
     return Open(form.nan, form.sign_bit | form.quiet_bit - 1)
 
 
-def arithmetic(form: FloatFormat, compute: Callable[..., int], result: FloatFormat | None = None) -> Meaning:
+def arithmetic(
+    form: FloatFormat, compute: Callable[..., int], arity: int = 2, result: FloatFormat | None = None
+) -> Meaning:
     """A NaN result has either sign. It is canonical if each NaN operand is, and otherwise just quiet."""
     result = result or form
     nan, canonical, quiet = result.nan, canonical_nan(result), arithmetic_nan(result)
 
-    def closed(*operands: int) -> Value:
-        bits = compute(*operands)
-        if bits != nan:
-            return bits
+    def nan_from(*operands: int) -> Open:
         for each in operands:
             if form.infinity < each & form.magnitude_mask != form.nan:
                 return quiet
         return canonical
 
-    return by_cases(closed, result.width, form, can_be_open=True)
+    by_arity: dict[int, Function] = {  # a call through `*operands` is slower
+        1: lambda a: bits if (bits := compute(a)) != nan else nan_from(a),
+        2: lambda a, b: bits if (bits := compute(a, b)) != nan else nan_from(a, b),
+        3: lambda a, b, c: bits if (bits := compute(a, b, c)) != nan else nan_from(a, b, c),
+    }
+    tried = by_cases(by_arity[arity], result.width, form, can_be_open=True)
+
+    def general(*operands: Value) -> Value:
+        """Mostly what is open is a NaN that an earlier operator gave, and then so is the result."""
+        for each in operands:
+            if isinstance(each, Open) and not each.alternatives and form.is_nan(each.bits & ~each.mask):
+                return nan_from(*[it.bits | it.mask if isinstance(it, Open) else it for it in operands])
+        return tried.general(*operands)
+
+    return replace(tried, general=general)
 
 
 def add(form: FloatFormat) -> Meaning:
@@ -53,7 +67,7 @@ def div(form: FloatFormat) -> Meaning:
 
 
 def sqrt(form: FloatFormat) -> Meaning:
-    return arithmetic(form, form.square_root)
+    return arithmetic(form, form.square_root, 1)
 
 
 def minimum(form: FloatFormat) -> Meaning:
@@ -65,11 +79,11 @@ def maximum(form: FloatFormat) -> Meaning:
 
 
 def rounded(form: FloatFormat, rounding: Rounding) -> Meaning:
-    return arithmetic(form, lambda a: form.round_to_integral(a, rounding))
+    return arithmetic(form, lambda a: form.round_to_integral(a, rounding), 1)
 
 
 def resize(form: FloatFormat, result: FloatFormat) -> Meaning:
-    return arithmetic(form, lambda a: form.convert(a, result), result)
+    return arithmetic(form, lambda a: form.convert(a, result), 1, result)
 
 
 def absolute(form: FloatFormat) -> Meaning:

@@ -65,6 +65,8 @@ def by_cases(
 
 def _cases(value: Value, floats: FloatFormat | None) -> list[int]:
     """The values to try, or none if there are too many."""
+    if isinstance(value, int):
+        return [value]
     cases = []
     for bits, mask in forms(value):
         least = bits & ~mask

@@ -55,7 +55,7 @@ def decide(condition: Value) -> bool:
 
 def one_of(first: Value, *others: Value) -> Value:
     """Any of the values. The first gives the witness."""
-    if isinstance(first, int) and others.count(first) == len(others):
+    if others.count(first) == len(others):
         return first
     shown = witness(first)
     choices = {(bits & ~mask, mask): None for value in (first, *others) for bits, mask in forms(value)}

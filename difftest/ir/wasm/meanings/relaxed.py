@@ -22,7 +22,7 @@ def _relaxed_by_cases(closed: Function, width: int, deterministic: Meaning) -> M
 
 def madd(form: FloatFormat, *, negated: bool = False) -> Meaning:
     """Fused or not. The deterministic mode is fused."""
-    fma = floating.arithmetic(form, form.fused_multiply_add)
+    fma = floating.arithmetic(form, form.fused_multiply_add, 3)
     multiply, add = floating.mul(form), floating.add(form)
     first = floating.neg(form) if negated else integer.SAME_BITS
 
