@@ -5,15 +5,29 @@ import pytest
 from tests.feature_table import PAGE, page
 
 ROOT = PAGE.parent.parent
+PAGES = [ROOT / "README.md", *sorted(PAGE.parent.rglob("*.md"))]
 
 
 def test_the_feature_table_is_current():
     assert PAGE.read_text(encoding="utf-8") == page(), "run: python -m tests.feature_table"
 
 
-@pytest.mark.parametrize(
-    "path", [ROOT / "README.md", *sorted(PAGE.parent.rglob("*.md"))], ids=lambda path: path.name
-)
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
 def test_links_lead_somewhere(path):
     targets = re.findall(r"\]\(([\w./-]+)(?:#[\w-]*)?\)", path.read_text(encoding="utf-8"))
     assert [target for target in targets if not (path.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize(
+    ("path", "example"),
+    [
+        pytest.param(path, example, id=f"{path.name}-{number}")
+        for path in PAGES
+        for number, example in enumerate(
+            re.findall(r"(?s)```python\n(.*?)```", path.read_text(encoding="utf-8"))
+        )
+    ],
+)
+def test_an_example_runs_and_its_assertions_hold(path, example, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "examples" / "peephole")
+    exec(compile(example, path.name, "exec"), {"__name__": "example"})

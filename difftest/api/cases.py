@@ -77,14 +77,20 @@ def unwrapped(program: object) -> object:
 
 
 def case_of(program: Program, ir: str | None = None) -> cases.Case[Any]:
-    """A valid case that shares nothing mutable with the caller."""
+    """A valid case, whose Module may be the caller's own."""
     source = source_of(unwrapped(program), ir)
     if isinstance(source, Encoded):
         return source.load()
-    if isinstance(program, Case):
-        return source
-    language(source.ir).verify(source.program)
-    return replace(source, program=language(source.ir).copy(source.program))
+    if not isinstance(program, Case):
+        language(source.ir).verify(source.program)
+    return source
+
+
+def snapshot_of(program: Program, ir: str | None = None) -> cases.Case[Any]:
+    """A valid case that the caller's later edits leave as it is."""
+    case = case_of(program, ir)
+    is_theirs = case.program is program or case is program
+    return replace(case, program=language(case.ir).copy(case.program)) if is_theirs else case
 
 
 def load(
@@ -95,7 +101,7 @@ def load(
     calls: Iterable[tuple[str, Sequence[int | float]]] | None = None,
 ) -> Case:
     """Reads and verifies a file, text, bytes or a Module. `calls` replaces any that it has."""
-    case = case_of(program, ir)
+    case = snapshot_of(program, ir)
     if calls is None:
         return Case(case)
     exports = language(case.ir).exports(case.program)
@@ -130,7 +136,7 @@ def profile_for(ir: str, features: Iterable[str] | None, size: int | None) -> pr
 
 def lower(program: Program, /, to: str, *, via: Iterable[str] = ()) -> Case:
     """Translates a program and its calls to another IR."""
-    return Case(translate(case_of(program), [*names_in(via), to]))
+    return Case(translate(snapshot_of(program), [*names_in(via), to]))
 
 
 def names_in(names: Iterable[str]) -> list[str]:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable
 
-from difftest.api.cases import Case, Program, case_of
+from difftest.api.cases import Case, Program, snapshot_of
 from difftest.api.routing import OracleName, TransformName, route_choice
 from difftest.model.errors import UsageError
 from difftest.model.limits import RUN_LIMITS
@@ -26,7 +26,7 @@ def reduce(
     max_tests: int | None = None,
 ) -> Case:
     """A small case for which `test` is still true, or else one that diverges as `compare` finds it to."""
-    case, budget = with_calls(case_of(program)), Budget(math.inf if max_tests is None else max_tests)
+    case, budget = with_calls(snapshot_of(program)), Budget(math.inf if max_tests is None else max_tests)
     if test is None:
         routes = route_choice(case.ir, oracle, via, transform).routes_of(case)
         divergence = first_divergence(Subject(case, RUN_LIMITS), routes)

@@ -10,7 +10,7 @@ from difftest.ir.language import language
 from difftest.model.cases import Case
 from difftest.model.errors import DifftestError, UnsupportedError, UsageError
 from difftest.model.limits import RUN_LIMITS, Limits
-from difftest.model.outcomes import Outcome, Result, Status
+from difftest.model.outcomes import STATUS_GLOBAL, Outcome, Result, Status
 from difftest.model.values import Shape
 from difftest.oracles.contract import Call, OracleFunction, declaration_of, result_of
 from difftest.oracles.oracle import Options, Oracle
@@ -55,6 +55,8 @@ class FunctionOracle(Oracle):
     def run(self, case: Case[Any], options: Options, limits: Limits, *, compile_only: bool) -> Outcome:
         if case.ir == "wasm" and any(case.program.imports()):
             raise UnsupportedError(f"imports on {self.name}")
+        if case.ir != "wasm" and STATUS_GLOBAL in language(case.ir).format_program(case.program):
+            raise UnsupportedError(f"traps that are reported in a global on {self.name}")
         if compile_only or not case.calls:
             raise UnsupportedError(f"a case with no call to make on {self.name}")
         exports = language(case.ir).exports(case.program)

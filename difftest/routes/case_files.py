@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from difftest.generators.choices import SeededChoices
-from difftest.generators.values import Literal, boundary_calls
+from difftest.generators.values import CALLS_PER_EXPORT, Literal, boundary_calls
 from difftest.ir.language import BINARY_SUFFIXES, IR_OF_SUFFIX, language
 from difftest.ir.numerics.integers import wrap
 from difftest.model.cases import Case
@@ -73,7 +73,7 @@ def read_case(path: Path) -> Case[Any]:
         return load_case(data, path.suffix.lower())
 
 
-def with_calls(case: Case[Any]) -> Case[Any]:
+def with_calls(case: Case[Any], count: int = CALLS_PER_EXPORT) -> Case[Any]:
     """A program that comes with no calls gets boundary arguments for each export, the same every time."""
     if case.calls:
         return case
@@ -81,7 +81,8 @@ def with_calls(case: Case[Any]) -> Case[Any]:
     texts = list(dict.fromkeys(_INTEGER.findall(ir.format_program(case.program))))[:_MOST_LITERALS]
     numbers = (int(text, 16 if "x" in text else 10) for text in texts)
     literals = [Literal(shape, wrap(number, shape.bits)) for number in numbers for shape in _LITERAL_SHAPES]
-    return replace(case, calls=boundary_calls(SeededChoices("calls"), ir.exports(case.program), literals))
+    calls = boundary_calls(SeededChoices("calls"), ir.exports(case.program), literals, count)
+    return replace(case, calls=calls)
 
 
 def dump_case(case: Case[Any], suffix: str) -> bytes:

@@ -12,22 +12,28 @@ from difftest.strategies.tickets import CaseStrategy
 
 __all__ = ["dialect_modules", "llvm_functions", "wasm_modules"]
 
+_SIZE = 100  # leaves most of the default deadline to the code under test
+
 
 def wasm_modules(*, features: Iterable[str] | None = None, size: int | None = None) -> SearchStrategy[Case]:
     """Wasm modules, each with calls to its exports. The options are those of `difftest.generate`."""
-    return _strategy("wasm_modules", Source("wasm", profile_for("wasm", features, size)))
+    return _strategy("wasm_modules", _source("wasm", features, size))
 
 
 def llvm_functions(*, features: Iterable[str] | None = None, size: int | None = None) -> SearchStrategy[Case]:
     """LLVM modules of one function or a few, each with calls on which it is defined."""
-    return _strategy("llvm_functions", Source("llvm", profile_for("llvm", features, size)))
+    return _strategy("llvm_functions", _source("llvm", features, size))
 
 
 def dialect_modules(
     *, features: Iterable[str] | None = None, size: int | None = None
 ) -> SearchStrategy[Case]:
     """Modules of the dialect IR, each with calls on which it is defined."""
-    return _strategy("dialect_modules", Source("dialect", profile_for("dialect", features, size)))
+    return _strategy("dialect_modules", _source("dialect", features, size))
+
+
+def _source(ir: str, features: Iterable[str] | None, size: int | None) -> Source:
+    return Source(ir, profile_for(ir, features, _SIZE if size is None else size))
 
 
 @functools.lru_cache(maxsize=64)

@@ -80,12 +80,11 @@ class _Run:
 
     def _offer(self, source: Source, ticket: bytes) -> _Draw | None:
         """From the reduction of the failure that the ticket was lowered from."""
-        failing = [
-            it for draws in self.failures.values() for it in draws if it.example.recipe.source == source
-        ]
-        parent = min(failing, key=lambda draw: _distance(draw.ticket, ticket), default=None)
-        if parent is None or ticket > parent.ticket:
+        failing = (draw for draws in self.failures.values() for draw in draws)
+        parents = [draw for draw in failing if draw.example.recipe.source == source and draw.ticket > ticket]
+        if not parents:
             return None
+        parent = min(parents, key=lambda draw: _distance(draw.ticket, ticket))
         reduction = parent.reduction
         if not reduction.is_over and _distance(parent.ticket, ticket) > _NEAR_BYTES:
             return None

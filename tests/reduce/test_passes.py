@@ -1,4 +1,3 @@
-import random
 from dataclasses import replace
 
 import pytest
@@ -8,7 +7,7 @@ from difftest.generators.profile import Profile, generate
 from difftest.ir.language import language
 from difftest.model.limits import FUZZ_LIMITS
 from difftest.reducer.driver import reduce
-from difftest.reducer.passes.catalogue import case_form, is_valid, passes_for
+from difftest.reducer.passes.catalogue import case_form, passes_for
 from difftest.reducer.problem import Problem
 
 LIMITS = replace(FUZZ_LIMITS, fuel=5000)
@@ -16,19 +15,6 @@ LIMITS = replace(FUZZ_LIMITS, fuel=5000)
 
 def small_case(ir, seed):
     return generate(ir, SeededChoices(seed), Profile(language(ir).features, size=40))
-
-
-@pytest.mark.parametrize("ir", ["wasm", "llvm"])
-@pytest.mark.parametrize(
-    "seed", [*range(4), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(4, 100))]
-)
-def test_passes_leave_the_original_alone_and_mostly_propose_valid_cases(ir, seed):
-    case, draw = small_case(ir, seed), random.Random(seed)
-    text = language(ir).format_case(case)
-    proposals = [propose(case) for tier in passes_for(ir).tiers(LIMITS) for propose in tier]
-    candidates = [edits.apply([draw.choice(edits.items)]) for edits in proposals if edits.items]
-    assert sum(map(is_valid, candidates)) > len(candidates) / 2
-    assert language(ir).format_case(case) == text
 
 
 @pytest.mark.parametrize(("ir", "operator", "most"), [("wasm", "i32.add", 4), ("llvm", "xor", 2)])

@@ -176,9 +176,7 @@ def test_a_broken_entry_point_is_named(install, target):
         LANGUAGE.parse("")
 
 
-def test_the_examples_in_the_manual_run():
+def test_the_case_in_the_manual_runs():
     manual = (Path(__file__).parents[3] / "docs" / "dialect.md").read_text()
     (case,) = re.findall(r"```mlir\n(.*?)```", manual, re.DOTALL)
     assert run(case)[0].values == checked(case).calls[0].expected.values
-    for example in re.findall(r"```python\n(.*?)```", manual, re.DOTALL):
-        exec(example, {})

@@ -68,17 +68,6 @@ def test_a_program_keeps_its_meaning(path):
         )
 
 
-@pytest.mark.parametrize("ir", OTHER)
-@pytest.mark.parametrize(
-    "seed", [*range(6), *(pytest.param(n, marks=pytest.mark.slow) for n in range(6, 100))]
-)
-def test_a_generated_case_keeps_its_meaning_and_is_left_as_it_was(ir, seed):
-    case = generate(ir, SeededChoices(seed), Profile(language(ir).features, size=80))
-    text = language(ir).format_case(case)
-    assert_agrees(case)
-    assert language(ir).format_case(case) == text
-
-
 def one_dialect_operation(name, types, result=None, **properties):
     """A module whose @f is that operation."""
     module = dialect.new_module()

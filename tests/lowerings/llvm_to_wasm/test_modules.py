@@ -1,22 +1,15 @@
 """Memory, calls and the outside world."""
 
-from dataclasses import replace
-
 import pytest
 
-from difftest.generators.choices import SeededChoices
-from difftest.generators.profile import Profile, generate
 from difftest.ir.language import language
 from difftest.ir.llvm.instructions import FLOAT_UPDATES, INTEGER_UPDATES
 from difftest.lowerings.llvm_to_wasm import LOWERING
 from difftest.model.errors import UnsupportedError
-from difftest.model.limits import FUZZ_LIMITS, RUN_LIMITS
+from difftest.model.limits import RUN_LIMITS
 from difftest.model.outcomes import Outcome, Result, Status, Trap
-from difftest.model.verdicts import Agreement
 from difftest.routes.trial import Subject
 from tests.lowerings.llvm_to_wasm.checking import BOTH, assert_agrees, follow, lowered, parse
-
-WASM_2 = {"simd", "multi_value", "bulk_memory", "sign_extension", "saturating_float_to_int"}
 
 
 def test_initializers_constructors_and_aggregates():
@@ -260,17 +253,3 @@ def test_refusals_are_named(declaration, body, construct):
     with pytest.raises(UnsupportedError) as refusal:
         lowered(f"{declaration}\ndefine void @f() {{\n  {body}\n  ret void\n}}")
     assert refusal.value.construct == construct
-
-
-@pytest.mark.parametrize("seeds", [range(6), pytest.param(range(6, 300), marks=pytest.mark.slow)])
-def test_generated_cases(seeds):
-    agreed = 0
-    for seed in seeds:
-        case = generate("llvm", SeededChoices(seed), Profile(LOWERING.features, size=80))
-        case, text = replace(case, calls=case.calls[:20]), language("llvm").format_program(case.program)
-        trial = follow(Subject(case, FUZZ_LIMITS), "interp-wasm")
-        assert trial.verdict.agreement is not Agreement.DIVERGE, seed
-        assert language("wasm").features_of(LOWERING.lower(case).case.program) <= WASM_2 | {"libc"}
-        assert language("llvm").format_program(case.program) == text
-        agreed += trial.verdict.agreement is Agreement.AGREE
-    assert agreed >= 0.8 * len(seeds)

@@ -1,0 +1,115 @@
+import gc
+import re
+import threading
+from unittest import mock
+
+import pytest
+from hypothesis import HealthCheck, find, given, seed, settings
+from hypothesis import strategies as st
+from hypothesis.database import InMemoryExampleDatabase
+
+import difftest
+from difftest import dialect_modules, llvm_functions, wasm_modules
+from difftest.ir import wasm
+from difftest.strategies import recipes
+
+UNTIMED = settings(database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow])
+SMALL = wasm_modules(features=[], size=20)
+
+
+def has(word, case):
+    return any(word in name for name in case.operators)
+
+
+def last_failure(check, *strategies, number=0, **options):
+    """The arguments with which the test failed in the end, what was raised, and how often it was called."""
+    seen = []
+
+    @seed(number)
+    @settings(UNTIMED, **options)
+    @given(st.tuples(*strategies))
+    def test(args):
+        seen.append(args)
+        check(*args)
+
+    with pytest.raises((AssertionError, ExceptionGroup)) as failure:
+        test()
+    return seen[-1], failure.value, len(seen)
+
+
+def has_no_division(case):
+    assert not has("div", case)
+
+
+@pytest.mark.parametrize("strategy", [wasm_modules, llvm_functions, dialect_modules])
+@pytest.mark.parametrize("number", [0, *(pytest.param(it, marks=pytest.mark.slow) for it in range(1, 5))])
+def test_a_failing_example_is_small_runnable_and_shown_as_text(strategy, number):
+    (case,), error, _ = last_failure(has_no_division, strategy(size=100 if number else 20), number=number)
+    assert has("div", case)
+    assert case.size <= 8
+    assert difftest.reduce(case, test=lambda it: has("div", it)) == case
+    assert [result.status in ("returned", "trapped") for result in difftest.run(case)] == [True]
+    report = "\n".join(error.__notes__)
+    assert all(line in report for line in repr(case).splitlines())
+    assert "any other generated value" not in report
+
+
+@pytest.mark.slow
+def test_other_arguments_shrink_too():
+    def check(before, one, other, after):
+        assert before < 5 or not (has("add", one) and has("mul", other)) or after < 7
+
+    (before, one, other, after), _, _ = last_failure(check, st.integers(0), SMALL, SMALL, st.integers(0))
+    assert (before, after) == (5, 7)
+    assert max(one.size, other.size) <= 8
+
+
+@pytest.mark.slow
+def test_each_distinct_error_gets_a_small_example():
+    def check(case):
+        assert case.size < 12 or not has("add", case), case.size
+        assert not has("add", case), case.size
+
+    _, error, _ = last_failure(check, SMALL)
+    sizes = sorted(int(re.match(r"\d+", str(each))[0]) for each in error.exceptions)
+    assert sizes[0] <= 8
+    assert sizes[1] <= 14
+
+
+def test_the_database_gives_the_small_example_to_a_process_that_never_reduced_it():
+    database, seen = InMemoryExampleDatabase(), []
+
+    @settings(UNTIMED, database=database, derandomize=False)
+    @given(SMALL)
+    def test(case):
+        seen.append(case)
+        assert not case.size
+
+    with pytest.raises(AssertionError):
+        test()
+    small = seen[-1]
+    seen.clear()
+    with mock.patch.object(recipes, "_alive", {}), pytest.raises(AssertionError):
+        test()
+    assert set(seen) == {small}
+    assert small.size == 1
+
+
+def test_a_test_may_wreck_the_program_that_it_gets():
+    def check(case):
+        case.program.functions.clear()
+        assert not has("add", case)
+
+    (case,), _, _ = last_failure(check, llvm_functions(features=[], size=20))
+    assert has("add", case)
+    assert case.size <= 8
+
+
+def test_find_shrinks_within_the_features_and_leaves_no_thread():
+    threads = set(threading.enumerate())
+    case = find(SMALL.map(lambda it: it), lambda it: it.size > 2, settings=UNTIMED)
+    assert (case.size, wasm.features_of(case.program)) == (3, frozenset())
+    gc.collect()
+    for thread in set(threading.enumerate()) - threads:
+        thread.join(5)
+        assert not thread.is_alive()
