@@ -64,9 +64,9 @@ class Subject:
 
     def stage(self, steps: tuple[Step, ...]) -> Lowered[Any]:
         """The case after some steps, with only the calls that are safe to run natively."""
-        if not steps:
+        if not self._stages:
             calls = self.case.calls[: len(Outcome(self._finished).calls)]
-            return Lowered(replace(self.case, calls=calls), lambda outcome: outcome)
+            self._stages[()] = Lowered(replace(self.case, calls=calls), lambda outcome: outcome)
         if steps not in self._stages:
             before = self.stage(steps[:-1])
             if not isinstance(steps[-1], Transform):  # which is tried, and says itself what it lacks

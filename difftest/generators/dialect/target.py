@@ -56,6 +56,7 @@ _FEATURES_OF_DIALECT = {
 # Each theme's weight, and the operations that it is rich in.
 _THEMES = {
     Theme.PROBES: (8, ()),
+    Theme.SWEEPS: (2, ()),
     Theme.LITERALS: (8, ("arith.constant",)),
     Theme.REPEATS: (3, ("arith.addi",)),
     Theme.BRANCHES: (4, ("scf.if", "cf.cond_br")),
@@ -124,6 +125,7 @@ def target_for(profile: Profile) -> Target:
             theme: weight * (_FAVOUR if profile.favour.intersection(mnemonics) else 1)
             for theme, (weight, mnemonics) in _THEMES.items()
         },
+        block_share=0,
         movable_share=0.45,
         for_weight=60 if "scf.for" in profile.favour else 20,
     )

@@ -118,10 +118,13 @@ def _read(group: str, text: str) -> Idiom:
 
 
 @cache
+def read_rows(group: str, rows: str) -> tuple[Idiom, ...]:
+    return tuple(_read(group, row.strip()) for row in rows.strip().splitlines())
+
+
+@cache
 def all_idioms() -> tuple[Idiom, ...]:
-    return tuple(
-        _read(group, row.strip()) for group, rows in IDIOMS.items() for row in rows.strip().splitlines()
-    )
+    return tuple(idiom for group, rows in IDIOMS.items() for idiom in read_rows(group, rows))
 
 
 @cache

@@ -1,6 +1,6 @@
 """Typed expressions in no particular IR, and what a generator provides in order to build them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Protocol, TypeVar
 
 from difftest.generators.idioms.table import FAMILIES
@@ -48,9 +48,9 @@ class Emitter(Protocol[V]):
         """Guarding against traps and undefined behaviour is the emitter's choice."""
 
 
-def emit(term: Term, emitter: Emitter[V]) -> V:
-    """Builds each value once, operands first."""
-    built: dict[object, V] = {}
+def emit(term: Term, emitter: Emitter[V], given: Iterable[tuple[str, Shape, V]] = ()) -> V:
+    """Builds each value once, operands first. `given` fills holes: each has a letter, a shape and a value."""
+    built: dict[object, V] = {Term(HOLE, shape, payload=ord(letter)): value for letter, shape, value in given}
 
     def build(part: Term) -> V:
         operator, shape, operands, payload = part

@@ -59,14 +59,16 @@ _ABILITIES = {
     Ability.POINTERS: (),
 }
 _THEMES = {
-    Theme.PROBES: 24,
-    Theme.LITERALS: 1,
-    Theme.REPEATS: 1,
-    Theme.BRANCHES: 2,
-    Theme.LOOPS: 10,
-    Theme.MEMORY: 2,
+    Theme.PROBES: 48,
+    Theme.SWEEPS: 14,
+    Theme.LITERALS: 2,
+    Theme.REPEATS: 2,
+    Theme.BRANCHES: 5,
+    Theme.LOOPS: 16,
+    Theme.MEMORY: 3,
+    Theme.LANES: 4,
     Theme.SMALL_FUNCTIONS: 2,
-    Theme.PROGRAM: 3,
+    Theme.PROGRAM: 4,
 }
 _FLOAT_FEATURES = {32: "floats", 64: "floats", 16: "half", 128: "fp128"}
 # On x86-64 the C library's `long double` is another format, so fp128 gets only what needs no such call.
@@ -100,6 +102,7 @@ def target_for(profile: Profile) -> Target:
         stray_poison=0.8,
         special_floats=1,
         themes=_THEMES,
+        block_share=0.7,  # FastISel gives up on a whole block for one instruction that it cannot select
         movable_share=0.12,
         for_weight=3,
     )

@@ -2,12 +2,15 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import chain
 
 from difftest.generators.choices import Choices
-from difftest.generators.ssa import functions
-from difftest.generators.ssa.calls import Arguments, draw_calls
+from difftest.generators.ssa import functions, probes
+from difftest.generators.ssa.arguments import Arguments
+from difftest.generators.ssa.calls import draw_calls
 from difftest.generators.ssa.guards import with_guards
-from difftest.generators.ssa.sketch import Form, Function, Role, Sketch
+from difftest.generators.ssa.results import can_return, floats_first
+from difftest.generators.ssa.sketch import Block, Edge, Flow, Form, Function, Jump, Role, Sketch
 from difftest.generators.ssa.swarm import Swarm
 from difftest.generators.ssa.target import Ability, Target, Theme
 from difftest.generators.ssa.writer import Writer
@@ -15,18 +18,20 @@ from difftest.model.cases import Call
 
 # What writes a theme's functions, and how much of the case's size they take. Unrolling multiplies a loop.
 _PIECES: dict[Theme, tuple[Callable[[Writer], None], float]] = {
-    Theme.PROBES: (functions.probe, 0.75),
-    Theme.LITERALS: (functions.literal_probe, 0.75),
-    Theme.REPEATS: (functions.repetition, 0.75),
+    Theme.PROBES: (probes.probe, 0.9),
+    Theme.SWEEPS: (probes.sweep, 0.7),
+    Theme.LITERALS: (probes.literal_probe, 0.75),
+    Theme.REPEATS: (probes.repetition, 0.75),
     Theme.BRANCHES: (functions.branching, 0.5),
     Theme.LOOPS: (functions.kernel, 0.25),
     Theme.MEMORY: (functions.accesses, 0.4),
+    Theme.LANES: (functions.lanes, 0.7),
     Theme.SMALL_FUNCTIONS: (functions.small, 0.5),
 }
 _NEEDED_FORMS = {Theme.BRANCHES: Form.CHOICE, Theme.LOOPS: Form.FOR}
-_BUNDLED = frozenset((Theme.PROBES, Theme.LITERALS, Theme.REPEATS))
+_BUNDLED = frozenset((Theme.PROBES, Theme.SWEEPS, Theme.LITERALS, Theme.REPEATS))
 _FEWEST_INSTRUCTIONS = 18  # whatever the share
-_BUNDLE_SIZES = (1, 2, 4, 6, 8, 8)
+_BUNDLE_SIZES = (1, 3, 8, 12, 16, 16)  # in results
 
 
 class _Draft:
@@ -74,7 +79,7 @@ def draw_case(choices: Choices, target: Target, size: int) -> tuple[Sketch, tupl
         draft.pieces(max(int(size * share), min(size * 3 // 4, _FEWEST_INSTRUCTIONS), 1), write)
     arguments = draw_calls(draft.exports)
     if theme in _BUNDLED and draft.swarm.can(Ability.SEVERAL_RESULTS):
-        arguments = _bundled(choices, arguments)
+        arguments = _bundled(choices, arguments, in_blocks=choices.chance(target.block_share))
         draft.sketch.functions = list(arguments)
     for function in draft.sketch.functions:
         function.statements = with_guards(function.statements)
@@ -82,29 +87,47 @@ def draw_case(choices: Choices, target: Target, size: int) -> tuple[Sketch, tupl
 
 
 def _is_possible(theme: Theme, target: Target) -> bool:
-    if theme is Theme.MEMORY:
+    if theme in (Theme.MEMORY, Theme.LANES):
         return target.operators >= {"load", "store"}
     return theme not in _NEEDED_FORMS or _NEEDED_FORMS[theme] in target.forms
 
 
-def _bundled(choices: Choices, probes: dict[Function, list[Arguments]]) -> dict[Function, list[Arguments]]:
+def _bundled(
+    choices: Choices, calls: dict[Function, list[Arguments]], *, in_blocks: bool
+) -> dict[Function, list[Arguments]]:
     """Joins independent functions side by side, since a compiler and a caller both pay by the function."""
-    waiting = [function for function, drawn in probes.items() if drawn] or list(probes)[:1]
+    waiting = [function for function, drawn in calls.items() if drawn] or list(calls)[:1]
+    waiting.sort(key=lambda function: len(calls[function]))  # a bundle needs the most calls of any member
     bundles: dict[Function, list[Arguments]] = {}
     while waiting:
+        members = _next_members(waiting, choices.pick(_BUNDLE_SIZES))
+        del waiting[: len(members)]
         bundle = Function(f"f{len(bundles)}", Role.EXPORT)
-        columns: list[list[Arguments]] = []
-        for member in waiting[: choices.pick(_BUNDLE_SIZES)]:
-            results = functions.floats_first(bundle.results + member.results)
-            if columns and sum(map(functions.is_lone_float, results)) > functions.MOST_FLOAT_RESULTS:
-                continue
-            waiting.remove(member)
+        for member in members:
             bundle.params += member.params
             bundle.statements += member.statements
-            bundle.results = results
-            columns.append(probes[member])
+            bundle.results = floats_first(bundle.results + member.results)
+            if in_blocks and len(members) > 1:
+                bundle.statements.append(_new_block())
+        columns = [calls[member] for member in members]
         bundles[bundle] = [
-            tuple(bits for column in columns for bits in column[turn % len(column)])
-            for turn in range(max(map(len, columns)))
+            tuple(chain.from_iterable(column[turn % len(column)] for column in columns))
+            for turn in range(len(columns[-1]))
         ]
     return bundles
+
+
+def _next_members(waiting: list[Function], most_results: int) -> list[Function]:
+    results, count = list(waiting[0].results), 1
+    for taken, function in enumerate(waiting[1:], 2):
+        results += function.results
+        if len(results) > most_results:
+            break
+        if can_return(results):
+            count = taken
+    return waiting[:count]
+
+
+def _new_block() -> Flow:
+    onward = Block()
+    return Flow(Form.GRAPH, Jump([Edge(onward, [])]), [], onward)

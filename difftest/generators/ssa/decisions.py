@@ -17,10 +17,28 @@ from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
 from difftest.ir.numerics.integers import sign_bit, wrap
 from difftest.model.values import Kind, Shape
 
+_CANONICAL_PREDICATES = (
+    "slt",
+    "sgt",
+    "ult",
+    "ugt",
+    "slt",
+    "sgt",
+    "ult",
+    "ugt",
+    "eq",
+)  # as optimisers write them
+
 
 def decision(writer: Writer) -> Value:
     made = _Decision(writer, writer.shape())
-    return made.logic() if writer.choices.chance(0.15) else made.choice(writer.choices.pick((2, 1, 2, 2, 3)))
+    if writer.choices.chance(0.12):
+        return made.logic()
+    return (
+        made.converted_choice()
+        if writer.choices.chance(0.1)
+        else made.choice(writer.choices.pick((2, 1, 2, 2, 1, 3)))
+    )
 
 
 def branching_decision(writer: Writer) -> Value:
@@ -55,6 +73,19 @@ class _Decision:
         arms = [inner, outer] if choices.chance(0.5) else [outer, inner]
         return self._writer.apply("select", [condition, *arms])
 
+    def converted_choice(self) -> Value:
+        """The test is made in one type, and the choice in another."""
+        writer = self._writer
+        other = with_lanes(writer.swarm.scalar(), self._shape.lanes)
+        if other.kind is not self._shape.kind or not writer.can_convert(self._shape, other):
+            return self.choice(1)
+        condition = self._test()
+        arms = [
+            writer.convert(arm, other)
+            for arm in (self._subject, self._near_a_bound() if self._bounds else self._leaf())
+        ]
+        return writer.apply("select", [condition, *arms[:: self._choices.pick((1, -1))]])
+
     def logic(self) -> Value:
         left, right = self._test(), self._test()
         name = self._choices.pick(("and", "or", "and", "or", "xor"))
@@ -64,9 +95,11 @@ class _Decision:
         writer, choices, tested = self._writer, self._choices, self._subject
         if not self._is_float and choices.chance(0.2):
             tested = self._derived(choices.pick(("add", "add", "and", "xor", "sub")))
+        elif self._is_float and choices.chance(0.1) and writer.swarm.offers("fabs"):
+            tested = writer.apply("fabs", [tested])
         against = self._rival if self._rival and choices.chance(0.7) else self._bound()
-        orders = not self._is_float and choices.chance(0.6)  # as optimisers write them
-        return writer.compare(tested, against, choices.pick(("slt", "sgt", "ult", "ugt")) if orders else "")
+        is_canonical = not self._is_float and choices.chance(0.65)
+        return writer.compare(tested, against, choices.pick(_CANONICAL_PREDICATES) if is_canonical else "")
 
     def _derived(self, name: str) -> Value:
         if not self._writer.swarm.offers(name):
@@ -91,12 +124,24 @@ class _Decision:
         return self._bounds[-1]
 
     def _near_a_bound(self) -> Constant:
-        bits = related_value(self._choices, self._shape, self._choices.pick(self._bounds).bits)
-        return self._writer.constant(self._shape, bits)
+        choices, shape = self._choices, self._shape
+        bits = choices.pick(self._bounds).bits
+        if self._is_float and choices.chance(0.3):
+            return self._writer.constant(
+                shape, bits ^ self._writer.number(shape, sign_bit(shape.lane_bits)).bits
+            )
+        return self._writer.constant(shape, related_value(choices, shape, bits))
+
+    def _any_work(self) -> Value | None:
+        writer = self._writer
+        value = operate(writer, self._subject)
+        return writer.convert(value, self._shape) if writer.can_convert(value.shape, self._shape) else None
 
     def _leaf(self) -> Value:
         writer, choices = self._writer, self._choices
-        kind = choices.below(20)
+        kind = choices.below(22)
+        if kind >= 20:  # the test may be used to simplify this
+            return self._any_work() or self._subject
         if kind < 7:
             return choices.pick(self._seen)
         if kind < 11:
@@ -169,8 +214,4 @@ class _BranchingDecision(_Decision):
             return writer.apply("select", [self._choices.pick(self._conditions), self._leaf(), self._leaf()])
         if kind == 8 and not self._is_float:
             return division_by(writer, self._subject) or self._leaf()
-        if kind >= 5:
-            value = operate(writer, self._subject)
-            if writer.can_convert(value.shape, self._shape):
-                return writer.convert(value, self._shape)
-        return self._leaf()
+        return (self._any_work() if kind >= 6 else None) or self._leaf()

@@ -1,11 +1,10 @@
-"""Single operators and whole idioms, applied to the values in scope."""
+"""Single operators, applied to the values in scope."""
 
 from collections.abc import Callable, Sequence
 
-from difftest.generators.idioms import draw_idiom, emit
-from difftest.generators.ssa.operators import INTEGER_PREDICATES, SHIFTS, Operator
+from difftest.generators.ssa.operators import SHIFTS, Operator
 from difftest.generators.ssa.sketch import I32, I64, Value, integer, with_lanes
-from difftest.generators.ssa.target import Ability
+from difftest.generators.ssa.swarm import Menu
 from difftest.generators.ssa.writer import Writer
 from difftest.generators.values import shift_count
 from difftest.ir.numerics import lanes
@@ -15,16 +14,20 @@ _ATTEMPTS = 6
 _FLOAT_CLASSES = 10
 
 
-def operate(writer: Writer, seed: Value | None = None, *, evenly: bool = False) -> Value:
+def operate(writer: Writer, seed: Value | None = None, menu: Menu = Menu.USUAL) -> Value:
     """Applies some operator to `seed`, or to a value in scope."""
     choices, swarm = writer.choices, writer.swarm
     seed = seed or writer.operand(writer.shape())
     writer.use([seed])
-    if seed.shape.lane_bits == 1 and swarm.offers("select") and choices.chance(0.5):
+    if (
+        seed.shape.lane_bits == 1
+        and swarm.offers("select")
+        and choices.chance(0.5 if menu is Menu.USUAL else 0.2)
+    ):
         shape = writer.shape() if seed.shape.lanes is None else with_lanes(writer.shape(), seed.shape.lanes)
         return writer.apply("select", [seed, *(_arm(writer, shape) for _ in range(2))])
     for _ in range(_ATTEMPTS):
-        operator = swarm.operator(seed.shape, evenly=evenly)
+        operator = swarm.operator(seed.shape, menu)
         if operator and (result := _FORMS[operator.form](writer, operator, seed)):
             return result
     writer.written += 1  # so that a swarm with nothing for this shape still comes to an end
@@ -84,7 +87,7 @@ def _funnel(writer: Writer, operator: Operator, seed: Value) -> Value:
     return writer.apply(operator.name, [*halves, _count(writer, seed.shape)])
 
 
-def _two_results(writer: Writer, name: str, operands: Sequence[Value]) -> tuple[Value, Value]:
+def two_results(writer: Writer, name: str, operands: Sequence[Value]) -> tuple[Value, Value]:
     """The overflow bit or the high half, and the plain result."""
     shape = operands[0].shape
     extra = writer.apply(name, operands, shape if name.endswith("high") else integer(1, shape.lanes))
@@ -93,7 +96,7 @@ def _two_results(writer: Writer, name: str, operands: Sequence[Value]) -> tuple[
 
 
 def _pair(writer: Writer, operator: Operator, seed: Value) -> Value:
-    extra, plain = _two_results(writer, operator.name, _companions(writer, seed, 2))
+    extra, plain = two_results(writer, operator.name, _companions(writer, seed, 2))
     if writer.choices.chance(0.35):
         writer.use([plain])
     return extra
@@ -240,110 +243,3 @@ _FORMS: dict[str, Callable[[Writer, Operator, Value], Value | None]] = {
     "splat": _splat,
     "reduce": _reduce,
 }
-
-
-def idiom(writer: Writer, shape: Shape | None = None) -> Value:
-    shape = shape or writer.shape()
-    adapter = _IdiomWriter(writer)
-    term = draw_idiom(writer.choices, adapter, shape, writer.swarm.idioms)
-    return operate(writer, writer.operand(shape)) if term is None else emit(term, adapter)
-
-
-def expression(writer: Writer, seed: Value | None = None) -> Value:
-    if writer.choices.chance(0.3):
-        return idiom(writer, seed.shape if seed else None)
-    return operate(writer, seed)
-
-
-# The operators that may stand for one of the idiom table's.
-_READINGS = {
-    "rotl": ("fshl",),
-    "rotr": ("fshr",),
-    "shld": ("fshl",),
-    "shrd": ("fshr",),
-    "fsqrt": ("sqrt",),
-    "nearest": ("roundeven", "rint", "nearbyint", "round"),
-    "fmin": ("minnum", "minimum", "minimumnum"),
-    "fmax": ("maxnum", "maximum", "maximumnum"),
-    **dict.fromkeys(INTEGER_PREDICATES, ("icmp",)),
-    **dict.fromkeys(("foeq", "fune", "folt", "fole", "fogt", "foge"), ("fcmp",)),
-}
-# Kin that optimisers treat with the same rules, and so get wrong with them.
-_COUSINS = {
-    "add": ("sadd.sat", "uadd.sat", "sadd.with.overflow", "uadd.with.overflow"),
-    "sub": ("ssub.sat", "usub.sat", "ssub.with.overflow", "usub.with.overflow"),
-    "mul": ("smul.with.overflow", "umul.with.overflow"),
-    "shl": ("sshl.sat", "ushl.sat"),
-    "sdiv": ("floordivsi", "ceildivsi"),
-    "udiv": ("ceildivui",),
-    "fptosi": ("fptosi.sat",),
-    "fptoui": ("fptoui.sat",),
-    "ctpop": ("bitreverse", "bswap"),
-}
-
-
-class _IdiomWriter:
-    """The idiom table's target and emitter."""
-
-    def __init__(self, writer: Writer) -> None:
-        self._writer = writer
-        self._holes: list[Value] = []
-        self.integer_widths = writer.swarm.integer_widths
-        self.float_widths = writer.swarm.float_widths
-
-    def _readings(self, operator: str, source: Shape, result: Shape) -> list[str]:
-        swarm = self._writer.swarm
-        names = [
-            name for name in _READINGS.get(operator, (operator,)) if swarm.supports(name, source, result)
-        ]
-        return [name for name in names if swarm.offers(name)] if operator in ("fmin", "fmax") else names
-
-    def supports(self, operator: str, source: Shape, result: Shape) -> bool:
-        return bool(self._readings(operator, source, result))
-
-    def operand(self, shape: Shape) -> Value:
-        self._holes.append(self._writer.other_operand(shape, self._holes))
-        return self._holes[-1]
-
-    def constant(self, shape: Shape, bits: int) -> Value:
-        return self._writer.constant(shape, bits)
-
-    def apply(self, operator: str, operands: Sequence[Value], source: Shape, result: Shape) -> Value:
-        writer, choices = self._writer, self._writer.choices
-        name = choices.pick(self._readings(operator, source, result))
-        if name in _COUSINS and choices.chance(0.12):
-            cousin = choices.pick(_COUSINS[name])
-            name = (
-                cousin
-                if writer.swarm.offers(cousin) and writer.swarm.supports(cousin, source, result)
-                else name
-            )
-        if name.endswith("overflow"):
-            overflows, plain = _two_results(writer, name, operands)
-            return overflows if name == operator else plain
-        if name in ("icmp", "fcmp"):
-            return writer.compare(operands[0], operands[1], self._predicate(operator))
-        if operator in ("rotl", "rotr"):
-            operands = [operands[0], *operands]
-        elif name in ("and", "or") and result.lane_bits == 1 and choices.chance(0.3):
-            return self._short_circuit(name, *operands)
-        return writer.apply(name, operands, result)
-
-    def _predicate(self, operator: str) -> str:
-        if operator in INTEGER_PREDICATES:
-            return operator
-        if not self._writer.swarm.can(Ability.UNORDERED_COMPARES):
-            return "o" + operator[2:]
-        return (
-            {"o": "u", "u": "o"}[operator[1]] + operator[2:]
-            if self._writer.choices.chance(0.4)
-            else operator[1:]
-        )
-
-    def _short_circuit(self, name: str, left: Value, right: Value) -> Value:
-        """As C's && and ||, it keeps poison in its right side from spreading."""
-        writer = self._writer
-        if not writer.swarm.offers("select"):
-            return writer.apply(name, [left, right])
-        settled = writer.number(left.shape, name == "or")
-        return writer.apply("select", [left, settled, right] if name == "or" else [left, right, settled])

@@ -12,12 +12,13 @@ from difftest.model.values import Kind, Shape
 
 @cache
 def extremes_of(kind: Kind, width: int) -> tuple[int, ...]:
+    """The chief ones come first."""
     top = sign_bit(width)
     if kind is Kind.INT:
         return tuple(wrap(number, width) for number in (0, 1, -1, top, top - 1, 2, -2, top + 1, width - 1))
     form = FORMAT_OF_WIDTH[width]
-    magnitudes = (0, 0, form.one, form.infinity, form.infinity - 1, 1)
-    return (*(magnitude | sign for magnitude in magnitudes for sign in (0, top)), form.nan)
+    magnitudes = (0, form.infinity, 0, form.one, form.infinity - 1, 1)
+    return (form.nan, *(magnitude | sign for magnitude in magnitudes for sign in (0, top)))
 
 
 def extreme_value(choices: Choices, shape: Shape) -> int:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from difftest.generators.ssa import memory
 from difftest.generators.ssa.branches import Filler, choose, division_by
-from difftest.generators.ssa.expressions import expression
+from difftest.generators.ssa.idioms import expression
 from difftest.generators.ssa.rehearsal import ESSENTIAL
 from difftest.generators.ssa.sketch import (
     BOOL,

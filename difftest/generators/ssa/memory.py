@@ -257,41 +257,6 @@ def masked(writer: Writer) -> None:
         writer.apply(name, [array, index, mask, vector], numbers=(bound,))
 
 
-def neighbours(writer: Writer) -> None:
-    """The same work on adjacent elements, which compilers merge into wide accesses and vector operations."""
-    choices, element = writer.choices, element_shape(writer)
-    count = choices.pick((2, 4, 4, 8, 3))
-    source, destination = (array_of(writer, element, count + 1, writable=writes) for writes in (False, True))
-    names = (
-        ("fadd", "fsub", "fmul")
-        if element.kind is Kind.FLOAT
-        else ("add", "sub", "mul", "xor", "and", "shl", "ashr")
-    )
-    steps = [
-        (choices.sample(names, 2), choices.chance(0.3), writer.operand(element))
-        for _ in range(choices.below(3))
-    ]
-    order = choices.sample(range(count), count) if choices.chance(0.4) else list(range(count))
-    values = [load_at(writer, source, writer.number(I64, position), element) for position in order]
-    for (usual, other), alternates, shared in steps:
-        literals = choices.chance(0.5)
-        values = [
-            writer.hidden(
-                other if alternates and at % 2 else usual,
-                [value, writer.literal(element) if literals else shared],
-            )
-            for at, value in enumerate(values)
-        ]
-    if choices.chance(0.3):
-        total, name = values[0], choices.pick(names[:3])
-        for value in values[1:]:
-            total = writer.apply(name, [total, value])
-        return
-    first = choices.below(2)
-    for position, value in enumerate(values, first):
-        store_at(writer, destination, writer.number(I64, position), value)
-
-
 def bytewise(writer: Writer) -> None:
     """Reads or writes an integer piece by piece, in either byte order or in a muddled one."""
     choices = writer.choices

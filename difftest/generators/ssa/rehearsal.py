@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from difftest.generators.ssa.guards import NAN, REMOVE, guard_operands
 from difftest.generators.ssa.meanings import Concrete, from_bits, meaning_of, to_bits
-from difftest.generators.ssa.operators import DIVISIONS, INDEXED, SHIFTS
+from difftest.generators.ssa.operators import DIVISIONS, INDEXED, SHIFTS, SIGNED_DIVISIONS
 from difftest.generators.ssa.sketch import (
     Constant,
     Flow,
@@ -30,6 +30,7 @@ from difftest.ir.machine.floats import is_surely_nan
 from difftest.ir.machine.stops import Exhausted, Stop, Undefined, Undetermined
 from difftest.ir.numerics import lanes
 from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
+from difftest.ir.numerics.integers import ones
 from difftest.model.hosts import host_value
 from difftest.model.values import Kind, witness
 
@@ -48,6 +49,9 @@ _HIDES_NANS = frozenset((
     "fpext", "fptrunc", "fptosi", "fptoui", "fptosi.sat", "fptoui.sat",
 ))
 # fmt: on
+_TOTAL_ON_FLOATS = (
+    _MOVES_NANS | _HIDES_NANS - {"fmuladd", "fptosi", "fptoui"} | {"bitcast", "copysign", "is.fpclass"}
+)
 
 
 class Repair(NamedTuple):
@@ -97,18 +101,34 @@ def _initial_bytes(array: Global) -> bytearray:
 
 def is_always_defined(function: Function) -> bool:
     """If so it needs no rehearsal: it touches no state, and no arguments can call for a repair."""
-    return all(isinstance(statement, Operation) and _is_total(statement) for statement in function.statements)
+    open_nans: set[Value] = set()  # values that may be NaNs with open bits
+    for statement in function.statements:
+        if not isinstance(statement, Operation) or not _is_total(statement):
+            return False
+        name, result = statement.name, statement.result
+        has_open_nan = not open_nans.isdisjoint(statement.operands)
+        if result.shape.kind is Kind.FLOAT and (name in _HIDES_NANS or has_open_nan):
+            open_nans.add(result)
+        if has_open_nan and name not in _HIDES_NANS and name not in _MOVES_NANS:
+            return False
+    return True
 
 
 def _is_total(operation: Operation) -> bool:
     name, operands = operation.name, operation.operands
     if operation.flags or any(isinstance(each, Constant) and each.echo for each in operands):
         return False
-    if name in SHIFTS or name in ("udiv", "urem"):
-        return isinstance(operands[1], Constant)  # the writer made it harmless
-    if name in _DEMANDING or name in INDEXED or name == "allocate":
+    if name in SHIFTS or name in DIVISIONS or name in ("extractelement", "insertelement"):
+        literal = operands[1]  # the writer made it harmless, but for a divisor of -1
+        return isinstance(literal, Constant) and not (name in SIGNED_DIVISIONS and _has_minus_one(literal))
+    if name in _DEMANDING or name == "allocate":
         return False
-    return operands[-1].shape.kind is Kind.INT or name in _MOVES_NANS or name == "fcmp"
+    return operands[0].shape.kind is Kind.INT or name in _TOTAL_ON_FLOATS
+
+
+def _has_minus_one(literal: Constant) -> bool:
+    _, width, count = literal.shape
+    return ones(width) in lanes.split(literal.bits, width, count or 1)
 
 
 class Rehearsal:

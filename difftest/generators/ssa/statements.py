@@ -7,7 +7,9 @@ from difftest.generators.choices import Choices
 from difftest.generators.ssa import branches, loops, memory, repeats
 from difftest.generators.ssa.branches import Filler
 from difftest.generators.ssa.decisions import decision
-from difftest.generators.ssa.expressions import idiom, operate
+from difftest.generators.ssa.expressions import operate
+from difftest.generators.ssa.idioms import idiom
+from difftest.generators.ssa.lanes import side_by_side
 from difftest.generators.ssa.sketch import BOOL, I32, I64, Array, Form, Function, Invocation, Role, Value
 from difftest.generators.ssa.swarm import Swarm
 from difftest.generators.ssa.target import Ability
@@ -96,7 +98,7 @@ _KINDS = (
     _Kind(memory.load, 6, 0.6, ("load",)),
     _Kind(memory.store, 6, 0.6, ("store",)),
     _Kind(memory.update, 3, 0.4, ("load", "store")),
-    _Kind(memory.neighbours, 2, 0.2, ("load", "store")),
+    _Kind(side_by_side, 2, 0.2, ("load", "store")),
     _Kind(memory.bytewise, 1, 0.15, ("load", "store")),
     _Kind(memory.derive, 3, 0.35, ("load", Ability.POINTERS)),
     _Kind(memory.bulk, 3, 0.2, ("copy", "fill")),

@@ -1,8 +1,13 @@
 """The few types, operators and kinds of statement that one case is made of, so that rare pairs meet often."""
 
+from enum import Enum, auto
+from functools import cache
+
 from difftest.generators.choices import Choices
-from difftest.generators.idioms import Idiom, all_idioms
+from difftest.generators.idioms import Idiom, draw_alphabet, read_rows
+from difftest.generators.idioms.table import IDIOMS
 from difftest.generators.ssa.operators import GROUP_SHARES, LANE_FORMS, OPERATORS, Operator
+from difftest.generators.ssa.patterns import PATTERNS
 from difftest.generators.ssa.target import Ability, Target
 from difftest.ir.numerics import lanes
 from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
@@ -17,6 +22,34 @@ _SIZE_FOR_LONG_LOOPS = 60  # they come with long arrays
 _FAVOUR = 4
 _MOST_LANES = 32
 _MOST_VECTOR_BITS = 1024
+
+
+_ODD_WIDTH_RANGES = ((2, 2), (2, 4), (3, 7), (9, 15), (17, 31), (33, 63))
+_LANE_FORM_WEIGHTS = {"shuffle": 12, "bitcast": 8, "compare": 5, "select": 4, "narrower": 4, "wider": 3}
+_LANE_FORM_WEIGHTS |= {"extract": 3, "insert": 4, "splat": 3, "reduce": 1}
+
+
+class Menu(Enum):
+    """How operators are weighted."""
+
+    USUAL = auto()  # as in real code
+    RARE = auto()  # most of all those that real code has few of
+    LANES = auto()  # those that move lanes about or change their width
+
+    def weight(self, row: Operator) -> int:
+        if self is Menu.RARE:
+            return 1 if row.group == "basic" else 2
+        if self is Menu.LANES:
+            return _LANE_FORM_WEIGHTS.get(row.form, row.group == "basic")
+        return row.weight
+
+
+@cache
+def _idiom_groups(kind: Kind) -> list[list[Idiom]]:
+    """The groups that are about values of this kind, each with those of its rows."""
+    groups = (read_rows(group, rows) for group, rows in (IDIOMS | PATTERNS).items())
+    fitting = ([row for row in rows if row.has_floats == (kind is Kind.FLOAT)] for rows in groups)
+    return [rows for rows in fitting if len(rows) > 2]
 
 
 class Swarm:
@@ -42,26 +75,36 @@ class Swarm:
         self._left_out = {
             name for name, row in OPERATORS.items() if row.group not in groups
         } - target.favoured
-        self._menus: dict[tuple[Kind, bool, bool], list[Operator]] = {}
+        self._menus: dict[tuple[Kind, bool, Menu], list[Operator]] = {}
         self._favourites = self._draw_favourites()
-        self.idioms = self._draw_idioms()
+        self._idiom_groups = {
+            kind: choices.sample(_idiom_groups(kind), 5) if choices.chance(0.3) else _idiom_groups(kind)
+            for kind in (Kind.INT, Kind.FLOAT)
+        }
+        self.alphabets = {
+            kind: draw_alphabet(choices, on_floats=kind is Kind.FLOAT) for kind in self._idiom_groups
+        }
 
     def _draw_unusual_widths(self) -> list[int]:
         choices, widths = self._choices, []
         odd, wide = self.can(Ability.ODD_WIDTHS), self.can(Ability.WIDE_INTEGERS)
         if odd and choices.chance(0.35):
-            for _ in range(choices.between(2, 5)):
-                low, high = choices.pick(((2, 3), (2, 7), (9, 15), (17, 31), (33, 63)))
-                widths.append(
-                    choices.pick((24, 48, 40)) if choices.chance(0.1) else choices.between(low, high)
-                )
-        if wide and choices.chance(0.12):
+            widths += [self._odd_width() for _ in range(choices.between(2, 5))]
+        if wide and choices.chance(0.15):
             widths.append(128)
             if odd and choices.chance(0.6):
                 widths.append(choices.pick((256, 129, 65, 96, 192, choices.between(65, 300))))
         if choices.chance(0.15):
             widths.append(1)
         return widths
+
+    def _odd_width(self) -> int:
+        choices = self._choices
+        return (
+            choices.pick((24, 48, 40))
+            if choices.chance(0.1)
+            else choices.between(*choices.pick(_ODD_WIDTH_RANGES))
+        )
 
     def _draw_odd_lanes(self) -> tuple[int, ...]:
         # LLVM garbles a returned <6 x i12> and its like, which would drown other findings if it were common.
@@ -84,12 +127,10 @@ class Swarm:
             for _ in range(_FAVOUR if row.name in self.target.favoured else self._choices.chance(share))
         ]
 
-    def _draw_idioms(self) -> list[Idiom]:
-        idioms = [idiom for idiom in all_idioms() if self.float_widths or not idiom.has_floats]
-        if self._choices.chance(0.5):
-            groups = self._choices.sample(dict.fromkeys(idiom.group for idiom in idioms), 4)
-            return [idiom for idiom in idioms if idiom.group in groups]
-        return idioms
+    def idioms(self, kind: Kind) -> list[Idiom]:
+        """One group, so that a small one gets as much attention as a large one."""
+        converts = self.float_widths and self._choices.chance(0.1)
+        return self._choices.pick(self._idiom_groups[Kind.FLOAT if converts else kind])
 
     def offers(self, name: str) -> bool:
         return name in self.target.operators and name not in self._left_out
@@ -108,15 +149,15 @@ class Swarm:
     def has_vectors(self) -> bool:
         return bool(self._vector_share)
 
-    def operator(self, shape: Shape, *, evenly: bool) -> Operator | None:
-        """One that may take an operand of this shape. Drawn evenly, the basic ones would be few."""
-        key = (shape.kind, shape.lanes is not None, evenly)
+    def operator(self, shape: Shape, menu: Menu) -> Operator | None:
+        """One that may take an operand of this shape."""
+        key = (shape.kind, shape.lanes is not None, menu)
         if key not in self._menus:
             self._menus[key] = [
                 row
                 for row in self._favourites
                 if row.kind in (None, shape.kind) and (shape.lanes or row.form not in LANE_FORMS)
-                for _ in range((1 if row.group == "basic" else 2) if evenly else row.weight)
+                for _ in range(menu.weight(row))
             ]
         return self._choices.pick(self._menus[key]) if self._menus[key] else None
 
@@ -137,6 +178,12 @@ class Swarm:
             if self._choices.chance(self._vector_share)
             else lane
         )
+
+    def unusual_shape(self) -> Shape:
+        """Mostly one that a machine must widen or split."""
+        if not self.can(Ability.ODD_WIDTHS) or self._choices.chance(0.5):
+            return self.shape()
+        return Shape(Kind.INT, self._odd_width())
 
     def lanes(self, lane: Shape) -> int:
         choices, width = self._choices, lane.lane_bits

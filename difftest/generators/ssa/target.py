@@ -25,11 +25,13 @@ class Theme(Enum):
     """What a case is made of."""
 
     PROBES = auto()
+    SWEEPS = auto()  # single operators on unusual types
     LITERALS = auto()  # probes on literals, for the folders
     REPEATS = auto()  # the same work twice or nearly, and long sums
     BRANCHES = auto()
     LOOPS = auto()
     MEMORY = auto()
+    LANES = auto()  # scalar work side by side
     SMALL_FUNCTIONS = auto()
     PROGRAM = auto()
 
@@ -48,6 +50,7 @@ class Target:
     stray_poison: float  # the share of cases that may compute poison where it changes nothing
     special_floats: float  # the share of cases with signalling NaNs, and with infinities or NaNs in tables
     themes: Mapping[Theme, int]  # their weights
+    block_share: float  # of the cases of probes, those in which each has a block of its own
     movable_share: float  # how often a loop holds each thing that an optimiser would like to move out
     for_weight: int  # of plain counted loops, where all other loops together have 8
 

@@ -181,21 +181,30 @@ def runtime_routines() -> dict[str, Any]:
     return routines
 
 
+def respace(value: int, lanes: int, bits: int, old_stride: int, new_stride: int) -> int:
+    mask = (1 << bits) - 1
+    return sum((value >> lane * old_stride & mask) << lane * new_stride for lane in range(lanes))
+
+
 def pack(values: Iterable[int], layout: Layout) -> bytes:
-    return b"".join(
-        (value >> lane * bits & (1 << bits) - 1).to_bytes(size, "little")
-        for value, (lanes, bits, size) in zip(values, layout, strict=True)
-        for lane in range(lanes)
-    )
+    parts = []
+    for value, (lanes, bits, size) in zip(values, layout, strict=True):
+        is_tight = lanes == 1 or bits == 8 * size
+        spread = value & (1 << lanes * bits) - 1 if is_tight else respace(value, lanes, bits, bits, 8 * size)
+        parts.append(spread.to_bytes(lanes * size, "little"))
+    return b"".join(parts)
 
 
-def unpack(address: int, layout: Layout) -> list[int]:
-    values = []
+def size_of(layout: Layout) -> int:
+    return sum(lanes * size for lanes, _, size in layout)
+
+
+def unpack(data: bytes, layout: Layout) -> list[int]:
+    values, end = [], 0
     for lanes, bits, size in layout:
-        data = ctypes.string_at(address, lanes * size)
-        parts = [int.from_bytes(data[at : at + size], "little") for at in range(0, len(data), size)]
-        values.append(sum((part & (1 << bits) - 1) << lane * bits for lane, part in enumerate(parts)))
-        address += len(data)
+        start, end = end, end + lanes * size
+        value = int.from_bytes(data[start:end], "little")
+        values.append(value if bits == 8 * size else respace(value, lanes, bits, 8 * size, bits))
     return values
 
 
@@ -262,9 +271,9 @@ class Instance:
         yield {"status": "returned", **self.state()}
         for name, args in self.request["calls"]:
             function, thunk, params, results = self.request["functions"][name]
-            buffer = ctypes.create_string_buffer(sum(lanes * size for lanes, _, size in results))
+            buffer = ctypes.create_string_buffer(size_of(results))
             Thunk(self.symbols[thunk])(self.symbols[function], pack(args, params), buffer)
-            yield {"status": "returned", "values": unpack(ctypes.addressof(buffer), results), **self.state()}
+            yield {"status": "returned", "values": unpack(buffer.raw, results), **self.state()}
 
     def state(self) -> Reply:
         for name, (symbol, size) in self.request["globals"].items():
@@ -277,7 +286,7 @@ class Instance:
 
     def on_host_call(self, index: int | None, args: int, buffer: int) -> None:
         name, params, results, are_null = self.request["hosts"][index or 0]
-        self.host_calls.append((name, unpack(args, params)))
+        self.host_calls.append((name, unpack(ctypes.string_at(args, size_of(params)), params)))
         table, first = self.request["host_values"], self.values_handed
         self.values_handed += len(results)
         values = [0 if is_null else table[(first + at) % len(table)] for at, is_null in enumerate(are_null)]
