@@ -1,0 +1,1 @@
+"""Transforms that change nothing, and now and then do something worse."""
