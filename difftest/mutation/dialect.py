@@ -189,3 +189,6 @@ def _uniform_on(type_: Type) -> list[OpDefinition]:
         if is_uniform and is_safe and isinstance(first, Constraint) and first.accepts(type_):
             found.append(it)
     return found
+
+
+MUTATOR = DialectMutator

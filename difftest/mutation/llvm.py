@@ -195,3 +195,6 @@ def _free_operands(it: Instruction) -> list[int]:
     elif intrinsic := called_intrinsic(it):
         fixed = {at + 1 for at in intrinsic.immediates}
     return [at for at, operand in enumerate(it.operands) if _is_number(operand.type) and at not in fixed]
+
+
+MUTATOR = LlvmMutator

@@ -1,7 +1,7 @@
 """Makes a mutant: a pure function of its original, the choices and the profile."""
 
 import functools
-from collections.abc import Callable
+import importlib
 from dataclasses import replace
 from typing import Any
 
@@ -12,23 +12,16 @@ from difftest.ir.language import language
 from difftest.model.cases import Call, Case
 from difftest.model.errors import InputError, UnsupportedError
 from difftest.model.values import Kind, Signature
-from difftest.mutation.dialect import DialectMutator
-from difftest.mutation.llvm import LlvmMutator
 from difftest.mutation.mutator import Dice, Mutator
 from difftest.mutation.originals import Original
-from difftest.mutation.wasm import WasmMutator
 
-_MUTATORS: dict[str, Callable[[Case[Any]], Mutator[Any, Any]]] = {
-    "wasm": WasmMutator,
-    "llvm": LlvmMutator,
-    "dialect": DialectMutator,
-}
 _EDIT_COUNTS = ((1, 5), (2, 4), (3, 3), (5, 2), (9, 1))
 _ATTEMPTS = 6
 _PLACES_PER_EDIT = 12  # to try, since some instructions have no edit
 _SHARE_IN_CODE_THAT_RUNS = 0.9
 _MOST_LITERALS = 64
 _MOST_OLD_CALLS, _NEW_CALLS = 24, 8
+_MOST_CALLS_STUDIED = 200
 
 
 def mutate(original: Original, choices: Choices, profile: Profile) -> Case[Any]:
@@ -53,7 +46,8 @@ def mutate(original: Original, choices: Choices, profile: Profile) -> Case[Any]:
 @functools.lru_cache(maxsize=64)
 def _studied(original: Original) -> tuple[Case[Any], Mutator[Any, Any]]:
     case = original.case()
-    return case, _MUTATORS[case.ir](replace(case, calls=case.calls[: 8 * _MOST_OLD_CALLS]))
+    module = importlib.import_module(f"difftest.mutation.{case.ir}")  # a campaign pays only for its own IRs
+    return case, module.MUTATOR(replace(case, calls=case.calls[:_MOST_CALLS_STUDIED]))
 
 
 def _place(mutator: Mutator[Any, Any], choices: Choices) -> Any:

@@ -1,4 +1,4 @@
-"""What the three IRs' mutators have in common."""
+"""What mutators have in common. Each IR's module here has one, as `MUTATOR`."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence

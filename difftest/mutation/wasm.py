@@ -147,3 +147,6 @@ def _fitted(immediate: Any, op: Operator) -> Any:
             align=op.natural_align if op.is_atomic else min(immediate.align, op.natural_align)
         )
     return immediate % op.lanes if op.lanes and isinstance(immediate, int) else immediate
+
+
+MUTATOR = WasmMutator

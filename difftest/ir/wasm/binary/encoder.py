@@ -195,7 +195,6 @@ class _Encoder:
         self.types = list(module.types)  # grows by the types that blocks need
         self.type_indices = {each.composite: index for index, each in reversed(list(enumerate(self.types)))}
         self.needs_data_count = False
-        self.immediates = {**_IMMEDIATES, Imm.BLOCK_TYPE: self.block_type, Imm.DATA: self.data_index}
 
     def encode(self) -> bytes:
         sections = self.sections()
@@ -271,7 +270,10 @@ class _Encoder:
         return _sized(_vector(runs) + self.code(function.body, function.label))
 
     def code(self, code: InstrSeq, label: Label | None = None) -> bytes:
-        out, writers = bytearray(), self.immediates
+        out, writers = (
+            bytearray(),
+            {**_IMMEDIATES, Imm.BLOCK_TYPE: self.block_type, Imm.DATA: self.data_index},
+        )
         for op, args in flatten(code, label):
             out += _OPCODES[op]
             if not args:

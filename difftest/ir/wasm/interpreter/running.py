@@ -132,6 +132,7 @@ class _Run:
                 results.append(self.call(instance, call))
                 if results[-1].ends_run:
                     break
+            instance.discard()
         ran, fuel = self.store.ran, self.store.limits.fuel
         coverage = None if ran is None else Coverage(frozenset({node.op.name for node in ran}), len(ran))
         return Outcome(tuple(results), min(fuel, fuel - self.store.fuel), coverage)

@@ -128,6 +128,11 @@ class Instance:
     datas: list[bytes] = field(default_factory=list)
     exports: dict[str, Extern] = field(default_factory=dict)
 
+    def discard(self) -> None:
+        """Breaks its cycles, so that it is freed at once, with its memories, and without the collector."""
+        for function in self.functions:
+            del function.prepare, function.prepared
+
 
 def default_value(type_: StorageType) -> Slot:
     return None if isinstance(type_, RefType) else 0

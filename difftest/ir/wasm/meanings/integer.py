@@ -114,7 +114,8 @@ def shl(width: int) -> Meaning:
 
 
 def shr_s(width: int) -> Meaning:
-    return monotone(lambda a, count: integers.shift_right_signed(a, count % width, width), width)
+    top, keep = sign_bit(width), ones(width)
+    return monotone(lambda a, count: ((a ^ top) - top) >> count % width & keep, width)
 
 
 def shr_u(width: int) -> Meaning:
@@ -160,7 +161,8 @@ def compare_s(relation: Relation, width: int) -> Meaning:
 
 
 def extend_s(from_width: int, to_width: int) -> Meaning:
-    return monotone(lambda a: integers.sign_extend(a, from_width, to_width))
+    top, keep = sign_bit(from_width), ones(to_width)
+    return monotone(lambda a: ((a & top - 1) - (a & top)) & keep)
 
 
 def low_bits(width: int) -> Meaning:
@@ -170,9 +172,8 @@ def low_bits(width: int) -> Meaning:
 
 def saturating_s(combine: Callable[[int, int], int], width: int) -> Meaning:
     """Combines two signed numbers exactly, and clamps the result."""
-    return by_cases(
-        lambda a, b: integers.saturate_signed(combine(signed(a, width), signed(b, width)), width), width
-    )
+    top, saturate = sign_bit(width), integers.saturate_signed
+    return by_cases(lambda a, b: saturate(combine((a ^ top) - top, (b ^ top) - top), width), width)
 
 
 def saturating_u(combine: Callable[[int, int], int], width: int) -> Meaning:

@@ -2,7 +2,8 @@
 
 import struct
 from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
+from functools import partial
+from itertools import repeat
 
 from difftest.ir.numerics import lanes
 from difftest.ir.numerics.integers import ones
@@ -12,13 +13,12 @@ from difftest.ir.wasm.meanings.openness import VECTOR_LAYOUTS, choose, join, lan
 from difftest.model.values import Value, witness
 
 _ALL = ones(128)
-_REMEMBERED = 16  # results of each operator: constants and loops give it the same operands again and again
 
 
 def _lifted(lane: Meaning, spread: Callable[..., Value]) -> Meaning:
     """`spread` takes the function for one lane, and then the operands."""
     return Meaning(
-        lru_cache(_REMEMBERED)(partial(spread, lane.closed)),
+        partial(spread, lane.closed),
         partial(spread, lane),
         can_be_open=lane.can_be_open,
         deterministic=lane.deterministic and _lifted(lane.deterministic, spread),
@@ -33,23 +33,30 @@ def _vector(values: Sequence[Value], width: int) -> Value:
 
 
 def each(width: int, lane: Meaning) -> Meaning:
-    widths = (width,) * 3
+    pack, unpack, closed = VECTOR_LAYOUTS[width].pack, VECTOR_LAYOUTS[width].unpack, lane.closed
 
     def spread(compute: Function, *vectors: Value) -> Value:
-        return _vector([*map(compute, *map(split, vectors, widths))], width)
+        return _vector([*map(compute, *map(split, vectors, repeat(width)))], width)
 
-    return _lifted(lane, spread)
+    def on_closed_lanes(a: int, b: int | None = None) -> int:
+        first = unpack(a.to_bytes(16, "little"))
+        results = map(closed, first) if b is None else map(closed, first, unpack(b.to_bytes(16, "little")))
+        return int.from_bytes(pack(*results), "little")
+
+    lifted = _lifted(lane, spread)
+    return lifted if lane.can_be_open else Meaning(on_closed_lanes, lifted.general)
 
 
 def test_each(width: int, test: Meaning) -> Meaning:
     """A lane is all ones where the test holds."""
-    true, closed = ones(width), test.closed
-    return each(width, Meaning(lambda a, b: closed(a, b) and true, lambda a, b: choose(true, 0, test(a, b))))
+    true, truths = ones(width), each(width, test).closed
+    masks = each(width, _on_any_values(lambda a, b: choose(true, 0, test(a, b))))
+    return Meaning(lambda a, b: witness(truths(a, b)) * true, masks.general)
 
 
 def shift_each(width: int, shift: Meaning) -> Meaning:
     def spread(compute: Function, vector: Value, count: Value) -> Value:
-        return _vector([compute(lane, count) for lane in split(vector, width)], width)
+        return _vector([*map(compute, split(vector, width), repeat(count))], width)
 
     return _lifted(shift, spread)
 
