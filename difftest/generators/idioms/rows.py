@@ -107,7 +107,7 @@ def _weight(words: list[str]) -> int:
     families = {word.partition(".")[0] for word in words if word.startswith("$")}
     literals = {name for word in words for name in re.findall(r"\b[cdekjsuv]\b", word)}
     instances = math.prod(len(members_of(word)) for word in families) * 5 ** len(literals)
-    return min(math.isqrt(instances), MOST_WEIGHT)
+    return min(math.isqrt(instances) * (2 if literals else 1), MOST_WEIGHT)  # literals have the most edges
 
 
 def _read(group: str, text: str) -> Idiom:

@@ -97,6 +97,10 @@ IDIOMS = {
         ($ext.T (trunc.N (or (shl x 8) (lshr x 8))))
         (or (shl (and x 0xff) 8) (and (lshr x 8) 0xff))
         (or (or (shl x 24) (shl (and x 0xff00) 8)) (or (and (lshr x 8) 0xff00) (lshr x 24)))
+        (or (or (or (shl x 56) (shl (and x 0xff00) 40)) \
+                (or (shl (and x 0xff0000) 24) (shl (and x 0xff000000) 8))) \
+            (or (or (and (lshr x 8) 0xff000000) (and (lshr x 24) 0xff0000)) \
+                (or (and (lshr x 40) 0xff00) (lshr x 56))))
         (or (and (rotl x 8) 0x00ff00ff00ff00ff) (and (rotr x 8) 0xff00ff00ff00ff00))
         ($rot (or (shl (and x 0x00ff00ff00ff00ff) 8) (and (lshr x 8) 0x00ff00ff00ff00ff)) w>>1)
         (or (shl (and x 0x5555555555555555) 1) (and (lshr x 1) 0x5555555555555555))
@@ -149,6 +153,10 @@ IDIOMS = {
         ($ucmp (add x 1<<k) 2<<k)
         (sub (zext.T ($cmp x y)) (zext.T ($cmp2 x y)))
         (select ($cmp x y) -1 (zext.T ($cmp2 x y)))
+        (select ($eq x y) 0 (select ($cmp x y) -1 1))
+        (select ($cmp x y) 1 (select ($cmp2 x y) -1 0))
+        ($cmp (sub (zext.T ($order x y)) (zext.T ($order2 x y))) [s&3]-1)
+        (select (eq x y) (zext.T ($ucmp z (not y))) (zext.T ($cmp x y)))
     """,
     "checked arithmetic": """
         ($overflow x c)
@@ -254,6 +262,11 @@ IDIOMS = {
         ($any (select p c d) (select p e c))
         ($unary (select p c d))
         (select (not p) x y)
+        (select ($eq ($count x) 0) y z)
+        (select ($eq ($rot x y) 0) y z)
+        (select ($eq (select p c 0) 0) y z)
+        (select p ($unary x) ($unary y))
+        (select p ($cmp x z) ($cmp y z))
         (select ($logic p q) x y)
         (select ($eq (and x 1<<k) 0) y ($logic y 1<<j))
         ($binary (select p x y) (select p y x))
@@ -361,6 +374,8 @@ IDIOMS = {
         ($binary ($shift x k) ($shift y k))
         ($binary x ($shift y k))
         (neg ($shr x w-1))
+        ($shr (shl x w-n) w-n)
+        ($move x (trunc.T ($ext.W y)))
         (mul x (shl 1 y))
     """,
     "constants": """
