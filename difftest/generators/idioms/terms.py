@@ -51,16 +51,16 @@ class Emitter(Protocol[V]):
 def emit(term: Term, emitter: Emitter[V], given: Iterable[tuple[str, Shape, V]] = ()) -> V:
     """Builds each value once, operands first. `given` fills holes: each has a letter, a shape and a value."""
     built: dict[object, V] = {Term(HOLE, shape, payload=ord(letter)): value for letter, shape, value in given}
+    return _build(term, emitter, built)
 
-    def build(part: Term) -> V:
-        operator, shape, operands, payload = part
-        key = id(part) if operands else part  # hashing an operator's term would walk all below it
-        if key not in built:
-            if operands:
-                values = [build(operand) for operand in operands]
-                built[key] = emitter.apply(operator, values, operands[-1].shape, shape)
-            else:
-                built[key] = emitter.operand(shape) if operator == HOLE else emitter.constant(shape, payload)
-        return built[key]
 
-    return build(term)
+def _build(term: Term, emitter: Emitter[V], built: dict[object, V]) -> V:
+    operator, shape, operands, payload = term
+    key = id(term) if operands else term  # hashing an operator's term would walk all below it
+    if key not in built:
+        if operands:
+            values = [_build(operand, emitter, built) for operand in operands]
+            built[key] = emitter.apply(operator, values, operands[-1].shape, shape)
+        else:
+            built[key] = emitter.operand(shape) if operator == HOLE else emitter.constant(shape, payload)
+    return built[key]
