@@ -28,7 +28,7 @@ if TYPE_CHECKING:
         UsageError,
     )
     from difftest.model.outcomes import Trap
-    from difftest.oracles.contract import Call, oracle
+    from difftest.oracles.contract import Call, Snapshot, oracle
     from difftest.strategies import dialect_modules, llvm_functions, wasm_modules
 
 __all__ = [
@@ -39,6 +39,7 @@ __all__ = [
     "InconclusiveError",
     "InputError",
     "Result",
+    "Snapshot",
     "Trap",
     "UnsupportedError",
     "UsageError",
@@ -60,7 +61,7 @@ _HOMES = {
     **dict.fromkeys(__all__, "api"),
     **{name: "model.errors" for name in __all__ if name.endswith("Error")},
     "Trap": "model.outcomes",
-    **dict.fromkeys(["Call", "oracle"], "oracles.contract"),
+    **dict.fromkeys(["Call", "Snapshot", "oracle"], "oracles.contract"),
     **dict.fromkeys(["dialect_modules", "llvm_functions", "wasm_modules"], "strategies"),
 }
 

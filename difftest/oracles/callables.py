@@ -12,7 +12,7 @@ from difftest.model.errors import DifftestError, UnsupportedError, UsageError
 from difftest.model.limits import RUN_LIMITS, Limits
 from difftest.model.outcomes import STATUS_GLOBAL, Outcome, Result, Status
 from difftest.model.values import Shape
-from difftest.oracles.contract import Call, OracleFunction, declaration_of, result_of
+from difftest.oracles.contract import Call, Exports, OracleFunction, declaration_of, result_of
 from difftest.oracles.oracle import Options, Oracle
 from difftest.process.worker import shared_worker
 
@@ -31,10 +31,12 @@ class Request(NamedTuple):
     program: object  # in the form that the function takes, or else as a Module's text or bytes
     calls: Sequence[Call]
     results: Sequence[Sequence[Shape]]
+    exports: Exports
 
 
 class FunctionOracle(Oracle):
     summary = "a Python function"
+    cost = 5.0
 
     def __init__(self, name: str, abilities: Abilities, function: OracleFunction | None = None) -> None:
         super().__init__()
@@ -61,7 +63,8 @@ class FunctionOracle(Oracle):
             raise UnsupportedError(f"a case with no call to make on {self.name}")
         exports = language(case.ir).exports(case.program)
         calls = [Call(call.function, call.args) for call in case.calls]
-        request = Request(self._argument(case), calls, [exports[call.function].results for call in calls])
+        shapes = [exports[call.function].results for call in calls]
+        request = Request(self._argument(case), calls, shapes, _exported_state(case))
         if self._function:
             results = list(answers(self._function, request))
         else:
@@ -78,6 +81,18 @@ class FunctionOracle(Oracle):
             return ir.encode(case.program)
         text = ir.format_program(case.program)
         return text.encode() if takes is Takes.BYTES else text
+
+
+def _exported_state(case: Case[Any]) -> Exports:
+    if case.ir != "wasm":
+        return Exports({}, frozenset())
+    from difftest.ir.wasm import ExternKind, shape_of  # an IR is loaded only when it is used
+
+    module = case.program
+    shapes = {
+        name: shape_of(module.globals[at].type) for name, at in module.exported(ExternKind.GLOBAL).items()
+    }
+    return Exports(shapes, frozenset(module.exported(ExternKind.MEMORY)))
 
 
 def function_oracle(function: OracleFunction, ir: str) -> Oracle:
@@ -114,7 +129,7 @@ def answers(function: OracleFunction, request: Request) -> Iterator[Result]:
     try:
         given = iter(function(request.program, request.calls))
         for shapes in request.results:
-            yield (result := _checked(next(given, _NO_ANSWER), shapes))
+            yield (result := _checked(next(given, _NO_ANSWER), shapes, request.exports))
             if result.ends_run:
                 return
     except UnsupportedError as error:
@@ -123,10 +138,10 @@ def answers(function: OracleFunction, request: Request) -> Iterator[Result]:
         yield result_of_exception(error)
 
 
-def _checked(answer: object, shapes: Sequence[Shape]) -> Result:
+def _checked(answer: object, shapes: Sequence[Shape], exports: Exports) -> Result:
     try:
         if answer is _NO_ANSWER:
             raise ValueError("there are fewer of them than calls")
-        return result_of(answer, shapes)
+        return result_of(answer, shapes, exports)
     except ValueError as error:
         return Result(Status.CRASHED, reason="a malformed result", detail=f"in the oracle's results: {error}")

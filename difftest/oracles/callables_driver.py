@@ -4,10 +4,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from difftest.ir.callables import Takes, load_function
-from difftest.ir.language import language
+from difftest.ir.language import IR_NAMES, language
 from difftest.model.errors import UsageError
 from difftest.oracles.callables import Abilities, Request, abilities_of, answers
 from difftest.oracles.registry import ENTRY_POINT_GROUP
+
+# A worker is forked from here after each crash, and need not then load them again.
+for _name in IR_NAMES:
+    language(_name)
 
 
 def run(message: tuple[str, Abilities | None, Request | None]) -> Iterator[object]:

@@ -1,11 +1,13 @@
 """What a user's own oracle sees of difftest: calls go in, and numbers or traps come out."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from difftest.ir.numerics.floats import FORMAT_OF_WIDTH, HostFloatFormat
 from difftest.ir.numerics.integers import fits_signed, fits_unsigned, wrap
 from difftest.model.outcomes import Result, Status, Trap
+from difftest.model.state import Region, State
 from difftest.model.values import Kind, Shape
 
 
@@ -14,6 +16,21 @@ class Call(NamedTuple):
 
     function: str
     args: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """An oracle's answer for one call, with the values of some of a Wasm module's exports after it."""
+
+    result: object
+    _: KW_ONLY
+    globals: Mapping[str, int | float] = field(default_factory=dict)
+    memories: Mapping[str, bytes | bytearray | memoryview] = field(default_factory=dict)
+
+
+class Exports(NamedTuple):
+    globals: Mapping[str, Shape]
+    memories: frozenset[str]
 
 
 OracleFunction: TypeAlias = Callable[[Any, Sequence[Call]], Iterable[object]]
@@ -44,8 +61,10 @@ def declaration_of(function: object) -> Declaration:
     return getattr(function, _DECLARATION, Declaration())
 
 
-def result_of(answer: object, shapes: Sequence[Shape]) -> Result:
+def result_of(answer: object, shapes: Sequence[Shape], exports: Exports) -> Result:
     """What an oracle means by one of its answers. Raises ValueError."""
+    if isinstance(answer, Snapshot):
+        return replace(result_of(answer.result, shapes, exports), state=_state_of(answer, exports))
     if isinstance(answer, Trap):
         return Result(Status.TRAPPED, traps=(answer,))
     if isinstance(answer, set | frozenset):
@@ -54,6 +73,18 @@ def result_of(answer: object, shapes: Sequence[Shape]) -> Result:
         return Result(Status.THREW)
     numbers = answer if isinstance(answer, tuple | list) else () if answer is None else (answer,)
     return Result(values=bits_of(numbers, shapes))
+
+
+def _state_of(snapshot: Snapshot, exports: Exports) -> State | None:
+    if not (snapshot.globals or snapshot.memories):
+        return None
+    if unknown := (snapshot.globals.keys() - exports.globals) | (snapshot.memories.keys() - exports.memories):
+        raise ValueError(f"the program exports no such global or memory as {min(unknown)!r}")
+    return State(
+        {name: _bits_of(number, exports.globals[name]) for name, number in snapshot.globals.items()},
+        {name: Region.of(bytes(data)) for name, data in snapshot.memories.items()},
+        unobserved=exports.memories.union(exports.globals).difference(snapshot.globals, snapshot.memories),
+    )
 
 
 def bits_of(numbers: Sequence[object], shapes: Sequence[Shape]) -> tuple[int, ...]:

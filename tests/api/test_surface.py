@@ -27,6 +27,7 @@ MEMBERS = {
     "Case": "calls ir operators program save size",
     "Call": "args function",
     "Result": "call output reason status trap values",
+    "Snapshot": "globals memories result",
     "Comparison": "blame expected kind message observed place reason route verdict",
 }
 ERRORS = ["DifftestError", "InconclusiveError", "InputError", "UnsupportedError", "UsageError"]

@@ -17,16 +17,16 @@ TEXT = """(module (func (export "f") (param i32) (result i32) (i32.div_s (i32.co
 ENGINES = '''
 import os, pathlib
 import difftest
+from difftest.ir import wasm
 
 pathlib.Path(__file__).with_name("imported").touch()
 
 @difftest.oracle("wasm", features=[])
 def fragile(module, calls):
     """Right, until it meets a multiplication."""
-    case = difftest.load(module, calls=calls)
-    if any(name.endswith(".mul") for name in case.operators):
+    if any(name.endswith(".mul") for name in wasm.count_operators(module)):
         os.abort()
-    for result in difftest.run(case):
+    for result in difftest.run(difftest.load(module, calls=calls)):
         if None in result.values:
             raise difftest.UnsupportedError("a NaN")
         yield result.trap or result.values
@@ -65,6 +65,24 @@ def project(tmp_path, monkeypatch):
 def test_each_kind_of_answer(answers, verdict, kind):
     comparison = api.compare(TEXT, oracle=lambda module, calls: answers)
     assert (comparison.verdict, comparison.kind) == (verdict, kind)
+
+
+@pytest.mark.parametrize(
+    ("state", "place"),
+    [
+        ({}, ""),
+        ({"globals": {"g": 1.5}}, ""),
+        ({"globals": {"g": 1.5}, "memories": {"m": b"\7".ljust(65536, b"\0")}}, ""),
+        ({"globals": {"g": 2.5}}, "global 'g' after @f()"),
+        ({"memories": {"m": bytearray(65536)}}, "'m' at byte 0 after @f()"),
+        ({"globals": {"m": 0}}, "@f()"),
+    ],
+)
+def test_a_snapshot_has_what_it_names_compared(state, place):
+    text = """(module (memory (export "m") 1) (global (export "g") f32 (f32.const 1.5))
+        (func (export "f") (i32.store8 (i32.const 0) (i32.const 7))))"""
+    comparison = api.compare(text, oracle=lambda module, calls: [api.Snapshot(None, **state)])
+    assert (bool(comparison), comparison.place) == (not place, place)
 
 
 def test_the_annotation_picks_the_form():
@@ -132,7 +150,9 @@ def test_a_crash_of_an_entry_point_is_a_divergence(project):
 def test_a_finding_is_replayed_only_when_the_function_is_named_again(project, difftest):  # noqa: F811
     oracle = ("--oracle", "engines:fragile")
     assert (
-        difftest("fuzz", *oracle, "--ir", "wasm", "--seed", 1, "--cases", 5, "-j", 1, "--out", "out").status
+        difftest(
+            "fuzz", *oracle, "--ir", "wasm", "--seed", 1, "--max-findings", 1, "-j", 1, "--out", "out"
+        ).status
         == 1
     )
     folder = next((project / "out" / "findings").iterdir())
