@@ -2,10 +2,12 @@
 
 import json
 import re
+from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 
+from difftest.ir.language import Language
 from difftest.ir.literals import format_value, parse_value
-from difftest.model.cases import Call
+from difftest.model.cases import Call, Case, Program
 from difftest.model.errors import MalformedError
 from difftest.model.outcomes import Result, Status, Trap, with_reported_trap
 from difftest.model.values import Shape, Signature, Value, witness
@@ -15,6 +17,21 @@ _CALL = re.compile(rf'@({_BARE_NAME}|"(?:[^"\\]|\\.)*")\s*\(([^()]*)\)\s*(?:==(.
 _ITEM = re.compile(r"<[^<>]*>|[^,\s][^,]*")
 _ENDING = re.compile(r"(trap|exit)\((.*)\)")
 _THROW = "throw"
+
+
+class RunLineLanguage(Language[Program]):
+    """One whose case is its program's text, and then run lines."""
+
+    @abstractmethod
+    def parse_program(self, text: str) -> Program: ...
+
+    def parse(self, text: str) -> Case[Program]:
+        program = self.parse_program(text)
+        return Case(self.name, program, parse_run_lines(text, self.comment, self.exports(program)))
+
+    def format_case(self, case: Case[Program]) -> str:
+        calls = format_run_lines(case.calls, self.comment, self.exports(case.program))
+        return self.format_program(case.program) + (calls and f"\n{calls}")
 
 
 def parse_run_lines(text: str, comment: str, exports: Mapping[str, Signature]) -> tuple[Call, ...]:

@@ -8,7 +8,7 @@ from difftest.generators.llvm.target import INTRINSIC_OF
 from difftest.generators.ssa.rehearsal import ESSENTIAL
 from difftest.generators.ssa.sketch import Operation
 from difftest.ir import llvm
-from difftest.ir.llvm.instructions import CASTS
+from difftest.ir.llvm.opcodes import CASTS
 
 _Render = Callable[[Frame, Operation, list[llvm.Value]], llvm.Value]
 

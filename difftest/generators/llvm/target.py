@@ -7,8 +7,8 @@ from difftest.generators.ssa.memory import NEWER_UPDATES
 from difftest.generators.ssa.operators import DIVISIONS, LANE_FORMS, OPERATORS
 from difftest.generators.ssa.sketch import Form
 from difftest.generators.ssa.target import Ability, Target, Theme
-from difftest.ir.llvm.instructions import CASTS, FLAGS, OPCODES
 from difftest.ir.llvm.intrinsics import INTRINSICS
+from difftest.ir.llvm.opcodes import CASTS, FLAGS, OPCODES
 from difftest.model.values import Kind, Shape
 
 _WIDEST_NATIVE_DIVISION = 128

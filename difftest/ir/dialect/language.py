@@ -16,8 +16,8 @@ from difftest.ir.dialect.text import format_module, parse_module
 from difftest.ir.dialect.traits import SYMBOL, SYMBOL_TABLE
 from difftest.ir.dialect.verifier import verify
 from difftest.ir.dialect.visitor import walk
-from difftest.ir.language import Flavor, Language
-from difftest.ir.run_lines import format_run_lines, parse_run_lines
+from difftest.ir.language import Flavor
+from difftest.ir.run_lines import RunLineLanguage
 from difftest.model.cases import Case
 from difftest.model.limits import Limits
 from difftest.model.outcomes import Outcome, Result
@@ -29,7 +29,7 @@ def _is_instruction(definition: OpDefinition) -> bool:
     return not is_structure and not definition.name.startswith("llvm.mlir.global")
 
 
-class DialectLanguage(Language[Module]):
+class DialectLanguage(RunLineLanguage[Module]):
     name = "dialect"
     program_class = Module
     case_suffix = ".mlir"
@@ -40,16 +40,11 @@ class DialectLanguage(Language[Module]):
     )
     flavors = MappingProxyType({"generic": Flavor(name, partial(format_module, generic=True), FEATURES)})
 
-    def parse(self, text: str) -> Case[Module]:
-        module = parse_module(text)
-        return Case(self.name, module, parse_run_lines(text, self.comment, exports(module)))
+    def parse_program(self, text: str) -> Module:
+        return parse_module(text)
 
     def format_program(self, program: Module) -> str:
         return format_module(program)
-
-    def format_case(self, case: Case[Module]) -> str:
-        calls = format_run_lines(case.calls, self.comment, exports(case.program))
-        return format_module(case.program) + (calls and f"\n{calls}")
 
     def copy(self, program: Module) -> Module:
         return clone(program)

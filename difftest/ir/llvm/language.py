@@ -4,27 +4,27 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
 
-from difftest.ir.language import Flavor, Language
+from difftest.ir.language import Flavor
 from difftest.ir.llvm import bitcode, usage
 from difftest.ir.llvm.editing import clone_module
 from difftest.ir.llvm.features import FEATURES, MINI_FEATURES
-from difftest.ir.llvm.instructions import OPCODES
 from difftest.ir.llvm.interpreter.cases import interpret
 from difftest.ir.llvm.interpreter.engine import ExecutionEngine
 from difftest.ir.llvm.intrinsics import INTRINSICS
 from difftest.ir.llvm.mini import format_mini
 from difftest.ir.llvm.module import Module, exports, mnemonic
+from difftest.ir.llvm.opcodes import OPCODES
 from difftest.ir.llvm.text.parser import parse_module
 from difftest.ir.llvm.text.printer import format_module
 from difftest.ir.llvm.verifier import verify
-from difftest.ir.run_lines import format_run_lines, parse_run_lines
+from difftest.ir.run_lines import RunLineLanguage
 from difftest.model.cases import Case
 from difftest.model.limits import Limits
 from difftest.model.outcomes import Outcome, Result
 from difftest.model.values import Signature
 
 
-class LlvmLanguage(Language[Module]):
+class LlvmLanguage(RunLineLanguage[Module]):
     name = "llvm"
     program_class = Module
     case_suffix = ".ll"
@@ -33,16 +33,11 @@ class LlvmLanguage(Language[Module]):
     operators = frozenset([*OPCODES, *(f"llvm.{name}" for name in INTRINSICS)])
     flavors = MappingProxyType({"mini": Flavor(name, format_mini, MINI_FEATURES)})
 
-    def parse(self, text: str) -> Case[Module]:
-        module = parse_module(text)
-        return Case(self.name, module, parse_run_lines(text, self.comment, exports(module)))
+    def parse_program(self, text: str) -> Module:
+        return parse_module(text)
 
     def format_program(self, program: Module) -> str:
         return format_module(program)
-
-    def format_case(self, case: Case[Module]) -> str:
-        calls = format_run_lines(case.calls, self.comment, exports(case.program))
-        return format_module(case.program) + (calls and f"\n{calls}")
 
     def decode(self, data: bytes) -> Module:
         return parse_module(bitcode.bitcode_to_text(data))

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from difftest.ir.llvm import instructions as ins
+from difftest.ir.llvm import opcodes
 from difftest.ir.llvm.instructions import Instruction
 from difftest.ir.llvm.intrinsics import Intrinsic
 from difftest.ir.llvm.module import Function
@@ -69,14 +70,14 @@ class TypeRules(InstructionVisitor[None]):
 
     def check(self, instruction: Instruction) -> None:
         if flags := instruction.flags:
-            unknown = flags.difference(ins.FLAGS.get(instruction.opcode, ()))
+            unknown = flags.difference(opcodes.FLAGS.get(instruction.opcode, ()))
             require(not unknown, f"it cannot have the flag {min(unknown, default='')}")
             if instruction.opcode in ("select", "phi", "call"):
                 require(_holds_floats(instruction.type), "fast-math flags need a float result")
         self.visit(instruction)
 
     def visit_binary(self, instruction: ins.Binary) -> None:
-        type, on_floats = instruction.type, instruction.opcode in ins.FLOAT_BINARY
+        type, on_floats = instruction.type, instruction.opcode in opcodes.FLOAT_BINARY
         for operand in instruction.operands:
             require_type(operand, type)
         if not (type.is_float if on_floats else type.is_integer):
@@ -100,10 +101,10 @@ class TypeRules(InstructionVisitor[None]):
         require_type(instruction, type.with_scalar(I1))
         if instruction.opcode == "icmp":
             require(type.is_integer or type.is_pointer, "it needs integers or pointers")
-            require(instruction.predicate in ins.INTEGER_PREDICATES, "its predicate is unknown")
+            require(instruction.predicate in opcodes.INTEGER_PREDICATES, "its predicate is unknown")
         else:
             require(type.is_float, "it needs floats")
-            require(instruction.predicate in ins.FLOAT_PREDICATES, "its predicate is unknown")
+            require(instruction.predicate in opcodes.FLOAT_PREDICATES, "its predicate is unknown")
 
     def visit_select(self, instruction: ins.Select) -> None:
         if instruction.condition.type is not I1:
@@ -177,7 +178,11 @@ class TypeRules(InstructionVisitor[None]):
         type, operation = instruction.type, instruction.operation
         require_type(instruction.value, type)
         allowed = (
-            ins.FLOAT_UPDATES if type.is_float else ins.INTEGER_UPDATES if type.is_integer else ("xchg",)
+            opcodes.FLOAT_UPDATES
+            if type.is_float
+            else opcodes.INTEGER_UPDATES
+            if type.is_integer
+            else ("xchg",)
         )
         is_float_update = type.is_float and operation != "xchg"
         require(
@@ -195,7 +200,7 @@ class TypeRules(InstructionVisitor[None]):
         )
 
     def visit_fence(self, instruction: ins.Fence) -> None:
-        require(instruction.ordering in ins.ORDERINGS[2:], f"it cannot be {instruction.ordering}")
+        require(instruction.ordering in opcodes.ORDERINGS[2:], f"it cannot be {instruction.ordering}")
 
     def visit_getelementptr(self, instruction: ins.GetElementPtr) -> None:
         require(instruction.pointer.type.is_pointer, "it needs a pointer")

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from difftest.ir.llvm import instructions as ins
+from difftest.ir.llvm import opcodes
 from difftest.ir.llvm.editing import module_constants
 from difftest.ir.llvm.instructions import ConstantExpression, Instruction
 from difftest.ir.llvm.intrinsics import intrinsic_name
@@ -175,8 +176,8 @@ def _attribute_features(said: Attributes) -> Iterator[str]:
 
 
 def _flag_feature(opcode: str, flag: str) -> str:
-    if flag in ins.FAST_MATH:
-        return "cast_fast_math" if opcode in ins.CASTS else "fast_math"
+    if flag in opcodes.FAST_MATH:
+        return "cast_fast_math" if opcode in opcodes.CASTS else "fast_math"
     if flag in ("disjoint", "nneg", "samesign", "volatile"):
         return flag
     if opcode == "getelementptr" and flag != "inbounds":

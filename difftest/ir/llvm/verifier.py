@@ -1,6 +1,6 @@
 """Checks a module's structure, types and dominance."""
 
-from difftest.ir.llvm import cfg
+from difftest.ir.llvm import cfg, opcodes
 from difftest.ir.llvm import instructions as ins
 from difftest.ir.llvm.editing import constants_in
 from difftest.ir.llvm.instructions import Block, ConstantExpression, Instruction
@@ -114,7 +114,9 @@ def _check_constant(module: Module, outer: Constant, *, is_callee: bool = False)
                 require_type(element, type.fields[index] if isinstance(type, StructType) else type.element)
         elif isinstance(constant, ConstantExpression):
             inner = constant.instruction
-            require(inner.opcode in ins.CONSTANT_OPCODES, f"{inner.opcode} cannot be a constant expression")
+            require(
+                inner.opcode in opcodes.CONSTANT_OPCODES, f"{inner.opcode} cannot be a constant expression"
+            )
             require(all(isinstance(each, Constant) for each in inner.operands), "a constant uses a variable")
             _RULES.check(inner)
         elif isinstance(constant, BlockAddress):

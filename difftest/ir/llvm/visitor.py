@@ -4,13 +4,14 @@ from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
 from difftest.ir.llvm import instructions as ins
+from difftest.ir.llvm import opcodes
 from difftest.ir.llvm.instructions import Instruction
 from difftest.ir.llvm.intrinsics import Intrinsic, intrinsic_name
 from difftest.ir.llvm.module import Function, mnemonic
 from difftest.model.errors import UnsupportedError
 
 Result = TypeVar("Result")
-_METHOD_NAMES = {opcode: f"visit_{opcode}" for opcode in ins.OPCODES}
+_METHOD_NAMES = {opcode: f"visit_{opcode}" for opcode in opcodes.OPCODES}
 
 
 class InstructionVisitor(Generic[Result]):

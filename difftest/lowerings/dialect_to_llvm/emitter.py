@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 from difftest.ir import dialect, llvm
 from difftest.ir.dialect import Operation
-from difftest.ir.llvm.instructions import FAST_MATH, FLAGS
+from difftest.ir.llvm.opcodes import FAST_MATH, FLAGS
 from difftest.lowerings.dialect_to_llvm.types import lower_type
 from difftest.model.errors import UnsupportedError
 

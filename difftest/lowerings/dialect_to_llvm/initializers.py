@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from difftest.ir import dialect, llvm
-from difftest.ir.llvm.instructions import CONSTANT_OPCODES
+from difftest.ir.llvm.opcodes import CONSTANT_OPCODES
 from difftest.ir.llvm.values import element_of
 from difftest.lowerings.dialect_to_llvm.bodies import BodyLowering
 from difftest.lowerings.dialect_to_llvm.types import require_spellable

@@ -3,8 +3,8 @@
 from difftest.ir import dialect, llvm
 from difftest.ir.dialect import Operation
 from difftest.ir.llvm import Value
-from difftest.ir.llvm.instructions import CASTS, FLOAT_BINARY, INTEGER_BINARY
 from difftest.ir.llvm.intrinsics import intrinsic_name
+from difftest.ir.llvm.opcodes import CASTS, FLOAT_BINARY, INTEGER_BINARY
 from difftest.lowerings.dialect_to_llvm.arithmetic import ArithmeticLowering
 from difftest.lowerings.dialect_to_llvm.emitter import Results, flags_for, result_type
 from difftest.lowerings.dialect_to_llvm.types import lower_type

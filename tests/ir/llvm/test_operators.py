@@ -6,7 +6,7 @@ import random
 import pytest
 
 from difftest.ir import llvm
-from difftest.ir.llvm import instructions as ins
+from difftest.ir.llvm import opcodes
 from difftest.ir.llvm.interpreter.effects import EFFECTS
 from difftest.ir.llvm.mini.expansions import EXPANSIONS
 from difftest.ir.numerics import lanes
@@ -67,10 +67,10 @@ def boundary_value(type, chance):
 
 def recipes(type):
     """A name, parameter types, and how to build the result from the arguments. Some are ill-typed."""
-    for opcode in ins.INTEGER_BINARY + ins.FLOAT_BINARY:
+    for opcode in opcodes.INTEGER_BINARY + opcodes.FLOAT_BINARY:
         yield opcode, [type] * 2, lambda b, x, y, opcode=opcode: b.binary(opcode, x, y)
     yield "fneg", [type], lambda b, x: b.fneg(x)
-    for predicate in ins.FLOAT_PREDICATES if type.is_float else ins.INTEGER_PREDICATES:
+    for predicate in opcodes.FLOAT_PREDICATES if type.is_float else opcodes.INTEGER_PREDICATES:
         compare = llvm.Builder.fcmp if type.is_float else llvm.Builder.icmp
         yield (
             f"cmp.{predicate}",
@@ -78,7 +78,7 @@ def recipes(type):
             lambda b, x, y, p=predicate, compare=compare: compare(b, p, x, y),
         )
     targets = [type.with_scalar(lane) for lane in (llvm.I8, llvm.I64, llvm.HALF, llvm.DOUBLE)]
-    for opcode, target in itertools.product(ins.CASTS, [*targets, llvm.IntType(type.bits)]):
+    for opcode, target in itertools.product(opcodes.CASTS, [*targets, llvm.IntType(type.bits)]):
         yield f"{opcode}.{target}", [type], lambda b, x, opcode=opcode, to=target: b.cast(opcode, x, to)
     for row in llvm.INTRINSICS.values():
         other = llvm.I64 if row.name.startswith(("ll", "lr")) else llvm.I32  # as in C

@@ -7,8 +7,8 @@ import pytest
 
 from difftest.ir import llvm
 from difftest.ir.llvm.features import FEATURES
-from difftest.ir.llvm.instructions import OPCODES
 from difftest.ir.llvm.language import LANGUAGE
+from difftest.ir.llvm.opcodes import OPCODES
 from difftest.model.errors import DifftestError, InvalidError, MalformedError, TooLargeError, UnsupportedError
 from difftest.model.limits import Limits
 

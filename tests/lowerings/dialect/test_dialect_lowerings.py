@@ -9,7 +9,7 @@ from difftest.generators.profile import Profile, generate
 from difftest.generators.values import boundary_calls
 from difftest.ir import dialect, llvm
 from difftest.ir.language import language
-from difftest.ir.llvm.instructions import FLOAT_UPDATES, INTEGER_UPDATES
+from difftest.ir.llvm.opcodes import FLOAT_UPDATES, INTEGER_UPDATES
 from difftest.lowerings.lowering import lowering
 from difftest.model.cases import Call, Case
 from difftest.model.errors import InvalidError, UnsupportedError

@@ -3,7 +3,7 @@
 import pytest
 
 from difftest.ir.language import language
-from difftest.ir.llvm.instructions import FLOAT_UPDATES, INTEGER_UPDATES
+from difftest.ir.llvm.opcodes import FLOAT_UPDATES, INTEGER_UPDATES
 from difftest.lowerings.llvm_to_wasm import LOWERING
 from difftest.model.errors import UnsupportedError
 from difftest.model.limits import RUN_LIMITS

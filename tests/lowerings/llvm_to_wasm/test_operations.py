@@ -9,7 +9,7 @@ from difftest.generators.values import ValuePool, boundary_arguments
 from difftest.ir import llvm, wasm
 from difftest.ir.language import language
 from difftest.ir.llvm import DOUBLE, FLOAT, FP128, HALF, I1, I8, I32, I64, IntType, VectorType
-from difftest.ir.llvm import instructions as ins
+from difftest.ir.llvm.opcodes import FLOAT_BINARY, FLOAT_PREDICATES, INTEGER_BINARY, INTEGER_PREDICATES
 from difftest.lowerings.llvm_to_wasm import operations
 from difftest.model.cases import Call, Case
 from tests.lowerings.llvm_to_wasm.checking import BOTH, assert_agrees, lowered
@@ -64,9 +64,9 @@ def binary(opcode):
 
 def add_instructions(functions, type):
     add, is_integer = functions.add, type.is_integer
-    for opcode in ins.INTEGER_BINARY if is_integer else ins.FLOAT_BINARY:
+    for opcode in INTEGER_BINARY if is_integer else FLOAT_BINARY:
         add(opcode, [type, type], binary(opcode))
-    for predicate in ins.INTEGER_PREDICATES if is_integer else ins.FLOAT_PREDICATES:
+    for predicate in INTEGER_PREDICATES if is_integer else FLOAT_PREDICATES:
         add(predicate, [type, type], lambda b, x, y, p=predicate: (b.icmp if is_integer else b.fcmp)(p, x, y))
     add("select", [type.with_scalar(I1), type, type], lambda b, *args: b.select(*args))
     if not is_integer:

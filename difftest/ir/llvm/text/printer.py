@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from difftest.ir import graphs
 from difftest.ir.llvm import instructions as ins
+from difftest.ir.llvm import opcodes
 from difftest.ir.llvm.instructions import Block, ConstantExpression, Instruction
 from difftest.ir.llvm.module import Argument, BlockAddress, Function, GlobalVariable, Module, Symbol
 from difftest.ir.llvm.spelling import spell_name, spell_string
@@ -89,9 +90,11 @@ def _flags(instruction: Instruction) -> str:
     """With a space before each."""
     if not instruction.flags:
         return ""
-    if instruction.flags.issuperset(ins.FAST_MATH):
+    if instruction.flags.issuperset(opcodes.FAST_MATH):
         return " fast"
-    return "".join(f" {flag}" for flag in ins.FLAGS.get(instruction.opcode, ()) if flag in instruction.flags)
+    return "".join(
+        f" {flag}" for flag in opcodes.FLAGS.get(instruction.opcode, ()) if flag in instruction.flags
+    )
 
 
 class Printer(InstructionVisitor[str]):

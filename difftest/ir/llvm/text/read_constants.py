@@ -4,6 +4,7 @@ import re
 from decimal import Decimal
 
 from difftest.ir.llvm import instructions as ins
+from difftest.ir.llvm import opcodes
 from difftest.ir.llvm.instructions import Block, ConstantExpression, Instruction
 from difftest.ir.llvm.module import BlockAddress, Function, Symbol
 from difftest.ir.llvm.spelling import read_string
@@ -66,7 +67,7 @@ class ConstantReader(TypeReader):
         return found
 
     def flags(self, opcode: str) -> frozenset[str]:
-        allowed = ins.FLAGS.get(opcode, ())
+        allowed = opcodes.FLAGS.get(opcode, ())
         found = ins.NO_FLAGS
         while (token := self.tokens[self.position]) in allowed or (token == "fast" and "nnan" in allowed):
             found = found.union(allowed if token == "fast" else (token,))
@@ -111,13 +112,13 @@ class ConstantReader(TypeReader):
             return AggregateConstant(type.with_scalar(lane.type.scalar), (lane,) * type.lanes)
         if token == "blockaddress":
             return self._block_address()
-        if token in ins.CONSTANT_OPCODES:
+        if token in opcodes.CONSTANT_OPCODES:
             # Expressions compare by identity, so those that are spelled alike become one object.
             start, expression = self.position, self._expression()
             return self._expressions.setdefault(tuple(self.tokens[start : self.position]), expression)
         if token in _UNMODELLED:
             raise UnsupportedError("inline assembly" if token == "asm" else token)
-        if token in ins.OPCODES:
+        if token in opcodes.OPCODES:
             raise UnsupportedError(f"constant expression {token}")
         raise self.expected(f"a value of type {type}")
 
@@ -163,8 +164,8 @@ class ConstantReader(TypeReader):
             instruction = ins.GetElementPtr(source, pointer, indices, flags)
         else:
             first = self.typed_constant()
-            self.expect("to" if opcode in ins.CASTS else ",")
-            if opcode in ins.CASTS:
+            self.expect("to" if opcode in opcodes.CASTS else ",")
+            if opcode in opcodes.CASTS:
                 instruction = ins.Cast(opcode, first, self.sized_type(), flags)
             else:
                 instruction = ins.Binary(opcode, first, self.typed_constant(), flags)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import ClassVar
 
 from difftest.ir.llvm import instructions as ins
+from difftest.ir.llvm import opcodes
 from difftest.ir.llvm.instructions import Block, Instruction
 from difftest.ir.llvm.intrinsics import is_annotation
 from difftest.ir.llvm.module import Argument, Function
@@ -175,7 +176,7 @@ class InstructionReader(AttributeReader):
 
     def _compare(self, opcode: str) -> Instruction:
         flags = self.flags(opcode)
-        predicates = ins.INTEGER_PREDICATES if opcode == "icmp" else ins.FLOAT_PREDICATES
+        predicates = opcodes.INTEGER_PREDICATES if opcode == "icmp" else opcodes.FLOAT_PREDICATES
         return ins.Compare(opcode, self.one_of(predicates, "a predicate"), *self._pair(), flags)
 
     def _select(self, opcode: str) -> Instruction:
@@ -255,7 +256,7 @@ class InstructionReader(AttributeReader):
     def _ordering(self) -> str:
         if self.accept("syncscope"):
             self.skip_group()
-        return self.one_of(ins.ORDERINGS, "an ordering")
+        return self.one_of(opcodes.ORDERINGS, "an ordering")
 
     def _align(self) -> int:
         if not self._more():
@@ -279,7 +280,7 @@ class InstructionReader(AttributeReader):
         flags = self.flags(opcode)
         if self.peek() in ("fmaximum", "fminimum"):
             raise UnsupportedError(f"atomicrmw {self.peek()}")
-        operation = self.one_of(ins.INTEGER_UPDATES + ins.FLOAT_UPDATES, "an atomic operation")
+        operation = self.one_of(opcodes.INTEGER_UPDATES + opcodes.FLOAT_UPDATES, "an atomic operation")
         return ins.AtomicRMW(
             operation, self._operand(), self._next_operand(), self._ordering(), self._align(), flags
         )
@@ -346,8 +347,8 @@ class InstructionReader(AttributeReader):
         return ins.IndirectBr(address, self.items_until("]", self._label))
 
     _READERS: ClassVar[dict[str, Callable[["InstructionReader", str], Instruction | None]]] = {
-        **dict.fromkeys(ins.INTEGER_BINARY + ins.FLOAT_BINARY, _binary),
-        **dict.fromkeys(ins.CASTS, _cast),
+        **dict.fromkeys(opcodes.INTEGER_BINARY + opcodes.FLOAT_BINARY, _binary),
+        **dict.fromkeys(opcodes.CASTS, _cast),
         **dict.fromkeys(("fneg", "freeze"), _unary),
         **dict.fromkeys(("icmp", "fcmp"), _compare),
         **dict.fromkeys(("call", *_TAIL_MARKS), _call),

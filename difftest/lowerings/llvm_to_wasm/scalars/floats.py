@@ -6,7 +6,7 @@ Wasm's NaN results are among those that LLVM allows, so they are passed on as th
 from collections.abc import Callable
 from functools import partial
 
-from difftest.ir.llvm.instructions import FLOAT_PREDICATES
+from difftest.ir.llvm.opcodes import FLOAT_PREDICATES
 from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
 from difftest.ir.numerics.integers import ones
 from difftest.lowerings.llvm_to_wasm.backend.graph import Word

@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable
 from functools import partial
 
-from difftest.ir.llvm.instructions import INTEGER_PREDICATES
+from difftest.ir.llvm.opcodes import INTEGER_PREDICATES
 from difftest.ir.numerics.integers import ones, sign_bit
 from difftest.lowerings.llvm_to_wasm.scalars.limbs import LIMB_BITS, Int, concatenate
 from difftest.lowerings.llvm_to_wasm.scalars.wide import absolute, divide_signed, divide_unsigned, multiply
