@@ -39,6 +39,9 @@ class Run:
             self.keep(data, error)
         signal.setitimer(signal.ITIMER_PROF, 0)
 
+    def stop(self, *_):
+        self.seconds = 0
+
     def keep(self, data, error):
         site = _site_of(error)
         if len(data) < self.smallest.get(site, sys.maxsize):
@@ -114,6 +117,9 @@ def main():
         "-entropic_scale_per_exec_time=1",
     ]
     run = Run(properties.check, suffix, arguments.seconds, failures)
+    signal.signal(signal.SIGINT, run.stop)
+    signal.signal(signal.SIGTERM, run.stop)
+    flags += ["-handle_int=0", "-handle_term=0"]
     # The failures of earlier runs are inputs too, so a run is clean only once they are fixed.
     atheris.Setup([sys.argv[0], *flags, *map(str, folders)], run, custom_mutator=mutator)
     atheris.Fuzz()

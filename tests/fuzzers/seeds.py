@@ -34,7 +34,7 @@ def _pieces(ir, suffix):
     def of_folders(*folders):
         paths = sorted(path for folder in folders for path in Path(folder).rglob(f"*{ir.case_suffix}"))
         texts = (path.read_text(errors="replace") for path in paths if path.stat().st_size < _LARGEST_FILE)
-        return [_modules(text, suffix) if ir.name == "wasm" else _paragraphs(text) for text in texts]
+        return [_modules(text, suffix) if ir.name == "wasm" else paragraphs(text) for text in texts]
 
     def some(pieces, most):
         small = [piece for piece in dict.fromkeys(pieces) if len(piece) <= _LARGEST_SEED]
@@ -47,7 +47,7 @@ def _pieces(ir, suffix):
     )
 
 
-def _paragraphs(text):
+def paragraphs(text):
     return [
         each.encode() + b"\n" for each in re.split(r"\n\n(?=[a-z@%#!])(?!\S+:)", _COMMENT_LINE.sub("", text))
     ]

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from difftest.campaign.corpus.checking import Check
+from difftest.campaign.corpus.entries import read_entry
 from difftest.campaign.findings import write_finding
 from difftest.campaign.replay import finding_of
 from difftest.campaign.triage import documented
@@ -102,7 +104,13 @@ def test_wabt_agrees_and_what_it_lacks_is_no_finding():
         ("invoke.*rotate", "echo it broke; exit 1", Failure.WRONG_RESULT, FIRST_CALL_STEP + 1),
         ("invoke.*rotate", "echo it broke >&2; kill -SEGV $$", Failure.CRASH, FIRST_CALL_STEP + 1),
         ("invoke.*rotate", "echo it broke: panicked at x >&2; exit 1", Failure.CRASH, FIRST_CALL_STEP + 1),
-        ("invoke.*rotate", "echo it broke; sleep 60", Failure.HANG, FIRST_CALL_STEP + 1),
+        pytest.param(
+            "invoke.*rotate",
+            "echo it broke; sleep 60",
+            Failure.HANG,
+            FIRST_CALL_STEP + 1,
+            marks=pytest.mark.slow,
+        ),
         ("rotl", "echo it broke >&2; exit 1", Failure.REJECTED, COMPILE_STEP),
         ("rotl", "echo rotl is not implemented >&2; exit 1", None, None),
         ("invoke.*rotate", "echo call stack exhausted; exit 1", None, None),
@@ -129,6 +137,7 @@ def test_a_grow_may_fail_but_not_lie():
     assert trial_of(edited("s/memory.grow/& i32.eqz/"), text).verdict.agreement is Agreement.DIVERGE
 
 
+@pytest.mark.slow
 @needs_wabt
 @pytest.mark.usefixtures("no_survey")
 def test_a_wrong_result_is_reduced_and_kept_in_a_corpus(difftest):  # noqa: F811
@@ -144,9 +153,23 @@ def test_a_wrong_result_is_reduced_and_kept_in_a_corpus(difftest):  # noqa: F811
     assert f";; fails: cmd:run={faulty}\n" in Path("corpus/small.wast").read_text()
 
 
+def test_a_stored_spec_cannot_run_its_command(tmp_path):
+    text = f"cmd:run=touch {tmp_path}/ran {{in.wast}}"
+    (tmp_path / "case.wast").write_text(f";; fails: {text}\n{ROTATING}")
+    entry = read_entry(tmp_path / "case.wast")
+    (stored,) = entry.header.fails
+    assert str(stored) == text
+    for use in (stored.check, lambda: plan_route("wasm", stored), lambda: OracleSpec.parse(text)):
+        with pytest.raises(UsageError, match="never runs a stored command"):
+            use()
+    assert [str(column) for column in Check().columns(entry)] == ["wasmtime"]
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.slow
 @needs_wabt
 @pytest.mark.usefixtures("no_survey")
-def test_a_stored_command_never_runs(difftest, tmp_path):  # noqa: F811
+def test_no_use_of_a_finding_or_a_corpus_runs_its_command(difftest, tmp_path):  # noqa: F811
     mark = tmp_path / "ran"
     spec = OracleSpec.named(f"touch {mark} && {edited('s/i32.rotl/i32.rotr/')}")
     divergence = divergence_on(Subject(wasm.parse_case(ROTATING), FUZZ_LIMITS), plan_route("wasm", spec))
@@ -214,3 +237,16 @@ def test_a_c_programs_output_is_checked(difftest):  # noqa: F811
         f'sh -c \'{program("lli")} "$0" > "$1" && tr 1 2 < "$1"\' {{in.ll}} {{out.txt}}',
     )
     assert ran.status == 1 and "the output" in ran.out
+
+
+@pytest.mark.slow
+@needs("lli")
+def test_a_stack_that_overflows_is_no_crash(difftest):  # noqa: F811
+    Path("case.ll").write_text("""define i8 @f(i8 %x) {
+        %big = alloca [100000000 x i8]
+        store volatile i8 %x, ptr %big
+        %y = load volatile i8, ptr %big
+        ret i8 %y }
+        ; run: @f(1)""")
+    ran = difftest("run", "case.ll", "--oracle", LLI)
+    assert ran.status != 1 and "stack" in ran.out

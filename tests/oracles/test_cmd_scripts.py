@@ -1,5 +1,6 @@
 """The self-checking forms, run on difftest's own interpreters."""
 
+import bisect
 from dataclasses import replace
 
 import pytest
@@ -31,7 +32,7 @@ WASM = """
 """
 LLVM = """
 @g = global { i64, float, ptr } zeroinitializer
-@big = global [3000 x i8] zeroinitializer
+@big = global [1100 x i8] zeroinitializer
 declare i64 @difftest_host_log(i32, float)
 define { i7, <2 x i32>, float } @main(i7 %x) {
   %nan = fdiv float 0.0, 0.0
@@ -72,9 +73,13 @@ def first_failure(ir, text, old="", new=""):
     case, edited = (language(ir).parse(each) for each in (text, text.replace(old, new)))
     expected = language(ir).interpret(case, FUZZ_LIMITS).results
     script = SCRIPTS[ir](replace(case, program=edited.program), expected, frozenset(SCRIPTS[ir].probes))
-    if passes(script, script.checks):
+    checks = script.checks
+    if passes(script, checks):
         return None
-    return next(it.aspect for at, it in enumerate(script.checks, 1) if not passes(script, script.checks[:at]))
+    first = bisect.bisect_left(
+        range(1, len(checks)), True, key=lambda count: not passes(script, checks[:count])
+    )
+    return checks[first].aspect
 
 
 @pytest.mark.parametrize(
@@ -96,7 +101,7 @@ def first_failure(ir, text, old="", new=""):
         ("llvm", "i32 11", "i32 12", Aspect.HOST_CALLS),
         ("llvm", "  %sum", "  call i64 @difftest_host_log(i32 11, float %nan)\n  %sum", Aspect.HOST_CALLS),
         ("llvm", "%given, 22", "%given, 23", Aspect.GLOBAL),
-        ("llvm", "  %y =", "  store i8 1, ptr getelementptr (i8, ptr @big, i64 2999)\n  %y =", Aspect.GLOBAL),
+        ("llvm", "  %y =", "  store i8 1, ptr getelementptr (i8, ptr @big, i64 1099)\n  %y =", Aspect.GLOBAL),
     ],
 )
 def test_a_script_checks_what_the_reference_fixes_and_no_more(ir, old, new, aspect):

@@ -16,7 +16,7 @@ from difftest.generators.probes import Reception, Survey
 from difftest.ir.language import language
 from difftest.model.cases import Call, Case
 from difftest.model.errors import UnsupportedError, UsageError
-from difftest.model.limits import FUZZ_LIMITS, RUN_LIMITS, Limits
+from difftest.model.limits import FUZZ_LIMITS, MEBIBYTE, RUN_LIMITS, Limits
 from difftest.model.outcomes import COMPILE_STEP, START_STEP, Outcome, Result, Status
 from difftest.model.values import Kind, witness
 from difftest.model.verdicts import Difference
@@ -32,6 +32,7 @@ from difftest.process.endings import abnormal_end
 _SCRIPTS: dict[str, type[Script]] = {"wasm": WastScript, "llvm": LlvmScript}
 _PROBE_LIMITS = replace(FUZZ_LIMITS, fuel=1000)
 _SHARE_OF_TIME_AFTER_A_HANG = 0.1  # for each run that looks for the call that hangs
+_SAFE_STACK_BYTES = 4 * MEBIBYTE
 _UNREADABLE = "a check that the command cannot read"
 _LACKING = re.compile(
     r"(?i)unimplemented|unsupported|not (yet )?(implemented|supported)|Symbols not found|undefined reference"
@@ -71,6 +72,8 @@ class CommandOracle(Oracle):
             script = self._script(case, expected)
             if failure := self._failure(script, limits):
                 step, result = failure
+                if result.reason == "SIGSEGV" and self._may_overflow_stack(case, step, limits):
+                    result = Result(Status.EXHAUSTED, reason="stack", detail=result.detail)
                 return Outcome((*expected[:step], result))
             if len(script.expected) < len(expected):
                 return Outcome((*script.expected, Result(Status.UNSUPPORTED, reason=_UNREADABLE)))
@@ -92,6 +95,12 @@ class CommandOracle(Oracle):
             return results, ()
         ends_process = Result(Status.UNSUPPORTED, reason="a call that ends the process, on a command")
         return earlier, [ends_process if last.status.is_defined else last]
+
+    def _may_overflow_stack(self, case: Case[Any], step: int, limits: Limits) -> bool:
+        """Native code has a process's usual stack, which is far less than the reference gives it."""
+        if self.ir != "llvm" or step == COMPILE_STEP:
+            return False
+        return len(self._expected(case, replace(limits, memory_bytes=_SAFE_STACK_BYTES))[0]) <= step
 
     def _script(self, case: Case[Any], expected: Sequence[Result]) -> Script:
         return self._script_class(case, expected, self._abilities)
