@@ -71,6 +71,19 @@ def _bit_pattern(choices: Choices, width: int) -> int:
     return (1 << length - 1 | 1 << max(length - 1 - precision, 0)) + choices.pick((0, 1, -1))
 
 
+def special_value(choices: Choices, lane: Shape) -> int:
+    """A literal that lets an optimiser drop an operator, or use a cheaper one."""
+    width = lane.bits
+    if lane.kind is Kind.FLOAT:
+        form = FORMAT_OF_WIDTH[width]
+        power = form.compose(1, choices.pick((1, 1, -1, choices.between(-8, 8))))
+        magnitude = choices.pick((0, 0, 0, form.one, form.one, power, power, form.infinity, form.nan))
+        return form.negate(magnitude) if choices.chance(0.35) else magnitude
+    power, small = 1 << choices.below(width), 2 << choices.below(5)
+    usual = (small, small, power, power, power - 1, power + 1, -power, choices.between(3, 15))
+    return integers.wrap(choices.pick((0, 1, -1, integers.sign_bit(width), *usual)), width)
+
+
 def shift_count(choices: Choices, width: int) -> int:
     """From 0 to the full width, which not every IR defines."""
     if choices.chance(0.55):

@@ -4,6 +4,7 @@ from difftest.generators.wasm.draft import AREA_BYTES, MemoryPlan
 from difftest.generators.wasm.expressions import Expr, constant, op, read
 from difftest.generators.wasm.operands import changing, known, masked, opaque
 from difftest.generators.wasm.scope import Scope
+from difftest.generators.wasm.swarm import AddressForm
 from difftest.ir.numerics.integers import ones, wrap
 from difftest.ir.wasm import I32, I64, MemArg, NumType, Operator
 
@@ -77,14 +78,15 @@ def computed(scope: Scope, type_: NumType, number: int) -> Expr:
     """The number, often through arithmetic that an engine folds into an addressing mode, and that wraps."""
     choices, width = scope.choices, type_.bits
     number = wrap(number, width)
-    kind = choices.below(10)
-    if kind < 5:
-        return known(scope, type_, number) if kind < 3 else opaque(scope, type_, number)
+    forms = scope.swarm.address_forms
+    if not forms or choices.chance(0.4):
+        return known(scope, type_, number) if choices.chance(0.6) else opaque(scope, type_, number)
     scope.spend(3)
-    if kind == 5:
+    form = choices.pick(forms)
+    if form is AddressForm.SUM:
         part = choices.pick((8, -8, 1 << width - 1, choices.bits(16), choices.bits(width)))
         return op(f"{type_}.add", opaque(scope, type_, number - part), known(scope, type_, part))
-    if kind == 6:
+    if form is AddressForm.RESIZED:
         if type_ is I32:
             return op("i32.wrap_i64", opaque(scope, I64, number | choices.bits(32) << 32))
         return (
@@ -94,7 +96,7 @@ def computed(scope: Scope, type_: NumType, number: int) -> Expr:
         )
     shift = choices.pick((1, 2, 3, 3, 4))
     index = opaque(scope, type_, number >> shift | choices.bits(shift) << width - shift)
-    if choices.chance(0.25):
+    if choices.chance(0.25) or not scope.swarm.has(f"{type_}.shl"):
         scaled = op(f"{type_}.mul", index, constant(type_, 1 << shift))
     else:
         scaled = op(f"{type_}.shl", index, constant(type_, shift))

@@ -42,6 +42,11 @@ def idiom(scope: Scope, view: Shape, depth: int) -> Expr | None:
     return builder.build(draw_idiom(scope.choices, builder, view, scope.swarm.idioms[view.kind], inputs))
 
 
+def identity(scope: Scope, view: Shape) -> Expr | None:
+    builder, rows = _Builder(scope, 1), scope.choices.pick(scope.swarm.identities)
+    return builder.build(draw_idiom(scope.choices, builder, view, rows))
+
+
 def invented_idiom(scope: Scope, view: Shape) -> Expr | None:
     builder, row = _Builder(scope, 1), invent_idiom(scope.choices, scope.swarm.alphabets[view.kind])
     return builder.build(instantiate(scope.choices, builder, view, row, scope.grammar.inputs(view)))

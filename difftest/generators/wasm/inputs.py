@@ -6,7 +6,7 @@ are among those values too. So in a handful of calls, a probe meets equal operan
 
 from collections.abc import Callable, Iterator, Sequence
 
-from difftest.generators.values import boundary_value, palette
+from difftest.generators.values import boundary_value, palette, special_value
 from difftest.generators.wasm.addresses import immediates
 from difftest.generators.wasm.catalog import FORMS, LOADS_OF, WHOLE_LOADS, WHOLE_STORES, holder, lane_prefix
 from difftest.generators.wasm.draft import AREA_BYTES, Draft
@@ -39,11 +39,11 @@ class Inputs:
         self._common = self._choices.below(_SCALAR_CALLS)  # in the last call, all scalars are equal
 
         # Besides parameters, a function has one other source of operands.
-        others = (self._converted, self._converted, self._global, self._load, self._literal)
-        self._other: Callable[[Scope, NumType, Shape], Expr | None] = choices.pick(others)
+        others = (Inputs._converted, Inputs._converted, Inputs._global, Inputs._load, Inputs._literal)
+        self._other: Callable[[Inputs, Scope, NumType, Shape], Expr | None] = choices.pick(others)
         self._other_chance = choices.pick((0, 0, 0.15, 0.4))
         if Topic.LAST_BYTES in swarm.topics:
-            self._other, self._other_chance = self._last_bytes, 0.4
+            self._other, self._other_chance = Inputs._last_bytes, 0.4
             self._memory = draft.memory()
             self._area = draft.area(self._memory, self._memory.last_area)
 
@@ -70,7 +70,11 @@ class Inputs:
 
     def changing(self, scope: Scope, type_: NumType, view: Shape | None) -> Expr:
         view = self._view(type_, view)
-        if self._choices.chance(self._other_chance) and (value := self._other(scope, type_, view)):
+        if (
+            self._other_chance
+            and self._choices.chance(self._other_chance)
+            and (value := self._other(self, scope, type_, view))
+        ):
             return value
         return self._param(scope, view)
 
@@ -113,7 +117,8 @@ class Inputs:
         choices, lane = self._choices, Shape(view.kind, view.lane_bits)
         if view.lanes and choices.chance(0.4):
             return constant(V128, self._vector(view, is_ordinary=choices.chance(0.2)))
-        bits = choices.pick(self.palette(view)) if choices.chance(0.5) else boundary_value(choices, lane)
+        draw = special_value if choices.chance(0.5) else boundary_value
+        bits = choices.pick(self.palette(view)) if choices.chance(0.4) else draw(choices, lane)
         if view.lanes:
             return vector_literal(scope, view, lanes.splat(bits, view.lane_bits, view.lanes))
         return constant(type_, bits + (choices.pick((1, -1)) if choices.chance(0.1) else 0))

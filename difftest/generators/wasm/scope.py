@@ -216,30 +216,29 @@ class Scope:
         code: Code = []
         ends: dict[Expr, int] = {}  # where the code of each computed value ends
         shared: dict[Expr, Variable] = {}
-
-        def emit(value: Expr) -> None:
-            if variable := value.variable:
-                known = variable.position is not None
-                code.append(
-                    Instr(_LOCAL_GET, (variable.position,)) if known else self.access("local.get", variable)
-                )
-            elif value.bits is not None:
-                assert isinstance(value.type, NumType)
-                code.append(Instr(CONSTANTS[value.type], (value.bits,)))
-            elif value in ends:
-                code.append(self.access("local.get", shared.setdefault(value, Variable(value.type))))
-            else:
-                for operand in value.operands:
-                    emit(operand)
-                code.extend(value.code)
-                if value.code or value.operands:
-                    ends[value] = len(code)
-
         for value in values:
-            emit(value)
+            self._emit(value, code, ends, shared)
         for value in sorted(shared, key=ends.__getitem__, reverse=True):
             code.insert(ends[value], self.access("local.tee", shared[value]))
         return code
+
+    def _emit(self, value: Expr, code: Code, ends: dict[Expr, int], shared: dict[Expr, Variable]) -> None:
+        if variable := value.variable:
+            if variable.position is None:
+                code.append(self.access("local.get", variable))
+            else:
+                code.append(Instr(_LOCAL_GET, (variable.position,)))
+        elif value.bits is not None:
+            assert isinstance(value.type, NumType)
+            code.append(Instr(CONSTANTS[value.type], (value.bits,)))
+        elif value in ends:
+            code.append(self.access("local.get", shared.setdefault(value, Variable(value.type))))
+        else:
+            for operand in value.operands:
+                self._emit(operand, code, ends, shared)
+            code += value.code
+            if value.code or value.operands:
+                ends[value] = len(code)
 
     @property
     def signature(self) -> FuncType:

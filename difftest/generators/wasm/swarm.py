@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from enum import Enum, auto
-from functools import cache, lru_cache
+from functools import lru_cache
+from typing import NamedTuple
 
 from difftest.generators.choices import Choices
-from difftest.generators.idioms import Idiom, all_idioms, draw_alphabet
+from difftest.generators.idioms import Idiom, all_idioms, draw_alphabet, draw_identities
+from difftest.generators.idioms.table import IDIOMS
 from difftest.generators.profile import Profile
 from difftest.generators.wasm.catalog import STRICT_FORMS, VECTOR_VIEWS, Form, holder, lane_prefix
 from difftest.ir.wasm import F32, F64, I32, I64, OPERATORS, V128, NumType, shape_of
@@ -18,7 +20,9 @@ class Topic(Enum):
     ALWAYS = auto()
     VARIABLES = auto()
     OPERATORS = auto()
+    CONSTANTS = auto()
     IDIOMS = auto()
+    IDENTITIES = auto()
     ALGEBRA = auto()
     SHUFFLES = auto()
     MEMORY = auto()
@@ -41,11 +45,28 @@ class Topic(Enum):
     EXCEPTIONS = auto()
 
 
+class AddressForm(Enum):
+    """Arithmetic that an engine may fold into an access."""
+
+    SUM = auto()
+    RESIZED = auto()
+    SCALED = auto()
+
+
 class Sink(Enum):
     MEMORY = auto()
     GLOBAL = auto()
     CHECKSUM = auto()
     HOST = auto()
+
+
+class _Subject(NamedTuple):
+    """What a dense case is about."""
+
+    topics: dict[Topic, int]
+    features: tuple[str, ...] = ()  # that it takes more often than other cases do
+    operator_counts: tuple[int, ...] = (8, 16, 30, 200, 200)
+    scale: float = 1  # of the packing
 
 
 # fmt: off
@@ -95,21 +116,25 @@ _TOPICS: dict[Topic, tuple[float, tuple[str, ...]]] = {
     Topic.COLLECTION: (0.35, ("gc",)),
     Topic.EXCEPTIONS: (1, ("exceptions",)),
 }
-# What a dense case is about, and how often. The weights of its topics dwarf those of the rules that all have.
-_SWEEP = {Topic.OPERATORS: 60, Topic.MEMORY: 6, Topic.ATOMICS: 6}  # every operator, on every type
+# The weights of a subject's topics dwarf those of the rules that every case has.
+_SWEEP = _Subject({Topic.OPERATORS: 60, Topic.MEMORY: 6, Topic.ATOMICS: 6}, tuple(_FEATURES), (1000,))
 _SUBJECTS = (
-    ({Topic.OPERATORS: 60}, 27),
-    ({Topic.IDIOMS: 60}, 33),
-    ({Topic.ALGEBRA: 60}, 18),
-    ({Topic.MEMORY: 20, Topic.ATOMICS: 20, Topic.BULK: 3}, 10),
-    ({Topic.SHUFFLES: 30, Topic.OPERATORS: 10}, 4),
-    (_SWEEP, 8),
+    (_Subject({Topic.OPERATORS: 60}), 17),
+    (_Subject({Topic.CONSTANTS: 60}, (), (200,), 0.4), 14),
+    (_Subject({Topic.IDIOMS: 60}), 31),
+    (_Subject({Topic.IDENTITIES: 60}, ("simd",), scale=0.6), 20),
+    (_Subject({Topic.ALGEBRA: 60}), 7),
+    (_SWEEP, 6),
+    # A wrong trap hides what comes after it, and an engine may have several. So these cases are narrow.
+    (_Subject({Topic.OPERATORS: 60, Topic.LAST_BYTES: 5}, (), (2, 4, 8, 16), 0.2), 13),
+    (_Subject({Topic.MEMORY: 20, Topic.ATOMICS: 20, Topic.BULK: 3}, ("threads",), scale=0.3), 9),
+    (_Subject({Topic.SHUFFLES: 30, Topic.OPERATORS: 10}, ("simd",), scale=0.3), 3),
 )
-_FEATURES_FOR = {Topic.SHUFFLES: ("simd",), Topic.ATOMICS: ("threads",), Topic.BULK: ("bulk_memory",)}
 _DENSE_SIZES = (0.5, 1, 1, 1.5)  # in typical sizes
 _PROGRAM_SIZES = (0.3, 0.6, 0.6, 1, 1, 1, 1.2, 2.2)
 # fmt: on
 _DENSE_SHARE = 0.5
+_ON_ROWS = {Topic.IDIOMS, Topic.ALGEBRA}
 _MIXERS = (("i64.rotl", "i64.rotr", "i64.mul"), ("i64.add", "i64.sub", "i64.xor"))
 _FOR_EXCEPTION_REFERENCES = {"reference_types", "bulk_memory", "multi_value"}
 _SCALAR_MIXES = ((I32,), (I32, I64), (I64,), (I32, I64), (F32,), (F64,), (F32, F64), (I32, F32), (I64, F64))
@@ -121,25 +146,26 @@ class Swarm:
 
     def __init__(self, choices: Choices, profile: Profile) -> None:
         self.is_dense = not choices.chance(1 - _DENSE_SHARE)
-        subject = choices.weighted(_SUBJECTS) if self.is_dense else {}
+        subject = choices.weighted(_SUBJECTS) if self.is_dense else None
         self.features = _draw_features(choices, profile.features, subject)
         self.operators = _allowed_operators(self.features, profile.avoid)
-        self.topics = self._dense_topics(choices, subject) if self.is_dense else self._draw_topics(choices)
+        self.topics = self._dense_topics(choices, subject) if subject else self._draw_topics(choices)
         self.shares_globals = "mutable_globals" in profile.features
         self.has_host = "import" not in profile.avoid
-        sizes, packing = (_DENSE_SIZES, profile.packing) if self.is_dense else (_PROGRAM_SIZES, 1)
-        if Topic.BULK in subject or Topic.SHUFFLES in subject:
-            packing = max(packing // 2, 1)  # these take longer to make, and are fewer in kind
-        self.size = int(profile.size * packing * choices.pick(sizes))
+        packing = max(profile.packing * subject.scale, 1) if subject else 1
+        self.size = int(profile.size * packing * choices.pick(_DENSE_SIZES if subject else _PROGRAM_SIZES))
+        if Topic.LAST_BYTES in self.topics and choices.chance(0.6):
+            self.operators -= {"select"}  # which otherwise is in every case, whatever its other operators
 
         self.views = self._all_views() if subject is _SWEEP else self._draw_views(choices)
         self.types: Sequence[NumType] = [holder(view) for view in self.views]
-        self.forms = self._draw_forms(choices, len(STRICT_FORMS) if subject is _SWEEP else 0)
+        self.forms = self._draw_forms(choices, subject.operator_counts if subject else (4, 8, 12, 24, 60))
         self.forms_of: dict[NumType, list[Form]] = {type_: [] for type_ in NumType}
         for form in self.forms:
             self.forms_of[form.row.results[0]].append(form)
         kinds = dict.fromkeys(view.kind for view in self.views)
         self.idioms = {kind: _draw_idioms(choices, kind) for kind in (Kind.INT, Kind.FLOAT)}
+        self.identities = [draw_identities(choices) for _ in range(4 * (Topic.IDENTITIES in self.topics))]
         self.alphabets = {kind: draw_alphabet(choices, on_floats=kind is Kind.FLOAT) for kind in kinds}
         # What stirs a checksum, and what adds to it.
         self.mixers = [next(filter(self.has, names), names[0]) for names in _MIXERS]
@@ -149,15 +175,16 @@ class Swarm:
         self.literal_chance = choices.pick((0.3, 0.15, 0.5))
         self.splat_chance = choices.pick((0, 0.3))
         self.load_chance = choices.pick((0.1, 0.25, 0.5)) if Topic.MEMORY in self.topics else 0
+        self.address_forms = [form for form in AddressForm if choices.chance(0.3)]
         self.reuse_chance = 0 if self.is_dense else choices.pick((0, 0.1, 0.25))
         self.use_chance = choices.pick((0, 0.15, 0.15, 0.6))  # of a further user, before a result is shown
         self.risks = choices.pick((0, 0, 1, 1, 2, 3))  # how many places in each export may trap
         self.sinks = [Sink.MEMORY] if self.is_dense else choices.sample(Sink, choices.between(1, 2))
 
-    def _dense_topics(self, choices: Choices, subject: dict[Topic, int]) -> dict[Topic, int]:
-        topics = {Topic.ALWAYS: 1, **subject}
-        if choices.chance(0.2 if Topic.IDIOMS in topics or Topic.ALGEBRA in topics else 0.4):
-            topics[Topic.LAST_BYTES] = 1
+    def _dense_topics(self, choices: Choices, subject: _Subject) -> dict[Topic, int]:
+        topics = {Topic.ALWAYS: 1, **subject.topics}
+        if choices.chance(0.4 if Topic.MEMORY in topics else 0.12):
+            topics.setdefault(Topic.LAST_BYTES, 1)
         if choices.chance(0.2):
             topics[Topic.PILES] = 12
         return topics
@@ -180,18 +207,23 @@ class Swarm:
     def _draw_views(self, choices: Choices) -> list[Shape]:
         """The shapes that most of the case computes on."""
         scalars = [shape_of(type_) for type_ in choices.pick((*_SCALAR_MIXES, _SCALARS))]
-        if (Topic.IDIOMS in self.topics or Topic.ALGEBRA in self.topics) and choices.chance(0.5):
-            scalars = [shape_of(choices.pick((I32, I64)))]  # most rows are on integers
+        lanes = VECTOR_VIEWS
+        if Topic.CONSTANTS in self.topics:
+            scalars = [*map(shape_of, _SCALARS)]
+        if Topic.IDENTITIES in self.topics or (self.topics.keys() & _ON_ROWS and choices.chance(0.6)):
+            # Most rows are on integers. To Cranelift a plain v128 has byte lanes, and some rules need those.
+            scalars = choices.sample(map(shape_of, (I32, I64)), choices.between(1, 2))
+            lanes = (*VECTOR_VIEWS[:1] * 2, *(view for view in VECTOR_VIEWS if view.kind is Kind.INT))
         if "simd" not in self.features:
             return scalars
-        # To Cranelift a plain v128 has byte lanes, so some rules match only those.
-        vectors = choices.sample((*VECTOR_VIEWS, VECTOR_VIEWS[0]), choices.between(1, 3))
+        vectors = choices.sample(lanes, choices.between(1, 3))
         return vectors + scalars[: choices.chance(0.2) if self.is_dense else choices.below(3)]
 
-    def _draw_forms(self, choices: Choices, count: int) -> list[Form]:
+    def _draw_forms(self, choices: Choices, counts: Sequence[int]) -> list[Form]:
         fitting = [form for view in self.views for form in _FORMS_ON[view] if self.has(form.row.name)]
-        counts = (8, 16, 30, 200, 200) if self.is_dense else (4, 8, 12, 24, 60)
-        return choices.sample(dict.fromkeys(fitting), count or choices.pick(counts))
+        if Topic.CONSTANTS in self.topics:
+            fitting = [form for form in fitting if len(form.views) == 2]
+        return choices.sample(dict.fromkeys(fitting), choices.pick(counts))
 
     def has(self, operator: str) -> bool:
         return operator in self.operators
@@ -214,12 +246,10 @@ def with_prerequisites(features: Iterable[str]) -> frozenset[str]:
     return frozenset(each for name in features for each in (name, *needs.get(name, ())))
 
 
-def _draw_features(choices: Choices, offered: frozenset[str], subject: dict[Topic, int]) -> frozenset[str]:
+def _draw_features(choices: Choices, offered: frozenset[str], subject: _Subject | None) -> frozenset[str]:
     taken: set[str] = set()
-    likely = {name for topic in subject for name in _FEATURES_FOR.get(topic, ())}
-    likely |= _FEATURES.keys() if subject is _SWEEP else set()
     for name, (chance, needs) in _FEATURES.items() if subject else (_FEATURES | _PROGRAM_FEATURES).items():
-        often = 0.6 if name in likely else 0
+        often = 0.45 if subject and name in subject.features else 0
         if name in offered and offered.issuperset(needs) and choices.chance(chance + often * (1 - chance)):
             taken.update((name, *needs))
     if "exceptions" in taken and offered >= _FOR_EXCEPTION_REFERENCES:
@@ -241,13 +271,8 @@ def _allowed_operators(features: frozenset[str], avoid: frozenset[str]) -> froze
     return frozenset().union(*(by_proposal.get(proposal, ()) for proposal in ("mvp", *features)))
 
 
-@cache
-def _rows(kind: Kind, groups: frozenset[str]) -> Sequence[Idiom]:
-    rows = [idiom for idiom in all_idioms() if kind is Kind.INT or idiom.has_floats]
-    return [idiom for idiom in rows if idiom.group in groups] or rows
-
-
 def _draw_idioms(choices: Choices, kind: Kind) -> Sequence[Idiom]:
     """Every row, or the rows of a few groups."""
-    count = 3 if choices.chance(0.5) else 0
-    return _rows(kind, frozenset(choices.pick(all_idioms()).group for _ in range(count)))
+    rows = [idiom for idiom in all_idioms() if kind is Kind.INT or idiom.has_floats]
+    groups = choices.sample(IDIOMS, 4 if choices.chance(0.5) else 0)
+    return [idiom for idiom in rows if idiom.group in groups] or rows

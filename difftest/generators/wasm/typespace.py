@@ -146,7 +146,7 @@ class TypeSpace:
         if Topic.REFERENCES not in self._swarm.topics:
             return []
         if "function_references" not in features:
-            return [FUNCREF, FUNCREF, EXTERNREF]
+            return [FUNCREF, self._choices.pick((FUNCREF, EXTERNREF))]
         heaps: list[HeapType] = [Heap.FUNC, *self.signatures]
         if self.structs:
             abstract = (Heap.ANY, Heap.ANY, Heap.EQ, Heap.STRUCT, Heap.ARRAY, *self._optional_heaps)

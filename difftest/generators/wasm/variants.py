@@ -7,10 +7,12 @@ from difftest.generators.values import boundary_value, shift_count
 from difftest.generators.wasm.catalog import CONSTANTS, STRICT_FORMS
 from difftest.generators.wasm.expressions import Code
 from difftest.generators.wasm.scope import Scope
-from difftest.ir.numerics.integers import wrap
+from difftest.ir.numerics.integers import ones, wrap
 from difftest.ir.wasm import OPERATORS, V128, Instr, Operator, shape_of
+from difftest.model.values import Kind
 
-_FURTHER_CHANGE = 0.25  # of each place, besides the one that surely changes
+_FURTHER_CHANGE = 0.1  # of each place, besides the one that surely changes
+_SUMS = frozenset((0, 8, 16, 32, 64, ones(32), ones(64)))  # of literals such as k and w - k, or c and ~c
 
 
 def _kin() -> dict[Operator, list[Operator]]:
@@ -48,27 +50,47 @@ def variants(scope: Scope, probe: Code, count: int) -> Iterator[Code]:
         return
     choices = scope.choices
     places = [position for position, node in enumerate(probe) if node.op in _CHANGEABLE]
-    for surely in choices.sample(places, count):
+    literals = [position for position in places if probe[position].args]
+    for surely in choices.sample(places + literals * 2, count):
         copy = scope.copy(probe)
         for position in places:
             if position == surely or choices.chance(_FURTHER_CHANGE):
-                copy[position] = _changed(scope, copy[position])
-        if copy[surely].op is not probe[surely].op or copy[surely].args != probe[surely].args:
+                old, new = probe[position], _changed(scope, probe[position])
+                # What made the probe an idiom is often that two places agree, so mostly keep it so.
+                for other in places if choices.chance(0.8) else ():
+                    if probe[other].op is old.op:
+                        copy[other] = _following(probe[other], old, new)
+                copy[position] = new
+        if any(copy[at].op is not probe[at].op or copy[at].args != probe[at].args for at in places):
             yield copy
+
+
+def _following(node: Instr, old: Instr, new: Instr) -> Instr:
+    """Stands to `new` as the node, which has the same operator, stands to `old`."""
+    if not node.args:
+        return Instr(new.op)
+    (bits,), (before,), (after,), width = node.args, old.args, new.args, _LITERALS[node.op].lane_bits
+    if abs(bits - before) <= 1:
+        bits += after - before
+    elif wrap(bits + before, width) in _SUMS:
+        bits -= after - before
+    return Instr(node.op, (wrap(bits, width),))
 
 
 def _changed(scope: Scope, node: Instr) -> Instr:
     choices, shape = scope.choices, _LITERALS.get(node.op)
     if shape is None:
         other = choices.pick(_KIN[node.op])
-        return Instr(other) if scope.swarm.has(other.name) else node
-    (bits,), kind, width = node.args, choices.below(4), shape.lane_bits
-    if kind == 0:
+        return Instr(other if scope.swarm.has(other.name) else node.op)
+    (bits,), width = node.args, shape.lane_bits
+    if shape.kind is Kind.INT and bits <= width and choices.chance(0.6):  # it may be a shift's count
+        bits = choices.pick((0, 0, width, 1, width - 1, shift_count(choices, width), choices.below(64)))
+    elif choices.chance(0.25):
         bits += choices.pick((1, -1))
-    elif kind == 1:
-        bits = boundary_value(choices, shape)
-    elif 0 < bits <= width:
-        bits = shift_count(choices, width)
     else:
-        bits = choices.pick(scope.grammar.inputs(shape))
+        bits = (
+            choices.pick(scope.grammar.inputs(shape))
+            if choices.chance(0.6)
+            else boundary_value(choices, shape)
+        )
     return Instr(node.op, (wrap(bits, width),))

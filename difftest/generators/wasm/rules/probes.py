@@ -3,20 +3,30 @@
 from collections.abc import Callable
 from functools import partial
 
-from difftest.generators.wasm.catalog import STRICT_FORMS, WHOLE_STORES, Form
-from difftest.generators.wasm.expressions import Code, Expr, numeric_type, passed_nan_width, select
-from difftest.generators.wasm.idioms import idiom, invented_idiom
-from difftest.generators.wasm.numeric import apply, literal_count
+from difftest.generators.values import special_value
+from difftest.generators.wasm.catalog import STRICT_FORMS, VECTOR_VIEWS, WHOLE_STORES, Form, holder
+from difftest.generators.wasm.expressions import (
+    Code,
+    Expr,
+    constant,
+    numeric_type,
+    op,
+    passed_nan_width,
+    select,
+)
+from difftest.generators.wasm.idioms import identity, idiom, invented_idiom
+from difftest.generators.wasm.numeric import apply, literal_count, vector_literal
 from difftest.generators.wasm.observe import observe
 from difftest.generators.wasm.rules.rule import StatementRule
 from difftest.generators.wasm.rules.users import show_through_user
 from difftest.generators.wasm.scope import Scope
 from difftest.generators.wasm.swarm import Topic
 from difftest.generators.wasm.variants import variants
+from difftest.ir.numerics import lanes
 from difftest.ir.wasm import I32, NumType, shape_of
-from difftest.model.values import Shape
+from difftest.model.values import Kind, Shape
 
-_MOST_VARIANTS = 3
+_FEWEST_FOR_VARIANTS = 600  # instructions; a smaller case has no room for probes that are alike
 _MAKERS = {type_: [form for form in STRICT_FORMS if form.row.results[0] is type_] for type_ in NumType}
 
 
@@ -27,6 +37,7 @@ class _Graph:
         self._scope = scope
         self._choices = scope.choices
         self._used: list[Expr] = []  # by the operators that are finished
+        self._earlier_count: int | None = None
 
     def grow(self, form: Form, below: int) -> Expr:
         """The operator, with so many more below it."""
@@ -48,12 +59,21 @@ class _Graph:
             if inner and position == deep:
                 operands.append(inner)
             elif position and form.is_shift and choices.chance(0.6):
-                operands.append(literal_count(choices, form))
+                operands.append(self._count(form))
             elif position and type_ is params[0] and choices.chance(0.06):
                 operands.append(operands[0])
             else:
                 operands.append(self._leaf(type_, form.views[position]))
         return operands
+
+    def _count(self, shift: Form) -> Expr:
+        """A second shift mostly undoes the first, or completes it to a rotation."""
+        choices, earlier = self._choices, self._earlier_count
+        count = literal_count(choices, shift)
+        if earlier is not None and choices.chance(0.6):
+            count = constant(shift.row.params[1], choices.pick((earlier, shift.views[0].lane_bits - earlier)))
+        self._earlier_count = count.bits
+        return count
 
     def _twins(self, form: Form, below: int) -> list[Expr]:
         """Two operands that are made alike, as in (x < y) & (x > y), or in a product of two extensions."""
@@ -65,15 +85,13 @@ class _Graph:
         return [self.grow(first, below - 2), self.grow(second, 0)]
 
     def _inner(self, type_: NumType, view: Shape, below: int) -> Expr:
-        if self._choices.chance(0.08):
+        if self._choices.chance(0.08) and self._scope.swarm.has("select"):
             return self.choice(type_, view, below)
         form = self._maker(type_, view)
         return self.grow(form, below) if form else self._leaf(type_, view)
 
     def choice(self, type_: NumType, view: Shape, below: int) -> Expr:
         scope = self._scope
-        if not scope.swarm.has("select"):
-            return self._leaf(type_, view)
         test = self._inner(I32, shape_of(I32), below - 1) if below else self._leaf(I32, shape_of(I32))
         first, second = (scope.fit(self._leaf(type_, view), passed_nan_width(type_)) for _ in range(2))
         self._used += first, second
@@ -100,24 +118,68 @@ class _Graph:
 
 def _operators(scope: Scope) -> Expr | None:
     choices, swarm = scope.choices, scope.swarm
-    if not swarm.forms or choices.chance(0.06):
+    if choices.chance(0.06) and swarm.has("select"):
         position = choices.below(len(swarm.views))
         return _Graph(scope).choice(swarm.types[position], swarm.views[position], choices.below(3))
+    if not swarm.forms:
+        return None
     return _Graph(scope).grow(choices.pick(swarm.forms), choices.pick((0, 0, 1, 1, 1, 2, 2, 3)))
+
+
+def _with_constant(scope: Scope) -> Expr | None:
+    """An operator on a value and a special literal; sometimes twice, or under a negation."""
+    choices, forms = scope.choices, scope.swarm.forms
+    if not forms:
+        return None
+    form = choices.pick(forms)
+    type_, other = form.row.params
+    value = scope.grammar.changing(scope, type_, form.views[0])
+    for _ in range(2 if form.row.results[0] is type_ and choices.chance(0.25) else 1):
+        if type_ is other and choices.chance(0.15):
+            value = apply(scope, form, [_special_literal(scope, form.views[0]), value])
+        else:
+            literal = (
+                literal_count(choices, form) if form.is_shift else _special_literal(scope, form.views[1])
+            )
+            value = apply(scope, form, [value, literal])
+    is_negated = (
+        form.is_comparison and value.type is I32 and choices.chance(0.3) and scope.swarm.has("i32.eqz")
+    )
+    return op("i32.eqz", value) if is_negated else value
+
+
+def _special_literal(scope: Scope, view: Shape) -> Expr:
+    if view.kind is Kind.UNTYPED_VECTOR:
+        view = scope.choices.pick(VECTOR_VIEWS)
+    bits = special_value(scope.choices, Shape(view.kind, view.lane_bits))
+    if view.lanes:
+        return vector_literal(scope, view, lanes.splat(bits, view.lane_bits, view.lanes))
+    return constant(holder(view), bits)
 
 
 def _idiom(scope: Scope) -> Expr | None:
     return idiom(scope, scope.choices.pick(scope.swarm.views), scope.swarm.depth)
 
 
+def _identity(scope: Scope) -> Expr | None:
+    return identity(scope, scope.choices.pick(scope.swarm.views))
+
+
 def _algebra(scope: Scope) -> Expr | None:
     return invented_idiom(scope, scope.choices.pick(scope.swarm.views))
 
 
-_PROBES = {Topic.OPERATORS: _operators, Topic.IDIOMS: _idiom, Topic.ALGEBRA: _algebra}
+# What makes a probe, and how many variants follow it. Those of an identity are mostly no identities.
+_PROBES = {
+    Topic.OPERATORS: (_operators, 2),
+    Topic.CONSTANTS: (_with_constant, 0),
+    Topic.IDIOMS: (_idiom, 3),
+    Topic.IDENTITIES: (_identity, 1),
+    Topic.ALGEBRA: (_algebra, 3),
+}
 
 
-def _show(make: Callable[[Scope], Expr | None], scope: Scope) -> Code | None:
+def _show(make: Callable[[Scope], Expr | None], most_variants: int, scope: Scope) -> Code | None:
     value = make(scope)
     if value is None:
         return None
@@ -127,7 +189,8 @@ def _show(make: Callable[[Scope], Expr | None], scope: Scope) -> Code | None:
         return observe(scope, value)
     probe, row = scope.flatten(value), WHOLE_STORES[numeric_type(value)]
     code: Code = []
-    for each in (probe, *variants(scope, probe, min(_MOST_VARIANTS, scope.budget // len(probe)))):
+    count = most_variants if scope.swarm.size > _FEWEST_FOR_VARIANTS else 0
+    for each in (probe, *variants(scope, probe, count)):
         address, store = scope.draft.slot(row)
         code += address, *each, store
     return code
@@ -137,7 +200,7 @@ def _pile(scope: Scope) -> Code | None:
     """Results wait on the operand stack, until few registers are left for the statements that follow."""
     if scope.nesting:
         return None
-    make = next((make for topic, make in _PROBES.items() if topic in scope.swarm.topics), _operators)
+    make = next((make for topic, (make, _) in _PROBES.items() if topic in scope.swarm.topics), _operators)
     code: Code = []
     stores: Code = []
     for _ in range(min(scope.choices.between(2, 18), scope.budget // 8)):
@@ -150,6 +213,6 @@ def _pile(scope: Scope) -> Code | None:
 
 
 STATEMENTS = (
-    *(StatementRule(topic, partial(_show, make), 6) for topic, make in _PROBES.items()),
+    *(StatementRule(topic, partial(_show, *probe), 6) for topic, probe in _PROBES.items()),
     StatementRule(Topic.PILES, _pile, 6),
 )
