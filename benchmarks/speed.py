@@ -50,9 +50,9 @@ def measured(*command: object, statuses: Sequence[int] = (0,)) -> tuple[str, flo
     return ran.stdout, sum(os.times()[2:4]) - before
 
 
-def campaign(seed: int, *options: object) -> tuple[dict[str, Any], float]:
+def campaign(seed: int, *options: object, oracle: str = "wasmtime") -> tuple[dict[str, Any], float]:
     with tempfile.TemporaryDirectory() as out:
-        fuzz = [sys.executable, "-m", "difftest", "fuzz", "--ir", "wasm", "--oracle", "wasmtime"]
+        fuzz = [sys.executable, "-m", "difftest", "fuzz", "--ir", "wasm", "--oracle", oracle]
         _, seconds = measured(*fuzz, "--seed", seed, "--out", out, *options, statuses=(0, 1))
         summary = json.loads(Path(out, "summary.json").read_text())
     if seconds < summary["cpu_seconds"] - 0.1:
@@ -89,30 +89,41 @@ def rate(options: argparse.Namespace) -> None:
     if not shutil.which(options.wasm_opt):
         sys.exit(f"{options.wasm_opt} is not installed: name Binaryen's with --wasm-opt")
     print("Distinct executed instructions checked per CPU-second, on wasmtime")
-    summary, seconds = campaign(options.seed, "-j", 1, "--time", options.seconds)
-    ours, counts = checked_instructions(summary) / seconds, summary["instructions"]["wasm"]
-    report_rate("difftest", ours, summary["cases"], counts["generated"], counts["executed"], seconds)
+    theirs, drawn = binaryen_rate(options), OracleSpec("wasmtime")
+    for name, spec in {"one configuration": drawn.with_settings(drawn.options), "as it comes": drawn}.items():
+        summary, seconds = campaign(options.seed, "-j", 1, "--time", options.seconds, oracle=str(spec))
+        ours, cases, counts = (
+            checked_instructions(summary) / seconds,
+            summary["cases"],
+            summary["instructions"],
+        )
+        report_rate(f"difftest, {name}", ours, cases, seconds, **counts["wasm"])
+        runs, findings = sum(summary["verdicts"].values()) / cases, len(summary["findings"])
+        print(
+            f"{'':40}{ours / theirs:.2f} times the loop; {runs:.1f} runs a case, {findings} findings reduced"
+        )
+    _, seconds = campaign(options.seed, "-j", 1, "--cases", 1)
+    print(f"  Starting is included. A whole campaign of one case takes {seconds:.1f} CPU-seconds.")
+
+
+def binaryen_rate(options: argparse.Namespace) -> float:
     with tempfile.TemporaryDirectory() as folder:
         loop = [sys.executable, Path(__file__).with_name("binaryen_loop.py"), options.wasm_opt]
         output, seconds = measured(*loop, folder, options.seconds, options.seed)
         agreed, generated, executed = json.loads(output), 0, 0
-        for name in agreed:  # outside the timed part
+        for name in agreed:
             module = wasm.decode(Path(folder, name).read_bytes())
             generated += wasm.count_operators(module).total()
             executed += executed_in_binaryen_module(module)
-    version = measured(options.wasm_opt, "--version")[0].strip()
-    report_rate(version, executed / seconds, len(agreed), generated, executed, seconds)
-    print(f"  ratio {ours / (executed / seconds):.2f}")
-    print(
-        f"  difftest's time includes starting ({campaign(options.seed, '-j', 1, '--cases', 1)[1]:.1f}s with"
-        f" one case) and reducing {len(summary['findings'])} findings. The loop's"
-        f" {list(agreed.values()).count(False)} disagreements count as checked."
-    )
+    version = " ".join(measured(options.wasm_opt, "--version")[0].split()[:3])
+    report_rate(version, executed / seconds, len(agreed), seconds, generated, executed)
+    print(f"{'':40}{list(agreed.values()).count(False)} disagreements, which count as checked")
+    return executed / seconds
 
 
-def report_rate(name: str, rate: float, cases: int, generated: int, executed: int, seconds: float) -> None:
+def report_rate(name: str, rate: float, cases: int, seconds: float, generated: int, executed: int) -> None:
     print(
-        f"  {name:24}{rate:8,.0f}   {cases:,} cases of {generated / cases:,.0f} instructions,"
+        f"  {name:28}{rate:7,.0f}   {cases:,} cases of {generated / cases:,.0f} instructions,"
         f" {executed / generated:.0%} executed, in {seconds:.1f} CPU-seconds",
         flush=True,
     )
