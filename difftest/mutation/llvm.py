@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from difftest.generators.values import Literal
 from difftest.ir import llvm
-from difftest.ir.llvm import INTRINSICS, Block, Function, Instruction, Intrinsic, Module, Type, Value
-from difftest.ir.llvm import instructions as words
+from difftest.ir.llvm import INTRINSICS, Block, Function, Instruction, Intrinsic, Module, Type, Value, opcodes
 from difftest.ir.llvm.interpreter.cases import trace
 from difftest.ir.llvm.module import called_intrinsic
 from difftest.model.cases import Case
@@ -16,8 +15,8 @@ from difftest.model.values import witness
 from difftest.mutation.mutator import Dice, Mutator
 
 _OPCODE_GROUPS = (
-    words.INTEGER_BINARY,
-    words.FLOAT_BINARY,
+    opcodes.INTEGER_BINARY,
+    opcodes.FLOAT_BINARY,
     ("sext", "zext"),
     ("sitofp", "uitofp"),
     ("fptosi", "fptoui"),
@@ -80,7 +79,7 @@ class _Edit:
         group = next((group for group in _OPCODE_GROUPS if it.opcode in group), ())
         opcode = self.dice.other(filter(self.dice.allows, group), it.opcode)
         if opcode:
-            it.opcode, it.flags = opcode, it.flags.intersection(words.FLAGS.get(opcode, ()))
+            it.opcode, it.flags = opcode, it.flags.intersection(opcodes.FLAGS.get(opcode, ()))
         return bool(opcode)
 
     def intrinsic(self) -> bool:
@@ -99,10 +98,10 @@ class _Edit:
     def detail(self) -> bool:
         it, other = self.it, self.dice.other
         if isinstance(it, llvm.Compare):
-            predicates = words.INTEGER_PREDICATES if it.opcode == "icmp" else words.FLOAT_PREDICATES
+            predicates = opcodes.INTEGER_PREDICATES if it.opcode == "icmp" else opcodes.FLOAT_PREDICATES
             it.predicate = other(predicates, it.predicate) or it.predicate
         elif isinstance(it, llvm.AtomicRMW) and _is_number(it.type):
-            updates = words.FLOAT_UPDATES if it.type.is_float else words.INTEGER_UPDATES
+            updates = opcodes.FLOAT_UPDATES if it.type.is_float else opcodes.INTEGER_UPDATES
             it.operation = other(updates, it.operation) or it.operation
         elif isinstance(it, llvm.ShuffleVector):
             at, lane = self.choices.below(len(it.mask)), self.choices.below(2 * (it.left.type.lanes or 1))
@@ -116,7 +115,7 @@ class _Edit:
     def flag(self) -> bool:
         it = self.it
         is_fixed = it.opcode in _KEEPS_ITS_FLAGS or (it.opcode == "select" and not it.type.is_float)
-        flag = None if is_fixed else self.dice.other(words.FLAGS.get(it.opcode, ()))
+        flag = None if is_fixed else self.dice.other(opcodes.FLAGS.get(it.opcode, ()))
         it.flags ^= {flag} if flag else set()
         return bool(flag)
 
@@ -162,7 +161,7 @@ class _Edit:
             callee = self.module.declare_intrinsic(intrinsic.name, value.type)
             others = [self.value_like(value) for _ in intrinsic.params[1:]]
             return llvm.Call(callee.signature, callee, [value, *others])
-        group = words.FLOAT_BINARY if value.type.is_float else words.INTEGER_BINARY
+        group = opcodes.FLOAT_BINARY if value.type.is_float else opcodes.INTEGER_BINARY
         opcode = self.dice.other(it for it in group if it not in _OFTEN_UNDEFINED and self.dice.allows(it))
         return llvm.Binary(opcode, value, self.value_like(value)) if opcode else None
 
