@@ -44,7 +44,7 @@ class _Server:
         self, driver: Path, packages: Path | None, memory_bytes: int, environment: Mapping[str, str]
     ) -> None:
         self.control, theirs = socket.socketpair()
-        self.messages = tempfile.TemporaryFile(mode="a+b")  # noqa: SIM115 - lives as long as the server
+        self.messages = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115 - lives as long as the server
         self.journal = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115 - likewise
         self.fork: Connection | None = None
         self.requests = 0  # that the fork has had
@@ -172,7 +172,8 @@ class Worker:
         return answer
 
     def _exchange(self, server: _Server, request: object, cpu_seconds: float) -> Answer:
-        server.messages.truncate(0)
+        server.messages.seek(0)  # which moves the child's position too
+        server.messages.truncate()
         try:
             connection = server.connection()
             server.requests += 1

@@ -32,6 +32,7 @@ def test_a_crash_keeps_earlier_replies_and_the_next_request_gets_a_new_process(w
     after = worker.ask("fine", 10)
     assert after.death is None
     assert len(crashed.replies) == 1 and after.replies != crashed.replies
+    assert worker.ask("segfault", 10).death == crashed.death
 
 
 def test_the_driver_is_loaded_once_however_its_processes_end(worker):
