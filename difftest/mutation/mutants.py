@@ -11,6 +11,7 @@ from difftest.generators.values import boundary_arguments
 from difftest.ir.language import language
 from difftest.model.cases import Call, Case
 from difftest.model.errors import InputError, UnsupportedError
+from difftest.model.limits import FUZZ_LIMITS
 from difftest.model.values import Kind, Signature
 from difftest.mutation.mutator import Dice, Mutator
 from difftest.mutation.originals import Original
@@ -22,6 +23,7 @@ _SHARE_IN_CODE_THAT_RUNS = 0.9
 _MOST_LITERALS = 64
 _MOST_OLD_CALLS, _NEW_CALLS = 24, 8
 _MOST_CALLS_STUDIED = 200
+_MOST_FUNCTIONS_DROPPED = 8
 
 
 def mutate(original: Original, choices: Choices, profile: Profile) -> Case[Any]:
@@ -45,9 +47,23 @@ def mutate(original: Original, choices: Choices, profile: Profile) -> Case[Any]:
 
 @functools.lru_cache(maxsize=64)
 def _studied(original: Original) -> tuple[Case[Any], Mutator[Any, Any]]:
-    case = original.case()
+    case = _with_calls_that_finish(original.case())
     module = importlib.import_module(f"difftest.mutation.{case.ir}")  # a campaign pays only for its own IRs
     return case, module.MUTATOR(replace(case, calls=case.calls[:_MOST_CALLS_STUDIED]))
+
+
+def _with_calls_that_finish(case: Case[Any]) -> Case[Any]:
+    """A call that is undefined or endless hides all later ones, as a null argument often does."""
+    calls = case.calls
+    for _ in range(_MOST_FUNCTIONS_DROPPED):
+        results = (
+            language(case.ir).interpret(replace(case, calls=calls[:_MOST_CALLS_STUDIED]), FUZZ_LIMITS).calls
+        )
+        if not results or results[-1].status.is_defined:
+            break
+        at = len(results) - 1
+        calls = (*calls[:at], *(call for call in calls[at:] if call.function != calls[at].function))
+    return replace(case, calls=calls or case.calls)
 
 
 def _place(mutator: Mutator[Any, Any], choices: Choices) -> Any:

@@ -63,6 +63,16 @@ def test_the_files_calls_come_first_without_their_results(name):
         assert not any(call.expected for call in case.calls)
 
 
+def test_a_function_whose_call_is_undefined_does_not_hide_the_others():
+    ir = language("llvm")
+    loading = "define i8 @load(ptr %p) {\n  %v = load i8, ptr %p\n  ret i8 %v\n}\n"
+    original = Original.of("mine", ir.parse(loading + "define i8 @same(i8 %a) {\n  ret i8 %a\n}\n"))
+    assert original.case().calls[0].function == "load"
+    assert {call.function for call in mutate(original, SeededChoices(0), Profile(ir.features)).calls} == {
+        "same"
+    }
+
+
 @EACH_IR
 def test_a_mutant_does_not_depend_on_those_before_it(name):
     ir = language(name)
