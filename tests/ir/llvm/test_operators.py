@@ -82,7 +82,8 @@ def recipes(type):
         yield f"{opcode}.{target}", [type], lambda b, x, opcode=opcode, to=target: b.cast(opcode, x, to)
     for row in llvm.INTRINSICS.values():
         other = llvm.I64 if row.name.startswith(("ll", "lr")) else llvm.I32  # as in C
-        overloads = (type, type.with_scalar(other))[: len(row.domains)]
+        second = other if "scalar int" in row.domains else type.with_scalar(other)
+        overloads = (type, second)[: len(row.domains)]
         if row.name not in EFFECTS and row.accepts(*overloads):
             yield from intrinsic_recipes(row, row.signature(*overloads))
 
