@@ -18,7 +18,7 @@ from difftest.campaign.findings import (
     write_finding,
     write_record,
 )
-from difftest.campaign.guided.store import Guidance
+from difftest.campaign.guided.store import Guidance, read_inputs
 from difftest.campaign.tally import Tally
 from difftest.model.errors import MalformedError, UsageError
 from difftest.model.verdicts import Agreement
@@ -74,6 +74,7 @@ class CampaignFolder:
     def load(self) -> None:
         if (self.path / SUMMARY_FILE).exists():
             self._load_summary(self.path / SUMMARY_FILE)
+        self.guidance = replace(self.guidance, inputs=read_inputs(self.path))
         self.findings = read_findings(self.path / "findings")
         self.suspects = read_findings(self.path / "suspects")
 
@@ -81,7 +82,7 @@ class CampaignFolder:
         summary = read_document(path)
         try:
             self.tally = Tally.from_record(summary)
-            self.guidance = Guidance.load(self.path, dict(summary.get("guided", {})))
+            self.guidance = Guidance.from_record(dict(summary.get("guided", {})))
             self.seconds = float(summary.get("seconds", 0))
             self.next_index = {key: int(index) for key, index in dict(summary.get("next_index", {})).items()}
             self.merged_from = list(summary.get("merged_from", []))

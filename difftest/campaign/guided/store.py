@@ -23,9 +23,9 @@ class Guidance:
     branches: dict[str, int] = field(default_factory=dict)  # how many were reached, by package
 
     @classmethod
-    def load(cls, folder: Path, record: dict[str, Any]) -> Self:
-        """`record` is from the summary. Raises TypeError."""
-        guidance = cls(read_inputs(folder), record.get("replayed", 0), record.get("branches", {}))
+    def from_record(cls, record: dict[str, Any]) -> Self:
+        """Without its inputs, which have a file of their own. Raises TypeError."""
+        guidance = cls([], record.get("replayed", 0), record.get("branches", {}))
         check_fields(guidance)
         return guidance
 
