@@ -58,7 +58,8 @@ def test_a_killed_campaign_leaves_no_process_and_resumes_with_new_cases(difftest
 
 def test_sigterm_ends_a_campaign_that_waits_for_a_command(tmp_path):
     stuck = "sh -c 'touch started; sleep 3600' {in.wat}"
-    with start(*fuzz(), "--transform", stuck, "--time", "1h", "--out", "out", cwd=tmp_path) as process:
+    words = (*fuzz(), "--transform", stuck, "--features", "all")  # or it would stick in the survey
+    with start(*words, "--time", "1h", "--out", "out", cwd=tmp_path) as process:
         wait_until((tmp_path / "started").exists)
         process.send_signal(signal.SIGTERM)
         assert process.wait() == 3
