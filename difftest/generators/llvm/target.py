@@ -59,16 +59,16 @@ _ABILITIES = {
     Ability.POINTERS: (),
 }
 _THEMES = {
-    Theme.PROBES: 48,
-    Theme.SWEEPS: 14,
+    Theme.PROBES: 44,
+    Theme.SWEEPS: 16,
     Theme.LITERALS: 2,
     Theme.REPEATS: 2,
-    Theme.BRANCHES: 5,
-    Theme.LOOPS: 16,
+    Theme.BRANCHES: 4,
+    Theme.LOOPS: 20,
     Theme.MEMORY: 3,
     Theme.LANES: 4,
     Theme.SMALL_FUNCTIONS: 2,
-    Theme.PROGRAM: 4,
+    Theme.PROGRAM: 3,
 }
 _FLOAT_FEATURES = {32: "floats", 64: "floats", 16: "half", 128: "fp128"}
 # On x86-64 the C library's `long double` is another format, so fp128 gets only what needs no such call.

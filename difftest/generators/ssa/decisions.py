@@ -32,13 +32,10 @@ _CANONICAL_PREDICATES = (
 
 def decision(writer: Writer) -> Value:
     made = _Decision(writer, writer.shape())
-    if writer.choices.chance(0.12):
-        return made.logic()
-    return (
-        made.converted_choice()
-        if writer.choices.chance(0.1)
-        else made.choice(writer.choices.pick((2, 1, 2, 2, 1, 3)))
-    )
+    kind = writer.choices.below(20)
+    if kind < 14:
+        return made.choice(writer.choices.pick((2, 1, 2, 2, 1, 3)))
+    return made.logic() if kind < 16 else made.converted_choice() if kind < 18 else made.clamp()
 
 
 def branching_decision(writer: Writer) -> Value:
@@ -85,6 +82,23 @@ class _Decision:
             for arm in (self._subject, self._near_a_bound() if self._bounds else self._leaf())
         ]
         return writer.apply("select", [condition, *arms[:: self._choices.pick((1, -1))]])
+
+    def clamp(self) -> Value:
+        """One test of a range, as a single unsigned compare, and one of the side on which the value lies."""
+        writer, choices, shape = self._writer, self._choices, self._shape
+        if self._is_float:
+            return self.choice(2)
+        low = choices.pick((0, -1, 1)) * choices.bits(choices.below(shape.lane_bits))
+        span = 1 + choices.bits(choices.below(shape.lane_bits))
+        for number in (low, low + span, low + choices.below(span)):
+            self._bounds.append(writer.constant(shape, writer.number(shape, number).bits))
+        offset = writer.apply("add", [self._subject, writer.number(shape, -low)]) if low else self._subject
+        inside = writer.compare(
+            offset, writer.number(shape, span), choices.pick(("ult", "ugt", "ule", "uge"))
+        )
+        side = writer.compare(self._subject, self._near_a_bound(), choices.pick(("slt", "sgt", "sle", "sge")))
+        arms = [self._subject, writer.apply("select", [side, self._leaf(), self._leaf()])]
+        return writer.apply("select", [inside, *arms[:: choices.pick((1, -1))]])
 
     def logic(self) -> Value:
         left, right = self._test(), self._test()

@@ -2,7 +2,7 @@
 
 from difftest.generators.choices import Choices
 from difftest.generators.ssa.expressions import operate
-from difftest.generators.ssa.sketch import Constant, Value, integer
+from difftest.generators.ssa.sketch import Constant, Value
 from difftest.generators.ssa.writer import Writer
 from difftest.generators.values import boundary_integer
 from difftest.ir.numerics import lanes
@@ -26,11 +26,11 @@ def _divisor(choices: Choices, width: int) -> int:
 
 def division_by_literal(writer: Writer) -> Value:
     """On a vector the classes are mostly mixed, so that one sequence must serve them all."""
-    choices, count = writer.choices, writer.shape().lanes
-    shape, name = integer(writer.integer_shape().bits, count), choices.pick(_NAMES)
+    choices, shape = writer.choices, writer.integer_or_lanes()
+    name = choices.pick(_NAMES)
     if not writer.swarm.supports(name, shape, shape):
         return operate(writer)
-    width, count = shape.lane_bits, count or 1
+    width, count = shape.lane_bits, shape.lanes or 1
     divisors = [_divisor(choices, width) for _ in range(count if choices.chance(0.75) else 1)]
     divisors *= count // len(divisors)
     for _ in range(2):  # so that arguments lie next to multiples

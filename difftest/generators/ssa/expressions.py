@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from difftest.generators.ssa.operators import SHIFTS, Operator
-from difftest.generators.ssa.sketch import I32, I64, Value, integer, with_lanes
+from difftest.generators.ssa.sketch import I32, I64, Constant, Value, integer, with_lanes
 from difftest.generators.ssa.swarm import Menu
 from difftest.generators.ssa.writer import Writer
 from difftest.generators.values import shift_count
@@ -162,9 +162,9 @@ def _scale(writer: Writer, operator: Operator, seed: Value) -> Value | None:
 
 
 def _lane_index(writer: Writer, count: int) -> Value:
-    return (
-        writer.operand(I32) if writer.choices.chance(0.2) else writer.number(I32, writer.choices.below(count))
-    )
+    if writer.choices.chance(0.2) and not isinstance(index := writer.operand(I32), Constant):
+        return index
+    return writer.number(I32, writer.choices.below(count))
 
 
 def _extract(writer: Writer, operator: Operator, seed: Value) -> Value:
@@ -185,7 +185,8 @@ def _insert(writer: Writer, operator: Operator, seed: Value) -> Value:
 
 def _shuffle(writer: Writer, operator: Operator, seed: Value) -> Value:
     choices, count = writer.choices, seed.shape.lanes or 1
-    length = choices.pick((count, count, count, max(count // 2, 1), min(count * 2, 32)))
+    length = choices.pick((count, count, count, max(count // 2, 1), count * 2))
+    length = length if writer.swarm.affords(with_lanes(seed.shape, length)) else count
     start = choices.below(2 * count)
     patterns: tuple[Callable[[int], int], ...] = (
         lambda at: choices.below(2 * count),
@@ -209,9 +210,8 @@ def _shuffle(writer: Writer, operator: Operator, seed: Value) -> Value:
 def _splat(writer: Writer, operator: Operator, seed: Value) -> Value | None:
     if seed.shape.lanes or not writer.swarm.has_vectors:
         return None
-    return writer.apply(
-        "splat", [seed], with_lanes(seed.shape, writer.shape().lanes or writer.swarm.lanes(seed.shape))
-    )
+    shape = with_lanes(seed.shape, writer.shape().lanes or writer.swarm.lanes(seed.shape))
+    return writer.apply("splat", [seed], shape) if writer.swarm.affords(shape) else None
 
 
 def _reduce(writer: Writer, operator: Operator, seed: Value) -> Value | None:

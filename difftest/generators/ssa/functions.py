@@ -54,11 +54,16 @@ def kernel(writer: Writer) -> None:
     def inner(writer: Writer, size: int) -> None:
         loops.loop(writer, size, fill, plain=choices.chance(0.5))
 
-    kind, most = choices.below(10), 6 if writer.swarm.has_long_loops else 3
+    kind, is_long = choices.below(10), writer.swarm.has_long_loops
     if choices.chance(writer.swarm.target.movable_share / 2):
         nests.perfect_nest(writer)
     else:
-        loops.loop(writer, choices.between(1, most), inner if kind == 9 else fill, plain=kind < 5)
+        loops.loop(
+            writer,
+            choices.between(1, 5 if is_long else 3),
+            inner if kind == 9 else fill,
+            plain=kind < (7 if is_long else 4),
+        )
     if choices.chance(0.3):
         expression(writer, writer.newest_unused())
     finish(writer)

@@ -2,7 +2,15 @@
 
 from collections.abc import Sequence
 
-from difftest.generators.idioms import Idiom, draw_idiom, emit, instantiate, invent_idiom, read_rows
+from difftest.generators.idioms import (
+    Idiom,
+    draw_identities,
+    draw_idiom,
+    emit,
+    instantiate,
+    invent_idiom,
+    read_rows,
+)
 from difftest.generators.ssa.expressions import operate, two_results
 from difftest.generators.ssa.operators import INTEGER_PREDICATES
 from difftest.generators.ssa.patterns import SOURCES, USES
@@ -24,6 +32,8 @@ def idiom(writer: Writer, shape: Shape | None = None) -> Value:
 def identity(writer: Writer) -> Value:
     """A few operators of one algebra, on a few values that recur."""
     shape = writer.shape()
+    if shape.kind is Kind.INT and writer.choices.chance(0.5):
+        return _instance(writer, shape, draw_identities(writer.choices)) or operate(writer)
     row = invent_idiom(writer.choices, writer.swarm.alphabets[shape.kind])
     return _instance(writer, shape, [row]) or operate(writer)
 

@@ -119,7 +119,10 @@ class _Loop:
         if choices.chance(0.4) and 8 <= (usual := writer.integer_shape()).bits <= I64.bits:
             self._shape = usual
         self._count = _trip_count(writer, self._shape, self._most)
-        shapes = [self._carried_shape() for _ in range(choices.between(1, 2 if plain else 3))]
+        shapes = [
+            self._carried_shape()
+            for _ in range(choices.pick((1, 1, 0, 2)) if plain else choices.between(1, 3))
+        ]
         shapes += [I32] * plain  # the sum of whatever has no other use
         self._initial = [writer.operand_or_literal(shape, 0.6) for shape in shapes]
 
@@ -127,7 +130,7 @@ class _Loop:
         writer = self._writer
         if not self._plain:
             return writer.shape()
-        if writer.choices.chance(0.15):
+        if writer.choices.chance(0.06):
             return with_lanes(writer.shape(), None)
         return integer(writer.choices.pick((32, 32, 64, 16, 8)))  # sums of floats must keep their order
 
@@ -217,12 +220,14 @@ class _Loop:
 
     def _update(self, old: Value, counter: Value) -> Value:
         writer, choices, shape = self._writer, self._writer.choices, old.shape
-        kind = choices.below(12)
+        kind = choices.below(12) if choices.chance(0.7) else 0
         if kind == 11:  # the value of the trip before
             new = writer.operand(shape)
             writer.apply(self._reducer(shape), [new, old])
             return new
         if kind == 10 and writer.can_convert(counter.shape, shape):  # the last index at which something held
+            if choices.chance(0.4) and writer.swarm.offers(name := choices.pick(("add", "mul", "sub"))):
+                counter = writer.hidden(name, [counter, writer.number(counter.shape, choices.between(1, 9))])
             return self._sometimes(old, lambda: writer.convert(counter, shape))
         if kind == 9:  # whether it ever held
             return self._sometimes(old, lambda: writer.literal(shape))
@@ -231,7 +236,12 @@ class _Loop:
             return writer.hidden("fadd" if shape.kind is Kind.FLOAT else "add", [old, writer.literal(shape)])
         term = self._term(shape)
         if kind >= 5:
-            return self._sometimes(old, lambda: writer.hidden(self._reducer(shape), [old, term]))
+            name = (
+                "add"
+                if self._plain and shape.kind is Kind.INT and choices.chance(0.7)
+                else self._reducer(shape)
+            )
+            return self._sometimes(old, lambda: writer.hidden(name, [old, term]))
         return writer.hidden(self._reducer(shape), [old, term])
 
     def _term(self, shape: Shape) -> Value:
@@ -274,7 +284,7 @@ class _Loop:
         counter, *carried = head.params
         exit_ = _block_for(head.params)
         breaks = Form.GRAPH in writer.swarm.target.forms and writer.choices.chance(
-            0.2 if self._plain else 0.5
+            0.1 if self._plain else 0.5
         )
         with writer.scope(head):
             head.jump = Jump([Edge(body, []), Edge(exit_, head.params)], counting.test(writer, counter))
@@ -298,7 +308,12 @@ class _Loop:
         with writer.scope(head):
             following = self._work(counter, carried)
             state = [counting.advance(writer, counter), *following]
-            left = [old if choices.chance(0.2) else new for old, new in zip(head.params, state, strict=True)]
+            stale_share = 0.05 if self._plain else 0.2  # of values that leave as they were a trip before
+            left = [
+                old if choices.chance(stale_share) else new
+                for old, new in zip(head.params, state, strict=True)
+            ]
+            left[0] = choices.pick((state[0], counter))
             tested = counter if counting.predicate == "ne" or choices.chance(0.2) else state[0]
             head.jump = Jump([Edge(latch, []), Edge(exit_, left)], counting.test(writer, tested))
         latch.jump = Jump([Edge(head, state)])
@@ -364,6 +379,6 @@ def loop(writer: Writer, size: int, fill: Filler, *, plain: bool = False) -> Non
         (made.counted, writer.swarm.target.for_weight),
         (made.tested_first, 3),
         (made.tested_last, 3),
-        (made.flagged, 3),
+        (made.flagged, 4),
     ]
     writer.choices.weighted(styles if Form.WHILE in writer.swarm.target.forms else styles[:1])()

@@ -165,16 +165,6 @@ PATTERNS = {
         ($move x ($ext.T a))
         ($shift ($shift x y) (sub k y))
         ($shift c (add y k))
-    """,
-    "byte moves": """
-        ($ext.T (trunc.N (or (shl x n>>1) (lshr x n>>1))))
-        ($shr (shl (or (shl x 8) ($shr2 x 8)) w-16) w-16)
-        (and (or (shl x 8) (lshr x 8)) 0xffff)
-        (or (and (shl x 8) 0xff00) (lshr (and x 0xff00) 8))
-        (or (and (shl x 8) 0xffff) (lshr (and x 0xffff) 8))
-        (or (shl x 8) (and (lshr x 8) 0xff))
-        (or (and (shl x 8) 0xff00ff00) (and (lshr x 8) 0xff00ff))
-        ($join (and ($move x k&-8) 0xff<<[j&-8]) (and ($move2 x j&-8) 0xff<<[k&-8]))
         ($reorder ($shift x k&-8))
         ($shift ($reorder ($ext.T a)) k&-8)
         ($logic ($reorder x) ($shift x k&-8))

@@ -6,6 +6,7 @@ from difftest.generators.ssa import branches, memory, repeats
 from difftest.generators.ssa.decisions import decision
 from difftest.generators.ssa.divisions import division_by_literal
 from difftest.generators.ssa.expressions import operate
+from difftest.generators.ssa.fields import field_moves
 from difftest.generators.ssa.idioms import expression, identity, idiom, partly_known, partly_used
 from difftest.generators.ssa.lanes import plumbing
 from difftest.generators.ssa.results import finish
@@ -13,6 +14,7 @@ from difftest.generators.ssa.sketch import BOOL, Form, Value
 from difftest.generators.ssa.statements import draw_filler
 from difftest.generators.ssa.swarm import Menu
 from difftest.generators.ssa.writer import Writer
+from difftest.ir.numerics.integers import ones
 
 _RARE_OR_USUAL = (Menu.USUAL, Menu.RARE)
 
@@ -33,9 +35,10 @@ def probe(writer: Writer) -> None:
     kinds: list[tuple[Callable[[Writer], Value], int]] = [
         (_chain, 16),
         (idiom, 40),
-        (identity, 10),
+        (identity, 12),
         (decision, 20 * swarm.offers("select")),
-        (division_by_literal, 5),
+        (division_by_literal, 20 if writer.shapes[0].lanes else 4),
+        (field_moves, 4),
         (plumbing, 22 * swarm.has_vectors),
     ]
     if choices.chance(0.18):
@@ -70,9 +73,13 @@ def sweep(writer: Writer) -> None:
     writer.shapes, writer.eagerness, writer.most_params = [shape], 0.5, 3
     seed, results = writer.operand(shape), []
     writer.literal_share, writer.extremes = 0.3, {} if choices.chance(0.5) else None
+    cast_share = 0.35 if writer.swarm.float_widths and shape.bits > 2 else 0.05
+    if shape.bits <= 2:  # here a literal is several special values at once, such as 2 and the least integer
+        writer.literal_share = 0.8
+        writer.extremes = {shape: [writer.constant(shape, bits % ones(shape.bits) + 1) for bits in range(6)]}
     for _ in range(choices.between(3, 6)):
         with writer.scope():
-            value = operate(writer, seed, Menu.RARE)
+            value = operate(writer, seed, Menu.CASTS if choices.chance(cast_share) else Menu.RARE)
             if choices.chance(0.5 if value.shape.lane_bits == 1 else 0.1):
                 partly_used(writer, value)
             results += writer.leftovers()

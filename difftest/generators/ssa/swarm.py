@@ -8,23 +8,26 @@ from difftest.generators.idioms import Idiom, draw_alphabet, read_rows
 from difftest.generators.idioms.table import IDIOMS
 from difftest.generators.ssa.operators import GROUP_SHARES, LANE_FORMS, OPERATORS, Operator
 from difftest.generators.ssa.patterns import PATTERNS
+from difftest.generators.ssa.sketch import with_lanes
 from difftest.generators.ssa.target import Ability, Target
 from difftest.ir.numerics import lanes
 from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
 from difftest.model.values import Kind, Shape
 
 MACHINE_WIDTHS = (32, 64, 8, 16)
+_NATIVE_BITS = 64
 _USUAL_WIDTHS = ((32, 5), (64, 3), (8, 3), (16, 2))
 _USUAL_FLOATS = (32, 64)
 _RARE_FLOAT_SHARES = {16: 0.12, 128: 0.06}
-_REGISTER_BITS = (128, 128, 256, 64, 512)
+_REGISTER_BITS = (128, 128, 128, 256, 256, 64, 512)
+_ODD_LANES = (3, 1, 5, 3, 7, 6, 12)
 _SIZE_FOR_LONG_LOOPS = 60  # they come with long arrays
 _FAVOUR = 4
 _MOST_LANES = 32
 _MOST_VECTOR_BITS = 1024
 
 
-_ODD_WIDTH_RANGES = ((2, 2), (2, 4), (3, 7), (9, 15), (17, 31), (33, 63))
+_ODD_WIDTH_RANGES = ((2, 2), (2, 3), (3, 7), (9, 15), (17, 31), (33, 63))
 _LANE_FORM_WEIGHTS = {"shuffle": 12, "bitcast": 8, "compare": 5, "select": 4, "narrower": 4, "wider": 3}
 _LANE_FORM_WEIGHTS |= {"extract": 3, "insert": 4, "splat": 3, "reduce": 1}
 
@@ -35,10 +38,13 @@ class Menu(Enum):
     USUAL = auto()  # as in real code
     RARE = auto()  # most of all those that real code has few of
     LANES = auto()  # those that move lanes about or change their width
+    CASTS = auto()
 
     def weight(self, row: Operator) -> int:
+        if self is Menu.CASTS:
+            return 3 if row.form.startswith("to ") else row.form in ("wider", "narrower", "bitcast")
         if self is Menu.RARE:
-            return 1 if row.group == "basic" else 2
+            return 1 if row.group == "basic" else 3
         if self is Menu.LANES:
             return _LANE_FORM_WEIGHTS.get(row.form, row.group == "basic")
         return row.weight
@@ -57,16 +63,21 @@ class Swarm:
         self._choices = choices
         self.has_long_loops = size >= _SIZE_FOR_LONG_LOOPS
         self.target = target
-        self.supports = target.supports
         self.can = target.abilities.__contains__
         self._unusual_widths = self._draw_unusual_widths()
         self.integer_widths = (*MACHINE_WIDTHS, *self._unusual_widths)
-        wants_floats = any(OPERATORS[name].kind is Kind.FLOAT for name in target.favoured & OPERATORS.keys())
-        self.float_widths = self._draw_float_widths() if choices.chance(0.6 if wants_floats else 0.35) else ()
+        self._widest = max(self.integer_widths)
+        wants_floats = self._widest > _NATIVE_BITS or any(
+            OPERATORS[name].kind is Kind.FLOAT for name in target.favoured & OPERATORS.keys()
+        )
+        self.float_widths = (
+            self._draw_float_widths() if choices.chance(0.65 if wants_floats else 0.35) else ()
+        )
         self._float_share = choices.pick((0.3, 0.6, 0.9)) if self.float_widths else 0
         has_vectors = self.can(Ability.VECTORS) and choices.chance(0.4)
-        self._vector_share = choices.pick((0.4, 0.7, 1.0)) if has_vectors else 0
-        self._odd_lanes = self._draw_odd_lanes() if choices.chance(0.25) else ()
+        self._vector_share = choices.pick((0.3, 0.5, 0.8)) if has_vectors else 0
+        self._has_odd_lanes = choices.chance(0.25)
+        self._has_dear_vectors = choices.chance(0.04)
         self.flag_share = choices.pick((0, 0, 0.1, 0.3, 0.6))
         self.has_fast_math = choices.chance(0.25)
         self.stray_poison = choices.chance(target.stray_poison)
@@ -90,10 +101,10 @@ class Swarm:
         odd, wide = self.can(Ability.ODD_WIDTHS), self.can(Ability.WIDE_INTEGERS)
         if odd and choices.chance(0.35):
             widths += [self._odd_width() for _ in range(choices.between(2, 5))]
-        if wide and choices.chance(0.15):
+        if wide and choices.chance(0.18):
             widths.append(128)
-            if odd and choices.chance(0.6):
-                widths.append(choices.pick((256, 129, 65, 96, 192, choices.between(65, 300))))
+            if odd and choices.chance(0.75):
+                widths.append(choices.pick((256, 129, 65, 96, 192, 160, choices.between(65, 300), 256)))
         if choices.chance(0.15):
             widths.append(1)
         return widths
@@ -105,11 +116,6 @@ class Swarm:
             if choices.chance(0.1)
             else choices.between(*choices.pick(_ODD_WIDTH_RANGES))
         )
-
-    def _draw_odd_lanes(self) -> tuple[int, ...]:
-        # LLVM garbles a returned <6 x i12> and its like, which would drown other findings if it were common.
-        splits_evenly = not self._unusual_widths or self._choices.chance(0.05)
-        return (3, 1, 5, 7, 6, 12) if splits_evenly else (3, 1, 5, 7)
 
     def _draw_float_widths(self) -> tuple[int, ...]:
         return tuple(
@@ -131,6 +137,9 @@ class Swarm:
         """One group, so that a small one gets as much attention as a large one."""
         converts = self.float_widths and self._choices.chance(0.1)
         return self._choices.pick(self._idiom_groups[Kind.FLOAT if converts else kind])
+
+    def supports(self, name: str, source: Shape, result: Shape) -> bool:
+        return self.target.supports(name, source, result) and (result.lanes is None or self.affords(result))
 
     def offers(self, name: str) -> bool:
         return name in self.target.operators and name not in self._left_out
@@ -181,16 +190,34 @@ class Swarm:
 
     def unusual_shape(self) -> Shape:
         """Mostly one that a machine must widen or split."""
-        if not self.can(Ability.ODD_WIDTHS) or self._choices.chance(0.5):
+        if self._widest > _NATIVE_BITS and self._choices.chance(0.35):
+            return Shape(Kind.INT, self._widest)
+        if not self.can(Ability.ODD_WIDTHS) or self._choices.chance(0.45):
             return self.shape()
-        return Shape(Kind.INT, self._odd_width())
+        return Shape(Kind.INT, 1 if self._choices.chance(0.08) else self._odd_width())
 
     def lanes(self, lane: Shape) -> int:
         choices, width = self._choices, lane.lane_bits
-        if self._odd_lanes and choices.chance(0.5):
-            count = choices.pick(self._odd_lanes)
+        if self._has_odd_lanes and choices.chance(0.5):
+            count = choices.pick(_ODD_LANES)
         elif width in MACHINE_WIDTHS and not choices.chance(0.3):
             count = choices.pick(_REGISTER_BITS) // width
         else:
             count = choices.pick((2, 4, 4, 8))
-        return max(1, min(count, _MOST_LANES, _MOST_VECTOR_BITS // width))
+        while not self.affords(with_lanes(lane, count)):
+            count //= 2
+        return count
+
+    def affords(self, shape: Shape) -> bool:
+        """Other vectors are in few cases. A back end takes them apart, and then one costs as much as dozens.
+
+        That also keeps rare a returned <6 x i12> and its like, which every release of LLVM garbles.
+        """
+        kind, width, count = shape
+        if count is None or count == 1:
+            return True
+        if self._has_dear_vectors:
+            return count <= _MOST_LANES and shape.bits <= _MOST_VECTOR_BITS
+        if width in (_USUAL_FLOATS if kind is Kind.FLOAT else (*MACHINE_WIDTHS, 1)):
+            return count <= _MOST_LANES and shape.bits <= _REGISTER_BITS[-1]
+        return count <= (2 if width > _NATIVE_BITS else 4)

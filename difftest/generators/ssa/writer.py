@@ -174,7 +174,7 @@ class Writer:
         if self.extremes is None:
             return self.constant(shape, self.pool.draw(shape))
         few = self.extremes.setdefault(shape, [])
-        position = self.choices.below(_FEW_LITERALS)
+        position = self.choices.below(max(len(few), _FEW_LITERALS))
         if position >= len(few):
             few.append(self.constant(shape, extreme_value(self.choices, shape)))
         return few[min(position, len(few) - 1)]
@@ -185,6 +185,10 @@ class Writer:
     def integer_shape(self) -> Shape:
         shape = self.shape()
         return integer(shape.lane_bits if shape.kind is Kind.INT else self.swarm.integer_width())
+
+    def integer_or_lanes(self) -> Shape:
+        shape = self.shape()
+        return shape if shape.kind is Kind.INT else self.integer_shape()
 
     @property
     def has_room(self) -> bool:
@@ -301,7 +305,7 @@ class Writer:
         else:
             names = ["sitofp", "uitofp"] if source.kind is Kind.INT else ["fptosi"]
             names += ["bitcast"] * 2 * (source.bits == result.bits)
-        return [name for name in names if self.swarm.supports(name, source, result)]
+        return [name for name in names if self.swarm.target.supports(name, source, result)]
 
     def _relane(self, value: Value, shape: Shape) -> Value:
         count = value.shape.lanes

@@ -98,7 +98,7 @@ class Llvmlite(Engine):
         optimised = {"opt": choices.pick("223"), "codegen": choices.pick("02"), "cpu": first["cpu"]}
         further: list[Options] = [] if is_optimised else [optimised]
         if has_flow:
-            return further + [{"opt": choices.pick("23")}] * choices.chance(0.5)
+            return further + [{"opt": choices.pick("23"), "codegen": "0"}] * choices.chance(0.5)
         if is_optimised or first["codegen"] == "0":
             further.append({"opt": "none", "codegen": choices.pick("22213"), "cpu": first["cpu"]})
         if (is_optimised or first["codegen"] != "0") and choices.chance(0.5):
