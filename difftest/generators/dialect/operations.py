@@ -160,9 +160,12 @@ def _extended(frame: Frame, operation: Operation) -> Value:
 def _at_lane(frame: Frame, operation: Operation) -> Value:
     vector, index, *lane = operation.operands
     operands = [frame.get_exact(value) for value in (*lane, vector)]
-    if not isinstance(index, Constant):
+    # Out of range, an operand gives poison, where a static position is invalid.
+    if isinstance(index, Constant) and index.bits < (vector.shape.lanes or 0):
+        position = index.bits
+    else:
+        position = DYNAMIC_LANE
         operands.append(frame.get(index, INDEX))
-    position = index.bits if isinstance(index, Constant) else DYNAMIC_LANE
     return frame.builder.value(MNEMONICS[operation.name], *operands, static_position=(position,))
 
 

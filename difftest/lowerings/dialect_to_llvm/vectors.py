@@ -59,6 +59,12 @@ class VectorLowering(Emitter):
             return vector
         return self.builder.shufflevector(vector, None, [*range(count), *[None] * (length - count)])
 
+    def visit_vector_interleave(self, operation: Operation) -> Value:
+        first, second = self.operands(operation)
+        count = first.type.lanes or 0
+        mask = [lane // 2 + lane % 2 * count for lane in range(2 * count)]
+        return self.builder.shufflevector(first, second, mask)
+
     def visit_vector_bitcast(self, operation: Operation) -> Value:
         return self.builder.bitcast(self.values[operation.operands[0]], result_type(operation))
 

@@ -112,6 +112,12 @@ func.func @lanes(%x: i16, %at: index) -> vector<2xi32> {
 }
 // run: @lanes(9, 2) == <0x90004, 0x30001>
 
+func.func @woven(%a: vector<2xi8>, %b: vector<2xi8>) -> vector<4xi8> {
+  %both = vector.interleave %a, %b : vector<2xi8> -> vector<4xi8>
+  return %both : vector<4xi8>
+}
+// run: @woven(<1, 2>, <3, 4>) == <1, 3, 2, 4>
+
 llvm.func internal @sum(%count: i32, ...) -> i32 {
   %one = llvm.mlir.constant(1 : i32) : i32
   %zero = llvm.mlir.constant(0 : i32) : i32

@@ -1,5 +1,6 @@
 """Vectors of one fixed dimension."""
 
+from itertools import chain
 from typing import Any
 
 from difftest.ir.dialect.constraints import ANY, FLOATS, MEMREF, VECTOR, is_float
@@ -98,6 +99,10 @@ def _broadcasting(operation: Operation, _: object) -> Function:
     if isinstance(source, VectorType):
         return lambda vector: vector * (count // source.count)
     return lambda lane: (lane,) * count
+
+
+def _doubled(vector: Type) -> Type:
+    return VectorType(2 * as_vector(vector).count, element_of(vector))
 
 
 def _verify_bitcast(operation: Operation, symbols: Symbols) -> None:
@@ -207,6 +212,14 @@ DIALECT = Dialect(
             traits=[PURE],
             syntax=Format("$first , $second $mask attr-dict : type($first) , type($second)"),
             meaning=shuffling,
+        ),
+        OpDefinition(
+            "vector.interleave",
+            operands={"first": VECTOR, "second": Like("first")},
+            results={"result": Like("first", _doubled)},
+            traits=[PURE],
+            syntax=Format("$first , $second attr-dict : type($first) -> type($result)"),
+            meaning=lambda op, _: lambda *vectors: tuple(chain.from_iterable(zip(*vectors, strict=True))),
         ),
         OpDefinition(
             "vector.bitcast",

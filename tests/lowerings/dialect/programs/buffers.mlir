@@ -28,6 +28,11 @@ func.func @relay(%x: i24, %count: index) -> i24 {
   %z = memref.load %cell[] : memref<i24>
   return %z : i24
 }
+func.func @woven(%a: vector<2xi8>, %b: vector<2xi8>) -> vector<4xi8> {
+  %both = vector.interleave %a, %b : vector<2xi8> -> vector<4xi8>
+  return %both : vector<4xi8>
+}
+// run: @woven(<1, 2>, <3, 4>) == <1, 3, 2, 4>
 func.func @lanes(%x: i8, %at: index) -> (vector<4xi8>, i8, vector<1xi16>, i8, index) {
   %three = arith.constant dense<[1, 2, 3]> : vector<3xi8>
   %one = vector.broadcast %x : i8 to vector<1xi8>
