@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Iterable
+from dataclasses import replace
 
 from hypothesis.strategies import SearchStrategy
 
@@ -13,6 +14,7 @@ from difftest.strategies.tickets import CaseStrategy
 __all__ = ["dialect_modules", "llvm_functions", "wasm_modules"]
 
 _SIZE = 100  # leaves most of the default deadline to the code under test
+_PACKING = 5  # straight lines of probes are quick to run, so more of them fit in that time
 
 
 def wasm_modules(*, features: Iterable[str] | None = None, size: int | None = None) -> SearchStrategy[Case]:
@@ -33,7 +35,9 @@ def dialect_modules(
 
 
 def _source(ir: str, features: Iterable[str] | None, size: int | None) -> Source:
-    return Source(ir, profile_for(ir, features, _SIZE if size is None else size))
+    if size is None:
+        return Source(ir, replace(profile_for(ir, features, _SIZE), packing=_PACKING))
+    return Source(ir, profile_for(ir, features, size))
 
 
 @functools.lru_cache(maxsize=64)

@@ -1,11 +1,11 @@
 """Lets hypothesis' shrinker drive difftest's reducer, whatever the property is.
 
-An example is two draws of bytes. The first is a *ticket*: while generating, the program's seed. Lowering its
+An example is drawn as bytes. First comes a *ticket*: while generating, the program's seed. Lowering its
 bytes could only give unrelated programs. So once a test has failed, a ticket that the shrinker has lowered a
 little buys the reducer's next candidate instead, and the test's outcome is that candidate's verdict. If it
 fails, hypothesis keeps the ticket, since it is smaller, and goes on from there.
 
-The second draw is then forced to the candidate's *recipe*. With it the example stands alone, so that the
+The last draw is then forced to the candidate's *recipe*. With it the example stands alone, so that the
 database and `@reproduce_failure` give the reduced case in a process that never saw the reduction.
 
 This module alone knows more of hypothesis than its manual tells: `do_draw`, a forced draw, and of a test
@@ -27,7 +27,8 @@ from difftest.strategies.reductions import Reduction
 if TYPE_CHECKING:
     from hypothesis.internal.conjecture.data import ConjectureData
 
-_TICKET_BYTES = 384  # each candidate that is kept uses up one or two
+# Each candidate that is kept uses up a byte or two. As a draw of its own, the rest can then go in one step.
+_TICKET_BYTES = (4, 380)
 _NEAR_BYTES = 2  # a ticket that is lowered in more places would use up too many
 _PATIENCE = 40  # the shrinker gives up after 200 attempts in vain, so it gets a success this often
 
@@ -119,9 +120,7 @@ class CaseStrategy(SearchStrategy[Case]):
         with untraced():
             run = _run_of(data)
             run.enter(data)
-            ticket = data.draw_bytes(_TICKET_BYTES, _TICKET_BYTES)
-            if not any(ticket):  # it could not be lowered
-                reject()
+            ticket = b"".join([data.draw_bytes(size, size) for size in _TICKET_BYTES])
             if draw := run.sell(self._source, ticket):
                 data.draw_bytes(0, MOST_RECIPE_BYTES, forced=draw.example.recipe.encode(ticket))
             else:
@@ -133,7 +132,7 @@ class CaseStrategy(SearchStrategy[Case]):
     def _unsold(self, run: _Run, ticket: bytes, encoded: bytes) -> Example:
         if recipe := Recipe.decode(self._source, ticket, encoded):
             return example_of(recipe)
-        if not run.failures:
+        if not run.failures and ticket.count(0) < len(ticket) // 2:  # or it could hardly be lowered
             run.seeds.add(ticket)
         if ticket not in run.seeds:  # another failing program would only replace the one being reduced
             reject()

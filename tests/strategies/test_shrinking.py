@@ -4,7 +4,7 @@ import threading
 from unittest import mock
 
 import pytest
-from hypothesis import HealthCheck, find, given, seed, settings
+from hypothesis import HealthCheck, find, given, reproduce_failure, seed, settings
 from hypothesis import strategies as st
 from hypothesis.database import InMemoryExampleDatabase
 
@@ -93,6 +93,31 @@ def test_the_database_gives_the_small_example_to_a_process_that_never_reduced_it
         test()
     assert set(seen) == {small}
     assert small.size == 1
+
+
+@st.composite
+def nested(draw):
+    return draw(st.one_of(st.none(), SMALL).filter(bool))
+
+
+@pytest.mark.slow
+def test_it_shrinks_inside_other_strategies_and_the_blob_reproduces_it():
+    def check(cases):
+        assert not any(has("mul", case) for case in cases)
+
+    strategy = st.lists(nested(), max_size=3)
+    (cases,), error, _ = last_failure(check, strategy, print_blob=True)
+    assert [case.size <= 8 for case in cases] == [True]
+    version, blob = re.search(r"@reproduce_failure\('(.*)', b'(.*)'\)", "".join(error.__notes__)).groups()
+
+    @reproduce_failure(version, blob.encode())
+    @settings(UNTIMED)
+    @given(strategy)
+    def again(replayed):
+        assert replayed != cases
+
+    with mock.patch.object(recipes, "_alive", {}), pytest.raises(AssertionError):
+        again()
 
 
 def test_a_test_may_wreck_the_program_that_it_gets():
