@@ -39,11 +39,18 @@ def for_all(request):
     return decorator
 
 
+def assert_is_read_back(case, read):
+    """Reading Wasm may add a block's type to the module's types, so the first text need not come back."""
+    assert (read.operators, read.calls) == (case.operators, case.calls)
+    assert read == (difftest.load(str(read)) if case.ir == "wasm" else case)
+    difftest.assert_equivalent(case, read)
+
+
 @pytest.mark.parametrize("ir", STRATEGIES)
 def test_what_is_printed_is_read_back(for_all, ir):
     @for_all(ir)
     def check(case):
-        assert difftest.load(str(case)) == case
+        assert_is_read_back(case, difftest.load(str(case)))
 
 
 def test_what_is_encoded_is_decoded(for_all):
@@ -51,7 +58,7 @@ def test_what_is_encoded_is_decoded(for_all):
     def check(case):
         data = wasm.encode(case_of(case).program)
         assert wasm.encode(wasm.decode(data)) == data
-        assert difftest.load(data, calls=case.calls) == case
+        assert_is_read_back(case, difftest.load(data, calls=case.calls))
 
 
 @pytest.mark.parametrize(("source", "target"), DIRECTIONS)
