@@ -1,7 +1,18 @@
 import pytest
 
 from difftest.generators.choices import ByteChoices, SeededChoices
-from difftest.generators.idioms import COMPARISONS, CONVERSIONS, all_idioms, draw_idiom, emit, instantiate
+from difftest.generators.idioms import (
+    COMPARISONS,
+    CONVERSIONS,
+    all_idioms,
+    draw_alphabet,
+    draw_identities,
+    draw_idiom,
+    emit,
+    instantiate,
+    invent_idiom,
+)
+from difftest.generators.idioms.identities import identities_of
 from difftest.generators.idioms.table import EXPANSIONS
 from difftest.model.values import Kind, Shape
 
@@ -90,3 +101,33 @@ def test_a_target_that_lacks_everything_gets_no_term():
     checker = TypeChecker()
     checker.supports = lambda *_: False
     assert draw_idiom(SeededChoices(1), checker, Shape(INT, 32)) is None
+
+
+def test_invented_rows_and_identities_are_well_typed():
+    checker, choices = TypeChecker(), SeededChoices("invented")
+    for shape in SHAPES * 30:
+        rows = [invent_idiom(choices, draw_alphabet(choices, on_floats=shape.kind is FLOAT))]
+        rows += [choices.pick(draw_identities(choices))] if shape.kind is INT else []
+        for row in rows:
+            term = instantiate(choices, checker, shape, row)
+            assert emit(term, checker) == term.shape
+
+
+def spelled(pattern):
+    if isinstance(pattern, str):
+        return pattern
+    return f"({pattern.operator} {' '.join(sorted(map(spelled, pattern.operands)))})"
+
+
+def test_identities_are_what_something_smaller_equals():
+    found = {spelled(row.pattern) for row in identities_of("x y", "and or add sub", 3)}
+    assert {"(and x x)", "(sub (add x y) x)", "(add (and x y) (or x y))"} <= found
+    assert "(and (add x y) (or x y))" not in found  # which has no shorter form
+    assert "(add (and x x) y)" not in found  # of which only a part has one
+
+
+def test_literals_are_drawn_next_to_the_inputs():
+    (row,) = [idiom for idiom in all_idioms() if idiom.text == "($divrem x c)"]
+    choices, shape = SeededChoices("inputs"), Shape(INT, 32)
+    terms = [instantiate(choices, TypeChecker(), shape, row, [123456]) for _ in range(200)]
+    assert {123455, 123456, 123457} <= {term.operands[1].payload for term in terms}

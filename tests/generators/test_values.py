@@ -1,7 +1,15 @@
 import pytest
 
 from difftest.generators.choices import ByteChoices, SeededChoices
-from difftest.generators.values import Literal, ValuePool, boundary_calls, boundary_value, related_value
+from difftest.generators.values import (
+    Literal,
+    ValuePool,
+    boundary_calls,
+    boundary_value,
+    palette,
+    related_value,
+    special_value,
+)
 from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
 from difftest.model.values import Kind, Shape, Signature
 
@@ -57,3 +65,19 @@ def test_arguments_meet_the_literals_and_each_other():
     assert (len(pairs), len(calls)) == (100, 101)
     assert {first for first, _ in pairs} >= {123455, 123456, 123457}
     assert sum(first == second for first, second in pairs) >= 10
+
+
+@pytest.mark.parametrize("lane", [Shape(Kind.INT, 8), Shape(Kind.INT, 64), Shape(Kind.FLOAT, 32)])
+def test_a_palette_has_both_signs_and_mostly_a_zero(lane):
+    palettes = [palette(SeededChoices(seed), lane, 8) for seed in range(40)]
+    for values in palettes:
+        assert len(values) == 8
+        assert {value >> lane.bits - 1 for value in values} == {0, 1}
+    assert sum(0 in values for values in palettes) > 20
+
+
+def test_special_values_are_often_powers_of_two():
+    choices = SeededChoices("special")
+    values = [special_value(choices, Shape(Kind.INT, 32)) for _ in range(200)]
+    assert sum(value.bit_count() == 1 for value in values) > 60
+    assert {0, 0xFFFFFFFF, 0x80000000} <= set(values)

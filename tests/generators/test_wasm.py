@@ -1,14 +1,16 @@
 """The Wasm generator: its cases are valid, end, and are strong enough to show a fault."""
 
+import itertools
 from collections import Counter
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import pytest
 
 from difftest.generators.choices import ByteChoices, SeededChoices
 from difftest.generators.profile import Profile
 from difftest.generators.wasm import generate, with_prerequisites
+from difftest.generators.wasm.swarm import Swarm
 from difftest.ir import wasm
 from difftest.model.limits import FUZZ_LIMITS
 from difftest.model.outcomes import START_STEP, Status
@@ -40,6 +42,14 @@ def sample(count):
     """Cases, each with its outcome."""
     cases = [generate(SeededChoices("wasm", index), EVERYTHING) for index in range(count)]
     return [(case, wasm.interpret(case, FUZZ_LIMITS, coverage=True)) for case in cases]
+
+
+def programs(profile, count, *, dense=False):
+    seeds = (seed for seed in itertools.count() if Swarm(SeededChoices(seed), profile).is_dense == dense)
+    return [generate(SeededChoices(seed), profile) for seed in itertools.islice(seeds, count)]
+
+
+dense_cases = partial(programs, dense=True)
 
 
 def executed_share(runs):
@@ -103,6 +113,37 @@ def test_avoided_operators_are_left_out():
     for index in range(60):
         module = generate(SeededChoices("avoid", index), Profile(wasm.FEATURES, avoid=avoid)).program
         assert not avoid & wasm.count_operators(module).keys()
+
+
+def test_the_checksum_does_without_an_avoided_operator():
+    profile = Profile(wasm.FEATURES, size=60, avoid=frozenset({"i64.rotl"}))
+    operators = [wasm.count_operators(case.program) for case in programs(profile, 25)]
+    assert not any("i64.rotl" in each for each in operators)
+    assert any("i64.rotr" in each for each in operators)
+
+
+def test_a_case_can_do_without_a_host():
+    profile = Profile(wasm.FEATURES, size=60, avoid=frozenset({"import"}))
+    assert not any(list(case.program.imports()) for case in programs(profile, 40))
+
+
+def test_dense_cases_keep_to_their_size_and_packing():
+    def sizes(count, **options):
+        cases = dense_cases(Profile(wasm.FEATURES, **options), count)
+        return sorted(wasm.count_operators(case.program).total() for case in cases)
+
+    assert sizes(21, size=30)[10] < 70
+    assert 500 < sizes(5, size=100, packing=20)[2] < 3300
+
+
+def test_packed_cases_are_valid_and_run_whole():
+    for case in dense_cases(Profile(wasm.FEATURES, packing=6), 12):
+        wasm.validate(case.program)
+        nodes = [node for function in case.program.functions for node in wasm.walk(function.body)]
+        assert len(set(nodes)) == len(nodes)
+        outcome = wasm.interpret(case, FUZZ_LIMITS, coverage=True)
+        assert all(result.status.is_defined for result in outcome.results)
+        assert executed_share([(case, outcome)]) > 0.9
 
 
 def test_the_same_choices_give_the_same_case():

@@ -104,6 +104,18 @@ def test_a_feature_that_a_release_lacks_is_no_finding_and_installs_nothing():
     assert verdict.reason.startswith("unsupported: ")
 
 
+@pytest.mark.parametrize("release", ["", "@6.0.0", "@30.0.0"])
+def test_further_options_cover_the_optimiser_and_suit_the_release(release):
+    oracle = OracleSpec.parse(f"wasmtime{release}").oracle
+    case = subject_of("(module (type (struct)))" if release != "@6.0.0" else "(module)").case
+    for seed in range(10):
+        optimised, other = oracle.further_options(case, oracle.with_defaults({}), SeededChoices(seed))
+        assert optimised["opt"] == "speed"
+        assert optimised.get("heap") == (None if release == "@6.0.0" else "small")
+        assert other == {"backend": "cranelift", "opt": "none"} or (not release and "backend" in other)
+        assert other["backend"] != "winch"  # which has no GC
+
+
 def test_endless_recursion_is_inconclusive():
     trial = subject_of('(module (func $f (export "f") (call $f))) (invoke "f")').follow(Route((), WASMTIME))
     assert trial.verdict.agreement is Agreement.INCONCLUSIVE

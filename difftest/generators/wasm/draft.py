@@ -42,6 +42,7 @@ from difftest.ir.wasm import (
 from difftest.model.values import Shape
 
 AREA_BYTES = 64  # code loads and stores in a few small areas, so that its accesses overlap
+HEAPS_PER_ROUND = 2  # of calls, that a case may fill; more would pass the limit on memory
 _FIRST_SLOT, _SLOT_BYTES = 512, 0xF000  # never loaded, so they may hold open values
 _ALIGNED = {row: MemArg(align=row.natural_align) for row in STORES}
 _SIGN_OF_EACH_BYTE = lanes.splat(0x80, 8, 8)
@@ -114,7 +115,7 @@ class Draft:
         self.checksum: int | None = None
         self.payloads: list[tuple[ValType, ...]] = []  # of each tag
         self.allocated: set[int] = set()  # the types that have objects
-        self.heaps_to_fill = 2  # in one round of calls; more would pass the limit on memory
+        self.heaps_to_fill = HEAPS_PER_ROUND
         self._declared: set[int] = set()
         self._slot_bytes_used = 0
         self._hidden: dict[tuple[NumType, int], int] = {}

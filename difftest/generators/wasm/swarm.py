@@ -25,6 +25,7 @@ class Topic(Enum):
     IDENTITIES = auto()
     ALGEBRA = auto()
     SHUFFLES = auto()
+    RELAXED = auto()
     MEMORY = auto()
     LAST_BYTES = auto()  # of a memory
     BULK = auto()
@@ -42,6 +43,7 @@ class Topic(Enum):
     EXTERNAL_OBJECTS = auto()  # behind an externref
     SMALL_INTEGERS = auto()  # i31
     COLLECTION = auto()
+    SMALL_LITTER = auto()  # brings on a collection by the number of objects, not by their size
     EXCEPTIONS = auto()
 
 
@@ -64,9 +66,10 @@ class _Subject(NamedTuple):
     """What a dense case is about."""
 
     topics: dict[Topic, int]
-    features: tuple[str, ...] = ()  # that it takes more often than other cases do
+    needs: frozenset[str] = frozenset()  # features
+    likes: tuple[str, ...] = ()  # features that it takes more often than other cases do
     operator_counts: tuple[int, ...] = (8, 16, 30, 200, 200)
-    scale: float = 1  # of the packing
+    most_packing: int = 1000  # a small subject is soon exhausted
 
 
 # fmt: off
@@ -113,22 +116,27 @@ _TOPICS: dict[Topic, tuple[float, tuple[str, ...]]] = {
     Topic.CONSTANT_OBJECTS: (0.5, ("gc",)),
     Topic.EXTERNAL_OBJECTS: (0.35, ("gc",)),
     Topic.SMALL_INTEGERS: (0.55, ("gc",)),
-    Topic.COLLECTION: (0.35, ("gc",)),
+    Topic.COLLECTION: (0.42, ("gc",)),
+    Topic.SMALL_LITTER: (0.3, ("gc",)),
     Topic.EXCEPTIONS: (1, ("exceptions",)),
 }
 # The weights of a subject's topics dwarf those of the rules that every case has.
-_SWEEP = _Subject({Topic.OPERATORS: 60, Topic.MEMORY: 6, Topic.ATOMICS: 6}, tuple(_FEATURES), (1000,))
+_SWEEP = _Subject(
+    {Topic.OPERATORS: 60, Topic.MEMORY: 6, Topic.ATOMICS: 6}, likes=tuple(_FEATURES), operator_counts=(1000,)
+)
 _SUBJECTS = (
     (_Subject({Topic.OPERATORS: 60}), 17),
-    (_Subject({Topic.CONSTANTS: 60}, (), (200,), 0.4), 14),
-    (_Subject({Topic.IDIOMS: 60}), 31),
-    (_Subject({Topic.IDENTITIES: 60}, ("simd",), scale=0.6), 20),
+    (_Subject({Topic.CONSTANTS: 60}, operator_counts=(200,), most_packing=10), 12),
+    (_Subject({Topic.IDIOMS: 60}), 33),
+    (_Subject({Topic.IDENTITIES: 60}, likes=("simd",), most_packing=15), 20),
     (_Subject({Topic.ALGEBRA: 60}), 7),
-    (_SWEEP, 6),
+    (_SWEEP, 7),
     # A wrong trap hides what comes after it, and an engine may have several. So these cases are narrow.
-    (_Subject({Topic.OPERATORS: 60, Topic.LAST_BYTES: 5}, (), (2, 4, 8, 16), 0.2), 13),
-    (_Subject({Topic.MEMORY: 20, Topic.ATOMICS: 20, Topic.BULK: 3}, ("threads",), scale=0.3), 9),
-    (_Subject({Topic.SHUFFLES: 30, Topic.OPERATORS: 10}, ("simd",), scale=0.3), 3),
+    (_Subject({Topic.OPERATORS: 60, Topic.LAST_BYTES: 5}, operator_counts=(2, 4, 8, 16), most_packing=5), 13),
+    (_Subject({Topic.MEMORY: 20, Topic.BULK: 3}, most_packing=6), 6),
+    (_Subject({Topic.ATOMICS: 30, Topic.MEMORY: 3}, frozenset({"threads"}), most_packing=6), 6),
+    (_Subject({Topic.SHUFFLES: 30, Topic.OPERATORS: 10}, frozenset({"simd"}), most_packing=7), 3),
+    (_Subject({Topic.RELAXED: 20}, frozenset({"simd", "relaxed_simd"}), most_packing=3), 3),
 )
 _DENSE_SIZES = (0.5, 1, 1, 1.5)  # in typical sizes
 _PROGRAM_SIZES = (0.3, 0.6, 0.6, 1, 1, 1, 1.2, 2.2)
@@ -146,13 +154,14 @@ class Swarm:
 
     def __init__(self, choices: Choices, profile: Profile) -> None:
         self.is_dense = not choices.chance(1 - _DENSE_SHARE)
-        subject = choices.weighted(_SUBJECTS) if self.is_dense else None
+        subjects = [entry for entry in _SUBJECTS if entry[0].needs <= profile.features]
+        subject = choices.weighted(subjects) if self.is_dense else None
         self.features = _draw_features(choices, profile.features, subject)
         self.operators = _allowed_operators(self.features, profile.avoid)
         self.topics = self._dense_topics(choices, subject) if subject else self._draw_topics(choices)
         self.shares_globals = "mutable_globals" in profile.features
         self.has_host = "import" not in profile.avoid
-        packing = max(profile.packing * subject.scale, 1) if subject else 1
+        packing = min(profile.packing, subject.most_packing) if subject else 1
         self.size = int(profile.size * packing * choices.pick(_DENSE_SIZES if subject else _PROGRAM_SIZES))
         if Topic.LAST_BYTES in self.topics and choices.chance(0.6):
             self.operators -= {"select"}  # which otherwise is in every case, whatever its other operators
@@ -247,9 +256,9 @@ def with_prerequisites(features: Iterable[str]) -> frozenset[str]:
 
 
 def _draw_features(choices: Choices, offered: frozenset[str], subject: _Subject | None) -> frozenset[str]:
-    taken: set[str] = set()
+    taken = set(subject.needs if subject else ())
     for name, (chance, needs) in _FEATURES.items() if subject else (_FEATURES | _PROGRAM_FEATURES).items():
-        often = 0.45 if subject and name in subject.features else 0
+        often = 0.45 if subject and name in subject.likes else 0
         if name in offered and offered.issuperset(needs) and choices.chance(chance + often * (1 - chance)):
             taken.update((name, *needs))
     if "exceptions" in taken and offered >= _FOR_EXCEPTION_REFERENCES:

@@ -38,6 +38,7 @@ class TypeSpace:
         self._choices = choices
         self._swarm = swarm
         self._optional_heaps = [heap for heap, topic in _OPTIONAL_HEAPS.items() if topic in swarm.topics]
+        self._field_types = (I32, I64, F32, F64, *(swarm.types if choices.chance(0.4) else ()))
         self.definitions: list[TypeDef] = []
         self.structs: dict[int, StructType] = {}
         self.arrays: dict[int, ArrayType] = {}
@@ -115,7 +116,7 @@ class TypeSpace:
         type_: StorageType
         kind = choices.below(10)
         if kind < 4:
-            type_ = choices.pick((*self._swarm.types, I32, I64, F32, F64))
+            type_ = choices.pick(self._field_types)
         elif kind < 6:
             type_ = choices.pick(tuple(PackedType))
         elif kind < 8:

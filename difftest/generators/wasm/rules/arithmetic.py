@@ -112,6 +112,7 @@ VALUES = (
 )
 STATEMENTS = (
     StatementRule(Topic.ALWAYS, _show_operator, 8),
-    StatementRule(Topic.ALWAYS, _show_relaxed, 16, "i8x16.relaxed_swizzle"),
+    StatementRule(Topic.ALWAYS, _show_relaxed, 8, "i8x16.relaxed_swizzle"),
+    StatementRule(Topic.RELAXED, _show_relaxed, 8),
     StatementRule(Topic.ALWAYS, _unguarded, 3, use=Use.RISKY),
 )

@@ -28,10 +28,11 @@ _HELPER = "litter"
 _LITTER_ELEMENTS = 1 << 12  # of eight bytes each
 _ARRAYS_PER_HEAP = 36  # a little over 1 MiB, so that each freed byte is used again
 _STEPS_PER_HEAP = 600
+_SMALL_OBJECTS = 1200  # a deferred collector runs when code has read 500 or 1,000 references
 
 
 def _litter(scope: Scope, arrays: int) -> Code:
-    """A call that allocates large arrays, and keeps none."""
+    """A call that allocates arrays, and keeps none for long."""
     draft = scope.draft
     if _HELPER not in draft.helpers:
         draft.helpers[_HELPER] = draft.reserve_function()
@@ -41,6 +42,9 @@ def _litter(scope: Scope, arrays: int) -> Code:
 
 def _collect(scope: Scope) -> Code:
     """Fills a small heap once, or twice for a collector that frees late."""
+    if Topic.SMALL_LITTER in scope.swarm.topics:
+        scope.draft.heaps_to_fill = 0
+        return _litter(scope, _SMALL_OBJECTS)
     heaps = scope.choices.between(1, scope.draft.heaps_to_fill)
     scope.draft.heaps_to_fill -= heaps
     scope.cost += _STEPS_PER_HEAP * heaps
@@ -52,12 +56,20 @@ def _write_litter(scope: Scope, index: int) -> None:
     scope.types.definitions.append(TypeDef(ArrayType(Field(I64, mutable=True))))
     left, again = scope.add_param(I32), Label()
     body: Code = []
-    for length in (_LITTER_ELEMENTS, 1, scope.choices.between(2, 8)):
-        filler = constant(I64, scope.choices.bits(64))
-        body += [*scope.perform(instr("array.new", words), filler, i32(length)), instr("drop")]
+    if Topic.SMALL_LITTER in scope.swarm.topics:
+        latest = scope.draft.add_global(RefType(words), (instr("ref.null", words),))
+        body += _array(scope, words, op("i32.and", read(left), i32(7)))
+        body += instr("global.set", latest), instr("global.get", latest), instr("drop")
+    else:
+        for length in (_LITTER_ELEMENTS, 1, scope.choices.between(2, 8)):
+            body += *_array(scope, words, i32(length)), instr("drop")
     body += scope.assign(left, op("i32.sub", read(left), i32(1)))
     body += scope.perform(instr("br_if", again), read(left))
     scope.finish(index, [block("loop", again, FuncType(), body)])
+
+
+def _array(scope: Scope, type_: int, length: Expr) -> Code:
+    return scope.perform(instr("array.new", type_), constant(I64, scope.choices.bits(64)), length)
 
 
 def _may_collect(scope: Scope) -> bool:
@@ -70,12 +82,12 @@ def _survivors(scope: Scope) -> Code | None:
         return None
     choices, collect = scope.choices, _collect(scope)
     # Each way to get a reference must tell the collector of it. Nothing else may keep the object alive.
-    rules, values = list(dict.fromkeys(scope.grammar.references)), []
+    rules, values = choices.sample(dict.fromkeys(scope.grammar.references), choices.pick((0, 2, 4, 20))), []
     heaps: list[HeapType] = [*scope.types.structs, *scope.types.arrays, Heap.ANY, Heap.EXTERN]
     outer, scope.prefers_fresh = scope.prefers_fresh, True
-    for _ in range(choices.pick((2, 6, 12, 20))):
+    for _ in range(choices.pick((2, 6, 10, 14))):
         type_ = RefType(choices.pick(heaps), choices.chance(0.5))
-        made = choices.pick(rules)(scope, type_, 1) if rules and choices.chance(0.7) else None
+        made = choices.pick(rules)(scope, type_, 1) if rules and choices.chance(0.8) else None
         values.append(made or fresh(scope, type_, choices.below(2)))
     scope.prefers_fresh = outer
     # With garbage next to it, an object that is wrongly freed leaves a hole that is soon filled.
