@@ -56,6 +56,7 @@ def assert_equivalent(before: Program, after: Program, /) -> None:
         subject.limits = replace(RUN_LIMITS, fuel=FUZZ_LIMITS.fuel)
         trial = subject.follow(Route((_Given("after", case.ir, case.ir, source),), interpreter_of(case.ir)))
         if trial.verdict.difference:
+            language(case.ir).verify(case.program)  # or the fault is a generator's, and not the caller's
             raise AssertionError(_complaint(subject.case, source, trial.verdict.difference))
     if doubt := _doubt(trial):
         discard_example(doubt)
