@@ -89,7 +89,7 @@ def case_of(program: Program, ir: str | None = None) -> cases.Case[Any]:
 def snapshot_of(program: Program, ir: str | None = None) -> cases.Case[Any]:
     """A valid case that the caller's later edits leave as it is."""
     case = case_of(program, ir)
-    is_theirs = case.program is program or case is program
+    is_theirs = case.program is program or isinstance(program, cases.Case)
     return replace(case, program=language(case.ir).copy(case.program)) if is_theirs else case
 
 
