@@ -134,7 +134,20 @@ def test_campaigns_keep_to_what_its_interpreter_has():
     }
     lacking = spec.oracle.lacking_operators(spec.options)
     assert lacking
-    assert used & lacking <= {"arith.remui", "arith.select"}  # the generator cannot do without these
+    assert used & lacking <= {"arith.remui"}  # the generator cannot do without it
+
+
+def test_a_pass_on_loops_mostly_gets_small_cases_with_loops():
+    plan = Plan(Settings(seed=1, irs=("dialect",), oracles=(route("licm").spec,)))
+    counts = [language("dialect").count_operators(plan.job(index).case.program) for index in range(10)]
+    assert sum("scf.for" in each for each in counts) >= 7
+    assert sum(each.total() for each in counts) < 700
+
+
+def test_further_passes_have_something_to_work_on():
+    oracle, case = route("dce").spec.oracle, subject_of(GUARDED_DIVISION).case
+    further = {each["passes"] for each in oracle.further_options(case, {"passes": "dce"}, SeededChoices(1))}
+    assert further == {"constant-fold-interp", "control-flow-hoist", "convert-scf-to-cf"}
 
 
 def test_output_in_a_dialect_that_we_lack_is_inconclusive():

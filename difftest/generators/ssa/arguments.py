@@ -16,7 +16,7 @@ Arguments = tuple[int, ...]
 
 _EACH = 6  # a column holds so many extremes, values next to literals, and other values, in turns
 ROWS = 3 * _EACH
-_ECHOING_ROWS = (5, 14)  # here a parameter is equal or next to an earlier one
+_EQUAL_ROW = 5  # here a parameter equals an earlier one, and in the last row it is next to it
 _PALETTE_SIZE = 24
 _VECTOR_FACTORS = (4, 8, 16, 32, 32, 64, 128)
 
@@ -50,8 +50,8 @@ class ArgumentDrawer:
         turn = choices.pick((0, 0, 1, 2)) if earlier else 0  # extremes meet extremes, or plainer values
         column = [bits for row in zip(*kinds[turn:], *kinds[:turn], strict=True) for bits in row]
         if shape in earlier:
-            for row in _ECHOING_ROWS[: 1 + each // _EACH]:
-                column[row % len(column)] = related_value(choices, shape, earlier[shape][row % len(column)])
+            column[_EQUAL_ROW] = earlier[shape][_EQUAL_ROW]
+            column[-1] = related_value(choices, shape, earlier[shape][-1])
         earlier[shape] = column
         if shape is not param.shape:
             return [bits | choices.bits(param.shape.bits - shape.bits) << shape.bits for bits in column]
@@ -96,7 +96,9 @@ class ArgumentDrawer:
         choices, palette = self._choices, self._palettes.setdefault(shape, [])
         values = []
         for row in range(count):
-            if row % 2 == 0:
+            if row == 2 and shape.kind is Kind.FLOAT:
+                values.append(self._tie(shape))
+            elif row % 2 == 0:
                 values.append(self._ordinary(shape))
             elif (position := choices.below(_PALETTE_SIZE)) < len(palette):
                 values.append(palette[position])
@@ -114,6 +116,12 @@ class ArgumentDrawer:
         free = form.sign_bit | (8 << form.fraction_bits) - 1
         least = form.one - (3 << form.fraction_bits)
         return (bits & lanes.splat(free, form.width, count)) + lanes.splat(least, form.width, count)
+
+    def _tie(self, shape: Shape) -> int:
+        """Halfway between two integers, where rounding to even and rounding away from zero differ."""
+        form = FORMAT_OF_WIDTH[shape.lane_bits]
+        bits = form.compose(4 * self._choices.below(3) + 1, -1) | form.sign_bit * self._choices.below(2)
+        return lanes.splat(bits, form.width, shape.lanes or 1)
 
     def _trip_count(self, most: int) -> int:
         """Often none or one, and often next to a multiple of what one vectorised trip does."""
