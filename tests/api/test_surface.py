@@ -1,9 +1,12 @@
 """What is public stays as it is. A change to this file breaks users, unless it only adds."""
 
 import dataclasses
+import importlib
 import inspect
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -55,6 +58,12 @@ def test_the_members_of_a_class(name):
     kind = getattr(difftest, name)
     fields = [field.name for field in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else []
     assert sorted({it for it in [*vars(kind), *fields] if not it.startswith("_")}) == MEMBERS[name].split()
+
+
+@pytest.mark.parametrize("ir", ["wasm", "llvm", "dialect"])
+def test_every_public_name_of_an_ir_is_in_its_manual(ir):
+    words = set(re.findall(r"\w+", (Path(__file__).parents[2] / "docs" / f"{ir}.md").read_text()))
+    assert set(importlib.import_module(f"difftest.ir.{ir}").__all__) - words == set()
 
 
 def test_importing_the_package_imports_nothing_else():

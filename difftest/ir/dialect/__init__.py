@@ -1,4 +1,7 @@
-"""An MLIR-style IR: dialects of operations with regions, in MLIR's own syntax."""
+"""An MLIR-style IR: dialects of operations with regions, in MLIR's own syntax.
+
+The names in `__all__` are public. The others are here for the rest of difftest.
+"""
 
 from difftest.ir.dialect import constraints, properties, traits
 from difftest.ir.dialect.attributes import (
@@ -32,8 +35,8 @@ from difftest.ir.dialect.dialects.common import on_bits
 from difftest.ir.dialect.dialects.llvm.memory import DYNAMIC_INDEX
 from difftest.ir.dialect.dialects.vector import DYNAMIC_LANE
 from difftest.ir.dialect.editing import Copies, clone, clone_operation, count_uses, replace_uses
-from difftest.ir.dialect.interpreter.running import interpret
-from difftest.ir.dialect.interpreter.tracing import Trace
+from difftest.ir.dialect.interpreter.running import interpret as interpret
+from difftest.ir.dialect.interpreter.tracing import Trace as Trace
 from difftest.ir.dialect.syntax.formats import Format
 from difftest.ir.dialect.text import format_module, parse_module
 from difftest.ir.dialect.types import (
@@ -119,7 +122,6 @@ __all__ = [
     "StructType",
     "Successor",
     "SymbolAttr",
-    "Trace",
     "Trait",
     "Type",
     "TypeAttr",
@@ -137,7 +139,6 @@ __all__ = [
     "default_context",
     "element_of",
     "format_module",
-    "interpret",
     "new_module",
     "on_bits",
     "parse_module",

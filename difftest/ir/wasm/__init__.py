@@ -1,4 +1,7 @@
-"""The Wasm IR: Wasm 3.0, threads, legacy exceptions, `memory.discard` and the atomic global operators."""
+"""The Wasm IR: Wasm 3.0, threads, legacy exceptions, `memory.discard` and the atomic global operators.
+
+The names in `__all__` are public. The others are here for the rest of difftest.
+"""
 
 from difftest.ir.wasm.binary import decode, encode, function_bodies
 from difftest.ir.wasm.features import count_operators, features_of
@@ -16,7 +19,8 @@ from difftest.ir.wasm.instructions import (
     instr,
     walk,
 )
-from difftest.ir.wasm.interpreter import interpret, trace
+from difftest.ir.wasm.interpreter import interpret as interpret
+from difftest.ir.wasm.interpreter import trace as trace
 from difftest.ir.wasm.module import (
     FUNCTION_LIST,
     PAGE_BYTES,
@@ -35,8 +39,14 @@ from difftest.ir.wasm.module import (
 )
 from difftest.ir.wasm.operator_visitor import OperatorVisitor, visit_operators
 from difftest.ir.wasm.operators import FEATURES, OPERATORS, Family, Imm, Operator
-from difftest.ir.wasm.script import CutScript, ScriptCase, ScriptProblem, ScriptReport, cut_script, run_script
-from difftest.ir.wasm.text.cases import format_case, parse_case
+from difftest.ir.wasm.script import CutScript as CutScript
+from difftest.ir.wasm.script import ScriptCase as ScriptCase
+from difftest.ir.wasm.script import ScriptProblem as ScriptProblem
+from difftest.ir.wasm.script import ScriptReport as ScriptReport
+from difftest.ir.wasm.script import cut_script as cut_script
+from difftest.ir.wasm.script import run_script as run_script
+from difftest.ir.wasm.text.cases import format_case as format_case
+from difftest.ir.wasm.text.cases import parse_case as parse_case
 from difftest.ir.wasm.text.modules import parse_module
 from difftest.ir.wasm.text.printer import format_module
 from difftest.ir.wasm.types import (
@@ -61,8 +71,8 @@ from difftest.ir.wasm.types import (
     StructType,
     TypeDef,
     ValType,
-    shape_of,
 )
+from difftest.ir.wasm.types import shape_of as shape_of
 from difftest.ir.wasm.validation import Context, Typing, operand_types, validate
 from difftest.ir.wasm.visitors import Rewriter, Visitor, dfs_in_order, rewrite, rewrite_module
 
@@ -86,7 +96,6 @@ __all__ = [
     "CompositeType",
     "Context",
     "Custom",
-    "CutScript",
     "Data",
     "Element",
     "End",
@@ -113,9 +122,6 @@ __all__ = [
     "PackedType",
     "RefType",
     "Rewriter",
-    "ScriptCase",
-    "ScriptProblem",
-    "ScriptReport",
     "StorageType",
     "StructType",
     "Table",
@@ -127,24 +133,17 @@ __all__ = [
     "arm",
     "block",
     "count_operators",
-    "cut_script",
     "decode",
     "dfs_in_order",
     "encode",
     "features_of",
-    "format_case",
     "format_module",
     "function_bodies",
     "instr",
-    "interpret",
     "operand_types",
-    "parse_case",
     "parse_module",
     "rewrite",
     "rewrite_module",
-    "run_script",
-    "shape_of",
-    "trace",
     "validate",
     "visit_operators",
     "walk",
