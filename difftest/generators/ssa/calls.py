@@ -26,9 +26,8 @@ def _calls_of(writer: Writer, drawer: ArgumentDrawer, rehearsal: Rehearsal, step
     has_lanes = any(param.shape.lanes for param in function.params)
     wanted = ROWS // 2 if has_lanes or writer.has_loops else ROWS
     rows = drawer.rows(writer, wanted)
-    wanted = min(
-        wanted, 1 << sum(writer.cut_params.get(param, param.shape).bits for param in function.params) + 1
-    )
+    bits = sum(writer.cut_params.get(param, param.shape).bits for param in function.params)
+    wanted = min(wanted, 2 << bits)  # twice the number of inputs, since rows repeat
     is_safe = is_always_defined(function)
     is_small = writer.written <= _SMALL_FUNCTION and not writer.has_loops
     kept: dict[Arguments, None] = {}

@@ -65,7 +65,12 @@ def side_by_side(writer: Writer) -> None:
 def _reader(writer: Writer, element: Shape, count: int) -> Callable[[int], Value]:
     choices, swarm = writer.choices, writer.swarm
     order = choices.sample(range(count), count) if choices.chance(0.25) else list(range(count))
-    if swarm.can(Ability.VECTORS) and writer.has_room and choices.chance(0.5):
+    if (
+        swarm.can(Ability.VECTORS)
+        and swarm.offers("extractelement")
+        and writer.has_room
+        and choices.chance(0.5)
+    ):
         vector = writer.param(with_lanes(element, count))
         return lambda lane: writer.hidden(
             "extractelement", [vector, writer.number(I32, order[lane])], element, numbers=(count,)

@@ -199,4 +199,5 @@ def run(request: dict[str, Any]) -> Iterator[dict[str, Any]]:
         yield from () if request["compile_only"] else interpret(module, request)
 
 
-describe()  # loads the dialects and the interpreter now, and not again in each fork of a worker
+if __name__ != "__main__":
+    describe()  # a worker loads the dialects and the interpreter now, and not again in each of its forks
