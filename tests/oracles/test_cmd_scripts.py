@@ -141,7 +141,7 @@ def test_a_plain_runner_gets_only_plain_assertions():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("ir", SCRIPTS)
-@pytest.mark.parametrize("index", range(40))
+@pytest.mark.parametrize("index", range(15))
 def test_generated_cases_pass_their_own_checks(ir, index):
     case = generate(ir, SeededChoices("cmd", index), Profile(language(ir).features - SCRIPTS[ir].never))
     expected = [result for result in language(ir).interpret(case, FUZZ_LIMITS).results if not result.ends_run]

@@ -4,6 +4,7 @@ Values pass through byte buffers, as `oracles.llvmlite.harness` lays them out, a
 """
 
 import itertools
+import re
 import struct
 from collections.abc import Iterator, Sequence
 from types import MappingProxyType
@@ -23,7 +24,8 @@ from difftest.oracles.llvmlite.requests import linkable
 FAILED = 86  # an exit status that a tool is unlikely to use for errors of its own
 _MOST_ZEROS = 1 << 16  # to check of one run of them
 _EMPTY = Region(0, {})
-_OWN_NAMES = ("main", "printf")
+_RESULTS = "@difftest.results"
+_OWN_VALUE = re.compile(r"(%\w+)\.N\b")
 _NO_OPTIMISING = "noinline optnone"  # or an optimiser would work out each call from its constant arguments
 
 # A byte is not even loaded if all of it is open, since it may be poison.
@@ -119,7 +121,7 @@ define i32 @main() {{
 
 
 class LlvmScript(Script):
-    """A check's code leaves its verdict in `%ok.N`, where N is its position."""
+    """A check's code leaves its verdict in `%ok.N`. In `main`, its position takes the place of each N."""
 
     probes = MappingProxyType({PRINTING: _PRINTING_PROBE})
     never = frozenset({"unknown_intrinsics"})
@@ -132,6 +134,7 @@ class LlvmScript(Script):
         self._hosts = {key: it for key, it in self._module.functions.items() if it.is_host and it in used}
         self._constants: dict[bytes, str] = {}
         self._thunks: dict[str, str] = {}  # by body
+        self._results_size = 1
         self._tape = bytearray()
         self._values_given = itertools.count()
         checks, before = [], State()
@@ -165,6 +168,7 @@ class LlvmScript(Script):
         can_print = PRINTING in self.abilities
         report = _REPORT.format(complaint=self._constant(_COMPLAINT)) if can_print else ""
         parts = [_COMPARISON.format(attributes=_NO_OPTIMISING, report=report)]
+        parts.append(f"{_RESULTS} = internal global [{self._results_size} x i8] zeroinitializer\n")
         if can_print and not (printf and printf.name == "printf"):
             parts.append("declare i32 @printf(ptr, ...)\n")
         if self._hosts:
@@ -187,12 +191,12 @@ class LlvmScript(Script):
         thunk = self._thunks.setdefault(harness.thunk_body(function), f"difftest.call.{len(self._thunks)}")
         args, _ = _packed(call.args, harness.layout_of(function.signature.params))
         expected, open_bits = _packed(self.expected[step].values, harness.layout_of([function.result]))
+        self._results_size = max(self._results_size, len(expected))
         name = f"@{spell_name(function.name)}"
         lines = [
             f"; the bytes that {name} returns",
-            f"%results.N = alloca [{len(expected)} x i8]",
-            f"call void @{thunk}(ptr {name}, ptr {self._constant(args)}, ptr %results.N)",
-            self._comparison("%results.N", expected, open_bits),
+            f"call void @{thunk}(ptr {name}, ptr {self._constant(args)}, ptr {_RESULTS})",
+            self._comparison(_RESULTS, expected, open_bits),
         ]
         return "\n  ".join(lines)
 
@@ -228,13 +232,13 @@ class LlvmScript(Script):
 
 
 def _runnable(module: Module) -> Module:
-    """It leaves `main` to us, and runs nothing after it, since the reference does not."""
+    """It leaves the names `main` and `printf` to us. As in the reference, nothing runs after the calls."""
     module = clone_module(linkable(module))
     module.globals.pop(DESTRUCTORS, None)
-    for name in _OWN_NAMES:
-        symbol = module.functions.get(name) or module.globals.get(name)
-        if symbol and symbol.name == name and not (isinstance(symbol, Function) and symbol.is_declaration):
-            symbol.name = module.unused_name(f"own.{name}")
+    for symbol in (*module.functions.values(), *module.globals.values()):
+        is_from_libc = isinstance(symbol, Function) and symbol.is_declaration
+        if symbol.name == "main" or (symbol.name == "printf" and not is_from_libc):
+            symbol.name = module.unused_name(f"own.{symbol.name}")
     return module
 
 
@@ -250,9 +254,7 @@ def _stub(function: Function) -> str:
 def _main(checks: Sequence[Check]) -> str:
     def block(position: int, check: Check) -> str:
         comment, _, code = check.code.partition("\n")
-        code = code.replace("%ok.N", f"%ok.{position}")
-        for value in ("results", "played", "at"):
-            code = code.replace(f"%{value}.N", f"%{value}.{position}")
+        code = _OWN_VALUE.sub(rf"\1.{position}", code)
         branch = f"br i1 %ok.{position}, label %check.{position + 1}, label %failed"
         return f"check.{position}:\n  {comment}\n{code}\n  {branch}\n"
 
