@@ -154,6 +154,10 @@ class Inputs:
     def _last_bytes(self, scope: Scope, type_: NumType, view: Shape) -> Expr | None:
         """An engine that merges this load into its user must read no more, and need no alignment."""
         choices = self._choices
+        if type_ is V128 and choices.chance(0.15):
+            splat = FORMS[f"{lane_prefix(view)}.splat"]
+            lane = self._last_bytes(scope, splat.row.params[0], splat.views[0])
+            return apply(scope, splat, [lane]) if lane and self._swarm.has(splat.row.name) else None
         row = choices.pick(LOADS_OF[type_]) if choices.chance(0.25) else WHOLE_LOADS[type_]
         if not self._swarm.has(row.name):
             return None

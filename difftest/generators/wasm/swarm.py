@@ -132,7 +132,7 @@ _SUBJECTS = (
     (_Subject({Topic.ALGEBRA: 60}), 7),
     (_SWEEP, 7),
     # A wrong trap hides what comes after it, and an engine may have several. So these cases are narrow.
-    (_Subject({Topic.OPERATORS: 60, Topic.LAST_BYTES: 5}, operator_counts=(2, 4, 8, 16), most_packing=5), 13),
+    (_Subject({Topic.OPERATORS: 60, Topic.LAST_BYTES: 5}, operator_counts=(2, 3, 6, 12), most_packing=3), 20),
     (_Subject({Topic.MEMORY: 20, Topic.BULK: 3}, most_packing=6), 6),
     (_Subject({Topic.ATOMICS: 30, Topic.MEMORY: 3}, frozenset({"threads"}), most_packing=6), 6),
     (_Subject({Topic.SHUFFLES: 30, Topic.OPERATORS: 10}, frozenset({"simd"}), most_packing=7), 3),
@@ -141,7 +141,7 @@ _SUBJECTS = (
 _DENSE_SIZES = (0.5, 1, 1, 1.5)  # in typical sizes
 _PROGRAM_SIZES = (0.3, 0.6, 0.6, 1, 1, 1, 1.2, 2.2)
 # fmt: on
-_DENSE_SHARE = 0.5
+_DENSE_SHARE = 0.6
 _ON_ROWS = {Topic.IDIOMS, Topic.ALGEBRA}
 _MIXERS = (("i64.rotl", "i64.rotr", "i64.mul"), ("i64.add", "i64.sub", "i64.xor"))
 _FOR_EXCEPTION_REFERENCES = {"reference_types", "bulk_memory", "multi_value"}
@@ -219,6 +219,8 @@ class Swarm:
         lanes = VECTOR_VIEWS
         if Topic.CONSTANTS in self.topics:
             scalars = [*map(shape_of, _SCALARS)]
+        elif Topic.LAST_BYTES in self.topics and self.is_dense and choices.chance(0.5):
+            scalars = [shape_of(choices.pick((F32, F64)))]  # whose registers are wider than they are
         if Topic.IDENTITIES in self.topics or (self.topics.keys() & _ON_ROWS and choices.chance(0.6)):
             # Most rows are on integers. To Cranelift a plain v128 has byte lanes, and some rules need those.
             scalars = choices.sample(map(shape_of, (I32, I64)), choices.between(1, 2))

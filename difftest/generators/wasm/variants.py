@@ -1,4 +1,4 @@
-"""Copies of a probe with other operators and literals. They cost a tenth of a new probe, and stay near it."""
+"""Copies of a probe with other operators and literals. They cost less than a new probe, and stay near it."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -22,9 +22,8 @@ def _kin() -> dict[Operator, list[Operator]]:
         row = form.row
         if not row.can_trap and not row.immediates:
             nans = form.nan_tolerances, form.nan_width, row.can_be_open
-            groups[
-                form.views, row.results, form.result_lanes, nans, form.is_comparison, form.is_shift
-            ].append(row)
+            kind = form.views, row.results, form.result_lanes, form.is_comparison, form.is_shift
+            groups[kind, nans].append(row)
     return {
         row: [other for other in rows if other is not row]
         for rows in groups.values()
@@ -87,10 +86,8 @@ def _changed(scope: Scope, node: Instr) -> Instr:
         bits = choices.pick((0, 0, width, 1, width - 1, shift_count(choices, width), choices.below(64)))
     elif choices.chance(0.25):
         bits += choices.pick((1, -1))
+    elif choices.chance(0.6):
+        bits = choices.pick(scope.grammar.inputs(shape))
     else:
-        bits = (
-            choices.pick(scope.grammar.inputs(shape))
-            if choices.chance(0.6)
-            else boundary_value(choices, shape)
-        )
+        bits = boundary_value(choices, shape)
     return Instr(node.op, (wrap(bits, width),))

@@ -137,15 +137,14 @@ def _with_constant(scope: Scope) -> Expr | None:
     for _ in range(2 if form.row.results[0] is type_ and choices.chance(0.25) else 1):
         if type_ is other and choices.chance(0.15):
             value = apply(scope, form, [_special_literal(scope, form.views[0]), value])
+        elif form.is_shift:
+            value = apply(scope, form, [value, literal_count(choices, form)])
         else:
-            literal = (
-                literal_count(choices, form) if form.is_shift else _special_literal(scope, form.views[1])
-            )
-            value = apply(scope, form, [value, literal])
-    is_negated = (
-        form.is_comparison and value.type is I32 and choices.chance(0.3) and scope.swarm.has("i32.eqz")
+            value = apply(scope, form, [value, _special_literal(scope, form.views[1])])
+    is_boolean = form.is_comparison and value.type is I32
+    return (
+        op("i32.eqz", value) if is_boolean and choices.chance(0.3) and scope.swarm.has("i32.eqz") else value
     )
-    return op("i32.eqz", value) if is_negated else value
 
 
 def _special_literal(scope: Scope, view: Shape) -> Expr:
