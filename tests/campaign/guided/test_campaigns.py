@@ -61,11 +61,14 @@ def test_without_atheris_the_error_says_where_it_has_wheels(difftest, monkeypatc
 
 @needs_atheris
 @pytest.mark.slow
-def test_guidance_opens_a_lock(difftest):
-    words = "--transform", "toy_passes.locked:transform", "--cases", 4000, "--max-findings", 1
-    assert difftest(*PASSES, *words, "--out", "out").status == 1
-    (finding,) = findings_of("out").values()
-    assert "the lock is open" in finding["message"]
+def test_guidance_opens_a_lock(tmp_path):
+    """Reducing under a checksum is slow, so the campaign is stopped at the first suspect."""
+    words, out = ("--transform", "toy_passes.locked:transform", "--cases", 2000), tmp_path / "out"
+    with start(*PASSES, *words, "--out", out) as process:
+        wait_until(lambda: list(out.glob("suspects/[!.]*")) or process.poll() is not None)
+        process.terminate()
+        assert process.wait() == 1
+    assert any("the lock is open" in path.read_text() for path in out.glob("*/[!.]*/finding.json"))
 
 
 @needs_atheris
@@ -86,10 +89,10 @@ def test_the_next_night_regains_the_coverage_from_the_kept_inputs(difftest, agai
 @needs_atheris
 @pytest.mark.slow
 def test_it_goes_on_past_crashes_of_the_instrumented_code(difftest):
-    words = "--transform", "toy_passes.fragile:transform", "--cases", 12
+    words = "--transform", "toy_passes.fragile:transform", "--cases", 30
     assert difftest(*PASSES, *words, "--out", "out").status == 1
     summary, findings = summary_of("out"), findings_of("out").values()
-    assert summary["cases"] == 12 and summary["guided"]["branches"]["toy_passes"] and not summary["faults"]
+    assert summary["cases"] == 30 and summary["guided"]["branches"]["toy_passes"] and not summary["faults"]
     assert {(finding["kind"], *finding["shape"]) for finding in findings} == {("crash", "mul")}
     assert sum(finding["count"] for finding in findings) == summary["verdicts"]["diverge"] > 1
 

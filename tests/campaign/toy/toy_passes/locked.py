@@ -1,4 +1,4 @@
-"""A bug behind seven conditions. About one program in four meets each, whatever the generator is like."""
+"""A bug behind four conditions: about one program in four meets each outer one, and one in 32 the last."""
 
 # ruff: noqa: SIM102
 
@@ -12,7 +12,6 @@ def transform(text: str) -> str:
     if 1 in keys:
         if 2 in keys:
             if 3 in keys:
-                if 4 in keys and 5 in keys:
-                    if 6 in keys and 7 in keys:
-                        raise RuntimeError("the lock is open")
+                if zlib.crc32(text.encode()) % 32 == 0:
+                    raise RuntimeError("the lock is open")
     return text
