@@ -1,5 +1,6 @@
 """libFuzzer, turned inside out. `atheris.Fuzz` never returns, so it gets a thread, and waits there for us."""
 
+import atexit
 import os
 import signal
 import threading
@@ -41,6 +42,7 @@ class LibFuzzer:
         self._counters = [atheris._reserve_counter() for _ in range(_COUNTERS)]
         self._counter_of: dict[int, int] = {}
         signal.signal(signal.SIGALRM, lambda *_: None)  # or atheris sets its own, which a thread cannot
+        atexit.register(os._exit, 0)  # an orderly exit can wait for ever on libFuzzer's thread
         atheris.Setup(
             ["difftest", f"-seed={seed % (1 << 31) + 1}", f"-max_len={most_bytes}", *_FLAGS],
             self._test_one_input,
