@@ -2,14 +2,16 @@ import re
 
 import pytest
 
-from tests.feature_table import PAGE, page
+from tests import bug_table, feature_table
+from tests.feature_table import PAGE
 
 ROOT = PAGE.parent.parent
 PAGES = [ROOT / "README.md", *sorted(PAGE.parent.rglob("*.md"))]
 
 
-def test_the_feature_table_is_current():
-    assert PAGE.read_text(encoding="utf-8") == page(), "run: python -m tests.feature_table"
+@pytest.mark.parametrize("table", [bug_table, feature_table])
+def test_a_written_page_is_current(table):
+    assert table.PAGE.read_text(encoding="utf-8") == table.page(), f"run: python -m {table.__name__}"
 
 
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
