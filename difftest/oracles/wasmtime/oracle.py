@@ -76,7 +76,7 @@ _WITHOUT_AVX = ("sse4", "sse2")
 # Ways to compile that share little with optimising Cranelift, and how often a case takes each.
 _OTHER_COMPILERS = (
     ({"backend": "cranelift", "opt": "none"}, 2),
-    ({"backend": "winch", "cpu": "host"}, 2),
+    ({"backend": "winch", "cpu": "host"}, 3),
     ({"backend": "pulley", "cpu": "host"}, 1),
 )
 
