@@ -1,5 +1,6 @@
 """The suspects that wait to be reduced: which goes next, and which need not be reduced at all."""
 
+import functools
 from collections import Counter
 from collections.abc import Collection
 
@@ -14,7 +15,8 @@ from difftest.routes.specs import OracleSpec
 
 _MOST_SUSPECTS_PER_JOB = 20
 _REDUCING_SHARE = 1 / 3  # of the time; past it, suspects that resemble a finding wait
-_LOST_CASE_SECONDS = 0.2  # what a divergence costs even if it is never reduced
+# What a repeat is charged that is not reduced: if its site names it, and if it is only taken for one.
+_LOST_CASE_SECONDS, _REDUCTION_SECONDS = 0.2, 2.0
 
 
 class Backlog:
@@ -61,35 +63,45 @@ class Backlog:
         return None
 
     def _in_order(self, busy: Collection[str]) -> list[tuple[str, Finding]]:
-        waiting = [
+        """The unfamiliar, smallest first. Then the rest as they came, so that each bug pays for its own."""
+
+        def rank(suspect: Finding) -> tuple[bool, int]:
+            return (True, suspect.index) if self._lookalike(suspect) else (False, suspect.instructions)
+
+        waiting = (
             (name, suspect)
             for name, suspect in self._folder.suspects.items()
             if name not in busy and name not in self._out_of_reach
-        ]
-        return sorted(waiting, key=lambda item: (bool(self._lookalike(item[1])), item[1].instructions))
+        )
+        return sorted(waiting, key=lambda item: rank(item[1]))
 
     def _same_site(self, suspect: Finding) -> str | None:
         return self._lookalike(suspect) if suspect.site else None
 
     def _lookalike(self, suspect: Finding) -> str | None:
-        """The commonest finding whose site it has, or else whose operators and options."""
+        """The commonest finding whose site it has, or else whose operators, options and trap."""
         findings = self._folder.findings
         alike = (
             name
             for name, finding in findings.items()
             if finding.is_reduced
             and finding.explains(suspect)
-            and (suspect.site or _options_of(finding) <= _options_of(suspect))
+            and (suspect.site or _fails_as(suspect, finding))
         )
         return max(alike, key=lambda name: findings[name].count, default=None)
 
     def _count(self, name: str, suspect: Finding) -> None:
         self._folder.count_again(name, suspect)
-        self.expenses.charge(
-            name, FUZZ_LIMITS.engine_seconds if suspect.kind == Failure.HANG else _LOST_CASE_SECONDS
-        )
+        seconds = _LOST_CASE_SECONDS if suspect.site else _REDUCTION_SECONDS
+        self.expenses.charge(name, FUZZ_LIMITS.engine_seconds if suspect.kind == Failure.HANG else seconds)
 
 
-def _options_of(finding: Finding) -> set[str]:
+def _fails_as(suspect: Finding, finding: Finding) -> bool:
+    traps = {it.observed if it.observed.startswith("trap(") else "" for it in (suspect, finding)}
+    return len(traps) == 1 and _options_in(finding.route.oracle) <= _options_in(suspect.route.oracle)
+
+
+@functools.lru_cache(maxsize=1024)
+def _options_in(spec: str) -> frozenset[str]:
     """Names only, since the reducer may have made a value simpler."""
-    return {key for key, _ in OracleSpec.parse(finding.route.oracle, check=False).settings}
+    return frozenset(key for key, _ in OracleSpec.parse(spec, check=False).settings)

@@ -6,6 +6,7 @@ import re
 import shutil
 from dataclasses import asdict, dataclass, field, fields, is_dataclass
 from enum import StrEnum
+from functools import cached_property
 from pathlib import Path
 from typing import Any, get_args, get_origin
 
@@ -70,7 +71,7 @@ class Finding:
         kind = "wrong-result" if self.kind == "wrong-trap" else self.kind
         return self.blame, kind, self.site, self.is_flaky
 
-    @property
+    @cached_property
     def id(self) -> str:
         blame, kind, site, is_flaky = self.group
         shape = [] if site or is_flaky else self.shape

@@ -47,11 +47,24 @@ def repeats(count):
     return [suspect("i.div_s", "i.mul", index=index, options=":opt=none") for index in range(count)]
 
 
-@pytest.mark.parametrize("unlike", [suspect("i.mul", options=":opt=none"), suspect("i.div_s", "i.mul")])
+@pytest.mark.parametrize(
+    "unlike",
+    [
+        suspect("i.mul", options=":opt=none"),
+        suspect("i.div_s", "i.mul"),
+        suspect("i.div_s", "i.mul", options=":opt=none", observed="trap(unreachable)"),
+    ],
+)
 def test_a_suspect_that_cannot_be_an_old_bug_goes_first(folder, unlike):
     unlike = replace(unlike, index=99, instructions=500)
     backlog = backlog_of(folder, [*repeats(3), unlike])
     assert folder.suspects[backlog.next(1, (), shares_time=True)] == unlike
+
+
+def test_a_large_likely_repeat_is_not_overtaken_by_smaller_ones(folder):
+    first, *later = repeats(3)
+    backlog = backlog_of(folder, [replace(first, instructions=5000), *later])
+    assert folder.suspects[backlog.next(1, (), shares_time=True)].instructions == 5000
 
 
 def test_a_likely_repeat_waits_while_reduction_is_over_its_share(folder):
