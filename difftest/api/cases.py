@@ -106,7 +106,10 @@ def load(
         return Case(case)
     exports = language(case.ir).exports(case.program)
 
-    def checked(function: str, args: Sequence[int | float]) -> cases.Call:
+    def checked(call: tuple[str, Sequence[int | float]]) -> cases.Call:
+        if isinstance(call, str) or len(call) != 2 or not isinstance(call[1], Sequence):
+            raise UsageError(f'{call!r} is not a call; write calls=[("function", [1, 2])]')
+        function, args = call
         if function not in exports:
             raise UsageError(
                 f"cannot call {function!r}; the program exports {', '.join(exports) or 'nothing'}"
@@ -116,7 +119,7 @@ def load(
         except ValueError as error:
             raise UsageError(f"in the arguments of {function!r}: {error}") from None
 
-    return Case(replace(case, calls=tuple(checked(*call) for call in calls)))
+    return Case(replace(case, calls=tuple(map(checked, calls))))
 
 
 def generate(

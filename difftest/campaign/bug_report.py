@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from difftest.campaign.findings import Finding
 from difftest.campaign.replay import options_to_replay
 from difftest.oracles.repro import text_literal
-from difftest.process.commands import PLACEHOLDER
+from difftest.process.command_lines import PLACEHOLDER
 
 _TITLES = {
     "rejected": "rejects a valid program",

@@ -104,7 +104,8 @@ def _show_finding(screen: Console, finding: Finding, where: str) -> None:
     lines = finding.files.get(finding.reduced_name, "").splitlines()
     details = [
         where,
-        f"{finding.route.oracle}{f', first caused by {finding.blamed_part}' * bool(finding.blamed_part)}",
+        (finding.transform or finding.route.oracle)
+        + f", first caused by {finding.blamed_part}" * bool(finding.blamed_part),
         f"{finding.place}: expected {finding.expected}, observed {finding.observed}",
         *([finding.site] if finding.site else []),
         *([f"  {line}" for line in lines] if len(lines) <= _REPRODUCER_LINES_SHOWN else []),

@@ -96,6 +96,9 @@ def surveyed(transforms: Sequence[Transform], features: str | None = None) -> tu
     if features is not None:
         return _held_to(transforms, features)
     found = tuple(transform.surveyed() for transform in transforms)
+    for transform in transforms:
+        if not transform.takes_plain_programs:
+            console(stderr=True).print(f"{transform.name} fails even on a trivial program: is it mistyped?")
     for transform in found:
         if transform.refused:
             console(stderr=True).print(

@@ -1,4 +1,4 @@
-"""The one source of randomness. With bytes behind it, smaller bytes mean simpler choices."""
+"""The one source of randomness."""
 
 import random
 from abc import ABC, abstractmethod
@@ -59,16 +59,3 @@ class SeededChoices(Choices):
 
     def pick(self, options: Sequence[T]) -> T:
         return options[int(self._fraction() * len(options))]
-
-
-class ByteChoices(Choices):
-    """Reads a fuzzer's or a shrinker's bytes, and draws 0 once they are used up."""
-
-    def __init__(self, data: bytes) -> None:
-        self._data = data
-        self._position = 0
-
-    def below(self, bound: int) -> int:
-        start = self._position
-        self._position += ((bound - 1).bit_length() + 7) // 8
-        return int.from_bytes(self._data[start : self._position], "big") % bound

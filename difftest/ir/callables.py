@@ -59,7 +59,7 @@ def interface_of(function: Callable[..., object], name: str, arguments: int = 1)
 def _annotation(function: Callable[..., object], parameter: str) -> object:
     try:
         return inspect.signature(function, eval_str=True).parameters[parameter].annotation
-    except NameError:  # some name is imported only for type checkers
+    except (NameError, AttributeError):  # some name is imported only for type checkers
         written = inspect.signature(function).parameters[parameter].annotation
         return {"str": str, "bytes": bytes}.get(written, written)
 

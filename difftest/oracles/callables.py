@@ -68,7 +68,9 @@ class FunctionOracle(Oracle):
         if self._function:
             results = list(answers(self._function, request))
         else:
-            answer = shared_worker(_DRIVER).ask((self.name, self._abilities, request), limits.engine_seconds)
+            answer = shared_worker(_DRIVER, Path.cwd()).ask(
+                (self.name, self._abilities, request), limits.engine_seconds
+            )
             results = [*map(_unless_error, answer.replies), *filter(None, [answer.death])]
         # The contract has no steps for compiling and starting, so a failure in them shows at the first call.
         return Outcome((Result(), Result(), *results))
@@ -103,7 +105,7 @@ def function_oracle(function: OracleFunction, ir: str) -> Oracle:
 
 def named_oracle(name: str) -> Oracle:
     """`package.module:function` or an entry point. Only a worker imports it."""
-    answer = shared_worker(_DRIVER).ask((name, None, None), RUN_LIMITS.engine_seconds)
+    answer = shared_worker(_DRIVER, Path.cwd()).ask((name, None, None), RUN_LIMITS.engine_seconds)
     if answer.death:
         raise UsageError(f"cannot load {name}: {answer.death.reason}")
     return FunctionOracle(name, _unless_error(answer.replies[0]))

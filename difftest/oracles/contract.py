@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
+from difftest.ir.language import IR_NAMES
 from difftest.ir.numerics.floats import FORMAT_OF_WIDTH, HostFloatFormat
 from difftest.ir.numerics.integers import fits_signed, fits_unsigned, wrap
+from difftest.model.errors import UsageError
 from difftest.model.outcomes import Result, Status, Trap
 from difftest.model.state import Region, State
 from difftest.model.values import Kind, Shape
@@ -48,6 +50,8 @@ def oracle(ir: str, /, *, features: Iterable[str] | None = None) -> Callable[[F]
 
     The function takes a program and its calls, and yields each call's result or trap in turn.
     """
+    if ir not in IR_NAMES:
+        raise UsageError(f'name the IR, one of {", ".join(IR_NAMES)}, as in @difftest.oracle("wasm")')
     names = features if features is None or isinstance(features, str) else tuple(features)
 
     def declare(function: F) -> F:

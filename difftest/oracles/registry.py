@@ -8,7 +8,7 @@ from importlib.metadata import entry_points
 
 from difftest.model.errors import UsageError
 from difftest.oracles.oracle import Oracle
-from difftest.process.commands import PLACEHOLDER
+from difftest.process.command_lines import PLACEHOLDER
 
 ENTRY_POINT_GROUP = "difftest.oracles"  # of functions
 _PRIVATE_GROUP = "difftest._engines"  # of Oracle classes, for difftest's own tests

@@ -3,7 +3,6 @@
 import contextlib
 import math
 import os
-import re
 import resource
 import shlex
 import shutil
@@ -22,8 +21,6 @@ from difftest.model.errors import UsageError
 from difftest.model.limits import MAX_FILE_BYTES
 from difftest.process.endings import MESSAGE_BYTES
 
-# Stands for a scratch file, as in {in.ll}, {out.json} or {in.ll:mini}.
-PLACEHOLDER = re.compile(r"\{(?P<role>in|out)(?P<suffix>\.\w+)(?::(?P<flavor>[\w-]+))?\}")
 _CHECK_SECONDS = 0.25
 _LARGEST_FILE_BYTES = 16 * MAX_FILE_BYTES  # that it may write anywhere
 

@@ -9,10 +9,13 @@ MESSAGE_BYTES = 16_384
 # A hang is judged by CPU time, so that a busy machine raises no alarm. The clock only catches a sleeper.
 WALL_SECONDS_PER_CPU_SECOND = 6
 
-_OUT_OF_MEMORY = re.compile(r"memory allocation of \d+ bytes failed|out of memory|std::bad_alloc|MemoryError")
+_OUT_OF_MEMORY = re.compile(
+    r"memory allocation of \d+ bytes failed|out of memory(?![ -](bound|range))|std::bad_alloc|\bMemoryError"
+)
+FAILED_ASSERTION = re.compile(r"(?i:\bassert(ion)?\b.*\bfail)|AssertionError")
 # What a program's runtime says, in C, Rust, Go, Python, Java or OCaml, when the program loses control.
 _LOST_CONTROL = re.compile(
-    r"(?i)\bassert(ion)?\b.*\bfail|AssertionError|panicked at|^panic:|Traceback \(most recent|Stack dump:"
+    rf"(?i){FAILED_ASSERTION.pattern}|panicked at|^panic:|Traceback \(most recent|Stack dump:"
     r"|UNREACHABLE executed|Sanitizer|Segmentation fault|core dumped|terminate called|Exception in thread"
     r"|Fatal error: exception|internal (compiler )?error",
     re.MULTILINE,
@@ -25,6 +28,7 @@ _LACKING = re.compile(
     r"|(?:File \"[^\"\n]*/xdsl/.*\n(?: {4}.*\n)*)(NotImplementedError)"
 )
 _LAST_OWN_STATUS = 125  # above it, a shell reports a signal or a missing program
+_SHELL_SIGNAL_BASE = 128  # a wrapper script exits with this, plus the signal that ended its program
 _SIGNAL_NAMES = {-member.value: member.name for member in signal.Signals}
 
 
@@ -44,9 +48,10 @@ def stated_lack(message: str) -> str:
 
 def abnormal_end(exit_status: int, message: str) -> Result:
     """`exit_status` is as `subprocess` gives it: negative for a signal."""
-    if exit_status in (-signal.SIGPROF, -signal.SIGXCPU):
+    ended_by = exit_status - _SHELL_SIGNAL_BASE if exit_status > 0 else -exit_status
+    if ended_by in (signal.SIGPROF, signal.SIGXCPU):
         return Result(Status.HUNG, reason="time limit")
-    if exit_status in (-signal.SIGKILL, -signal.SIGTERM):  # sent from outside, as by the OOM killer
+    if ended_by in (signal.SIGKILL, signal.SIGTERM):  # sent from outside, as by the OOM killer
         return Result(Status.EXHAUSTED, reason="killed")
     if _OUT_OF_MEMORY.search(message):
         return Result(Status.EXHAUSTED, reason="memory", detail=message.strip())

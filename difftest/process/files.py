@@ -9,5 +9,8 @@ def write_atomically(path: Path, content: str | bytes) -> None:
     try:
         partial.write_bytes(content.encode() if isinstance(content, str) else content)
         partial.replace(path)
+    except OSError as error:
+        error.filename = str(path)  # the caller knows nothing of the partial file
+        raise
     finally:
         partial.unlink(missing_ok=True)

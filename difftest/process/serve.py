@@ -33,8 +33,8 @@ GRACE_SECONDS = 1.0  # for a driver that handles SIGTERM to clean up
 Run = Callable[[object], Iterable[object]]
 
 
-def _exit_with_parent() -> None:
-    os.read(sys.stdin.fileno(), 1)  # the parent never writes, so this returns when it lets go
+def _exit_with_parent(lifeline: int) -> None:
+    os.read(lifeline, 1)  # the parent never writes, so this returns when it lets go
     os.killpg(0, signal.SIGTERM)
     time.sleep(GRACE_SECONDS)
     os.killpg(0, signal.SIGKILL)
@@ -90,7 +90,8 @@ def _fork_on_demand(control: socket.socket) -> tuple[Connection, float]:
 
 
 def main(control: str, journal: str, memory_bytes: str, driver: str, *packages: str) -> None:
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    threading.Thread(target=_exit_with_parent, args=[os.dup(0)], daemon=True).start()
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # or users' code that reads its input would wait for ever
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     # Not RLIMIT_AS: engines reserve terabytes of address space that they never touch.
     _, most = resource.getrlimit(resource.RLIMIT_DATA)

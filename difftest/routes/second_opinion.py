@@ -14,7 +14,7 @@ _DRIVER = Path(__file__).with_name("second_opinion_driver.py")
 
 def is_beyond_us(program: bytes, suffix: str, complaint: InputError) -> bool:
     """Whether a program that difftest refused may be valid all the same."""
-    accepted = upstream_accepts(program, suffix)
+    accepted = upstream_accepts(program, ".wat" if suffix == ".wast" else suffix)
     # MLIR has far more syntax than difftest reads, so with nobody to ask only a typing error is certain.
     return isinstance(complaint, MalformedError) if accepted is None else accepted
 

@@ -107,3 +107,9 @@ def test_hypothesis_discards_an_inconclusive_example_but_not_all_of_them():
     check([UNDEFINED, PROMISING])
     with pytest.raises(Unsatisfiable):
         check([UNDEFINED, UNDEFINED + "\n"])
+
+
+def test_wasm_text_that_nobody_can_read_is_not_valid():
+    before = '(module (func (export "f") (param i32) (result i32) (i32.shl (local.get 0) (i32.const 1))))'
+    with pytest.raises(AssertionError, match="`after` is not valid"):
+        assert_equivalent(before, before.replace("shl", "lsl"))

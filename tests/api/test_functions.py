@@ -54,6 +54,8 @@ def test_binary_wasm_is_told_by_its_bytes():
         (LL, {"calls": [("div", (1,))]}, UsageError, "has 2, not 1"),
         (LL, {"calls": [("div", (1, 1 << 32))]}, UsageError, "fits in 32 bits"),
         (LL, {"calls": [("div", (1, 2.5))]}, UsageError, "not an integer"),
+        (LL, {"calls": ("div", [1, 2])}, UsageError, "is not a call"),
+        (LL, {"calls": [("div", 1)]}, UsageError, "is not a call"),
         (None, {}, TypeError, "not NoneType"),
     ],
 )
@@ -138,3 +140,8 @@ def test_a_test_never_gets_a_candidate_that_loops_for_ever():
 def test_reducing_needs_one_thing_to_keep(options):
     with pytest.raises(UsageError, match=r"nothing to keep|either"):
         difftest.reduce(WAT, **options)
+
+
+def test_an_oracle_is_declared_with_its_ir():
+    with pytest.raises(UsageError, match="name the IR"):
+        difftest.oracle(lambda program, calls: ())

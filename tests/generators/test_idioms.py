@@ -1,6 +1,6 @@
 import pytest
 
-from difftest.generators.choices import ByteChoices, SeededChoices
+from difftest.generators.choices import SeededChoices
 from difftest.generators.idioms import (
     COMPARISONS,
     CONVERSIONS,
@@ -15,6 +15,7 @@ from difftest.generators.idioms import (
 from difftest.generators.idioms.identities import identities_of
 from difftest.generators.idioms.table import EXPANSIONS
 from difftest.model.values import Kind, Shape
+from tests.generators.byte_choices import ByteChoices
 
 INT, FLOAT = Kind.INT, Kind.FLOAT
 SHAPES = [

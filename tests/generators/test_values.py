@@ -1,6 +1,6 @@
 import pytest
 
-from difftest.generators.choices import ByteChoices, SeededChoices
+from difftest.generators.choices import SeededChoices
 from difftest.generators.values import (
     Literal,
     ValuePool,
@@ -12,6 +12,7 @@ from difftest.generators.values import (
 )
 from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
 from difftest.model.values import Kind, Shape, Signature
+from tests.generators.byte_choices import ByteChoices
 
 I32 = Shape(Kind.INT, 32)
 SHAPES = [

@@ -57,7 +57,7 @@ def test_a_command_is_kept_whole_however_it_is_typed(way):
     spec = OracleSpec.named(way.format(command))
     assert (str(spec), spec.oracle.ir) == (f"cmd:run={command}", "llvm")
     assert OracleSpec.parse(str(spec), check=False) == spec
-    assert Pipeline.parse(command).commands_in("d")[0][1:] == [
+    assert Pipeline.parse(command).line.commands_in("d")[0][1:] == [
         "A=1,B=2",
         "user@host:path",
         "two words",

@@ -49,7 +49,7 @@ class Survey:
     def refused(self, features: frozenset[str]) -> frozenset[str]:
         probes = probes_of(self._ir).PROBES
         unknown = [name for name in probes if name in features and name not in self._is_refused]
-        groups = [unknown] if unknown and self._takes_plain_programs else []
+        groups = [unknown] if unknown and self.takes_plain_programs else []
         enough, most = (any, None) if self._in_part else (all, 1)
         while groups:
             group = groups.pop()
@@ -64,7 +64,7 @@ class Survey:
         return frozenset(name for name in features if self._is_refused.get(name))
 
     @cached_property
-    def _takes_plain_programs(self) -> bool:
+    def takes_plain_programs(self) -> bool:
         return self._reception([probes_of(self._ir).PLAIN]) is Reception.TAKEN
 
     def _reception(self, probes: Sequence[str]) -> Reception:

@@ -27,7 +27,7 @@ from difftest.oracles.cmd.scripts import PRINTING, Aspect, Check, Script
 from difftest.oracles.cmd.wast import LINKING, WastScript
 from difftest.oracles.oracle import Options, Oracle
 from difftest.oracles.registry import COMMAND_PREFIX, COMMAND_SUMMARY, load_oracle
-from difftest.process.endings import abnormal_end
+from difftest.process.endings import FAILED_ASSERTION, abnormal_end
 
 _SCRIPTS: dict[str, type[Script]] = {"wasm": WastScript, "llvm": LlvmScript}
 _PROBE_LIMITS = replace(FUZZ_LIMITS, fuel=1000)
@@ -144,7 +144,7 @@ class CommandOracle(Oracle):
             return abnormal
         if _OUT_OF_STACK.search(message):
             return Result(Status.EXHAUSTED, reason="stack", detail=message)
-        if _LACKING.search(message):
+        if _LACKING.search(message) and not FAILED_ASSERTION.search(message):
             return Result(
                 Status.UNSUPPORTED, reason="something that the command says it lacks", detail=message
             )

@@ -1,20 +1,15 @@
-"""The user's command: one program, or several with `&&` between them. No shell reads it."""
+"""The user's command, as one that runs a script and says whether its checks hold."""
 
-import itertools
-import shlex
 import tempfile
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from difftest.ir.language import IR_OF_SUFFIX, Flavor, flavor_named
 from difftest.model.errors import UsageError
-from difftest.process.commands import PLACEHOLDER, run_command, split_command
-from difftest.process.endings import WALL_SECONDS_PER_CPU_SECOND, is_orderly
+from difftest.process.command_lines import PLACEHOLDER, CommandLine
+from difftest.process.endings import is_orderly
 
 SUFFIXES = (".wast", ".ll")
-_THEN = "&&"
-_SHELL_WORDS = frozenset({"|", "||", ";", "&", "<", ">", ">>", "2>", "2>&1"})
 _OUTPUT_LINES, _OUTPUT_LENGTH = 4, 2000  # of the end of standard output, where a runner says what failed
 
 
@@ -43,7 +38,7 @@ class Ending:
 
 @dataclass(frozen=True)
 class Pipeline:
-    commands: Sequence[Sequence[str]]
+    line: CommandLine
     suffix: str
     flavor_name: str
 
@@ -56,15 +51,7 @@ class Pipeline:
             raise UsageError(
                 f"the command {text!r} needs {{in.wast}} or {{in.ll}}, for the case that it runs"
             )
-        words = split_command(text)
-        if found := _SHELL_WORDS.intersection(words):
-            raise UsageError(
-                f"no shell reads the command {text!r}, so it cannot have {min(found)!r}; join programs with"
-                f" {_THEN}, and name a file between them as in {{out.json}}"
-            )
-        parts = [list(part) for is_then, part in itertools.groupby(words, _THEN.__eq__) if not is_then]
-        commands = [it if PLACEHOLDER.search(it[0]) else split_command(shlex.join(it)) for it in parts]
-        pipeline = cls(commands, *min(inputs))
+        pipeline = cls(CommandLine.parse(text), *min(inputs))
         _ = pipeline.flavor  # an unknown one is the user's to know at once
         return pipeline
 
@@ -76,20 +63,10 @@ class Pipeline:
     def flavor(self) -> Flavor | None:
         return flavor_named(self.flavor_name, self.ir) if self.flavor_name else None
 
-    def commands_in(self, folder: str) -> list[list[str]]:
-        return [
-            [PLACEHOLDER.sub(lambda found: f"{folder}/{found['role']}{found['suffix']}", it) for it in words]
-            for words in self.commands
-        ]
-
     def run(self, script: str, seconds: float) -> Ending:
         """Each program has `seconds` of CPU time."""
         with tempfile.TemporaryDirectory(prefix="difftest-") as scratch:
             Path(scratch, f"in{self.suffix}").write_text(script, encoding="utf-8")
-            for count, words in enumerate(self.commands_in(scratch), 1):  # noqa: B007
-                finished = run_command(words, seconds * WALL_SECONDS_PER_CPU_SECOND, cpu_seconds=seconds)
-                if finished.exit_status != 0:
-                    break
-        errors = finished.without(f"{scratch}/").message
+            finished, is_last = self.line.run_in(scratch, seconds)
         output = finished.output.replace(f"{scratch}/".encode(), b"")
-        return Ending(finished.exit_status, errors, output, count == len(self.commands))
+        return Ending(finished.exit_status, finished.message, output, is_last)

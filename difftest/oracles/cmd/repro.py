@@ -33,7 +33,7 @@ with tempfile.TemporaryDirectory() as folder:
 
 
 def repro_script(pipeline: Pipeline, case: str) -> str:
-    commands = pipeline.commands_in(_FOLDER)
+    commands = pipeline.line.commands_in(_FOLDER)
     return _SCRIPT.format(
         commands=pprint.pformat(commands, width=100),
         case=text_literal(case),

@@ -32,7 +32,7 @@ def call(function: Function, argument: object, form: Form) -> object:
         raise StepError(result_of_exception(error)) from error
     if isinstance(returned, str | bytes):
         return returned.encode() if isinstance(returned, str) else returned
-    if isinstance(argument, str | bytes) and returned is None:
+    if returned is None and (isinstance(argument, str | bytes) or form.ir == "wasm"):  # cannot be edited
         raise StepError(invalid_output(MalformedError("the function returned nothing")))
     return verified(argument if returned is None else returned, form)
 

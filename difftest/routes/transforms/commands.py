@@ -7,8 +7,8 @@ from pathlib import Path
 from difftest.model.errors import UnsupportedError, UsageError
 from difftest.model.limits import MAX_FILE_BYTES, Limits
 from difftest.model.outcomes import Result, Status
-from difftest.process.commands import PLACEHOLDER, run_command, split_command
-from difftest.process.endings import MESSAGE_BYTES, WALL_SECONDS_PER_CPU_SECOND, abnormal_end
+from difftest.process.command_lines import PLACEHOLDER, CommandLine
+from difftest.process.endings import MESSAGE_BYTES, abnormal_end
 from difftest.routes.steps import StepError, ToolRun
 from difftest.routes.transforms.forms import SUFFIXES, Form
 from difftest.routes.transforms.transform import Transform
@@ -32,7 +32,7 @@ class CommandTransform(Transform):
             )
         if len({form.ir for form in inputs | outputs}) > 1:
             raise UsageError(f"the transform {command!r} must write the IR that it reads")
-        split_command(command)  # a missing program is the user's to know at once
+        CommandLine.parse(command)  # a missing program is the user's to know at once
         (form,) = inputs
         text = PLACEHOLDER.sub(lambda each: str(form) if each["role"] == "in" else each[0], command)
         return cls(text, form.ir, form.ir, form, next((each.suffix for each in outputs), None))
@@ -42,14 +42,10 @@ class CommandTransform(Transform):
         return self.form.features
 
     def run(self, program: object, limits: Limits) -> ToolRun:
-        seconds, suffix = limits.engine_seconds, self.out_suffix or self.form.suffix
+        suffix = self.out_suffix or self.form.suffix
         with tempfile.TemporaryDirectory(prefix="difftest-") as scratch:
             Path(scratch, f"in{self.form.suffix}").write_bytes(self.form.dump(program))
-            words = [
-                PLACEHOLDER.sub(lambda found: f"{scratch}/{found['role']}{found['suffix']}", word)
-                for word in split_command(self.text)
-            ]
-            finished = run_command(words, seconds * WALL_SECONDS_PER_CPU_SECOND, cpu_seconds=seconds)
+            finished, _ = CommandLine.parse(self.text).run_in(scratch, limits.engine_seconds)
             output = _written(Path(scratch, f"out{suffix}")) if self.out_suffix else finished.output
         if self.out_suffix and not finished.message:  # some tools complain on standard output
             finished = replace(finished, message=finished.output[-MESSAGE_BYTES:].decode(errors="replace"))

@@ -11,7 +11,7 @@ from difftest.ir.callables import Interface, Takes, interface_of, name_of
 from difftest.ir.language import BINARY_SUFFIXES, flavor_named, language
 from difftest.model.errors import UsageError
 from difftest.model.limits import RUN_LIMITS, Limits
-from difftest.process.commands import PLACEHOLDER
+from difftest.process.command_lines import PLACEHOLDER
 from difftest.process.worker import shared_worker
 from difftest.routes.steps import StepError, ToolRun
 from difftest.routes.transforms.calling import ENTRY_POINT_GROUP, Function, argument_from, call

@@ -57,6 +57,10 @@ class Transform(Step):
         refused = self._lacking(self.features)
         return replace(self, taken=self.features - refused, refused=self.refused | refused)
 
+    @property
+    def takes_plain_programs(self) -> bool:
+        return self._survey.takes_plain_programs
+
     def taking(self, features: frozenset[str]) -> Self:
         """Held to these features: to refuse one of them is a finding."""
         return replace(self, taken=self.taken | features, refused=self.refused - features)

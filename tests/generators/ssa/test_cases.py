@@ -6,7 +6,7 @@ from functools import cache
 
 import pytest
 
-from difftest.generators.choices import ByteChoices, SeededChoices
+from difftest.generators.choices import SeededChoices
 from difftest.generators.profile import Profile, generate
 from difftest.ir.graphs import Dominators, reverse_postorder
 from difftest.ir.language import language
@@ -14,6 +14,7 @@ from difftest.ir.llvm.features import MINI_FEATURES, features_of_release
 from difftest.model.limits import FUZZ_LIMITS
 from difftest.model.outcomes import Status
 from difftest.model.values import Kind, Open
+from tests.generators.byte_choices import ByteChoices
 from tests.support import needs, program
 
 IRS = ("llvm", "dialect")

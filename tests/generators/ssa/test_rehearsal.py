@@ -2,7 +2,6 @@
 
 import pytest
 
-from difftest.generators.choices import ByteChoices
 from difftest.generators.llvm.functions import render
 from difftest.generators.llvm.target import target_for
 from difftest.generators.profile import Profile
@@ -26,6 +25,7 @@ from difftest.ir.numerics.floats import F32
 from difftest.model.cases import Call, Case
 from difftest.model.limits import FUZZ_LIMITS
 from difftest.model.values import Kind, Shape
+from tests.generators.byte_choices import ByteChoices
 
 FLOAT = Shape(Kind.FLOAT, 32)
 PROFILE = Profile(language("llvm").features)

@@ -2,13 +2,19 @@
 
 import ctypes
 import os
+import sys
 
 from difftest import UnsupportedError
 from difftest.ir import wasm
 
 
 def keeps(module):
-    print("a function may print")
+    print("a function may print, and has no input to wait for", sys.stdin.read())
+    return module
+
+
+def forgets_to_return(module):
+    wasm.rewrite_module(wasm.Rewriter(), module)
 
 
 def unsigns(text: str):

@@ -34,6 +34,11 @@ def failing_on(pattern, how="exit 1"):
         (failing_on("v128|x4", "echo 'Traceback (most recent call last):' >&2; exit 1"), "crash"),
         (failing_on("splat"), "crash"),
         (failing_on("shr_s", "exit 3"), "crash"),
+        (failing_on("shr_s", "echo 'store out of memory bounds' >&2; exit 1"), "crash"),
+        (failing_on("shr_s", "exit 137"), "inconclusive"),
+        (failing_on("shr_s", "exit 152"), "hang"),
+        ("cp {in.wat} {out.wat} && true", "agree"),
+        ("sed -e 's/x/x/' -e ';' {in.wat}", "agree"),
         ("false {in.wasm}", "crash"),
         ("true {in.wasm}", "invalid-output"),
         ("true {in.wasm} {out.wasm}", "invalid-output"),
@@ -156,3 +161,16 @@ def test_a_campaign_says_what_it_leaves_out_and_its_finding_replays(difftest):
     assert difftest("run", folder).status == 2
     tool.write_text('#!/bin/sh\ncat "$1"')
     assert subprocess.run([sys.executable, "repro.py"], cwd=folder, capture_output=True).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [
+        ("cat {in.wat} | cat", "no shell"),
+        ("cp {in.wat} {out}", "no placeholder"),
+        ("cp {in.wat} {output.wat}", "no placeholder"),
+    ],
+)
+def test_a_slip_that_the_tool_would_be_blamed_for_is_refused(command, words):
+    with pytest.raises(UsageError, match=words):
+        parse_transform(command)

@@ -1,3 +1,4 @@
+import io
 import shutil
 from pathlib import Path
 
@@ -14,10 +15,12 @@ from tests.routes.transforms.trying import ADD, conclusion, tried
 @pytest.fixture(autouse=True)
 def in_this_folder(monkeypatch):
     monkeypatch.chdir(Path(__file__).parent)
+    monkeypatch.setattr("sys.stdin", io.StringIO())
 
 
 OUTCOMES = {
     "keeps": "agree",
+    "forgets_to_return": "invalid-output",
     "unsigns": "wrong-result",
     "raises": "crash",
     "recurses": "crash",

@@ -32,6 +32,7 @@ def _weight(case: Case[Module]) -> int:
 
 
 def _tiers(limits: Limits) -> Tiers[Case[Module]]:
+    _function_weight.cache_clear()  # or a campaign's worker would keep the functions of every reduction
     return viewing(
         lambda case: View(case, limits),
         [items.empty_functions, items.drop_exports, items.drop_segments, items.drop_unused],
