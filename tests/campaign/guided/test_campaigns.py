@@ -61,7 +61,7 @@ def test_without_atheris_the_error_says_where_it_has_wheels(difftest, monkeypatc
 
 @needs_atheris
 @pytest.mark.slow
-def test_guidance_opens_a_lock(tmp_path):
+def test_a_guided_campaign_reports_a_bug_behind_nested_conditions(tmp_path):
     """Reducing under a checksum is slow, so the campaign is stopped at the first suspect."""
     words, out = ("--transform", "toy_passes.locked:transform", "--cases", 2000), tmp_path / "out"
     with start(*PASSES, *words, "--out", out) as process:
