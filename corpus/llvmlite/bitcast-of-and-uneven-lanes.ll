@@ -3,7 +3,6 @@
 ; fails: llvmlite@0.50.0
 ; fixed: not yet
 ; instcombine fails an assertion on a bitcast of an `and` between vectors of uneven lanes.
-; llvmlite 0.50.0 crashes.
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
 
 define <7 x i32> @f(<4 x i56> %v0) {

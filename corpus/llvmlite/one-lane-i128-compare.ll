@@ -3,7 +3,6 @@
 ; fails: llvmlite@0.50.0:opt=none
 ; fixed: not yet
 ; A comparison of <1 x i128> with 10 is made with 2^64 + 9.
-; llvmlite 0.50.0 gives a wrong result.
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
 
 define <1 x i1> @f(<1 x i128> %v0) {

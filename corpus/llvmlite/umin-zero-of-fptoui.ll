@@ -3,7 +3,6 @@
 ; fails: llvmlite@0.50.0:opt=none
 ; fixed: not yet
 ; The code generator fails an assertion on the minimum of 0 and a converted float.
-; llvmlite 0.50.0 crashes.
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
 
 define i8 @f(double %v0) {
