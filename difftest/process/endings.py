@@ -46,8 +46,10 @@ def stated_lack(message: str) -> str:
     return found[found.lastindex or 0] if found else ""
 
 
-def abnormal_end(exit_status: int, message: str) -> Result:
-    """`exit_status` is as `subprocess` gives it: negative for a signal."""
+def abnormal_end(exit_status: int | None, message: str) -> Result:
+    """`exit_status` is negative for a signal, and None for a command that had to be stopped."""
+    if exit_status is None:
+        return Result(Status.HUNG, reason="past the limit on time or output", detail=message)
     ended_by = exit_status - _SHELL_SIGNAL_BASE if exit_status > 0 else -exit_status
     if ended_by in (signal.SIGPROF, signal.SIGXCPU):
         return Result(Status.HUNG, reason="time limit")

@@ -221,8 +221,6 @@ class CommandOracle(Oracle):
 
 
 def _abnormal_end(ending: Ending) -> Result:
-    if ending.exit_status is None:
-        return Result(Status.HUNG, reason="past the limit on time or output", detail=ending.message)
     return abnormal_end(ending.exit_status, ending.message)
 
 

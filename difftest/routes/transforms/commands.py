@@ -51,11 +51,7 @@ class CommandTransform(Transform):
             finished = replace(finished, message=finished.output[-MESSAGE_BYTES:].decode(errors="replace"))
         message = finished.without(f"{scratch}/").message
         run = ToolRun(finished.exit_status, finished.seconds, message, output or b"", suffix)
-        if finished.exit_status is None:
-            raise StepError(
-                Result(Status.HUNG, reason="past the limit on time or output", detail=message), run
-            )
-        if finished.exit_status:
+        if finished.exit_status != 0:
             raise StepError(abnormal_end(finished.exit_status, message), run)
         if output is None:
             raise StepError(Result(Status.INVALID_OUTPUT, reason="no output file", detail=message), run)
