@@ -9,6 +9,7 @@ from difftest.model.limits import FUZZ_LIMITS
 from difftest.reducer.driver import reduce
 from difftest.reducer.passes.catalogue import case_form, passes_for
 from difftest.reducer.problem import Problem
+from difftest.routes.case_files import load_case
 
 LIMITS = replace(FUZZ_LIMITS, fuel=5000)
 
@@ -31,3 +32,29 @@ def test_one_operator_is_cut_out_of_generated_cases(ir, operator, most):
         )
         reduce(problem, passes_for(ir).tiers(LIMITS))
         assert target.count_operators(problem.best.program).total() <= most, problem.content.decode()
+
+
+TWO_OF_FOUR_RESULTS = """
+define { i55, i8, i8, i16 } @f(i8 %a, i16 %b) {
+  %product = mul i8 %a, %a
+  %quotient = udiv i8 %a, 3
+  %s1 = insertvalue { i55, i8, i8, i16 } zeroinitializer, i8 %product, 1
+  %s2 = insertvalue { i55, i8, i8, i16 } %s1, i8 %quotient, 2
+  %s3 = insertvalue { i55, i8, i8, i16 } %s2, i16 %b, 3
+  ret { i55, i8, i8, i16 } %s3
+}
+; run: @f(7, 9)
+"""
+
+
+def test_a_returned_struct_keeps_only_the_fields_that_matter():
+    target = language("llvm")
+
+    def returns_both(case, _=None):
+        calls = target.interpret(case, LIMITS).calls
+        return bool(calls) and {49, 2} <= set(calls[0].values)
+
+    form = case_form("llvm", lambda case: target.format_case(case).encode())
+    problem = Problem(load_case(TWO_OF_FOUR_RESULTS.encode(), ".ll"), form, returns_both)
+    reduce(problem, passes_for("llvm").tiers(LIMITS))
+    assert str(problem.best.program.functions["f"].result) == "{ i8, i8 }"

@@ -47,6 +47,7 @@ def _tiers(limits: Limits) -> Tiers[Case[Module]]:
             functions.use_parameter,
             functions.drop_parameters,
             functions.drop_result,
+            functions.drop_result_fields,
             values.use_earlier_value,
             control.bypass_blocks,
         ],

@@ -9,7 +9,7 @@ from difftest.ir.llvm.values import NO_ATTRIBUTES
 from difftest.model import cases
 from difftest.reducer.driver import Stride
 from difftest.reducer.passes.llvm.control import rename_predecessor
-from difftest.reducer.passes.llvm.draft import Draft, Proposals, View, nothing
+from difftest.reducer.passes.llvm.draft import Draft, Edit, Proposals, View, nothing
 
 _VALUES_TRIED = 3
 
@@ -91,6 +91,37 @@ def drop_result(view: View) -> Proposals:
                 draft.set_terminator(block, Ret())
 
     return view.proposing(partial(return_nothing, it) for it in view.entries if it.result is not llvm.VOID)
+
+
+def drop_result_fields(view: View) -> Proposals:
+    """A bug may need two results, and then `return_early` leaves the whole struct that holds them."""
+
+    def return_only(ret: Ret, members: list[Value], draft: Draft) -> None:
+        function, block = view.places[ret]
+        struct = draft.twin(function).result = llvm.StructType(member.type for member in members)
+        whole: Value = llvm.Poison(struct)
+        for index, member in enumerate(members):
+            whole = llvm.InsertValue(whole, draft.twin(member), [index])
+            draft.block(block).instructions.insert(-1, whole)
+        draft.set_terminator(draft.block(block), Ret(whole))
+
+    def edits() -> Iterator[Edit]:
+        for function in view.entries:
+            returns = [block.terminator for block in function.blocks if isinstance(block.terminator, Ret)]
+            if len(returns) == 1 and isinstance(function.result, llvm.StructType):
+                members = _inserted(returns[0].value)
+                fewer = [members[:at] + members[at + 1 :] for at in range(len(members))]
+                yield from (partial(return_only, returns[0], kept) for kept in (*fewer, members) if kept)
+
+    return view.proposing(edits(), Stride.SINGLE)
+
+
+def _inserted(aggregate: Value | None) -> list[Value]:
+    members = []
+    while isinstance(aggregate, llvm.InsertValue):
+        members.append(aggregate.value)
+        aggregate = aggregate.aggregate
+    return members[::-1]
 
 
 def use_parameter(view: View) -> Proposals:
