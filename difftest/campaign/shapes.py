@@ -20,6 +20,8 @@ _FAMILY_NAMES = {
     **dict.fromkeys(
         ["struct.new", "struct.new_default", "array.new", "array.new_default", "array.new_fixed"], "new"
     ),
+    **dict.fromkeys(["array.get_s", "array.get_u"], "array.get"),
+    **dict.fromkeys(["struct.get_s", "struct.get_u"], "struct.get"),
     **dict.fromkeys(["array.new_data", "array.new_elem"], "new_from_segment"),
     **dict.fromkeys(["ref.test_non_null", "ref.test_nullable", "br_on_cast", "br_on_cast_fail"], "cast"),
     **dict.fromkeys(["ref.cast_non_null", "ref.cast_nullable"], "cast"),

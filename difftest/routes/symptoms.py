@@ -25,6 +25,8 @@ _PARTICULARS = re.compile(
 )
 # LLVM's tools begin every crash in this way, and what follows it names the command and not the place.
 _BANNER = re.compile(r"(?s)PLEASE submit a bug report.*")
+# wasmtime begins every error in a call with this, and gives the cause after it.
+_BACKTRACE = re.compile(r"(?s)\Aerror while executing at wasm backtrace:.*?Caused by:")
 _WARNING = re.compile(r"(?im)^.*\bwarning:.*\n")
 _MESSAGE_LENGTH = 80
 
@@ -51,7 +53,7 @@ def symptom_of(difference: Difference) -> Symptom:
 def crash_site(message: str) -> str:
     """Empty for a bare signal, which names no place: many different bugs end in the same one."""
     sites = (found[1].replace('"', "") for pattern in _SITES if (found := pattern.search(message)))
-    return next(sites, None) or _general(_WARNING.sub("", _BANNER.sub("", message)))
+    return next(sites, None) or _general(_WARNING.sub("", _BANNER.sub("", _BACKTRACE.sub("", message))))
 
 
 def _general(message: str) -> str:

@@ -120,3 +120,12 @@ def test_the_kind_of_object_and_the_way_a_loop_counts_are_no_part_of_a_shape():
     first = shape("(struct.new $s)", "ref.test", "i32.sub")
     assert first == shape("(array.new_fixed $a 0)", "ref.cast", "i32.add") == {"new", "cast", "loop"}
     assert first != shape("(struct.new $s)", "ref.test", "i32.shl")
+
+
+def test_how_a_packed_element_is_read_is_no_part_of_a_shape():
+    def shape(element, read):
+        text = f"""(module (type $a (array {element}))
+            (func (param (ref $a)) (drop ({read} $a (local.get 0) (i32.const 0)))))"""
+        return shape_of(load_case(text.encode(), ".wat"))
+
+    assert shape("i8", "array.get_s") == shape("i16", "array.get_u") == shape("i32", "array.get")

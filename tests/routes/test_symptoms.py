@@ -19,6 +19,10 @@ from difftest.routes.symptoms import crash_site
         ('PLEASE submit a bug report\nStack dump:\n0. opt\n1. Running pass "gvn" on @f', "Running pass gvn"),
         ("PLEASE submit a bug report\nStack dump:\n0. Program arguments: opt", ""),
         ("LLVM ERROR: Cannot select: t4: f32 = fmaximum t2, ConstantFP:f32<1.0>", "fmaximum"),
+        (
+            "error while executing at wasm backtrace:\n    0: 0x39 - f\n\nCaused by:\n    alignment of 16",
+            "alignment of _",
+        ),
         ("", ""),
     ],
 )
