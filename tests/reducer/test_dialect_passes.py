@@ -258,3 +258,9 @@ def test_constants_outside_any_function_are_merged():
     text = '%a = arith.constant 3 : i8\n%b = arith.constant 4 : i8\n"toy.use"(%a, %b) : (i8, i8) -> ()'
     problem = reduced(DIALECT.parse(text), lambda case: "toy.use" in operators(case))
     assert operators(problem.best) == {"arith.constant": 1, "toy.use": 1}
+
+
+def test_a_global_keeps_only_the_element_that_matters():
+    text = "memref.global @table : memref<7xi32> = dense<[11, 12, 13, 14, 4321, 16, 17]>"
+    problem = reduced(DIALECT.parse(text), lambda case: "4321" in DIALECT.format_case(case))
+    assert b"[0, 0, 0, 0, 4321, 0, 0]" in problem.content

@@ -71,16 +71,27 @@ def use_kin(view: View) -> Proposals:
 
 
 def simplify_globals(view: View) -> Proposals:
-    """Gives all of a global's elements one value: zero, or else one that was loaded."""
+    """Gives all of a global's elements one value: zero, or else one that was loaded. Or zeroes a half."""
     loaded = dict.fromkeys(view.first_seen(it.result) for it in view.code if it.name in flow.LOADS)
     edits = (
-        _setting(symbol, name, replace(content, elements=(bits,)))
+        _setting(symbol, name, replace(content, elements=elements))
         for symbol in view.symbols
         for name, content in symbol.properties.items()
         if isinstance(content, dialect.DenseAttr)
-        for bits in [0, *(it for it in loaded if it in content.elements)]
+        for elements in [
+            (0,),
+            *((bits,) for bits in loaded if bits in content.elements),
+            *_half_zeroed(content.elements),
+        ]
     )
     return view.proposing(edits, Stride.SINGLE)
+
+
+def _half_zeroed(elements: tuple[int, ...]) -> Iterator[tuple[int, ...]]:
+    nonzero = [at for at, bits in enumerate(elements) if bits]
+    for half in (nonzero[: len(nonzero) // 2], nonzero[len(nonzero) // 2 :]):
+        zeros = dict.fromkeys(half, 0)
+        yield tuple(zeros.get(at, bits) for at, bits in enumerate(elements))
 
 
 def _defined(operation: Operation) -> list[Value]:
