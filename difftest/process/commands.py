@@ -23,6 +23,7 @@ from difftest.process.endings import MESSAGE_BYTES
 
 _CHECK_SECONDS = 0.25
 _LARGEST_FILE_BYTES = 16 * MAX_FILE_BYTES  # that it may write anywhere
+_running: "set[subprocess.Popen[bytes]]" = set()
 
 
 @dataclass(frozen=True)
@@ -70,16 +71,28 @@ def run_command(
         except OSError as error:
             raise UsageError(f"cannot run {words[0]}: {error.strerror}") from None
         try:
+            _running.add(process)
             _limit(process.pid, cpu_seconds or seconds * (os.cpu_count() or 1))
             exit_status = _wait(process, started + seconds, (output, messages))
         finally:
-            with contextlib.suppress(ProcessLookupError, PermissionError):
-                os.killpg(process.pid, signal.SIGKILL)  # whatever it started goes too
+            _running.discard(process)
+            _kill(process)
             process.wait()
         output.seek(0)
         return Finished(
             exit_status, output.read(MAX_FILE_BYTES), _both_ends(messages), time.monotonic() - started
         )
+
+
+def kill_running_commands() -> None:
+    """Those that other threads wait for: an interrupt reaches only the main one."""
+    for process in list(_running):
+        _kill(process)
+
+
+def _kill(process: "subprocess.Popen[bytes]") -> None:
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        os.killpg(process.pid, signal.SIGKILL)  # whatever it started goes too
 
 
 def _limit(pid: int, cpu_seconds: float) -> None:

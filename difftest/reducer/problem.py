@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Generic, NamedTuple, TypeVar
 
+from difftest.process.commands import kill_running_commands
+
 T = TypeVar("T")
 Tag = TypeVar("Tag")
 
@@ -96,7 +98,11 @@ class Problem(Generic[T]):
             verdicts = [self._is_interesting(*batch[0])]
         else:
             with ThreadPoolExecutor(len(batch)) as threads:
-                verdicts = list(threads.map(lambda entry: self._is_interesting(*entry), batch))
+                try:
+                    verdicts = list(threads.map(lambda entry: self._is_interesting(*entry), batch))
+                except KeyboardInterrupt:
+                    kill_running_commands()  # or leaving the pool would wait for them
+                    raise
         self._boring.update(
             _digest(content) for (_, content), kept in zip(batch, verdicts, strict=True) if not kept
         )

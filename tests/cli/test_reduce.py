@@ -105,3 +105,13 @@ def test_an_interrupt_leaves_the_best_so_far(difftest, program):
     test = script('grep -q popcnt "$1" || exit 1; grep -q loop "$1" || kill -INT $PPID')
     assert difftest("reduce", program, "-o", "small.wat", "--test", test, "-j", 1).status == 130
     assert "i32.popcnt" in operators("small.wat")
+
+
+def test_an_interrupt_ends_the_tests_that_run_side_by_side(difftest, program, tmp_path):
+    # The first candidate to find another one running interrupts, while both still have work to do.
+    test = script(f"""cmp -s "$1" {tmp_path}/input && exit 0
+        mkdir {tmp_path}/running && {{ sleep 0.5; rmdir {tmp_path}/running; exit 0; }}
+        kill -INT $PPID; sleep 3; touch {tmp_path}/finished""")
+    (tmp_path / "input").write_bytes(Path(program).read_bytes())
+    assert difftest("reduce", program, "-o", "small.wat", "--test", test, "-j", 2).status == 130
+    assert not (tmp_path / "finished").exists()
