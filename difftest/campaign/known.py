@@ -36,10 +36,15 @@ class FixedBug:
     blame: str
     site: str
     shape: frozenset[str]
+    options: frozenset[tuple[str, str]]  # the same operations may go wrong in another pass or back end
 
     def is_back_as(self, finding: Finding) -> bool:
-        is_alike = finding.site == self.site if self.site else self.shape == set(finding.shape)
-        return finding.blame == self.blame and is_alike
+        if finding.blame != self.blame:
+            return False
+        if self.site:
+            return finding.site == self.site
+        options = OracleSpec.parse(finding.route.oracle, check=False).settings
+        return self.shape == set(finding.shape) and self.options == set(options)
 
 
 @dataclass
@@ -90,7 +95,8 @@ def recall(bug: KnownBug, settings: Settings, deadline: float) -> Recollection:
                 report.findings.append(_as_it_shows(bug, divergence, settings, deadline))
             elif trial.verdict.agreement is Agreement.AGREE:
                 site = bug.site if isinstance(bug, Finding) else ""
-                report.fixed.append(FixedBug(divergence.guilty, site, shape_of(subject.case)))
+                shape, options = shape_of(subject.case), frozenset(route.spec.settings)
+                report.fixed.append(FixedBug(divergence.guilty, site, shape, options))
     report.tally.cpu_seconds = cpu_seconds_used() - started
     return report
 

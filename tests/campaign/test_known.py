@@ -55,7 +55,14 @@ def test_a_known_bug_that_is_gone_excuses_nothing(baseline):
         [True, False],
         [False, True],
     ]
-    assert not any(FixedBug("other", bug.site, bug.shape).is_back_as(it) for bug in fixed for it in findings)
+    assert not any(replace(bug, blame="other").is_back_as(it) for bug in fixed for it in findings)
+
+
+def test_a_fixed_bug_is_not_back_when_its_shape_fails_under_other_options(baseline):
+    (finding,) = (it for it in read_findings(baseline / "findings").values() if not it.site)
+    fixed = FixedBug(finding.blame, "", frozenset(finding.shape), frozenset())
+    elsewhere = replace(finding, route=replace(finding.route, oracle="toy@1.0:backend=other"))
+    assert fixed.is_back_as(finding) and not fixed.is_back_as(elsewhere)
 
 
 def test_a_stored_command_is_never_run(difftest, baseline):
