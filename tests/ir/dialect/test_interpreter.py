@@ -58,7 +58,7 @@ def test_mlir_runner_prints_the_same():
     [
         ("%r = arith.remui %one, %zero : i8", "division by zero"),
         ("%r = arith.floordivsi %least, %minus : i8", "signed division overflow"),
-        ("scf.if %poison {}", "branch on poison"),
+        ("cf.cond_br %poison, ^next, ^next ^next:", "branch on poison"),
         ("scf.for %i = %zero to %one step %minus : i8 {}", "loop step that is not positive"),
         ("scf.for %i = %one to %most step %most : i8 {}", "loop counter overflow"),
         (
@@ -70,7 +70,8 @@ def test_mlir_runner_prints_the_same():
             "index out of bounds",
         ),
         (
-            "%m = memref.alloca() : memref<i1> %v = memref.load %m[] : memref<i1> scf.if %v {}",
+            "%m = memref.alloca() : memref<i1> %v = memref.load %m[] : memref<i1> "
+            "cf.cond_br %v, ^next, ^next ^next:",
             "branch on an uninitialised value",
         ),
         (
@@ -114,6 +115,18 @@ def test_poison_is_kept_per_lane_through_memory():
       vector.store %shifted, %m[%c0] : memref<2xi8>, vector<2xi8>
       %r = vector.load %m[%c0] : memref<2xi8>, vector<2xi8>"""
     assert result_of(body, "vector<2xi8>").values == (Open(2, 0xFF00, 0xFF00),)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "scf.if %poison {}",
+        "%n = arith.shli %one, %most : i8 scf.for %i = %zero to %n step %one : i8 {}",
+        "%n = arith.shli %one, %most : i8 scf.for %i = %n to %one step %one : i8 {}",
+    ],
+)
+def test_poison_in_an_operation_that_mlir_may_speculate_is_not_undefined(body):
+    assert result_of(body).status is Status.UNDETERMINED
 
 
 def test_a_computed_nan_is_known_to_be_one_but_its_sign_decides_nothing():

@@ -12,7 +12,7 @@ from difftest.ir.dialect.interpreter.instance import Instance, Registers
 from difftest.ir.dialect.interpreter.steps import Step, meaning_of, refuse_foreign_types, step_of
 from difftest.ir.dialect.traits import CONSTANT, TERMINATOR
 from difftest.ir.dialect.types import width_of
-from difftest.ir.machine.stops import Stop, Undefined
+from difftest.ir.machine.stops import Stop, Undefined, Undetermined
 from difftest.ir.numerics.integers import ones, sign_bit, wrap
 from difftest.model.errors import UnsupportedError
 
@@ -105,8 +105,15 @@ class Planner:
     def _leave(self, operation: Operation, values: Sequence[Value] = ()) -> Step:
         return _jump(self._after[operation], operation.results, values)
 
-    def _choice(self, condition: Value, if_true: Step, if_false: Step) -> Step:
-        decide = self._decide
+    def _decide_speculatable(self, value: Any, use: str) -> int:
+        """MLIR lets a pass speculate `scf.if` and `scf.for`, so it is no fault if poison then steers them."""
+        try:
+            return self._decide(value, use)
+        except Undefined as error:
+            raise Undetermined(error.reason) from None
+
+    def _choice(self, condition: Value, if_true: Step, if_false: Step, *, speculatable: bool = False) -> Step:
+        decide = self._decide_speculatable if speculatable else self._decide
 
         def choose(registers: Registers) -> Any:
             value = registers[condition]
@@ -161,7 +168,7 @@ class Planner:
             self._enter(region.entry) if region.blocks else self._leave(operation)
             for region in operation.regions
         )
-        return self._choice(operation.operands[0], then, otherwise)
+        return self._choice(operation.operands[0], then, otherwise, speculatable=True)
 
     def _index_switch(self, operation: Operation) -> Step:
         default, *regions = (self._enter(region.entry) for region in operation.regions)
@@ -184,8 +191,8 @@ class Planner:
 
     def _for(self, loop: Operation, ending: Operation | None = None) -> Step:
         """Starts the loop, or goes on from its `ending`. Flipping the sign bit gives the signed order."""
-        (lower, upper, step, *initial), body, decide = loop.operands, loop.regions[0].entry, self._decide
-        counter, *carried = body.arguments
+        (lower, upper, step, *initial), body = loop.operands, loop.regions[0].entry
+        (counter, *carried), decide = body.arguments, self._decide_speculatable
         width, values = width_of(counter.type), ending.operands if ending else initial
         flip, greatest = 0 if "unsigned" in loop.flags else sign_bit(width), ones(width)
         repeat, leave = _jump(self.entry(body), carried, values), self._leave(loop, values)
