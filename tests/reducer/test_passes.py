@@ -58,3 +58,16 @@ def test_a_returned_struct_keeps_only_the_fields_that_matter():
     problem = Problem(load_case(TWO_OF_FOUR_RESULTS.encode(), ".ll"), form, returns_both)
     reduce(problem, passes_for("llvm").tiers(LIMITS))
     assert str(problem.best.program.functions["f"].result) == "{ i8, i8 }"
+
+
+def test_a_select_becomes_its_literal_even_in_a_case_with_no_calls():
+    target = language("llvm")
+    text = "define i8 @f(i8 %a) {\n %n = select i1 false, i8 0, i8 64\n %q = sdiv i8 %a, %n\n ret i8 %q\n}"
+
+    def divides_by_64(case, content):
+        return b"sdiv" in content and b" 64" in content
+
+    form = case_form("llvm", lambda case: target.format_case(case).encode())
+    problem = Problem(load_case(text.encode(), ".ll"), form, divides_by_64)
+    reduce(problem, passes_for("llvm").tiers(LIMITS))
+    assert "select" not in target.count_operators(problem.best.program)

@@ -72,8 +72,7 @@ def return_early(view: View) -> Proposals:
         for function in view.entries
         for block in function.regions[0].blocks
         for operation in block.operations
-        if operation.operands
-        and (operation in view.ran or function.regions[0].entry.operations[0] not in view.ran)
+        if operation in view.ran or function.regions[0].entry.operations[0] not in view.ran
         for value in operation.results
         if shape_of(value.type) or not view.ran
     )

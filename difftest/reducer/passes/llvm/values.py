@@ -55,11 +55,11 @@ def _sources(instruction: Instruction) -> Iterator[Value]:
     inner = (
         it for operand in instruction.operands if isinstance(operand, Instruction) for it in operand.operands
     )
+    # Only where an operand is passed on as it is can a literal one be the value.
+    passes_on = isinstance(instruction, llvm.Phi | llvm.Select)
+    unfit = llvm.Function if passes_on else llvm.Function | llvm.ScalarConstant | llvm.AggregateConstant
     for source in dict.fromkeys([*instruction.operands, *inner]):
-        is_literal = isinstance(source, llvm.ScalarConstant | llvm.AggregateConstant) and not isinstance(
-            instruction, llvm.Phi
-        )
-        if source.type is instruction.type and not is_literal and not isinstance(source, llvm.Function):
+        if source.type is instruction.type and not isinstance(source, unfit):
             yield source
 
 
