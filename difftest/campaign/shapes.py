@@ -17,6 +17,8 @@ _COMPARISON = re.compile(r"\.(eqz?|ne|[lg][te](_[su])?)$")
 _VECTOR_PREFIX = re.compile(r"^[if]\d+x\d+\.")
 _FAMILY_NAMES = {
     "typed_select": "select",
+    **dict.fromkeys(["sitofp", "uitofp"], "itofp"),
+    **dict.fromkeys(["fptosi", "fptoui"], "fptoi"),
     **dict.fromkeys(
         ["struct.new", "struct.new_default", "array.new", "array.new_default", "array.new_fixed"], "new"
     ),
