@@ -1,5 +1,7 @@
 // format: 1
 // origin: found by difftest
+// fails: xdsl@0.75.0
+// fixed: not yet
 // transform: xdsl-opt -p canonicalize {in.mlir}
 // xDSL 0.75: canonicalize folds index arithmetic without wrapping, and writes a constant of more than 64 bits,
 // which MLIR refuses.

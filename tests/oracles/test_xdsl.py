@@ -109,6 +109,16 @@ def test_invalid_output_counts_only_if_a_pass_made_it(also_without_passes, failu
     assert (difference and difference.failure) is failure
 
 
+@needs_its_bugs
+def test_a_fold_that_does_not_wrap_is_invalid_output():
+    text = """func.func @f() -> index {
+      %big = arith.constant 4294967297 : index
+      %square = arith.muli %big, %big : index
+      func.return %square : index
+    }"""
+    assert divergence_on(subject_of(text), route("canonicalize")).difference.failure is Failure.INVALID_OUTPUT
+
+
 def test_an_unknown_pass_is_refused_by_name():
     with pytest.raises(UsageError, match="no pass 'cze'"):
         route("dce+cze")

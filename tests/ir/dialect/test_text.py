@@ -6,7 +6,7 @@ import pytest
 
 from difftest.ir import dialect
 from difftest.ir.dialect.language import LANGUAGE
-from difftest.model.errors import DifftestError, MalformedError, TooLargeError, UnsupportedError
+from difftest.model.errors import DifftestError, InvalidError, MalformedError, TooLargeError, UnsupportedError
 from tests.ir.dialect.tools import checked, normalised
 from tests.support import needs
 
@@ -93,8 +93,7 @@ def test_an_invalid_module_is_printed_in_the_generic_form():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("\n  %a = arith.constant 256 : i8", "2:23: 256 is not a value of type i8"),
-        ("%a = arith.constant 1 : f32", "1:21: 1 is not a value of type f32"),
+        ("\n  %a = arith.constant 1 : f32", "2:23: 1 is not a value of type f32"),
         ("%a = arith.constant dense<[1]> : vector<2xi8>", "1:27: the elements do not have the shape"),
         ("%a, %b = arith.constant true", "1:1: arith.constant has 1 results, but 2 are named"),
         ("func.func @f() {", "1:17: expected an operation, but found the end of the file"),
@@ -106,6 +105,12 @@ def test_an_invalid_module_is_printed_in_the_generic_form():
 def test_a_syntax_error_has_its_place(text, message):
     with pytest.raises(MalformedError, match=re.escape(message)):
         LANGUAGE.parse(text)
+
+
+@pytest.mark.parametrize("number", [256, -129])
+def test_an_integer_that_does_not_fit_is_invalid(number):
+    with pytest.raises(InvalidError, match="1:21: this integer does not fit i8"):
+        LANGUAGE.parse(f"%a = arith.constant {number} : i8")
 
 
 @pytest.mark.parametrize(

@@ -31,6 +31,7 @@ from difftest.ir.dialect.types import (
 )
 from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
 from difftest.ir.numerics.integers import fits_signed, fits_unsigned, wrap
+from difftest.model.errors import InvalidError
 
 _NUMBER = re.compile(r"-?(?:0x[0-9A-Fa-f]+|[0-9]+(?:\.[0-9]*(?:[eE][-+]?[0-9]{1,9})?)?)|(?:true|false)\b")
 _OPAQUE_KEYWORDS = ("affine_map", "affine_set", "strided", "dense_resource", "sparse", "distinct", "loc")
@@ -151,6 +152,7 @@ class AttributeParser(TypeParser):
                 sign != "u" and width and fits_signed(number, width)
             ):
                 return wrap(number, width)
+            raise InvalidError(f"this integer does not fit {type_}", self.place(literal.start()))
         raise self.error(f"{text[:40]} is not a value of type {type_}", literal.start())
 
     def _dense_array(self, start: int) -> Attribute:
