@@ -98,6 +98,10 @@ class Oracle(ABC):
         """What the reducer may try in place of a value, simplest first."""
         return (option.default,)
 
+    def portable_values(self, option: Option, value: str) -> Sequence[str]:
+        """If the value stands for this machine: those that mean the same on any, the plainest first."""
+        return ()
+
     def stricter_reference(self, case: Case[Any], options: Options, limits: Limits) -> Outcome | None:
         """The outcome to expect, if under these options the engine promises more than the IR does."""
         return None

@@ -49,7 +49,7 @@ def reduce_divergence(
     )
     tiers = passes_for(case.ir).tiers(limits)
     is_complete = reduce(problem, tiers)
-    return Reduction(_fewest_options(best), problem.tests, is_complete)
+    return Reduction(_portable(_fewest_options(best)), problem.tests, is_complete)
 
 
 def _is_same(found: Divergence | None, original: Divergence) -> bool:
@@ -109,3 +109,17 @@ def _with_a_simpler_option(divergence: Divergence) -> Divergence | None:
             if _is_same(found, divergence):
                 return found
     return None
+
+
+def _portable(divergence: Divergence) -> Divergence:
+    """Names what the bug needs of this machine, if it needs anything, so that it shows on others too."""
+    for option in divergence.trial.route.spec.oracle.options:
+        route = divergence.trial.route
+        values = route.spec.oracle.portable_values(option, route.spec.options[option.name])
+        for value in values:
+            spec = route.spec.with_settings(dict(route.spec.settings) | {option.name: value})
+            found = divergence_on(divergence.subject, route.with_spec(spec))
+            if found and _is_same(found, divergence):
+                divergence = divergence if value == values[0] else found
+                break
+    return divergence

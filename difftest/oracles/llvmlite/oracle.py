@@ -105,6 +105,9 @@ class Llvmlite(Engine):
             further.append({"opt": "none", "codegen": "0", "cpu": first["cpu"]})
         return further
 
+    def portable_values(self, option: Option, value: str) -> Sequence[str]:
+        return _runnable_levels() if (option.name, value) == ("cpu", "host") else ()
+
     def request(self, case: Case[Any], options: Options, *, readable: bool) -> dict[str, Any]:
         level = None if options["opt"] == "none" else int(options["opt"])
         settings = {"opt": level, "codegen": int(options["codegen"]), "cpu": options["cpu"]}

@@ -1,0 +1,33 @@
+import pytest
+
+from difftest.ir.language import language
+from difftest.model.limits import FUZZ_LIMITS
+from difftest.model.outcomes import Outcome, Result, Status
+from difftest.oracles.llvmlite.oracle import Llvmlite
+from difftest.reducer.divergences import reduce_divergence
+from difftest.reducer.problem import Budget
+from difftest.routes.blame import divergence_on
+from difftest.routes.route import Route
+from difftest.routes.specs import OracleSpec
+from difftest.routes.trial import Subject
+
+LEVELS = [value for option in Llvmlite().options for value in Llvmlite().portable_values(option, "host")]
+
+
+@pytest.mark.skipif(len(LEVELS) < 2, reason="needs a CPU above plain x86-64")
+@pytest.mark.parametrize(
+    ("failing", "recorded"),
+    [(LEVELS, "llvmlite"), (LEVELS[1:], "llvmlite:cpu=x86-64-v2"), ([], "llvmlite")],
+    ids=["any CPU", "from one level", "only this CPU"],
+)
+def test_a_bug_of_the_host_names_the_cpu_level_that_it_needs(failing, recorded, monkeypatch):
+    def crash_on_some_cpus(_, case, options, limits, *, compile_only):
+        if options["cpu"] in ("host", *failing):
+            return Outcome((Result(Status.CRASHED, reason="SIGABRT"),))
+        return language("llvm").interpret(case, limits)
+
+    route = Route((), OracleSpec("llvmlite"))
+    monkeypatch.setattr(Llvmlite, "run", crash_on_some_cpus)
+    subject = Subject(language("llvm").parse("define void @f() {\n ret void\n}"), FUZZ_LIMITS)
+    reduced = reduce_divergence(divergence_on(subject, route), Budget(tests=10)).divergence
+    assert str(reduced.trial.route.spec) == recorded
