@@ -1,0 +1,12 @@
+; format: 1
+; origin: found by difftest
+; fails: llvmlite@0.50.0
+; fixed: not yet
+; Under minsize, sdiv of i129 by a power of two is left to a library routine that does not exist.
+target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
+
+define i129 @f(i129 %v0) minsize optsize {
+b0:
+  %v1 = sdiv i129 %v0, 73786976294838206464
+  ret i129 %v1
+}
