@@ -29,7 +29,7 @@ def bisect(
     bad: Annotated[str, typer.Option(metavar="V", help="A release that is wrong.")],
     as_json: options.JsonOption = False,
 ) -> None:
-    """Name the release of an engine that broke a case, or that fixed it."""
+    """Name the release of an engine that broke a case, or fixed it."""
     spec = OracleSpec.parse(oracle, check=False)
     engine = replace(spec, release=bad).oracle
     if not isinstance(engine, Engine):

@@ -22,7 +22,7 @@ def execute(
     path: Annotated[Path, typer.Argument(metavar="FILE")],
     arguments: Annotated[list[str] | None, typer.Argument(metavar="[ARG...]", help="For `main`.")] = None,
 ) -> None:
-    """Run a program's `main` on the built-in interpreter, with its output and its exit status."""
+    """Run a program's `main` on the built-in interpreter. The output and the exit status are its own."""
     case = read_case(path)
     argv = [str(path), *(arguments or ())]
     result = language(case.ir).execute(case.program, argv, _LIMITS, sys.stdout.buffer.write)

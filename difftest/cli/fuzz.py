@@ -76,7 +76,7 @@ def fuzz(
     ] = None,
     as_json: options.JsonOption = False,
 ) -> None:
-    """Generate programs, compare engines on them, and shrink every divergence."""
+    """Compare engines on random programs, and shrink what diverges."""
     packages = tuple(dict.fromkeys(instrument or ()))
     guided = bool(packages) if guided is None else guided
     if guided and cluster:

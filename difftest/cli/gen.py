@@ -28,7 +28,7 @@ def gen(
     flavor: options.FlavorOption = "",
     as_json: options.JsonOption = False,
 ) -> None:
-    """Write random cases as text, each with its calls and their results."""
+    """Write random cases as text, with their calls and results."""
     printing = flavor_named(flavor, ir) if flavor else None
     ir = printing.ir if printing else ir or "wasm"
     target = language(ir)

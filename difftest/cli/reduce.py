@@ -45,7 +45,7 @@ def reduce(
     jobs: options.JobsOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
-    """Shrink a file while it diverges in the same way, passes a test, or crashes a command."""
+    """Shrink a reproducer. It must go on diverging in the same way, passing a test, or crashing a command."""
     if sum([test is not None, crash is not None, bool(oracles or via or transforms)]) > 1:
         raise UsageError("give only one of --test, --crash, and --oracle, --via or --transform")
     if match is not None and crash is None:

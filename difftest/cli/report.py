@@ -19,7 +19,7 @@ def report(
     ] = Path("difftest-report"),
     as_json: options.JsonOption = False,
 ) -> None:
-    """Merge campaigns into one, with each bug once, and write it as HTML, Markdown and JUnit XML."""
+    """Merge campaigns into one, with each bug once. It is written as HTML, Markdown and JUnit XML."""
     sources = read_campaigns(paths)
     with CampaignFolder(out) as merged:
         merge(sources, merged)

@@ -26,7 +26,7 @@ def run(
     features: options.TakenFeaturesOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
-    """Compare engines on programs, or replay findings, and show the outcomes side by side."""
+    """Compare engines on programs, or replay findings. The outcomes are shown side by side."""
     tools = options.parse_transforms(transforms, flavor, features)
     choice = RouteChoice(options.parse_oracles(oracles), options.parse_irs(via), tools)
     targets = [open_target(each, choice) for path in paths for each in expand(path)]

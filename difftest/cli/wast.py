@@ -26,7 +26,7 @@ def wast(
     jobs: options.JobsOption = None,
     as_json: options.JsonOption = False,
 ) -> None:
-    """Run the Wasm specification's test scripts, on the built-in interpreter or on any route."""
+    """Run the Wasm specification's test scripts. They run on the built-in interpreter, or on any route."""
     routes: Sequence[Route | None] = routes_for(
         "wasm", options.parse_oracles(oracles), options.parse_irs(via), ()
     )
