@@ -55,7 +55,8 @@ OUT_OF_MEMORY = (
     r"out of memory|allocation size too large|Cannot allocate memory|exceeds? (the )?memory limits"
 )
 NOT_BUILT = (
-    r"(?i)unimplemented|not (yet )?implemented|unsupported (feature|wasm type)|implementation limit"
+    r"(?i)unimplemented|not (yet )?implemented|unsupported wasm type|implementation limit"
+    r"|unsupported feature(?!: should be implemented in ISLE)"  # Cranelift cannot lower what it made itself
     r"|gc types are disallowed"  # Winch has no externref
     r"|shared memory can only be built from a static"  # in old releases, under bounds=checked
 )
@@ -144,7 +145,9 @@ def failure(error: Any, trap: Any) -> dict[str, Any]:
 
 
 def root_cause(message: str) -> str:
-    """A verifier's own complaint, or else the last cause in a chain."""
+    """The instruction that has no lowering, a verifier's own complaint, or else the last cause in a chain."""
+    if unlowered := re.search(r"implemented in ISLE: inst = `(?:[v\d, ]+= )?(\w+)", message):
+        return f"no lowering for {unlowered[1]}"
     complaints = re.findall(
         r"; error: inst\d+ \(.*?\): (.*)|- inst\d+ \(.*?\): (.*)|message: \"(.*?)\"", message
     )
