@@ -5,12 +5,13 @@ import sys
 import pytest
 from packaging.version import Version
 
+from difftest.campaign.corpus.entries import shipped_corpus
 from difftest.generators.choices import SeededChoices
 from difftest.generators.profile import Profile, generate
 from difftest.ir.language import language
 from difftest.model.limits import FUZZ_LIMITS, RUN_LIMITS
 from difftest.model.outcomes import Outcome, Result, Status
-from difftest.model.verdicts import Agreement
+from difftest.model.verdicts import Agreement, Failure
 from difftest.process.releases import install_release
 from difftest.routes.compare import compare
 from difftest.routes.route import Route
@@ -114,6 +115,14 @@ def test_further_options_cover_the_optimiser_and_suit_the_release(release):
         assert optimised.get("heap") == (None if release == "@6.0.0" else "small")
         assert other == {"backend": "cranelift", "opt": "none"} or (not release and "backend" in other)
         assert other["backend"] != "winch"  # which has no GC
+
+
+@pytest.mark.skipif(WASMTIME.oracle.version != "51.0.0", reason="a bug of 51.0.0")
+def test_an_instruction_with_no_lowering_is_a_rejection():
+    subject = subject_of((shipped_corpus() / "wasmtime/pulley-byte-rotation.wast").read_text())
+    verdict = subject.follow(Route((), OracleSpec.parse("wasmtime:backend=pulley"))).verdict
+    assert verdict.difference.failure is Failure.REJECTED
+    assert verdict.difference.observed.reason == "no lowering for rotl"
 
 
 def test_endless_recursion_is_inconclusive():
