@@ -71,3 +71,24 @@ def test_a_select_becomes_its_literal_even_in_a_case_with_no_calls():
     problem = Problem(load_case(text.encode(), ".ll"), form, divides_by_64)
     reduce(problem, passes_for("llvm").tiers(LIMITS))
     assert "select" not in target.count_operators(problem.best.program)
+
+
+ONE_OF_FOUR_FIELDS = """(module
+  (type $base (sub (struct (field i64 f32 i32))))
+  (type $derived (sub $base (struct (field i64 f32 i32 funcref))))
+  (func (export "f") (result i32)
+    (struct.get $base 2 (struct.new $derived (i64.const 1) (f32.const 2) (i32.const 77) (ref.null func)))))
+(invoke "f")"""
+
+
+def test_a_struct_and_its_subtype_keep_only_the_field_that_is_read():
+    target = language("wasm")
+
+    def reads_77(case, content):
+        calls = target.interpret(case, LIMITS).calls
+        return b"struct.get" in content and bool(calls) and calls[0].values == (77,)
+
+    form = case_form("wasm", lambda case: target.format_case(case).encode())
+    problem = Problem(load_case(ONE_OF_FOUR_FIELDS.encode(), ".wast"), form, reads_77)
+    reduce(problem, passes_for("wasm").tiers(LIMITS))
+    assert target.count_operators(problem.best.program) == {"i32.const": 1, "struct.new": 1, "struct.get": 1}

@@ -81,8 +81,6 @@ def _simpler_items(item: Memory | Table | Global | wasm.TypeDef) -> Iterator[obj
             replace(item, final=True),
             replace(item, joins_previous=False),
         )
-        if isinstance(item.composite, wasm.StructType):
-            yield replace(item, composite=wasm.StructType(item.composite.fields[:-1]))
     elif isinstance(item, Global):
         zero = constant(item.type)
         yield from [replace(item, init=(zero,), imported=None)] if zero else []
