@@ -19,6 +19,7 @@ def read(path):
     [
         '(assert_return (invoke "one") (f32.const 1))',
         '(assert_return (invoke $m "one") (either (f32.const nan:arithmetic) (f32.const 1)))',
+        '(assert_return;;a comment\n(invoke "one") (f32.const 1))',
         '(assert_return (invoke "i31") (ref.i31))',
         '(assert_return (get "g") (i32.const 1))',
         '(assert_trap (invoke "trap") "unreachable")',

@@ -28,7 +28,7 @@ Parsing = Iterator["Parsing"]
 _SUFFIX = r"(?:[0-9]+|[-\w$.]+)"
 _VALUE = re.compile(rf"(%{_SUFFIX})(?:#([0-9]{{1,9}}))?")
 _RESULTS = re.compile(rf"(%{_SUFFIX})(?:\s*:\s*([0-9]{{1,9}}))?")
-_ASSIGNMENT = re.compile(rf"(?:%{_SUFFIX}(?::[0-9]+)?,?\s*)++=")
+_ASSIGNMENT = re.compile(rf"(?>%{_SUFFIX}(?::[0-9]+)?,?\s*)++=")
 _LABEL = re.compile(rf"\^{_SUFFIX}")
 _SEGMENTS = ("operandSegmentSizes", "case_operand_segments", "op_bundle_sizes")
 

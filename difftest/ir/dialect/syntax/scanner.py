@@ -13,7 +13,7 @@ Item = TypeVar("Item")
 
 MAX_DIGITS = 4000
 
-_SPACE = re.compile(r"(?:[\s\ufeff]+|//[^\n]*)*+")
+_SPACE = re.compile(r"(?>[\s\ufeff]+|//[^\n]*)*+")
 _STRING = re.compile(r'"(?:[^"\\\n]|\\.)*+"')
 _INTEGER = re.compile(r"-?(?:0x[0-9A-Fa-f]+|[0-9]+)")
 _BRACKET = re.compile(rf"{_STRING.pattern}|->|>=|[<>()\[\]{{}}]")

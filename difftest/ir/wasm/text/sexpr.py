@@ -8,8 +8,9 @@ from functools import cached_property
 
 from difftest.model.errors import MalformedError
 
+# Before Python 3.11.5, a possessive group keeps what its last, failed turn read, unless the group is atomic.
 _TOKEN = re.compile(
-    r'\s*+(?:;;[^\n\r]*|(\(;|[()]|(?:[^\s()";]++|"(?:[^"\\]++|\\.)*+"|;(?!;))++|"))', re.DOTALL
+    r'\s*+(?:;;[^\n\r]*|(\(;|[()]|(?>[^\s()";]++|"(?:[^"\\]++|\\.)*+"|;(?!;))++|"))', re.DOTALL
 )
 _COMMENT_EDGE = re.compile(r"\(;|;\)")
 
