@@ -14,6 +14,7 @@ from difftest.ir.llvm.module import (
     GlobalVariable,
     Module,
     Symbol,
+    mnemonic,
 )
 from difftest.ir.llvm.type_rules import TypeRules, check_attributes, require, require_type
 from difftest.ir.llvm.types import I32, PTR, VOID, ArrayType, StructType, VectorType
@@ -154,6 +155,8 @@ class _Body:
     def _check_position(self, block: Block, index: int, instruction: Instruction) -> None:
         neighbours = block.instructions
         require(self._homes[instruction] == (block, index), "it is in the function twice")
+        if mnemonic(instruction) == "llvm.va_start":
+            require(self._function.signature.variadic, "llvm.va_start needs a variadic function")
         if isinstance(instruction, ins.Phi):
             require(
                 not index or isinstance(neighbours[index - 1], ins.Phi), "it must be at the top of its block"

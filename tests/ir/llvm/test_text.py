@@ -176,6 +176,14 @@ def test_a_damaged_file_is_refused_or_else_llvm_takes_our_print_of_it(count):
     assert 0 < accepted < count / 2
 
 
+def test_va_start_needs_a_variadic_function():
+    text = "define void @f(ptr %p{}) {{\n call void @llvm.va_start.p0(ptr %p)\n ret void\n}}"
+    text += "\ndeclare void @llvm.va_start.p0(ptr)"
+    LANGUAGE.verify(LANGUAGE.parse(text.format(", ...")).program)
+    with pytest.raises(DifftestError, match="needs a variadic function"):
+        LANGUAGE.verify(LANGUAGE.parse(text.format("")).program)
+
+
 def test_a_long_chain_of_blocks_needs_no_recursion():
     blocks = "".join(f"b{n}: br i1 false, label %out, label %b{n + 1}\n" for n in range(1500))
     module = llvm.clone_module(read(f"define i32 @main() {{ {blocks} b1500: ret i32 1 out: ret i32 0 }}"))
