@@ -76,7 +76,7 @@ def run_command(
             exit_status = _wait(process, started + seconds, (output, messages))
         finally:
             _running.discard(process)
-            _kill(process)
+            signal_group(process, signal.SIGKILL)  # whatever it started goes too
             process.wait()
         output.seek(0)
         return Finished(
@@ -87,12 +87,12 @@ def run_command(
 def kill_running_commands() -> None:
     """Those that other threads wait for: an interrupt reaches only the main one."""
     for process in list(_running):
-        _kill(process)
+        signal_group(process, signal.SIGKILL)
 
 
-def _kill(process: "subprocess.Popen[bytes]") -> None:
+def signal_group(process: "subprocess.Popen[bytes]", number: int) -> None:
     with contextlib.suppress(ProcessLookupError, PermissionError):
-        os.killpg(process.pid, signal.SIGKILL)  # whatever it started goes too
+        os.killpg(process.pid, number)
 
 
 def _limit(pid: int, cpu_seconds: float) -> None:

@@ -21,6 +21,7 @@ from typing import IO, Any
 from difftest.model.limits import MEBIBYTE
 from difftest.model.outcomes import Result, Status
 from difftest.process import serve
+from difftest.process.commands import signal_group
 from difftest.process.endings import MESSAGE_BYTES, WALL_SECONDS_PER_CPU_SECOND, abnormal_end
 
 MEMORY_BYTES = 4096 * MEBIBYTE
@@ -90,7 +91,7 @@ class _Server:
 
     def end_fork(self) -> bool:
         """Ends it and whatever it has started. Whether the server is then ready for another."""
-        _signal_group(self.process, signal.SIGTERM)
+        signal_group(self.process, signal.SIGTERM)
         if self.fork:
             self.fork.close()
             self.fork = None
@@ -116,16 +117,11 @@ class _Server:
         return self.messages.read(MESSAGE_BYTES).decode(errors="replace")
 
 
-def _signal_group(process: "subprocess.Popen[bytes]", number: int) -> None:
-    with contextlib.suppress(ProcessLookupError, PermissionError):
-        os.killpg(process.pid, number)
-
-
 def _stop(process: "subprocess.Popen[bytes]", control: socket.socket, *files: IO[bytes]) -> None:
     control.close()
     with contextlib.suppress(subprocess.TimeoutExpired):
         process.communicate(timeout=serve.GRACE_SECONDS)  # closes its standard input, which ends it
-    _signal_group(process, signal.SIGKILL)
+    signal_group(process, signal.SIGKILL)
     process.wait()
     for file in files:
         file.close()
@@ -194,7 +190,7 @@ class Worker:
     def interrupt(self) -> None:
         """Ends the child from another thread, so that a waiting `ask` returns."""
         if server := self._server:
-            _signal_group(server.process, signal.SIGTERM)
+            signal_group(server.process, signal.SIGTERM)
 
     def renew(self) -> None:
         """Makes the next request go to a process that has served none."""
