@@ -18,6 +18,13 @@ def small_case(ir, seed):
     return generate(ir, SeededChoices(seed), Profile(language(ir).features, size=40))
 
 
+def reduced(case, is_interesting):
+    form = case_form(case.ir, lambda candidate: language(case.ir).format_case(candidate).encode())
+    problem = Problem(case, form, is_interesting)
+    reduce(problem, passes_for(case.ir).tiers(LIMITS))
+    return problem
+
+
 @pytest.mark.parametrize(("ir", "operator", "most"), [("wasm", "i32.add", 4), ("llvm", "xor", 2)])
 def test_one_operator_is_cut_out_of_generated_cases(ir, operator, most):
     target = language(ir)
@@ -27,10 +34,7 @@ def test_one_operator_is_cut_out_of_generated_cases(ir, operator, most):
 
     cases = (case for seed in range(100) if holds_operator(case := small_case(ir, seed)))
     for _ in range(3):
-        problem = Problem(
-            next(cases), case_form(ir, lambda case: target.format_case(case).encode()), holds_operator
-        )
-        reduce(problem, passes_for(ir).tiers(LIMITS))
+        problem = reduced(next(cases), holds_operator)
         assert target.count_operators(problem.best.program).total() <= most, problem.content.decode()
 
 
@@ -54,9 +58,7 @@ def test_a_returned_struct_keeps_only_the_fields_that_matter():
         calls = target.interpret(case, LIMITS).calls
         return bool(calls) and {49, 2} <= set(calls[0].values)
 
-    form = case_form("llvm", lambda case: target.format_case(case).encode())
-    problem = Problem(load_case(TWO_OF_FOUR_RESULTS.encode(), ".ll"), form, returns_both)
-    reduce(problem, passes_for("llvm").tiers(LIMITS))
+    problem = reduced(load_case(TWO_OF_FOUR_RESULTS.encode(), ".ll"), returns_both)
     assert str(problem.best.program.functions["f"].result) == "{ i8, i8 }"
 
 
@@ -67,9 +69,7 @@ def test_a_select_becomes_its_literal_even_in_a_case_with_no_calls():
     def divides_by_64(case, content):
         return b"sdiv" in content and b" 64" in content
 
-    form = case_form("llvm", lambda case: target.format_case(case).encode())
-    problem = Problem(load_case(text.encode(), ".ll"), form, divides_by_64)
-    reduce(problem, passes_for("llvm").tiers(LIMITS))
+    problem = reduced(load_case(text.encode(), ".ll"), divides_by_64)
     assert "select" not in target.count_operators(problem.best.program)
 
 
@@ -88,7 +88,5 @@ def test_a_struct_and_its_subtype_keep_only_the_field_that_is_read():
         calls = target.interpret(case, LIMITS).calls
         return b"struct.get" in content and bool(calls) and calls[0].values == (77,)
 
-    form = case_form("wasm", lambda case: target.format_case(case).encode())
-    problem = Problem(load_case(ONE_OF_FOUR_FIELDS.encode(), ".wast"), form, reads_77)
-    reduce(problem, passes_for("wasm").tiers(LIMITS))
+    problem = reduced(load_case(ONE_OF_FOUR_FIELDS.encode(), ".wast"), reads_77)
     assert target.count_operators(problem.best.program) == {"i32.const": 1, "struct.new": 1, "struct.get": 1}
