@@ -134,8 +134,7 @@ def test_a_test_may_wreck_the_program_that_it_gets():
 def test_find_shrinks_within_the_features_and_leaves_no_thread():
     threads = set(threading.enumerate())
     case = find(SMALL.map(lambda it: it), lambda it: it.size > 2, settings=UNTIMED, random=random.Random(0))
-    # A constant goes only together with its user, so four instructions may have no step to three.
-    assert case.size in (3, 4) and not wasm.features_of(case.program)
+    assert (case.size, wasm.features_of(case.program)) == (3, frozenset())
     gc.collect()
     for thread in set(threading.enumerate()) - threads:
         thread.join(5)
