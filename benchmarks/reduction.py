@@ -9,10 +9,10 @@ import statistics
 import sys
 from collections.abc import Iterator
 
-from difftest.campaign.findings import Finding
+from difftest.campaign.examination import examine
 from difftest.campaign.settings import Settings
 from difftest.campaign.tasks import try_cases
-from difftest.campaign.triage import triage
+from difftest.findings.finding import Finding
 from difftest.routes.specs import OracleSpec
 
 RELEASES = ["wasmtime@19.0.0", "wasmtime@30.0.0", "wasmtime@38.0.0", "llvmlite@0.43.0", "xdsl@0.70.0"]
@@ -29,7 +29,7 @@ def main(per_release: int = 10) -> None:
     for spec in map(OracleSpec.parse, RELEASES):
         spec.oracle.prepare()
         for suspect in itertools.islice(suspects(spec), per_release):
-            report = triage(suspect, Settings(seed=0), math.inf)
+            report = examine(suspect, Settings(seed=0), {}, math.inf)
             (finding,) = report.findings
             rows.append((suspect.instructions, finding.instructions, report.tally.cpu_seconds))
             print(spec, finding.id, "{} to {} instructions in {:.1f}s".format(*rows[-1]), flush=True)

@@ -19,8 +19,8 @@ from binaryen_loop import Host
 
 from difftest.campaign.plan import plan_of
 from difftest.campaign.settings import Settings
-from difftest.campaign.tally import Tally
 from difftest.campaign.tasks import try_cases
+from difftest.findings.tally import Tally
 from difftest.ir import wasm
 from difftest.ir.language import IR_NAMES, language
 from difftest.ir.wasm.interpreter.linking import instantiate, invoke

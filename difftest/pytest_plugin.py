@@ -49,7 +49,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
 def _corpus_at(base: Path, text: str) -> Path:
     if text == "shipped":
-        from difftest.campaign.corpus.entries import shipped_corpus
+        from difftest.corpus.entries import shipped_corpus
 
         return shipped_corpus().resolve()
     if not (base / text).is_dir():
@@ -60,7 +60,7 @@ def _corpus_at(base: Path, text: str) -> Path:
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.File | None:
     if not any(file_path.resolve().is_relative_to(corpus) for corpus in parent.config.stash[_CORPORA]):
         return None
-    from difftest.campaign.corpus.entries import is_case_file
+    from difftest.corpus.entries import is_case_file
 
     return CaseFile.from_parent(parent, path=file_path) if is_case_file(file_path) else None
 
@@ -72,8 +72,8 @@ class CaseFile(pytest.File):
 
 class CaseItem(pytest.Item):
     def runtest(self) -> None:
-        from difftest.campaign.corpus.checking import Check, Grade, check_entry
-        from difftest.campaign.corpus.entries import read_entry
+        from difftest.corpus.checking import Check, Grade, check_entry
+        from difftest.corpus.entries import read_entry
         from difftest.model.errors import DifftestError
         from difftest.routes.specs import OracleSpec
 

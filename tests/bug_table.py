@@ -2,7 +2,7 @@
 
 from itertools import groupby
 
-from difftest.campaign.corpus.entries import read_corpus, shipped_corpus
+from difftest.corpus.entries import read_corpus, shipped_corpus
 from tests.feature_table import PAGE as FEATURES_PAGE
 
 PAGE = FEATURES_PAGE.with_name("bugs.md")

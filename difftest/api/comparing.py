@@ -12,6 +12,7 @@ from difftest.model.verdicts import Agreement
 from difftest.routes.blame import Divergence, blame_of
 from difftest.routes.case_files import with_calls
 from difftest.routes.describe import Narrator
+from difftest.routes.sufficiency import gaps_of
 from difftest.routes.trial import Subject, Trial
 
 
@@ -55,8 +56,8 @@ def compare(
         trials.append(subject.follow(route))
         if trials[-1].verdict.agreement is Agreement.DIVERGE:
             return _divergent(Divergence(subject, trials[-1]))
-    agreeing = (trial for trial in trials if trial.verdict.agreement is Agreement.AGREE)
-    return _not_divergent(next(agreeing, trials[0]))
+    telling = Agreement.INCONCLUSIVE if gaps_of(trials) else Agreement.AGREE
+    return _not_divergent(next((trial for trial in trials if trial.verdict.agreement is telling), trials[0]))
 
 
 def _divergent(divergence: Divergence) -> Comparison:

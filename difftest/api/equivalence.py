@@ -71,9 +71,9 @@ def _doubt(trial: Trial) -> str:
         return f"`after`: {trial.verdict.reason}"
     if len(finished) > FIRST_CALL_STEP or start_failed:
         return ""
-    return (
-        trial.verdict.reason.replace("reference ", "`before`: ", 1) or "`before` exports no function to call"
-    )
+    if len(finished) == len(trial.expected.results):
+        return "`before` exports no function to call"
+    return trial.verdict.reason.replace("reference ", "`before`: ", 1)
 
 
 def _complaint(before: Case[Any], after: Case[Any] | Encoded, difference: Difference) -> str:

@@ -1,1 +1,1 @@
-"""Fuzzing campaigns and the findings that they store."""
+"""Fuzzing campaigns: which cases to try, the workers that try them, and what a divergence turns out to be."""

@@ -1,32 +1,39 @@
-"""The bugs that `--known` names. Each is replayed, since a bug that was fixed must not excuse a new one."""
+"""The bugs that `--known` names. Each is replayed, and excuses nothing unless it fails as it is known to."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from difftest.campaign.corpus.entries import Entry, read_corpus
-from difftest.campaign.findings import RECORD_FILE, Finding, Standing, read_finding
-from difftest.campaign.folder import campaigns_in, read_findings
+from difftest.campaign.examination import described, reduced
 from difftest.campaign.plan import plan_of
-from difftest.campaign.replay import case_of, finding_of, is_engine, route_of
 from difftest.campaign.settings import Settings
-from difftest.campaign.shapes import shape_of
 from difftest.campaign.tasks import Report
-from difftest.campaign.triage import documented, triage
+from difftest.corpus.entries import Entry, read_corpus
+from difftest.findings.bug_report import kind_in_title
+from difftest.findings.evidence import Experiments
+from difftest.findings.finding import Evidence, Finding, Standing, StoredRoute, failure_class
+from difftest.findings.folder import campaigns_in
+from difftest.findings.replay import case_of, finding_of, is_engine, store_route
+from difftest.findings.shapes import shape_of
+from difftest.findings.store import RECORD_FILE, read_finding, read_findings
+from difftest.findings.trigger import Trigger
+from difftest.ir.language import language
 from difftest.model.cases import Case
 from difftest.model.errors import UnsupportedError, UsageError
 from difftest.model.limits import FUZZ_LIMITS, RUN_LIMITS
 from difftest.model.verdicts import Agreement
-from difftest.process.worker import cpu_seconds_used
-from difftest.routes.blame import Divergence, guilty_part, isolate
-from difftest.routes.case_files import read_case, reading, with_calls
+from difftest.process.worker import renew_shared_workers
+from difftest.routes.blame import Divergence, divergence_on, guilty_part, isolate
+from difftest.routes.case_files import load_case, read_case, reading, with_calls
 from difftest.routes.route import Route, interpreter_of, plan_route, routes_for
 from difftest.routes.specs import OracleSpec
+from difftest.routes.transforms import Transform
 from difftest.routes.trial import Subject
 
 KnownBug: TypeAlias = Finding | Entry
 _LIMITS = replace(RUN_LIMITS, engine_seconds=FUZZ_LIMITS.engine_seconds)
+_REDUCED_INSTRUCTIONS = 20  # a corpus file of no more is taken to need all of them
 
 
 @dataclass(frozen=True)
@@ -36,21 +43,22 @@ class FixedBug:
     blame: str
     site: str
     shape: frozenset[str]
-    options: frozenset[tuple[str, str]]  # the same operations may go wrong in another pass or back end
+    settings: dict[str, str]  # the same operations may go wrong in another pass or back end
+    trigger: Trigger | None
 
     def is_back_as(self, finding: Finding) -> bool:
-        if finding.blame != self.blame:
+        if finding.blame != self.blame or (self.site and finding.site != self.site):
             return False
-        if self.site:
-            return finding.site == self.site
-        options = OracleSpec.parse(finding.route.oracle, check=False).settings
-        return self.shape == set(finding.shape) and self.options == set(options)
+        if self.trigger and finding.trigger:
+            return self.trigger.allows(finding.settings) and self.trigger.covers(finding.trigger.needs)
+        return self.shape == set(finding.shape) and self.settings == finding.settings
 
 
 @dataclass
-class Recollection(Report):
-    """Its findings are the known bugs that still show."""
+class KnownBugReplay(Report):
+    """Its findings are the known bug, where it still shows."""
 
+    suspects: list[Finding] = field(default_factory=list)  # where its case now fails in another way
     fixed: list[FixedBug] = field(default_factory=list)
 
 
@@ -70,7 +78,7 @@ def _bugs_in(path: Path) -> Sequence[KnownBug]:
 
 
 def _is_replayable(bug: KnownBug, path: Path) -> bool:
-    """A broken file is refused here, and not in a worker."""
+    """A broken file is refused here, and not in a worker. What a rule covered is known only while it does."""
     try:
         if isinstance(bug, Entry):
             read_case(bug.path)
@@ -79,25 +87,26 @@ def _is_replayable(bug: KnownBug, path: Path) -> bool:
             case_of(bug)
     except UnsupportedError:
         return False
-    return not bug.is_flaky
+    return not bug.is_flaky and not bug.rule
 
 
-def recall(bug: KnownBug, settings: Settings, deadline: float) -> Recollection:
-    """Tries a known bug on the campaign's releases and transforms, under the options that it records."""
-    report, started = Recollection(), cpu_seconds_used()
-    with report.tally.timing("replaying known bugs"):
-        if routes := list(_entry_routes(bug, settings) if isinstance(bug, Entry) else _routes(bug, settings)):
-            subject = Subject(_case_of(bug), _LIMITS)
-        for route in routes:
-            trial = subject.follow(route)
+def replay_known_bug(bug: KnownBug, settings: Settings, deadline: float) -> KnownBugReplay:
+    """Tries it on the campaign's releases and transforms, under the options that it records."""
+    report = KnownBugReplay()
+    with report.measuring(), report.tally.timing("replaying known bugs"):
+        for route in dict.fromkeys(_routes(bug, settings)):
+            subject = Subject(_case_of(bug), _LIMITS, is_reproducer=True)
+            trial, evidence = subject.follow(route), _evidence_on(bug, route)
             divergence = Divergence(subject, trial)
-            if trial.verdict.agreement is Agreement.DIVERGE:
-                report.findings.append(_as_it_shows(bug, divergence, settings, deadline))
-            elif trial.verdict.agreement is Agreement.AGREE:
-                site = bug.site if isinstance(bug, Finding) else ""
-                shape, options = shape_of(subject.case), frozenset(route.spec.settings)
-                report.fixed.append(FixedBug(divergence.guilty, site, shape, options))
-    report.tally.cpu_seconds = cpu_seconds_used() - started
+            if trial.verdict.agreement is Agreement.AGREE:
+                site, trigger = (evidence.site, evidence.trigger) if evidence else ("", None)
+                shape, options = shape_of(subject.case), dict(route.spec.settings)
+                report.fixed.append(FixedBug(divergence.guilty, site, shape, options, trigger))
+            elif trial.verdict.agreement is Agreement.DIVERGE:
+                if other := _other_failure(bug, divergence, evidence):
+                    report.suspects.append(_finding_of(bug, other))
+                else:
+                    report.findings.append(_as_it_shows(bug, divergence, evidence, deadline))
     return report
 
 
@@ -105,26 +114,40 @@ def _case_of(bug: KnownBug) -> Case[Any]:
     return with_calls(read_case(bug.path)) if isinstance(bug, Entry) else case_of(bug)
 
 
-def _routes(finding: Finding, settings: Settings) -> Iterator[Route]:
-    stored = OracleSpec.parse(finding.route.oracle, check=False)
-    if finding.transform:
-        same = [transform for transform in settings.transforms if transform.name == finding.transform]
-        yield from routes_for(finding.ir, (), (), same or settings.transforms)
-    elif finding.route.steps and stored == interpreter_of(stored.name.removeprefix("interp-")):
-        yield route_of(finding)
-    else:
-        via = [step["lower"] for step in finding.route.steps if "lower" in step]
-        yield from (plan_route(finding.ir, spec, via) for spec in _specs_like(stored, settings))
+def _finding_of(bug: KnownBug, divergence: Divergence) -> Finding:
+    seed, index = (bug.seed, bug.index) if isinstance(bug, Finding) else (0, 0)
+    return finding_of(isolate(divergence), seed, index, str(divergence.trial.route))
 
 
-def _entry_routes(entry: Entry, settings: Settings) -> Iterator[Route]:
-    header = entry.header
+def _routes(bug: KnownBug, settings: Settings) -> Iterator[Route]:
+    if isinstance(bug, Finding):
+        yield from _routes_like(bug.route, bug.ir, settings)
+        return
+    header = bug.header
     if header.transform:
-        yield from routes_for(entry.ir, (), (), settings.transforms)
+        yield from _transform_routes(header.transform, bug.ir, settings)
     elif header.via:
-        yield plan_route(entry.ir, interpreter_of(header.via[-1]), header.via)
-    specs = (spec for stored in header.fails for spec in _specs_like(stored, settings))
-    yield from (plan_route(entry.ir, spec) for spec in dict.fromkeys(specs))
+        yield plan_route(bug.ir, interpreter_of(header.via[-1]), header.via)
+    elif header.evidence and not header.fails:
+        yield from _routes_like(header.evidence.route, bug.ir, settings)
+    yield from (plan_route(bug.ir, spec) for stored in header.fails for spec in _specs_like(stored, settings))
+
+
+def _routes_like(route: StoredRoute, ir: str, settings: Settings) -> Iterator[Route]:
+    stored = OracleSpec.parse(route.oracle, check=False)
+    via = [step["lower"] for step in route.steps if "lower" in step]
+    if route.transform:
+        yield from _transform_routes(route.transform, ir, settings)
+    elif route.steps and stored == interpreter_of(stored.name.removeprefix("interp-")):
+        yield plan_route(ir, stored, via)
+    else:
+        yield from (plan_route(ir, spec, via) for spec in _specs_like(stored, settings))
+
+
+def _transform_routes(name: str, ir: str, settings: Settings) -> list[Route]:
+    """The campaign's transform of that name; or else, since a command's path may change, all of that IR."""
+    ours = [it for it in settings.transforms if it.on(ir).source == ir]
+    return routes_for(ir, (), (), [it for it in ours if it.name == name] or ours)
 
 
 def _specs_like(stored: OracleSpec, settings: Settings) -> Iterator[OracleSpec]:
@@ -139,19 +162,72 @@ def _specs_like(stored: OracleSpec, settings: Settings) -> Iterator[OracleSpec]:
         yield recorded
 
 
-def _as_it_shows(bug: KnownBug, divergence: Divergence, settings: Settings, deadline: float) -> Finding:
-    """Its identity must be the one that this campaign would give it, so it is reduced unless it has been."""
-    route = divergence.trial.route
-    seed, index = (bug.seed, bug.index) if isinstance(bug, Finding) else (0, 0)
-    isolated = isolate(divergence)
-    finding = finding_of(isolated, seed, index, str(route))
-    if isinstance(bug, Finding) and bug.is_reduced and bug.route == finding.route and bug.explains(finding):
-        finding = bug
-    elif divergence.subject.reference.fuel_used > FUZZ_LIMITS.fuel:  # each try at reducing it takes seconds
-        finding = documented(replace(finding, blamed_part=guilty_part(isolated)))
+def _evidence_on(bug: KnownBug, route: Route) -> Evidence | None:
+    """A corpus file may name further engines, of which its evidence says nothing."""
+    evidence = bug.evidence if isinstance(bug, Finding) else bug.header.evidence
+    if evidence is None or isinstance(bug, Finding):
+        return evidence
+    has_transform = any(isinstance(step, Transform) for step in route.steps)
+    is_same_oracle = OracleSpec.parse(evidence.route.oracle, check=False).name == route.spec.name
+    return evidence if is_same_oracle and has_transform == bool(evidence.route.transform) else None
+
+
+def _is_same_release(bug: KnownBug, route: Route) -> bool:
+    """Whether the tool is certain to be the very one that the bug was found in."""
+    specs = bug.header.fails if isinstance(bug, Entry) else [OracleSpec.parse(bug.route.oracle, check=False)]
+    ours = route.spec.name, route.spec.oracle.version
+    return not route.steps and is_engine(route.spec.name) and ours in {(it.name, it.release) for it in specs}
+
+
+def _other_failure(bug: KnownBug, divergence: Divergence, evidence: Evidence | None) -> Divergence | None:
+    """One that the record does not account for: the stored case's own, or that of calls that were right."""
+    route, shown = divergence.trial.route, _finding_of(bug, divergence)
+    if evidence is None:
+        kind = kind_in_title(bug.header.description) if isinstance(bug, Entry) else ""
+        return divergence if kind and failure_class(kind) != failure_class(shown.kind) else None
+    if _is_same_release(bug, route):
+        return None
+    if not evidence.is_like(shown):
+        return divergence
+    if shown.observed != evidence.observed and not shown.site:
+        renew_shared_workers()
+        again = divergence_on(Subject(divergence.subject.case, _LIMITS), route)
+        is_garbage = again is not None and _finding_of(bug, again).observed != shown.observed
+        return None if is_garbage else divergence
+    if control := evidence.trigger and evidence.trigger.control:
+        return divergence_on(
+            Subject(load_case(control.encode(), language(shown.ir).case_suffix), _LIMITS), route
+        )
+    return None
+
+
+def _as_it_shows(
+    bug: KnownBug, divergence: Divergence, evidence: Evidence | None, deadline: float
+) -> Finding:
+    """With the trigger that was recorded, or else with one that is measured now."""
+    route, finding = divergence.trial.route, _finding_of(bug, divergence)
+    is_same_release, divergence = _is_same_release(bug, route), isolate(divergence)
+    if divergence.subject.reference.fuel_used > FUZZ_LIMITS.fuel:  # each experiment would take seconds
+        deadline = 0.0
+    trigger = evidence.trigger if evidence and evidence.trigger and evidence.trigger.is_complete else None
+    is_small = not is_same_release and finding.instructions <= _REDUCED_INSTRUCTIONS
+    is_reduced = bool(trigger) or (bug.is_reduced if isinstance(bug, Finding) else is_small)
+    if not is_reduced:
+        divergence, finding = reduced(finding, divergence, deadline)
     else:
-        (reduced,) = triage(finding, settings, deadline).findings
-        finding = documented(finding) if reduced.is_flaky else reduced
+        part = evidence.blamed_part if evidence and is_same_release else guilty_part(divergence)
+        finding = replace(finding, blamed_part=part, is_reduced=True)
+    if trigger is None and (finding.is_reduced or finding.instructions <= _REDUCED_INSTRUCTIONS):
+        trigger = Experiments(divergence, deadline, is_late=not is_same_release).trigger()
+    if isinstance(bug, Finding) and is_reduced and bug.route == store_route(route):
+        finding = replace(bug, trigger=trigger, site=finding.site, blamed_part=finding.blamed_part)
+    else:
+        finding = described(replace(finding, trigger=trigger), divergence)
     is_back = isinstance(bug, Entry) and bug.header.is_fixed_in(route.spec)
-    status = Standing.REGRESSED if is_back else Standing.KNOWN
-    return replace(finding, status=status, count=0, campaign_seconds=0.0, is_reduced=True)
+    return replace(
+        finding,
+        status=Standing.REGRESSED if is_back else Standing.KNOWN,
+        decision=bug.header.decision if isinstance(bug, Entry) else bug.decision,
+        count=0,
+        campaign_seconds=0.0,
+    )

@@ -3,10 +3,11 @@
 import functools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 from difftest.campaign.settings import Settings
-from difftest.campaign.steering import Avoidance, operators_to_avoid
+from difftest.campaign.steering import Avoidance, operators_matching, patterns_to_avoid, steered
 from difftest.generators.choices import Choices, SeededChoices
 from difftest.generators.profile import DEFAULT_SIZE, Profile, generate
 from difftest.ir.language import IR_NAMES, language
@@ -48,6 +49,14 @@ class Plan:
             for route in routes:
                 route.spec.oracle.prepare()
 
+    def named_routes(self) -> dict[str, list[str]]:
+        """By each oracle and transform that the user asked for, the labels of its routes."""
+        named: dict[str, list[str]] = {}
+        for route in chain(*self.routes.values()) if self._takes_every_route else ():
+            for tool in route.tools if self.settings.oracles else route.tools[:-1]:
+                named.setdefault(tool, []).append(route.label)
+        return named
+
     def job(self, index: int, avoidances: Sequence[Avoidance] = ()) -> Job:
         seed = self.settings.seed
         return self.job_from(SeededChoices(seed, index, "routes"), SeededChoices(seed, index), avoidances)
@@ -69,10 +78,12 @@ class Plan:
             for route in open_routes
         ]
         features = self._features(ir, routes, choices)
-        profile = _suiting(ir, routes, features, operators_to_avoid(ir, avoidances, choices))
+        avoided = patterns_to_avoid(ir, avoidances, choices)
+        profile = _suiting(ir, routes, features, operators_matching(ir, avoided))
         if most_size:
             profile = replace(profile, size=min(profile.size, most_size), packing=1)
         case = mutate(original, case_choices, profile) if original else generate(ir, case_choices, profile)
+        case = steered(case, avoided)
         needs = language(ir).features_of(case.program)
         routes += [
             route.with_spec(route.spec.drawn(choices, needs, preset))

@@ -1,58 +1,47 @@
-"""Keeps a campaign's generators away from the bugs that cost it too much time."""
+"""Keeps the triggers of costly bugs out of a campaign's cases. Their neighbours stay in."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from difftest.campaign.findings import Finding, Standing
-from difftest.campaign.shapes import operators_of
+from difftest.findings.finding import Finding
+from difftest.findings.trigger import matches, taken_out
 from difftest.generators.choices import Choices
-
-_AVOIDED_SHARE = 0.97  # of cases; never all, since another bug may need the same operators
-_TOLERATED_SHARE = 0.02  # of the workers' time, for meeting one bug again
-_KNOWN_BUG_SECONDS = 2.0  # what a bug of `--known` is taken to have cost before the first case
+from difftest.ir.language import language
+from difftest.model.cases import Case
 
 
 @dataclass(frozen=True)
 class Avoidance:
-    """A bug needs an operator of each of these families."""
-
     ir: str
-    families: tuple[frozenset[str], ...]
+    patterns: tuple[str, ...]  # the bug needs something that matches each
+    share: float  # of the cases
 
 
-def avoidances_of(findings: Iterable[Finding]) -> list[Avoidance]:
-    return [
-        Avoidance(finding.ir, tuple(operators_of(finding.ir, family) for family in finding.shape))
-        for finding in sorted(findings, key=lambda finding: finding.id)
-        if finding.is_reduced and finding.shape
-    ]
-
-
-def operators_to_avoid(ir: str, avoidances: Sequence[Avoidance], choices: Choices) -> frozenset[str]:
-    """Half of each bug's families: a generator cannot do without some, and other bugs need the rest."""
-    return frozenset(
-        operator
-        for avoidance in avoidances
-        if avoidance.ir == ir and choices.chance(_AVOIDED_SHARE)
-        for family in choices.sample(avoidance.families, (len(avoidance.families) + 1) // 2)
-        for operator in family
+def avoidances_of(findings: Iterable[Finding], share: float) -> list[Avoidance]:
+    triggers = [(it.ir, it.trigger) for it in sorted(findings, key=lambda it: it.id) if it.trigger]
+    avoidances = (
+        Avoidance(ir, tuple(it for it in trigger.patterns if not it.endswith(" *")), share)  # any number
+        for ir, trigger in triggers
     )
+    return [it for it in avoidances if it.patterns]
 
 
-class Expenses:
-    """What meeting each bug again has cost. A rare or cheap bug is not worth the operators that it takes."""
+def patterns_to_avoid(ir: str, avoidances: Sequence[Avoidance], choices: Choices) -> list[str]:
+    """One of each bug's, drawn anew for each case, since other bugs need the rest."""
+    return [choices.pick(it.patterns) for it in avoidances if it.ir == ir and choices.chance(it.share)]
 
-    def __init__(self) -> None:
-        self._seconds: defaultdict[str, float] = defaultdict(float)
 
-    def charge(self, name: str, seconds: float) -> None:
-        self._seconds[name] += seconds
+def operators_matching(ir: str, patterns: Sequence[str]) -> frozenset[str]:
+    """Those whose name is a whole trait, as in Wasm. A generator can leave them out by itself."""
+    operators = language(ir).operators
+    return frozenset(name for it in patterns for name in operators if matches(it, name.replace(".", " ", 1)))
 
-    def too_dear(self, findings: Iterable[Finding], worker_seconds: float) -> list[Finding]:
-        return [
-            finding
-            for finding in findings
-            if self._seconds[finding.id] + _KNOWN_BUG_SECONDS * (finding.status is Standing.KNOWN)
-            > _TOLERATED_SHARE * worker_seconds
-        ]
+
+def steered(case: Case[Any], patterns: Sequence[str]) -> Case[Any]:
+    """Without whatever is left that matches, as far as the case can do without it."""
+    if patterns and (edited := taken_out(case, patterns)):
+        return edited
+    for pattern in patterns if len(patterns) > 1 else ():
+        case = taken_out(case, [pattern]) or case
+    return case

@@ -8,18 +8,18 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from difftest.campaign.findings import Finding
 from difftest.campaign.plan import Job, plan_of
-from difftest.campaign.replay import finding_of
 from difftest.campaign.settings import Settings
 from difftest.campaign.steering import Avoidance
-from difftest.campaign.tally import Tally
+from difftest.findings.finding import Finding
+from difftest.findings.replay import finding_of
+from difftest.findings.tally import Tally
 from difftest.ir.language import language
 from difftest.model.limits import FUZZ_LIMITS
 from difftest.model.verdicts import Agreement
 from difftest.process.worker import cpu_seconds_used
 from difftest.routes.blame import Divergence, isolate
-from difftest.routes.route import Route
+from difftest.routes.sufficiency import Comparisons
 from difftest.routes.trial import Subject
 
 
@@ -28,25 +28,34 @@ class Report:
     tally: Tally = field(default_factory=Tally)
     findings: list[Finding] = field(default_factory=list)
 
+    @contextlib.contextmanager
+    def measuring(self) -> Iterator[None]:
+        started = cpu_seconds_used()
+        yield
+        self.tally.cpu_seconds += cpu_seconds_used() - started
+
 
 def try_cases(
     settings: Settings, indices: Sequence[int], avoidances: Sequence[Avoidance], deadline: float
 ) -> Report:
-    """Its findings are suspects: blamed, but neither confirmed nor reduced."""
-    report, started, plan = Report(), cpu_seconds_used(), plan_of(settings)
-    for index in indices:
-        if time.time() >= deadline:
-            break
-        report.tally.cases += 1
-        try:
-            with _collector_paused():
-                with report.tally.timing("generating"):
-                    job = plan.job(index, avoidances)
-                try_job(job, settings.seed, index, report)
-                del job
-        except Exception:  # a fault of ours must not end the night's run, nor pass for an engine's bug
-            report.tally.count_fault(f"seed {settings.seed}, case {index}\n{traceback.format_exc()}")
-    report.tally.cpu_seconds = cpu_seconds_used() - started
+    """Its findings are suspects: blamed, but neither confirmed nor reduced.
+
+    It stops at the first case that has any, since what they turn out to be may steer the next.
+    """
+    report, plan = Report(), plan_of(settings)
+    with report.measuring():
+        for index in indices:
+            if time.time() >= deadline or report.findings:
+                break
+            report.tally.cases += 1
+            try:
+                with _collector_paused():
+                    with report.tally.timing("generating"):
+                        job = plan.job(index, avoidances)
+                    try_job(job, settings.seed, index, report)
+                    del job
+            except Exception:  # a fault of ours must not end the night's run, nor pass for an engine's bug
+                report.tally.count_fault(f"seed {settings.seed}, case {index}\n{traceback.format_exc()}")
     return report
 
 
@@ -67,9 +76,11 @@ def try_job(job: Job, seed: int, index: int, report: Report) -> None:
     _count_coverage(subject, tally)
     suspects: dict[str, Finding] = {}  # one bug counts once per case, however many routes show it
     for route in job.routes:
-        label = _label(route)
+        label = route.label
         with tally.timing(label):
             trial = subject.follow(route)
+            counts = Comparisons.of(trial, subject.is_changed_in(trial))
+        tally.comparisons.setdefault(label, Comparisons()).update(counts)
         agreement = trial.verdict.agreement
         if agreement is Agreement.DIVERGE:
             language(job.case.ir).verify(job.case.program)  # or the fault is the generator's
@@ -81,10 +92,6 @@ def try_job(job: Job, seed: int, index: int, report: Report) -> None:
             tally.inconclusive[trial.verdict.reason] += 1
         tally.verdicts[agreement.value] += 1
         tally.routes.setdefault(label, Counter())[agreement.value] += 1
-
-
-def _label(route: Route) -> str:
-    return str(route.with_spec(route.spec.with_settings({})))
 
 
 def _count_coverage(subject: Subject, tally: Tally) -> None:

@@ -7,13 +7,13 @@ from typing import Annotated
 import typer
 from packaging.version import Version
 
-from difftest.campaign.corpus.bisection import bisect_releases, releases_between
-from difftest.campaign.corpus.checking import Column, Grade, mark_of, subject_of
-from difftest.campaign.corpus.entries import Entry, Header, read_entry, stored_spec
-from difftest.campaign.findings import read_finding
 from difftest.cli import options
 from difftest.cli.output import ExitStatus, console, print_json
 from difftest.cli.targets import expand
+from difftest.corpus.bisection import bisect_releases, releases_between
+from difftest.corpus.checking import Column, Grade, mark_of, subject_of
+from difftest.corpus.entries import Entry, Header, read_entry, stored_spec
+from difftest.findings.store import read_finding
 from difftest.model.errors import UsageError
 from difftest.oracles.engine import Engine
 from difftest.routes.specs import OracleSpec

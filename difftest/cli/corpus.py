@@ -6,33 +6,31 @@ from typing import Annotated
 
 import typer
 
-from difftest.campaign.corpus.adding import Draft, draft_of_file, draft_of_finding, store
-from difftest.campaign.corpus.checking import Check, Grade, check_corpus
-from difftest.campaign.corpus.entries import NOT_YET, Entry, read_corpus, shipped_corpus, stored_spec
 from difftest.cli import options
 from difftest.cli.corpus_view import check_record, entry_record, show_check, show_entries
-from difftest.cli.output import ExitStatus, console, print_json
+from difftest.cli.output import ExitStatus, console, print_json, show_gaps
 from difftest.cli.targets import expand
+from difftest.corpus.adding import Draft, draft_of_file, draft_of_finding, store
+from difftest.corpus.checking import Check, Grade, check_corpus, gaps_in
+from difftest.corpus.entries import NOT_YET, Entry, read_corpus, shipped_corpus, stored_spec
 from difftest.model.errors import UsageError
 from difftest.process.pool import WorkerPool, usable_cores
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Keep and replay a regression corpus.")
 
-_OWN_CORPUS = Path("corpus")
 _Paths = Annotated[
     list[Path] | None,
     typer.Argument(
         metavar="[PATH...]", help="Corpora or files. [default: --corpus, or else the shipped one]"
     ),
 ]
-_Corpus = Annotated[Path, typer.Option("--corpus", metavar="DIR", help="The project's corpus.")]
 _Shipped = Annotated[bool, typer.Option("--shipped", help="Include the corpus that comes with difftest.")]
 
 
 @app.command()
 def add(
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Findings, campaigns or programs.")],
-    corpus: _Corpus = _OWN_CORPUS,
+    corpus: options.CorpusOption = options.OWN_CORPUS,
     name: Annotated[str | None, typer.Option("--name", metavar="NAME", help="For the new file.")] = None,
     origin: Annotated[str | None, typer.Option(metavar="TEXT", help="Such as the upstream report.")] = None,
     fixed: Annotated[
@@ -75,7 +73,7 @@ def _annotated(
 @app.command("list")
 def list_(
     paths: _Paths = None,
-    corpus: _Corpus = _OWN_CORPUS,
+    corpus: options.CorpusOption = options.OWN_CORPUS,
     shipped: _Shipped = False,
     as_json: options.JsonOption = False,
 ) -> None:
@@ -90,7 +88,7 @@ def list_(
 @app.command()
 def check(
     paths: _Paths = None,
-    corpus: _Corpus = _OWN_CORPUS,
+    corpus: options.CorpusOption = options.OWN_CORPUS,
     shipped: _Shipped = False,
     oracles: options.OraclesOption = None,
     via: options.ViaOption = "",
@@ -113,12 +111,12 @@ def check(
         print_json(check_record(rows))
     else:
         show_check(rows)
-    grades = {mark.grade for _, marks in rows for mark in marks.values()}
-    if Grade.FAIL in grades:
-        raise typer.Exit(ExitStatus.FAILED)
-    raise typer.Exit(ExitStatus.OK if grades - {Grade.SKIPPED} else ExitStatus.NO_ANSWER)
+    gaps = gaps_in([marks for _, marks in rows], is_asked=asked != Check())
+    show_gaps(gaps, stderr=as_json)
+    has_failures = any(mark.grade is Grade.FAIL for _, marks in rows for mark in marks.values())
+    raise typer.Exit(ExitStatus.of(has_failures=has_failures, has_gaps=bool(gaps)))
 
 
 def _entries(paths: list[Path] | None, corpus: Path, shipped: bool) -> list[Entry]:
-    own = paths or ([corpus] if corpus.exists() or corpus != _OWN_CORPUS else [])
+    own = paths or ([corpus] if corpus.exists() or corpus != options.OWN_CORPUS else [])
     return read_corpus([*own, shipped_corpus()] if shipped or not own else own)

@@ -8,9 +8,9 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from difftest.campaign.corpus.checking import Grade, Mark
-from difftest.campaign.corpus.entries import NOT_YET, Entry
 from difftest.cli.output import console, counted
+from difftest.corpus.checking import Grade, Mark
+from difftest.corpus.entries import NOT_YET, Entry
 
 Rows: TypeAlias = Sequence[tuple[Entry, Mapping[str, Mark]]]
 
@@ -32,16 +32,16 @@ def entry_record(entry: Entry) -> dict[str, Any]:
         "origin": header.origin,
         "fails": [*map(str, header.fails)],
         "fixed": [*map(str, header.fixed), *[NOT_YET] * header.is_open],
+        "decision": str(header.decision or ""),
         "description": header.description,
     }
 
 
 def show_entries(entries: Sequence[Entry]) -> None:
-    table = _table("case", "fails", "fixed", "origin")
+    table = _table("case", "fails", "fixed", "decision", "origin")
     for record in map(entry_record, entries):
-        table.add_row(
-            record["name"], "\n".join(record["fails"]), "\n".join(record["fixed"]), record["origin"]
-        )
+        cells = record["name"], *("\n".join(record[key]) for key in ("fails", "fixed"))
+        table.add_row(*cells, record["decision"], record["origin"])
     console().print(table, counted(len(entries), "case"))
 
 
@@ -68,8 +68,6 @@ def show_check(rows: Rows) -> None:
     for name, counts in totals.items():
         summary = ", ".join(f"{count} {grade}" for grade, count in counts.items() if count)
         screen.print(f"{name}: {summary}", style="bold")
-    if not rows:
-        screen.print("There is no case here.")
 
 
 def _totals(rows: Rows) -> dict[str, dict[str, int]]:

@@ -7,7 +7,7 @@ from typing import Any
 from difftest.model.errors import MalformedError
 from difftest.routes.case_files import read_bytes, reading, text_of
 
-COMMANDS = ("fuzz", "corpus")  # the others work on files that the user names, and take no defaults
+COMMANDS = ("fuzz", "corpus", "triage")  # the others work on files that the user names, and take no defaults
 
 _PARAMETERS = {
     "oracle": "oracles",
@@ -37,7 +37,11 @@ def project_defaults() -> dict[str, Any]:
     checked = {
         name: values[name] for name in values.keys() & {"oracles", "transforms", "flavor", "via", "jobs"}
     }
-    return {"fuzz": values, "corpus": {"add": where, "list": where, "check": where | checked}}
+    return {
+        "fuzz": values,
+        "triage": where,
+        "corpus": {"add": where, "list": where, "check": where | checked},
+    }
 
 
 def _table_in(path: Path) -> dict[str, object]:

@@ -13,17 +13,19 @@ from typing import Annotated
 import typer
 
 from difftest.campaign.cluster import Cluster
-from difftest.campaign.folder import CampaignFolder
 from difftest.campaign.guided.guide import Guide
 from difftest.campaign.guided.requirements import check_guided
 from difftest.campaign.known import read_known
 from difftest.campaign.plan import plan_of
-from difftest.campaign.reports import write_reports
 from difftest.campaign.runner import Campaign
 from difftest.campaign.settings import Bounds, Settings, Shard
 from difftest.cli import options
 from difftest.cli.campaign_view import conclude, live_progress
+from difftest.cli.destinations import check_campaign_folder
 from difftest.cli.output import console
+from difftest.findings.folder import CampaignFolder
+from difftest.findings.reports import write_reports
+from difftest.findings.rules import read_rules
 from difftest.model.errors import UsageError
 from difftest.mutation.originals import Original, read_originals
 from difftest.process.pool import WorkerPool, usable_cores
@@ -97,18 +99,21 @@ def fuzz(
         features=options.parse_features(features, irs or [it.source for it in tools if it.source]),
     )
     bounds, part, bugs = Bounds(seconds, cases, max_findings), Shard.parse(shard), read_known(known or ())
+    rules = [rule for path in known or () for rule in read_rules(path)]
     plan_of(settings).prepare()
     if guided:
         check_guided(packages, settings)
     settings = replace(settings, transforms=options.surveyed(tools, features))
     settings = replace(settings, originals=_usable(originals, settings)) if originals else settings
-    with CampaignFolder(out or _unused_folder()) as folder:
+    out = out or _unused_folder()
+    check_campaign_folder(out)
+    with CampaignFolder(out) as folder:
         guide = Guide(packages, folder, known or ()) if guided else None
         executor, jobs = _workers(cluster, jobs)
-        campaign = Campaign(settings, bounds, part, folder, bugs, guide)
+        campaign = Campaign(settings, bounds, part, folder, jobs, bugs, rules, guide)
         with _stopping_on_signals(campaign):
-            with live_progress(campaign, jobs) as on_progress:
-                campaign.run(executor, jobs, on_progress)
+            with live_progress(campaign) as on_progress:
+                campaign.run(executor, on_progress)
             write_reports(folder)
     conclude(folder, as_json)
 
@@ -148,8 +153,8 @@ def _workers(address: str | None, jobs: int | None) -> tuple[Executor, int]:
 
 @contextlib.contextmanager
 def _stopping_on_signals(campaign: Campaign) -> Iterator[None]:
-    def stop(*_: object) -> None:
-        campaign.is_stopping = True
+    def stop(number: int, _: object) -> None:
+        campaign.stopped_by = signal.Signals(number).name
 
     before = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
     try:

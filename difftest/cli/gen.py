@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from difftest.cli import options
+from difftest.cli.destinations import check_generated_file, sealed
 from difftest.cli.output import counted, print_json
 from difftest.generators.choices import SeededChoices
 from difftest.generators.profile import Profile, generate
@@ -40,9 +41,11 @@ def gen(
     for index, path in enumerate(paths):
         case = generate(ir, SeededChoices(seed, index), profile)
         case = with_expectations(case, target.interpret(case, FUZZ_LIMITS))
-        write_atomically(
-            path, Form(target.case_suffix, flavor).dump_case(case) if flavor else target.format_case(case)
+        text = (
+            Form(target.case_suffix, flavor).dump_case(case) if flavor else target.format_case(case).encode()
         )
+        check_generated_file(path, text, target.comment)
+        write_atomically(path, sealed(text, target.comment))
     if as_json:
         print_json({"files": list(map(str, paths))})
     else:

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from difftest.cli import options
+from difftest.cli.destinations import check_output_file
 from difftest.cli.output import print_json
 from difftest.model.errors import UsageError
 from difftest.process.files import write_atomically
@@ -24,6 +25,7 @@ def lower(
     as_json: options.JsonOption = False,
 ) -> None:
     """Translate a program, and its calls, to another IR."""
+    check_output_file(out, path)
     form = Form(out.suffix, flavor) if flavor else None
     if form and form.ir != to:
         raise UsageError(f"--flavor {flavor} needs --to {form.ir}")

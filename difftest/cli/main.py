@@ -20,6 +20,7 @@ from difftest.cli import (
     reduce,
     report,
     run,
+    triage,
     wast,
 )
 from difftest.cli.output import ExitStatus
@@ -35,6 +36,7 @@ app.command()(gen.gen)
 app.command()(lower.lower)
 app.command("exec", context_settings={"allow_interspersed_args": False})(execute.execute)
 app.command()(wast.wast)
+app.command()(triage.triage)
 app.add_typer(corpus.app, name="corpus")
 app.command()(bisect.bisect)
 app.command()(report.report)
@@ -56,8 +58,8 @@ def _difftest(
 ) -> None:
     """Differential testing and fuzzing across Wasm, LLVM and MLIR.
 
-    Exit status: 0 all agreed; 1 a divergence or a failed check; 2 bad usage or input; 3 nothing could be
-    compared, or difftest itself failed.
+    Exit status: 0 all agreed; 1 a divergence or a failed check; 2 bad usage or input; 3 too little was
+    tested, or difftest itself failed.
     """
     if context.invoked_subcommand in defaults.COMMANDS:
         context.default_map = defaults.project_defaults()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -52,6 +53,8 @@ JobsOption = Annotated[
     int | None,
     typer.Option("-j", "--jobs", min=1, metavar="N", help="How many at once. [default: every core]"),
 ]
+OWN_CORPUS = Path("corpus")
+CorpusOption = Annotated[Path, typer.Option("--corpus", metavar="DIR", help="The project's corpus.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 
 _DURATION = re.compile(r"(\d+(?:\.\d+)?)\s*([smh]?)")

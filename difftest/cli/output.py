@@ -1,6 +1,7 @@
 """Where commands write, and how they end."""
 
 import json
+from collections.abc import Iterable
 from enum import IntEnum
 
 from rich.console import Console
@@ -10,7 +11,11 @@ class ExitStatus(IntEnum):
     OK = 0
     FAILED = 1  # a divergence, or a failed check
     BAD_INPUT = 2
-    NO_ANSWER = 3  # nothing could be compared, or difftest itself failed
+    NO_ANSWER = 3  # too little was tested, or difftest itself failed
+
+    @classmethod
+    def of(cls, *, has_failures: bool, has_gaps: bool) -> "ExitStatus":
+        return cls.FAILED if has_failures else cls.NO_ANSWER if has_gaps else cls.OK
 
 
 def console(*, stderr: bool = False) -> Console:
@@ -19,6 +24,11 @@ def console(*, stderr: bool = False) -> Console:
     if not made.is_terminal:
         made.width = 10_000
     return made
+
+
+def show_gaps(gaps: Iterable[str], *, stderr: bool = False) -> None:
+    for gap in gaps:
+        console(stderr=stderr).print(gap, style="red", soft_wrap=True)
 
 
 def print_json(document: object) -> None:

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from difftest.cli import options
+from difftest.cli.destinations import check_output_file
 from difftest.cli.reduce_view import Minutes, reduction_minutes
 from difftest.cli.targets import Target, open_target
 from difftest.ir.language import language
@@ -50,8 +51,7 @@ def reduce(
         raise UsageError("give only one of --test, --crash, and --oracle, --via or --transform")
     if match is not None and crash is None:
         raise UsageError("--match needs --crash")
-    if out.exists() and path.exists() and out.samefile(path):
-        raise UsageError(f"{out}: the input is never changed; name another file")
+    check_output_file(out, path)
     if not out.parent.is_dir() or out.is_dir():
         raise UsageError(f"{out}: OUT must name a file in a folder that exists")
     seconds = None if timeout is None else options.parse_duration(timeout)

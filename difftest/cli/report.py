@@ -5,11 +5,12 @@ from typing import Annotated
 
 import typer
 
-from difftest.campaign.folder import CampaignFolder
-from difftest.campaign.merging import merge, read_campaigns
-from difftest.campaign.reports import write_reports
 from difftest.cli import options
 from difftest.cli.campaign_view import conclude
+from difftest.cli.destinations import check_campaign_folder
+from difftest.findings.folder import CampaignFolder
+from difftest.findings.merging import merge, read_campaigns
+from difftest.findings.reports import write_reports
 
 
 def report(
@@ -21,6 +22,7 @@ def report(
 ) -> None:
     """Merge campaigns into one, with each bug once. It is written as HTML, Markdown and JUnit XML."""
     sources = read_campaigns(paths)
+    check_campaign_folder(out)
     with CampaignFolder(out) as merged:
         merge(sources, merged)
         write_reports(merged)

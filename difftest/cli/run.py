@@ -6,14 +6,13 @@ from typing import Annotated
 import typer
 
 from difftest.cli import options
-from difftest.cli.output import ExitStatus, print_json
+from difftest.cli.output import ExitStatus, print_json, show_gaps
 from difftest.cli.run_view import Comparison, comparison_record, show_comparison
 from difftest.cli.targets import Target, expand, open_target
 from difftest.model.limits import RUN_LIMITS
-from difftest.model.outcomes import FIRST_CALL_STEP
-from difftest.model.verdicts import Agreement
 from difftest.routes.choice import RouteChoice
 from difftest.routes.expectations import unmet_expectations
+from difftest.routes.sufficiency import gaps_of
 from difftest.routes.trial import Subject
 
 
@@ -37,18 +36,17 @@ def run(
             show_comparison(comparisons[-1])
     if as_json:
         print_json({"cases": [comparison_record(comparison) for comparison in comparisons]})
-    raise typer.Exit(_exit_status(comparisons))
+    gaps = [gap for it in comparisons for gap in _gaps(it)] if comparisons else ["There is no finding here."]
+    show_gaps(gaps, stderr=as_json)
+    has_failures = any(it.unmet or any(trial.verdict.difference for trial in it.trials) for it in comparisons)
+    raise typer.Exit(ExitStatus.of(has_failures=has_failures, has_gaps=bool(gaps)))
 
 
 def _compare(target: Target) -> Comparison:
-    subject = Subject(target.case, RUN_LIMITS)
+    subject = Subject(target.case, RUN_LIMITS, is_reproducer=target.is_reproducer)
     trials = [subject.follow(route) for route in target.routes]
     return Comparison(target.path, subject, trials, unmet_expectations(subject.case, subject.reference))
 
 
-def _exit_status(comparisons: list[Comparison]) -> ExitStatus:
-    verdicts = [trial.verdict for comparison in comparisons for trial in comparison.trials]
-    if any(it.unmet for it in comparisons) or any(it.agreement is Agreement.DIVERGE for it in verdicts):
-        return ExitStatus.FAILED
-    compared = any(it.agreement is Agreement.AGREE or it.steps_compared > FIRST_CALL_STEP for it in verdicts)
-    return ExitStatus.OK if compared else ExitStatus.NO_ANSWER
+def _gaps(comparison: Comparison) -> list[str]:
+    return [f"{comparison.path}: {gap}" for gap in gaps_of(comparison.trials)]

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from difftest.campaign.findings import RECORD_FILE, read_finding
-from difftest.campaign.folder import campaigns_in
-from difftest.campaign.replay import case_of, route_of
+from difftest.findings.folder import campaigns_in
+from difftest.findings.replay import case_of, route_of
+from difftest.findings.store import RECORD_FILE, read_finding
 from difftest.model.cases import Case
 from difftest.model.errors import UsageError
 from difftest.routes.case_files import read_case, reading, with_calls
@@ -20,6 +20,7 @@ class Target:
     path: Path
     case: Case[Any]
     routes: Sequence[Route]
+    is_reproducer: bool = False  # a finding, whose case may need no call
 
 
 def expand(path: Path) -> list[Path]:
@@ -43,6 +44,6 @@ def _open_finding(folder: Path, choice: RouteChoice) -> Target:
     with reading(folder / finding.reduced_name):
         case = case_of(finding)
     if choice.via:
-        return Target(folder, case, choice.routes(case.ir))
+        return Target(folder, case, choice.routes(case.ir), is_reproducer=True)
     routes = [route_of(finding, choice.transforms, spec) for spec in choice.oracles]
-    return Target(folder, case, routes or [route_of(finding, choice.transforms)])
+    return Target(folder, case, routes or [route_of(finding, choice.transforms)], is_reproducer=True)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any, Generic
 
+from difftest.ir.dissection import Dissection
 from difftest.model.cases import Case, Program
 from difftest.model.errors import UnsupportedError, UsageError
 from difftest.model.limits import Limits
@@ -82,6 +83,9 @@ class Language(ABC, Generic[Program]):
     @abstractmethod
     def count_operators(self, program: Program) -> Counter[str]:
         """The instructions of all function bodies, by mnemonic."""
+
+    @abstractmethod
+    def dissect(self, case: Case[Program]) -> Dissection[Program]: ...
 
     @abstractmethod
     def interpret(self, case: Case[Program], limits: Limits, *, coverage: bool = False) -> Outcome:

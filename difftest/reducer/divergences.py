@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeAlias
 
 from difftest.ir.language import language
 from difftest.model.cases import Case
@@ -20,6 +20,9 @@ from difftest.routes.trial import Subject
 _FUEL_FACTOR, _SPARE_FUEL = 3, 5_000
 _HANG_SECONDS = 2.0  # for a call that the interpreter finishes
 
+# Whether a reduction may go from one divergence to a plainer one, which might be another bug.
+StepCheck: TypeAlias = Callable[[Divergence, Divergence], bool]
+
 
 @dataclass(frozen=True)
 class Reduction:
@@ -28,19 +31,26 @@ class Reduction:
     is_complete: bool  # False if the budget ran out first
 
 
+def fails_alike(one: Divergence, other: Divergence) -> bool:
+    return symptom_of(one.difference) == symptom_of(other.difference)
+
+
 def reduce_divergence(
-    divergence: Divergence, budget: Budget, on_progress: Callable[[Divergence, int], None] = lambda *_: None
+    divergence: Divergence,
+    budget: Budget,
+    on_progress: Callable[[Divergence, int], None] = lambda *_: None,
+    may_step: StepCheck = fails_alike,
 ) -> Reduction:
-    """The result fails in the same way, with the reference still defined up to the point of failure."""
-    best = _fewest_options(_fewest_calls(divergence))
-    case, limits = best.subject.case, _candidate_limits(best)
+    """The reference stays defined up to the point of failure."""
+    best = _fewest_options(_fewest_calls(divergence), may_step)
+    case, limits = best.subject.case, candidate_limits(best)
 
     def is_interesting(candidate: Case[Any], _: bytes) -> bool:
         nonlocal best
         found = divergence_on(Subject(candidate, limits), best.trial.route)
-        if not _is_same(found, divergence):
+        if not (found and may_step(best, found)):
             return False
-        best = found or best
+        best = found
         return True
 
     form = case_form(case.ir, lambda candidate: language(case.ir).format_case(candidate).encode())
@@ -49,18 +59,14 @@ def reduce_divergence(
     )
     tiers = passes_for(case.ir).tiers(limits)
     is_complete = reduce(problem, tiers)
-    return Reduction(_portable(_fewest_options(best)), problem.tests, is_complete)
-
-
-def _is_same(found: Divergence | None, original: Divergence) -> bool:
-    return found is not None and symptom_of(found.difference) == symptom_of(original.difference)
+    return Reduction(_portable(_fewest_options(best, may_step)), problem.tests, is_complete)
 
 
 def limits_for_candidates(reference: Outcome, limits: Limits) -> Limits:
     return replace(limits, fuel=_FUEL_FACTOR * reference.fuel_used + _SPARE_FUEL)
 
 
-def _candidate_limits(divergence: Divergence) -> Limits:
+def candidate_limits(divergence: Divergence) -> Limits:
     subject = divergence.subject
     limits = limits_for_candidates(subject.reference, subject.limits)
     symptom = symptom_of(divergence.difference)
@@ -78,18 +84,18 @@ def _fewest_calls(divergence: Divergence) -> Divergence:
         found = divergence_on(
             Subject(replace(subject.case, calls=calls), subject.limits), divergence.trial.route
         )
-        if found and _is_same(found, divergence):
+        if found and fails_alike(found, divergence):
             return found
     return divergence
 
 
-def _fewest_options(divergence: Divergence) -> Divergence:
-    while simpler := _with_a_simpler_option(divergence):
+def _fewest_options(divergence: Divergence, may_step: StepCheck) -> Divergence:
+    while simpler := _with_a_simpler_option(divergence, may_step):
         divergence = simpler
     return divergence
 
 
-def _with_a_simpler_option(divergence: Divergence) -> Divergence | None:
+def _with_a_simpler_option(divergence: Divergence, may_step: StepCheck) -> Divergence | None:
     route = divergence.trial.route
     oracle, settings = route.spec.oracle, dict(route.spec.settings)
     defaults = oracle.with_defaults({})
@@ -106,7 +112,7 @@ def _with_a_simpler_option(divergence: Divergence) -> Divergence | None:
         )
         if spec != route.spec and not oracle.conflict(spec.options):
             found = divergence_on(divergence.subject, route.with_spec(spec))
-            if _is_same(found, divergence):
+            if found and may_step(divergence, found):
                 return found
     return None
 
@@ -119,7 +125,7 @@ def _portable(divergence: Divergence) -> Divergence:
         for value in values:
             spec = route.spec.with_settings(dict(route.spec.settings) | {option.name: value})
             found = divergence_on(divergence.subject, route.with_spec(spec))
-            if found and _is_same(found, divergence):
+            if found and fails_alike(found, divergence):
                 divergence = divergence if value == values[0] else found
                 break
     return divergence

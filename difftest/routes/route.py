@@ -23,6 +23,19 @@ class Route:
         return " > ".join([*(step.name for step in self.steps), str(self.spec)])
 
     @property
+    def label(self) -> str:
+        """Its name without the oracle's options, under which it is counted."""
+        return str(self.with_spec(self.spec.with_settings({})))
+
+    @property
+    def tools(self) -> list[str]:
+        """What is under test: its oracle, and any transform."""
+        return [
+            *(it.name for it in self.steps if isinstance(it, Transform)),
+            str(self.spec.with_settings({})),
+        ]
+
+    @property
     def ir(self) -> str:
         return self.steps[0].source if self.steps else self.spec.oracle.ir
 

@@ -9,14 +9,15 @@ from difftest.model.limits import RUN_LIMITS
 from difftest.process.commands import run_command
 from difftest.process.worker import shared_worker
 
+NOBODY_TO_ASK = "output that difftest cannot read, and mlir-opt is not installed to judge it"
 _DRIVER = Path(__file__).with_name("second_opinion_driver.py")
 
 
-def is_beyond_us(program: bytes, suffix: str, complaint: InputError) -> bool:
-    """Whether a program that difftest refused may be valid all the same."""
+def is_beyond_us(program: bytes, suffix: str, complaint: InputError) -> bool | None:
+    """Whether a program that difftest refused is valid all the same. None if nobody can tell."""
     accepted = upstream_accepts(program, ".wat" if suffix == ".wast" else suffix)
     # MLIR has far more syntax than difftest reads, so with nobody to ask only a typing error is certain.
-    return isinstance(complaint, MalformedError) if accepted is None else accepted
+    return accepted if isinstance(complaint, MalformedError) else bool(accepted)
 
 
 def upstream_accepts(program: bytes, suffix: str) -> bool | None:

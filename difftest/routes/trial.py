@@ -9,8 +9,8 @@ from difftest.lowerings.lowering import Lowered
 from difftest.model.cases import Case
 from difftest.model.errors import UnsupportedError
 from difftest.model.limits import Limits
-from difftest.model.outcomes import START_STEP, Outcome, Result, Status
-from difftest.model.verdicts import Verdict
+from difftest.model.outcomes import FIRST_CALL_STEP, START_STEP, Outcome, Result, Status
+from difftest.model.verdicts import Agreement, Verdict
 from difftest.routes.compare import Latitude, compare, latitude_of
 from difftest.routes.route import Route
 from difftest.routes.steps import Rewritten, Step, StepError, ToolRun
@@ -18,6 +18,7 @@ from difftest.routes.transforms import Transform
 
 # What a step's output may use, in steps of the interpreter for each one that the reference took.
 _FUEL_PER_REFERENCE_STEP = 200
+_NOTHING_TO_CALL = "the program exports no function to call"
 
 
 @dataclass(frozen=True)
@@ -28,11 +29,25 @@ class Trial:
     verdict: Verdict
     run: ToolRun | None = None  # of the route's transform
 
+    @property
+    def is_compared(self) -> bool:
+        """Whether it has a verdict, or else agreed on some calls until the reference itself had no answer."""
+        if self.verdict.agreement is not Agreement.INCONCLUSIVE:
+            return True
+        finished = sum(result.status.is_defined for result in self.expected.results)
+        return FIRST_CALL_STEP < finished == self.verdict.steps_compared < len(self.expected.results)
+
 
 class Subject:
-    """A valid case, with what the reference makes of it."""
+    """A valid case, with what the reference makes of it.
 
-    def __init__(self, case: Case[Any], limits: Limits, *, coverage: bool = False) -> None:
+    A case that runs no code agrees only if it `is_reproducer`: then to be compiled is all that it tests.
+    """
+
+    def __init__(
+        self, case: Case[Any], limits: Limits, *, coverage: bool = False, is_reproducer: bool = False
+    ) -> None:
+        self._is_reproducer = is_reproducer
         self.case = case
         self.limits = limits
         self.reference = language(case.ir).interpret(case, limits, coverage=coverage)
@@ -60,7 +75,25 @@ class Subject:
         # A stricter reference may finish more calls, but only those of the plain one were run.
         expected = expected if len(expected.results) <= len(self._finished) else self._cut(expected)
         latitude = latitude_of(self.case.ir, transform.source) if transform else Latitude.NONE
-        return Trial(route, expected, observed, compare(expected, observed, latitude), run)
+        verdict = compare(expected, observed, latitude)
+        if verdict.agreement is Agreement.AGREE and self._runs_nothing and not self._is_reproducer:
+            verdict = replace(verdict, agreement=Agreement.INCONCLUSIVE, reason=_NOTHING_TO_CALL)
+        return Trial(route, expected, observed, verdict, run)
+
+    def is_changed_in(self, trial: Trial) -> bool | None:
+        """Whether the route's transform gave another program than it got. None if the route has none."""
+        steps = trial.route.steps
+        at = next((at for at, step in enumerate(steps) if isinstance(step, Transform)), None)
+        if at is None or steps[: at + 1] not in self._stages:
+            return None if at is None else False
+        ir, programs = (
+            language(steps[at].source),
+            [self.stage(steps[:end]).case.program for end in (at, at + 1)],
+        )
+        return any(
+            len({*map(view, programs)}) > 1
+            for view in (lambda it: ir.count_operators(it).total(), ir.format_program)
+        )
 
     def stage(self, steps: tuple[Step, ...]) -> Lowered[Any]:
         """The case after some steps, with only the calls that are safe to run natively."""
@@ -84,6 +117,11 @@ class Subject:
         """Those for a lowered or transformed form of the case, which takes more steps to do the same."""
         fuel = max(self.limits.fuel, _FUEL_PER_REFERENCE_STEP * self.reference.fuel_used)
         return replace(self.limits, fuel=fuel)
+
+    @property
+    def _runs_nothing(self) -> bool:
+        has_started = all(result.status is Status.RETURNED for result in self.reference.results)
+        return has_started and not self.case.calls and not self.reference.fuel_used
 
     @cached_property
     def _finished(self) -> tuple[Result, ...]:

@@ -1,5 +1,8 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
+from tests.campaign.nights import Nights
 from tests.campaign.running import TOY_FOLDER, campaign, start
 from tests.cli.conftest import difftest  # noqa: F401
 
@@ -18,3 +21,14 @@ def baseline(tmp_path_factory):
         with start(*campaign(), "--out", folder) as process:
             assert process.wait() == 1
     return folder
+
+
+@pytest.fixture
+def in_process(monkeypatch):
+    """Campaigns do their work in a thread, which starts at once."""
+    monkeypatch.setattr("difftest.cli.fuzz.WorkerPool", ThreadPoolExecutor)
+
+
+@pytest.fixture
+def night(difftest, in_process):  # noqa: F811
+    return Nights(difftest)

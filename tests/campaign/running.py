@@ -12,7 +12,7 @@ from pathlib import Path
 
 from difftest.campaign.plan import plan_of
 from difftest.campaign.settings import Settings
-from difftest.campaign.shapes import shape_of
+from difftest.findings.shapes import shape_of
 from difftest.routes.specs import OracleSpec
 
 TOY_FOLDER = Path(__file__).with_name("toy")
@@ -63,7 +63,7 @@ def wait_until(condition):
 
 
 def summary_of(folder):
-    return json.loads(Path(folder, "summary.json").read_text())
+    return json.loads(Path(str(folder), "summary.json").read_text())
 
 
 def findings_of(folder):

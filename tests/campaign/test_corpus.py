@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from difftest.campaign.corpus.bisection import bisect_releases
-from difftest.campaign.corpus.checking import Check, check_entry
-from difftest.campaign.corpus.entries import read_corpus, read_entry, shipped_corpus
+from difftest.corpus.bisection import bisect_releases
+from difftest.corpus.checking import Check, check_entry
+from difftest.corpus.entries import read_corpus, read_entry, shipped_corpus
 from difftest.ir.language import language
 from difftest.routes.case_files import read_case
 from difftest.routes.specs import OracleSpec

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from difftest.campaign.folder import CampaignFolder
+from difftest.findings.folder import CampaignFolder
 from tests.campaign.running import (
     CASES,
     campaign,
@@ -49,10 +49,11 @@ def test_a_killed_campaign_leaves_no_process_and_resumes_with_new_cases(difftest
     wait_until(lambda: not processes_in(tmp_path))
     before = summary_of(out)
     assert before["findings"] or before["suspects"]
+    assert "it was killed" in difftest("report", out).out
     assert difftest(*words, "--cases", 2).status == 1
     after = summary_of(out)
     assert after["cases"] == before["cases"] + 2
-    assert after["next_index"] == {key: index + 2 for key, index in before["next_index"].items()}
+    assert list(after["next_index"].values()) == [after["cases"]]
     assert [finding["shape"] for finding in findings_of(out).values()] == [["i.popcnt"]]
 
 
@@ -67,6 +68,27 @@ def test_sigterm_ends_a_campaign_that_waits_for_a_command(tmp_path):
     assert "Nothing could be compared" in (tmp_path / "out/summary.md").read_text()
 
 
+def test_a_run_that_is_stopped_early_is_no_pass_and_skips_no_case(difftest, tmp_path):
+    Path("tool.sh").write_text("if [ -e stick ]; then touch stuck; sleep 3600; fi; cat $1")
+    words = (*fuzz(), "--transform", "sh tool.sh {in.wat}", "--features", "none", "--out", "out")
+    with start(*words, "--time", "8h", cwd=tmp_path, stdout=subprocess.PIPE, text=True) as process:
+        wait_until(lambda: Path("out/summary.json").exists() and summary_of("out")["cases"])
+        Path("stick").touch()
+        wait_until(Path("stuck").exists)
+        process.send_signal(signal.SIGTERM)
+        assert "SIGTERM stopped the run" in process.communicate()[0] and process.returncode == 3
+    Path("stick").unlink()
+    assert difftest(*words, "--cases", 2).status == 0
+    assert list(summary_of("out")["next_index"].values()) == [summary_of("out")["cases"]]
+
+
+def test_a_tool_that_hangs_as_the_time_runs_out_is_no_pass(difftest, monkeypatch):
+    monkeypatch.setattr("difftest.campaign.schedule.OVERTIME_SECONDS", 0)
+    Path("tool.sh").write_text("if [ -e once ]; then sleep 3600; fi; touch once; cat $1")
+    ran = difftest(*fuzz(), "--transform", "sh tool.sh {in.wat}", "--features", "none", "--time", "2s")
+    assert ran.status == 3 and "A tool may be hanging" in ran.out
+
+
 @pytest.mark.slow
 def test_a_hanging_engine_is_a_finding(difftest):
     assert (
@@ -77,10 +99,11 @@ def test_a_hanging_engine_is_a_finding(difftest):
     assert finding["kind"] == "hang" and "i.popcnt" in finding["shape"]
 
 
-def test_a_divergence_that_does_not_repeat_is_kept_as_flaky(difftest, monkeypatch, tmp_path):
+def test_a_divergence_that_does_not_repeat_is_flaky_and_fails_the_job(difftest, monkeypatch, tmp_path):
     (tmp_path / "token").touch()
     monkeypatch.setenv("TOY_FLAKES", str(tmp_path / "token"))
-    assert difftest(*fuzz(), "--oracle", "toy@5.0", "--cases", CASES, "--out", "out").status == 0
+    ran = difftest(*fuzz(), "--oracle", "toy@5.0", "--cases", CASES, "--out", "out")
+    assert ran.status == 1 and "did not repeat in a fresh worker" in ran.out
     (name,) = summary_of("out")["flaky"]
     assert "popcnt" in Path("out/findings", name, "original.wast").read_text()
 

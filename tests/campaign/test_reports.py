@@ -6,9 +6,10 @@ from xml.etree import ElementTree
 import pytest
 from markdown_it import MarkdownIt
 
-from difftest.campaign.findings import Standing
-from difftest.campaign.folder import CampaignFolder
-from difftest.campaign.reports import write_reports
+from difftest.findings.finding import Decision, Ruling, Standing
+from difftest.findings.folder import CampaignFolder
+from difftest.findings.reports import write_reports
+from difftest.routes.sufficiency import Comparisons
 
 HOSTILE = '"><img src=x> [link](x) ``` ]]> \x00\ud800\n# </pre><script>'
 
@@ -39,10 +40,11 @@ def reports(baseline, tmp_path):
     )
     folder.findings = {
         first: replace(new, **texts, shape=[HOSTILE], files={new.reduced_name: HOSTILE}),
-        second: replace(known, status=Standing.KNOWN),
+        second: replace(known, status=Standing.KNOWN, decision=Decision(Ruling.REPORTED, HOSTILE)),
     }
     folder.tally.inconclusive[HOSTILE] = 1
-    folder.tally.routes[HOSTILE] = folder.tally.verdicts
+    folder.tally.comparisons[HOSTILE] = Comparisons(1, 1)
+    folder.progress.rules[HOSTILE] = HOSTILE
     write_reports(folder)
     return tmp_path
 

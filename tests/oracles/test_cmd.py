@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from difftest.campaign.corpus.checking import Check
-from difftest.campaign.corpus.entries import read_entry
-from difftest.campaign.findings import write_finding
-from difftest.campaign.replay import finding_of
-from difftest.campaign.triage import documented
+from difftest.corpus.checking import Check
+from difftest.corpus.entries import read_entry
+from difftest.findings.bug_report import documented
+from difftest.findings.replay import finding_of
+from difftest.findings.store import write_finding
 from difftest.ir import wasm
 from difftest.model.errors import UsageError
 from difftest.model.limits import FUZZ_LIMITS

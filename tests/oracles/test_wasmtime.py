@@ -5,7 +5,7 @@ import sys
 import pytest
 from packaging.version import Version
 
-from difftest.campaign.corpus.entries import shipped_corpus
+from difftest.corpus.entries import shipped_corpus
 from difftest.generators.choices import SeededChoices
 from difftest.generators.profile import Profile, generate
 from difftest.ir.language import language

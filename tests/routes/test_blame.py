@@ -7,9 +7,9 @@ from dataclasses import replace
 
 import pytest
 
+from difftest.campaign.examination import examine
 from difftest.campaign.settings import Settings
 from difftest.campaign.tasks import try_cases
-from difftest.campaign.triage import triage
 from difftest.ir.language import language
 from difftest.routes.specs import OracleSpec
 
@@ -48,6 +48,6 @@ def test_the_guilty_lowering_is_named(monkeypatch, source, target, start, oracle
     suspect = next(
         found for index in range(200) for found in try_cases(settings, [index], (), math.inf).findings
     )
-    (finding,) = triage(suspect, Settings(seed=0), math.inf).findings
+    (finding,) = examine(suspect, Settings(seed=0), {}, math.inf).findings
     assert (finding.blame, finding.ir, finding.is_flaky) == (f"{source}-to-{target}", source, False)
     assert finding.instructions <= 8

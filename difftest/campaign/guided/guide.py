@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from difftest.campaign.folder import CampaignFolder, campaigns_in
 from difftest.campaign.guided.batches import Batch, GuidedReport, Kept, Step, try_batch
 from difftest.campaign.guided.probes import Branches
-from difftest.campaign.guided.store import MOST_INPUTS, Guidance, in_turns, read_inputs
 from difftest.campaign.settings import Settings
 from difftest.campaign.steering import Avoidance
 from difftest.campaign.tasks import Report
+from difftest.findings.folder import CampaignFolder, campaigns_in
+from difftest.findings.guidance import MOST_INPUTS, Guidance, in_turns, read_inputs
 
 _NEW_CASE_EVERY = 4  # while earlier inputs are replayed, so that even a short run tries something new
 

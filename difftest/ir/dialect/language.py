@@ -8,6 +8,7 @@ from types import MappingProxyType
 from difftest.ir.dialect.core import Module
 from difftest.ir.dialect.declaration import OpDefinition
 from difftest.ir.dialect.dialects import BUILT_IN
+from difftest.ir.dialect.dissection import DialectDissection
 from difftest.ir.dialect.editing import clone
 from difftest.ir.dialect.features import FEATURES, features_of
 from difftest.ir.dialect.interpreter import running
@@ -62,6 +63,9 @@ class DialectLanguage(RunLineLanguage[Module]):
         """Operations of dialects that are not built in count too, under their own names."""
         code = (top for top in program.body.operations if top.name != "llvm.mlir.global")
         return Counter(each.name for top in code for each in walk(top) if _is_instruction(each.definition))
+
+    def dissect(self, case: Case[Module]) -> DialectDissection:
+        return DialectDissection(case)
 
     def interpret(self, case: Case[Module], limits: Limits, *, coverage: bool = False) -> Outcome:
         return running.interpret(case, limits, coverage=coverage)

@@ -6,6 +6,7 @@ from types import MappingProxyType
 
 from difftest.ir.language import Flavor
 from difftest.ir.llvm import bitcode, usage
+from difftest.ir.llvm.dissection import LlvmDissection
 from difftest.ir.llvm.editing import clone_module
 from difftest.ir.llvm.features import FEATURES, MINI_FEATURES
 from difftest.ir.llvm.interpreter.cases import interpret
@@ -59,6 +60,9 @@ class LlvmLanguage(RunLineLanguage[Module]):
 
     def count_operators(self, program: Module) -> Counter[str]:
         return Counter(map(mnemonic, program.instructions()))
+
+    def dissect(self, case: Case[Module]) -> LlvmDissection:
+        return LlvmDissection(case)
 
     def interpret(self, case: Case[Module], limits: Limits, *, coverage: bool = False) -> Outcome:
         return interpret(case, limits, coverage=coverage)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from difftest.ir.language import Language
 from difftest.ir.wasm import binary, features, interpreter
+from difftest.ir.wasm.dissection import WasmDissection
 from difftest.ir.wasm.module import ExternKind, Module
 from difftest.ir.wasm.operators import FEATURES, OPERATORS
 from difftest.ir.wasm.text import cases, printer
@@ -58,6 +59,9 @@ class WasmLanguage(Language[Module]):
 
     def count_operators(self, program: Module) -> Counter[str]:
         return features.count_operators(program)
+
+    def dissect(self, case: Case[Module]) -> WasmDissection:
+        return WasmDissection(case)
 
     def interpret(
         self, case: Case[Module], limits: Limits, *, coverage: bool = False, deterministic: bool = False

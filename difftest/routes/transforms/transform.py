@@ -14,7 +14,7 @@ from difftest.model.limits import MEBIBYTE, Limits
 from difftest.model.outcomes import Result, Status
 from difftest.process.endings import is_orderly, stated_lack
 from difftest.routes.case_files import load_case
-from difftest.routes.second_opinion import is_beyond_us
+from difftest.routes.second_opinion import NOBODY_TO_ASK, is_beyond_us
 from difftest.routes.steps import Step, StepError, ToolRun, invalid_output, same_meaning
 from difftest.routes.transforms.forms import TEXT_SUFFIX
 
@@ -110,8 +110,10 @@ def _read(run: ToolRun) -> object:
     except TooLargeError as error:
         raise UnsupportedError("output past the size limits", str(error)) from error
     except InputError as error:
-        if run.output and is_beyond_us(run.output, run.suffix, error):
-            raise UnsupportedError("output that difftest cannot read", str(error)) from error
+        is_valid = bool(run.output) and is_beyond_us(run.output, run.suffix, error)
+        if is_valid is not False:
+            cause = "output that difftest cannot read" if is_valid else NOBODY_TO_ASK
+            raise UnsupportedError(cause, str(error)) from error
         raise StepError(invalid_output(error), run) from error
 
 

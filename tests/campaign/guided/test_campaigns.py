@@ -24,7 +24,7 @@ def inputs_of(folder):
 def test_a_campaign_keeps_inputs_and_shows_what_it_reached(difftest, tmp_path):
     ran = difftest(*TOY, "--instrument", "wave", "--oracle", "toy@2.0", "--cases", 5, "--out", "out")
     summary = summary_of("out")
-    assert ran.status == 0 and summary["cases"] == 5
+    assert ran.status == 3 and summary["cases"] == 5
     branches = summary["guided"]["branches"]
     assert branches["difftest"] > 50 and branches["toy_engine"] > 2
     assert summary["guided"]["inputs"] == len(inputs_of("out")) > 0

@@ -8,15 +8,15 @@ from random import Random
 
 import pytest
 
-from difftest.campaign.folder import CampaignFolder
 from difftest.campaign.guided import probes
 from difftest.campaign.guided.batches import GuidedReport, Kept
 from difftest.campaign.guided.draws import MOST_BYTES, Recipe, TreeChoices
 from difftest.campaign.guided.guide import Guide
 from difftest.campaign.guided.mutation import Anatomy, mutate
-from difftest.campaign.guided.store import MOST_INPUTS, Guidance, read_inputs
-from difftest.campaign.merging import merge
 from difftest.campaign.settings import Settings
+from difftest.findings.folder import CampaignFolder
+from difftest.findings.guidance import MOST_INPUTS, Guidance, read_inputs
+from difftest.findings.merging import merge
 from difftest.model.errors import MalformedError
 
 SOURCE = """

@@ -10,7 +10,7 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from difftest.campaign.shapes import shape_of
+from difftest.findings.shapes import shape_of
 from difftest.ir.language import language
 from difftest.model.outcomes import Outcome, Result, Status, Trap
 from difftest.oracles.engine import Engine, outcome_of

@@ -7,7 +7,16 @@ from difftest.model.cases import Case
 from difftest.model.limits import Limits
 from difftest.reducer.driver import Tiers, sampled
 from difftest.reducer.passes.catalogue import Passes, viewing
-from difftest.reducer.passes.wasm import control, details, expressions, functions, items, structs, variables
+from difftest.reducer.passes.wasm import (
+    control,
+    details,
+    expressions,
+    functions,
+    items,
+    memory,
+    structs,
+    variables,
+)
 from difftest.reducer.passes.wasm.view import View
 
 # Uneven, so that trading an instruction for a plainer one counts as progress.
@@ -55,6 +64,8 @@ def _tiers(limits: Limits) -> Tiers[Case[Module]]:
             variables.use_parameter,
             variables.drop_unused_locals,
             structs.drop_fields,
+            memory.stores_as_data,
+            memory.end_at_store,
             expressions.drop_spread_statements,
             expressions.drop_short_runs,
         ],

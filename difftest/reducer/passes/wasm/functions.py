@@ -36,7 +36,7 @@ def return_early(view: View) -> Edits[Case[Module], Any]:
         and (site.node in view.trace or not view.trace)
     ]
     alone = [partial(_returning, view, site, site.code) for site in sites]
-    return one_of([*alone, *(partial(_returning_after_prefix, view, site) for site in sites)])
+    return one_of([*alone, *(partial(returning_after_prefix, view, site) for site in sites)])
 
 
 def return_plain_load(view: View) -> Edits[Case[Module], Any]:
@@ -52,7 +52,7 @@ def return_plain_load(view: View) -> Edits[Case[Module], Any]:
     )
 
 
-def _returning_after_prefix(view: View, site: Site) -> Case[Module]:
+def returning_after_prefix(view: View, site: Site) -> Case[Module]:
     """Runs straight to the site through the blocks around it."""
     parts = [site.seq[: site.position + 1]]
     leaves_more = site.typing.height > len(site.typing.pops)

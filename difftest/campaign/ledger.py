@@ -1,0 +1,74 @@
+"""A running campaign's account of its bugs: which of them may explain a divergence, and which are news."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from difftest.campaign.examination import Examination
+from difftest.campaign.known import FixedBug, KnownBugReplay
+from difftest.findings.filing import file_finding
+from difftest.findings.finding import Finding, Standing
+from difftest.findings.folder import CampaignFolder
+from difftest.findings.rules import Rule
+
+
+class Ledger:
+    def __init__(self, folder: CampaignFolder, rules: Sequence[Rule]) -> None:
+        self._folder, self._rules = folder, rules
+        self._fixed: list[FixedBug] = []
+        self.news: list[Finding] = []  # this run's findings that fail the job
+        self.replayed: set[str] = set()  # the bugs of `--known` that still show
+        # An earlier run's findings need a replay first, if they would excuse anything or lack a trigger.
+        self.unproven = [
+            name
+            for name, it in folder.findings.items()
+            if it.is_reduced and not (it.fails_the_job and it.trigger)
+        ]
+        folder.progress.rules |= {rule.name: rule.reason for rule in rules}
+
+    @property
+    def bugs(self) -> dict[str, Finding]:
+        """Those that may explain a divergence, the known ones first. Workers need none of their files."""
+        findings = sorted(self._folder.findings.items(), key=lambda item: item[1].fails_the_job)
+        return {name: replace(it, files={}) for name, it in findings if name not in self.unproven}
+
+    @property
+    def is_lost(self) -> bool:
+        """Whether the job fails, whatever else comes of it."""
+        findings, suspects = self._folder.findings.values(), self._folder.suspects.values()
+        places = {(it.blame, it.site) for it in findings}
+        is_unlike_any = not self._rules and any((it.blame, it.site) not in places for it in suspects)
+        return is_unlike_any or any(it.fails_the_job for it in findings)
+
+    def note_replay(self, report: KnownBugReplay, own_name: str) -> None:
+        self._fixed += report.fixed
+        for shown in report.findings:
+            own = self._folder.findings.get(own_name)
+            if own is None:
+                self.replayed.add(self._file(shown))
+            elif own_name in self.unproven and own.blame == shown.blame:
+                self._folder.update_finding(own_name, replace(own, trigger=shown.trigger, site=shown.site))
+                self.unproven.remove(own_name)
+
+    def note_examination(self, report: Examination, suspect: str) -> str:
+        """Gives the name of the suspect's bug."""
+        name = report.repeat_of
+        if report.findings:
+            name = self._file(self._judged(report.findings[0]))
+        elif name in self._folder.findings:
+            self._folder.count_again(name, self._folder.suspects[suspect])
+        else:
+            return name  # a plainer example has replaced that finding, so the suspect is examined again
+        self._folder.remove_suspect(suspect)
+        return name
+
+    def _judged(self, finding: Finding) -> Finding:
+        if any(bug.is_back_as(finding) for bug in self._fixed):
+            return replace(finding, status=Standing.REGRESSED)
+        rule = next((rule.name for rule in self._rules if rule.covers(finding)), "")
+        return replace(finding, status=Standing.KNOWN, rule=rule) if rule else finding
+
+    def _file(self, finding: Finding) -> str:
+        name, is_news = file_finding(self._folder, finding, self.bugs)
+        if is_news and finding.fails_the_job:
+            self.news.append(self._folder.findings[name])
+        return name

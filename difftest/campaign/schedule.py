@@ -1,0 +1,97 @@
+"""What a campaign does next, and until when. Every figure that decides it is here.
+
+Known bugs are replayed first. After that a free worker examines a suspect if one waits, and else tries cases.
+"""
+
+import math
+import time
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from difftest.campaign.case_queue import CaseQueue
+from difftest.campaign.examination import Bugs
+from difftest.campaign.known import KnownBug
+from difftest.campaign.settings import Bounds
+from difftest.campaign.steering import Avoidance, avoidances_of
+
+_BATCH_SECONDS, _LARGEST_BATCH = 0.7, 50
+_AVOIDED_SHARE = 0.97  # of the cases that keep clear of a known bug, where the seed must decide every case
+# Under a time limit:
+_REPLAY_SHARE, _ONE_REPLAY_SECONDS = 0.15, 15.0  # for measuring known bugs that have no recorded trigger
+_ONE_REDUCTION_SHARE, _ONE_REDUCTION_SECONDS = 0.25, 15.0  # whichever is more
+# While examining takes more than the first share of the time, cases keep clear of each bug over the second.
+_EXAMINING_SHARE, _ONE_BUG_SHARE = 0.2, 0.02
+_KNOWN_BUG_MILLISECONDS = 2000  # what a bug of `--known` is taken to have cost before the first case
+_FINAL_SHARE, _FINAL_SECONDS = 0.08, 60.0  # no new cases this close to the end, whichever is less
+_WRAP_UP_SECONDS = 1.5  # for a reduction to write what it has
+OVERTIME_SECONDS = 15.0  # past the end, for as long as the work in hand decides whether the job passes
+
+
+@dataclass(frozen=True)
+class Replay:
+    bug: KnownBug
+    name: str = ""  # in the campaign's own folder, if it is from there
+
+
+@dataclass(frozen=True)
+class Examine:
+    name: str  # of the suspect
+
+
+@dataclass(frozen=True)
+class TryCases:
+    indices: Sequence[int]
+
+
+Task = Replay | Examine | TryCases
+
+
+class Schedule:
+    def __init__(self, bounds: Bounds, cases: CaseQueue, replays: Sequence[Replay], jobs: int) -> None:
+        self.waiting: list[Task] = list(reversed(replays))  # and later, tasks to try again
+        self.milliseconds: Counter[str] = Counter()  # what examining each bug's cases has cost, by name
+        self._cases, self._jobs = cases, jobs
+        self._is_adaptive = bounds.cases is None
+        self._seconds = bounds.seconds or math.inf
+        self._started = time.time()
+        self._end = self._started + self._seconds
+        self._last_case_at = self._end - min(_FINAL_SECONDS, _FINAL_SHARE * self._seconds)
+
+    @property
+    def elapsed(self) -> float:
+        return time.time() - self._started
+
+    def end(self, is_lost: bool) -> float:
+        """`is_lost` says that the job fails, whatever else comes of it."""
+        return self._end if is_lost else self._end + OVERTIME_SECONDS
+
+    def next(self, running: Collection[Task], suspects: Bugs, cases_done: int, is_lost: bool) -> Task | None:
+        if self.waiting:
+            return self.waiting.pop()
+        if any(isinstance(task, Replay) for task in running):
+            return None  # the known bugs decide which cases are made
+        free = [name for name in suspects if Examine(name) not in running]
+        if free and time.time() < self.end(is_lost) - _WRAP_UP_SECONDS:
+            return Examine(min(free, key=lambda name: suspects[name].instructions))
+        rate = cases_done / max(self.elapsed * self._jobs, 1.0)
+        size = max(1, min(_LARGEST_BATCH, int(rate * _BATCH_SECONDS)))
+        indices = self._cases.take(size) if time.time() < self._last_case_at else []
+        return TryCases(indices) if indices else None
+
+    def deadline(self, task: Task, is_lost: bool) -> float:
+        if isinstance(task, Replay):
+            return min(time.time() + _ONE_REPLAY_SECONDS, self._started + _REPLAY_SHARE * self._seconds)
+        if isinstance(task, Examine):
+            allowed = max(_ONE_REDUCTION_SECONDS, _ONE_REDUCTION_SHARE * self._seconds)
+            return min(time.time() + allowed, self.end(is_lost) - _WRAP_UP_SECONDS)
+        return self._last_case_at
+
+    def avoidances(self, bugs: Bugs, replayed: Collection[str]) -> list[Avoidance]:
+        if not self._is_adaptive:
+            return avoidances_of((it for name, it in bugs.items() if name in replayed), _AVOIDED_SHARE)
+        spent = 1000 * self.elapsed * self._jobs
+        costs = self.milliseconds + Counter(dict.fromkeys(replayed, _KNOWN_BUG_MILLISECONDS))
+        is_over_budget = costs.total() > _EXAMINING_SHARE * spent
+        costly = (it for name, it in bugs.items() if is_over_budget and costs[name] > _ONE_BUG_SHARE * spent)
+        return avoidances_of(costly, 1.0)

@@ -1,0 +1,87 @@
+"""A bug's trigger: what its reduced case was shown to need, and what else was shown to fail like it."""
+
+import functools
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from typing import Any
+
+from difftest.ir.language import language
+from difftest.model.cases import Case
+from difftest.reducer.passes.catalogue import is_valid
+
+DEFAULT = ""  # stands for an option's default value, which a spec leaves out
+_NUMBERS = ("literal ", "lane ", "mask ", "offset ")
+
+
+@dataclass(frozen=True)
+class Trigger:
+    needs: list[str]  # traits, as `difftest.ir.dissection` words them
+    patterns: list[str]  # one for each need: a word may be "a|b" or a glob, for the neighbours that fail too
+    spared_options: dict[str, list[str]] = field(default_factory=dict)  # values under which it does not fail
+    control: str = ""  # the reduced program as a case, with calls that come out right
+    is_complete: bool = True  # False if time ran out, so that it is narrower than the bug
+
+    @property
+    def structure(self) -> list[str]:
+        """The patterns but those of numbers, which a larger case may compute instead of stating."""
+        return [pattern for pattern in self.patterns if not pattern.startswith(_NUMBERS)]
+
+    def allows(self, settings: Mapping[str, str]) -> bool:
+        return not any(settings.get(key, DEFAULT) in spared for key, spared in self.spared_options.items())
+
+    def covers(self, needs: Sequence[str]) -> bool:
+        """Whether these are its own needs or their neighbours: no more of them, and no fewer."""
+        is_each_covered = all(any(matches(pattern, need) for pattern in self.patterns) for need in needs)
+        return is_each_covered and are_present(self.patterns, needs)
+
+
+@functools.lru_cache(maxsize=1 << 16)
+def matches(pattern: str, trait: str) -> bool:
+    choices, words = pattern.split(), trait.split()
+    return len(choices) == len(words) and all(
+        any(word == choice or fnmatchcase(word, choice) for choice in each.split("|"))
+        for each, word in zip(choices, words, strict=True)
+    )
+
+
+def are_present(patterns: Iterable[str], traits: Collection[str]) -> bool:
+    return all(any(matches(pattern, trait) for trait in traits) for pattern in patterns)
+
+
+def widened(pattern: str, trait: str) -> str:
+    """A pattern that matches the trait too."""
+    choices, words = pattern.split(), trait.split()
+    if len(choices) != len(words):
+        return pattern
+    return " ".join(
+        old if matches(old, new) else f"{old}|{new}" for old, new in zip(choices, words, strict=True)
+    )
+
+
+def traits_of(case: Case[Any]) -> set[str]:
+    return {part.trait for part in language(case.ir).dissect(case).parts}
+
+
+def taken_out(case: Case[Any], patterns: Sequence[str]) -> Case[Any] | None:
+    """The case with something else wherever a pattern matches; None if that is not valid.
+
+    Another operator is preferred to none, so that the values which flow through it still matter.
+    """
+
+    def is_matched(trait: str) -> bool:
+        return any(matches(pattern, trait) for pattern in patterns)
+
+    ir = language(case.ir)
+    dissection = ir.dissect(case)
+    parts = [part for part in dissection.parts if is_matched(part.trait)]
+    for part in parts:
+        edit = next((it.apply for it in part.alternatives() if not is_matched(it.trait)), part.remove)
+        if edit is None:
+            return None
+        edit()
+    if not parts:
+        return case
+    edited = dissection.finished()
+    is_usable = is_valid(edited) and ir.features_of(edited.program) <= ir.features_of(case.program)
+    return edited if is_usable else None

@@ -1,0 +1,64 @@
+"""The one rule for whether enough was compared to call it a pass. docs/commands.md states it."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Self
+
+from difftest.model.verdicts import Agreement
+from difftest.routes.second_opinion import NOBODY_TO_ASK
+from difftest.routes.trial import Trial
+
+
+@dataclass
+class Comparisons:
+    """What came of the cases, or the settings, that one route was tried on."""
+
+    tried: int = 0
+    compared: int = 0
+    diverged: int = 0
+    changed: int | None = None  # by the route's transform; None without one
+    obstacles: Counter[str] = field(default_factory=Counter)  # why the others were not compared
+
+    @classmethod
+    def of(cls, trial: Trial, is_changed: bool | None = None) -> Self:
+        obstacles = Counter([] if trial.is_compared else [trial.verdict.reason])
+        is_divergent = trial.verdict.agreement is Agreement.DIVERGE
+        changed = None if is_changed is None else int(is_changed)
+        return cls(1, int(trial.is_compared), int(is_divergent), changed, obstacles)
+
+    @classmethod
+    def total(cls, parts: Iterable["Comparisons"]) -> Self:
+        total = cls()
+        for part in parts:
+            total.update(part)
+        return total
+
+    def update(self, other: "Comparisons") -> None:
+        self.tried += other.tried
+        self.compared += other.compared
+        self.diverged += other.diverged
+        self.changed = self.changed if other.changed is None else (self.changed or 0) + other.changed
+        self.obstacles.update(other.obstacles)
+
+    def gap(self, name: str, unit: str, *, excuses_divergences: bool = False) -> str:
+        """Why it does not count as tested; "" if it does.
+
+        A case that a known bug fails is excused, and shows nothing about any other bug.
+        """
+        if unjudged := sum(count for reason, count in self.obstacles.items() if NOBODY_TO_ASK in reason):
+            return f"{name}: {unjudged:,} of {self.tried:,} {unit} gave {NOBODY_TO_ASK}."
+        lost = self.obstacles + Counter({"known bugs": self.diverged * excuses_divergences})
+        tested = self.compared - lost["known bugs"]
+        if tested and 2 * tested >= self.tried:
+            return ""
+        cause = "".join(f"; the commonest obstacle is {reason}" for reason, _ in lost.most_common(1))
+        return f"{name}: too little was tested, {tested:,} of {self.tried:,} {unit}{cause}."
+
+
+def gaps_of(trials: Iterable[Trial]) -> list[str]:
+    """For one case, which each route tried under some settings."""
+    routes: dict[str, Comparisons] = {}
+    for trial in trials:
+        routes.setdefault(trial.route.label, Comparisons()).update(Comparisons.of(trial))
+    return [gap for label, counts in routes.items() if (gap := counts.gap(label, "settings"))]

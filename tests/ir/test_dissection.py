@@ -1,0 +1,61 @@
+"""Taking programs apart into traits, and changing them by their traits."""
+
+import pytest
+
+from difftest.findings.trigger import taken_out, traits_of
+from difftest.generators.choices import SeededChoices
+from difftest.generators.profile import Profile, generate
+from difftest.ir.language import IR_NAMES, language
+from difftest.model.limits import FUZZ_LIMITS
+from difftest.reducer.passes.catalogue import is_valid
+from difftest.routes.case_files import load_case, with_calls
+
+COMPARISONS = {
+    ".wat": (
+        '(module (func (export "f") (param i64) (result i32) (i64.lt_s (local.get 0) (i64.const 7))))',
+        "i64 lt_s",
+    ),
+    ".ll": ("define i1 @f(i64 %a) {\n %r = icmp slt i64 %a, 7\n ret i1 %r\n}", "icmp slt scalar i64"),
+    ".mlir": (
+        "func.func @f(%a: i64) -> i1 {\n %b = arith.constant 7 : i64\n"
+        " %r = arith.cmpi slt, %a, %b : i64\n return %r : i1\n}",
+        "arith.cmpi slt scalar i64 scalar i1",
+    ),
+}
+
+
+def results(case):
+    return [result.values for result in language(case.ir).interpret(case, FUZZ_LIMITS).calls]
+
+
+@pytest.mark.parametrize("suffix", COMPARISONS)
+def test_a_comparison_and_a_literal_can_go_without_a_change_of_meaning(suffix):
+    text, trait = COMPARISONS[suffix]
+    case = with_calls(load_case(text.encode(), suffix))
+    assert {trait, "literal positive:7"} <= traits_of(case)
+    mirrored = taken_out(case, [trait])
+    dissection = language(case.ir).dissect(case)
+    next(part for part in dissection.parts if part.trait == "literal positive:7").remove()
+    hidden = dissection.finished()
+    assert trait not in traits_of(mirrored) and "literal positive:7" not in traits_of(hidden)
+    assert is_valid(hidden) and results(mirrored) == results(hidden) == results(case)
+
+
+@pytest.mark.parametrize("ir", IR_NAMES)
+def test_every_edit_of_a_generated_case_gives_a_case_and_leaves_the_original_alone(ir):
+    choices, valid = SeededChoices(ir), []
+    for index in range(4):
+        case = generate(ir, SeededChoices(index), Profile(language(ir).features, size=40))
+        text = language(ir).format_case(case)
+        for trait in choices.sample(sorted(traits_of(case)), 6):
+            valid.append(edited := taken_out(case, [trait]))
+            assert (
+                edited is None
+                or trait.startswith(("literal", "has"))
+                or language(ir).format_case(edited) != text
+            )
+        dissection = language(ir).dissect(case)
+        choices.pick(dissection.retypings())()
+        is_valid(dissection.finished())
+        assert language(ir).format_case(case) == text
+    assert valid.count(None) < len(valid) / 2
