@@ -35,7 +35,7 @@ inputs:
 
 outputs:
   status:
-    description: 0 if nothing is new, 1 for a new or regressed finding, 2 for bad inputs, 3 if difftest failed.
+    description: 0 if nothing is new, 1 for a new or regressed finding, 2 for bad inputs, 3 if too little was tested.
     value: ${{ steps.run.outputs.status }}
 
 runs:
