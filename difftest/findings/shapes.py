@@ -6,7 +6,6 @@ from typing import Any
 
 from difftest.ir.language import language
 from difftest.model.cases import Case
-from difftest.reducer.passes.kin import kin_of
 
 # These only carry values to and from the operations at fault.
 _PLUMBING = re.compile(
@@ -48,4 +47,4 @@ def shape_of(case: Case[Any]) -> frozenset[str]:
 
 
 def are_similar(ir: str, operator: str, other: str) -> bool:
-    return family_of(operator) == family_of(other) or other in kin_of(ir, operator)
+    return family_of(operator) == family_of(other) or other in language(ir).similar_operators(operator)

@@ -25,6 +25,17 @@ def reverse_postorder(entry: Node, successors: Callable[[Node], Iterable[Node]])
     return order
 
 
+def reachable(roots: Iterable[Node], successors: Callable[[Node], Iterable[Node]]) -> set[Node]:
+    pending = list(roots)
+    found = set(pending)
+    for node in pending:  # it grows as it is read
+        for successor in successors(node):
+            if successor not in found:
+                found.add(successor)
+                pending.append(successor)
+    return found
+
+
 def predecessors(
     nodes: Iterable[Node], successors: Callable[[Node], Iterable[Node]]
 ) -> dict[Node, list[Node]]:

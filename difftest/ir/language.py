@@ -3,12 +3,13 @@
 import importlib
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any, Generic
 
 from difftest.ir.dissection import Dissection
+from difftest.ir.families import family_names
 from difftest.model.cases import Case, Program
 from difftest.model.errors import UnsupportedError, UsageError
 from difftest.model.limits import Limits
@@ -45,7 +46,16 @@ class Language(ABC, Generic[Program]):
     comment: str  # starts a line comment
     features: frozenset[str]  # the optional parts of the IR, which an oracle or a lowering may lack
     operators: frozenset[str]  # everything that `count_operators` can name
+    operator_families: Sequence[str]  # as `families.py` describes
     flavors: Mapping[str, Flavor] = MappingProxyType({})
+
+    def similar_operators(self, operator: str) -> list[str]:
+        """The others of its family, shortest first. They need not have its type."""
+        others = self.operators.intersection(self._family_of(operator)) - {operator}
+        return sorted(others, key=lambda name: (len(name), name))
+
+    def _family_of(self, operator: str) -> Iterable[str]:
+        return family_names(operator, self.operator_families)
 
     @abstractmethod
     def parse(self, text: str) -> Case[Program]:

@@ -4,7 +4,7 @@ A pass only proposes: it looks at the best candidate so far and lists edits. It 
 lists the same edits each time that it sees the same candidate.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import Any, Generic, TypeAlias, TypeVar
@@ -13,7 +13,6 @@ from difftest.reducer.problem import OutOfBudgetError, Problem
 
 T = TypeVar("T")
 Edit = TypeVar("Edit")
-Draft = TypeVar("Draft")
 Seen = TypeVar("Seen")
 _SAMPLE = 16
 
@@ -50,23 +49,6 @@ def deletions(items: Sequence[Edit], rebuild: Callable[[list[Edit]], T | None]) 
         return rebuild([item for index, item in enumerate(items) if index not in gone])
 
     return Edits(range(len(items)), apply, Stride.BOLD)
-
-
-def in_place(
-    edits: Iterable[Callable[[Draft], None]],
-    copy: Callable[[], Draft],
-    finish: Callable[[Draft], T],
-    stride: Stride,
-) -> Edits[T, Callable[[Draft], None]]:
-    """Edits of a mutable IR. Those that are tried together change one fresh copy."""
-
-    def apply(chosen: Sequence[Callable[[Draft], None]]) -> T:
-        draft = copy()
-        for edit in chosen:
-            edit(draft)
-        return finish(draft)
-
-    return Edits(list(edits), apply, stride)
 
 
 def sampled(propose: Callable[[Seen], Edits[T, Any]]) -> Callable[[Seen], Edits[T, Any]]:

@@ -6,13 +6,15 @@ import pytest
 from difftest.generators.choices import SeededChoices
 from difftest.generators.profile import Profile, generate
 from difftest.ir.dialect import walk
+from difftest.ir.dialect.ssa.view import DialectView
 from difftest.ir.language import language
 from difftest.lowerings.lowering import lowering
 from difftest.model.limits import FUZZ_LIMITS
 from difftest.reducer.driver import Stride, reduce
+from difftest.reducer.passes import dialect
 from difftest.reducer.passes.catalogue import case_form, is_valid
-from difftest.reducer.passes.dialect import PASSES, control, details, functions, values
-from difftest.reducer.passes.dialect.draft import View
+from difftest.reducer.passes.dialect import PASSES
+from difftest.reducer.passes.ssa import control, details, functions, values
 from difftest.reducer.problem import Problem
 
 DIALECT = language("dialect")
@@ -189,22 +191,22 @@ def test_every_edit_applies_and_leaves_the_original_alone(text):
     [
         (
             STRUCTURED,
-            control.drop_unexecuted,
+            dialect.drop_unexecuted_regions,
             ["scf.if", "index_switch", "while", "execute_region"],
         ),
         (STRUCTURED, control.merge_blocks, ["^bb3"]),
         (STRUCTURED, values.forward_stores, ["memref.load"]),
         (STRUCTURED, functions.inline, ["func.call", "@larger"]),
         (STRUCTURED, functions.drop_unused_parameters, ["i8"]),
-        (STRUCTURED, details.drop_annotations, ["nsw"]),
-        (STRUCTURED, details.rename, ["@cell", "@larger", "@entry"]),
-        (INDIRECT, functions.call_directly, ["call_indirect", "func.constant"]),
+        (STRUCTURED, details.drop_flags, ["nsw"]),
+        (STRUCTURED, details.rename_symbols, ["@cell", "@larger", "@entry"]),
+        (INDIRECT, dialect.call_directly, ["call_indirect", "func.constant"]),
     ],
-    ids=lambda it: getattr(it, "__name__", ""),
+    ids=lambda it: it[0] if isinstance(it, list) else "",
 )
 def test_tidying_keeps_the_result(text, propose, gone):
     case = DIALECT.parse(text)
-    edits = propose(View(case, LIMITS))
+    edits = propose(DialectView(case, LIMITS))
     tidy = edits.apply(edits.items)
     assert is_valid(tidy)
     assert results(tidy) == results(case)
@@ -214,9 +216,11 @@ def test_tidying_keeps_the_result(text, propose, gone):
 
 def test_a_carried_value_goes_with_its_last_use():
     case = DIALECT.parse(STRUCTURED.replace("@larger(%x,", "@larger(%spare,"))
-    view = View(case, LIMITS)
-    [loop] = (it for it in view.code if it.name == "scf.for")
-    smaller = view.proposing([]).apply([values.fixing(loop.results[1])])
+    view = DialectView(case, LIMITS)
+    [loop] = (it for it in view.statements if it.name == "scf.for")
+    editor = view.editor(view)
+    editor.make_constant(editor.twin(loop.results[1]))
+    smaller = editor.finished()
     assert is_valid(smaller)
     assert [len(it.results) for it in walk(smaller.program) if it.name == "scf.for"] == [1]
 

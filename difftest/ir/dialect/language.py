@@ -17,6 +17,7 @@ from difftest.ir.dialect.text import format_module, parse_module
 from difftest.ir.dialect.traits import SYMBOL, SYMBOL_TABLE
 from difftest.ir.dialect.verifier import verify
 from difftest.ir.dialect.visitor import walk
+from difftest.ir.families import LLVM_FAMILIES
 from difftest.ir.language import Flavor
 from difftest.ir.run_lines import RunLineLanguage
 from difftest.model.cases import Case
@@ -38,6 +39,11 @@ class DialectLanguage(RunLineLanguage[Module]):
     features = FEATURES
     operators = frozenset(
         each.name for dialect in BUILT_IN for each in dialect.operations if _is_instruction(each)
+    )
+    operator_families = (
+        *LLVM_FAMILIES,
+        "divsi divui remsi remui ceildivsi ceildivui floordivsi",
+        *("minsi minui maxsi maxui", "addf subf mulf", "minnumf maxnumf", "minimumf maximumf"),
     )
     flavors = MappingProxyType({"generic": Flavor(name, partial(format_module, generic=True), FEATURES)})
 

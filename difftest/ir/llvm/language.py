@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
 
+from difftest.ir.families import LLVM_FAMILIES
 from difftest.ir.language import Flavor
 from difftest.ir.llvm import bitcode, usage
 from difftest.ir.llvm.dissection import LlvmDissection
@@ -32,6 +33,7 @@ class LlvmLanguage(RunLineLanguage[Module]):
     comment = ";"
     features = frozenset(FEATURES)
     operators = frozenset([*OPCODES, *(f"llvm.{name}" for name in INTRINSICS)])
+    operator_families = LLVM_FAMILIES
     flavors = MappingProxyType({"mini": Flavor(name, format_mini, MINI_FEATURES)})
 
     def parse_program(self, text: str) -> Module:

@@ -1,7 +1,7 @@
 """The Wasm IR, as the rest of difftest sees it."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from difftest.ir.language import Language
 from difftest.ir.wasm import binary, features, interpreter
@@ -16,6 +16,8 @@ from difftest.model.limits import Limits
 from difftest.model.outcomes import Outcome, Result
 from difftest.model.values import Signature
 
+_ATOMIC_ACCESSES = {name for name in OPERATORS if name.startswith(("i32.atomic.", "i64.atomic."))}
+
 
 class WasmLanguage(Language[Module]):
     name = "wasm"
@@ -24,6 +26,14 @@ class WasmLanguage(Language[Module]):
     comment = ";;"
     features = FEATURES
     operators = frozenset(OPERATORS)
+    operator_families = (
+        *("div_s div_u rem_s rem_u", "rotl rotr", "add_sat_s add_sat_u sub_sat_s sub_sat_u"),
+        *("min_s min_u max_s max_u", "min max", "pmin pmax", "relaxed_min relaxed_max"),
+        "ceil floor trunc nearest",
+    )
+
+    def _family_of(self, operator: str) -> Iterable[str]:
+        return _ATOMIC_ACCESSES if operator in _ATOMIC_ACCESSES else super()._family_of(operator)
 
     def parse(self, text: str) -> Case[Module]:
         return cases.parse_case(text)

@@ -72,7 +72,7 @@ def _tiers(limits: Limits) -> Tiers[Case[Module]]:
         [
             variables.merge_locals,
             functions.return_plain_load,
-            details.use_kin,
+            details.use_similar_operator,
             details.simplify_immediates,
             details.simplify_items,
             details.shorten_segments,

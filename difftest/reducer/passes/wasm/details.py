@@ -7,10 +7,10 @@ from typing import Any
 
 from difftest.ir import wasm
 from difftest.ir.wasm import Data, Element, ExternKind, Family, Global, Imm, Instr, Memory, Module, Table
+from difftest.ir.wasm.language import LANGUAGE
 from difftest.model.cases import Case
 from difftest.reducer.driver import Edits, Stride, one_of
 from difftest.reducer.passes.arguments import simpler_values
-from difftest.reducer.passes.kin import kin_of
 from difftest.reducer.passes.wasm.editing import Splice, constant, in_place_of_node, splicing
 from difftest.reducer.passes.wasm.view import View
 
@@ -46,11 +46,11 @@ def _simpler_immediates(op: wasm.Operator, kind: Imm, arg: Any) -> Iterator[obje
         yield 0
 
 
-def use_kin(view: View) -> Edits[Case[Module], Splice]:
+def use_similar_operator(view: View) -> Edits[Case[Module], Splice]:
     splices = (
         in_place_of_node(site, [Instr(other, site.node.args)])
         for site in view.sites
-        for name in kin_of("wasm", site.node.op.name)
+        for name in LANGUAGE.similar_operators(site.node.op.name)
         if (other := wasm.OPERATORS[name]).params == site.node.op.params
     )
     return splicing(view, splices, Stride.SINGLE)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from difftest.ir import dialect
 from difftest.ir.dialect import Block, Module, Operation, Region, Successor, Value, traits
 from difftest.ir.dialect.properties import SymbolReference
+from difftest.ir.graphs import reachable
 
 LOADS = ("memref.load", "vector.load", "llvm.load")
 STORES = ("memref.store", "vector.store", "llvm.store")  # the value comes first, and then its place
@@ -38,8 +39,18 @@ class Channel(NamedTuple):
     senders: Sequence[Slot]
 
 
-def block_of(value: Value) -> Block | None:
-    return value.owner if isinstance(value.owner, Block) else value.owner.parent
+def block_of(node: Value | Operation | Block) -> Block:
+    owner = node.owner if isinstance(node, Value) else node
+    block = owner if isinstance(owner, Block) else owner.parent
+    assert block
+    return block
+
+
+def outermost(block: Block) -> Block:
+    """The highest entry block whose values are sure to be visible in this one."""
+    while block.parent and is_structured(owner := block.parent.parent) and owner.parent:
+        block = owner.parent
+    return block.parent.entry if block.parent else block
 
 
 def is_terminator(operation: Operation) -> bool:
@@ -125,14 +136,7 @@ def needed_by(roots: Iterable[Operation | Value], links: Sequence[Channel]) -> s
         ends = (it.terminator for region in node.regions for it in region.blocks if it.operations)
         yield from filter(is_terminator, ends)
 
-    pending = list(roots)
-    needed = set(pending)
-    for node in pending:  # it grows as it is read
-        for other in needs(node):
-            if other not in needed:
-                needed.add(other)
-                pending.append(other)
-    return needed
+    return reachable(roots, needs)
 
 
 def symbol_name(operation: Operation) -> str | None:

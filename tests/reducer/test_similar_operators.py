@@ -37,5 +37,5 @@ def operators_left(ir, text, faulty):
         ("dialect", DIALECT.format("arith.floordivsi"), ["div", "rem"], "arith.divsi"),
     ],
 )
-def test_the_first_of_the_kin_that_fail_stands_for_them(ir, text, faulty, expected):
+def test_the_first_of_a_family_that_fails_stands_for_the_others(ir, text, faulty, expected):
     assert operators_left(ir, text, faulty) == {expected}

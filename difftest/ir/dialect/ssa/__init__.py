@@ -1,0 +1,1 @@
+"""The dialect IR behind the interface of `difftest.ir.ssa`."""

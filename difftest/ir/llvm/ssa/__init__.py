@@ -1,0 +1,1 @@
+"""The LLVM IR behind the interface of `difftest.ir.ssa`."""

@@ -1,0 +1,176 @@
+"""Changing a copy of an LLVM case."""
+
+from collections.abc import Callable, Mapping, Set
+from typing import Any
+
+from difftest.ir import llvm
+from difftest.ir.graphs import reachable
+from difftest.ir.llvm import Block, Call, Function, Instruction, Module, Symbol, Type, Value, cfg, opcodes
+from difftest.ir.llvm.editing import Substitution, used_symbols
+from difftest.ir.llvm.module import called_intrinsic
+from difftest.ir.llvm.values import NO_ATTRIBUTES
+from difftest.ir.ssa.editor import Editor
+from difftest.ir.ssa.view import View
+
+
+class LlvmEditor(Editor[Module]):
+    first_call_argument = 1
+
+    def __init__(self, view: View[Module]) -> None:
+        super().__init__(view)
+        self._twins = Substitution()
+        self.module = llvm.clone_module(view.case.program, self._twins)
+
+    def twin(self, node: Any) -> Any:
+        if isinstance(node, Block):
+            return self._twins.blocks[node]
+        return self._twins.value(node) if isinstance(node, Value) else node
+
+    def constant(self, type_: Type, bits: int, near: Value) -> Value:
+        return llvm.from_bits(type_, bits) if bits else llvm.zero(type_)
+
+    def set_literal(self, operation: Instruction, position: int, type_: Type, bits: int) -> None:
+        operation.operands[position] = llvm.from_bits(type_, bits)
+
+    def set_operator(self, operation: Instruction, name: str) -> None:
+        if isinstance(operation, Call):
+            self._call_intrinsic(operation, llvm.INTRINSICS[name.removeprefix("llvm.")])
+        else:
+            operation.opcode = name
+            operation.flags = operation.flags.intersection(opcodes.FLAGS.get(name, ()))
+
+    def retype(self, types: Mapping[Type, Type], convert: Callable[[Type, int], int]) -> None:
+        super().retype(types, convert)
+        for it in list(self.module.instructions()):
+            if isinstance(it, Call) and (intrinsic := called_intrinsic(it)):
+                self._call_intrinsic(it, intrinsic)
+
+    def _call_intrinsic(self, call: Call, intrinsic: llvm.Intrinsic) -> None:
+        overloads = intrinsic.overloads([arg.type for arg in call.args], call.type)
+        if intrinsic.accepts(*overloads):
+            call.callee = self.module.declare_intrinsic(intrinsic.name, *overloads)
+            call.signature = intrinsic.signature(*overloads)
+
+    def jump(self, block: Block, position: int) -> None:
+        if block.terminator.operands:
+            _set_terminator(block, llvm.Br(block.successors[position]))
+
+    def bypass(self, block: Block, position: int, onward: int) -> None:
+        skipped, terminator = block.successors[position], block.terminator.copy()
+        beyond = terminator.successors[position] = skipped.successors[onward]
+        if beyond not in block.successors:
+            for phi in beyond.phis:
+                phi.add_incoming(phi.value_from(skipped), block)
+        _set_terminator(block, terminator)
+
+    def absorb_successor(self, block: Block) -> None:
+        follower = block.successors[0]
+        for phi in follower.phis:
+            self.replace(phi, phi.operands[0])
+        block.instructions[-1:] = follower.instructions
+        follower.instructions = [llvm.Unreachable()]
+        _rename_predecessor(follower, block)
+
+    def return_before(self, function: Function, block: Block, operation: Instruction, value: Value) -> None:
+        del block.instructions[max(len(block.phis), block.instructions.index(operation)) : -1]
+        for other in function.blocks:
+            if isinstance(other.terminator, llvm.Ret):
+                _set_terminator(other, llvm.Unreachable())
+        _set_terminator(block, llvm.Ret(value))
+
+    def drop_call_result(self, call: Call, position: int) -> None:
+        call.type, call.attributes, call.flags = llvm.VOID, NO_ATTRIBUTES, frozenset()
+
+    def inline(self, function: Function, call: Call, caller: Function, block: Block) -> None:
+        Substitution(dict(zip(function.args, call.args, strict=False))).apply(function.instructions())
+        after, at, result = caller.add_block(), block.instructions.index(call), llvm.Phi(call.type)
+        after.instructions = [*self.view.results(result), *block.instructions[at + 1 :]]
+        _rename_predecessor(block, after)
+        block.instructions[at:] = [llvm.Br(function.entry)]
+        for inner in function.blocks:
+            if isinstance(last := inner.terminator, llvm.Ret):
+                result.add_incoming(last.value or llvm.Poison(call.type), inner)
+                inner.instructions[-1] = llvm.Br(after)
+        caller.blocks[-1:-1] = function.blocks
+        self.replace(call, result)
+        self.drop_symbol(function)
+
+    def export(self, function: Function) -> None:
+        function.linkage, function.convention = "external", ""
+
+    def drop_symbol(self, symbol: Symbol) -> None:
+        self.replace(symbol, llvm.NULL)
+        self.module.functions.pop(symbol.name, None)
+        self.module.globals.pop(symbol.name, None)
+
+    def rename_symbols(self, names: Mapping[str, str]) -> None:
+        for symbol in map(self.twin, self.view.symbols):
+            symbol.name = names.get(symbol.name, symbol.name)
+        self.module.functions = {it.name: it for it in self.module.functions.values()}
+        self.module.globals = {it.name: it for it in self.module.globals.values()}
+
+    def _append_parameter(self, function: Function, type_: Type) -> Value:
+        function.args.append(llvm.Argument(type_))
+        return function.args[-1]
+
+    def _rewire(self, replacements: Mapping[Value, Value]) -> None:
+        for function in (it for it in self.module.functions.values() if it.blocks):
+            entered = set(cfg.reverse_postorder(function))
+            for block in function.blocks:
+                if block not in entered:
+                    _set_terminator(block, llvm.Unreachable())
+            function.blocks = [block for block in function.blocks if block in entered]
+        self._drop_instructions(self.is_erased)
+        Substitution(replacements).apply_to_module(self.module)
+
+    def _sweep(self, kept: Set[Value]) -> set[Value]:
+        live = live_values(self.module, kept)
+        self._drop_instructions(lambda instruction: instruction not in live)
+        once_used = {self.twin(it) for it in self.view.symbols if it.name in self.view.used_symbols}
+        for symbol in once_used - used_symbols(self.module):
+            if not symbol.is_public or (isinstance(symbol, Function) and symbol.is_declaration):
+                self.drop_symbol(symbol)
+        return live
+
+    def _drop_instructions(self, goes: Callable[[Instruction], bool]) -> None:
+        for function in self.module.functions.values():
+            for block in function.blocks:
+                block.instructions = [it for it in block.instructions if not goes(it)]
+
+    def _update_signature(self, original: Function) -> None:
+        function = self.twin(original)
+        for end in self.view.returns(function)[:1]:
+            function.result = end.value.type if end.value else llvm.VOID
+        if function.result is not original.result:
+            function.result_attributes = NO_ATTRIBUTES
+        if function.signature is not original.signature:
+            for call in map(self.twin, self.view.calls[original]):
+                call.signature, call.arg_attributes = function.signature, {}
+
+
+def _set_terminator(block: Block, terminator: llvm.Terminator) -> None:
+    for lost in set(block.successors) - set(terminator.successors):
+        for phi in lost.phis:
+            phi.remove_incoming(block)
+    block.instructions[-1] = terminator
+
+
+def _rename_predecessor(old: Block, new: Block) -> None:
+    """After `new` has taken over the terminator of `old`."""
+    for successor in new.successors:
+        for phi in successor.phis:
+            phi.blocks[:] = [new if block is old else block for block in phi.blocks]
+
+
+def live_values(module: Module, kept: Set[Value] = frozenset()) -> set[Value]:
+    def needs(value: Value) -> list[Value]:
+        operands = value.operands if isinstance(value, Instruction) else ()
+        return [operand for operand in operands if not isinstance(operand, llvm.Constant)]
+
+    return reachable((it for it in module.instructions() if _has_effect(it) or it in kept), needs)
+
+
+def _has_effect(instruction: Instruction) -> bool:
+    if instruction.type is llvm.VOID or isinstance(instruction, llvm.AtomicRMW | llvm.CmpXchg | llvm.VaArg):
+        return True
+    return isinstance(instruction, Call) and not called_intrinsic(instruction)

@@ -1,0 +1,93 @@
+"""Reading an LLVM case. An instruction is both an operation and its result."""
+
+from difftest.ir import llvm
+from difftest.ir.llvm import Block, Function, Instruction, Module, Symbol, Type, Value
+from difftest.ir.llvm.editing import used_symbols
+from difftest.ir.llvm.interpreter.cases import trace
+from difftest.ir.llvm.module import mnemonic
+from difftest.ir.llvm.ssa.editor import LlvmEditor, live_values
+from difftest.ir.ssa.view import Access, Literal, Place, Trace, View
+from difftest.model.cases import Case
+from difftest.model.limits import Limits
+from difftest.model.values import Kind, Shape
+
+
+class LlvmView(View[Module]):
+    editor = LlvmEditor
+
+    def __init__(self, case: Case[Module], limits: Limits) -> None:
+        module = case.program
+        self.symbols = [*module.globals.values(), *module.functions.values()]
+        self.used_symbols = {symbol.name for symbol in used_symbols(module)}
+        places = (
+            Place(function, block) for function in module.functions.values() for block in function.blocks
+        )
+        self.places = {instruction: place for place in places for instruction in place.block.instructions}
+        self.statements = [it for it in self.places if not isinstance(it, llvm.Terminator | llvm.Phi)]
+        self.incoming = {it: it.operands for it in self.places if isinstance(it, llvm.Phi)}
+        self.live = live_values(module)
+        super().__init__(case, limits)
+
+    def _run(self) -> Trace:
+        values = trace(self.case, self.limits).values
+        return Trace(values.keys(), values)
+
+    def arguments(self, block: Block) -> list[Value]:
+        return [*self.parameters(self.places[block.terminator].function)]
+
+    def inputs(self, value: Value) -> list[Value]:
+        """A literal counts only where it is passed on as it is."""
+        passes_on = isinstance(value, llvm.Phi | llvm.Select)
+        unfit = Function if passes_on else Function | llvm.ScalarConstant | llvm.AggregateConstant
+        operands = value.operands if isinstance(value, Instruction) else []
+        return [operand for operand in operands if not isinstance(operand, unfit)]
+
+    def name(self, symbol: Symbol) -> str:
+        return symbol.name
+
+    def is_variable(self, symbol: Symbol) -> bool:
+        return isinstance(symbol, llvm.GlobalVariable) and not symbol.name.startswith("llvm.")
+
+    def parameters(self, function: Function) -> list[llvm.Argument]:
+        return function.args
+
+    def body(self, symbol: Symbol) -> list[Block]:
+        return symbol.blocks if isinstance(symbol, Function) else []
+
+    def returns(self, function: Function) -> list[llvm.Ret]:
+        return [block.terminator for block in function.blocks if isinstance(block.terminator, llvm.Ret)]
+
+    def operations(self, block: Block) -> list[Instruction]:
+        return block.instructions
+
+    def operator(self, operation: Instruction) -> str:
+        return mnemonic(operation)
+
+    def callee(self, operation: Instruction) -> str | None:
+        callee = operation.callee if isinstance(operation, llvm.Call) else None
+        return callee.name if isinstance(callee, Function) else None
+
+    def results(self, operation: Instruction) -> list[Value]:
+        return [] if operation.type is llvm.VOID else [operation]
+
+    def literals(self, operation: Instruction) -> list[Literal]:
+        return [
+            Literal(position, operand.type, shape, bits)
+            for position, operand in enumerate(operation.operands)
+            if (bits := llvm.bits_of(operand)) is not None and (shape := self.shape(operand.type))
+        ]
+
+    def access(self, operation: Instruction) -> Access | None:
+        if isinstance(operation, llvm.Store):
+            return Access(True, operation.value, operation.pointer)
+        return Access(False, operation, operation.pointer) if isinstance(operation, llvm.Load) else None
+
+    def shape(self, type_: Type) -> Shape | None:
+        return type_.shape if type_.is_integer or type_.is_float else None
+
+    def type_of(self, shape: Shape) -> Type:
+        lane = llvm.FloatType(shape.lane_bits) if shape.kind is Kind.FLOAT else llvm.IntType(shape.lane_bits)
+        return llvm.VectorType(lane, shape.lanes) if shape.lanes else lane
+
+    def leaf_count(self, type_: Type) -> int:
+        return type_.leaf_count

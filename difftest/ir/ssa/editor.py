@@ -1,0 +1,184 @@
+"""Changing a copy of a case of either SSA IR."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Set
+from dataclasses import replace
+from functools import partial
+from typing import Any, Generic
+
+from difftest.ir.language import language
+from difftest.ir.ssa.view import Block, Operation, Symbol, Type, Value, View
+from difftest.model.cases import Case, Program
+
+
+class Editor(ABC, Generic[Program]):
+    """Its methods take nodes of the copy, which `twin` finds. The result may be invalid: verify it.
+
+    Values do not know their uses, so what is replaced or erased stays in place until `finished`.
+    """
+
+    module: Program  # the copy
+    first_call_argument: int  # its position among a call's operands
+
+    def __init__(self, view: View[Program]) -> None:
+        self.view = view
+        self.calls = list(view.case.calls)
+        self.sweeps = True  # whether operations that lose their last use go too
+        self._replacements: dict[Value, Value] = {}
+        self._erased: set[Operation] = set()
+        self._new_parameters: list[tuple[Symbol, Value]] = []
+
+    def replace(self, old: Value, new: Value) -> None:
+        """An operation goes with the last of its results. The first replacement wins."""
+        if self._resolved(new) is not old:
+            self._replacements.setdefault(old, new)
+
+    def is_replaced(self, value: Value) -> bool:
+        return value in self._replacements
+
+    def make_constant(self, value: Value, bits: int = 0) -> None:
+        if not self.is_replaced(value):
+            self.replace(value, self.constant(value.type, bits, near=value))
+
+    def make_parameter(self, value: Value, function: Symbol, bits: int) -> None:
+        """The case's calls pass `bits`."""
+        if not self.is_replaced(value):
+            self.replace(value, self.add_parameter(function, value.type, bits))
+
+    def erase(self, operation: Operation) -> None:
+        for result in self.view.results(operation):
+            self.make_constant(result)
+        self._erased.add(operation)
+
+    def is_erased(self, operation: Operation) -> bool:
+        results = self.view.results(operation)
+        return operation in self._erased or (bool(results) and all(map(self.is_replaced, results)))
+
+    def add_parameter(self, function: Symbol, type_: Type, bits: int) -> Value:
+        """It stays only if it is used."""
+        parameter = self._append_parameter(function, type_)
+        self._new_parameters.append((function, parameter))
+        self._change_argument(function, parameter, lambda _: [bits])
+        return parameter
+
+    def drop_parameter(self, function: Symbol, parameter: Value, calls: Iterable[Operation] = ()) -> None:
+        at = self.first_call_argument + self.view.parameters(function).index(parameter)
+        for call in calls:
+            del call.operands[at : at + 1]
+        self._change_argument(function, parameter, lambda _: [])
+        self.view.parameters(function).remove(parameter)
+
+    def retype(self, types: Mapping[Type, Type], convert: Callable[[Type, int], int]) -> None:
+        """Everywhere at once. `convert` gets the old type and the bits of each literal and argument."""
+        view = self.view
+        for function in map(self.twin, view.functions):
+            for parameter in (it for it in view.parameters(function) if it.type in types):
+                self._change_argument(function, parameter, partial(map, partial(convert, parameter.type)))
+        for value in view.values:
+            self.twin(value).type = types.get(value.type, value.type)
+        for operation in view.places:
+            twin = self.twin(operation)
+            for position, old, _, bits in (it for it in view.literals(operation) if it.type in types):
+                self.set_literal(twin, position, types[old], convert(old, bits))
+            if _is_conversion(view, operation) and twin.operands[0].type is view.results(twin)[0].type:
+                self.replace(view.results(twin)[0], twin.operands[0])
+
+    def finished(self) -> Case[Program]:
+        """What was unused before stays: a bug may depend on it."""
+        view = self.view
+        kept = [it for it in (*view.statements, *view.incoming) if it not in view.live]
+        self._rewire({old: self._resolved(old) for old in self._replacements})
+        live = self._sweep({*map(self.twin, kept if self.sweeps else (*kept, *view.statements))})
+        for function, parameter in reversed(self._new_parameters):
+            if parameter not in live:
+                self.drop_parameter(function, parameter)
+        for function in view.functions:
+            self._update_signature(function)
+        exports = language(view.case.ir).exports(self.module)
+        return Case(view.case.ir, self.module, tuple(it for it in self.calls if it.function in exports))
+
+    def _resolved(self, value: Value) -> Value:
+        while value in self._replacements:
+            value = self._replacements[value]
+        return value
+
+    def _change_argument(
+        self, function: Symbol, parameter: Value, change: Callable[[tuple[int, ...]], Iterable[int]]
+    ) -> None:
+        """In the case's calls, where an aggregate takes several numbers."""
+        parameters, name = self.view.parameters(function), self.view.name(function)
+        start = sum(self.view.leaf_count(it.type) for it in parameters[: parameters.index(parameter)])
+        stop = start + self.view.leaf_count(parameter.type)
+        for at, call in enumerate(self.calls):
+            if call.function == name:
+                args = (*call.args[:start], *change(call.args[start:stop]), *call.args[stop:])
+                self.calls[at] = replace(call, args=args)
+
+    @abstractmethod
+    def twin(self, node: Any) -> Any:
+        """The copy of a node of the original. Anything else is its own twin."""
+
+    @abstractmethod
+    def constant(self, type_: Type, bits: int, near: Value | Operation) -> Value:
+        """One that can be used wherever `near` can. Only a number takes bits other than zero."""
+
+    @abstractmethod
+    def set_literal(self, operation: Operation, position: int, type_: Type, bits: int) -> None: ...
+
+    @abstractmethod
+    def set_operator(self, operation: Operation, name: str) -> None:
+        """It keeps the flags that the new one takes."""
+
+    @abstractmethod
+    def jump(self, block: Block, position: int) -> None:
+        """Makes the block go always to one of its successors, unless it has only one by now."""
+
+    @abstractmethod
+    def bypass(self, block: Block, position: int, onward: int) -> None:
+        """Sends one edge past its target, to that target's successor number `onward`."""
+
+    @abstractmethod
+    def absorb_successor(self, block: Block) -> None:
+        """Its only successor must have no other predecessor."""
+
+    @abstractmethod
+    def return_before(self, function: Symbol, block: Block, operation: Operation, value: Value) -> None:
+        """The value becomes the function's only result."""
+
+    @abstractmethod
+    def drop_call_result(self, call: Operation, position: int) -> None: ...
+
+    @abstractmethod
+    def inline(self, function: Symbol, call: Operation, caller: Symbol, block: Block) -> None:
+        """Moves the body to the call, which is in that block, and drops the function."""
+
+    @abstractmethod
+    def export(self, function: Symbol) -> None: ...
+
+    @abstractmethod
+    def drop_symbol(self, symbol: Symbol) -> None:
+        """Its address becomes null."""
+
+    @abstractmethod
+    def rename_symbols(self, names: Mapping[str, str]) -> None:
+        """In the module, and not in the case's calls."""
+
+    @abstractmethod
+    def _append_parameter(self, function: Symbol, type_: Type) -> Value: ...
+
+    @abstractmethod
+    def _rewire(self, replacements: Mapping[Value, Value]) -> None:
+        """And drops the erased operations, and the blocks that nothing leads to."""
+
+    @abstractmethod
+    def _sweep(self, kept: Set[Operation | Value]) -> Set[Operation | Value]:
+        """Gives what effects and `kept` need. Drops the rest, and local symbols that lost their last use."""
+
+    @abstractmethod
+    def _update_signature(self, original: Symbol) -> None:
+        """Of its twin and the calls to that, from the parameters and from what is returned."""
+
+
+def _is_conversion(view: View[Any], operation: Operation) -> bool:
+    operands, results = operation.operands, view.results(operation)
+    return len(operands) == len(results) == 1 and operands[0].type is not results[0].type
