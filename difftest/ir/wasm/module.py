@@ -29,7 +29,7 @@ class Import(NamedTuple):
         return f"{self.module}.{self.name}"
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, slots=True, eq=False, weakref_slot=True)
 class Function:
     type: int
     locals: tuple[ValType, ...] = ()  # those after the parameters

@@ -4,46 +4,42 @@ import importlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeAlias, TypeVar
 
 from difftest.ir.language import language
 from difftest.model.cases import Case, Program
 from difftest.model.errors import InputError, UnsupportedError
 from difftest.model.limits import Limits
-from difftest.reducer.driver import Edits, Pass, Tiers, deletions
+from difftest.reducer.driver import Edits, Tiers, deletions
 from difftest.reducer.passes.arguments import simplify_arguments
 from difftest.reducer.problem import Form
 
 View = TypeVar("View")
+ViewPass: TypeAlias = Callable[[View], Edits[Case[Any], Any]]
 
 
 @dataclass(frozen=True)
 class Passes(Generic[Program]):
-    # Gets the limits under which passes may interpret a case to see its run-time values.
-    tiers: Callable[[Limits], Tiers[Case[Program]]]
+    """Each pass gets a view of the case: an analysis, which may interpret the case under the limits."""
+
+    make_view: Callable[[Case[Program], Limits], Any]
+    on_views: Sequence[Sequence[ViewPass[Any]]]  # in tiers
     # Mostly the number of instructions. A pass's edit counts only if it lowers this, or shortens the text.
     # It must cope with a candidate that is not valid.
     weight: Callable[[Case[Program]], int]
 
+    def tiers(self, limits: Limits) -> Tiers[Case[Program]]:
+        """As passes on the case, which share the latest view."""
+        view: Any = None
 
-def viewing(
-    make_view: Callable[[Case[Program]], View], *tiers: Sequence[Callable[[View], Edits[Case[Program], Any]]]
-) -> list[list[Pass[Case[Program]]]]:
-    """Turns passes on an analysis of a case into passes on the case. They share the latest analysis."""
-    latest: tuple[Case[Program], View] | None = None
+        def propose_for(propose: ViewPass[Any], case: Case[Program]) -> Edits[Case[Program], Any]:
+            nonlocal view
+            if view is None or view.case is not case:
+                view = self.make_view(case, limits)
+            return propose(view)
 
-    def propose_for(
-        propose: Callable[[View], Edits[Case[Program], Any]], case: Case[Program]
-    ) -> Edits[Case[Program], Any]:
-        nonlocal latest
-        if latest is None or latest[0] is not case:
-            latest = case, make_view(case)
-        return propose(latest[1])
-
-    passes: list[list[Pass[Case[Program]]]] = [[partial(propose_for, it) for it in tier] for tier in tiers]
-    passes[0].insert(0, drop_calls)
-    passes[-1].append(simplify_arguments)
-    return passes
+        first, *middle, last = ([partial(propose_for, it) for it in tier] for tier in self.on_views)
+        return [[drop_calls, *first], *middle, [*last, simplify_arguments]]
 
 
 def passes_for(ir: str) -> Passes[Any]:

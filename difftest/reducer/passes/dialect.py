@@ -9,10 +9,8 @@ from difftest.ir.dialect.ssa import flow
 from difftest.ir.dialect.ssa.editor import DialectEditor
 from difftest.ir.dialect.ssa.view import DialectView
 from difftest.model.cases import Case
-from difftest.model.limits import Limits
-from difftest.reducer.driver import Stride, Tiers, sampled
-from difftest.reducer.passes.catalogue import Passes
-from difftest.reducer.passes.ssa import control, functions, ssa_tiers, values
+from difftest.reducer.driver import Stride
+from difftest.reducer.passes.ssa import ssa_passes
 from difftest.reducer.passes.ssa.proposals import Edit, Editor, edit, proposes, together, unswept
 
 # Each may be replaced by any that is lighter.
@@ -143,25 +141,10 @@ def _half_zeroed(elements: tuple[int, ...]) -> Iterator[tuple[int, ...]]:
         yield tuple(zeros.get(at, bits) for at, bits in enumerate(elements))
 
 
-def _tiers(limits: Limits) -> Tiers[Case[Module]]:
-    return ssa_tiers(
-        DialectView,
-        limits,
-        early=[
-            drop_unexecuted_regions,
-            values.drop_effects,
-            functions.drop_results,
-            sampled(functions.return_early),
-            inline_regions,
-            control.straighten_branches,
-            control.merge_blocks,
-            functions.enter_callee,
-            functions.use_parameter,
-            functions.drop_unused_parameters,
-        ],
-        middle=[call_directly, drop_regions],
-        late=[unswept(inline_regions), drop_attributes, simplify_globals],
-    )
-
-
-PASSES = Passes(_tiers, _weight)
+PASSES = ssa_passes(
+    DialectView,
+    _weight,
+    early=[drop_unexecuted_regions, inline_regions],
+    middle=[call_directly, drop_regions],
+    late=[unswept(inline_regions), drop_attributes, simplify_globals],
+)

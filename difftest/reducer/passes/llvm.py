@@ -7,10 +7,8 @@ from difftest.ir.llvm import Block, Function, Module, Value
 from difftest.ir.llvm.ssa.view import LlvmView
 from difftest.ir.llvm.values import NO_ATTRIBUTES
 from difftest.model.cases import Case
-from difftest.model.limits import Limits
-from difftest.reducer.driver import Stride, Tiers, sampled
-from difftest.reducer.passes.catalogue import Passes
-from difftest.reducer.passes.ssa import control, functions, ssa_tiers, values
+from difftest.reducer.driver import Stride
+from difftest.reducer.passes.ssa import ssa_passes
 from difftest.reducer.passes.ssa.proposals import Edit, Editor, edit, proposes
 
 _INSTRUCTION_WEIGHT = 4
@@ -89,22 +87,4 @@ def zero_globals(view: LlvmView) -> Iterator[Edit]:
             yield edit(_set, variable, "initializer", llvm.zero(variable.content))
 
 
-def _tiers(limits: Limits) -> Tiers[Case[Module]]:
-    return ssa_tiers(
-        LlvmView,
-        limits,
-        early=[
-            sampled(functions.return_early),
-            values.drop_effects,
-            control.straighten_branches,
-            control.merge_blocks,
-            values.use_constant,
-            values.use_operand,
-            control.merge_blocks,
-        ],
-        middle=[drop_result_fields],
-        late=[drop_attributes, zero_globals],
-    )
-
-
-PASSES = Passes(_tiers, _weight)
+PASSES = ssa_passes(LlvmView, _weight, middle=[drop_result_fields], late=[drop_attributes, zero_globals])

@@ -1,44 +1,50 @@
 """Reduction passes for both SSA IRs, in the order of their payoff."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from difftest.model.cases import Case
 from difftest.model.limits import Limits
-from difftest.reducer.driver import Tiers
-from difftest.reducer.passes.catalogue import viewing
+from difftest.reducer.driver import Tiers, sampled
+from difftest.reducer.passes.catalogue import Passes, ViewPass
 from difftest.reducer.passes.ssa import control, details, functions, values
-from difftest.reducer.passes.ssa.proposals import SomeView, SsaPass, unswept
+from difftest.reducer.passes.ssa.proposals import SomeView, unswept
 
 
-def ssa_tiers(
+def ssa_passes(
     view_class: type[SomeView],
-    limits: Limits,
+    weight: Callable[[Case[Any]], int],
     *,
-    early: Sequence[SsaPass[SomeView]],
-    middle: Sequence[SsaPass[SomeView]],
-    late: Sequence[SsaPass[SomeView]],
-) -> Tiers[Case[Any]]:
-    """An IR adds its own passes to three tiers. Among the `early` ones it may name a later shared pass."""
-    shared_middle = [
-        functions.return_early,
-        functions.enter_callee,
-        values.use_constant,
-        values.use_operand,
-        functions.inline,
-        values.forward_stores,
-        functions.use_parameter,
-        functions.drop_unused_parameters,
-        functions.drop_parameters,
-        functions.drop_results,
-        values.use_earlier_value,
-        control.bypass_blocks,
-    ]
-    return viewing(
-        lambda case: view_class(case, limits),
+    early: Sequence[ViewPass[SomeView]] = (),
+    middle: Sequence[ViewPass[SomeView]] = (),
+    late: Sequence[ViewPass[SomeView]] = (),
+) -> Passes[Any]:
+    """An IR may add passes of its own to each tier after the first."""
+    tiers: list[list[ViewPass[SomeView]]] = [
         [functions.drop_functions, functions.drop_unused_symbols],
-        [control.drop_unexecuted, *early],
-        [*(it for it in shared_middle if it not in early), *middle],
+        [
+            control.drop_unexecuted,
+            *early,
+            values.drop_effects,
+            functions.drop_results,
+            sampled(functions.return_early),
+            control.straighten_branches,
+            control.merge_blocks,
+            functions.enter_callee,
+            functions.use_parameter,
+            functions.drop_unused_parameters,
+        ],
+        [
+            functions.return_early,
+            values.use_constant,
+            values.use_operand,
+            values.forward_stores,
+            functions.inline,
+            functions.drop_parameters,
+            values.use_earlier_value,
+            control.bypass_blocks,
+            *middle,
+        ],
         [
             unswept(control.straighten_branches),
             unswept(values.use_zero),
@@ -50,4 +56,5 @@ def ssa_tiers(
             details.simplify_constants,
             details.rename_symbols,
         ],
-    )
+    ]
+    return Passes(view_class, tiers, weight)

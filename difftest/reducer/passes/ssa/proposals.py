@@ -7,12 +7,12 @@ from typing import Any, Concatenate, ParamSpec, TypeAlias, TypeVar
 from difftest.ir.ssa import editor, view
 from difftest.model.cases import Case
 from difftest.reducer.driver import Edits, Stride
+from difftest.reducer.passes.catalogue import ViewPass
 
 View: TypeAlias = view.View[Any]
 Editor: TypeAlias = editor.Editor[Any]
 Edit: TypeAlias = Callable[[Any], object]  # changes an editor's copy
 SomeView = TypeVar("SomeView", bound=View)
-SsaPass: TypeAlias = Callable[[SomeView], Edits[Case[Any], Edit]]
 Nodes = ParamSpec("Nodes")
 
 
@@ -29,7 +29,7 @@ def together(*edits: Edit) -> Edit:
 
 def proposes(
     stride: Stride = Stride.GROWING,
-) -> Callable[[Callable[[SomeView], Iterable[Edit]]], SsaPass[SomeView]]:
+) -> Callable[[Callable[[SomeView], Iterable[Edit]]], ViewPass[SomeView]]:
     """Makes a pass of a generator. Edits that are tried together change one fresh copy."""
 
     def apply(view: View, chosen: Iterable[Edit]) -> Case[Any]:
@@ -40,7 +40,7 @@ def proposes(
     return lambda edits: lambda view: Edits(list(edits(view)), functools.partial(apply, view), stride)
 
 
-def unswept(propose: SsaPass[SomeView]) -> SsaPass[SomeView]:
+def unswept(propose: ViewPass[SomeView]) -> ViewPass[SomeView]:
     """The same edits, but what loses its last use stays: a bug may need an operation and not its use."""
 
     def keep_unused(editor: Editor) -> None:

@@ -1,12 +1,12 @@
 """Reduction passes for Wasm, in the order of their payoff."""
 
-import functools
+from weakref import WeakKeyDictionary
 
 from difftest.ir.wasm import Function, Module, walk
 from difftest.model.cases import Case
 from difftest.model.limits import Limits
 from difftest.reducer.driver import Tiers, sampled
-from difftest.reducer.passes.catalogue import Passes, viewing
+from difftest.reducer.passes.catalogue import Passes, ViewPass
 from difftest.reducer.passes.wasm import (
     control,
     details,
@@ -28,57 +28,54 @@ _WEIGHTS |= dict.fromkeys(
 _WEIGHTS |= dict.fromkeys(functions.PLAIN_LOADS, 3)
 _USUAL_WEIGHT = 4
 _FUNCTION_WEIGHT = 40  # more than inlining it adds
+_function_weights: WeakKeyDictionary[Function, int] = WeakKeyDictionary()  # candidates share most functions
 
 
-@functools.lru_cache(maxsize=1 << 14)
 def _function_weight(function: Function) -> int:
-    code = sum(_WEIGHTS.get(node.op.name, _USUAL_WEIGHT) for node in walk(function.body))
-    return _FUNCTION_WEIGHT + code
+    if function not in _function_weights:
+        code = sum(_WEIGHTS.get(node.op.name, _USUAL_WEIGHT) for node in walk(function.body))
+        _function_weights[function] = _FUNCTION_WEIGHT + code
+    return _function_weights[function]
 
 
 def _weight(case: Case[Module]) -> int:
     return sum(map(_function_weight, case.program.functions))
 
 
-def _tiers(limits: Limits) -> Tiers[Case[Module]]:
-    _function_weight.cache_clear()  # or a campaign's worker would keep the functions of every reduction
-    return viewing(
-        lambda case: View(case, limits),
-        [items.empty_functions, items.drop_exports, items.drop_segments, items.drop_unused],
-        [
-            control.drop_unexecuted,
-            sampled(functions.return_early),
-            expressions.drop_statements,
-            control.unwrap_blocks,
-            control.straighten_branches,
-            expressions.use_operand,
-            expressions.use_constant,
-            items.drop_unused,
-        ],
-        [
-            functions.return_early,
-            functions.enter_callee,
-            functions.call_directly,
-            functions.inline,
-            variables.forward_locals,
-            variables.use_parameter,
-            variables.drop_unused_locals,
-            structs.drop_fields,
-            memory.stores_as_data,
-            memory.end_at_store,
-            expressions.drop_spread_statements,
-            expressions.drop_short_runs,
-        ],
-        [
-            variables.merge_locals,
-            functions.return_plain_load,
-            details.use_similar_operator,
-            details.simplify_immediates,
-            details.simplify_items,
-            details.shorten_segments,
-            details.rename_exports,
-        ],
-    )
-
-
-PASSES = Passes(_tiers, _weight)
+_TIERS: list[list[ViewPass[View]]] = [
+    [items.empty_functions, items.drop_exports, items.drop_segments, items.drop_unused],
+    [
+        control.drop_unexecuted,
+        sampled(functions.return_early),
+        expressions.drop_statements,
+        control.unwrap_blocks,
+        control.straighten_branches,
+        expressions.use_operand,
+        expressions.use_constant,
+        items.drop_unused,
+    ],
+    [
+        functions.return_early,
+        functions.enter_callee,
+        functions.call_directly,
+        functions.inline,
+        variables.forward_locals,
+        variables.use_parameter,
+        variables.drop_unused_locals,
+        structs.drop_fields,
+        memory.stores_as_data,
+        memory.end_at_store,
+        expressions.drop_spread_statements,
+        expressions.drop_short_runs,
+    ],
+    [
+        variables.merge_locals,
+        functions.return_plain_load,
+        details.use_similar_operator,
+        details.simplify_immediates,
+        details.simplify_items,
+        details.shorten_segments,
+        details.rename_exports,
+    ],
+]
+PASSES = Passes(View, _TIERS, _weight)
