@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from difftest.generators.mutation.mutants import Original
 from difftest.model.errors import UsageError
-from difftest.mutation.originals import Original
 from difftest.routes.specs import OracleSpec
 from difftest.routes.transforms import Transform
 

@@ -16,6 +16,7 @@ from difftest.campaign.cluster import Cluster
 from difftest.campaign.guided.guide import Guide
 from difftest.campaign.guided.requirements import check_guided
 from difftest.campaign.known import read_known
+from difftest.campaign.originals import read_originals
 from difftest.campaign.plan import plan_of
 from difftest.campaign.runner import Campaign
 from difftest.campaign.settings import Bounds, Settings, Shard
@@ -26,8 +27,8 @@ from difftest.cli.output import console
 from difftest.findings.folder import CampaignFolder
 from difftest.findings.reports import write_reports
 from difftest.findings.rules import read_rules
+from difftest.generators.mutation.mutants import Original
 from difftest.model.errors import UsageError
-from difftest.mutation.originals import Original, read_originals
 from difftest.process.pool import WorkerPool, usable_cores
 
 _DEFAULT_SECONDS = 60.0

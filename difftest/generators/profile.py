@@ -1,10 +1,10 @@
 """What to generate. Each IR's generator package has `generate(choices, profile) -> Case`."""
 
-import importlib
 from dataclasses import dataclass
 from typing import Any
 
 from difftest.generators.choices import Choices
+from difftest.ir.language import ir_name
 from difftest.model.cases import Case
 
 DEFAULT_SIZE = 200
@@ -22,5 +22,16 @@ class Profile:
 
 def generate(ir: str, choices: Choices, profile: Profile) -> Case[Any]:
     """A valid, terminating and deterministic case: a pure function of the choices and the profile."""
-    case: Case[Any] = importlib.import_module(f"difftest.generators.{ir}").generate(choices, profile)
-    return case
+    match ir_name(ir):
+        case "wasm":
+            from difftest.generators import wasm
+
+            return wasm.generate(choices, profile)
+        case "llvm":
+            from difftest.generators import llvm
+
+            return llvm.generate(choices, profile)
+        case "dialect":
+            from difftest.generators import dialect
+
+            return dialect.generate(choices, profile)

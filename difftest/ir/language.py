@@ -1,12 +1,11 @@
 """What the rest of difftest needs from an IR. Each IR's `language` module has one, as `LANGUAGE`."""
 
-import importlib
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
-from typing import Any, Generic
+from typing import Any, Generic, Literal, TypeAlias, cast, get_args
 
 from difftest.ir.dissection import Dissection
 from difftest.ir.families import family_names
@@ -25,7 +24,8 @@ IR_OF_SUFFIX = {
     ".mlir": "dialect",
 }
 BINARY_SUFFIXES = (".wasm", ".bc")
-IR_NAMES = tuple(dict.fromkeys(IR_OF_SUFFIX.values()))
+IrName: TypeAlias = Literal["wasm", "llvm", "dialect"]
+IR_NAMES: tuple[str, ...] = get_args(IrName)
 
 
 @dataclass(frozen=True)
@@ -108,12 +108,30 @@ class Language(ABC, Generic[Program]):
         """Runs `main` as a C program, passing its output to `write`. A normal end is Status.EXITED."""
 
 
-def language(name: str) -> Language[Any]:
+def ir_name(name: str) -> IrName:
+    """A layer finds its part for an IR by one `match` on this, and mypy checks that it has them all.
+
+    Each arm does its own import, so that a command pays only for the IRs that it uses.
+    """
     if name not in IR_NAMES:
         raise UsageError(f"unknown IR {name!r}; choose from {', '.join(IR_NAMES)}")
-    # Loaded on demand, so that a command pays only for the IRs that it uses.
-    found: Language[Any] = importlib.import_module(f"difftest.ir.{name}.language").LANGUAGE
-    return found
+    return cast(IrName, name)
+
+
+def language(name: str) -> Language[Any]:
+    match ir_name(name):
+        case "wasm":
+            from difftest.ir.wasm import language as wasm
+
+            return wasm.LANGUAGE
+        case "llvm":
+            from difftest.ir.llvm import language as llvm
+
+            return llvm.LANGUAGE
+        case "dialect":
+            from difftest.ir.dialect import language as dialect
+
+            return dialect.LANGUAGE
 
 
 def flavor_named(name: str, ir: str = "") -> Flavor:

@@ -3,10 +3,10 @@ from pathlib import Path
 
 import pytest
 
+from difftest.campaign.originals import read_originals
 from difftest.campaign.plan import plan_of
 from difftest.campaign.settings import Settings
 from difftest.ir.language import language
-from difftest.mutation.originals import read_originals
 from difftest.routes.specs import OracleSpec
 from tests.campaign.running import findings_of
 

@@ -33,7 +33,7 @@ class Access(NamedTuple):
     address: Value
 
 
-class Literal(NamedTuple):
+class LiteralUse(NamedTuple):
     position: int  # in its operation, for `Editor.set_literal`
     type: Type
     shape: Shape
@@ -141,7 +141,7 @@ class View(ABC, Generic[Program]):
     def results(self, operation: Operation) -> Sequence[Value]: ...
 
     @abstractmethod
-    def literals(self, operation: Operation) -> Sequence[Literal]:
+    def literals(self, operation: Operation) -> Sequence[LiteralUse]:
         """The numbers that are written in it."""
 
     @abstractmethod

@@ -1,1 +1,1 @@
-"""Reduction passes. Each IR has a package here with a `PASSES`."""
+"""Reduction passes. Each IR has a `PASSES` here, and the two SSA IRs share most of theirs."""

@@ -1,12 +1,11 @@
 """What an IR gives the reducer."""
 
-import importlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Generic, TypeAlias, TypeVar
 
-from difftest.ir.language import language
+from difftest.ir.language import ir_name, language
 from difftest.model.cases import Case, Program
 from difftest.model.errors import InputError, UnsupportedError
 from difftest.model.limits import Limits
@@ -43,8 +42,19 @@ class Passes(Generic[Program]):
 
 
 def passes_for(ir: str) -> Passes[Any]:
-    found: Passes[Any] = importlib.import_module(f"difftest.reducer.passes.{ir}").PASSES
-    return found
+    match ir_name(ir):
+        case "wasm":
+            from difftest.reducer.passes import wasm
+
+            return wasm.PASSES
+        case "llvm":
+            from difftest.reducer.passes import llvm
+
+            return llvm.PASSES
+        case "dialect":
+            from difftest.reducer.passes import dialect
+
+            return dialect.PASSES
 
 
 def case_form(ir: str, render: Callable[[Case[Any]], bytes]) -> Form[Case[Any]]:

@@ -8,7 +8,7 @@ from difftest.ir.dialect.interpreter.boundary import shapes_of
 from difftest.ir.dialect.ssa import flow
 from difftest.ir.dialect.ssa.editor import DialectEditor
 from difftest.ir.numerics import lanes
-from difftest.ir.ssa.view import Access, Literal, Place, Trace, View
+from difftest.ir.ssa.view import Access, LiteralUse, Place, Trace, View
 from difftest.model.cases import Case
 from difftest.model.limits import Limits
 from difftest.model.values import Kind, Shape
@@ -69,12 +69,12 @@ class DialectView(View[Module]):
     def results(self, operation: Operation) -> list[Value]:
         return operation.results
 
-    def literals(self, operation: Operation) -> list[Literal]:
+    def literals(self, operation: Operation) -> list[LiteralUse]:
         number = dialect.constant_value(operation.result) if operation.has(traits.CONSTANT) else None
         if number is None or not (shape := self.shape(operation.result.type)):
             return []
         bits = lanes.join(number, shape.lane_bits) if isinstance(number, tuple) else number
-        return [Literal(0, operation.result.type, shape, bits)]
+        return [LiteralUse(0, operation.result.type, shape, bits)]
 
     def access(self, operation: Operation) -> Access | None:
         if operation.name in flow.STORES:

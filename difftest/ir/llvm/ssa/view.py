@@ -6,7 +6,7 @@ from difftest.ir.llvm.editing import used_symbols
 from difftest.ir.llvm.interpreter.cases import trace
 from difftest.ir.llvm.module import mnemonic
 from difftest.ir.llvm.ssa.editor import LlvmEditor, live_values
-from difftest.ir.ssa.view import Access, Literal, Place, Trace, View
+from difftest.ir.ssa.view import Access, LiteralUse, Place, Trace, View
 from difftest.model.cases import Case
 from difftest.model.limits import Limits
 from difftest.model.values import Kind, Shape
@@ -70,9 +70,9 @@ class LlvmView(View[Module]):
     def results(self, operation: Instruction) -> list[Value]:
         return [] if operation.type is llvm.VOID else [operation]
 
-    def literals(self, operation: Instruction) -> list[Literal]:
+    def literals(self, operation: Instruction) -> list[LiteralUse]:
         return [
-            Literal(position, operand.type, shape, bits)
+            LiteralUse(position, operand.type, shape, bits)
             for position, operand in enumerate(operation.operands)
             if (bits := llvm.bits_of(operand)) is not None and (shape := self.shape(operand.type))
         ]

@@ -4,8 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from difftest.model.cases import Case
-from difftest.model.limits import Limits
-from difftest.reducer.driver import Tiers, sampled
+from difftest.reducer.driver import sampled
 from difftest.reducer.passes.catalogue import Passes, ViewPass
 from difftest.reducer.passes.ssa import control, details, functions, values
 from difftest.reducer.passes.ssa.proposals import SomeView, unswept

@@ -3,9 +3,9 @@
 from weakref import WeakKeyDictionary
 
 from difftest.ir.wasm import Function, Module, walk
+from difftest.ir.wasm.view import View
 from difftest.model.cases import Case
-from difftest.model.limits import Limits
-from difftest.reducer.driver import Tiers, sampled
+from difftest.reducer.driver import sampled
 from difftest.reducer.passes.catalogue import Passes, ViewPass
 from difftest.reducer.passes.wasm import (
     control,
@@ -17,7 +17,6 @@ from difftest.reducer.passes.wasm import (
     structs,
     variables,
 )
-from difftest.reducer.passes.wasm.view import View
 
 # Uneven, so that trading an instruction for a plainer one counts as progress.
 _WEIGHTS = {"end": 0, "else": 1, "local.get": 3, "drop": 3, "br": 3, "ref.null": 2, "global.get": 5}

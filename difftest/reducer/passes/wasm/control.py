@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from difftest.ir import wasm
 from difftest.ir.wasm import Block, Instr, InstrSeq, Module
+from difftest.ir.wasm.editing import Splice, in_place_of_node
+from difftest.ir.wasm.view import Site, View, inner_sequences
 from difftest.model.cases import Case
 from difftest.reducer.driver import Edits, Stride
-from difftest.reducer.passes.wasm.editing import Splice, in_place_of_node, splicing
-from difftest.reducer.passes.wasm.view import Site, View, inner_sequences
+from difftest.reducer.passes.wasm.proposals import splicing
 
 _TARGETS_TRIED = 4
 

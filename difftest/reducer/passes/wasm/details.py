@@ -7,12 +7,13 @@ from typing import Any
 
 from difftest.ir import wasm
 from difftest.ir.wasm import Data, Element, ExternKind, Family, Global, Imm, Instr, Memory, Module, Table
+from difftest.ir.wasm.editing import Splice, constant, in_place_of_node
 from difftest.ir.wasm.language import LANGUAGE
+from difftest.ir.wasm.view import View
 from difftest.model.cases import Case
 from difftest.reducer.driver import Edits, Stride, one_of
 from difftest.reducer.passes.arguments import simpler_values
-from difftest.reducer.passes.wasm.editing import Splice, constant, in_place_of_node, splicing
-from difftest.reducer.passes.wasm.view import View
+from difftest.reducer.passes.wasm.proposals import splicing
 
 _EXPORT_PREFIXES = {ExternKind.FUNC: "f", ExternKind.GLOBAL: "g", ExternKind.MEMORY: "m"}
 _LONGEST_SHORT_SEGMENT = 8

@@ -3,18 +3,18 @@
 from collections.abc import Iterator, Sequence
 
 from difftest.ir.wasm import Family, Module
-from difftest.model.cases import Case
-from difftest.reducer.driver import Edits, Stride
-from difftest.reducer.passes.wasm.editing import (
+from difftest.ir.wasm.editing import (
     Splice,
     constant,
     in_place_of,
     in_place_of_node,
     spliced,
-    splicing,
     stand_in,
 )
-from difftest.reducer.passes.wasm.view import Site, View
+from difftest.ir.wasm.view import Site, View
+from difftest.model.cases import Case
+from difftest.reducer.driver import Edits, Stride
+from difftest.reducer.passes.wasm.proposals import splicing
 
 _VALUES_TRIED = 2
 _LONGEST_SHORT_RUN = 4

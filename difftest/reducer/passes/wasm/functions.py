@@ -7,19 +7,19 @@ from typing import Any
 
 from difftest.ir import wasm
 from difftest.ir.wasm import Export, ExternKind, FuncType, Imm, Instr, Module, NumType
-from difftest.model.cases import Call, Case
-from difftest.reducer.driver import Edits, Stride, one_of
-from difftest.reducer.passes.wasm.editing import (
+from difftest.ir.wasm.editing import (
     Splice,
     in_place_of_node,
     renumber_locals,
     spliced,
-    splicing,
     with_functions,
     with_signature,
 )
+from difftest.ir.wasm.view import Site, View
+from difftest.model.cases import Call, Case
+from difftest.reducer.driver import Edits, Stride, one_of
 from difftest.reducer.passes.wasm.items import without_unused
-from difftest.reducer.passes.wasm.view import Site, View
+from difftest.reducer.passes.wasm.proposals import splicing
 
 PLAIN_LOADS = ("i32.load", "i64.load", "i32.atomic.load", "i64.atomic.load")
 _CALLEES_TRIED = 4

@@ -7,10 +7,10 @@ from typing import Any
 
 from difftest.ir import wasm
 from difftest.ir.wasm import ExternKind, Module, TypeDef
+from difftest.ir.wasm.editing import stand_in, with_functions
+from difftest.ir.wasm.view import View
 from difftest.model.cases import Case
 from difftest.reducer.driver import Edits, Stride
-from difftest.reducer.passes.wasm.editing import stand_in, with_functions
-from difftest.reducer.passes.wasm.view import View
 
 ItemId = tuple[str, int]  # a field of Module, and an index into it
 _SPACES = ("functions", "globals", "tables", "memories", "tags", "types", "elements", "datas")

@@ -7,12 +7,12 @@ from typing import Any
 
 from difftest.ir import wasm
 from difftest.ir.wasm import Data, Export, ExternKind, Family, Module
+from difftest.ir.wasm.editing import in_place_of, spliced, stand_in
+from difftest.ir.wasm.view import Site, View
 from difftest.model.cases import Case
 from difftest.model.limits import FUZZ_LIMITS
 from difftest.reducer.driver import Edits, one_of
-from difftest.reducer.passes.wasm.editing import in_place_of, spliced, stand_in
 from difftest.reducer.passes.wasm.functions import returning_after_prefix
-from difftest.reducer.passes.wasm.view import Site, View
 
 _WRITING = (Family.STORE, Family.READ_MODIFY_WRITE, Family.COMPARE_EXCHANGE, Family.MEMORY)
 _MOST_SEGMENTS = 8

@@ -6,10 +6,10 @@ from functools import partial
 from typing import Any
 
 from difftest.ir.wasm import Imm, Instr, Module, StructType, TypeDef
+from difftest.ir.wasm.editing import Splice, in_place_of, in_place_of_node, spliced
+from difftest.ir.wasm.view import View
 from difftest.model.cases import Case
 from difftest.reducer.driver import Edits, one_of
-from difftest.reducer.passes.wasm.editing import Splice, in_place_of, in_place_of_node, spliced
-from difftest.reducer.passes.wasm.view import View
 
 
 def drop_fields(view: View) -> Edits[Case[Module], Any]:

@@ -8,9 +8,7 @@ from typing import Any
 
 from difftest.ir import wasm
 from difftest.ir.wasm import Family, FuncType, Module, ValType
-from difftest.model.cases import Case
-from difftest.reducer.driver import Edits, Stride, one_of
-from difftest.reducer.passes.wasm.editing import (
+from difftest.ir.wasm.editing import (
     Splice,
     in_place_of,
     in_place_of_node,
@@ -19,7 +17,9 @@ from difftest.reducer.passes.wasm.editing import (
     with_functions,
     with_signature,
 )
-from difftest.reducer.passes.wasm.view import Site, View
+from difftest.ir.wasm.view import Site, View
+from difftest.model.cases import Case
+from difftest.reducer.driver import Edits, Stride, one_of
 
 _VALUES_TRIED = 3
 _LOCALS_TRIED = 4

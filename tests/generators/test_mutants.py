@@ -1,11 +1,11 @@
 import pytest
 
 from difftest.generators.choices import SeededChoices
+from difftest.generators.mutation import mutants
+from difftest.generators.mutation.mutants import Original, mutate
 from difftest.generators.profile import Profile
 from difftest.ir.language import language
-from difftest.mutation import mutants
-from difftest.mutation.mutants import mutate
-from difftest.mutation.originals import Original
+from difftest.routes.case_files import with_calls
 
 PROGRAMS = {
     "wasm": """(module (memory 1)
@@ -66,7 +66,9 @@ def test_the_files_calls_come_first_without_their_results(name):
 def test_a_function_whose_call_is_undefined_does_not_hide_the_others():
     ir = language("llvm")
     loading = "define i8 @load(ptr %p) {\n  %v = load i8, ptr %p\n  ret i8 %v\n}\n"
-    original = Original.of("mine", ir.parse(loading + "define i8 @same(i8 %a) {\n  ret i8 %a\n}\n"))
+    original = Original.of(
+        "mine", with_calls(ir.parse(loading + "define i8 @same(i8 %a) {\n  ret i8 %a\n}\n"))
+    )
     assert original.case().calls[0].function == "load"
     assert {call.function for call in mutate(original, SeededChoices(0), Profile(ir.features)).calls} == {
         "same"

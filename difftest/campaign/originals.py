@@ -1,12 +1,11 @@
 """The programs to mutate, read from users' files."""
 
 import os
-import zlib
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from difftest.generators.mutation.mutants import Original
 from difftest.ir import wasm
 from difftest.ir.language import IR_OF_SUFFIX, language
 from difftest.model.cases import Case
@@ -17,26 +16,6 @@ from difftest.routes.case_files import ir_of, load_case, read_bytes, reading, te
 MOST_FILE_BYTES = 2 * MEBIBYTE
 MOST_BYTES = 64 * MEBIBYTE  # of all files together: they go to a worker with each batch of cases
 MOST_INSTRUCTIONS = 50_000
-
-
-@dataclass(frozen=True)
-class Original:
-    """It holds its program, so a worker on another machine needs no file."""
-
-    name: str  # its file as the user named it, with the line if the file has several programs
-    ir: str
-    features: frozenset[str]
-    packed_text: bytes = field(repr=False)
-
-    @classmethod
-    def of(cls, name: str, case: Case[Any]) -> "Original":
-        ir = language(case.ir)
-        calls = tuple(replace(call, expected=None) for call in with_calls(case).calls)
-        text = ir.format_case(replace(case, calls=calls))
-        return cls(name, case.ir, ir.features_of(case.program), zlib.compress(text.encode()))
-
-    def case(self) -> Case[Any]:
-        return language(self.ir).parse(zlib.decompress(self.packed_text).decode())
 
 
 def read_originals(
@@ -88,7 +67,7 @@ def _originals_in(file: Path) -> list[Original]:
         raise InputError("it has no instructions to change")
     if max(sizes.values()) > MOST_INSTRUCTIONS:
         raise TooLargeError(f"--from takes programs of at most {MOST_INSTRUCTIONS:,} instructions")
-    return [Original.of(name + place, case) for place, case in cases.items() if sizes[place]]
+    return [Original.of(name + place, with_calls(case)) for place, case in cases.items() if sizes[place]]
 
 
 def _cases_in(data: bytes, suffix: str) -> dict[str, Case[Any]]:

@@ -1,4 +1,4 @@
-"""What mutators have in common. Each IR's module here has one, as `MUTATOR`."""
+"""What mutators have in common."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
@@ -10,11 +10,11 @@ from difftest.generators.values import Literal, ValuePool, related_value
 from difftest.model.cases import Program
 from difftest.model.values import Shape
 
-Place = TypeVar("Place")
+Site = TypeVar("Site")
 T = TypeVar("T")
 
 
-class Dice:
+class Draws:
     """The draws for one mutant."""
 
     def __init__(self, choices: Choices, profile: Profile, literals: Iterable[Literal]) -> None:
@@ -46,13 +46,13 @@ class Dice:
         return None
 
 
-class Mutator(ABC, Generic[Program, Place]):
+class Mutator(ABC, Generic[Program, Site]):
     """Studies one valid case, which it never changes."""
 
-    places: Sequence[Place]  # every instruction
-    places_run: Sequence[Place]  # those that the case's calls reach
+    sites: Sequence[Site]  # every instruction
+    sites_run: Sequence[Site]  # those that the case's calls reach
     literals: Sequence[Literal]  # values that were seen as it ran
 
     @abstractmethod
-    def edited(self, places: Iterable[Place], count: int, dice: Dice) -> Program:
-        """A copy with an edit at the first `count` places that have one. It still needs verifying."""
+    def edited(self, sites: Iterable[Site], count: int, draws: Draws) -> Program:
+        """A copy with an edit at the first `count` sites that have one. It still needs verifying."""

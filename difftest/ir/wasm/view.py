@@ -1,4 +1,4 @@
-"""What passes know about a case: each instruction's place, operands and types, and its run-time values."""
+"""Reading a case: each instruction's place, operands and types, and its run-time values."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -41,7 +41,7 @@ class Site:
 
 
 class View:
-    """Everything is worked out on first use, since the first passes run on large modules and need little."""
+    """Everything is worked out on first use, as the reducer's first passes need little of a large module."""
 
     def __init__(self, case: Case[Module], limits: Limits) -> None:
         self.case = case

@@ -5,15 +5,15 @@ from collections.abc import Iterable, Sequence
 from itertools import combinations, islice
 from typing import Any
 
+from difftest.generators.mutation.mutator import Draws, Mutator
 from difftest.generators.values import Literal
 from difftest.ir.wasm import OPERATORS, PAGE_BYTES, Block, Family, Instr, MemArg, Module, NumType, Operator
+from difftest.ir.wasm.editing import Splice, in_place_of, in_place_of_node, spliced
 from difftest.ir.wasm.instructions import instr
 from difftest.ir.wasm.types import shape_of
+from difftest.ir.wasm.view import Site, View
 from difftest.model.cases import Case
 from difftest.model.limits import FUZZ_LIMITS
-from difftest.mutation.mutator import Dice, Mutator
-from difftest.reducer.passes.wasm.editing import Splice, in_place_of, in_place_of_node, spliced
-from difftest.reducer.passes.wasm.view import Site, View
 
 _READS = ("local.get", "global.get")
 _OFFSET_STEPS = (1, -1, 2, 4, -4, 8, -8, 16, PAGE_BYTES)
@@ -23,11 +23,11 @@ class WasmMutator(Mutator[Module, Site]):
     def __init__(self, case: Case[Module]) -> None:
         view = View(case, FUZZ_LIMITS)
         self._module = case.program
-        self.places = view.sites
-        self.places_run = [site for site in view.sites if site.node in view.trace]
+        self.sites = view.sites
+        self.sites_run = [site for site in view.sites if site.node in view.trace]
         self.literals = [
             Literal(shape_of(type_), bits)
-            for site in self.places_run
+            for site in self.sites_run
             if (type_ := site.value_type)
             for bits in view.values_at(site)
         ]
@@ -36,25 +36,25 @@ class WasmMutator(Mutator[Module, Site]):
             if site.node.op.name in _READS:
                 self._reads.setdefault((site.function, site.value_type), []).append(site.node)
 
-    def edited(self, places: Iterable[Site], count: int, dice: Dice) -> Module:
-        edits = (_Edit(site, dice, self._reads).splice() for site in places)
+    def edited(self, sites: Iterable[Site], count: int, draws: Draws) -> Module:
+        edits = (_Mutation(site, draws, self._reads).splice() for site in sites)
         return spliced(self._module, islice(filter(None, edits), count))
 
 
-class _Edit:
-    def __init__(self, site: Site, dice: Dice, reads: dict[tuple[int, object], list[Instr]]) -> None:
+class _Mutation:
+    def __init__(self, site: Site, draws: Draws, reads: dict[tuple[int, object], list[Instr]]) -> None:
         self.site, self.node = site, site.node
-        self.dice, self.choices = dice, dice.choices
+        self.draws, self.choices = draws, draws.choices
         self.reads = reads
 
     def splice(self) -> Splice | None:
-        return self.dice.first_that_applies(
+        return self.draws.first_that_applies(
             [(self.operator, 6), (self.immediate, 8), (self.swap, 2), (self.reuse, 1), (self.wrap, 3)]
         )
 
     def operator(self) -> Splice | None:
         old = self.node.op
-        new = self.dice.other(self.allowed(_alike(old)), old)
+        new = self.draws.other(self.allowed(_alike(old)), old)
         if new is None:
             return None
         return in_place_of_node(self.site, [Instr(new, tuple(_fitted(arg, new) for arg in self.node.args))])
@@ -62,7 +62,7 @@ class _Edit:
     def immediate(self) -> Splice | None:
         op, args = self.node.op, list(self.node.args)
         if op.family is Family.CONST:
-            args[0] = self.dice.other_bits(shape_of(op.results[0]), args[0])
+            args[0] = self.draws.other_bits(shape_of(op.results[0]), args[0])
         elif op.lanes and (not op.access or self.choices.chance(0.5)):
             args[-1] = self.other_lanes(args[-1])
         elif op.access:
@@ -80,7 +80,7 @@ class _Edit:
 
     def swap(self) -> Splice | None:
         site, pairs = self.site, combinations(self.site.operands or (), 2)
-        pair = self.dice.other(pair for pair in pairs if pair[0].value_type == pair[1].value_type)
+        pair = self.draws.other(pair for pair in pairs if pair[0].value_type == pair[1].value_type)
         if pair is None:
             return None
         first, second = pair
@@ -96,27 +96,29 @@ class _Edit:
         type_ = self.site.value_type
         if not isinstance(type_, NumType) or isinstance(self.node, Block):
             return None
-        op = self.dice.other(self.allowed(_taking(type_)))
+        op = self.draws.other(self.allowed(_taking(type_)))
         if op is None:
             return None
         code = [self.node, *map(self.leaf, op.params[1:]), Instr(op)]
         if op.results != (type_,):
             ways_back = (it for it in _taking(op.results[0]) if it.params[1:] + it.results == (type_,))
-            back = self.dice.other(self.allowed(list(ways_back)))
+            back = self.draws.other(self.allowed(list(ways_back)))
             if back is None:
                 return None
             code.append(Instr(back))
         return in_place_of_node(self.site, code)
 
     def leaf(self, type_: NumType) -> Instr:
-        read = self.dice.other(self.reads.get((self.site.function, type_), ()))
+        read = self.draws.other(self.reads.get((self.site.function, type_), ()))
         if read and self.choices.chance(0.6):
             return Instr(read.op, read.args)
-        return instr(f"{type_}.const", self.dice.pool.draw(shape_of(type_)))
+        return instr(f"{type_}.const", self.draws.pool.draw(shape_of(type_)))
 
     def allowed(self, operators: Sequence[Operator]) -> list[Operator]:
         return [
-            op for op in operators if self.dice.allows(op.name, None if op.proposal == "mvp" else op.proposal)
+            op
+            for op in operators
+            if self.draws.allows(op.name, None if op.proposal == "mvp" else op.proposal)
         ]
 
 
@@ -130,8 +132,8 @@ def _alike(old: Operator) -> list[Operator]:
         Family.READ_MODIFY_WRITE,
     ):
         return []
-    form = old.family, old.params, old.results, old.immediates
-    return [op for op in OPERATORS.values() if (op.family, op.params, op.results, op.immediates) == form]
+    typing = old.family, old.params, old.results, old.immediates
+    return [op for op in OPERATORS.values() if (op.family, op.params, op.results, op.immediates) == typing]
 
 
 @functools.cache
@@ -147,6 +149,3 @@ def _fitted(immediate: Any, op: Operator) -> Any:
             align=op.natural_align if op.is_atomic else min(immediate.align, op.natural_align)
         )
     return immediate % op.lanes if op.lanes and isinstance(immediate, int) else immediate
-
-
-MUTATOR = WasmMutator

@@ -6,9 +6,7 @@ from typing import NamedTuple
 
 from difftest.ir import wasm
 from difftest.ir.wasm import Block, Function, FuncType, Instr, InstrSeq, Module, RefType, TypeDef, ValType
-from difftest.model.cases import Case
-from difftest.reducer.driver import Edits, Stride
-from difftest.reducer.passes.wasm.view import Site, View
+from difftest.ir.wasm.view import Site
 
 
 class Splice(NamedTuple):
@@ -28,12 +26,6 @@ def in_place_of(site: Site, new: Sequence[Instr]) -> Splice:
 
 def in_place_of_node(site: Site, new: Sequence[Instr]) -> Splice:
     return Splice(site.function, site.seq, site.position, site.position + 1, new)
-
-
-def splicing(
-    view: View, splices: Iterable[Splice], stride: Stride = Stride.GROWING
-) -> Edits[Case[Module], Splice]:
-    return Edits(list(splices), lambda chosen: view.with_module(spliced(view.module, chosen)), stride)
 
 
 class _Replacer(wasm.Rewriter):
