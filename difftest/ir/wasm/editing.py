@@ -28,6 +28,13 @@ def in_place_of_node(site: Site, new: Sequence[Instr]) -> Splice:
     return Splice(site.function, site.seq, site.position, site.position + 1, new)
 
 
+def without_last_operand(site: Site, new: Sequence[Instr]) -> Splice:
+    """Replaces an instruction and the code for its last operand."""
+    if site.operands:
+        return Splice(site.function, site.seq, site.operands[-1].start, site.position + 1, new)
+    return in_place_of_node(site, [wasm.instr("drop"), *new])
+
+
 class _Replacer(wasm.Rewriter):
     def __init__(self) -> None:
         self.new: dict[object, Sequence[Instr]] = {}

@@ -9,19 +9,19 @@ from difftest.ir import wasm
 from difftest.ir.wasm import Data, Element, ExternKind, Family, Global, Imm, Instr, Memory, Module, Table
 from difftest.ir.wasm.editing import Splice, constant, in_place_of_node
 from difftest.ir.wasm.language import LANGUAGE
-from difftest.ir.wasm.view import View
+from difftest.ir.wasm.view import Site, View
 from difftest.model.cases import Case
 from difftest.reducer.driver import Edits, Stride, one_of
 from difftest.reducer.passes.arguments import simpler_values
-from difftest.reducer.passes.wasm.proposals import splicing
+from difftest.reducer.passes.wasm.proposals import at_each_site
 
 _EXPORT_PREFIXES = {ExternKind.FUNC: "f", ExternKind.GLOBAL: "g", ExternKind.MEMORY: "m"}
 _LONGEST_SHORT_SEGMENT = 8
 
 
-def simplify_immediates(view: View) -> Edits[Case[Module], Splice]:
-    splices = (in_place_of_node(site, [node]) for site in view.sites for node in _simpler_nodes(site.node))
-    return splicing(view, splices, Stride.SINGLE)
+@at_each_site(Stride.SINGLE)
+def simplify_immediates(view: View, site: Site) -> Iterator[Splice]:
+    return (in_place_of_node(site, [node]) for node in _simpler_nodes(site.node))
 
 
 def _simpler_nodes(node: Instr) -> Iterator[Instr]:
@@ -47,14 +47,11 @@ def _simpler_immediates(op: wasm.Operator, kind: Imm, arg: Any) -> Iterator[obje
         yield 0
 
 
-def use_similar_operator(view: View) -> Edits[Case[Module], Splice]:
-    splices = (
-        in_place_of_node(site, [Instr(other, site.node.args)])
-        for site in view.sites
-        for name in LANGUAGE.similar_operators(site.node.op.name)
-        if (other := wasm.OPERATORS[name]).params == site.node.op.params
-    )
-    return splicing(view, splices, Stride.SINGLE)
+@at_each_site(Stride.SINGLE)
+def use_similar_operator(view: View, site: Site) -> Iterator[Splice]:
+    for name in LANGUAGE.similar_operators(site.node.op.name):
+        if (other := wasm.OPERATORS[name]).params == site.node.op.params:
+            yield in_place_of_node(site, [Instr(other, site.node.args)])
 
 
 def _with_item(view: View, space: str, index: int, item: object) -> Case[Module]:

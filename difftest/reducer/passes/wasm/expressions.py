@@ -14,16 +14,17 @@ from difftest.ir.wasm.editing import (
 from difftest.ir.wasm.view import Site, View
 from difftest.model.cases import Case
 from difftest.reducer.driver import Edits, Stride
-from difftest.reducer.passes.wasm.proposals import splicing
+from difftest.reducer.passes.wasm.proposals import at_each_site
 
 _VALUES_TRIED = 2
 _LONGEST_SHORT_RUN = 4
 
 
-def drop_statements(view: View) -> Edits[Case[Module], Splice]:
+@at_each_site(Stride.BOLD)
+def drop_statements(view: View, site: Site) -> Iterator[Splice]:
     """Code that leaves nothing on the stack. Neighbours are listed together, so runs go at once."""
-    statements = (site for site in view.sites if site.operands is not None and not site.typing.pushes)
-    return splicing(view, (in_place_of(site, ()) for site in statements), Stride.BOLD)
+    if site.operands is not None and not site.typing.pushes:
+        yield in_place_of(site, ())
 
 
 def drop_spread_statements(view: View) -> Edits[Case[Module], Site]:
@@ -41,12 +42,9 @@ def drop_spread_statements(view: View) -> Edits[Case[Module], Site]:
     return Edits([site for site in view.sites if not site.typing.pushes and is_spread(site)], apply)
 
 
-def use_operand(view: View) -> Edits[Case[Module], Splice]:
+@at_each_site()
+def use_operand(view: View, site: Site) -> Iterator[Splice]:
     """Replaces a value by one that it is computed from, and any instruction by its effect on the stack."""
-    return splicing(view, (splice for site in view.sites for splice in _operand_splices(site)))
-
-
-def _operand_splices(site: Site) -> Iterator[Splice]:
     typing = site.typing
     if site.operands is None:
         yield in_place_of(site, stand_in(typing.pops, typing.pushes))
@@ -61,12 +59,9 @@ def _operand_splices(site: Site) -> Iterator[Splice]:
         )
 
 
-def use_constant(view: View) -> Edits[Case[Module], Splice]:
+@at_each_site()
+def use_constant(view: View, site: Site) -> Iterator[Splice]:
     """Replaces a value by the one that it had at run time, or else by zero."""
-    return splicing(view, (splice for site in view.sites for splice in _constant_splices(view, site)))
-
-
-def _constant_splices(view: View, site: Site) -> Iterator[Splice]:
     if site.operands is None or not site.typing.pushes or site.node.op.family is Family.CONST:
         return
     values = view.values_at(site)[:_VALUES_TRIED]
@@ -75,11 +70,8 @@ def _constant_splices(view: View, site: Site) -> Iterator[Splice]:
         yield in_place_of(site, stand_in([], site.typing.pushes))
 
 
-def drop_short_runs(view: View) -> Edits[Case[Module], Splice]:
+@at_each_site(Stride.SINGLE)
+def drop_short_runs(view: View, site: Site) -> Iterator[Splice]:
     """What the typed passes miss. Most of these are not valid, and so cost no test."""
-    runs = (
-        Splice(site.function, site.seq, site.position - length + 1, site.position + 1)
-        for site in view.sites
-        for length in range(1, min(_LONGEST_SHORT_RUN, site.position + 1) + 1)
-    )
-    return splicing(view, runs, Stride.SINGLE)
+    for length in range(1, min(_LONGEST_SHORT_RUN, site.position + 1) + 1):
+        yield Splice(site.function, site.seq, site.position - length + 1, site.position + 1)

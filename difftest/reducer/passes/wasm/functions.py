@@ -14,12 +14,13 @@ from difftest.ir.wasm.editing import (
     spliced,
     with_functions,
     with_signature,
+    without_last_operand,
 )
 from difftest.ir.wasm.view import Site, View
 from difftest.model.cases import Call, Case
 from difftest.reducer.driver import Edits, Stride, one_of
 from difftest.reducer.passes.wasm.items import without_unused
-from difftest.reducer.passes.wasm.proposals import splicing
+from difftest.reducer.passes.wasm.proposals import at_each_site
 
 PLAIN_LOADS = ("i32.load", "i64.load", "i32.atomic.load", "i64.atomic.load")
 _CALLEES_TRIED = 4
@@ -95,13 +96,8 @@ def _entering(view: View, callee: int, args: tuple[int, ...]) -> Case[Module]:
     return Case(view.case.ir, without_unused(module), (Call(name, args),))
 
 
-def call_directly(view: View) -> Edits[Case[Module], Splice]:
-    return splicing(
-        view, (splice for site in view.sites for splice in _direct_calls(view, site)), Stride.SINGLE
-    )
-
-
-def _direct_calls(view: View, site: Site) -> Iterator[Splice]:
+@at_each_site(Stride.SINGLE)
+def call_directly(view: View, site: Site) -> Iterator[Splice]:
     node, module = site.node, view.module
     if node.op.name == "return_call":
         yield in_place_of_node(site, [wasm.instr("call", *node.args)])
@@ -110,13 +106,7 @@ def _direct_calls(view: View, site: Site) -> Iterator[Splice]:
         callees = [index for index in sorted(view.mentions) if module.type_of_function(index) == wanted]
         name = "return_call" if node.op.ends_flow else "call"
         for callee in callees[:_CALLEES_TRIED]:
-            yield Splice(
-                site.function,
-                site.seq,
-                site.operands[-1].start,
-                site.position + 1,
-                [wasm.instr(name, callee)],
-            )
+            yield without_last_operand(site, [wasm.instr(name, callee)])
 
 
 def inline(view: View) -> Edits[Case[Module], Any]:
