@@ -10,7 +10,7 @@ from difftest.model.limits import FUZZ_LIMITS
 from difftest.model.outcomes import Outcome, Status
 from difftest.reducer.divergences import limits_for_candidates
 from difftest.reducer.driver import reduce
-from difftest.reducer.passes.catalogue import case_form, passes_for
+from difftest.reducer.passes.catalogue import case_ranking, passes_for
 from difftest.reducer.problem import Budget, Problem
 
 TRACING_LIMITS = replace(FUZZ_LIMITS, fuel=2_000_000)  # for a case of which nothing is known
@@ -34,7 +34,7 @@ def reduce_case(case: Case[Any], is_interesting: Callable[[Case[Any]], bool], bu
             and is_interesting(candidate)
         )
 
-    problem = Problem(case, case_form(case.ir, lambda it: ir.format_case(it).encode()), test, budget)
+    problem = Problem(case, case_ranking(case.ir), test, budget)
     reduce(problem, passes_for(case.ir).tiers(limits))
     return problem.best
 

@@ -4,13 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
-from difftest.ir.language import language
 from difftest.model.cases import Case
 from difftest.model.limits import Limits
 from difftest.model.outcomes import FIRST_CALL_STEP, Outcome
 from difftest.model.verdicts import Failure
 from difftest.reducer.driver import reduce
-from difftest.reducer.passes.catalogue import case_form, passes_for
+from difftest.reducer.passes.catalogue import case_ranking, passes_for
 from difftest.reducer.problem import Budget, Problem
 from difftest.routes.blame import Divergence, divergence_on
 from difftest.routes.symptoms import symptom_of
@@ -53,9 +52,9 @@ def reduce_divergence(
         best = found
         return True
 
-    form = case_form(case.ir, lambda candidate: language(case.ir).format_case(candidate).encode())
+    ranking = case_ranking(case.ir)
     problem = Problem(
-        case, form, is_interesting, budget, on_progress=lambda so_far: on_progress(best, so_far.tests)
+        case, ranking, is_interesting, budget, on_progress=lambda so_far: on_progress(best, so_far.tests)
     )
     tiers = passes_for(case.ir).tiers(limits)
     is_complete = reduce(problem, tiers)

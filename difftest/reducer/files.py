@@ -10,9 +10,9 @@ from difftest.model.errors import InputError, TooLargeError, UnsupportedError
 from difftest.reducer.cases import TRACING_LIMITS
 from difftest.reducer.driver import Tiers, reduce
 from difftest.reducer.passes.arguments import simplify_arguments
-from difftest.reducer.passes.catalogue import case_form, drop_calls, passes_for
+from difftest.reducer.passes.catalogue import case_ranking, drop_calls, passes_for
 from difftest.reducer.passes.raw import raw_view
-from difftest.reducer.problem import Form, Problem
+from difftest.reducer.problem import Problem, Ranking
 from difftest.reducer.scripts import Script
 from difftest.routes.case_files import dump_case, load_case, with_calls
 from difftest.routes.expectations import with_expectations
@@ -57,7 +57,7 @@ class FileReduction:
         tiers = passes_for(case.ir).tiers(TRACING_LIMITS)
         if not case.calls:  # the file would not change, and finding that out means checking all of it
             tiers = [[it for it in tier if it not in (drop_calls, simplify_arguments)] for tier in tiers]
-        self._reduce(with_calls(case), case_form(case.ir, render), tiers)
+        self._reduce(with_calls(case), case_ranking(case.ir, render), tiers)
         return None
 
     def _renderer(self, original: Case[Any]) -> Callable[[Case[Any]], bytes]:
@@ -75,9 +75,9 @@ class FileReduction:
     def _reduce_raw(self, obstacle: str) -> None:
         view = raw_view(self.content, self.suffix, self.script.is_interesting)
         self.way = f"{obstacle}; reducing it by {view.way}"
-        self._reduce(view.start, view.form, view.tiers)
+        self._reduce(view.start, view.ranking, view.tiers)
 
-    def _reduce(self, start: T, form: Form[T], tiers: Tiers[T]) -> None:
+    def _reduce(self, start: T, ranking: Ranking[T], tiers: Tiers[T]) -> None:
         def keep(problem: Problem[T]) -> None:
             if problem.best is not start:
                 self.content = problem.content
@@ -86,7 +86,7 @@ class FileReduction:
         self.on_change(self)
         problem = Problem(
             start,
-            form,
+            ranking,
             lambda _, content: self.script.is_interesting(content),
             jobs=self.jobs,
             on_progress=keep,

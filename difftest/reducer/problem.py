@@ -26,8 +26,8 @@ class Budget:
 
 
 @dataclass(frozen=True)
-class Form(Generic[T]):
-    """How to look at candidates. Less weight is better; then shorter content; then smaller bytes."""
+class Ranking(Generic[T]):
+    """Which candidate is smaller: less weight, then shorter content, then smaller bytes."""
 
     render: Callable[[T], bytes]
     weight: Callable[[T], int]
@@ -46,7 +46,7 @@ class Problem(Generic[T]):
     def __init__(
         self,
         initial: T,
-        form: Form[T],
+        ranking: Ranking[T],
         is_interesting: Callable[[T, bytes], bool],
         budget: Budget = Budget(),
         jobs: int = 1,
@@ -54,7 +54,7 @@ class Problem(Generic[T]):
     ) -> None:
         self.best = initial
         self.tests = 0
-        self._form = form
+        self._ranking = ranking
         self._is_interesting = is_interesting
         self._budget = budget
         self._jobs = jobs
@@ -86,7 +86,8 @@ class Problem(Generic[T]):
         for tag, candidate in proposals:
             if self.tests >= self._budget.tests or time.time() >= self._budget.deadline:
                 raise OutOfBudgetError
-            if self._form.weight(candidate) > self._best_rank.weight or not self._form.is_valid(candidate):
+            is_heavier = self._ranking.weight(candidate) > self._best_rank.weight
+            if is_heavier or not self._ranking.is_valid(candidate):
                 continue
             rank = self._rank(candidate)
             if rank < self._best_rank and _digest(rank.content) not in self._boring:
@@ -109,8 +110,8 @@ class Problem(Generic[T]):
         return verdicts
 
     def _rank(self, candidate: T) -> _Rank:
-        content = self._form.render(candidate)
-        return _Rank(self._form.weight(candidate), len(content), content)
+        content = self._ranking.render(candidate)
+        return _Rank(self._ranking.weight(candidate), len(content), content)
 
 
 def _digest(content: bytes) -> bytes:

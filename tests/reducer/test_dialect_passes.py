@@ -12,7 +12,7 @@ from difftest.lowerings.lowering import lowering
 from difftest.model.limits import FUZZ_LIMITS
 from difftest.reducer.driver import Stride, reduce
 from difftest.reducer.passes import dialect
-from difftest.reducer.passes.catalogue import case_form, is_valid
+from difftest.reducer.passes.catalogue import case_ranking, is_valid
 from difftest.reducer.passes.dialect import PASSES
 from difftest.reducer.passes.ssa import control, details, functions, values
 from difftest.reducer.problem import Problem
@@ -152,8 +152,8 @@ def results(case):
 
 
 def reduced(case, is_interesting):
-    form = case_form("dialect", lambda candidate: DIALECT.format_case(candidate).encode())
-    problem = Problem(case, form, lambda candidate, _: is_interesting(candidate))
+    ranking = case_ranking("dialect")
+    problem = Problem(case, ranking, lambda candidate, _: is_interesting(candidate))
     assert reduce(problem, PASSES.tiers(LIMITS))
     return problem
 

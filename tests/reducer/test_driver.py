@@ -1,9 +1,9 @@
 import pytest
 
 from difftest.reducer.driver import deletions, reduce
-from difftest.reducer.problem import Budget, Form, Problem
+from difftest.reducer.problem import Budget, Problem, Ranking
 
-LISTS = Form(render=lambda items: repr(items).encode(), weight=len)
+LISTS = Ranking(render=lambda items: repr(items).encode(), weight=len)
 TIERS = [[lambda items: deletions(items, list)]]
 
 
@@ -29,8 +29,8 @@ def test_no_content_is_tested_twice():
 
 
 def test_invalid_candidates_are_never_tested():
-    form = Form(LISTS.render, len, is_valid=lambda items: 5 in items)
-    problem = Problem(list(range(20)), form, lambda items, _: items.index(5) >= 0)
+    ranking = Ranking(LISTS.render, len, is_valid=lambda items: 5 in items)
+    problem = Problem(list(range(20)), ranking, lambda items, _: items.index(5) >= 0)
     reduce(problem, TIERS)
     assert problem.best == [5]
 

@@ -7,7 +7,7 @@ from difftest.generators.profile import Profile, generate
 from difftest.ir.language import language
 from difftest.model.limits import FUZZ_LIMITS
 from difftest.reducer.driver import reduce
-from difftest.reducer.passes.catalogue import case_form, passes_for
+from difftest.reducer.passes.catalogue import case_ranking, passes_for
 from difftest.reducer.problem import Problem
 from difftest.routes.case_files import load_case
 
@@ -19,8 +19,8 @@ def small_case(ir, seed):
 
 
 def reduced(case, is_interesting):
-    form = case_form(case.ir, lambda candidate: language(case.ir).format_case(candidate).encode())
-    problem = Problem(case, form, is_interesting)
+    ranking = case_ranking(case.ir)
+    problem = Problem(case, ranking, is_interesting)
     reduce(problem, passes_for(case.ir).tiers(LIMITS))
     return problem
 

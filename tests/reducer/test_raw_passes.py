@@ -67,7 +67,7 @@ WASM_HEADER = b"\0asm\1\0\0\0"
 
 def reduced(content, suffix, is_interesting):
     view = raw_view(content, suffix, is_interesting)
-    problem = Problem(view.start, view.form, lambda _, candidate: is_interesting(candidate))
+    problem = Problem(view.start, view.ranking, lambda _, candidate: is_interesting(candidate))
     assert reduce(problem, view.tiers)
     return problem.content
 

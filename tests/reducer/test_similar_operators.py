@@ -5,7 +5,7 @@ import pytest
 from difftest.ir.language import language
 from difftest.model.limits import FUZZ_LIMITS
 from difftest.reducer.driver import reduce
-from difftest.reducer.passes.catalogue import case_form, passes_for
+from difftest.reducer.passes.catalogue import case_ranking, passes_for
 from difftest.reducer.problem import Problem
 
 WASM = '(module (memory 1) (func (export "f") (param f32 i32) (drop ({} {}))))'
@@ -19,8 +19,8 @@ def operators_left(ir, text, faulty):
             name for name in language(ir).count_operators(case.program) if any(map(name.__contains__, faulty))
         }
 
-    form = case_form(ir, lambda case: language(ir).format_case(case).encode())
-    problem = Problem(language(ir).parse(text), form, lambda case, _: bool(faulty_in(case)))
+    ranking = case_ranking(ir)
+    problem = Problem(language(ir).parse(text), ranking, lambda case, _: bool(faulty_in(case)))
     reduce(problem, passes_for(ir).tiers(FUZZ_LIMITS))
     return faulty_in(problem.best)
 

@@ -11,7 +11,7 @@ from difftest.model.errors import InputError, UnsupportedError
 from difftest.model.limits import Limits
 from difftest.reducer.driver import Edits, Tiers, deletions
 from difftest.reducer.passes.arguments import simplify_arguments
-from difftest.reducer.problem import Form
+from difftest.reducer.problem import Ranking
 
 View = TypeVar("View")
 ViewPass: TypeAlias = Callable[[View], Edits[Case[Any], Any]]
@@ -57,8 +57,10 @@ def passes_for(ir: str) -> Passes[Any]:
             return dialect.PASSES
 
 
-def case_form(ir: str, render: Callable[[Case[Any]], bytes]) -> Form[Case[Any]]:
-    return Form(render, passes_for(ir).weight, is_valid)
+def case_ranking(ir: str, render: Callable[[Case[Any]], bytes] | None = None) -> Ranking[Case[Any]]:
+    """By default a case's content is its text."""
+    render = render or (lambda case: language(ir).format_case(case).encode())
+    return Ranking(render, passes_for(ir).weight, is_valid)
 
 
 def is_valid(case: Case[Any]) -> bool:

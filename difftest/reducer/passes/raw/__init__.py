@@ -4,11 +4,10 @@ import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from difftest.ir.llvm.bitcode import bitcode_to_text, text_to_bitcode
 from difftest.model.errors import InputError
 from difftest.reducer.driver import Tiers
 from difftest.reducer.passes.raw import ssa_text, text, wasm_sections
-from difftest.reducer.problem import Form
+from difftest.reducer.problem import Ranking
 from difftest.routes.second_opinion import upstream_accepts
 
 _STRUCTURE_TIERS: dict[str, Tiers[bytes]] = {".ll": ssa_text.LLVM_TIERS, ".mlir": ssa_text.MLIR_TIERS}
@@ -25,20 +24,19 @@ _WASM_TIERS: Tiers[bytes] = [
 class RawView:
     way: str
     start: bytes
-    form: Form[bytes]
+    ranking: Ranking[bytes]
     tiers: Tiers[bytes]
 
 
 def raw_view(content: bytes, suffix: str, is_interesting: Callable[[bytes], bool]) -> RawView:
-    if suffix == ".bc" and (listing := _faithful_listing(content, is_interesting)):
-        form = Form(lambda candidate: text_to_bitcode(candidate.decode()), len, _validity(listing, ".ll"))
-        return RawView("the structure and lines of its text", listing, form, _tiers_for_text(".ll"))
-    form = Form(bytes, len, _validity(content, suffix))
+    if suffix == ".bc" and (view := _as_listing(content, is_interesting)):
+        return view
+    ranking = Ranking(bytes, len, _validity(content, suffix))
     if suffix == ".wasm":
-        return RawView("sections, then bytes", content, form, _WASM_TIERS)
+        return RawView("sections, then bytes", content, ranking, _WASM_TIERS)
     if suffix == ".bc" or b"\0" in content:
-        return RawView("bytes", content, form, [[text.drop_bytes]])
-    return RawView("structure, then lines and words", content, form, _tiers_for_text(suffix))
+        return RawView("bytes", content, ranking, [[text.drop_bytes]])
+    return RawView("structure, then lines and words", content, ranking, _tiers_for_text(suffix))
 
 
 def _tiers_for_text(suffix: str) -> Tiers[bytes]:
@@ -58,10 +56,15 @@ def _validity(content: bytes, suffix: str) -> Callable[[bytes], bool]:
     return is_valid if is_valid(content) else lambda _: True
 
 
-def _faithful_listing(bitcode: bytes, is_interesting: Callable[[bytes], bool]) -> bytes | None:
+def _as_listing(bitcode: bytes, is_interesting: Callable[[bytes], bool]) -> RawView | None:
+    """If its text keeps the bug."""
+    from difftest.ir.llvm.bitcode import bitcode_to_text, text_to_bitcode  # or every command would load LLVM
+
     try:
-        listing = bitcode_to_text(bitcode)
-        is_faithful = upstream_accepts(listing.encode(), ".ll") and is_interesting(text_to_bitcode(listing))
+        listing = bitcode_to_text(bitcode).encode()
+        if not upstream_accepts(listing, ".ll") or not is_interesting(text_to_bitcode(listing.decode())):
+            return None
     except InputError:
         return None
-    return listing.encode() if is_faithful else None
+    ranking = Ranking(lambda candidate: text_to_bitcode(candidate.decode()), len, _validity(listing, ".ll"))
+    return RawView("the structure and lines of its text", listing, ranking, _tiers_for_text(".ll"))
