@@ -143,8 +143,8 @@ class DialectEditor(Editor[Module]):
 
     def rename_symbols(self, names: Mapping[str, str]) -> None:
         for it in dialect.walk(self.module):
-            keys = flow.symbol_properties(it) + (["sym_name"] if it.has(traits.SYMBOL) else [])
-            it.properties |= {key: names.get(it[key], it[key]) for key in keys}
+            keys = ["sym_name", *flow.symbol_properties(it)] if it.definition.is_known else []
+            it.properties |= {key: names[it[key]] for key in keys if it.properties.get(key) in names}
 
     def _append_parameter(self, function: Operation, type_: Type) -> Value:
         return function.regions[0].entry.add_argument(type_)

@@ -14,7 +14,9 @@ def _forks(view: View) -> list[Block]:
 
 
 def _postorder(view: View) -> list[Block]:
-    return reverse_postorder(None, lambda block: block.successors if block else view.blocks)[:0:-1]
+    entered = {target for block in view.blocks for target in block.successors}
+    entries = [block for block in view.blocks if block not in entered]
+    return reverse_postorder(None, lambda block: block.successors if block else entries)[:0:-1]
 
 
 @proposes(Stride.BOLD)
@@ -31,7 +33,7 @@ def straighten_branches(view: View) -> Iterator[Edit]:
     """Tries the later target first: it is more often a loop's exit, and the other may make it endless."""
     order = {block: at for at, block in enumerate(_postorder(view))}
     for block in _forks(view):
-        for position, _ in sorted(enumerate(block.successors), key=lambda edge: order[edge[1]]):
+        for position, _ in sorted(enumerate(block.successors), key=lambda edge: order.get(edge[1], 0)):
             yield edit(view.editor.jump, block, position)
 
 

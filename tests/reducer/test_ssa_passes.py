@@ -1,5 +1,6 @@
 import random
 from dataclasses import replace
+from functools import partial
 
 import pytest
 
@@ -12,12 +13,10 @@ from difftest.lowerings.lowering import lowering
 from difftest.model.limits import FUZZ_LIMITS
 from difftest.reducer.driver import Stride, reduce
 from difftest.reducer.passes import dialect
-from difftest.reducer.passes.catalogue import case_ranking, is_valid
-from difftest.reducer.passes.dialect import PASSES
+from difftest.reducer.passes.catalogue import case_ranking, is_valid, passes_for
 from difftest.reducer.passes.ssa import control, details, functions, values
 from difftest.reducer.problem import Problem
 
-DIALECT = language("dialect")
 LIMITS = replace(FUZZ_LIMITS, fuel=20_000)
 
 STRUCTURED = """
@@ -129,10 +128,57 @@ UNREGISTERED = """
   "toy.return"() : () -> ()
 }) : () -> ()
 """
+LLVM = """
+@cell = internal global i32 0
+@table = global [1 x ptr] [ptr @step]
+define internal fastcc i32 @larger(i32 noundef %a, i32 %b, i8 %unused) {
+  %less = icmp slt i32 %a, %b
+  br i1 %less, label %swap, label %done
+swap:
+  br label %chain
+chain:
+  %passed = phi i32 [ %b, %swap ]
+  br label %done
+done:
+  %larger = phi i32 [ %a, %0 ], [ %passed, %chain ]
+  ret i32 %larger
+}
+define internal void @step() {
+  ret void
+never:
+  br label %nowhere
+nowhere:
+  br label %never
+}
+define i32 @entry({ i8, i8 } %pair, i16 %spare, i32 %x) {
+start:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %start ], [ %next, %loop ]
+  %next = add nsw i32 %i, 1
+  switch i32 %next, label %loop [ i32 3, label %after ]
+after:
+  %square = mul i32 %i, %next
+  store i32 %square, ptr @cell
+  %loaded = load i32, ptr @cell
+  %least = call i32 @llvm.umin.i32(i32 %loaded, i32 9)
+  %result = call fastcc i32 @larger(i32 %x, i32 %least, i8 3)
+  ret i32 %result
+}
+; run: @entry(7, 8, 9, 2)
+"""
 
 
-def generated(seed):
-    case = generate("dialect", SeededChoices(seed), Profile(DIALECT.features, size=40))
+def parsed(text):
+    return language("llvm" if "define " in text else "dialect").parse(text)
+
+
+def text_of(case):
+    return language(case.ir).format_case(case)
+
+
+def generated(seed, ir="dialect"):
+    case = generate(ir, SeededChoices(seed), Profile(language(ir).features, size=40))
     return replace(case, calls=tuple(replace(call, expected=None) for call in case.calls[::4]))
 
 
@@ -144,32 +190,32 @@ def lowered(seed):
 
 
 def operators(case):
-    return DIALECT.count_operators(case.program)
+    return language(case.ir).count_operators(case.program)
 
 
 def results(case):
-    return [result.values for result in DIALECT.interpret(case, LIMITS).results]
+    return [result.values for result in language(case.ir).interpret(case, LIMITS).results]
 
 
 def reduced(case, is_interesting):
-    ranking = case_ranking("dialect")
+    ranking = case_ranking(case.ir)
     problem = Problem(case, ranking, lambda candidate, _: is_interesting(candidate))
-    assert reduce(problem, PASSES.tiers(LIMITS))
+    assert reduce(problem, passes_for(case.ir).tiers(LIMITS))
     return problem
 
 
 def assert_edits_apply(case, most):
-    text, draw, candidates = DIALECT.format_case(case), random.Random(0), []
-    for edits in (propose(case) for tier in PASSES.tiers(LIMITS) for propose in tier):
+    text, draw, candidates = text_of(case), random.Random(0), []
+    for edits in (propose(case) for tier in passes_for(case.ir).tiers(LIMITS) for propose in tier):
         items = list(edits.items)
         candidates += [edits.apply([item]) for item in draw.sample(items, min(most, len(items)))]
         if edits.stride is not Stride.SINGLE:
             candidates += [edits.apply(items), edits.apply(items[len(items) // 2 :])]
     assert sum(map(is_valid, candidates)) > 0.8 * len(candidates)
-    assert DIALECT.format_case(case) == text
+    assert text_of(case) == text
 
 
-@pytest.mark.parametrize("make", [generated, lowered])
+@pytest.mark.parametrize("make", [generated, lowered, partial(generated, ir="llvm")])
 @pytest.mark.parametrize(
     "seed", [*range(3), *(pytest.param(it, marks=pytest.mark.slow) for it in range(3, 40))]
 )
@@ -179,11 +225,11 @@ def test_edits_of_generated_cases_apply_and_leave_the_original_alone(make, seed)
 
 @pytest.mark.parametrize(
     "text",
-    [STRUCTURED, INDIRECT, LLVM_DIALECT, UNREGISTERED],
-    ids=["scf", "indirect", "llvm", "unregistered"],
+    [STRUCTURED, INDIRECT, LLVM_DIALECT, UNREGISTERED, LLVM],
+    ids=["scf", "indirect", "llvm dialect", "unregistered", "llvm"],
 )
 def test_every_edit_applies_and_leaves_the_original_alone(text):
-    assert_edits_apply(DIALECT.parse(text), most=100)
+    assert_edits_apply(parsed(text), most=100)
 
 
 @pytest.mark.parametrize(
@@ -201,21 +247,28 @@ def test_every_edit_applies_and_leaves_the_original_alone(text):
         (STRUCTURED, details.drop_flags, ["nsw"]),
         (STRUCTURED, details.rename_symbols, ["@cell", "@larger", "@entry"]),
         (INDIRECT, dialect.call_directly, ["call_indirect", "func.constant"]),
+        (LLVM.replace("9, 2)", "9, 20)"), control.drop_unexecuted, ["br i1"]),
+        (LLVM, control.merge_blocks, ["%chain"]),
+        (LLVM, values.forward_stores, ["load"]),
+        (LLVM, functions.inline, ["@larger"]),
+        (LLVM, functions.drop_unused_parameters, ["i8", "i16"]),
+        (LLVM, details.drop_flags, ["nsw"]),
+        (LLVM, details.rename_symbols, ["@cell", "@larger", "@entry"]),
     ],
     ids=lambda it: it[0] if isinstance(it, list) else "",
 )
 def test_tidying_keeps_the_result(text, propose, gone):
-    case = DIALECT.parse(text)
-    edits = propose(DialectView(case, LIMITS))
+    case = parsed(text)
+    edits = propose(passes_for(case.ir).make_view(case, LIMITS))
     tidy = edits.apply(edits.items)
     assert is_valid(tidy)
     assert results(tidy) == results(case)
-    assert [word for word in gone if word in DIALECT.format_case(case)] == gone
-    assert [word for word in gone if word in DIALECT.format_case(tidy)] == []
+    assert [word for word in gone if word in text_of(case)] == gone
+    assert [word for word in gone if word in text_of(tidy)] == []
 
 
 def test_a_carried_value_goes_with_its_last_use():
-    case = DIALECT.parse(STRUCTURED.replace("@larger(%x,", "@larger(%spare,"))
+    case = parsed(STRUCTURED.replace("@larger(%x,", "@larger(%spare,"))
     view = DialectView(case, LIMITS)
     [loop] = (it for it in view.statements if it.name == "scf.for")
     editor = view.editor(view)
@@ -227,10 +280,10 @@ def test_a_carried_value_goes_with_its_last_use():
 
 def has_fault(right, wrong):
     def is_miscompiled(case):
-        text = DIALECT.format_case(case)
-        if right not in text or any(it.ends_run for it in DIALECT.interpret(case, LIMITS).results):
+        text = text_of(case)
+        if right not in text or any(it.ends_run for it in language(case.ir).interpret(case, LIMITS).results):
             return False
-        return results(DIALECT.parse(text.replace(right, wrong))) != results(case)
+        return results(parsed(text.replace(right, wrong))) != results(case)
 
     return is_miscompiled
 
@@ -240,8 +293,9 @@ def has_fault(right, wrong):
     [
         (generated, "arith.xori", "arith.ori"),
         (generated, "arith.extsi", "arith.extui"),
-        (lambda _: DIALECT.parse(LLVM_DIALECT), "llvm.sub ", "llvm.add "),
-        (lambda _: DIALECT.parse(STRUCTURED), "arith.muli", "arith.addi"),
+        (lambda _: parsed(LLVM_DIALECT), "llvm.sub ", "llvm.add "),
+        (lambda _: parsed(STRUCTURED), "arith.muli", "arith.addi"),
+        (lambda _: parsed(LLVM), "= mul ", "= add "),
     ],
 )
 def test_a_planted_fault_is_cut_down_to_its_operation(make, right, wrong):
@@ -252,7 +306,7 @@ def test_a_planted_fault_is_cut_down_to_its_operation(make, right, wrong):
 
 
 def test_unregistered_operations_reduce():
-    problem = reduced(DIALECT.parse(UNREGISTERED), lambda case: "toy.culprit" in operators(case))
+    problem = reduced(parsed(UNREGISTERED), lambda case: "toy.culprit" in operators(case))
     kept = {name for name in operators(problem.best) if name.startswith("toy.")}
     assert kept <= {"toy.func", "toy.culprit", "toy.return"}, problem.content.decode()
     assert b"level" not in problem.content
@@ -260,11 +314,11 @@ def test_unregistered_operations_reduce():
 
 def test_constants_outside_any_function_are_merged():
     text = '%a = arith.constant 3 : i8\n%b = arith.constant 4 : i8\n"toy.use"(%a, %b) : (i8, i8) -> ()'
-    problem = reduced(DIALECT.parse(text), lambda case: "toy.use" in operators(case))
+    problem = reduced(parsed(text), lambda case: "toy.use" in operators(case))
     assert operators(problem.best) == {"arith.constant": 1, "toy.use": 1}
 
 
 def test_a_global_keeps_only_the_element_that_matters():
     text = "memref.global @table : memref<7xi32> = dense<[11, 12, 13, 14, 4321, 16, 17]>"
-    problem = reduced(DIALECT.parse(text), lambda case: "4321" in DIALECT.format_case(case))
+    problem = reduced(parsed(text), lambda case: "4321" in text_of(case))
     assert b"[0, 0, 0, 0, 4321, 0, 0]" in problem.content
