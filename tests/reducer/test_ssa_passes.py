@@ -305,6 +305,27 @@ def test_a_planted_fault_is_cut_down_to_its_operation(make, right, wrong):
     assert problem.tests < 120
 
 
+@pytest.mark.parametrize(
+    ("text", "operator"),
+    [
+        (
+            "define void @idle() {\n ret void\n}\n"
+            "define i8 @square(i8 %a) {\n %r = mul i8 %a, %a\n ret i8 %r\n}\n; run: @idle()",
+            "mul",
+        ),
+        (
+            "func.func @idle() {\n return\n}\nfunc.func @square(%a: i8) -> i8 {\n"
+            " %r = arith.muli %a, %a : i8\n return %r : i8\n}\n// run: @idle()",
+            "arith.muli",
+        ),
+    ],
+    ids=["llvm", "dialect"],
+)
+def test_no_function_stays_only_to_be_called(text, operator):
+    best = reduced(parsed(text), lambda case: bool(case.calls) and operator in operators(case)).best
+    assert list(language(best.ir).exports(best.program)) == [call.function for call in best.calls]
+
+
 def test_unregistered_operations_reduce():
     problem = reduced(parsed(UNREGISTERED), lambda case: "toy.culprit" in operators(case))
     kept = {name for name in operators(problem.best) if name.startswith("toy.")}

@@ -39,6 +39,7 @@ def ssa_passes(
             values.use_operand,
             values.forward_stores,
             functions.inline,
+            functions.enter_uncalled,
             functions.drop_parameters,
             values.use_earlier_value,
             control.bypass_blocks,

@@ -114,21 +114,37 @@ def drop_parameters(view: View) -> Iterator[Edit]:
                 yield _dropping(view, function, parameter, edit(Editor.replace, parameter, first))
 
 
+def _entering(view: View, function: Symbol, args: tuple[int, ...]) -> Edit:
+    """One call to it takes the place of the case's calls, and of the other entries."""
+
+    def enter(editor: Editor, twin: Symbol) -> None:
+        editor.export(twin)
+        editor.calls = [Call(view.name(twin), args)]
+        for entry in view.entries:
+            if entry is not function:
+                editor.drop_symbol(editor.twin(entry))
+
+    return edit(enter, function)
+
+
 @proposes(Stride.SINGLE)
 def enter_callee(view: View) -> Iterator[Edit]:
     """Calls an inner function from outside, with the arguments that it had at run time."""
-
-    def enter(editor: Editor, function: Symbol, args: tuple[int, ...]) -> None:
-        editor.export(function)
-        editor.calls = [Call(view.name(function), args)]
-        for entry in view.entries:
-            editor.drop_symbol(editor.twin(entry))
-
     for function in view.functions:
         parameters = view.parameters(function)
         is_inner = view.name(function) in view.used_symbols
         if is_inner and view.has_run(view.body(function)[0]) and all(map(view.seen, parameters)):
-            yield edit(enter, function, tuple(map(view.first_seen, parameters)))
+            yield _entering(view, function, tuple(map(view.first_seen, parameters)))
+
+
+@proposes(Stride.SINGLE)
+def enter_uncalled(view: View) -> Iterator[Edit]:
+    """Calls another entry, with zeros, so that a function need not stay only to be the one that is called."""
+    called = {call.function for call in view.case.calls}
+    for function in view.entries if called else ():
+        if view.name(function) not in called:
+            count = sum(view.leaf_count(it.type) for it in view.parameters(function))
+            yield _entering(view, function, (0,) * count)
 
 
 @proposes(Stride.SINGLE)
