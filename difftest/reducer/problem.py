@@ -4,7 +4,7 @@ import hashlib
 import math
 import time
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from itertools import islice
 from typing import Generic, NamedTuple, TypeVar
@@ -13,6 +13,7 @@ from difftest.process.commands import kill_running_commands
 
 T = TypeVar("T")
 Tag = TypeVar("Tag")
+_KILL_AGAIN_SECONDS = 0.05
 
 
 class OutOfBudgetError(Exception):
@@ -99,10 +100,14 @@ class Problem(Generic[T]):
             verdicts = [self._is_interesting(*batch[0])]
         else:
             with ThreadPoolExecutor(len(batch)) as threads:
+                tests: list[Future[bool]] = []
                 try:
-                    verdicts = list(threads.map(lambda entry: self._is_interesting(*entry), batch))
+                    tests += (threads.submit(self._is_interesting, *entry) for entry in batch)
+                    verdicts = [test.result() for test in tests]
                 except KeyboardInterrupt:
-                    kill_running_commands()  # or leaving the pool would wait for them
+                    # Leaving the pool would wait for the commands, and some may only now be starting.
+                    while wait(tests, _KILL_AGAIN_SECONDS).not_done:
+                        kill_running_commands()
                     raise
         self._boring.update(
             _digest(content) for (_, content), kept in zip(batch, verdicts, strict=True) if not kept
