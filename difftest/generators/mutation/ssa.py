@@ -54,10 +54,26 @@ class SsaMutation(ABC, Generic[Program]):
         return bool(self.draws.first_that_applies(edits))
 
     def operator(self) -> bool:
-        name = self.draws.other(self.fitting_operators(), self.view.operator(self.it))
+        names = self.view.interchangeable(self.it) if self.view.results(self.it) else ()
+        name = self.draws.other(filter(self.is_allowed, names), self.view.operator(self.it))
         if name:
             self.editor.set_operator(self.it, name)
         return bool(name)
+
+    def detail(self) -> bool:
+        """Changes a predicate, a lane of a mask, or the order of a branch's targets."""
+        it, variant = self.it, self.view.variant(self.it)
+        if word := self.draws.other(variant.choices, variant.word):
+            self.editor.set_variant(it, word)
+        elif mask := list(self.view.mask(it)):
+            count = sum(shape.lanes or 1 for each in it.operands if (shape := self.view.shape(each.type)))
+            mask[self.choices.below(len(mask))] = self.choices.below(count or 1)
+            self.editor.set_mask(it, mask)
+        elif it is self.block.terminator and len(self.block.successors) == 2:
+            it.successors.reverse()
+        else:
+            return False
+        return True
 
     def literal(self) -> bool:
         old = self.draws.other(it for it in self.view.literals(self.it) if it.position not in self.fixed)
@@ -117,15 +133,11 @@ class SsaMutation(ABC, Generic[Program]):
         return ()
 
     @abstractmethod
-    def fitting_operators(self) -> Iterable[str]:
-        """Those that can stand in its place, and that the profile allows."""
+    def is_allowed(self, operator: str) -> bool:
+        """By the profile."""
 
     @abstractmethod
     def possible_flags(self) -> Sequence[str]: ...
-
-    @abstractmethod
-    def detail(self) -> bool:
-        """Changes a predicate, a mask or the order of a branch's targets."""
 
     @abstractmethod
     def operation_on(self, value: Value) -> Value | None:

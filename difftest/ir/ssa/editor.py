@@ -1,7 +1,7 @@
 """Changing a copy of a case of either SSA IR."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import replace
 from functools import partial
 from typing import Any, Generic
@@ -128,6 +128,12 @@ class Editor(ABC, Generic[Program]):
     @abstractmethod
     def set_operator(self, operation: Operation, name: str) -> None:
         """It keeps the flags that the new one takes."""
+
+    @abstractmethod
+    def set_variant(self, operation: Operation, word: str) -> None: ...
+
+    @abstractmethod
+    def set_mask(self, operation: Operation, mask: Sequence[int]) -> None: ...
 
     @abstractmethod
     def jump(self, block: Block, position: int) -> None:

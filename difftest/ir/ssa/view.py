@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeAlias
 
 from difftest.model.cases import Case, Program
 from difftest.model.limits import Limits
-from difftest.model.values import Shape, witness
+from difftest.model.values import Kind, Shape, witness
 
 if TYPE_CHECKING:
     from difftest.ir.ssa.editor import Editor
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 # The IR's own nodes. Shared code uses only the attributes named here, and asks a View for the rest.
 Symbol: TypeAlias = Any  # a function or a global
 Block: TypeAlias = Any  # `successors` and `terminator`
-Operation: TypeAlias = Any  # `operands` and `flags`
+Operation: TypeAlias = Any  # `operands`, `flags`, and a terminator's `successors`
 Value: TypeAlias = Any  # `type`
 Type: TypeAlias = Any  # `is` compares them
 
@@ -38,6 +38,13 @@ class LiteralUse(NamedTuple):
     type: Type
     shape: Shape
     bits: int
+
+
+class Variant(NamedTuple):
+    """A comparison's predicate, or the kind of an atomic update or of a reduction."""
+
+    word: str = ""
+    choices: Sequence[str] = ()
 
 
 class Trace(NamedTuple):
@@ -135,6 +142,17 @@ class View(ABC, Generic[Program]):
         """As `Language.operators` names it."""
 
     @abstractmethod
+    def interchangeable(self, operation: Operation) -> Sequence[str]:
+        """The operators that have its types, its own too. Those that seldom make it undefined come first."""
+
+    @abstractmethod
+    def variant(self, operation: Operation) -> Variant: ...
+
+    @abstractmethod
+    def mask(self, operation: Operation) -> Sequence[int]:
+        """Of a shuffle, with -1 for a poison lane."""
+
+    @abstractmethod
     def callee(self, operation: Operation) -> str | None: ...
 
     @abstractmethod
@@ -153,7 +171,11 @@ class View(ABC, Generic[Program]):
         """Only a number or a vector of numbers has one."""
 
     @abstractmethod
-    def type_of(self, shape: Shape) -> Type: ...
+    def scalar_type(self, kind: Kind, width: int) -> Type: ...
+
+    @abstractmethod
+    def element_type(self, type_: Type) -> Type:
+        """A scalar is its own."""
 
     @abstractmethod
     def leaf_count(self, type_: Type) -> int:

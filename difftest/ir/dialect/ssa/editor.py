@@ -51,6 +51,13 @@ class DialectEditor(Editor[Module]):
             key: it for key, it in operation.properties.items() if key in new.property_named
         }
 
+    def set_variant(self, operation: Operation, word: str) -> None:
+        if declared := flow.variant_property(operation):
+            operation.properties[declared.name] = word
+
+    def set_mask(self, operation: Operation, mask: Sequence[int]) -> None:
+        operation.properties["mask"] = tuple(mask)
+
     def jump(self, block: Block, position: int) -> None:
         if len(block.successors) > 1 or block.terminator.operands:
             edge = block.operations.pop().successors[position]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from difftest.ir import dialect
 from difftest.ir.dialect import Block, Module, Operation, Region, Successor, Value, traits
-from difftest.ir.dialect.properties import SymbolReference
+from difftest.ir.dialect.properties import Choice, SymbolReference
 from difftest.ir.graphs import reachable
 
 LOADS = ("memref.load", "vector.load", "llvm.load")
@@ -137,6 +137,11 @@ def needed_by(roots: Iterable[Operation | Value], links: Sequence[Channel]) -> s
         yield from filter(is_terminator, ends)
 
     return reachable(roots, needs)
+
+
+def variant_property(operation: Operation) -> Choice | None:
+    declared = map(operation.definition.property_named.get, ("predicate", "kind"))
+    return next((it for it in declared if isinstance(it, Choice)), None)
 
 
 def symbol_name(operation: Operation) -> str | None:

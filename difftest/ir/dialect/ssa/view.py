@@ -1,17 +1,20 @@
 """Reading a case of the dialect IR. A symbol is an operation, and so is a literal."""
 
+import functools
 from collections.abc import Sequence
 
 from difftest.ir import dialect
-from difftest.ir.dialect import Block, Module, Operation, Type, Value, traits
+from difftest.ir.dialect import Block, Module, OpDefinition, Operation, Type, Value, traits
 from difftest.ir.dialect.interpreter.boundary import shapes_of
 from difftest.ir.dialect.ssa import flow
 from difftest.ir.dialect.ssa.editor import DialectEditor
 from difftest.ir.numerics import lanes
-from difftest.ir.ssa.view import Access, LiteralUse, Place, Trace, View
+from difftest.ir.ssa.view import Access, LiteralUse, Place, Trace, Variant, View
 from difftest.model.cases import Case
 from difftest.model.limits import Limits
 from difftest.model.values import Kind, Shape
+
+_HARMLESS = (".xori", ".addi", ".xor", ".add")
 
 
 class DialectView(View[Module]):
@@ -63,6 +66,16 @@ class DialectView(View[Module]):
     def operator(self, operation: Operation) -> str:
         return operation.name
 
+    def interchangeable(self, operation: Operation) -> list[str]:
+        return _interchangeable(operation.definition)
+
+    def variant(self, operation: Operation) -> Variant:
+        declared = flow.variant_property(operation)
+        return Variant(operation[declared.name], declared.words) if declared else Variant()
+
+    def mask(self, operation: Operation) -> Sequence[int]:
+        return operation.properties.get("mask", ()) if operation.definition.is_known else ()
+
     def callee(self, operation: Operation) -> str | None:
         return operation["callee"] if operation.name in ("func.call", "llvm.call") else None
 
@@ -87,9 +100,11 @@ class DialectView(View[Module]):
         shapes = None if isinstance(type_, dialect.ArrayType | dialect.StructType) else shapes_of([type_])
         return shapes[0] if shapes and shapes[0].kind is not Kind.ADDRESS and shapes[0].bits else None
 
-    def type_of(self, shape: Shape) -> Type:
-        lane = (dialect.FloatType if shape.kind is Kind.FLOAT else dialect.IntegerType)(shape.lane_bits)
-        return dialect.VectorType(shape.lanes, lane) if shape.lanes else lane
+    def scalar_type(self, kind: Kind, width: int) -> Type:
+        return dialect.FloatType(width) if kind is Kind.FLOAT else dialect.IntegerType(width)
+
+    def element_type(self, type_: Type) -> Type:
+        return dialect.element_of(type_)
 
     def leaf_count(self, type_: Type) -> int:
         return len(shapes_of([type_]) or ())
@@ -102,3 +117,16 @@ def _places(module: Module) -> dict[Operation, Place]:
             outer = places[owner].function if owner in places else None
             places[operation] = Place(owner if owner.has(traits.FUNCTION) else outer, operation.parent)
     return places
+
+
+@functools.lru_cache(maxsize=1024)
+def _interchangeable(old: OpDefinition) -> list[str]:
+    def typing(it: OpDefinition) -> object:
+        required = [each for each in it.properties if each.is_required]
+        return it.dialect, [*it.operands.values()], [*it.results.values()], required, it.verify
+
+    known = (
+        dialect.default_context().operations.values() if traits.PURE in old.traits and old.operands else ()
+    )
+    alike = (it.name for it in known if traits.PURE in it.traits and typing(it) == typing(old))
+    return sorted(alike, key=lambda name: not name.endswith(_HARMLESS))

@@ -1,6 +1,6 @@
 """Changing a copy of an LLVM case."""
 
-from collections.abc import Callable, Mapping, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 from typing import Any
 
 from difftest.ir import llvm
@@ -38,6 +38,12 @@ class LlvmEditor(Editor[Module]):
         else:
             operation.opcode = name
             operation.flags = operation.flags.intersection(opcodes.FLAGS.get(name, ()))
+
+    def set_variant(self, operation: llvm.Compare | llvm.AtomicRMW, word: str) -> None:
+        setattr(operation, "predicate" if isinstance(operation, llvm.Compare) else "operation", word)
+
+    def set_mask(self, operation: llvm.ShuffleVector, mask: Sequence[int]) -> None:
+        operation.mask = tuple(None if lane == -1 else lane for lane in mask)
 
     def retype(self, types: Mapping[Type, Type], convert: Callable[[Type, int], int]) -> None:
         super().retype(types, convert)

@@ -1,15 +1,25 @@
 """Reading an LLVM case. An instruction is both an operation and its result."""
 
+from collections.abc import Sequence
+
 from difftest.ir import llvm
-from difftest.ir.llvm import Block, Function, Instruction, Module, Symbol, Type, Value
+from difftest.ir.llvm import Block, Function, Instruction, Module, Symbol, Type, Value, opcodes
 from difftest.ir.llvm.editing import used_symbols
 from difftest.ir.llvm.interpreter.cases import trace
-from difftest.ir.llvm.module import mnemonic
+from difftest.ir.llvm.module import called_intrinsic, mnemonic
 from difftest.ir.llvm.ssa.editor import LlvmEditor, live_values
-from difftest.ir.ssa.view import Access, LiteralUse, Place, Trace, View
+from difftest.ir.ssa.view import Access, LiteralUse, Place, Trace, Variant, View
 from difftest.model.cases import Case
 from difftest.model.limits import Limits
 from difftest.model.values import Kind, Shape
+
+_INTERCHANGEABLE = (
+    tuple(dict.fromkeys(["xor", "add", *opcodes.INTEGER_BINARY])),
+    opcodes.FLOAT_BINARY,
+    ("sext", "zext"),
+    ("sitofp", "uitofp"),
+    ("fptosi", "fptoui"),
+)
 
 
 class LlvmView(View[Module]):
@@ -63,6 +73,28 @@ class LlvmView(View[Module]):
     def operator(self, operation: Instruction) -> str:
         return mnemonic(operation)
 
+    def interchangeable(self, operation: Instruction) -> Sequence[str]:
+        if not (old := called_intrinsic(operation)):
+            return next((group for group in _INTERCHANGEABLE if operation.opcode in group), ())
+        overloads = old.overloads([arg.type for arg in operation.operands[1:]], operation.type)
+        alike = (new for new in llvm.INTRINSICS.values() if _typing(new) == _typing(old))
+        return [f"llvm.{new.name}" for new in alike if new.accepts(*overloads)]
+
+    def variant(self, operation: Instruction) -> Variant:
+        if isinstance(operation, llvm.Compare):
+            predicates = (
+                opcodes.FLOAT_PREDICATES if operation.opcode == "fcmp" else opcodes.INTEGER_PREDICATES
+            )
+            return Variant(operation.predicate, predicates)
+        if isinstance(operation, llvm.AtomicRMW):
+            updates = opcodes.FLOAT_UPDATES if operation.type.is_float else opcodes.INTEGER_UPDATES
+            return Variant(operation.operation, () if operation.type.is_pointer else updates)
+        return Variant()
+
+    def mask(self, operation: Instruction) -> list[int]:
+        mask = operation.mask if isinstance(operation, llvm.ShuffleVector) else ()
+        return [-1 if lane is None else lane for lane in mask]
+
     def callee(self, operation: Instruction) -> str | None:
         callee = operation.callee if isinstance(operation, llvm.Call) else None
         return callee.name if isinstance(callee, Function) else None
@@ -85,9 +117,15 @@ class LlvmView(View[Module]):
     def shape(self, type_: Type) -> Shape | None:
         return type_.shape if type_.is_integer or type_.is_float else None
 
-    def type_of(self, shape: Shape) -> Type:
-        lane = llvm.FloatType(shape.lane_bits) if shape.kind is Kind.FLOAT else llvm.IntType(shape.lane_bits)
-        return llvm.VectorType(lane, shape.lanes) if shape.lanes else lane
+    def scalar_type(self, kind: Kind, width: int) -> Type:
+        return llvm.FloatType(width) if kind is Kind.FLOAT else llvm.IntType(width)
+
+    def element_type(self, type_: Type) -> Type:
+        return type_.scalar
 
     def leaf_count(self, type_: Type) -> int:
         return type_.leaf_count
+
+
+def _typing(intrinsic: llvm.Intrinsic) -> object:
+    return intrinsic.params, intrinsic.result, len(intrinsic.domains), intrinsic.immediates

@@ -8,7 +8,7 @@ from difftest.ir.language import language
 from difftest.ir.numerics import lanes
 from difftest.ir.numerics.integers import wrap
 from difftest.ir.ssa.view import Operation, Type
-from difftest.model.values import Kind, Shape
+from difftest.model.values import Kind
 from difftest.reducer.driver import Stride
 from difftest.reducer.passes.arguments import simpler_values
 from difftest.reducer.passes.ssa.proposals import Edit, Editor, View, edit, proposes
@@ -47,13 +47,11 @@ def narrow_types(view: View) -> Iterator[Edit]:
     shapes = {type_: shape for type_ in dict.fromkeys(types) if (shape := view.shape(type_))}
 
     def to_lane(count: int, lane: int, editor: Editor) -> None:
-        scalars = {
-            old: view.type_of(it._replace(lanes=None)) for old, it in shapes.items() if it.lanes == count
-        }
+        scalars = {old: view.element_type(old) for old, it in shapes.items() if it.lanes == count}
         editor.retype(scalars, lambda old, bits: lanes.extract(bits, shapes[old].lane_bits, lane))
 
     def to_width(old: Type, width: int, editor: Editor) -> None:
-        editor.retype({old: view.type_of(Shape(Kind.INT, width))}, lambda _, bits: wrap(bits, width))
+        editor.retype({old: view.scalar_type(Kind.INT, width)}, lambda _, bits: wrap(bits, width))
 
     for type_, shape in shapes.items():
         if shape.lanes:
