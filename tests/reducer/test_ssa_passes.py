@@ -273,7 +273,7 @@ def test_a_carried_value_goes_with_its_last_use():
     [loop] = (it for it in view.statements if it.name == "scf.for")
     editor = view.editor(view)
     editor.make_constant(editor.twin(loop.results[1]))
-    smaller = editor.finished()
+    smaller = editor.swept()
     assert is_valid(smaller)
     assert [len(it.results) for it in walk(smaller.program) if it.name == "scf.for"] == [1]
 

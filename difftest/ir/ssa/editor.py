@@ -14,7 +14,7 @@ from difftest.model.cases import Case, Program
 class Editor(ABC, Generic[Program]):
     """Its methods take nodes of the copy, which `twin` finds. The result may be invalid: verify it.
 
-    Values do not know their uses, so what is replaced or erased stays in place until `finished`.
+    Values do not know their uses, so what is replaced or erased stays in place until the end.
     """
 
     module: Program  # the copy
@@ -23,7 +23,7 @@ class Editor(ABC, Generic[Program]):
     def __init__(self, view: View[Program]) -> None:
         self.view = view
         self.calls = list(view.case.calls)
-        self.sweeps = True  # whether operations that lose their last use go too
+        self.keeps_statements = False  # from being swept when they lose their last use
         self._replacements: dict[Value, Value] = {}
         self._erased: set[Operation] = set()
         self._new_parameters: list[tuple[Symbol, Value]] = []
@@ -41,7 +41,6 @@ class Editor(ABC, Generic[Program]):
             self.replace(value, self.constant(value.type, bits, near=value))
 
     def make_parameter(self, value: Value, function: Symbol, bits: int) -> None:
-        """The case's calls pass `bits`."""
         if not self.is_replaced(value):
             self.replace(value, self.add_parameter(function, value.type, bits))
 
@@ -54,8 +53,11 @@ class Editor(ABC, Generic[Program]):
         results = self.view.results(operation)
         return operation in self._erased or (bool(results) and all(map(self.is_replaced, results)))
 
+    def drop_flag(self, operation: Operation, flag: str) -> None:
+        operation.flags -= {flag}
+
     def add_parameter(self, function: Symbol, type_: Type, bits: int) -> Value:
-        """It stays only if it is used."""
+        """The case's calls pass `bits`."""
         parameter = self._append_parameter(function, type_)
         self._new_parameters.append((function, parameter))
         self._change_argument(function, parameter, lambda _: [bits])
@@ -68,34 +70,42 @@ class Editor(ABC, Generic[Program]):
         self._change_argument(function, parameter, lambda _: [])
         self.view.parameters(function).remove(parameter)
 
-    def retype(self, types: Mapping[Type, Type], convert: Callable[[Type, int], int]) -> None:
+    def retype(self, retyped: Callable[[Type], Type], convert: Callable[[Type, int], int]) -> None:
         """Everywhere at once. `convert` gets the old type and the bits of each literal and argument."""
         view = self.view
+        changed = {type_ for type_ in view.number_types if retyped(type_) is not type_}
         for function in map(self.twin, view.functions):
-            for parameter in (it for it in view.parameters(function) if it.type in types):
+            for parameter in (it for it in view.parameters(function) if it.type in changed):
                 self._change_argument(function, parameter, partial(map, partial(convert, parameter.type)))
         for value in view.values:
-            self.twin(value).type = types.get(value.type, value.type)
+            self.twin(value).type = retyped(value.type)
         for operation in view.places:
-            twin = self.twin(operation)
-            for position, old, _, bits in (it for it in view.literals(operation) if it.type in types):
-                self.set_literal(twin, position, types[old], convert(old, bits))
-            if _is_conversion(view, operation) and twin.operands[0].type is view.results(twin)[0].type:
-                self.replace(view.results(twin)[0], twin.operands[0])
+            for position, old, _, bits in (it for it in view.literals(operation) if it.type in changed):
+                self.set_literal(self.twin(operation), position, retyped(old), convert(old, bits))
 
     def finished(self) -> Case[Program]:
-        """What was unused before stays: a bug may depend on it."""
+        """With no change but those that were asked for."""
+        self._rewire({old: self._resolved(old) for old in self._replacements})
+        return self._case()
+
+    def swept(self) -> Case[Program]:
+        """Finishes, and drops what the edits left unused. What was unused before stays: a bug may need it."""
         view = self.view
         kept = [it for it in (*view.statements, *view.incoming) if it not in view.live]
+        self._drop_unreachable_blocks()
         self._rewire({old: self._resolved(old) for old in self._replacements})
-        live = self._sweep({*map(self.twin, kept if self.sweeps else (*kept, *view.statements))})
+        live = self._sweep({*map(self.twin, (*kept, *view.statements) if self.keeps_statements else kept)})
         for function, parameter in reversed(self._new_parameters):
             if parameter not in live:
                 self.drop_parameter(function, parameter)
-        for function in view.functions:
+        return self._case()
+
+    def _case(self) -> Case[Program]:
+        for function in self.view.functions:
             self._update_signature(function)
-        exports = language(view.case.ir).exports(self.module)
-        return Case(view.case.ir, self.module, tuple(it for it in self.calls if it.function in exports))
+        ir = self.view.case.ir
+        exports = language(ir).exports(self.module)
+        return Case(ir, self.module, tuple(call for call in self.calls if call.function in exports))
 
     def _resolved(self, value: Value) -> Value:
         while value in self._replacements:
@@ -124,6 +134,9 @@ class Editor(ABC, Generic[Program]):
 
     @abstractmethod
     def set_literal(self, operation: Operation, position: int, type_: Type, bits: int) -> None: ...
+
+    @abstractmethod
+    def replace_literal(self, operation: Operation, position: int, new: Value) -> None: ...
 
     @abstractmethod
     def set_operator(self, operation: Operation, name: str) -> None:
@@ -174,7 +187,10 @@ class Editor(ABC, Generic[Program]):
 
     @abstractmethod
     def _rewire(self, replacements: Mapping[Value, Value]) -> None:
-        """And drops the erased operations, and the blocks that nothing leads to."""
+        """And drops the erased operations."""
+
+    @abstractmethod
+    def _drop_unreachable_blocks(self) -> None: ...
 
     @abstractmethod
     def _sweep(self, kept: Set[Operation | Value]) -> Set[Operation | Value]:
@@ -183,8 +199,3 @@ class Editor(ABC, Generic[Program]):
     @abstractmethod
     def _update_signature(self, original: Symbol) -> None:
         """Of its twin and the calls to that, from the parameters and from what is returned."""
-
-
-def _is_conversion(view: View[Any], operation: Operation) -> bool:
-    operands, results = operation.operands, view.results(operation)
-    return len(operands) == len(results) == 1 and operands[0].type is not results[0].type

@@ -84,6 +84,12 @@ class View(ABC, Generic[Program]):
         return list(dict.fromkeys(value for block in self.blocks for value in self.values_in(block)))
 
     @cached_property
+    def number_types(self) -> dict[Type, Shape]:
+        """Those of its values and literals."""
+        types = [it.type for it in chain(self.values, *map(self.literals, self.places))]
+        return {type_: shape for type_ in dict.fromkeys(types) if (shape := self.shape(type_))}
+
+    @cached_property
     def used(self) -> set[Value]:
         return set(chain(*(operation.operands for operation in self.places), *self.incoming.values()))
 
@@ -93,6 +99,10 @@ class View(ABC, Generic[Program]):
 
     def values_in(self, block: Block) -> list[Value]:
         return [*self.arguments(block), *(it for each in self.operations(block) for it in self.results(each))]
+
+    def is_constant(self, operation: Operation) -> bool:
+        """Whether it does nothing but give a literal."""
+        return not operation.operands and bool(self.literals(operation))
 
     def has_run(self, block: Block) -> bool:
         return not self.trace.ran.isdisjoint(self.operations(block))
@@ -143,7 +153,7 @@ class View(ABC, Generic[Program]):
 
     @abstractmethod
     def interchangeable(self, operation: Operation) -> Sequence[str]:
-        """The operators that have its types, its own too. Those that seldom make it undefined come first."""
+        """The operators that have its types. Those that seldom make it undefined come first."""
 
     @abstractmethod
     def variant(self, operation: Operation) -> Variant: ...

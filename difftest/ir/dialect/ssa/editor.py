@@ -1,6 +1,6 @@
 """Changing a copy of a case of the dialect IR."""
 
-from collections.abc import Callable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 from itertools import chain
 from typing import TYPE_CHECKING, Any
@@ -43,6 +43,9 @@ class DialectEditor(Editor[Module]):
 
     def set_literal(self, operation: Operation, position: int, type_: Type, bits: int) -> None:
         operation.properties["value"] = _number_attribute(type_, bits)
+
+    def replace_literal(self, operation: Operation, position: int, new: Value) -> None:
+        self.replace(operation.result, new)
 
     def set_operator(self, operation: Operation, name: str) -> None:
         new = operation.definition = dialect.default_context().operations[name]
@@ -175,15 +178,19 @@ class DialectEditor(Editor[Module]):
                 symbol.detach()
         return live
 
+    def _drop_unreachable_blocks(self) -> None:
+        for region in self._regions():
+            if len(region.blocks) > 1:
+                entered = reachable([region.entry], lambda block: block.successors)
+                region.blocks = [block for block in region.blocks if block in entered]
+
     def _drop_operations(self, goes: Callable[[Operation], bool]) -> None:
-        """And the blocks that nothing leads to."""
-        for operation in dialect.walk(self.module):
-            for region in operation.regions:
-                if len(region.blocks) > 1:
-                    entered = reachable([region.entry], lambda block: block.successors)
-                    region.blocks = [block for block in region.blocks if block in entered]
-                for block in region.blocks:
-                    block.operations = [it for it in block.operations if not goes(it)]
+        for region in self._regions():
+            for block in region.blocks:
+                block.operations = [it for it in block.operations if not goes(it)]
+
+    def _regions(self) -> Iterator[Region]:
+        return (region for operation in dialect.walk(self.module) for region in operation.regions)
 
     def _update_signature(self, original: Operation) -> None:
         function, old = self.twin(original), original["function_type"]

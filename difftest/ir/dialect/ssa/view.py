@@ -128,5 +128,5 @@ def _interchangeable(old: OpDefinition) -> list[str]:
     known = (
         dialect.default_context().operations.values() if traits.PURE in old.traits and old.operands else ()
     )
-    alike = (it.name for it in known if traits.PURE in it.traits and typing(it) == typing(old))
+    alike = (it.name for it in known if traits.PURE in it.traits and it.meaning and typing(it) == typing(old))
     return sorted(alike, key=lambda name: not name.endswith(_HARMLESS))

@@ -32,6 +32,9 @@ class LlvmEditor(Editor[Module]):
     def set_literal(self, operation: Instruction, position: int, type_: Type, bits: int) -> None:
         operation.operands[position] = llvm.from_bits(type_, bits)
 
+    def replace_literal(self, operation: Instruction, position: int, new: Value) -> None:
+        operation.operands[position] = new
+
     def set_operator(self, operation: Instruction, name: str) -> None:
         if isinstance(operation, Call):
             self._call_intrinsic(operation, llvm.INTRINSICS[name.removeprefix("llvm.")])
@@ -45,9 +48,20 @@ class LlvmEditor(Editor[Module]):
     def set_mask(self, operation: llvm.ShuffleVector, mask: Sequence[int]) -> None:
         operation.mask = tuple(None if lane == -1 else lane for lane in mask)
 
-    def retype(self, types: Mapping[Type, Type], convert: Callable[[Type, int], int]) -> None:
-        super().retype(types, convert)
+    def retype(self, retyped: Callable[[Type], Type], convert: Callable[[Type, int], int]) -> None:
+        """A struct that is no parameter, such as an intrinsic's two results, follows its fields."""
+        passed = {arg.type for function in self.view.functions for arg in function.args}
+
+        def with_fields(old: Type) -> Type:
+            if isinstance(old, llvm.StructType) and not old.name and old not in passed:
+                return llvm.StructType(map(retyped, old.fields), old.packed)
+            return retyped(old)
+
+        super().retype(with_fields, convert)
         for it in list(self.module.instructions()):
+            for at, operand in enumerate(it.operands):
+                if isinstance(operand, llvm.Poison | llvm.Undef | llvm.ZeroConstant):
+                    it.operands[at] = type(operand)(with_fields(operand.type))
             if isinstance(it, Call) and (intrinsic := called_intrinsic(it)):
                 self._call_intrinsic(it, intrinsic)
 
@@ -119,13 +133,15 @@ class LlvmEditor(Editor[Module]):
         function.args.append(llvm.Argument(type_))
         return function.args[-1]
 
-    def _rewire(self, replacements: Mapping[Value, Value]) -> None:
+    def _drop_unreachable_blocks(self) -> None:
         for function in (it for it in self.module.functions.values() if it.blocks):
             entered = set(cfg.reverse_postorder(function))
             for block in function.blocks:
                 if block not in entered:
                     _set_terminator(block, llvm.Unreachable())
             function.blocks = [block for block in function.blocks if block in entered]
+
+    def _rewire(self, replacements: Mapping[Value, Value]) -> None:
         self._drop_instructions(self.is_erased)
         Substitution(replacements).apply_to_module(self.module)
 

@@ -7,11 +7,11 @@ from functools import partial
 from difftest.ir.language import language
 from difftest.ir.numerics import lanes
 from difftest.ir.numerics.integers import wrap
-from difftest.ir.ssa.view import Operation, Type
+from difftest.ir.ssa.view import Type
 from difftest.model.values import Kind
 from difftest.reducer.driver import Stride
 from difftest.reducer.passes.arguments import simpler_values
-from difftest.reducer.passes.ssa.proposals import Edit, Editor, View, edit, proposes
+from difftest.reducer.passes.ssa.proposals import Edit, Editor, View, edit, proposes, together
 
 _LANES_TRIED = 8
 _NARROW_WIDTHS = (8, 32)
@@ -19,10 +19,7 @@ _NARROW_WIDTHS = (8, 32)
 
 @proposes(Stride.BOLD)
 def drop_flags(view: View) -> Iterator[Edit]:
-    def drop(_: Editor, operation: Operation, flag: str) -> None:
-        operation.flags -= {flag}
-
-    return (edit(drop, operation, flag) for operation in view.places for flag in sorted(operation.flags))
+    return (edit(Editor.drop_flag, it, flag) for it in view.places for flag in sorted(it.flags))
 
 
 @proposes(Stride.SINGLE)
@@ -43,21 +40,32 @@ def use_similar_operator(view: View) -> Iterator[Edit]:
 @proposes(Stride.SINGLE)
 def narrow_types(view: View) -> Iterator[Edit]:
     """Everywhere at once: vectors to one of their lanes, or one integer width to a smaller one."""
-    types = [it.type for it in view.values] + [it.type for each in view.places for it in view.literals(each)]
-    shapes = {type_: shape for type_ in dict.fromkeys(types) if (shape := view.shape(type_))}
 
     def to_lane(count: int, lane: int, editor: Editor) -> None:
-        scalars = {old: view.element_type(old) for old, it in shapes.items() if it.lanes == count}
-        editor.retype(scalars, lambda old, bits: lanes.extract(bits, shapes[old].lane_bits, lane))
+        def scalar(old: Type) -> Type:
+            return view.element_type(old) if (shape := view.shape(old)) and shape.lanes == count else old
 
-    def to_width(old: Type, width: int, editor: Editor) -> None:
-        editor.retype({old: view.scalar_type(Kind.INT, width)}, lambda _, bits: wrap(bits, width))
+        editor.retype(scalar, lambda old, bits: lanes.extract(bits, view.number_types[old].lane_bits, lane))
 
-    for type_, shape in shapes.items():
-        if shape.lanes:
-            yield from (partial(to_lane, shape.lanes, lane) for lane in range(min(shape.lanes, _LANES_TRIED)))
-        elif shape.kind is Kind.INT:
-            yield from (partial(to_width, type_, width) for width in _NARROW_WIDTHS if width < shape.bits)
+    def to_width(wide: Type, width: int, editor: Editor) -> None:
+        narrow = view.scalar_type(Kind.INT, width)
+        editor.retype(lambda old: narrow if old is wide else old, lambda _, bits: wrap(bits, width))
+
+    def drop_idle_conversions(editor: Editor) -> None:
+        for it in view.statements:
+            if len(it.operands) == len(view.results(it)) == 1:
+                old, source = view.results(it)[0], editor.twin(it).operands[0]
+                converts = old.type is not it.operands[0].type and old not in view.incoming
+                if converts and editor.twin(old).type is source.type:
+                    editor.replace(editor.twin(old), source)
+
+    for type_, shape in view.number_types.items():
+        edits = [
+            partial(to_lane, shape.lanes or 0, lane) for lane in range(min(shape.lanes or 0, _LANES_TRIED))
+        ]
+        if shape.kind is Kind.INT and not shape.lanes:
+            edits += [partial(to_width, type_, width) for width in _NARROW_WIDTHS if width < shape.bits]
+        yield from (together(narrowing, drop_idle_conversions) for narrowing in edits)
 
 
 @proposes()

@@ -35,7 +35,7 @@ def proposes(
     def apply(view: View, chosen: Iterable[Edit]) -> Case[Any]:
         editor = view.editor(view)
         together(*chosen)(editor)
-        return editor.finished()
+        return editor.swept()
 
     return lambda edits: lambda view: Edits(list(edits(view)), functools.partial(apply, view), stride)
 
@@ -44,6 +44,6 @@ def unswept(propose: ViewPass[SomeView]) -> ViewPass[SomeView]:
     """The same edits, but what loses its last use stays: a bug may need an operation and not its use."""
 
     def keep_unused(editor: Editor) -> None:
-        editor.sweeps = False
+        editor.keeps_statements = True
 
     return proposes()(lambda view: (together(keep_unused, change) for change in propose(view).items))

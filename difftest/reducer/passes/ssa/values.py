@@ -22,9 +22,7 @@ def last_first(view: View) -> list[tuple[Value, Symbol]]:
 
 def _computed(view: View) -> list[Value]:
     """Last first."""
-    constants = {
-        value for it in view.statements if not it.operands and view.literals(it) for value in view.results(it)
-    }
+    constants = {value for it in filter(view.is_constant, view.statements) for value in view.results(it)}
     return [value for value, _ in last_first(view) if value not in constants]
 
 
