@@ -3,12 +3,18 @@
 import functools
 from collections.abc import Iterable, Sequence
 from itertools import combinations, islice
-from typing import Any
 
 from difftest.generators.mutation.mutator import Draws, Mutator
 from difftest.generators.values import Literal
-from difftest.ir.wasm import OPERATORS, PAGE_BYTES, Block, Family, Instr, MemArg, Module, NumType, Operator
-from difftest.ir.wasm.editing import Splice, in_place_of, in_place_of_node, spliced
+from difftest.ir.wasm import OPERATORS, PAGE_BYTES, Block, Family, Instr, Module, NumType, Operator
+from difftest.ir.wasm.editing import (
+    Splice,
+    in_place_of,
+    in_place_of_node,
+    interchangeable,
+    spliced,
+    with_operator,
+)
 from difftest.ir.wasm.instructions import instr
 from difftest.ir.wasm.types import shape_of
 from difftest.ir.wasm.view import Site, View
@@ -54,10 +60,8 @@ class _Mutation:
 
     def operator(self) -> Splice | None:
         old = self.node.op
-        new = self.draws.other(self.allowed(_alike(old)), old)
-        if new is None:
-            return None
-        return in_place_of_node(self.site, [Instr(new, tuple(_fitted(arg, new) for arg in self.node.args))])
+        new = self.draws.other(self.allowed(interchangeable(old)), old)
+        return in_place_of_node(self.site, [with_operator(self.node, new)]) if new else None
 
     def immediate(self) -> Splice | None:
         op, args = self.node.op, list(self.node.args)
@@ -123,29 +127,7 @@ class _Mutation:
 
 
 @functools.cache
-def _alike(old: Operator) -> list[Operator]:
-    """Those that can stand in its place. A `wait` is left alone, since an engine would really sleep."""
-    if not old.regular or old.family not in (
-        Family.NUMERIC,
-        Family.LOAD,
-        Family.STORE,
-        Family.READ_MODIFY_WRITE,
-    ):
-        return []
-    typing = old.family, old.params, old.results, old.immediates
-    return [op for op in OPERATORS.values() if (op.family, op.params, op.results, op.immediates) == typing]
-
-
-@functools.cache
 def _taking(type_: NumType) -> list[Operator]:
     """Those that cannot trap, take the type first, and give one value."""
     plain = (op for op in OPERATORS.values() if op.family is Family.NUMERIC and not op.immediates)
     return [op for op in plain if op.params[0] is type_ and len(op.results) == 1 and not op.can_trap]
-
-
-def _fitted(immediate: Any, op: Operator) -> Any:
-    if isinstance(immediate, MemArg):
-        return immediate._replace(
-            align=op.natural_align if op.is_atomic else min(immediate.align, op.natural_align)
-        )
-    return immediate % op.lanes if op.lanes and isinstance(immediate, int) else immediate

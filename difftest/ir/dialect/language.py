@@ -8,11 +8,12 @@ from types import MappingProxyType
 from difftest.ir.dialect.core import Module
 from difftest.ir.dialect.declaration import OpDefinition
 from difftest.ir.dialect.dialects import BUILT_IN
-from difftest.ir.dialect.dissection import DialectDissection
 from difftest.ir.dialect.editing import clone
 from difftest.ir.dialect.features import FEATURES, features_of
 from difftest.ir.dialect.interpreter import running
 from difftest.ir.dialect.interpreter.boundary import exports
+from difftest.ir.dialect.ssa.dissection import DialectDissection
+from difftest.ir.dialect.ssa.view import DialectView
 from difftest.ir.dialect.text import format_module, parse_module
 from difftest.ir.dialect.traits import SYMBOL, SYMBOL_TABLE
 from difftest.ir.dialect.verifier import verify
@@ -21,7 +22,7 @@ from difftest.ir.families import LLVM_FAMILIES
 from difftest.ir.language import Flavor
 from difftest.ir.run_lines import RunLineLanguage
 from difftest.model.cases import Case
-from difftest.model.limits import Limits
+from difftest.model.limits import FUZZ_LIMITS, Limits
 from difftest.model.outcomes import Outcome, Result
 from difftest.model.values import Signature
 
@@ -71,7 +72,7 @@ class DialectLanguage(RunLineLanguage[Module]):
         return Counter(each.name for top in code for each in walk(top) if _is_instruction(each.definition))
 
     def dissect(self, case: Case[Module]) -> DialectDissection:
-        return DialectDissection(case)
+        return DialectDissection(DialectView(case, FUZZ_LIMITS))
 
     def interpret(self, case: Case[Module], limits: Limits, *, coverage: bool = False) -> Outcome:
         return running.interpret(case, limits, coverage=coverage)

@@ -7,7 +7,6 @@ from types import MappingProxyType
 from difftest.ir.families import LLVM_FAMILIES
 from difftest.ir.language import Flavor
 from difftest.ir.llvm import bitcode, usage
-from difftest.ir.llvm.dissection import LlvmDissection
 from difftest.ir.llvm.editing import clone_module
 from difftest.ir.llvm.features import FEATURES, MINI_FEATURES
 from difftest.ir.llvm.interpreter.cases import interpret
@@ -16,12 +15,14 @@ from difftest.ir.llvm.intrinsics import INTRINSICS
 from difftest.ir.llvm.mini import format_mini
 from difftest.ir.llvm.module import Module, exports, mnemonic
 from difftest.ir.llvm.opcodes import OPCODES
+from difftest.ir.llvm.ssa.dissection import LlvmDissection
+from difftest.ir.llvm.ssa.view import LlvmView
 from difftest.ir.llvm.text.parser import parse_module
 from difftest.ir.llvm.text.printer import format_module
 from difftest.ir.llvm.verifier import verify
 from difftest.ir.run_lines import RunLineLanguage
 from difftest.model.cases import Case
-from difftest.model.limits import Limits
+from difftest.model.limits import FUZZ_LIMITS, Limits
 from difftest.model.outcomes import Outcome, Result
 from difftest.model.values import Signature
 
@@ -64,7 +65,7 @@ class LlvmLanguage(RunLineLanguage[Module]):
         return Counter(map(mnemonic, program.instructions()))
 
     def dissect(self, case: Case[Module]) -> LlvmDissection:
-        return LlvmDissection(case)
+        return LlvmDissection(LlvmView(case, FUZZ_LIMITS))
 
     def interpret(self, case: Case[Module], limits: Limits, *, coverage: bool = False) -> Outcome:
         return interpret(case, limits, coverage=coverage)

@@ -21,6 +21,7 @@ from difftest.ir.wasm import (
     NumType,
     Operator,
 )
+from difftest.ir.wasm.editing import interchangeable, stand_in, with_operator
 from difftest.model.cases import Case
 from difftest.model.values import Kind, Shape
 
@@ -117,13 +118,11 @@ class WasmDissection(Dissection[Module], wasm.Rewriter):
 
     def _remove(self, node: Instr) -> None:
         typing = self._typings[node]
-        kept = 1 if typing.pops and typing.pops[:1] == typing.pushes[:1] else 0
-        drops = (wasm.instr("drop") for _ in typing.pops[kept:])
-        self._put(node, *drops, *(_zero(type_) for type_ in typing.pushes[kept:]))
+        self._put(node, *stand_in(typing.pops, typing.pushes))
 
     def _alternatives(self, node: Instr) -> Iterator[Alternative]:
         for other in _interchangeable_with(node.op):
-            code = [Instr(other, tuple(_fitted(arg, other) for arg in node.args))]
+            code = [with_operator(node, other)]
             code += [wasm.instr("i32.eqz")] * (other is _opposite_of(node.op))  # so it means the same
             yield Alternative(_trait(other), other.name, partial(self._put, node, *code))
 
@@ -146,7 +145,7 @@ class WasmDissection(Dissection[Module], wasm.Rewriter):
             for node, following in _with_followers(function):
                 twin = _at_width(node.op, old, new)
                 if node.op.family is not Family.CONST:
-                    self._put(node, Instr(twin, tuple(_fitted(arg, twin) for arg in node.args)))
+                    self._put(node, with_operator(node, twin))
                 elif not (following and following.op.family is Family.LOAD):  # or else it is an address
                     self._put(node, Instr(twin, (converted(node.op.results[0], node.args[0]),)))
         exported = module.exported(wasm.ExternKind.FUNC)
@@ -191,18 +190,8 @@ def _opposite_of(op: Operator) -> Operator | None:
 
 @functools.cache
 def _interchangeable_with(old: Operator) -> list[Operator]:
-    """A `wait` has none, since an engine would really sleep."""
-    if not old.regular or old.family not in (
-        Family.NUMERIC,
-        Family.LOAD,
-        Family.STORE,
-        Family.READ_MODIFY_WRITE,
-    ):
-        return []
-    form = old.family, old.params, old.results, old.immediates
-    alike = (op for op in OPERATORS.values() if (op.family, op.params, op.results, op.immediates) == form)
     return sorted(
-        alike,
+        interchangeable(old),
         key=lambda op: (
             op is not _opposite_of(old),
             op.proposal not in ("mvp", old.proposal),
@@ -212,22 +201,8 @@ def _interchangeable_with(old: Operator) -> list[Operator]:
     )
 
 
-def _fitted(immediate: object, op: Operator) -> object:
-    if isinstance(immediate, wasm.MemArg):
-        return immediate._replace(
-            align=op.natural_align if op.is_atomic else min(immediate.align, op.natural_align)
-        )
-    return immediate % op.lanes if op.lanes and isinstance(immediate, int) else immediate
-
-
 def _shape_of(type_: NumType) -> Shape:
     return Shape(Kind.INT, 32, 4) if type_ is wasm.V128 else wasm.shape_of(type_)
-
-
-def _zero(type_: wasm.ValType | None) -> Instr:
-    if isinstance(type_, wasm.RefType) and type_.nullable:
-        return wasm.instr("ref.null", type_.heap)
-    return wasm.instr(f"{type_}.const", 0) if isinstance(type_, NumType) else wasm.instr("unreachable")
 
 
 class _ConstantsAsParameters(wasm.Rewriter):

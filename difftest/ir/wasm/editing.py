@@ -1,12 +1,27 @@
 """Building changed modules. What does not change is shared."""
 
+import functools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from difftest.ir import wasm
-from difftest.ir.wasm import Block, Function, FuncType, Instr, InstrSeq, Module, RefType, TypeDef, ValType
+from difftest.ir.wasm import (
+    Block,
+    Family,
+    Function,
+    FuncType,
+    Instr,
+    InstrSeq,
+    Module,
+    Operator,
+    RefType,
+    TypeDef,
+    ValType,
+)
 from difftest.ir.wasm.view import Site
+
+_INTERCHANGEABLE_FAMILIES = (Family.NUMERIC, Family.LOAD, Family.STORE, Family.READ_MODIFY_WRITE)
 
 
 class Splice(NamedTuple):
@@ -93,6 +108,29 @@ class _LocalRenumberer(wasm.Rewriter):
 
 def renumber_locals(code: InstrSeq, new_index: Mapping[int, int]) -> InstrSeq:
     return wasm.rewrite(_LocalRenumberer(new_index), code)
+
+
+@functools.cache
+def interchangeable(old: Operator) -> list[Operator]:
+    """Those that have its types, itself too. A `wait` has none, since an engine would really sleep."""
+    if not old.regular or old.family not in _INTERCHANGEABLE_FAMILIES:
+        return []
+    typing = old.family, old.params, old.results, old.immediates
+    return [
+        op for op in wasm.OPERATORS.values() if (op.family, op.params, op.results, op.immediates) == typing
+    ]
+
+
+def with_operator(node: Instr, op: Operator) -> Instr:
+    """Its alignment and its lane are made to fit."""
+
+    def fitted(immediate: object) -> object:
+        if isinstance(immediate, wasm.MemArg):
+            align = op.natural_align if op.is_atomic else min(immediate.align, op.natural_align)
+            return immediate._replace(align=align)
+        return immediate % op.lanes if op.lanes and isinstance(immediate, int) else immediate
+
+    return Instr(op, tuple(map(fitted, node.args)))
 
 
 def constant(type_: ValType | None, bits: int = 0) -> Instr | None:
