@@ -50,8 +50,8 @@ class Ledger:
                 self.unproven.remove(own_name)
 
     def note_examination(self, report: Examination, suspect: str) -> str:
-        """Gives the name of the suspect's bug."""
-        name = report.repeat_of
+        """Gives the name of the bug that the suspect repeats, if it does."""
+        name, news = report.repeat_of, len(self.news)
         if report.findings:
             name = self._file(self._judged(report.findings[0]))
         elif name in self._folder.findings:
@@ -59,7 +59,7 @@ class Ledger:
         else:
             return name  # a plainer example has replaced that finding, so the suspect is examined again
         self._folder.remove_suspect(suspect)
-        return name
+        return name if len(self.news) == news else ""
 
     def _judged(self, finding: Finding) -> Finding:
         if any(bug.is_back_as(finding) for bug in self._fixed):

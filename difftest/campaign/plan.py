@@ -7,7 +7,7 @@ from itertools import chain
 from typing import Any
 
 from difftest.campaign.settings import Settings
-from difftest.campaign.steering import Avoidance, operators_matching, patterns_to_avoid, steered
+from difftest.campaign.steering import Avoidance, drawn, operators_to_avoid, steered
 from difftest.generators.choices import Choices, SeededChoices
 from difftest.generators.mutation.mutants import Original, mutate
 from difftest.generators.profile import DEFAULT_SIZE, Profile, generate
@@ -77,12 +77,12 @@ class Plan:
             for route in open_routes
         ]
         features = self._features(ir, routes, choices)
-        avoided = patterns_to_avoid(ir, avoidances, choices)
-        profile = _suiting(ir, routes, features, operators_matching(ir, avoided))
+        avoided = drawn(ir, avoidances, choices)
+        profile = _suiting(ir, routes, features, operators_to_avoid(ir, avoided, choices))
         if most_size:
             profile = replace(profile, size=min(profile.size, most_size), packing=1)
         case = mutate(original, case_choices, profile) if original else generate(ir, case_choices, profile)
-        case = steered(case, avoided)
+        case = steered(case, avoided, choices)
         needs = language(ir).features_of(case.program)
         routes += [
             route.with_spec(route.spec.drawn(choices, needs, preset))

@@ -20,7 +20,8 @@ _AVOIDED_SHARE = 0.97  # of the cases that keep clear of a known bug, where the 
 # Under a time limit:
 _REPLAY_SHARE, _ONE_REPLAY_SECONDS = 0.15, 15.0  # for measuring known bugs that have no recorded trigger
 _ONE_REDUCTION_SHARE, _ONE_REDUCTION_SECONDS = 0.25, 15.0  # whichever is more
-# While examining takes more than the first share of the time, cases keep clear of each bug over the second.
+# While examining takes more than the first share of the time, cases keep clear of each bug whose repeats
+# have taken more than the second.
 _EXAMINING_SHARE, _ONE_BUG_SHARE = 0.2, 0.02
 _KNOWN_BUG_MILLISECONDS = 2000  # what a bug of `--known` is taken to have cost before the first case
 _FINAL_SHARE, _FINAL_SECONDS = 0.08, 60.0  # no new cases this close to the end, whichever is less
@@ -50,7 +51,7 @@ Task = Replay | Examine | TryCases
 class Schedule:
     def __init__(self, bounds: Bounds, cases: CaseQueue, replays: Sequence[Replay], jobs: int) -> None:
         self.waiting: list[Task] = list(reversed(replays))  # and later, tasks to try again
-        self.milliseconds: Counter[str] = Counter()  # what examining each bug's cases has cost, by name
+        self.milliseconds: Counter[str] = Counter()  # of examining, by the bug that was met again, or ""
         self._cases, self._jobs = cases, jobs
         self._is_adaptive = bounds.cases is None
         self._seconds = bounds.seconds or math.inf

@@ -1,5 +1,6 @@
 """Keeps the triggers of costly bugs out of a campaign's cases. Their neighbours stay in."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -27,21 +28,30 @@ def avoidances_of(findings: Iterable[Finding], share: float) -> list[Avoidance]:
     return [it for it in avoidances if it.patterns]
 
 
-def patterns_to_avoid(ir: str, avoidances: Sequence[Avoidance], choices: Choices) -> list[str]:
-    """One of each bug's, drawn anew for each case, since other bugs need the rest."""
-    return [choices.pick(it.patterns) for it in avoidances if it.ir == ir and choices.chance(it.share)]
+def drawn(ir: str, avoidances: Sequence[Avoidance], choices: Choices) -> list[Avoidance]:
+    """Those that hold for one case."""
+    return [it for it in avoidances if it.ir == ir and choices.chance(it.share)]
 
 
-def operators_matching(ir: str, patterns: Sequence[str]) -> frozenset[str]:
-    """Those whose name is a whole trait, as in Wasm. A generator can leave them out by itself."""
-    operators = language(ir).operators
+def operators_to_avoid(ir: str, avoidances: Sequence[Avoidance], choices: Choices) -> frozenset[str]:
+    """A generator can leave out an operator whose name is a whole trait, as in Wasm.
+
+    Each bug loses one need, drawn anew for each case, since other bugs need the rest.
+    """
+    patterns, operators = [choices.pick(it.patterns) for it in avoidances], language(ir).operators
     return frozenset(name for it in patterns for name in operators if matches(it, name.replace(".", " ", 1)))
 
 
-def steered(case: Case[Any], patterns: Sequence[str]) -> Case[Any]:
-    """Without whatever is left that matches, as far as the case can do without it."""
-    if patterns and (edited := taken_out(case, patterns)):
-        return edited
-    for pattern in patterns if len(patterns) > 1 else ():
-        case = taken_out(case, [pattern]) or case
+def steered(case: Case[Any], avoidances: Sequence[Avoidance], choices: Choices) -> Case[Any]:
+    """Without one need of each bug that it still has. A rare one is likelier to go, as that harms least."""
+    traits = (
+        Counter(part.trait for part in language(case.ir).dissect(case).parts) if avoidances else Counter()
+    )
+    for avoidance in avoidances:
+        counts = {
+            it: sum(n for trait, n in traits.items() if matches(it, trait)) for it in avoidance.patterns
+        }
+        if all(counts.values()):
+            pattern = choices.weighted([(it, max(counts.values()) // count) for it, count in counts.items()])
+            case = taken_out(case, [pattern]) or case
     return case

@@ -3,13 +3,14 @@
 import contextlib
 import re
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeAlias
 
 from difftest.findings.shapes import are_similar
-from difftest.findings.trigger import DEFAULT, Trigger, widened
+from difftest.findings.trigger import DEFAULT, Trigger, matches, widened
 from difftest.ir.dissection import Alternative, Dissection, Part
 from difftest.ir.language import language
 from difftest.model.cases import Case
@@ -24,6 +25,7 @@ from difftest.routes.symptoms import symptom_of
 from difftest.routes.trial import Subject, Trial
 
 _Change: TypeAlias = Callable[[Dissection[Any]], object]
+_Neighbour: TypeAlias = tuple[str, str, bool | None]  # a need, what stood in for it, and whether that fails
 _FURTHER_CALLS = 12  # for a neighbour, which may fail on other arguments than the case does
 _CONTROL_RUNS = 5
 _UNRELATED_OPERATORS = 2  # if the bug shows with so many in an operation's place, it only carries a value
@@ -42,6 +44,7 @@ class Experiments:
         self._limits = candidate_limits(divergence)
         self._deadline = deadline
         self._is_late = is_late
+        self._is_while_compiling = divergence.difference.step < FIRST_CALL_STEP
         self._ir = language(divergence.subject.case.ir)
         case = divergence.subject.case
         # It loses what it does not need. Literals become parameters, so that neighbours can vary them.
@@ -59,13 +62,23 @@ class Experiments:
         return sorted(part.trait for part in needed)
 
     def trigger(self) -> Trigger:
-        patterns = {need: need for need in self.needs}
-        spared = self._spared_options()
+        patterns, spared = {need: need for need in self.needs}, set[str]()
+        spared_options = self._spared_options()
         if not self._is_late or self._divergence.trial.run:
-            for need, neighbour in [*self._failing_retypings(), *self._failing_alternatives()]:
-                patterns[need] = widened(patterns[need], neighbour)
-        control = self._control()
-        return Trigger(self.needs, list(patterns.values()), spared, control, time.time() < self._deadline)
+            for need, neighbour, fails in [*self._retypings(), *self._alternatives()]:
+                if fails:
+                    patterns[need] = widened(patterns[need], neighbour)
+                elif fails is False:
+                    spared.add(neighbour)
+        spared = {it for it in spared if not any(matches(pattern, it) for pattern in patterns.values())}
+        return Trigger(
+            needs=self.needs,
+            patterns=list(patterns.values()),
+            spared=sorted(spared) if symptom_of(self._divergence.difference).site else [],
+            spared_options=spared_options,
+            control=self._control(),
+            is_complete=time.time() < self._deadline,
+        )
 
     def _does_without(self, part: Part) -> bool:
         def remove(dissection: Dissection[Any]) -> None:
@@ -85,37 +98,36 @@ class Experiments:
         others = list({it.trait: it for it in unrelated}.values())[:_UNRELATED_OPERATORS]
         return len(others) == _UNRELATED_OPERATORS and all(self._fails_with(part, it) for it in others)
 
-    def _failing_retypings(self) -> Iterator[tuple[str, str]]:
+    def _retypings(self) -> Iterator[_Neighbour]:
         dissection = self._ir.dissect(self._case)
         for number in range(len(dissection.retypings())):
-            variant = self._changed(lambda it: it.retypings()[number]())  # noqa: B023 - it is called at once
+            variant = self._changed(partial(_retype, number))
             parts = self._ir.dissect(variant).parts if variant else ()
             pairs = [(old.trait, new.trait) for old, new in zip(dissection.parts, parts, strict=False)]
             pairs = [(old, new) for old, new in pairs if old in self.needs and old != new]
-            if (
-                variant
-                and pairs
-                and len(parts) == len(dissection.parts)
-                and self._fails(self._probing(variant))
-            ):
-                yield from pairs
+            if variant and pairs and len(parts) == len(dissection.parts):
+                fails = self._fails(self._probing(variant))
+                yield from ((old, new, fails) for old, new in pairs)
 
-    def _failing_alternatives(self) -> Iterator[tuple[str, str]]:
+    def _alternatives(self) -> Iterator[_Neighbour]:
         parts = {it.trait: it for it in self._ir.dissect(self._case).parts if it.trait in self.needs}
         for need, part in parts.items():
             others = {it.trait: it for it in part.alternatives() if it.trait != need}.values()
             if not part.operator:
-                yield from ((need, word) for word in self._failing_numbers(part, list(others)))
+                yield from self._numbers(part, list(others))
             elif not self._is_late:
                 similar = (it for it in others if are_similar(self._ir.name, part.operator, it.operator))
-                yield from ((need, it.trait) for it in similar if self._fails_with(part, it))
+                yield from ((need, it.trait, self._fails_with(part, it)) for it in similar)
 
-    def _failing_numbers(self, part: Part, others: Sequence[Alternative]) -> list[str]:
+    def _numbers(self, part: Part, others: Sequence[Alternative]) -> list[_Neighbour]:
         """A number that fails stands for those of its kind, and most of them for all."""
         answers = {it.trait: self._fails_with(part, it) for it in others}
-        failing = [re.sub(":.*", ":*", trait) for trait, fails in answers.items() if fails]
-        is_any = len(failing) > list(answers.values()).count(False)
-        return [f"{part.trait.split()[0]} *"] if is_any else failing
+        counts = Counter(answers.values())
+        if counts[True] > counts[False]:
+            return [(part.trait, f"{part.trait.split()[0]} *", True)]
+        return [
+            (part.trait, re.sub(":.*", ":*", it) if fails else it, fails) for it, fails in answers.items()
+        ]
 
     def _spared_options(self) -> dict[str, list[str]]:
         spec, spared = self._route.spec, dict[str, list[str]]()
@@ -164,7 +176,7 @@ class Experiments:
 
     def _probing(self, case: Case[Any]) -> Case[Any]:
         """With further calls, less those that are undefined and so would hide the rest."""
-        if self._divergence.difference.step < FIRST_CALL_STEP or time.time() >= self._deadline:
+        if self._is_while_compiling or time.time() >= self._deadline:
             return case
         further = with_calls(replace(case, calls=()), _FURTHER_CALLS).calls
         calls = [*case.calls, *(it for it in dict.fromkeys(further) if it not in case.calls)]
@@ -175,7 +187,9 @@ class Experiments:
         return replace(case, calls=tuple(calls))
 
     def _trial(self, case: Case[Any], route: Route) -> Trial | None:
-        return Subject(case, self._limits).follow(route) if time.time() < self._deadline else None
+        if time.time() >= self._deadline:
+            return None
+        return Subject(case, self._limits, is_reproducer=self._is_while_compiling).follow(route)
 
     def _fails(self, case: Case[Any], route: Route | None = None) -> bool | None:
         """Whether it fails as the divergence does; None if that cannot be told."""
@@ -186,6 +200,10 @@ class Experiments:
         if difference is None or symptom_of(difference) != symptom_of(original.difference):
             return False
         return not self._is_late or _gained(case, trial) == _gained(original.subject.case, original.trial)
+
+
+def _retype(number: int, dissection: Dissection[Any]) -> None:
+    dissection.retypings()[number]()
 
 
 def _gained(case: Case[Any], trial: Trial) -> set[str]:

@@ -153,8 +153,11 @@ class Finding:
         """Whether the evidence says that `other` is this bug again. docs/comparison.md gives the rule."""
         if self.trigger is None or other.trigger is None:
             return False
-        is_alike = (self.group, self.ir, self.blamed_part) == (other.group, other.ir, other.blamed_part)
-        return is_alike and self.trigger.allows(other.settings) and self.trigger.covers(other.trigger.needs)
+        if (self.group, self.ir, self.blamed_part) != (other.group, other.ir, other.blamed_part):
+            return False
+        if self.trigger.covers(other.trigger.needs):
+            return self.trigger.allows(other.settings)
+        return bool(self.site) and self.trigger.nearly_covers(other.trigger.needs)
 
     def resembles(self, other: "Finding") -> bool:
         """Whether the two may well be one bug. This only groups findings in reports."""

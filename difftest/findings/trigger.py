@@ -18,6 +18,7 @@ _NUMBERS = ("literal ", "lane ", "mask ", "offset ")
 class Trigger:
     needs: list[str]  # traits, as `difftest.ir.dissection` words them
     patterns: list[str]  # one for each need: a word may be "a|b" or a glob, for the neighbours that fail too
+    spared: list[str] = field(default_factory=list)  # of a crash, the neighbours that do not fail
     spared_options: dict[str, list[str]] = field(default_factory=dict)  # values under which it does not fail
     control: str = ""  # the reduced program as a case, with calls that come out right
     is_complete: bool = True  # False if time ran out, so that it is narrower than the bug
@@ -32,8 +33,19 @@ class Trigger:
 
     def covers(self, needs: Sequence[str]) -> bool:
         """Whether these are its own needs or their neighbours: no more of them, and no fewer."""
-        is_each_covered = all(any(matches(pattern, need) for pattern in self.patterns) for need in needs)
-        return is_each_covered and are_present(self.patterns, needs)
+        return _is_cover(self.patterns, needs)
+
+    def nearly_covers(self, needs: Sequence[str]) -> bool:
+        """Whether they mix a neighbour that fails with one that does not, in a way that was not tried.
+
+        Neighbours vary one thing at a time, so a bug of all 256-bit vectors records only a part of them.
+        """
+        broader = ([_widened_by_a_word(pattern, trait) for pattern in self.patterns] for trait in self.spared)
+        return set(self.spared).isdisjoint(needs) and any(_is_cover(each, needs) for each in broader)
+
+
+def _is_cover(patterns: Sequence[str], needs: Sequence[str]) -> bool:
+    return are_present(patterns, needs) and all(any(matches(it, need) for it in patterns) for need in needs)
 
 
 @functools.lru_cache(maxsize=1 << 16)
@@ -57,6 +69,11 @@ def widened(pattern: str, trait: str) -> str:
     return " ".join(
         old if matches(old, new) else f"{old}|{new}" for old, new in zip(choices, words, strict=True)
     )
+
+
+def _widened_by_a_word(pattern: str, trait: str) -> str:
+    wider = widened(pattern, trait)
+    return wider if wider.count("|") == pattern.count("|") + 1 else pattern
 
 
 def traits_of(case: Case[Any]) -> set[str]:

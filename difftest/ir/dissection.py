@@ -97,8 +97,9 @@ def _resized_lane(bits: int, old: Shape, new: Shape) -> int:
     if new.kind is not Kind.INT:
         return 0
     before, after = sign_bit(old.lane_bits), sign_bit(new.lane_bits)
-    extremes = {before: after, before - 1: after - 1} if old.lane_bits > 2 else {}
-    return extremes.get(bits, signed(bits, old.lane_bits))
+    roles = {before: after, before - 1: after - 1}
+    roles |= {old.lane_bits: new.lane_bits, old.lane_bits - 1: new.lane_bits - 1}  # as counts of a shift
+    return (roles if old.lane_bits > 2 else {}).get(bits, signed(bits, old.lane_bits))
 
 
 def number_part(

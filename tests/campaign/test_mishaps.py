@@ -83,9 +83,10 @@ def test_a_run_that_is_stopped_early_is_no_pass_and_skips_no_case(difftest, tmp_
 
 
 def test_a_tool_that_hangs_as_the_time_runs_out_is_no_pass(difftest, monkeypatch):
+    monkeypatch.setattr("difftest.campaign.schedule._FINAL_SECONDS", -60)  # a slow start still gets a case
     monkeypatch.setattr("difftest.campaign.schedule.OVERTIME_SECONDS", 0)
-    Path("tool.sh").write_text("if [ -e once ]; then sleep 3600; fi; touch once; cat $1")
-    ran = difftest(*fuzz(), "--transform", "sh tool.sh {in.wat}", "--features", "none", "--time", "2s")
+    Path("tool.sh").write_text("sleep 3600")
+    ran = difftest(*fuzz(), "--transform", "sh tool.sh {in.wat}", "--features", "none", "--time", "1s")
     assert ran.status == 3 and "A tool may be hanging" in ran.out
 
 

@@ -26,6 +26,7 @@ from difftest.model.cases import Case
 from difftest.model.values import Kind, Shape
 
 _PLUMBING = re.compile(r"local\..*|global\.[gs]et|drop|nop|block|return|call|br|ref\.null")
+_LOOP_COUNTING = re.compile(r"if|br_if|i32 (add|sub|eqz?|ne|[lg][te]_[su])|literal .*")
 _HARMLESS = (".xor", ".add")
 _OPPOSITES = {"lt": "ge", "ge": "lt", "gt": "le", "le": "gt", "eq": "ne", "ne": "eq"}
 _OTHER_WIDTH = {wasm.I32: wasm.I64, wasm.I64: wasm.I32, wasm.F32: wasm.F64, wasm.F64: wasm.F32}
@@ -45,6 +46,11 @@ class WasmDissection(Dissection[Module], wasm.Rewriter):
             if node.op.name not in ("end", "else")
             for part in self._parts_of(index, node)
         ]
+        essential = {
+            it.trait for it in self.parts if not (it.is_plumbing or _LOOP_COUNTING.fullmatch(it.trait))
+        }
+        if essential > {"loop"}:  # a loop counts in one of many ways, and then which one is beside the point
+            self.parts = [replace(it, is_plumbing=it.trait not in essential) for it in self.parts]
         self.parts += [
             Part(f"has {name}", is_plumbing=True) for name in _ITEMS if getattr(self._module, name)
         ]
@@ -129,24 +135,25 @@ class WasmDissection(Dissection[Module], wasm.Rewriter):
     def retypings(self) -> Sequence[Edit]:
         ops = [node.op for function in self._module.functions for node in wasm.walk(function.body)]
         used = [type_ for type_ in _OTHER_WIDTH if any(op.name.startswith(type_) for op in ops)]
-        return [partial(self._retype, old, results) for old in used for results in (True, False)]
+        sides = (True, True), (True, False), (False, True)
+        return [partial(self._retype, old, *each) for old in used for each in sides]
 
-    def _retype(self, old: NumType, with_results: bool) -> None:
-        """A comparison gives an i32 at any width, so the results are tried both ways."""
+    def _retype(self, old: NumType, with_inputs: bool, with_results: bool) -> None:
+        """A comparison gives an i32 at any width and a load takes one, so either side may have to stay."""
         module, new = self._module, _OTHER_WIDTH[old]
 
-        def retyped(types: Sequence[wasm.ValType]) -> tuple[wasm.ValType, ...]:
-            return tuple(new if each is old else each for each in types)
+        def retyped(types: Sequence[wasm.ValType], applies: bool) -> tuple[wasm.ValType, ...]:
+            return tuple(new if applies and each is old else each for each in types)
 
         def converted(type_: wasm.ValType, bits: int) -> int:
-            return resized(bits, _shape_of(old), _shape_of(new)) if type_ is old else bits
+            return resized(bits, _shape_of(old), _shape_of(new)) if with_inputs and type_ is old else bits
 
         for function in module.functions:
             for node, following in _with_followers(function):
                 twin = _at_width(node.op, old, new)
                 if node.op.family is not Family.CONST:
                     self._put(node, with_operator(node, twin))
-                elif not (following and following.op.family is Family.LOAD):  # or else it is an address
+                elif with_inputs and not (following and following.op.family is Family.LOAD):  # an address
                     self._put(node, Instr(twin, (converted(node.op.results[0], node.args[0]),)))
         exported = module.exported(wasm.ExternKind.FUNC)
         calls = [
@@ -158,13 +165,13 @@ class WasmDissection(Dissection[Module], wasm.Rewriter):
         types = [
             replace(
                 it,
-                composite=FuncType(retyped(of.params), retyped(of.results) if with_results else of.results),
+                composite=FuncType(retyped(of.params, with_inputs), retyped(of.results, with_results)),
             )
             if isinstance(of := it.composite, FuncType)
             else it
             for it in module.types
         ]
-        functions = (replace(it, locals=retyped(it.locals)) for it in module.functions)
+        functions = (replace(it, locals=retyped(it.locals, with_inputs)) for it in module.functions)
         self._module = replace(module, types=tuple(types), functions=tuple(functions))
         self._case = replace(self._case, calls=tuple(calls))
 
