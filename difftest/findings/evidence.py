@@ -44,6 +44,7 @@ class Experiments:
         self._limits = candidate_limits(divergence)
         self._deadline = deadline
         self._is_late = is_late
+        self._site = symptom_of(divergence.difference).site
         self._is_while_compiling = divergence.difference.step < FIRST_CALL_STEP
         self._ir = language(divergence.subject.case.ir)
         case = divergence.subject.case
@@ -74,7 +75,7 @@ class Experiments:
         return Trigger(
             needs=self.needs,
             patterns=list(patterns.values()),
-            spared=sorted(spared) if symptom_of(self._divergence.difference).site else [],
+            spared=sorted(spared) if self._site else [],
             spared_options=spared_options,
             control=self._control(),
             is_complete=time.time() < self._deadline,
@@ -92,9 +93,7 @@ class Experiments:
         return self._case is plainer
 
     def _is_incidental(self, part: Part) -> bool:
-        unrelated = [
-            it for it in part.alternatives() if not are_similar(self._ir.name, part.operator, it.operator)
-        ]
+        unrelated = [it for it in part.alternatives() if not self._is_similar(part, it)]
         others = list({it.trait: it for it in unrelated}.values())[:_UNRELATED_OPERATORS]
         return len(others) == _UNRELATED_OPERATORS and all(self._fails_with(part, it) for it in others)
 
@@ -116,8 +115,12 @@ class Experiments:
             if not part.operator:
                 yield from self._numbers(part, list(others))
             elif not self._is_late:
-                similar = (it for it in others if are_similar(self._ir.name, part.operator, it.operator))
+                # The place of a crash vouches for any operator, and a wrong result only for a similar one.
+                similar = (it for it in others if self._site or self._is_similar(part, it))
                 yield from ((need, it.trait, self._fails_with(part, it)) for it in similar)
+
+    def _is_similar(self, part: Part, alternative: Alternative) -> bool:
+        return are_similar(self._ir.name, part.operator, alternative.operator)
 
     def _numbers(self, part: Part, others: Sequence[Alternative]) -> list[_Neighbour]:
         """A number that fails stands for those of its kind, and most of them for all."""

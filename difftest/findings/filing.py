@@ -15,25 +15,25 @@ def file_finding(folder: CampaignFolder, finding: Finding, among: Collection[str
             folder.count_again(name, finding)
             return name, False
     lesser = [name for name, other in candidates if other.fails_the_job and _stands_for(finding, other)]
-    statuses = [finding.status, *(folder.findings[name].status for name in lesser)]
-    return folder.add_finding(
-        replace(finding, status=min(statuses, key=list(Standing).index)), lesser
-    ), not lesser
+    status = min(
+        [finding.status, *(folder.findings[name].status for name in lesser)], key=list(Standing).index
+    )
+    return folder.add_finding(replace(finding, status=status), replacing=lesser), not lesser
 
 
 def _is_repeat(finding: Finding, other: Finding) -> bool:
-    if not finding.count:  # a known bug's stored case, which may be all that records its neighbours
-        return finding.status is other.status and is_same_bug(finding, other)
+    if not (finding.fails_the_job and finding.count):  # it may be all that records some of its neighbours
+        return finding.status is other.status and _is_same_bug(finding, other)
     if other.fails_the_job and _stands_for(finding, other):
         return other.plainness <= finding.plainness and _stands_for(other, finding)
-    return other.explains(finding) or (is_same_bug(finding, other) and finding.status is other.status)
+    return other.explains(finding)
 
 
 def _stands_for(finding: Finding, other: Finding) -> bool:
-    return finding.fails_the_job and (finding.explains(other) or is_same_bug(finding, other))
+    return finding.fails_the_job and (finding.explains(other) or _is_same_bug(finding, other))
 
 
-def is_same_bug(one: Finding, other: Finding) -> bool:
+def _is_same_bug(one: Finding, other: Finding) -> bool:
     """Those without a trigger, such as flaky ones, can only be told apart by their ids."""
     if one.trigger and other.trigger:
         return one.explains(other) and other.explains(one)

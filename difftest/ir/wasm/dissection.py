@@ -25,7 +25,7 @@ from difftest.ir.wasm.editing import interchangeable, stand_in, with_operator
 from difftest.model.cases import Case
 from difftest.model.values import Kind, Shape
 
-_PLUMBING = re.compile(r"local\..*|global\.[gs]et|drop|nop|block|return|call|br|ref\.null")
+_PLUMBING = re.compile(r"local\..*|global\.[gs]et|drop|nop|block|return|call|br|unreachable|ref\.null")
 _LOOP_COUNTING = re.compile(r"if|br_if|i32 (add|sub|eqz?|ne|[lg][te]_[su])|literal .*")
 _HARMLESS = (".xor", ".add")
 _OPPOSITES = {"lt": "ge", "ge": "lt", "gt": "le", "le": "gt", "eq": "ne", "ne": "eq"}
