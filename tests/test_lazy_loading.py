@@ -4,7 +4,7 @@ import sys
 USE_WASM = """
 import sys
 import difftest.cli.main
-from difftest.generators.choices import SeededChoices
+from difftest.model.choices import SeededChoices
 from difftest.generators.mutation.mutants import Original, mutate
 from difftest.generators.profile import Profile, generate
 from difftest.reducer.passes.catalogue import passes_for

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any, TypeAlias, Union
 
 from difftest.api.sources import Encoded, source_of
 from difftest.generators import profile
-from difftest.generators.choices import SeededChoices
 from difftest.generators.features import features_named
 from difftest.ir.language import language
 from difftest.model import cases
+from difftest.model.choices import SeededChoices
 from difftest.model.errors import UsageError
 from difftest.oracles.contract import Call, bits_of
 from difftest.process.files import write_atomically

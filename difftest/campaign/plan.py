@@ -8,11 +8,11 @@ from typing import Any
 
 from difftest.campaign.settings import Settings
 from difftest.campaign.steering import Avoidance, drawn, operators_to_avoid, steered
-from difftest.generators.choices import Choices, SeededChoices
 from difftest.generators.mutation.mutants import Original, mutate
 from difftest.generators.profile import DEFAULT_SIZE, Profile, generate
 from difftest.ir.language import IR_NAMES, language
 from difftest.model.cases import Case
+from difftest.model.choices import Choices, SeededChoices
 from difftest.model.errors import UsageError
 from difftest.routes.route import Route, default_routes, routes_for
 

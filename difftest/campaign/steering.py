@@ -7,9 +7,9 @@ from typing import Any
 
 from difftest.findings.finding import Finding
 from difftest.findings.trigger import matches, taken_out
-from difftest.generators.choices import Choices
 from difftest.ir.language import language
 from difftest.model.cases import Case
+from difftest.model.choices import Choices
 
 
 @dataclass(frozen=True)

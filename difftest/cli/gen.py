@@ -8,9 +8,9 @@ import typer
 from difftest.cli import options
 from difftest.cli.destinations import check_generated_file, sealed
 from difftest.cli.output import counted, print_json
-from difftest.generators.choices import SeededChoices
 from difftest.generators.profile import Profile, generate
 from difftest.ir.language import flavor_named, language
+from difftest.model.choices import SeededChoices
 from difftest.model.limits import FUZZ_LIMITS
 from difftest.process.files import write_atomically
 from difftest.routes.expectations import with_expectations

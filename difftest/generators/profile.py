@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from difftest.generators.choices import Choices
 from difftest.ir.language import ir_name
 from difftest.model.cases import Case
+from difftest.model.choices import Choices
 
 DEFAULT_SIZE = 200
 

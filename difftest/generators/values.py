@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import NamedTuple
 
-from difftest.generators.choices import Choices
 from difftest.ir.numerics import integers, lanes
 from difftest.ir.numerics.floats import FORMAT_OF_WIDTH, FloatFormat
 from difftest.model.cases import Call
+from difftest.model.choices import Choices
 from difftest.model.values import NULL_REFERENCE, Kind, Shape, Signature
 
 CALLS_PER_EXPORT = 8

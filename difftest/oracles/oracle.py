@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from difftest.generators.choices import Choices
 from difftest.generators.profile import DEFAULT_SIZE
 from difftest.model.cases import Case
+from difftest.model.choices import Choices
 from difftest.model.errors import UsageError
 from difftest.model.limits import Limits
 from difftest.model.outcomes import Outcome

@@ -8,11 +8,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from difftest.generators.choices import SeededChoices
 from difftest.generators.values import CALLS_PER_EXPORT, Literal, boundary_calls
 from difftest.ir.language import BINARY_SUFFIXES, IR_OF_SUFFIX, language
 from difftest.ir.numerics.integers import wrap
 from difftest.model.cases import Case
+from difftest.model.choices import SeededChoices
 from difftest.model.errors import InputError, MalformedError, TooLargeError, UnsupportedError, UsageError
 from difftest.model.limits import MAX_FILE_BYTES, MEBIBYTE
 from difftest.model.values import Kind, Shape

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from difftest.generators.choices import Choices
+from difftest.model.choices import Choices
 from difftest.model.errors import UsageError
 from difftest.oracles.callables import named_oracle
 from difftest.oracles.oracle import Options, Oracle

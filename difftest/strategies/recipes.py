@@ -7,9 +7,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from difftest.generators.choices import SeededChoices
 from difftest.generators.profile import Profile, generate
 from difftest.model.cases import Case
+from difftest.model.choices import SeededChoices
 from difftest.reducer.cases import reduce_case
 from difftest.reducer.problem import Budget, OutOfBudgetError
 

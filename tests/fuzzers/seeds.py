@@ -6,12 +6,12 @@ import random
 import re
 from pathlib import Path
 
-from difftest.generators.choices import SeededChoices
 from difftest.generators.profile import Profile, generate
 from difftest.ir.language import IR_OF_SUFFIX, language
 from difftest.ir.wasm.text.modules import read_module
 from difftest.ir.wasm.text.sexpr import Source
 from difftest.model.cases import Case
+from difftest.model.choices import SeededChoices
 from difftest.model.errors import InputError
 from difftest.routes.case_files import dump_case
 from tests.support import DATA_VARIABLE

@@ -1,4 +1,4 @@
-from difftest.generators.choices import Choices
+from difftest.model.choices import Choices
 
 
 class ByteChoices(Choices):

@@ -1,6 +1,5 @@
 import pytest
 
-from difftest.generators.choices import SeededChoices
 from difftest.generators.idioms import (
     COMPARISONS,
     CONVERSIONS,
@@ -14,6 +13,7 @@ from difftest.generators.idioms import (
 )
 from difftest.generators.idioms.identities import identities_of
 from difftest.generators.idioms.table import EXPANSIONS
+from difftest.model.choices import SeededChoices
 from difftest.model.values import Kind, Shape
 from tests.generators.byte_choices import ByteChoices
 

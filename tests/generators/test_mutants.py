@@ -1,10 +1,10 @@
 import pytest
 
-from difftest.generators.choices import SeededChoices
 from difftest.generators.mutation import mutants
 from difftest.generators.mutation.mutants import Original, mutate
 from difftest.generators.profile import Profile
 from difftest.ir.language import language
+from difftest.model.choices import SeededChoices
 from difftest.routes.case_files import with_calls
 
 PROGRAMS = {

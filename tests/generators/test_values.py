@@ -1,6 +1,5 @@
 import pytest
 
-from difftest.generators.choices import SeededChoices
 from difftest.generators.values import (
     Literal,
     ValuePool,
@@ -11,6 +10,7 @@ from difftest.generators.values import (
     special_value,
 )
 from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
+from difftest.model.choices import SeededChoices
 from difftest.model.values import Kind, Shape, Signature
 from tests.generators.byte_choices import ByteChoices
 

@@ -7,11 +7,11 @@ from functools import cache, partial
 
 import pytest
 
-from difftest.generators.choices import SeededChoices
 from difftest.generators.profile import Profile
 from difftest.generators.wasm import generate, with_prerequisites
 from difftest.generators.wasm.swarm import Swarm
 from difftest.ir import wasm
+from difftest.model.choices import SeededChoices
 from difftest.model.limits import FUZZ_LIMITS
 from difftest.model.outcomes import START_STEP, Status
 from tests.generators.byte_choices import ByteChoices

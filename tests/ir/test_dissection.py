@@ -3,9 +3,9 @@
 import pytest
 
 from difftest.findings.trigger import taken_out, traits_of
-from difftest.generators.choices import SeededChoices
 from difftest.generators.profile import Profile, generate
 from difftest.ir.language import IR_NAMES, language
+from difftest.model.choices import SeededChoices
 from difftest.model.limits import FUZZ_LIMITS
 from difftest.reducer.passes.catalogue import is_valid
 from difftest.routes.case_files import load_case, with_calls

@@ -2,7 +2,6 @@ from dataclasses import replace
 
 import pytest
 
-from difftest.generators.choices import SeededChoices
 from difftest.generators.profile import Profile, generate
 from difftest.generators.values import boundary_value
 from difftest.ir import wasm
@@ -11,6 +10,7 @@ from difftest.ir.llvm.features import features_of_release
 from difftest.lowerings.wasm_to_llvm import LOWERING, body
 from difftest.lowerings.wasm_to_llvm.rules import RULES
 from difftest.model.cases import Call, Case
+from difftest.model.choices import SeededChoices
 from difftest.model.errors import UnsupportedError
 from difftest.model.hosts import host_value
 from difftest.model.limits import FUZZ_LIMITS, RUN_LIMITS

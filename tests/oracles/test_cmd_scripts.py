@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import pytest
 
-from difftest.generators.choices import SeededChoices
 from difftest.generators.profile import Profile, generate
 from difftest.ir import wasm
 from difftest.ir.language import language
+from difftest.model.choices import SeededChoices
 from difftest.model.limits import FUZZ_LIMITS, RUN_LIMITS
 from difftest.model.outcomes import START_STEP, Status
 from difftest.oracles.cmd.ll import FAILED, LlvmScript

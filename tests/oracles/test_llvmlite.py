@@ -3,9 +3,9 @@ import sys
 
 import pytest
 
-from difftest.generators.choices import SeededChoices
 from difftest.ir.language import language
 from difftest.model.cases import Call, Case
+from difftest.model.choices import SeededChoices
 from difftest.model.hosts import host_value
 from difftest.model.limits import FUZZ_LIMITS
 from difftest.model.outcomes import Result, Status, Trap

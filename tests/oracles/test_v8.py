@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from difftest.generators.choices import SeededChoices
 from difftest.generators.profile import Profile, generate
 from difftest.ir.language import language
+from difftest.model.choices import SeededChoices
 from difftest.model.limits import FUZZ_LIMITS, RUN_LIMITS
 from difftest.model.outcomes import Trap
 from difftest.model.verdicts import Agreement, Difference, Failure

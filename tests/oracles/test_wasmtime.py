@@ -6,9 +6,9 @@ import pytest
 from packaging.version import Version
 
 from difftest.corpus.entries import shipped_corpus
-from difftest.generators.choices import SeededChoices
 from difftest.generators.profile import Profile, generate
 from difftest.ir.language import language
+from difftest.model.choices import SeededChoices
 from difftest.model.limits import FUZZ_LIMITS, RUN_LIMITS
 from difftest.model.outcomes import Outcome, Result, Status
 from difftest.model.verdicts import Agreement, Failure

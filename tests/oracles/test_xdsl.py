@@ -6,8 +6,8 @@ import pytest
 
 from difftest.campaign.plan import Plan
 from difftest.campaign.settings import Settings
-from difftest.generators.choices import SeededChoices
 from difftest.ir.language import language
+from difftest.model.choices import SeededChoices
 from difftest.model.errors import UsageError
 from difftest.model.limits import RUN_LIMITS
 from difftest.model.verdicts import Agreement, Failure

@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from difftest.generators.choices import SeededChoices
 from difftest.generators.profile import Profile, generate
 from difftest.ir.language import language
+from difftest.model.choices import SeededChoices
 from difftest.model.limits import FUZZ_LIMITS
 from difftest.reducer.driver import reduce
 from difftest.reducer.passes.catalogue import case_ranking, passes_for

@@ -4,12 +4,12 @@ from functools import partial
 
 import pytest
 
-from difftest.generators.choices import SeededChoices
 from difftest.generators.profile import Profile, generate
 from difftest.ir.dialect import walk
 from difftest.ir.dialect.ssa.view import DialectView
 from difftest.ir.language import language
 from difftest.lowerings.lowering import lowering
+from difftest.model.choices import SeededChoices
 from difftest.model.limits import FUZZ_LIMITS
 from difftest.reducer.driver import Stride, reduce
 from difftest.reducer.passes import dialect

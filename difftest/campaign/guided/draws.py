@@ -14,7 +14,7 @@ from random import Random
 from types import FrameType
 from typing import Self, TypeAlias
 
-from difftest.generators.choices import Choices
+from difftest.model.choices import Choices
 
 _SEED_BITS = 64
 _SEED_MASK = (1 << _SEED_BITS) - 1

@@ -1,12 +1,12 @@
 """Random modules of the dialect IR that are defined on their calls."""
 
-from difftest.generators.choices import Choices
 from difftest.generators.dialect.functions import render
 from difftest.generators.dialect.target import target_for
 from difftest.generators.profile import Profile
 from difftest.generators.ssa.cases import draw_case
 from difftest.ir.dialect import Module
 from difftest.model.cases import Case
+from difftest.model.choices import Choices
 
 __all__ = ["generate"]
 

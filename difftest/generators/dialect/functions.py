@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from difftest.generators.choices import Choices
 from difftest.generators.dialect.operations import Frame, Style, exact_type, memref_type
 from difftest.generators.dialect.target import STRUCTURED, allows_branches, allows_index_switch
 from difftest.generators.profile import Profile
@@ -13,6 +12,7 @@ from difftest.ir import dialect
 from difftest.ir.dialect import INDEX, Block, Builder, Operation, Successor, Type, Value
 from difftest.ir.dialect.types import ContainerType
 from difftest.ir.numerics.integers import signed
+from difftest.model.choices import Choices
 
 
 def render(program: Sketch, choices: Choices, profile: Profile) -> dialect.Module:

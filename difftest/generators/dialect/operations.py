@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable
 from functools import cache
 
-from difftest.generators.choices import Choices
 from difftest.generators.dialect.target import MNEMONICS, REDUCTION_KINDS, allows
 from difftest.generators.profile import Profile
 from difftest.generators.ssa import sketch
@@ -14,6 +13,7 @@ from difftest.generators.ssa.sketch import I64, Array, Constant, Global, Operati
 from difftest.ir import dialect
 from difftest.ir.dialect import DYNAMIC_LANE, INDEX, Builder, Type, Value
 from difftest.ir.numerics.integers import signed
+from difftest.model.choices import Choices
 from difftest.model.values import Kind, Shape
 
 _CAST_FORMS = frozenset(("wider", "narrower", "to float", "to integer"))

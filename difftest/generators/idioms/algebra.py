@@ -5,8 +5,8 @@ Optimisers hold hundreds of such identities, many found by search, and no table 
 
 from collections.abc import Sequence
 
-from difftest.generators.choices import Choices
 from difftest.generators.idioms.rows import MEMBERS, Application, Idiom, Pattern, formula
+from difftest.model.choices import Choices
 
 # Operators that identities combine, and the literals that they have. A repeated word is drawn more often.
 _INTEGER_ALPHABETS = (

@@ -10,8 +10,8 @@ from functools import cache
 from itertools import product
 from typing import NamedTuple
 
-from difftest.generators.choices import Choices
 from difftest.generators.idioms.rows import MEMBERS, MOST_WEIGHT, Application, Idiom, Pattern, formula
+from difftest.model.choices import Choices
 
 # Operands, operators, and how many operators an expression may have. Each is searched when first used.
 # fmt: off

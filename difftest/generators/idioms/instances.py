@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from difftest.generators.choices import Choices
 from difftest.generators.idioms.rows import (
     HOLE_TYPES,
     MEMBERS,
@@ -27,6 +26,7 @@ from difftest.generators.values import (
 )
 from difftest.ir.numerics import integers, lanes
 from difftest.ir.numerics.floats import F64, FORMAT_OF_WIDTH
+from difftest.model.choices import Choices
 from difftest.model.values import Kind, Shape
 
 NEAR_MISS_CHANCE = 0.25

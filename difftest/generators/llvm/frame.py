@@ -2,11 +2,11 @@
 
 from functools import cache
 
-from difftest.generators.choices import Choices
 from difftest.generators.profile import Profile
 from difftest.generators.ssa import sketch
 from difftest.ir import llvm
 from difftest.ir.llvm.types import type_of_shape
+from difftest.model.choices import Choices
 
 type_of = cache(type_of_shape)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from difftest.generators.choices import Choices
 from difftest.generators.llvm.accesses import add_variable
 from difftest.generators.llvm.frame import Frame, Style, type_of
 from difftest.generators.llvm.operations import render_operation
@@ -12,6 +11,7 @@ from difftest.generators.ssa.sketch import Flow, Form, Invocation, Jump, Operati
 from difftest.ir import llvm
 from difftest.ir.numerics.integers import signed, wrap
 from difftest.model.cases import Call
+from difftest.model.choices import Choices
 
 _TRIPLE = "x86_64-unknown-linux-gnu"
 _VARIADIC_TYPES = (llvm.I32, llvm.I64, llvm.DOUBLE, llvm.PTR)

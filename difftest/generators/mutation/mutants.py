@@ -5,12 +5,12 @@ import zlib
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from difftest.generators.choices import Choices
 from difftest.generators.mutation.mutator import Draws, Mutator
 from difftest.generators.profile import Profile
 from difftest.generators.values import boundary_arguments
 from difftest.ir.language import ir_name, language
 from difftest.model.cases import Call, Case
+from difftest.model.choices import Choices
 from difftest.model.errors import InputError, UnsupportedError
 from difftest.model.limits import FUZZ_LIMITS
 from difftest.model.values import Kind, Signature

@@ -4,10 +4,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from typing import Generic, TypeVar
 
-from difftest.generators.choices import Choices
 from difftest.generators.profile import Profile
 from difftest.generators.values import Literal, ValuePool, related_value
 from difftest.model.cases import Program
+from difftest.model.choices import Choices
 from difftest.model.values import Shape
 
 Site = TypeVar("Site")

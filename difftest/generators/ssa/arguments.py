@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from itertools import repeat
 
-from difftest.generators.choices import Choices
 from difftest.generators.ssa.extremes import extremes_of
 from difftest.generators.ssa.sketch import Value
 from difftest.generators.ssa.writer import Writer
 from difftest.generators.values import boundary_value, related_value
 from difftest.ir.numerics import lanes
 from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
+from difftest.model.choices import Choices
 from difftest.model.values import Kind, Shape
 
 Arguments = tuple[int, ...]

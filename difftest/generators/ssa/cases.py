@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import partial
 from itertools import chain
 
-from difftest.generators.choices import Choices
 from difftest.generators.ssa import functions, probes
 from difftest.generators.ssa.arguments import Arguments
 from difftest.generators.ssa.calls import draw_calls
@@ -15,6 +14,7 @@ from difftest.generators.ssa.swarm import Swarm
 from difftest.generators.ssa.target import Ability, Target, Theme
 from difftest.generators.ssa.writer import Writer
 from difftest.model.cases import Call
+from difftest.model.choices import Choices
 
 # What writes a theme's functions, and how much of the case's size they take. Unrolling multiplies a loop.
 _PIECES: dict[Theme, tuple[Callable[[Writer], None], float]] = {

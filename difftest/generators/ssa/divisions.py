@@ -1,12 +1,12 @@
 """Division by a literal, which compilers replace by another sequence for each class of divisor."""
 
-from difftest.generators.choices import Choices
 from difftest.generators.ssa.expressions import operate
 from difftest.generators.ssa.sketch import Constant, Value
 from difftest.generators.ssa.writer import Writer
 from difftest.generators.values import boundary_integer
 from difftest.ir.numerics import lanes
 from difftest.ir.numerics.integers import sign_bit, signed, wrap
+from difftest.model.choices import Choices
 
 _NAMES = ("srem", "urem", "sdiv", "udiv")
 

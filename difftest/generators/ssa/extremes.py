@@ -2,11 +2,11 @@
 
 from functools import cache
 
-from difftest.generators.choices import Choices
 from difftest.generators.values import boundary_value
 from difftest.ir.numerics import lanes
 from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
 from difftest.ir.numerics.integers import sign_bit, wrap
+from difftest.model.choices import Choices
 from difftest.model.values import Kind, Shape
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from difftest.generators.choices import Choices
 from difftest.generators.ssa import branches, loops, memory, repeats
 from difftest.generators.ssa.branches import Filler
 from difftest.generators.ssa.decisions import decision
@@ -14,6 +13,7 @@ from difftest.generators.ssa.sketch import BOOL, I32, I64, Array, Form, Function
 from difftest.generators.ssa.swarm import Swarm
 from difftest.generators.ssa.target import Ability
 from difftest.generators.ssa.writer import Writer
+from difftest.model.choices import Choices
 from difftest.model.values import Kind, Shape
 
 _MOST_DEPTH = 3

@@ -3,7 +3,6 @@
 from enum import Enum, auto
 from functools import cache
 
-from difftest.generators.choices import Choices
 from difftest.generators.idioms import Idiom, draw_alphabet, read_rows
 from difftest.generators.idioms.table import IDIOMS
 from difftest.generators.ssa.operators import GROUP_SHARES, LANE_FORMS, OPERATORS, Operator
@@ -12,6 +11,7 @@ from difftest.generators.ssa.sketch import with_lanes
 from difftest.generators.ssa.target import Ability, Target
 from difftest.ir.numerics import lanes
 from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
+from difftest.model.choices import Choices
 from difftest.model.values import Kind, Shape
 
 MACHINE_WIDTHS = (32, 64, 8, 16)

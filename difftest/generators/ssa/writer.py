@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from itertools import pairwise
 from typing import TypeVar
 
-from difftest.generators.choices import Choices
 from difftest.generators.ssa.extremes import extreme_value
 from difftest.generators.ssa.operators import (
     DIVISIONS,
@@ -37,6 +36,7 @@ from difftest.generators.ssa.target import Ability
 from difftest.generators.values import ValuePool
 from difftest.ir.machine.floats import FAST_MATH_FLAGS
 from difftest.ir.numerics import lanes
+from difftest.model.choices import Choices
 from difftest.model.values import Kind, Shape
 
 V = TypeVar("V", bound=Value)

@@ -2,7 +2,6 @@
 
 from itertools import zip_longest
 
-from difftest.generators.choices import Choices
 from difftest.generators.profile import Profile
 from difftest.generators.wasm.arguments import argument_lists
 from difftest.generators.wasm.dense import dense_calls
@@ -14,6 +13,7 @@ from difftest.generators.wasm.scope import Grammar, Scope
 from difftest.generators.wasm.swarm import Swarm, Topic, with_prerequisites
 from difftest.ir.wasm import ExternKind, Module, NumType, ValType
 from difftest.model.cases import Call, Case
+from difftest.model.choices import Choices
 
 __all__ = ["generate", "with_prerequisites"]
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from difftest.generators.choices import Choices
 from difftest.generators.values import ValuePool, boundary_value
 from difftest.generators.wasm.catalog import CONSTANTS, STORES
 from difftest.generators.wasm.swarm import Sink, Swarm, Topic
@@ -39,6 +38,7 @@ from difftest.ir.wasm import (
     instr,
     shape_of,
 )
+from difftest.model.choices import Choices
 from difftest.model.values import Shape
 
 AREA_BYTES = 64  # code loads and stores in a few small areas, so that its accesses overlap

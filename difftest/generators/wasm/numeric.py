@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 
-from difftest.generators.choices import Choices
 from difftest.generators.values import related_value, shift_count
 from difftest.generators.wasm.catalog import FORMS, Form, lane_prefix
 from difftest.generators.wasm.expressions import Expr, Variable, constant, numeric_type, op, select
@@ -10,6 +9,7 @@ from difftest.generators.wasm.scope import Scope
 from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
 from difftest.ir.numerics.integers import ones, sign_bit
 from difftest.ir.wasm import I32, I64, V128, Imm, Instr, NumType, shape_of
+from difftest.model.choices import Choices
 from difftest.model.values import Shape
 
 

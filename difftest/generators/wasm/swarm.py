@@ -5,12 +5,12 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
-from difftest.generators.choices import Choices
 from difftest.generators.idioms import Idiom, all_idioms, draw_alphabet, draw_identities
 from difftest.generators.idioms.table import IDIOMS
 from difftest.generators.profile import Profile
 from difftest.generators.wasm.catalog import STRICT_FORMS, VECTOR_VIEWS, Form, holder, lane_prefix
 from difftest.ir.wasm import F32, F64, I32, I64, OPERATORS, V128, NumType, shape_of
+from difftest.model.choices import Choices
 from difftest.model.values import Kind, Shape
 
 

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from difftest.generators.choices import Choices
 from difftest.generators.wasm.swarm import Swarm, Topic
 from difftest.ir.wasm import (
     EXTERNREF,
@@ -25,6 +24,7 @@ from difftest.ir.wasm import (
     TypeDef,
     ValType,
 )
+from difftest.model.choices import Choices
 
 ANYREF = RefType(Heap.ANY)
 _MOST_FIELDS = 7

@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from difftest.generators.choices import Choices
 from difftest.ir.language import language
 from difftest.ir.llvm.features import features_of_release
 from difftest.model.cases import Case
+from difftest.model.choices import Choices
 from difftest.model.limits import Limits
 from difftest.model.outcomes import COMPILE_STEP, Outcome, Result, Status
 from difftest.oracles.engine import Engine, outcome_of

@@ -7,10 +7,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from difftest.generators.choices import Choices
 from difftest.ir import wasm
 from difftest.ir.wasm import ExternKind, Module
 from difftest.model.cases import Case
+from difftest.model.choices import Choices
 from difftest.model.errors import UnsupportedError
 from difftest.model.limits import Limits
 from difftest.model.outcomes import COMPILE_STEP, Outcome, Status

@@ -6,10 +6,10 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from difftest.generators.choices import Choices
 from difftest.ir.dialect import Module, format_module, parse_module, walk
 from difftest.ir.dialect.language import LANGUAGE
 from difftest.model.cases import Case
+from difftest.model.choices import Choices
 from difftest.model.errors import InputError, InvalidError, UnsupportedError, UsageError
 from difftest.model.hosts import HOST_VALUES
 from difftest.model.limits import RUN_LIMITS, Limits

@@ -4,7 +4,6 @@ from itertools import islice
 
 import pytest
 
-from difftest.generators.choices import SeededChoices
 from difftest.generators.llvm.target import target_for
 from difftest.generators.profile import Profile
 from difftest.generators.ssa.arguments import ROWS, ArgumentDrawer
@@ -15,6 +14,7 @@ from difftest.generators.ssa.writer import Writer
 from difftest.ir.language import language
 from difftest.ir.numerics import lanes
 from difftest.ir.numerics.floats import F32
+from difftest.model.choices import SeededChoices
 from difftest.model.limits import FUZZ_LIMITS
 from difftest.model.values import Kind, Shape
 from difftest.model.verdicts import Agreement

@@ -6,11 +6,11 @@ from functools import cache
 
 import pytest
 
-from difftest.generators.choices import SeededChoices
 from difftest.generators.profile import Profile, generate
 from difftest.ir.graphs import Dominators, reverse_postorder
 from difftest.ir.language import language
 from difftest.ir.llvm.features import MINI_FEATURES, features_of_release
+from difftest.model.choices import SeededChoices
 from difftest.model.limits import FUZZ_LIMITS
 from difftest.model.outcomes import Status
 from difftest.model.values import Kind, Open

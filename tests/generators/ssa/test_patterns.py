@@ -2,9 +2,9 @@
 
 import pytest
 
-from difftest.generators.choices import SeededChoices
 from difftest.generators.idioms import instantiate, read_rows
 from difftest.generators.ssa.patterns import PATTERNS, SOURCES, USES
+from difftest.model.choices import SeededChoices
 from difftest.model.values import Kind, Shape
 
 

@@ -2,11 +2,11 @@
 
 import pytest
 
-from difftest.generators.choices import SeededChoices
 from difftest.generators.profile import Profile, generate
 from difftest.ir import dialect
 from difftest.ir.dialect.language import LANGUAGE
 from difftest.ir.numerics.lanes import split
+from difftest.model.choices import SeededChoices
 from difftest.model.limits import RUN_LIMITS
 from difftest.model.outcomes import Status
 from tests.ir.dialect.tools import disagreements, lanes_in, normalised, print_bits

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import pytest
 
-from difftest.generators.choices import SeededChoices
 from difftest.generators.profile import Profile, generate
 from difftest.generators.values import boundary_calls
 from difftest.ir import dialect, llvm
@@ -12,6 +11,7 @@ from difftest.ir.language import language
 from difftest.ir.llvm.opcodes import FLOAT_UPDATES, INTEGER_UPDATES
 from difftest.lowerings.lowering import lowering
 from difftest.model.cases import Call, Case
+from difftest.model.choices import SeededChoices
 from difftest.model.errors import InvalidError, UnsupportedError
 from difftest.model.limits import RUN_LIMITS
 from difftest.model.outcomes import Status

@@ -1,11 +1,11 @@
 import pytest
 
-from difftest.generators.choices import SeededChoices
 from difftest.ir import llvm
 from difftest.ir.language import language
 from difftest.ir.llvm import I32
 from difftest.lowerings.llvm_to_wasm import LOWERING
 from difftest.model.cases import Call, Case
+from difftest.model.choices import SeededChoices
 from tests.lowerings.llvm_to_wasm.checking import assert_agrees
 
 

@@ -4,7 +4,6 @@ import operator
 
 import pytest
 
-from difftest.generators.choices import SeededChoices
 from difftest.generators.values import ValuePool, boundary_arguments
 from difftest.ir import llvm, wasm
 from difftest.ir.language import language
@@ -12,6 +11,7 @@ from difftest.ir.llvm import DOUBLE, FLOAT, FP128, HALF, I1, I8, I32, I64, IntTy
 from difftest.ir.llvm.opcodes import FLOAT_BINARY, FLOAT_PREDICATES, INTEGER_BINARY, INTEGER_PREDICATES
 from difftest.lowerings.llvm_to_wasm import operations
 from difftest.model.cases import Call, Case
+from difftest.model.choices import SeededChoices
 from tests.lowerings.llvm_to_wasm.checking import BOTH, assert_agrees, lowered
 
 FLOATS = [HALF, FLOAT, DOUBLE, FP128]

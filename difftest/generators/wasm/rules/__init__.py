@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import TypeVar
 
-from difftest.generators.choices import Choices
 from difftest.generators.wasm.rules import (
     aggregates,
     arithmetic,
@@ -24,6 +23,7 @@ from difftest.generators.wasm.rules.rule import StatementRule, Use, ValueRule
 from difftest.generators.wasm.scope import Grammar
 from difftest.generators.wasm.swarm import Swarm, Topic
 from difftest.ir.wasm import NumType
+from difftest.model.choices import Choices
 
 _MODULES = (
     arithmetic,
