@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
 
+from difftest.campaign.policies import policy_for
 from difftest.campaign.settings import Settings
 from difftest.campaign.steering import Avoidance, drawn, operators_to_avoid, steered
 from difftest.generators.mutation.mutants import Original, mutate
@@ -14,9 +15,10 @@ from difftest.ir.language import IR_NAMES, language
 from difftest.model.cases import Case
 from difftest.model.choices import Choices, SeededChoices
 from difftest.model.errors import UsageError
+from difftest.oracles.oracle import Options
 from difftest.routes.route import Route, default_routes, routes_for
 
-_LOWERING_COST = 4.0  # in the units of `Oracle.cost`
+_LOWERING_COST = 4.0  # in the units of `Policy.cost`
 _CASE_BUDGET = 3.0  # what one route may cost a case, on average
 _PACKING = 24  # of a case whose routes are as quick as an interpreter
 _NATIVE_WEIGHT = 8  # of an IR that a named oracle reads, against one that must be lowered to it
@@ -73,7 +75,7 @@ class Plan:
         needs = original.features if original else frozenset()
         open_routes = self._choose([route for route in self.routes[ir] if needs <= route.features], choices)
         routes = [
-            route.with_spec(route.spec.drawn(choices, needs if route.spec.oracle.ir == ir else frozenset()))
+            _completed(route, choices, needs if route.spec.oracle.ir == ir else frozenset())
             for route in open_routes
         ]
         features = self._features(ir, routes, choices)
@@ -85,10 +87,10 @@ class Plan:
         case = steered(case, avoided, choices)
         needs = language(ir).features_of(case.program)
         routes += [
-            route.with_spec(route.spec.drawn(choices, needs, preset))
+            _completed(route, choices, needs, preset)
             for route, first in zip(open_routes, routes, strict=True)
             if not route.steps
-            for preset in route.spec.oracle.further_options(case, first.spec.options, choices)
+            for preset in policy_for(route.spec.oracle).further_options(case, first.spec.options, choices)
         ]
         suited = dict.fromkeys(route for route in routes if needs <= route.features)
         return Job(case, tuple(suited or routes), original.name if original else "")
@@ -127,8 +129,12 @@ def _irs_of_transforms(settings: Settings) -> list[str]:
     return list(dict.fromkeys(transform.source for transform in settings.transforms))
 
 
+def _completed(route: Route, choices: Choices, needs: frozenset[str], preset: Options | None = None) -> Route:
+    return route.with_spec(policy_for(route.spec.oracle).complete(route.spec, choices, needs, preset))
+
+
 def _cost(route: Route) -> float:
-    return route.spec.oracle.cost + _LOWERING_COST * len(route.steps)
+    return policy_for(route.spec.oracle).cost + _LOWERING_COST * len(route.steps)
 
 
 def _suiting(ir: str, routes: Sequence[Route], features: frozenset[str], avoid: frozenset[str]) -> Profile:
@@ -136,8 +142,8 @@ def _suiting(ir: str, routes: Sequence[Route], features: frozenset[str], avoid: 
     specs = [route.spec for route in routes if route.spec.oracle.ir == ir]
     return Profile(
         features,
-        min((spec.oracle.case_size for spec in specs), default=DEFAULT_SIZE),
+        min((policy_for(spec.oracle).case_size for spec in specs), default=DEFAULT_SIZE),
         avoid.union(*(spec.oracle.lacking_operators(spec.options) for spec in specs)),
-        frozenset().union(*(spec.oracle.favoured_operators(spec.options) for spec in specs)),
+        frozenset().union(*(policy_for(spec.oracle).favoured_operators(spec.options) for spec in specs)),
         packing=max(1, round(_PACKING / max(map(_cost, routes)))),
     )

@@ -58,7 +58,7 @@ def _record(spec: OracleSpec) -> dict[str, Any]:
     try:
         return record | {
             "version": oracle.version,
-            "options": {it.name: {"values": list(it.weights), "help": it.help} for it in oracle.options},
+            "options": {it.name: {"values": list(it.values), "help": it.help} for it in oracle.options},
             "features": sorted(spec.features),
         }
     except UsageError as error:

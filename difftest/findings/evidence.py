@@ -135,7 +135,7 @@ class Experiments:
     def _spared_options(self) -> dict[str, list[str]]:
         spec, spared = self._route.spec, dict[str, list[str]]()
         for option in spec.oracle.options:
-            for value in option.weights:
+            for value in option.values:
                 other = spec.with_settings(dict(spec.settings) | {option.name: value})
                 if value == spec.options[option.name] or (
                     not spec.oracle.conflict(other.options)

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from difftest.generators.features import features_named
 from difftest.ir.callables import Takes, interface_of, name_of, result_of_exception
+from difftest.ir.features import parse_features
 from difftest.ir.language import language
 from difftest.model.cases import Case
 from difftest.model.errors import DifftestError, UnsupportedError, UsageError
@@ -36,7 +36,6 @@ class Request(NamedTuple):
 
 class FunctionOracle(Oracle):
     summary = "a Python function"
-    cost = 5.0
 
     def __init__(self, name: str, abilities: Abilities, function: OracleFunction | None = None) -> None:
         super().__init__()
@@ -123,7 +122,7 @@ def abilities_of(function: OracleFunction, name: str, default_ir: str = "") -> A
     if not ir:
         raise UsageError(f'say which IR {name} runs, by decorating it: @difftest.oracle("wasm")')
     names = "all" if declared.features is None else declared.features
-    return Abilities(ir, interface.takes, features_named(names, [ir], exactly=True))
+    return Abilities(ir, interface.takes, parse_features(names, [ir]))
 
 
 def answers(function: OracleFunction, request: Request) -> Iterator[Result]:

@@ -1,32 +1,29 @@
-"""What an oracle is."""
+"""What an oracle is. It says what it supports; `campaign.policies` says how to fuzz it."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from difftest.generators.profile import DEFAULT_SIZE
 from difftest.model.cases import Case
-from difftest.model.choices import Choices
 from difftest.model.errors import UsageError
 from difftest.model.limits import Limits
 from difftest.model.outcomes import Outcome
 from difftest.model.verdicts import Difference
 
 Options: TypeAlias = Mapping[str, str]
-_SLOW = 3.0  # a cost
 
 
 @dataclass(frozen=True)
 class Option:
     name: str
     help: str
-    weights: Mapping[str, int]  # how often `fuzz` draws each value; the first value is the default
+    values: Sequence[str]  # the default first
     free_form: bool = False  # whether values beyond those listed are allowed
 
     @property
     def default(self) -> str:
-        return next(iter(self.weights))
+        return self.values[0]
 
 
 class Oracle(ABC):
@@ -38,8 +35,6 @@ class Oracle(ABC):
     name: str
     ir: str
     summary: str
-    cost: float = 1.0  # of a typical case, in interpreter runs; `fuzz` tries cheap oracles more often
-    case_size: int = DEFAULT_SIZE  # in instructions: that at which it shows the most bugs for its time
 
     def __init__(self, release: str | None = None) -> None:
         if release is not None:
@@ -76,23 +71,9 @@ class Oracle(ABC):
         """Those that it lacks although it has their features. The generator leaves them out."""
         return frozenset()
 
-    def favoured_operators(self, options: Options) -> frozenset[str]:
-        """Those that it works on most under these options. The generator makes more of them."""
-        return frozenset()
-
     def variations(self) -> Sequence[Options]:
         """What `run` tries besides the defaults: a few settings that cover each kind of configuration."""
         return ()
-
-    def draw(self, option: Option, choices: Choices) -> str:
-        return choices.weighted(list(option.weights.items()))
-
-    def further_options(self, case: Case[Any], first: Options, choices: Choices) -> Sequence[Options]:
-        """What else `fuzz` tries a case under, since making one costs as much as running it.
-
-        An option that is left out here is drawn anew.
-        """
-        return [{}] * (2 if self.cost < _SLOW else 1)
 
     def simpler_values(self, option: Option, value: str) -> Sequence[str]:
         """What the reducer may try in place of a value, simplest first."""
@@ -118,3 +99,8 @@ class Oracle(ABC):
 
     def with_defaults(self, options: Options) -> Options:
         return {option.name: options.get(option.name, option.default) for option in self.options}
+
+    def offered(self, options: Options) -> Options:
+        """Those of the settings that this release has on this machine."""
+        values = {option.name: option.values for option in self.options}
+        return {name: value for name, value in options.items() if value in values.get(name, ())}

@@ -2,13 +2,10 @@
 
 from dataclasses import dataclass, field, replace
 
-from difftest.model.choices import Choices
 from difftest.model.errors import UsageError
 from difftest.oracles.callables import named_oracle
 from difftest.oracles.oracle import Options, Oracle
 from difftest.oracles.registry import command_in, load_oracle, names_a_command, names_a_function
-
-_DRAWS = 20
 
 
 @dataclass(frozen=True)
@@ -77,36 +74,24 @@ class OracleSpec:
         for key, value in self.settings:
             if key not in options:
                 raise UsageError(f"{here} has no option {key!r}; it has {', '.join(options) or 'none'}")
-            if value not in options[key].weights and not options[key].free_form:
-                raise UsageError(
-                    f"{here} has no {key}={value}; choose from {', '.join(options[key].weights)}"
-                )
+            if value not in options[key].values and not options[key].free_form:
+                raise UsageError(f"{here} has no {key}={value}; choose from {', '.join(options[key].values)}")
         if conflict := self.oracle.conflict(self.options):
             raise UsageError(f"{self}: {conflict}")
 
     def with_settings(self, settings: Options) -> "OracleSpec":
         return replace(self, settings=tuple(sorted(settings.items())))
 
-    def drawn(
-        self, choices: Choices, needs: frozenset[str] = frozenset(), preset: Options | None = None
-    ) -> "OracleSpec":
-        """With preset or random values for the open options, under which it has what a case needs."""
-        for _ in range(_DRAWS):
-            values = {option.name: self.oracle.draw(option, choices) for option in self.oracle.options}
-            spec = self._filled(values | dict(preset or {}))
-            if spec._suits(needs):
-                return spec
-        return self
-
     def matrix(self, needs: frozenset[str] = frozenset()) -> list["OracleSpec"]:
         """Itself, and the oracle's standard variations of the options that it leaves open."""
-        variations = (self._filled(variation) for variation in self.oracle.variations())
-        return list(dict.fromkeys([self, *(spec for spec in variations if spec._suits(needs))]))
+        variations = (self.filled(variation) for variation in self.oracle.variations())
+        return list(dict.fromkeys([self, *(spec for spec in variations if spec.suits(needs))]))
 
-    def _filled(self, values: Options) -> "OracleSpec":
+    def filled(self, values: Options) -> "OracleSpec":
+        """With these values for the options that it leaves open."""
         defaults = self.oracle.with_defaults({})
         changed = {key: value for key, value in values.items() if value != defaults[key]}
         return self.with_settings(changed | dict(self.settings))
 
-    def _suits(self, needs: frozenset[str]) -> bool:
+    def suits(self, needs: frozenset[str]) -> bool:
         return not self.oracle.conflict(self.options) and needs <= self.features

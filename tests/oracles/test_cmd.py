@@ -48,7 +48,7 @@ def trial_of(command, text, limits=FUZZ_LIMITS):
 @pytest.fixture
 def no_survey(monkeypatch):
     """It takes most of a short test's time."""
-    monkeypatch.setattr("difftest.generators.probes.Survey.refused", lambda self, features: frozenset())
+    monkeypatch.setattr("difftest.oracles.capabilities.Survey.refused", lambda self, features: frozenset())
 
 
 @pytest.mark.parametrize("way", ["cmd:run={}", "cmd:{}", "cmd: {} ", "cmd={}", "{}", "cmd:run='{}'"])

@@ -72,7 +72,7 @@ def first_failure(ir, text, old="", new=""):
     assert old in text
     case, edited = (language(ir).parse(each) for each in (text, text.replace(old, new)))
     expected = language(ir).interpret(case, FUZZ_LIMITS).results
-    script = SCRIPTS[ir](replace(case, program=edited.program), expected, frozenset(SCRIPTS[ir].probes))
+    script = SCRIPTS[ir](replace(case, program=edited.program), expected, frozenset(SCRIPTS[ir].samples))
     checks = script.checks
     if passes(script, checks):
         return None
@@ -125,9 +125,9 @@ def test_nothing_runs_after_main():
     assert first_failure("llvm", text) is None
 
 
-@pytest.mark.parametrize("probe", WastScript.probes.values(), ids=list(WastScript.probes))
-def test_each_probe_is_a_script_that_passes(probe):
-    report = wasm.run_script(probe)
+@pytest.mark.parametrize("sample", WastScript.samples.values(), ids=list(WastScript.samples))
+def test_each_sample_is_a_script_that_passes(sample):
+    report = wasm.run_script(sample)
     assert report.passed and not report.failed and not report.skipped
 
 
@@ -147,5 +147,5 @@ def test_generated_cases_pass_their_own_checks(ir, index):
     expected = [result for result in language(ir).interpret(case, FUZZ_LIMITS).results if not result.ends_run]
     if len(expected) <= START_STEP or expected[START_STEP].status is Status.THREW:
         pytest.skip("its start cannot be checked")
-    script = SCRIPTS[ir](case, expected, frozenset(SCRIPTS[ir].probes))
+    script = SCRIPTS[ir](case, expected, frozenset(SCRIPTS[ir].samples))
     assert passes(script, script.checks)

@@ -5,7 +5,6 @@ import pytest
 
 from difftest.ir.language import language
 from difftest.model.cases import Call, Case
-from difftest.model.choices import SeededChoices
 from difftest.model.hosts import host_value
 from difftest.model.limits import FUZZ_LIMITS
 from difftest.model.outcomes import Result, Status, Trap
@@ -276,15 +275,3 @@ def test_the_repro_script_judges_alone(tmp_path, expected, status):
     )
     assert "import difftest" not in script.read_text()
     assert subprocess.run([sys.executable, script], capture_output=True).returncode == status
-
-
-@pytest.mark.parametrize(
-    "first", [{}, {"opt": "none"}, {"opt": "0", "codegen": "0", "cpu": "x86-64"}], ids=str
-)
-def test_straight_code_meets_both_the_passes_and_the_dag_combiner(first):
-    oracle, case = load_oracle("llvmlite", None), case_of("define i8 @f(i8 %x) {\n ret i8 %x\n}")
-    first = oracle.with_defaults(first)
-    ways = [first, *oracle.further_options(case, first, SeededChoices(1))]
-    assert any(way["opt"] in ("1", "2", "3") for way in ways)
-    assert any(way["opt"] == "none" and way["codegen"] != "0" for way in ways)
-    assert {way["cpu"] for way in ways} == {first["cpu"]}

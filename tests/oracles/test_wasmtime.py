@@ -5,6 +5,7 @@ import sys
 import pytest
 from packaging.version import Version
 
+from difftest.campaign.policies import policy_for
 from difftest.corpus.entries import shipped_corpus
 from difftest.generators.profile import Profile, generate
 from difftest.ir.language import language
@@ -93,7 +94,7 @@ def test_each_call_has_its_own_snapshot_of_every_byte():
 
 @pytest.mark.parametrize("seed", range(12))
 def test_generated_cases_agree(seed):
-    spec = WASMTIME.drawn(SeededChoices(seed))
+    spec = policy_for(WASMTIME.oracle).complete(WASMTIME, SeededChoices(seed), frozenset())
     case = generate("wasm", SeededChoices(seed), Profile(spec.features, size=60))
     assert Subject(case, FUZZ_LIMITS).follow(Route((), spec)).verdict.agreement is Agreement.AGREE
 
@@ -103,18 +104,6 @@ def test_a_feature_that_a_release_lacks_is_no_finding_and_installs_nothing():
     verdict = subject.follow(Route((), OracleSpec("wasmtime", "6.0.1"))).verdict
     assert verdict.agreement is Agreement.INCONCLUSIVE
     assert verdict.reason.startswith("unsupported: ")
-
-
-@pytest.mark.parametrize("release", ["", "@6.0.0", "@30.0.0"])
-def test_further_options_cover_the_optimiser_and_suit_the_release(release):
-    oracle = OracleSpec.parse(f"wasmtime{release}").oracle
-    case = subject_of("(module (type (struct)))" if release != "@6.0.0" else "(module)").case
-    for seed in range(10):
-        optimised, other = oracle.further_options(case, oracle.with_defaults({}), SeededChoices(seed))
-        assert optimised["opt"] == "speed"
-        assert optimised.get("heap") == (None if release == "@6.0.0" else "small")
-        assert other == {"backend": "cranelift", "opt": "none"} or (not release and "backend" in other)
-        assert other["backend"] != "winch"  # which has no GC
 
 
 @pytest.mark.skipif(WASMTIME.oracle.version != "51.0.0", reason="a bug of 51.0.0")

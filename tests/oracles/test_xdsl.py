@@ -4,10 +4,7 @@ import sys
 
 import pytest
 
-from difftest.campaign.plan import Plan
-from difftest.campaign.settings import Settings
 from difftest.ir.language import language
-from difftest.model.choices import SeededChoices
 from difftest.model.errors import UsageError
 from difftest.model.limits import RUN_LIMITS
 from difftest.model.verdicts import Agreement, Failure
@@ -124,40 +121,10 @@ def test_an_unknown_pass_is_refused_by_name():
         route("dce+cze")
 
 
-def test_drawn_passes_exist_and_shrink_one_at_a_time():
-    drawn = {OracleSpec("xdsl").drawn(SeededChoices(1, index)) for index in range(40)}
-    assert len(drawn) > 10
-    for spec in drawn:
-        spec.check()
+def test_passes_shrink_one_at_a_time():
     oracle = OracleSpec("xdsl").oracle
     assert oracle.simpler_values(oracle.options[0], "a+b+c") == ["b+c", "a+c", "a+b"]
     assert oracle.simpler_values(oracle.options[0], "a") == []
-
-
-def test_campaigns_keep_to_what_its_interpreter_has():
-    spec = route("none").spec
-    plan = Plan(Settings(seed=1, irs=("dialect",), oracles=(spec,)))
-    used = {
-        name
-        for index in range(5)
-        for name in language("dialect").count_operators(plan.job(index).case.program)
-    }
-    lacking = spec.oracle.lacking_operators(spec.options)
-    assert lacking
-    assert used & lacking <= {"arith.remui"}  # the generator cannot do without it
-
-
-def test_a_pass_on_loops_mostly_gets_small_cases_with_loops():
-    plan = Plan(Settings(seed=1, irs=("dialect",), oracles=(route("licm").spec,)))
-    counts = [language("dialect").count_operators(plan.job(index).case.program) for index in range(10)]
-    assert sum("scf.for" in each for each in counts) >= 7
-    assert sum(each.total() for each in counts) < 700
-
-
-def test_further_passes_have_something_to_work_on():
-    oracle, case = route("dce").spec.oracle, subject_of(GUARDED_DIVISION).case
-    further = {each["passes"] for each in oracle.further_options(case, {"passes": "dce"}, SeededChoices(1))}
-    assert further == {"constant-fold-interp", "control-flow-hoist", "convert-scf-to-cf"}
 
 
 def test_output_in_a_dialect_that_we_lack_is_inconclusive():

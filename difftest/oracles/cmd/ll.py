@@ -110,7 +110,7 @@ wrong:
   ret void
 }}
 """
-_PRINTING_PROBE = f"""\
+_PRINTING_SAMPLE = f"""\
 @word = constant [{len(PRINTING) + 1} x i8] c"{PRINTING}\\00"
 declare i32 @printf(ptr, ...)
 define i32 @main() {{
@@ -123,7 +123,7 @@ define i32 @main() {{
 class LlvmScript(Script):
     """A check's code leaves its verdict in `%ok.N`. In `main`, its position takes the place of each N."""
 
-    probes = MappingProxyType({PRINTING: _PRINTING_PROBE})
+    samples = MappingProxyType({PRINTING: _PRINTING_SAMPLE})
     never = frozenset({"unknown_intrinsics"})
     failure_status = FAILED
     trivial_case = "define i32 @f() {\n  ret i32 7\n}\n; run: @f()\n"

@@ -12,7 +12,6 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from difftest.generators.probes import Reception, Survey
 from difftest.ir.language import language
 from difftest.model.cases import Call, Case
 from difftest.model.errors import UnsupportedError, UsageError
@@ -20,6 +19,7 @@ from difftest.model.limits import FUZZ_LIMITS, MEBIBYTE, RUN_LIMITS, Limits
 from difftest.model.outcomes import COMPILE_STEP, START_STEP, Outcome, Result, Status
 from difftest.model.values import Kind, witness
 from difftest.model.verdicts import Difference
+from difftest.oracles.capabilities import Reception, Survey
 from difftest.oracles.cmd.ll import LlvmScript
 from difftest.oracles.cmd.pipeline import Ending, Pipeline
 from difftest.oracles.cmd.repro import repro_script
@@ -30,7 +30,7 @@ from difftest.oracles.registry import COMMAND_PREFIX, COMMAND_SUMMARY, load_orac
 from difftest.process.endings import FAILED_ASSERTION, abnormal_end
 
 _SCRIPTS: dict[str, type[Script]] = {"wasm": WastScript, "llvm": LlvmScript}
-_PROBE_LIMITS = replace(FUZZ_LIMITS, fuel=1000)
+_SAMPLE_LIMITS = replace(FUZZ_LIMITS, fuel=1000)
 _SHARE_OF_TIME_AFTER_A_HANG = 0.1  # for each run that looks for the call that hangs
 _SAFE_STACK_BYTES = 4 * MEBIBYTE
 _UNREADABLE = "a check that the command cannot read"
@@ -42,7 +42,6 @@ _OUT_OF_STACK = re.compile(r"(?i)stack (exhausted|overflow)|overflowed its stack
 
 class CommandOracle(Oracle):
     summary = COMMAND_SUMMARY
-    cost = 10.0
 
     def __init__(self, command: str) -> None:
         super().__init__()
@@ -170,7 +169,7 @@ class CommandOracle(Oracle):
     def _on_a_wrong_result(self) -> Ending:
         """A command that cannot fail, or cannot pass, would make every verdict worthless."""
         case = language(self.ir).parse(self._script_class.trivial_case)
-        (*start, right), _ = self._expected(case, _PROBE_LIMITS)
+        (*start, right), _ = self._expected(case, _SAMPLE_LIMITS)
         wrong = replace(right, values=(witness(right.values[0]) + 1,))
         scripts = (self._script_class(case, [*start, result], frozenset()) for result in (right, wrong))
         passing, failing = (self._run(script.text(script.checks)) for script in scripts)
@@ -184,7 +183,7 @@ class CommandOracle(Oracle):
     @cached_property
     def _abilities(self) -> frozenset[str]:
         _ = self._on_a_wrong_result
-        endings = {name: self._run(text) for name, text in self._script_class.probes.items()}
+        endings = {name: self._run(text) for name, text in self._script_class.samples.items()}
         return frozenset(
             name
             for name, it in endings.items()
@@ -197,11 +196,11 @@ class CommandOracle(Oracle):
         offered = (flavor.features if flavor else language(self.ir).features) - self._script_class.never
         return offered - Survey(self.ir, self._receive, in_part=True).refused(offered)
 
-    def _receive(self, probe: Case[Any]) -> Reception:
+    def _receive(self, sample: Case[Any]) -> Reception:
         """To crash on the simplest use of a feature is to lack it. To get it wrong is a bug."""
         try:
-            case = replace(probe, calls=tuple(self._calls_on(probe)))
-            script = self._script(case, self._expected(case, _PROBE_LIMITS)[0])
+            case = replace(sample, calls=tuple(self._calls_on(sample)))
+            script = self._script(case, self._expected(case, _SAMPLE_LIMITS)[0])
             ending = self._run(script.text(script.checks))
         except UnsupportedError:
             return Reception.REFUSED
@@ -210,14 +209,16 @@ class CommandOracle(Oracle):
         is_wrong = self._is_verdict(ending) and not _LACKING.search(ending.message)
         return Reception.BROKE if is_wrong and self._run(script.text(())).passed else Reception.REFUSED
 
-    def _calls_on(self, probe: Case[Any]) -> list[Call]:
+    def _calls_on(self, sample: Case[Any]) -> list[Call]:
         """One of each function that the reference can finish, so that the feature is run as well as read."""
         calls = (
             Call(name, tuple(int(shape.kind is Kind.INT) for shape in signature.params))
-            for name, signature in language(self.ir).exports(probe.program).items()
+            for name, signature in language(self.ir).exports(sample.program).items()
             if not any(shape.kind is Kind.REFERENCE for shape in signature.params)
         )
-        return [call for call in calls if not self._expected(replace(probe, calls=(call,)), _PROBE_LIMITS)[1]]
+        return [
+            call for call in calls if not self._expected(replace(sample, calls=(call,)), _SAMPLE_LIMITS)[1]
+        ]
 
 
 def _abnormal_end(ending: Ending) -> Result:

@@ -9,7 +9,7 @@ from difftest.model.cases import Case
 from difftest.model.outcomes import Result
 from difftest.model.values import Open, Value
 
-PRINTING = "printing"  # the ability to pass on what the program prints; its probe prints this word
+PRINTING = "printing"  # the ability to pass on what the program prints; its sample prints this word
 
 
 class Aspect(StrEnum):
@@ -31,7 +31,7 @@ class Script(ABC):
     """A case that fails unless each step gives the expected result. Any first part of its checks can run."""
 
     # Not every command has all that checks can use. By ability, a script that passes if the command has it.
-    probes: ClassVar[Mapping[str, str]]
+    samples: ClassVar[Mapping[str, str]]
     trivial_case: ClassVar[str]  # one call, which returns one integer
     never: ClassVar[frozenset[str]]  # the features that it cannot give a program
     failure_status: ClassVar[int | None] = None  # if the script, and not the command, chooses it

@@ -47,7 +47,7 @@ def _returning(types: str, code: str, expected: str, params: str = "", args: str
 
 
 # The ways to write a value that some commands lack. Each is named by a pattern of its text.
-_VALUE_FORMS = {
+_VALUE_SYNTAX = {
     r"\(either": _returning("i32", "(i32.const 2)", "(either (i32.const 1) (i32.const 2))"),
     r"nan:(canonical|arithmetic)": _returning("f32", "(f32.const nan)", "(f32.const nan:arithmetic)"),
     r"\(ref\.(null (func|extern)|extern \d)": _returning(
@@ -66,7 +66,7 @@ _VALUE_FORMS = {
         "(ref.null any) (ref.host 1)",
     ),
 }
-_PROBES = _VALUE_FORMS | {
+_SAMPLES = _VALUE_SYNTAX | {
     LINKING: """\
 (module $case (memory (export "m") 1) (func (export "f") (i64.store (i32.const 0) (i64.const 7))))
 (register "case" $case)
@@ -101,7 +101,7 @@ class _View(NamedTuple):
 
 
 class WastScript(Script):
-    probes = _PROBES
+    samples = _SAMPLES
     never = frozenset({LIBC})
     trivial_case = _returning("i32", "(i32.const 7)", "(i32.const 7)")
 
@@ -212,7 +212,7 @@ class WastScript(Script):
         """None if the format or the command has no way to say one of them."""
         texts = [format_value(self._module, *pair) for pair in zip(values, types, strict=True)]
         joined = "".join(f" {text}" for text in texts)
-        is_lacking = any(re.search(form, joined) for form in _VALUE_FORMS if form not in self.abilities)
+        is_lacking = any(re.search(it, joined) for it in _VALUE_SYNTAX if it not in self.abilities)
         return joined if all(texts) and not is_lacking else None
 
     def _trap_words(self, result: Result) -> str:

@@ -40,13 +40,13 @@ def _passes(request: dict[str, Any]) -> list[str]:
 
 
 def run(request: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    def probe(send: Callable[[dict[str, Any]], None]) -> None:
+    def attempt(send: Callable[[dict[str, Any]], None]) -> None:
         _limit_passes(request["pass_limit"], os.open(os.devnull, os.O_WRONLY))
         for reply in _DRIVER["run"](request):
             send(reply)
 
     _DRIVER["compile_harness"](request["harness"], request["cpu"])  # now, so that its passes are not counted
     if "pass_limit" in request:
-        yield from _DRIVER["in_fork"](probe)
+        yield from _DRIVER["in_fork"](attempt)
     else:
         yield {"passes": _passes(request)}

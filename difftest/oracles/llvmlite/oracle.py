@@ -6,10 +6,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from difftest.ir.language import language
 from difftest.ir.llvm.features import features_of_release
 from difftest.model.cases import Case
-from difftest.model.choices import Choices
 from difftest.model.limits import Limits
 from difftest.model.outcomes import COMPILE_STEP, Outcome, Result, Status
 from difftest.oracles.engine import Engine, outcome_of
@@ -20,7 +18,6 @@ from difftest.process.worker import Worker
 REQUIRED_PASSES = "a required pass of the code generator"
 
 _LLVM_FROM_RELEASE = {"0.48.0": 22, "0.45.0": 20, "0.44.0": 15, "0.43.0": 14}
-_PHI_SHARE = 0.03  # of the instructions
 _UNLINKABLE = frozenset({"thread_locals", "unknown_intrinsics"})
 # LLVM 14 reads `ptr` only in an unfinished mode, which the driver turns on. These assertions are its gaps.
 _OPAQUE_POINTER_GAPS = (
@@ -51,7 +48,6 @@ class Llvmlite(Engine):
     name = package = "llvmlite"
     ir = "llvm"
     summary = "LLVM's optimiser and x86-64 back end"
-    cost = 10.0
     oldest_release = "0.43.0"
     driver = Path(__file__).with_name("driver.py")
     _last_request: tuple[Case[Any], dict[str, Any]] | None = None
@@ -59,13 +55,9 @@ class Llvmlite(Engine):
     @functools.cached_property
     def options(self) -> Sequence[Option]:
         return (
-            Option("opt", "the level of the IR passes", {"2": 8, "none": 4, "0": 1, "1": 2, "3": 5}),
-            Option("codegen", "the level of the code generator", {"2": 6, "0": 3, "1": 1, "3": 2}),
-            Option(
-                "cpu",
-                "the CPU to compile for",
-                {"host": 3, **dict.fromkeys(_runnable_levels(), 1), "x86-64": 2},
-            ),
+            Option("opt", "the level of the IR passes", ("2", "none", "0", "1", "3")),
+            Option("codegen", "the level of the code generator", ("2", "0", "1", "3")),
+            Option("cpu", "the CPU to compile for", ("host", *_runnable_levels())),
         )
 
     @functools.cached_property
@@ -86,24 +78,6 @@ class Llvmlite(Engine):
             {"opt": "none", "cpu": "x86-64"},
             *({"cpu": level} for level in _runnable_levels()),
         )
-
-    def further_options(self, case: Case[Any], first: Options, choices: Choices) -> Sequence[Options]:
-        """The IR passes, the DAG combiner and FastISel each hide a case's patterns from the other two.
-
-        They get one CPU, so that they share the harness. Loops and branches are mostly for the IR passes.
-        """
-        counts = language("llvm").count_operators(case.program)
-        has_flow = counts["phi"] > _PHI_SHARE * counts.total()
-        is_optimised = first["opt"] not in ("none", "0")
-        optimised = {"opt": choices.pick("223"), "codegen": choices.pick("02"), "cpu": first["cpu"]}
-        further: list[Options] = [] if is_optimised else [optimised]
-        if has_flow:
-            return further + [{"opt": choices.pick("23"), "codegen": "0"}] * choices.chance(0.5)
-        if is_optimised or first["codegen"] == "0":
-            further.append({"opt": "none", "codegen": choices.pick("22213"), "cpu": first["cpu"]})
-        if (is_optimised or first["codegen"] != "0") and choices.chance(0.5):
-            further.append({"opt": "none", "codegen": "0", "cpu": first["cpu"]})
-        return further
 
     def portable_values(self, option: Option, value: str) -> Sequence[str]:
         return _runnable_levels() if (option.name, value) == ("cpu", "host") else ()

@@ -24,13 +24,12 @@ class V8(Engine):
     package = "mini-racer"
     ir = "wasm"
     summary = "Chrome's engine"
-    cost = 1.5
     oldest_release = "0.14.1"
     driver = Path(__file__).with_name("driver.py")
 
     @property
     def options(self) -> Sequence[Option]:
-        return (Option("compiler", "TurboFan or Liftoff, for all code", {"optimising": 2, "baseline": 1}),)
+        return (Option("compiler", "TurboFan or Liftoff, for all code", tuple(_DRIVERS)),)
 
     def features(self, options: Options) -> frozenset[str]:
         return _FEATURES

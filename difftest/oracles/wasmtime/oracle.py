@@ -10,7 +10,6 @@ from typing import Any
 from difftest.ir import wasm
 from difftest.ir.wasm import ExternKind, Module
 from difftest.model.cases import Case
-from difftest.model.choices import Choices
 from difftest.model.errors import UnsupportedError
 from difftest.model.limits import Limits
 from difftest.model.outcomes import COMPILE_STEP, Outcome, Status
@@ -19,15 +18,15 @@ from difftest.oracles.oracle import Option, Options
 from difftest.oracles.wasm_requests import REFERENCE, wasm_request
 
 _OPTIONS = (
-    Option("backend", "the compiler", {"cranelift": 14, "winch": 3, "pulley": 3}),
-    Option("opt", "Cranelift's optimisation level", {"speed": 6, "none": 3, "size": 1}),
-    Option("cpu", "the newest x86-64 extensions to use", {"host": 4, "avx2": 1, "sse4": 3, "sse2": 2}),
-    Option("verify", "Cranelift's verifier and its register allocation checker", {"off": 2, "on": 1}),
-    Option("bounds", "how memory accesses are checked", {"guard": 7, "checked": 2, "no-signals": 1}),
-    Option("heap", "`small` keeps the GC heap, and each memory, to 1 MiB", {"large": 3, "small": 1}),
-    Option("regalloc", "Cranelift's register allocator", {"backtracking": 7, "single-pass": 1}),
-    Option("nan", "whether NaN results are canonicalised", {"native": 7, "canonical": 1}),
-    Option("relaxed", "relaxed SIMD; `deterministic` is compared exactly", {"native": 2, "deterministic": 1}),
+    Option("backend", "the compiler", ("cranelift", "winch", "pulley")),
+    Option("opt", "Cranelift's optimisation level", ("speed", "none", "size")),
+    Option("cpu", "the newest x86-64 extensions to use", ("host", "avx2", "sse4", "sse2")),
+    Option("verify", "Cranelift's verifier and its register allocation checker", ("off", "on")),
+    Option("bounds", "how memory accesses are checked", ("guard", "checked", "no-signals")),
+    Option("heap", "`small` keeps the GC heap, and each memory, to 1 MiB", ("large", "small")),
+    Option("regalloc", "Cranelift's register allocator", ("backtracking", "single-pass")),
+    Option("nan", "whether NaN results are canonicalised", ("native", "canonical")),
+    Option("relaxed", "relaxed SIMD; `deterministic` is compared exactly", ("native", "deterministic")),
 )
 _VALUE_SINCE = {
     "winch": "45",
@@ -72,13 +71,6 @@ _BACKEND_FEATURE_SINCE = {
     | dict.fromkeys(["relaxed_simd", "function_references", "gc"], _NEVER),
 }
 _SMALL_HEAP_PAGES = 16
-_WITHOUT_AVX = ("sse4", "sse2")
-# Ways to compile that share little with optimising Cranelift, and how often a case takes each.
-_OTHER_COMPILERS = (
-    ({"backend": "cranelift", "opt": "none"}, 2),
-    ({"backend": "winch", "cpu": "host"}, 3),
-    ({"backend": "pulley", "cpu": "host"}, 1),
-)
 
 
 class Wasmtime(Engine):
@@ -92,10 +84,7 @@ class Wasmtime(Engine):
     def options(self) -> Sequence[Option]:
         is_x86 = platform.machine() in ("x86_64", "AMD64")
         return [
-            replace(
-                option,
-                weights={value: weight for value, weight in option.weights.items() if self._has(value)},
-            )
+            replace(option, values=tuple(filter(self._has, option.values)))
             for option in _OPTIONS
             if option.name != "cpu" or is_x86
         ]
@@ -104,27 +93,7 @@ class Wasmtime(Engine):
         return self.is_at_least(_VALUE_SINCE.get(value, self.oldest_release))
 
     def variations(self) -> Sequence[Options]:
-        return [self._within_release(variation) for variation in _VARIATIONS]
-
-    def further_options(self, case: Case[Module], first: Options, choices: Choices) -> Sequence[Options]:
-        """The optimiser, with AVX if the first run had none and the other way round; and another compiler."""
-        needs = wasm.features_of(case.program)
-        cpu = "host" if first.get("cpu") in _WITHOUT_AVX else choices.pick(_WITHOUT_AVX)
-        optimised = {"backend": "cranelift", "opt": "speed", "cpu": cpu}
-        if "gc" in needs and first["heap"] != "small":
-            optimised |= {"heap": "small", "bounds": "guard"}
-        others = [
-            (options, weight)
-            for options, weight in _OTHER_COMPILERS
-            if self._has(options["backend"]) and needs <= self.features(options)
-        ]
-        return [
-            self._within_release(each) for each in (optimised, choices.weighted(others) if others else {})
-        ]
-
-    def _within_release(self, options: Options) -> Options:
-        known = {option.name for option in self.options}
-        return {key: value for key, value in options.items() if key in known and self._has(value)}
+        return [self.offered(variation) for variation in _VARIATIONS]
 
     def conflict(self, options: Options) -> str | None:
         if options["heap"] == "small" and options["bounds"] != "guard":
@@ -138,7 +107,7 @@ class Wasmtime(Engine):
     def features(self, options: Options) -> frozenset[str]:
         since = _FEATURE_SINCE | _BACKEND_FEATURE_SINCE[options["backend"]]
         features = frozenset(feature for feature, release in since.items() if self.is_at_least(release))
-        if options["backend"] == "winch" and options.get("cpu") in _WITHOUT_AVX:
+        if options["backend"] == "winch" and options.get("cpu") in ("sse4", "sse2"):
             return features - {"simd"}
         return features
 

@@ -4,12 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from difftest.ir.dialect import Module, format_module, parse_module, walk
 from difftest.ir.dialect.language import LANGUAGE
 from difftest.model.cases import Case
-from difftest.model.choices import Choices
 from difftest.model.errors import InputError, InvalidError, UnsupportedError, UsageError
 from difftest.model.hosts import HOST_VALUES
 from difftest.model.limits import RUN_LIMITS, Limits
@@ -25,42 +24,23 @@ ROUND_TRIP = "the parser or the printer"
 
 _UNROLL = "scf-for-loop-unroll"
 _TO_VARITH, _FROM_VARITH = "convert-arith-to-varith", "convert-varith-to-arith"
-
-
-class _Pass(NamedTuple):
-    weight: int
-    works_on: str = ""  # operations, of which a case should have one
-
-
-_PASSES = {
-    "canonicalize": _Pass(
-        16,
-        "arith.constant arith.select arith.addf arith.subf arith.mulf arith.divf "
-        "cf.cond_br cf.switch scf.for",
-    ),
-    "cse": _Pass(2, "arith.addi memref.load"),
-    "dce": _Pass(1),
-    "constant-fold-interp": _Pass(
-        6, "arith.constant arith.cmpi arith.divsi arith.remsi arith.floordivsi arith.shli arith.shrsi"
-    ),
-    "control-flow-hoist": _Pass(2, "scf.if"),
-    "licm": _Pass(4, "scf.for"),
-    "loop-hoist-memref": _Pass(2, "memref.load"),
-    "scf-for-loop-flatten": _Pass(2, "scf.for"),
-    "scf-for-loop-range-folding": _Pass(3, "scf.for"),
-    _UNROLL: _Pass(1, "scf.for"),
-    "convert-scf-to-cf": _Pass(2, "scf.if scf.for scf.index_switch"),
+# Those for arith, cf, scf and memref.
+_PASSES = (
+    "canonicalize",
+    "cse",
+    "dce",
+    "constant-fold-interp",
+    "control-flow-hoist",
+    "licm",
+    "loop-hoist-memref",
+    "scf-for-loop-flatten",
+    "scf-for-loop-range-folding",
+    _UNROLL,
+    "convert-scf-to-cf",
     # We cannot run what is between these.
-    f"{_TO_VARITH}+{_FROM_VARITH}": _Pass(1, "arith.addi"),
-    f"{_TO_VARITH}+varith-fuse-repeated-operands+{_FROM_VARITH}": _Pass(1, "arith.addi"),
-}
-_WEIGHTS = {name: each.weight for name, each in _PASSES.items()}
-_INTERPRETER_SHARE = 0.2
-_PIPELINE_LENGTHS = (1, 1, 1, 2, 3)
-_FURTHER_PASSES = 4  # the driver parses a case only once
-_EVERYWHERE = frozenset(
-    {"arith.constant", "arith.addi", "arith.cmpi", "arith.select"}
-)  # so they say nothing of a case
+    f"{_TO_VARITH}+{_FROM_VARITH}",
+    f"{_TO_VARITH}+varith-fuse-repeated-operands+{_FROM_VARITH}",
+)
 
 # It keeps every float in a Python float, which is too narrow for f128.
 _LACKING = {
@@ -73,7 +53,6 @@ _LACKING = {
     "foreign",
 }
 _FEATURES = LANGUAGE.features - _LACKING
-_ROUNDING = frozenset({"arith.addf", "arith.subf", "arith.mulf"})  # the little that it interprets on floats
 _INTERPRETER_FEATURES = _FEATURES - {"vector", "vectors", "ub", "llvm", "libc"}
 
 
@@ -81,8 +60,6 @@ class Xdsl(Engine):
     name = package = extra = "xdsl"
     ir = "dialect"
     summary = "xDSL's passes, and its interpreter"
-    cost = 15.0
-    case_size = 32  # it is slow to parse, and a small case holds one bug at a time
     oldest_release = "0.70.0"
     driver = Path(__file__).with_name("driver.py")
 
@@ -97,7 +74,7 @@ class Xdsl(Engine):
     @property
     def options(self) -> Sequence[Option]:
         help_ = f"any of xDSL's passes, joined by +; `{NO_PASSES}` runs its interpreter instead"
-        return (Option("passes", help_, _WEIGHTS | {NO_PASSES: 1}, free_form=True),)
+        return (Option("passes", help_, (*_PASSES, NO_PASSES), free_form=True),)
 
     def conflict(self, options: Options) -> str | None:
         unknown = [name for name in _passes(options["passes"]) if name not in self._catalogue["passes"]]
@@ -110,38 +87,8 @@ class Xdsl(Engine):
         kind = "interpreted" if options["passes"] == NO_PASSES else "operations"
         return LANGUAGE.operators - self._catalogue[kind]
 
-    def favoured_operators(self, options: Options) -> frozenset[str]:
-        passes = options["passes"]
-        if passes == NO_PASSES:
-            return _ROUNDING
-        return frozenset(
-            " ".join(it.works_on for name, it in _PASSES.items() if passes.startswith(name)).split()
-        )
-
     def variations(self) -> Sequence[Options]:
-        return [{"passes": value} for value in (NO_PASSES, *_WEIGHTS)]
-
-    def draw(self, option: Option, choices: Choices) -> str:
-        if choices.chance(_INTERPRETER_SHARE):
-            return NO_PASSES
-        count = choices.pick(_PIPELINE_LENGTHS)
-        return "+".join(dict.fromkeys(choices.weighted(self._weights) for _ in range(count)))
-
-    @cached_property
-    def _weights(self) -> list[tuple[str, int]]:
-        return [(name, weight) for name, weight in _WEIGHTS.items() if not self.conflict({"passes": name})]
-
-    def further_options(self, case: Case[Module], first: Options, choices: Choices) -> Sequence[Options]:
-        """Other passes that have something to work on."""
-        present = LANGUAGE.count_operators(case.program).keys() - (
-            _EVERYWHERE - self.favoured_operators(first)
-        )
-        fitting = [
-            name
-            for name, _ in self._weights
-            if name != first["passes"] and present.intersection(_PASSES[name].works_on.split())
-        ]
-        return [{"passes": name} for name in choices.sample(fitting, _FURTHER_PASSES)]
+        return [{"passes": value} for value in (NO_PASSES, *_PASSES)]
 
     def simpler_values(self, option: Option, value: str) -> Sequence[str]:
         names = _passes(value)
@@ -223,7 +170,7 @@ def _passes(value: str) -> list[str]:
     return [] if value == NO_PASSES else [name.strip() for name in value.split("+")]
 
 
-@lru_cache(maxsize=_FURTHER_PASSES)
+@lru_cache(maxsize=4)
 def _valid_module(text: str) -> Module:
     """Passes that find nothing to do all give the same text."""
     module = parse_module(text)

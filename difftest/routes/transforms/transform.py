@@ -5,13 +5,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
-from difftest.generators.probes import Reception, Survey
 from difftest.ir.language import BINARY_SUFFIXES, IR_OF_SUFFIX, language
 from difftest.lowerings.lowering import Lowered
 from difftest.model.cases import Case
 from difftest.model.errors import InputError, TooLargeError, UnsupportedError
 from difftest.model.limits import MEBIBYTE, Limits
 from difftest.model.outcomes import Result, Status
+from difftest.oracles.capabilities import Reception, Survey
 from difftest.process.endings import is_orderly, stated_lack
 from difftest.routes.case_files import load_case
 from difftest.routes.second_opinion import NOBODY_TO_ASK, is_beyond_us
@@ -19,7 +19,7 @@ from difftest.routes.steps import Step, StepError, ToolRun, invalid_output, same
 from difftest.routes.transforms.forms import TEXT_SUFFIX
 
 _OUTPUT_KEPT = MEBIBYTE
-_PROBE_LIMITS = Limits(engine_seconds=5.0)
+_SAMPLE_LIMITS = Limits(engine_seconds=5.0)
 
 
 @dataclass(frozen=True)
@@ -84,9 +84,9 @@ class Transform(Step):
     def _survey(self) -> Survey:
         return Survey(self.source, self._receive)
 
-    def _receive(self, probe: Case[Any]) -> Reception:
+    def _receive(self, sample: Case[Any]) -> Reception:
         try:
-            self.run(probe.program, _PROBE_LIMITS)
+            self.run(sample.program, _SAMPLE_LIMITS)
         except UnsupportedError:
             return Reception.REFUSED
         except StepError as error:

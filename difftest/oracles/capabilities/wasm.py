@@ -1,4 +1,4 @@
-"""Probes of Wasm's features."""
+"""Samples of Wasm's features."""
 
 
 def _function(params: str, results: str, code: str, items: str = "") -> str:
@@ -12,7 +12,7 @@ _CALLEE = "(type $NAME (func)) (func $NAME_callee) (elem declare func $NAME_call
 
 PLAIN = _function("i32", "i32", "")
 # fmt: off
-PROBES = {
+SAMPLES = {
     "mutable_globals": ['(global (export "NAME") (mut i32) (i32.const 0))'],
     "sign_extension": [_function("i32", "i32", "i32.extend8_s"), _function("i64", "i64", "i64.extend32_s")],
     "saturating_float_to_int": [

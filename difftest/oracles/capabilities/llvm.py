@@ -1,4 +1,4 @@
-"""Probes of the LLVM IR's features."""
+"""Samples of the LLVM IR's features."""
 
 
 def _function(params: str, result: str, code: str, items: str = "") -> str:
@@ -38,7 +38,7 @@ _GLOBAL, _LANES, _MASK = "@NAME_g = global i32 0", "<2 x i32>", "<2 x i1>"
 
 PLAIN = "define i32 @NAME(i32 %a) {\nret i32 %a\n}"
 # fmt: off
-PROBES = {
+SAMPLES = {
     "floats": _binary("double", "fadd", "fmul"),
     "half": _binary("half", "fadd", "fmul"),
     "fp128": _binary("fp128", "fadd", "fmul"),

@@ -1,4 +1,4 @@
-"""Probes of the dialect IR's features."""
+"""Samples of the dialect IR's features."""
 
 
 def _function(type_: str, code: str, result: str = "", items: str = "") -> str:
@@ -27,7 +27,7 @@ _INTEGER, _FLOAT, _LANES = ("arith.addi", "arith.xori"), ("arith.addf", "arith.m
 PLAIN = "func.func @NAME(%a: i32) -> i32 {\nfunc.return %a : i32\n}"
 # Those that tools lack most often come last, so that the others are settled in large groups.
 # fmt: off
-PROBES = {
+SAMPLES = {
     "floats": _binary("f64", *_FLOAT),
     "index": _binary("index", *_INTEGER),
     "odd-widths": _binary("i7", *_INTEGER),

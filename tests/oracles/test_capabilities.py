@@ -1,28 +1,28 @@
 import pytest
 
-from difftest.generators.probes import Reception, Survey
-from difftest.generators.probes.survey import probe_case, probes_of
 from difftest.ir.language import IR_NAMES, language
+from difftest.oracles.capabilities import Reception, Survey
+from difftest.oracles.capabilities.survey import TABLES, case_of_samples
 
 WASM = language("wasm")
 # No tool can tell these from the rest, or no program of ours can stand for them.
-WITHOUT_PROBES = {"wasm": {"libc"}, "llvm": {"unknown_intrinsics"}, "dialect": {"foreign"}}
+WITHOUT_SAMPLES = {"wasm": {"libc"}, "llvm": {"unknown_intrinsics"}, "dialect": {"foreign"}}
 
 
-def features_of(ir, probes):
-    program = probe_case(ir, probes).program
+def features_of(ir, samples):
+    program = case_of_samples(ir, samples).program
     language(ir).verify(program)
     return language(ir).features_of(program)
 
 
 @pytest.mark.parametrize("ir", IR_NAMES)
-def test_every_feature_has_probes_that_use_it(ir):
-    table = probes_of(ir)
-    assert language(ir).features - WITHOUT_PROBES[ir] == table.PROBES.keys()
+def test_every_feature_has_samples_that_use_it(ir):
+    table = TABLES[ir]
+    assert language(ir).features - WITHOUT_SAMPLES[ir] == table.SAMPLES.keys()
     assert features_of(ir, [table.PLAIN]) == set()
-    assert features_of(ir, [probes[0] for probes in table.PROBES.values()]) == table.PROBES.keys()
-    for feature, probes in table.PROBES.items():
-        assert all(feature in features_of(ir, [probe]) for probe in probes), feature
+    assert features_of(ir, [samples[0] for samples in table.SAMPLES.values()]) == table.SAMPLES.keys()
+    for feature, samples in table.SAMPLES.items():
+        assert all(feature in features_of(ir, [sample]) for sample in samples), feature
 
 
 def surveyed(dislikes, reception=Reception.REFUSED):

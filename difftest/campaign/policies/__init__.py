@@ -1,0 +1,20 @@
+"""How `fuzz` spends its time on each oracle. One that has no row here gets the plain `Policy`."""
+
+from difftest.campaign.policies.llvmlite import LlvmlitePolicy
+from difftest.campaign.policies.policy import Policy
+from difftest.campaign.policies.wasmtime import WasmtimePolicy
+from difftest.campaign.policies.xdsl import XdslPolicy
+from difftest.oracles.engine import Engine
+from difftest.oracles.interpreters import Interpreter
+from difftest.oracles.oracle import Oracle
+from difftest.oracles.registry import COMMAND_PREFIX
+
+_TUNED = {"wasmtime": WasmtimePolicy, "llvmlite": LlvmlitePolicy, "xdsl": XdslPolicy}
+
+
+def policy_for(oracle: Oracle) -> Policy:
+    if isinstance(oracle, Engine):
+        return _TUNED.get(oracle.name, Policy)(oracle)
+    if isinstance(oracle, Interpreter):
+        return Policy(oracle, cost=1)
+    return Policy(oracle, cost=10 if oracle.name.startswith(COMMAND_PREFIX) else 5)
