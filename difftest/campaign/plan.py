@@ -146,4 +146,5 @@ def _suiting(ir: str, routes: Sequence[Route], features: frozenset[str], avoid: 
         avoid.union(*(spec.oracle.lacking_operators(spec.options) for spec in specs)),
         frozenset().union(*(policy_for(spec.oracle).favoured_operators(spec.options) for spec in specs)),
         packing=max(1, round(_PACKING / max(map(_cost, routes)))),
+        quirks=frozenset().union(*(route.spec.oracle.quirks for route in routes)),
     )

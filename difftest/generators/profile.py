@@ -6,6 +6,7 @@ from typing import Any
 from difftest.ir.language import ir_name
 from difftest.model.cases import Case
 from difftest.model.choices import Choices
+from difftest.model.quirks import Quirk
 
 DEFAULT_SIZE = 200
 
@@ -18,6 +19,7 @@ class Profile:
     favour: frozenset[str] = frozenset()  # operators to make more of: those that the route works on
     # How many times `size` a case of independent probes may be. It spreads a fast engine's cost per module.
     packing: int = 1
+    quirks: frozenset[Quirk] = frozenset()  # those to work around
 
 
 def generate(ir: str, choices: Choices, profile: Profile) -> Case[Any]:

@@ -9,6 +9,7 @@ from difftest.model.cases import Case
 from difftest.model.errors import UsageError
 from difftest.model.limits import Limits
 from difftest.model.outcomes import Outcome
+from difftest.model.quirks import Quirk
 from difftest.model.verdicts import Difference
 
 Options: TypeAlias = Mapping[str, str]
@@ -35,6 +36,7 @@ class Oracle(ABC):
     name: str
     ir: str
     summary: str
+    quirks: frozenset[Quirk] = frozenset()
 
     def __init__(self, release: str | None = None) -> None:
         if release is not None:

@@ -58,6 +58,18 @@ def test_each_case_meets_llvms_passes_and_straight_code_the_dag_combiner():
             assert len({way["cpu"] for way in ways}) == 1
 
 
+@pytest.mark.slow
+def test_only_the_engine_with_a_quirk_is_spared_it():
+    def mixtures(quirks):
+        engine = NewEngine()
+        engine.ir, engine.quirks, engine.features = "wasm", quirks, lambda _: language("wasm").features
+        features = frozenset({"exceptions", "legacy_exceptions"})
+        planned = (operators_of(job) for job in jobs(engine, 1000, features=features))
+        return sum(bool(counts["try"] and counts["try_table"]) for counts in planned)
+
+    assert mixtures(frozenset()) > mixtures(OracleSpec("v8").oracle.quirks) == 0
+
+
 class TestXdsl:
     @pytest.fixture(autouse=True)
     def installed(self):

@@ -108,7 +108,10 @@ def test_the_repro_script_judges_a_trap_of_two_possible_kinds(trap, status, tmp_
 
 
 def test_generated_cases_do_not_diverge():
-    cases = (generate("wasm", SeededChoices(5, index), Profile(V8.features)) for index in range(8))
+    cases = (
+        generate("wasm", SeededChoices(5, index), Profile(V8.features, quirks=V8.oracle.quirks))
+        for index in range(8)
+    )
     subjects = [Subject(case, FUZZ_LIMITS) for case in cases]
     found = [follow(subject, compiler).verdict.agreement for subject in subjects for compiler in COMPILERS]
     assert Agreement.DIVERGE not in found

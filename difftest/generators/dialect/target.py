@@ -6,6 +6,7 @@ from difftest.generators.profile import Profile
 from difftest.generators.ssa.sketch import Form
 from difftest.generators.ssa.target import Ability, Target, Theme
 from difftest.ir.dialect.features import FEATURE_OF_OPERATION
+from difftest.model.quirks import Quirk
 from difftest.model.values import Shape
 
 # fmt: off
@@ -120,7 +121,7 @@ def target_for(profile: Profile) -> Target:
         flags={name: flags for feature, names, flags in _FLAGS if feature in features for name in names},
         accepts=partial(_accepts, profile),
         stray_poison=0.1,
-        special_floats=0.1,  # they are written in hex, and a parser that gets that wrong would drown the rest
+        special_floats=0.1 if Quirk.HEX_FLOATS in profile.quirks else 1,
         themes={
             theme: weight * (_FAVOUR if profile.favour.intersection(mnemonics) else 1)
             for theme, (weight, mnemonics) in _THEMES.items()

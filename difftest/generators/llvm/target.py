@@ -9,6 +9,7 @@ from difftest.generators.ssa.sketch import Form
 from difftest.generators.ssa.target import Ability, Target, Theme
 from difftest.ir.llvm.intrinsics import INTRINSICS
 from difftest.ir.llvm.opcodes import CASTS, FLAGS, OPCODES
+from difftest.model.quirks import Quirk
 from difftest.model.values import Kind, Shape
 
 _WIDEST_NATIVE_DIVISION = 128
@@ -71,7 +72,7 @@ _THEMES = {
     Theme.PROGRAM: 3,
 }
 _FLOAT_FEATURES = {32: "floats", 64: "floats", 16: "half", 128: "fp128"}
-# On x86-64 the C library's `long double` is another format, so fp128 gets only what needs no such call.
+# Those that need no call of the C library on fp128.
 _QUAD_OPERATORS = frozenset(
     ("fadd", "fsub", "fmul", "fdiv", "fneg", "fabs", "copysign", "fcmp", "select", "freeze", *CASTS)
 )
@@ -98,13 +99,14 @@ def target_for(profile: Profile) -> Target:
         forms=frozenset(Form),
         float_widths=tuple(width for width, name in _FLOAT_FEATURES.items() if features >= {name, "floats"}),
         flags=_flags(features),
-        accepts=partial(_accepts, features),
+        accepts=partial(_accepts, profile),
         stray_poison=0.8,
         special_floats=1,
         themes=_THEMES,
         block_share=0.7,  # FastISel gives up on a whole block for one instruction that it cannot select
         movable_share=0.12,
         for_weight=3,
+        spares_x87=Quirk.X87_RESULTS in profile.quirks,
     )
 
 
@@ -123,17 +125,19 @@ def _flags(features: frozenset[str]) -> dict[str, tuple[str, ...]]:
     return flags | dict.fromkeys(("abs", "ctlz", "cttz"), ("poison",))
 
 
-def _accepts(features: frozenset[str], name: str, source: Shape, result: Shape) -> bool:
+def _accepts(profile: Profile, name: str, source: Shape, result: Shape) -> bool:
+    features = profile.features
     if name in ("load", "store"):
         return source == result or "unaligned" in features
     if name == "bswap":
         return source.lane_bits % 16 == 0
     shapes = (source, result)
     floats = [shape.lane_bits for shape in shapes if shape.kind is Kind.FLOAT]
-    if 128 in floats and name not in _QUAD_OPERATORS:
-        return False
-    if 16 in floats and name in OPERATORS and OPERATORS[name].form == "to long":
-        return False
+    if Quirk.RARE_FLOAT_CALLS in profile.quirks:
+        if 128 in floats and name not in _QUAD_OPERATORS:
+            return False
+        if 16 in floats and name in OPERATORS and OPERATORS[name].form == "to long":
+            return False
     if max(source.lane_bits, result.lane_bits) <= _WIDEST_NATIVE_DIVISION or "wide_division" in features:
         return True
     return name not in DIVISIONS and (not floats or name == "bitcast")

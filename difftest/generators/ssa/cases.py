@@ -79,7 +79,7 @@ def draw_case(choices: Choices, target: Target, size: int) -> tuple[Sketch, tupl
         draft.pieces(max(int(size * share), min(size * 3 // 4, _FEWEST_INSTRUCTIONS), 1), write)
     arguments = draw_calls(draft.exports)
     if theme in _BUNDLED and draft.swarm.can(Ability.SEVERAL_RESULTS):
-        arguments = _bundled(choices, arguments, in_blocks=choices.chance(target.block_share))
+        arguments = _bundled(choices, target, arguments, in_blocks=choices.chance(target.block_share))
         draft.sketch.functions = list(arguments)
     for function in draft.sketch.functions:
         function.statements = with_guards(function.statements)
@@ -93,14 +93,14 @@ def _is_possible(theme: Theme, target: Target) -> bool:
 
 
 def _bundled(
-    choices: Choices, calls: dict[Function, list[Arguments]], *, in_blocks: bool
+    choices: Choices, target: Target, calls: dict[Function, list[Arguments]], *, in_blocks: bool
 ) -> dict[Function, list[Arguments]]:
     """Joins independent functions side by side, since a compiler and a caller both pay by the function."""
     waiting = [function for function, drawn in calls.items() if drawn] or list(calls)[:1]
     waiting.sort(key=lambda function: len(calls[function]))  # a bundle needs the most calls of any member
     bundles: dict[Function, list[Arguments]] = {}
     while waiting:
-        members = _next_members(waiting, choices.pick(_BUNDLE_SIZES))
+        members = _next_members(target, waiting, choices.pick(_BUNDLE_SIZES))
         del waiting[: len(members)]
         bundle = Function(f"f{len(bundles)}", Role.EXPORT)
         for member in members:
@@ -117,13 +117,13 @@ def _bundled(
     return bundles
 
 
-def _next_members(waiting: list[Function], most_results: int) -> list[Function]:
+def _next_members(target: Target, waiting: list[Function], most_results: int) -> list[Function]:
     results, count = list(waiting[0].results), 1
     for taken, function in enumerate(waiting[1:], 2):
         results += function.results
         if len(results) > most_results:
             break
-        if can_return(results):
+        if can_return(target, results):
             count = taken
     return waiting[:count]
 

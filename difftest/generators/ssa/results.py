@@ -2,13 +2,12 @@
 
 from difftest.generators.ssa import memory
 from difftest.generators.ssa.sketch import I32, I64, Value, with_lanes
-from difftest.generators.ssa.target import Ability
+from difftest.generators.ssa.target import Ability, Target
 from difftest.generators.ssa.writer import Writer
 from difftest.model.values import Kind
 
 _MOST_RESULTS = 8
-# LLVM returns a struct's third and fourth float on the x87 stack, which quiets a signalling NaN. Every
-# release does so, and it would drown other findings. A struct too large for registers goes through memory.
+# For `Quirk.X87_RESULTS`. A struct too large for registers goes through memory.
 _FLOAT_REGISTERS, _X87_REGISTERS, _INTEGER_REGISTERS = 2, 2, 3
 
 
@@ -21,10 +20,11 @@ def floats_first(results: list[Value]) -> list[Value]:
     return sorted(results, key=lambda result: not _is_lone_float(result))
 
 
-def can_return(results: list[Value]) -> bool:
+def can_return(target: Target, results: list[Value]) -> bool:
     floats = [result for result in results if _is_lone_float(result)]
     return (
-        len(floats) <= _FLOAT_REGISTERS
+        not target.spares_x87
+        or len(floats) <= _FLOAT_REGISTERS
         or sum(result.shape.bits in (32, 64) for result in floats) > _FLOAT_REGISTERS + _X87_REGISTERS
         or sum(result.shape.kind is Kind.INT and not result.shape.lanes for result in results)
         > _INTEGER_REGISTERS
@@ -37,7 +37,11 @@ def finish(writer: Writer) -> None:
     values = writer.leftovers() or [writer.operand(writer.shape())]
     most = _MOST_RESULTS if swarm.can(Ability.SEVERAL_RESULTS) and not choices.chance(0.15) else 1
     returned = values[-most:]
-    surplus = [] if can_return(returned) else list(filter(_is_lone_float, returned))[_FLOAT_REGISTERS:]
+    surplus = (
+        []
+        if can_return(swarm.target, returned)
+        else list(filter(_is_lone_float, returned))[_FLOAT_REGISTERS:]
+    )
     returned = floats_first([value for value in returned if value not in surplus])
     rest = [value for value in values if value not in returned]
     rest = [value for value in rest if not memory.publish(writer, value)]

@@ -53,6 +53,7 @@ class Target:
     block_share: float  # of the cases of probes, those in which each has a block of its own
     movable_share: float  # how often a loop holds each thing that an optimiser would like to move out
     for_weight: int  # of plain counted loops, where all other loops together have 8
+    spares_x87: bool = False  # whether results must keep out of x87 registers
 
     def supports(self, name: str, source: Shape, result: Shape) -> bool:
         return name in self.operators and self.accepts(name, source, result)

@@ -11,6 +11,7 @@ from difftest.generators.profile import Profile
 from difftest.generators.wasm.catalog import STRICT_FORMS, VECTOR_VIEWS, Form, holder, lane_prefix
 from difftest.ir.wasm import F32, F64, I32, I64, OPERATORS, V128, NumType, shape_of
 from difftest.model.choices import Choices
+from difftest.model.quirks import Quirk
 from difftest.model.values import Kind, Shape
 
 
@@ -161,6 +162,7 @@ class Swarm:
         self.topics = self._dense_topics(choices, subject) if subject else self._draw_topics(choices)
         self.shares_globals = "mutable_globals" in profile.features
         self.has_host = "import" not in profile.avoid
+        self.mixes_exceptions = Quirk.MIXED_EXCEPTIONS not in profile.quirks
         packing = min(profile.packing, subject.most_packing) if subject else 1
         self.size = int(profile.size * packing * choices.pick(_DENSE_SIZES if subject else _PROGRAM_SIZES))
         if Topic.LAST_BYTES in self.topics and choices.chance(0.6):

@@ -17,6 +17,7 @@ from difftest.model.cases import Call, Case
 from difftest.model.errors import UnsupportedError, UsageError
 from difftest.model.limits import FUZZ_LIMITS, MEBIBYTE, RUN_LIMITS, Limits
 from difftest.model.outcomes import COMPILE_STEP, START_STEP, Outcome, Result, Status
+from difftest.model.quirks import LLVM_ON_X86
 from difftest.model.values import Kind, witness
 from difftest.model.verdicts import Difference
 from difftest.oracles.capabilities import Reception, Survey
@@ -48,6 +49,8 @@ class CommandOracle(Oracle):
         self._pipeline = Pipeline.parse(command)
         self.name, self.ir = f"{COMMAND_PREFIX}{command}", self._pipeline.ir
         self._script_class = _SCRIPTS[self.ir]
+        if self.ir == "llvm":  # a command that runs it nearly always has LLVM's back end inside
+            self.quirks = LLVM_ON_X86
 
     @property
     def version(self) -> str:

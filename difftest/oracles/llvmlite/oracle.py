@@ -10,6 +10,7 @@ from difftest.ir.llvm.features import features_of_release
 from difftest.model.cases import Case
 from difftest.model.limits import Limits
 from difftest.model.outcomes import COMPILE_STEP, Outcome, Result, Status
+from difftest.model.quirks import LLVM_ON_X86
 from difftest.oracles.engine import Engine, outcome_of
 from difftest.oracles.llvmlite.requests import case_request
 from difftest.oracles.oracle import Option, Options
@@ -48,6 +49,7 @@ class Llvmlite(Engine):
     name = package = "llvmlite"
     ir = "llvm"
     summary = "LLVM's optimiser and x86-64 back end"
+    quirks = LLVM_ON_X86
     oldest_release = "0.43.0"
     driver = Path(__file__).with_name("driver.py")
     _last_request: tuple[Case[Any], dict[str, Any]] | None = None

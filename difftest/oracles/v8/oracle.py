@@ -8,6 +8,7 @@ from difftest.ir import wasm
 from difftest.ir.wasm import Module
 from difftest.model.cases import Case
 from difftest.model.limits import Limits
+from difftest.model.quirks import Quirk
 from difftest.oracles.engine import Engine
 from difftest.oracles.oracle import Option, Options
 from difftest.oracles.v8.wrappers import call_wrapper, host_wrapper
@@ -24,6 +25,7 @@ class V8(Engine):
     package = "mini-racer"
     ir = "wasm"
     summary = "Chrome's engine"
+    quirks = frozenset({Quirk.MIXED_EXCEPTIONS})
     oldest_release = "0.14.1"
     driver = Path(__file__).with_name("driver.py")
 

@@ -13,6 +13,7 @@ from difftest.model.errors import InputError, InvalidError, UnsupportedError, Us
 from difftest.model.hosts import HOST_VALUES
 from difftest.model.limits import RUN_LIMITS, Limits
 from difftest.model.outcomes import COMPILE_STEP, FIRST_CALL_STEP, Outcome, Result, Status
+from difftest.model.quirks import Quirk
 from difftest.model.values import witness
 from difftest.model.verdicts import Difference, Failure, Part
 from difftest.oracles.engine import Engine, outcome_of
@@ -60,6 +61,7 @@ class Xdsl(Engine):
     name = package = extra = "xdsl"
     ir = "dialect"
     summary = "xDSL's passes, and its interpreter"
+    quirks = frozenset({Quirk.HEX_FLOATS})
     oldest_release = "0.70.0"
     driver = Path(__file__).with_name("driver.py")
 

@@ -148,11 +148,12 @@ def _legacy_try(scope: Scope, types: tuple[ValType, ...], depth: int) -> Code:
 
 
 def _try(scope: Scope, types: tuple[ValType, ...], depth: int) -> Code | None:
-    # A module has one form only, since V8 refuses a mixture.
-    make = _legacy_try if scope.swarm.has("try") else _try_table if scope.swarm.has("try_table") else None
-    if not make or not scope.has_room:
+    swarm = scope.swarm
+    makers = [make for name, make in (("try", _legacy_try), ("try_table", _try_table)) if swarm.has(name)]
+    if not makers or not scope.has_room:
         return None
     scope.spend(8)
+    make = scope.choices.pick(makers) if makers[1:] and swarm.mixes_exceptions else makers[0]
     return make(scope, types, depth)
 
 
