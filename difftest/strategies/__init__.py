@@ -4,12 +4,12 @@ import functools
 from collections.abc import Iterable
 from dataclasses import replace
 
-from hypothesis.strategies import SearchStrategy
+from hypothesis.strategies import SearchStrategy, composite
 
 from difftest.api import Case, run
 from difftest.api.cases import profile_for
 from difftest.strategies.recipes import Recipe, Source
-from difftest.strategies.tickets import CaseStrategy
+from difftest.strategies.tickets import Tickets
 
 __all__ = ["dialect_modules", "llvm_functions", "wasm_modules"]
 
@@ -19,19 +19,19 @@ _PACKING = 5  # straight lines of probes are quick to run, so more of them fit i
 
 def wasm_modules(*, features: Iterable[str] | None = None, size: int | None = None) -> SearchStrategy[Case]:
     """Wasm modules, each with calls to its exports. The options are those of `difftest.generate`."""
-    return _strategy("wasm_modules", _source("wasm", features, size))
+    return _strategy(_source("wasm", features, size))
 
 
 def llvm_functions(*, features: Iterable[str] | None = None, size: int | None = None) -> SearchStrategy[Case]:
     """LLVM modules of one function or a few, each with calls on which it is defined."""
-    return _strategy("llvm_functions", _source("llvm", features, size))
+    return _strategy(_source("llvm", features, size))
 
 
 def dialect_modules(
     *, features: Iterable[str] | None = None, size: int | None = None
 ) -> SearchStrategy[Case]:
     """Modules of the dialect IR, each with calls on which it is defined."""
-    return _strategy("dialect_modules", _source("dialect", features, size))
+    return _strategy(_source("dialect", features, size))
 
 
 def _source(ir: str, features: Iterable[str] | None, size: int | None) -> Source:
@@ -41,7 +41,7 @@ def _source(ir: str, features: Iterable[str] | None, size: int | None) -> Source
 
 
 @functools.lru_cache(maxsize=64)
-def _strategy(name: str, source: Source) -> SearchStrategy[Case]:
+def _strategy(source: Source) -> SearchStrategy[Case]:
     # Modules and tables are loaded now: inside a test, that would count against its deadline.
-    run(Case(Recipe.seeded(source, b"").original()))
-    return CaseStrategy(f"{name}()", source)
+    run(Case(Recipe(source, b"").original()))
+    return composite(Tickets(source).draw)()

@@ -1,8 +1,6 @@
 """The few bytes from which an example can be made again, reduced or not."""
 
-import functools
 import hashlib
-import weakref
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -13,7 +11,6 @@ from difftest.model.choices import SeededChoices
 from difftest.reducer.cases import reduce_case
 from difftest.reducer.problem import Budget, OutOfBudgetError
 
-MOST_RECIPE_BYTES = 512
 _MOST_TESTS = 3000  # a bit each
 _DIGEST_BYTES = 8
 
@@ -32,23 +29,21 @@ class Recipe:
     verdicts: tuple[bool, ...] = ()  # for each candidate in turn, whether the reducer kept it
     is_final: bool = False  # whether the reducer found nothing smaller
 
-    @classmethod
-    def seeded(cls, source: Source, data: bytes) -> "Recipe":
-        return cls(source, _digest(data))
-
-    def encode(self, key: bytes) -> bytes:
-        """Sealed, so that neither random bytes nor a recipe under another key are taken for one."""
-        number = int("".join(str(int(bit)) for bit in (True, self.is_final, *self.verdicts)), 2)
-        content = self.seed + number.to_bytes((number.bit_length() + 7) // 8)
-        return _digest(key + content) + content
+    def encode(self, key: bytes) -> int:
+        """With a checksum, so that no other number is taken for a recipe."""
+        bits = int("".join(str(int(bit)) for bit in (True, self.is_final, *self.verdicts)), 2)
+        content = _bytes_of(bits) + self.seed + key
+        return int.from_bytes(content + digest(content))
 
     @classmethod
-    def decode(cls, source: Source, key: bytes, data: bytes) -> "Recipe | None":
-        seal, content = data[:_DIGEST_BYTES], data[_DIGEST_BYTES:]
-        if seal != _digest(key + content):
+    def decode(cls, source: Source, number: int) -> "tuple[Recipe, bytes] | None":
+        """The recipe and its key."""
+        data, size = _bytes_of(number), _DIGEST_BYTES
+        if data[-size:] != digest(data[:-size]):
             return None
-        _, is_final, *verdicts = (digit == "1" for digit in f"{int.from_bytes(content[_DIGEST_BYTES:]):b}")
-        return cls(source, content[:_DIGEST_BYTES], tuple(verdicts), is_final)
+        bits, seed, key = data[: -3 * size], data[-3 * size : -2 * size], data[-2 * size : -size]
+        _, is_final, *verdicts = (digit == "1" for digit in f"{int.from_bytes(bits):b}")
+        return cls(source, seed, tuple(verdicts), is_final), key
 
     def original(self) -> Case[Any]:
         return generate(self.source.ir, SeededChoices(self.seed.hex()), self.source.profile)
@@ -72,30 +67,32 @@ class Example:
     case: Case[Any]
 
     def __post_init__(self) -> None:
-        _alive[self.recipe] = self
+        if self.recipe.verdicts:
+            _recent[self.recipe] = self
+        if len(_recent) > _MOST_TESTS:
+            _recent.pop(next(iter(_recent)), None)
 
 
-_alive: "weakref.WeakValueDictionary[Recipe, Example]" = weakref.WeakValueDictionary()
+_recent: dict[Recipe, Example] = {}  # the latest candidates, which take long to make again
 
 
 def example_of(recipe: Recipe) -> Example:
+    if not recipe.verdicts:
+        return Example(recipe, recipe.original())
+    return _recent.get(recipe) or Example(recipe, recipe.resume(lambda _: None))
+
+
+def stored_example(recipe: Recipe) -> Example:
     """Hypothesis stores every step of a reduction, and retries some on each run.
 
     To replay them all would be slow, so a step that is no longer in memory stands for its original.
     """
-    if example := _alive.get(recipe):
-        return example
-    return (
-        _replayed(recipe)
-        if recipe.is_final
-        else Example(Recipe(recipe.source, recipe.seed), recipe.original())
-    )
+    return example_of(recipe if recipe.is_final or recipe in _recent else Recipe(recipe.source, recipe.seed))
 
 
-@functools.lru_cache(maxsize=4)
-def _replayed(recipe: Recipe) -> Example:
-    return Example(recipe, recipe.resume(lambda _: None))
-
-
-def _digest(data: bytes) -> bytes:
+def digest(data: bytes) -> bytes:
     return hashlib.blake2b(data, digest_size=_DIGEST_BYTES).digest()
+
+
+def _bytes_of(number: int) -> bytes:
+    return number.to_bytes((number.bit_length() + 7) // 8)

@@ -37,11 +37,13 @@ class Reduction:
                 self.best = Example(replace(self.best.recipe, is_final=True), self.best.case)
         return self._offered or self.best
 
-    def hear(self, example: Example, *, is_kept: bool) -> None:
-        """Ignores any example but the one that awaits its verdict."""
-        if example is self._offered:
-            self.best = example if is_kept else self.best
+    def hear(self, best: Recipe) -> bool:
+        """Takes the verdict from which example is the best now. False if that is none of this reduction's."""
+        if self._offered and best in (self._offered.recipe, self.best.recipe):
+            is_kept = best == self._offered.recipe
+            self.best = self._offered if is_kept else self.best
             self._recipe, self._offered = self._after(is_kept), None
+        return replace(best, is_final=self.is_over) == self.best.recipe
 
     def _after(self, verdict: bool) -> Recipe:
         return replace(self._recipe, verdicts=(*self._recipe.verdicts, verdict))

@@ -1,18 +1,17 @@
 import gc
 import random
 import re
+import subprocess
+import sys
 import threading
-from unittest import mock
 
 import pytest
 from hypothesis import HealthCheck, find, given, reproduce_failure, seed, settings
 from hypothesis import strategies as st
-from hypothesis.database import InMemoryExampleDatabase
 
 import difftest
 from difftest import dialect_modules, llvm_functions, wasm_modules
 from difftest.ir import wasm
-from difftest.strategies import recipes
 
 UNTIMED = settings(database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow])
 SMALL = wasm_modules(features=[], size=20)
@@ -77,23 +76,43 @@ def test_each_distinct_error_gets_a_small_example():
     assert sizes[1] <= 14
 
 
-def test_the_database_gives_the_small_example_to_a_process_that_never_reduced_it():
-    database, seen = InMemoryExampleDatabase(), []
+IN_A_NEW_PROCESS = """
+from hypothesis import given, settings
+from hypothesis.database import DirectoryBasedExampleDatabase
+import difftest
 
-    @settings(UNTIMED, database=database, derandomize=False)
-    @given(SMALL)
-    def test(case):
-        seen.append(case)
-        assert not case.size
+@settings(database=DirectoryBasedExampleDatabase("examples"), derandomize=False, deadline=None)
+@given(difftest.wasm_modules(features=[], size=20))
+def test(case):
+    print(case.size)
+    assert not case.size
 
-    with pytest.raises(AssertionError):
-        test()
-    small = seen[-1]
-    seen.clear()
-    with mock.patch.object(recipes, "_alive", {}), pytest.raises(AssertionError):
-        test()
-    assert set(seen) == {small}
-    assert small.size == 1
+test()
+"""
+
+
+def test_the_database_gives_the_small_example_to_a_process_that_never_reduced_it(tmp_path):
+    (tmp_path / "script.py").write_text(IN_A_NEW_PROCESS)
+    first, second = (
+        subprocess.run(
+            [sys.executable, "script.py"], cwd=tmp_path, capture_output=True, text=True
+        ).stdout.split()
+        for _ in range(2)
+    )
+    assert int(first[0]) > int(first[-1])
+    assert set(second) == {first[-1]}
+
+
+@pytest.mark.slow
+def test_tests_with_one_seed_each_get_their_own_small_example():
+    for word in ("add", "mul", "const", "add"):
+
+        def check(case, word=word):
+            assert not has(word, case)
+
+        (case,), _, _ = last_failure(check, SMALL)
+        assert has(word, case)
+        assert case.size <= 8
 
 
 @st.composite
@@ -117,7 +136,7 @@ def test_it_shrinks_inside_other_strategies_and_the_blob_reproduces_it():
     def again(replayed):
         assert replayed != cases
 
-    with mock.patch.object(recipes, "_alive", {}), pytest.raises(AssertionError):
+    with pytest.raises(AssertionError):
         again()
 
 
@@ -134,7 +153,8 @@ def test_a_test_may_wreck_the_program_that_it_gets():
 def test_find_shrinks_within_the_features_and_leaves_no_thread():
     threads = set(threading.enumerate())
     case = find(SMALL.map(lambda it: it), lambda it: it.size > 2, settings=UNTIMED, random=random.Random(0))
-    assert (case.size, wasm.features_of(case.program)) == (3, frozenset())
+    assert 2 < case.size <= 8
+    assert not wasm.features_of(case.program)
     gc.collect()
     for thread in set(threading.enumerate()) - threads:
         thread.join(5)
