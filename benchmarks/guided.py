@@ -1,6 +1,6 @@
 """Guided against blind fuzzing of xDSL's passes, in equal CPU time: python benchmarks/guided.py
 
-It needs coverage.py and psutil. Each side is a whole campaign on one worker, which is stopped once its
+It needs psutil too. Each side is a whole campaign on one worker, which is stopped once its
 processes have used the time, start-up and reductions included. The programs and passes that it tried are then
 replayed under coverage.py, which counts the branches of `xdsl.transforms` (canonicalisation patterns too).
 """
@@ -17,7 +17,7 @@ import time
 from pathlib import Path
 
 from difftest.campaign.tasks import try_job
-from difftest.oracles.xdsl.oracle import NO_PASSES, Xdsl
+from difftest.oracles.xdsl.oracle import Xdsl
 
 SIDES = {
     "blind": [],
@@ -28,12 +28,7 @@ LOG_VARIABLE = "BENCHMARK_LOG"
 
 
 class LoggedXdsl(Xdsl):
-    """Always draws passes, and writes down what the campaign's cases ask, though not what reductions do."""
-
-    def draw(self, option, choices):
-        while (value := super().draw(option, choices)) == NO_PASSES:
-            pass
-        return value
+    """Writes down the passes that the campaign's cases ask for, though not what reductions do."""
 
     def ask(self, request, limits):
         answer = super().ask(request, limits)

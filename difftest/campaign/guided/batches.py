@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from difftest.campaign.guided.probes import Branches
+from difftest.campaign.guided.branches import Branches, add_branches
 from difftest.campaign.settings import Settings
 from difftest.campaign.steering import Avoidance
 from difftest.campaign.tasks import Report
@@ -22,8 +22,7 @@ class Kept:
 
     data: bytes
     branches: frozenset[int]  # those that it was the first to reach
-    is_for_named: bool  # whether one of them is in a package that the user named
-    seconds: float
+    draws: int  # that its case takes
 
 
 @dataclass(frozen=True)
@@ -51,15 +50,14 @@ class Batch:
 @dataclass
 class GuidedReport(Report):
     kept: list[Kept] = field(default_factory=list)
-    branches: Branches = field(default_factory=dict)  # that its process has not reported before
+    branches: Branches = field(default_factory=dict)  # those that no kept input had reached
     replayed: list[bytes] = field(default_factory=list)
 
     def add(self, other: "GuidedReport") -> None:
         self.tally.add(other.tally)
         self.findings += other.findings
         self.kept += other.kept
-        for name, numbers in other.branches.items():
-            self.branches.setdefault(name, set()).update(numbers)
+        add_branches(self.branches, other.branches)
 
 
 @functools.cache

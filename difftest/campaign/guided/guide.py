@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from difftest.campaign.guided.batches import Batch, GuidedReport, Kept, Step, try_batch
-from difftest.campaign.guided.probes import Branches
+from difftest.campaign.guided.branches import Branches, add_branches
 from difftest.campaign.settings import Settings
 from difftest.campaign.steering import Avoidance
 from difftest.campaign.tasks import Report
@@ -53,8 +53,7 @@ class Guide:
             if data not in self._kept:
                 del self._earlier[data]
         self._replayed += len(report.replayed)
-        for name, numbers in report.branches.items():
-            self._branches.setdefault(name, set()).update(numbers)
+        add_branches(self._branches, report.branches)
         self._update_folder()
 
     def _update_folder(self) -> None:

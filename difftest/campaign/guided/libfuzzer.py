@@ -4,13 +4,15 @@ import atexit
 import os
 import signal
 import threading
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from queue import SimpleQueue
+from typing import TypeAlias
 
 import atheris
 
-_COUNTERS = 1 << 17  # branches beyond so many share them
+_Counter: TypeAlias = Callable[[], None]
+_COUNTERS_AT_ONCE = 1024  # libFuzzer has room for only so many additions
 _FLAGS = (
     "-mutate_depth=1",  # so that a parent is always an input that was kept
     "-reduce_inputs=0",
@@ -23,51 +25,45 @@ _FLAGS = (
 )
 
 
-@dataclass(frozen=True)
-class Turn:
-    """What libFuzzer wants tried next: a mutation of one of its inputs, or a cross of two."""
-
-    parent: bytes
-    mate: bytes | None
-    seed: int
-
-
 class LibFuzzer:
-    """A process can have only one."""
+    """It holds the kept inputs, and proposes which to vary next. A process can have only one."""
 
     def __init__(self, seed: int, most_bytes: int) -> None:
-        self._turns: SimpleQueue[Turn] = SimpleQueue()
-        self._answers: SimpleQueue[tuple[bytes, list[int]]] = SimpleQueue()
-        self._reached: list[int] = []
-        self._counters = [atheris._reserve_counter() for _ in range(_COUNTERS)]
-        self._counter_of: dict[int, int] = {}
+        self._parents: SimpleQueue[bytes] = SimpleQueue()
+        self._answers: SimpleQueue[bytes] = SimpleQueue()
+        self._counters: defaultdict[int | None, _Counter] = defaultdict(_new_counters().__next__)
+        self._reached = [self._counters[None]]  # it gives up if its first input reaches nothing
         signal.signal(signal.SIGALRM, lambda *_: None)  # or atheris sets its own, which a thread cannot
         atexit.register(os._exit, 0)  # an orderly exit can wait for ever on libFuzzer's thread
         atheris.Setup(
-            ["difftest", f"-seed={seed % (1 << 31) + 1}", f"-max_len={most_bytes}", *_FLAGS],
+            ["difftest", f"-seed={seed + 1}", f"-max_len={most_bytes}", *_FLAGS],
             self._test_one_input,
-            custom_mutator=lambda parent, _, seed: self._ask(Turn(parent, None, seed)),
-            custom_crossover=lambda parent, mate, _, seed: self._ask(Turn(parent, mate, seed)),
+            custom_mutator=self._mutate,
         )
         threading.Thread(target=atheris.Fuzz, daemon=True).start()
-        self.turn = self._turns.get()
+        self._parent = self._parents.get()
 
-    def answer(self, data: bytes, branches: Iterable[int] = ()) -> None:
-        """Ends the turn with the input that was tried. libFuzzer keeps it if it has a new branch."""
-        numbers = self._counter_of
-        counters = [numbers.setdefault(branch, 1 + len(numbers) % (_COUNTERS - 1)) for branch in branches]
-        self._answers.put((data, counters))
-        self.turn = self._turns.get()
+    def answer(self, data: bytes, branches: Iterable[int]) -> None:
+        """Tells it of an input that was tried. It keeps the input if a branch is new."""
+        self._reached = [self._counters[branch] for branch in branches]
+        self._answers.put(data)
+        self._parent = self._parents.get()
 
-    def skip(self) -> Turn:
-        self.answer(self.turn.parent)
-        return self.turn
+    def propose(self) -> bytes:
+        """Passes on to another parent, with nothing tried."""
+        self.answer(self._parent, ())
+        return self._parent
 
-    def _ask(self, turn: Turn) -> bytes:
-        self._turns.put(turn)
-        data, self._reached = self._answers.get()
-        return data
+    def _mutate(self, parent: bytes, _most_bytes: int, _seed: int) -> bytes:
+        self._parents.put(parent)
+        return self._answers.get()
 
     def _test_one_input(self, _: bytes) -> None:
-        for index in (0, *self._reached):  # it gives up if its first input reaches nothing
-            atheris._trace_branch(self._counters[index])
+        for counter in self._reached:
+            counter()
+
+
+def _new_counters() -> Iterator[_Counter]:
+    """Each is an empty function, instrumented: to call it is to tell libFuzzer of a branch."""
+    while True:
+        yield from [atheris.instrument_func(lambda: None) for _ in range(_COUNTERS_AT_ONCE)]

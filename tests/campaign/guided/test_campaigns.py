@@ -3,6 +3,7 @@
 import importlib.util
 import json
 import signal
+import subprocess
 import sys
 from pathlib import Path
 
@@ -26,7 +27,7 @@ def test_a_campaign_keeps_inputs_and_shows_what_it_reached(difftest, tmp_path):
     summary = summary_of("out")
     assert ran.status == 3 and summary["cases"] == 5
     branches = summary["guided"]["branches"]
-    assert branches["difftest"] > 50 and branches["toy_engine"] > 2
+    assert branches.keys() == {"toy_engine", "wave"} and branches["toy_engine"] > 2
     assert summary["guided"]["inputs"] == len(inputs_of("out")) > 0
     for text in (ran.out, Path("out/report.html").read_text()):
         assert f"toy_engine: {branches['toy_engine']} branches reached" in text
@@ -140,3 +141,16 @@ def test_a_pinned_release_is_instrumented(difftest):
     words = "--ir", "dialect", "--oracle", "xdsl@0.70.0:passes=cse", "--instrument", "xdsl.transforms"
     difftest(*FUZZ, *words, "--cases", 4, "--out", "out")
     assert summary_of("out")["guided"]["branches"]["xdsl.transforms"] > 10
+
+
+@needs_atheris
+def test_libfuzzer_proposes_just_the_inputs_that_reached_something_new():
+    script = """if True:
+        from difftest.campaign.guided.libfuzzer import LibFuzzer
+        fuzzer = LibFuzzer(1, 100)
+        for data, branches in [(b"one", [1]), (b"same", [1]), (b"many", range(3000)), (b"last", [9999])]:
+            fuzzer.answer(data, branches)
+        print(*{fuzzer.propose().decode() for _ in range(2000)}, flush=True)
+    """
+    ran = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert set(ran.stdout.split()) == {"one", "many", "last"}
