@@ -72,7 +72,8 @@ class Tickets(threading.local):
             if recipe.is_final or key == digest(ticket):
                 return stored_example(recipe)
             self._begin_pair(ticket, recipe)
-        elif ticket.count(0) < _TICKET_BYTES // 2:  # or it could hardly be lowered
+        # Hypothesis tries early tickets twice, first with 0. A ticket of zeros could not be lowered.
+        elif number and ticket.count(0) < _TICKET_BYTES // 2:
             original = next((it for it in self._originals if _is_derived(ticket, it)), None)
             recipe = Recipe(self._source, digest(original or ticket))
             if not original:
