@@ -80,6 +80,9 @@ def _expectation(difference: Difference) -> dict[str, Any]:
     expected: dict[str, Any] = {"step": difference.step, "status": result.status.value}
     expected |= {"values": [_plain(value) for value in result.values]} if result.values else {}
     expected |= {"traps": [trap.value for trap in result.traps]} if result.traps else {}
+    if result.state and result.state.grown:
+        sizes = {name: region.size for name, region in result.state.memories.items()}
+        expected["grown"] = {name: sizes.get(name, 0) for name in sorted(result.state.grown)}
     if result.state and difference.part is Part.HOST_CALLS:
         expected["host_calls"] = [(name, list(map(_plain, args))) for name, args in result.state.host_calls]
     elif result.state and difference.part is Part.OUTPUT:

@@ -1,4 +1,7 @@
-"""The end of every standalone `repro.py`. It is copied there, so it needs only the standard library."""
+"""The end of every standalone `repro.py`. It is copied there, so it needs only the standard library.
+
+So it has its own copy of the rules in `routes/compare.py`. tests/routes/test_compare.py holds it to them.
+"""
 
 import signal
 import subprocess
@@ -9,6 +12,7 @@ from typing import Any
 RIGHT, CANNOT_TELL, BUG = 0, 2, 10
 HANG_SECONDS = 120
 MEMORY_WORD_BYTES = 8
+FAILED_GROW = {(1 << 32) - 1, (1 << 64) - 1}
 SHOWN = ("status", "values", "trap", "traps", "reason", "detail")
 
 
@@ -48,6 +52,15 @@ def state_is_right(expected: dict[str, Any], reply: dict[str, Any]) -> bool:
     return "output" not in expected or bool(expected["output"] == reply["output"])
 
 
+def a_grow_failed(expected: dict[str, Any], reply: dict[str, Any]) -> bool:
+    """Any may. It shows in an exported memory's size, or else as a result of -1."""
+    sizes = {name: memory[0] for name, memory in reply.get("memories", {}).items()}
+    return any(
+        sizes[name] < size if name in sizes else not FAILED_GROW.isdisjoint(reply.get("values", []))
+        for name, size in expected.get("grown", {}).items()
+    )
+
+
 def judge(replies: Iterable[dict[str, Any]], expected: dict[str, Any]) -> int:
     for step, reply in enumerate(replies):
         shown = {key: reply[key] for key in SHOWN if key in reply}
@@ -64,7 +77,7 @@ def judge(replies: Iterable[dict[str, Any]], expected: dict[str, Any]) -> int:
                 and allows_all(expected.get("values", []), reply.get("values", []))
                 and state_is_right(expected, reply)
             )
-            return RIGHT if is_right else BUG
+            return RIGHT if is_right else CANNOT_TELL if a_grow_failed(expected, reply) else BUG
     return BUG  # the run ended before the step
 
 

@@ -6,7 +6,7 @@ from enum import Flag, auto
 from itertools import zip_longest
 from typing import NamedTuple
 
-from difftest.model.outcomes import COMPILE_STEP, Outcome, Result, Status
+from difftest.model.outcomes import COMPILE_STEP, Outcome, Result, Status, with_reported_trap
 from difftest.model.state import HostCall, Region, State
 from difftest.model.values import Open, Value, witness
 from difftest.model.verdicts import WORD_BYTES, Agreement, Difference, Failure, Part, Verdict
@@ -67,6 +67,31 @@ def compare(reference: Outcome, observed: Outcome, latitude: Latitude = Latitude
                 doubt = "a fixed value came out open"
     agreement = Agreement.INCONCLUSIVE if doubt else Agreement.AGREE
     return Verdict(agreement, reason=doubt, steps_compared=len(reference.results))
+
+
+def is_compatible(stated: Result, result: Result, reference: Result | None = None) -> bool:
+    """Whether a result can be the one that a file states.
+
+    A file names one trap even where two faults hold at once. The reference's result names both.
+    """
+    if reference and stated.traps and set(stated.traps) < set(reference.traps):
+        stated = replace(stated, traps=reference.traps)
+    if stated.status is not Status.RETURNED:
+        result = with_reported_trap(result)
+    return (
+        stated.status is result.status
+        and (not stated.traps or not set(stated.traps).isdisjoint(result.traps))
+        and len(stated.values) == len(result.values)
+        and all(map(_overlap, stated.values, result.values))
+    )
+
+
+def _overlap(one: Value, other: Value) -> bool:
+    if isinstance(one, Open) and isinstance(other, Open):
+        return not (one.bits ^ other.bits) & ~(one.mask | other.mask)
+    if isinstance(one, Open):
+        return one.allows(witness(other))
+    return other.allows(one) if isinstance(other, Open) else one == other
 
 
 def _forgiven(expected: Result, actual: Result, latitude: Latitude) -> Result:

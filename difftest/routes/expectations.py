@@ -4,8 +4,8 @@ from dataclasses import replace
 from typing import Any
 
 from difftest.model.cases import Case
-from difftest.model.outcomes import Outcome, Result, Status, with_reported_trap
-from difftest.model.values import Open, Value, witness
+from difftest.model.outcomes import Outcome
+from difftest.routes.compare import is_compatible
 
 
 def with_expectations(case: Case[Any], reference: Outcome) -> Case[Any]:
@@ -22,22 +22,3 @@ def unmet_expectations(case: Case[Any], outcome: Outcome) -> list[int]:
         for index, (call, result) in enumerate(zip(case.calls, outcome.calls, strict=False))
         if call.expected and result.status.is_defined and not is_compatible(call.expected, result)
     ]
-
-
-def is_compatible(stated: Result, result: Result) -> bool:
-    if stated.status is not Status.RETURNED:
-        result = with_reported_trap(result)
-    return (
-        stated.status is result.status
-        and (not stated.traps or not set(stated.traps).isdisjoint(result.traps))
-        and len(stated.values) == len(result.values)
-        and all(map(_overlap, stated.values, result.values))
-    )
-
-
-def _overlap(one: Value, other: Value) -> bool:
-    if isinstance(one, Open) and isinstance(other, Open):
-        return not (one.bits ^ other.bits) & ~(one.mask | other.mask)
-    if isinstance(one, Open):
-        return one.allows(witness(other))
-    return other.allows(one) if isinstance(other, Open) else one == other

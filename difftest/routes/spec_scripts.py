@@ -1,12 +1,10 @@
 """Checks a specification script's assertions on any route, and not only on the Wasm interpreter."""
 
-from dataclasses import replace
-
 from difftest.ir.wasm.script import ScriptCase, ScriptProblem, ScriptReport, cut_script
 from difftest.model.limits import RUN_LIMITS
-from difftest.model.outcomes import FIRST_CALL_STEP, Outcome, Result, Status
+from difftest.model.outcomes import FIRST_CALL_STEP, Status
+from difftest.routes.compare import is_compatible
 from difftest.routes.describe import Narrator
-from difftest.routes.expectations import is_compatible
 from difftest.routes.route import Route
 from difftest.routes.trial import Subject
 
@@ -34,7 +32,8 @@ def _check(piece: ScriptCase, route: Route, report: ScriptReport) -> None:
             continue
         reached = min(step, len(results) - 1)
         observed = narrator.result(reached, results[reached])
-        if reached == step and is_compatible(_widened(call.expected, trial.expected, step), results[step]):
+        reference = trial.expected.results[step] if step < len(trial.expected.results) else None
+        if reached == step and is_compatible(call.expected, results[step], reference):
             report.passed += 1
         elif results[reached].status in _NO_ANSWER:
             report.skips.append(ScriptProblem(line, observed))
@@ -45,9 +44,3 @@ def _check(piece: ScriptCase, route: Route, report: ScriptReport) -> None:
             report.failures.append(
                 ScriptProblem(line, f"{narrator.step(reached)}: expected {expected}, observed {observed}")
             )
-
-
-def _widened(stated: Result, reference: Outcome, step: int) -> Result:
-    """A script names one trap even where two faults hold at once, and an engine may report either."""
-    allowed = reference.results[step].traps if step < len(reference.results) else ()
-    return replace(stated, traps=allowed) if set(stated.traps) < set(allowed) and stated.traps else stated

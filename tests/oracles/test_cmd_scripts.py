@@ -10,10 +10,11 @@ from difftest.ir import wasm
 from difftest.ir.language import language
 from difftest.model.choices import SeededChoices
 from difftest.model.limits import FUZZ_LIMITS, RUN_LIMITS
-from difftest.model.outcomes import START_STEP, Status
+from difftest.model.outcomes import START_STEP, Outcome, Status
 from difftest.oracles.cmd.ll import FAILED, LlvmScript
 from difftest.oracles.cmd.scripts import Aspect
 from difftest.oracles.cmd.wast import WastScript
+from difftest.routes.compare import compare
 
 WASM = """
 (module
@@ -74,7 +75,10 @@ def first_failure(ir, text, old="", new=""):
     expected = language(ir).interpret(case, FUZZ_LIMITS).results
     script = SCRIPTS[ir](replace(case, program=edited.program), expected, frozenset(SCRIPTS[ir].samples))
     checks = script.checks
-    if passes(script, checks):
+    verdict = compare(Outcome(expected), language(ir).interpret(edited, FUZZ_LIMITS))
+    has_passed = passes(script, checks)
+    assert has_passed == (verdict.difference is None), "a script must judge as `compare` does"
+    if has_passed:
         return None
     first = bisect.bisect_left(
         range(1, len(checks)), True, key=lambda count: not passes(script, checks[:count])

@@ -1,4 +1,7 @@
-"""What the self-checking forms of a case have in common."""
+"""What the self-checking forms of a case have in common.
+
+Their checks restate the rules in `routes/compare.py`. tests/oracles/test_cmd_scripts.py holds them to those.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
