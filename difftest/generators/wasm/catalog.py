@@ -12,7 +12,9 @@ _SHIFTS = ("shl", "shr", "rotl", "rotr")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Form:
+class Opcode:
+    """A numeric operator, with what the generator must know to feed it."""
+
     row: Operator
     stem: str  # "shr" for i32.shr_u
     views: tuple[Shape, ...]  # how it reads each operand
@@ -32,7 +34,7 @@ def _shape_in(text: str) -> Shape | None:
     )
 
 
-def _form(row: Operator) -> Form:
+def _opcode(row: Operator) -> Opcode:
     prefix, _, rest = row.name.partition(".")
     stem = rest.split("_")[0]
     own = _shape_in(prefix)
@@ -44,24 +46,28 @@ def _form(row: Operator) -> Form:
     makes_floats = own and own.kind is Kind.FLOAT and stem not in _RELATIONS
     nan_width = own.lane_bits if own and makes_floats else 0
     lanes = own.lanes if own and row.results[0] is V128 else None
-    return Form(row, stem, views, tuple(tolerances), nan_width, lanes, stem in _RELATIONS, stem in _SHIFTS)
+    return Opcode(row, stem, views, tuple(tolerances), nan_width, lanes, stem in _RELATIONS, stem in _SHIFTS)
 
 
 def _family(*families: Family, atomic: bool = False) -> tuple[Operator, ...]:
     return tuple(row for row in OPERATORS.values() if row.family in families and row.is_atomic == atomic)
 
 
-FORMS = {row.name: _form(row) for row in _family(Family.NUMERIC)}
-STRICT_FORMS = tuple(form for form in FORMS.values() if form.row.proposal != "relaxed_simd")
-RELAXED_FORMS = tuple(form for form in FORMS.values() if form.row.proposal == "relaxed_simd")
-COMPARISONS: dict[NumType, tuple[Form, ...]] = {
-    type_: tuple(form for form in STRICT_FORMS if form.is_comparison and form.row.params[0] is type_)
+OPCODES = {row.name: _opcode(row) for row in _family(Family.NUMERIC)}
+STRICT_OPCODES = tuple(opcode for opcode in OPCODES.values() if opcode.row.proposal != "relaxed_simd")
+RELAXED_OPCODES = tuple(opcode for opcode in OPCODES.values() if opcode.row.proposal == "relaxed_simd")
+COMPARISONS: dict[NumType, tuple[Opcode, ...]] = {
+    type_: tuple(
+        opcode for opcode in STRICT_OPCODES if opcode.is_comparison and opcode.row.params[0] is type_
+    )
     for type_ in NumType
 }
 VECTOR_TESTS = tuple(
-    form for form in STRICT_FORMS if form.stem in ("any", "all", "bitmask") and form.row.results == (I32,)
+    opcode
+    for opcode in STRICT_OPCODES
+    if opcode.stem in ("any", "all", "bitmask") and opcode.row.results == (I32,)
 )
-VECTOR_VIEWS = tuple(dict.fromkeys(form.views[0] for form in COMPARISONS[V128]))
+VECTOR_VIEWS = tuple(dict.fromkeys(opcode.views[0] for opcode in COMPARISONS[V128]))
 LOADS = _family(Family.LOAD)
 STORES = _family(Family.STORE)
 LOADS_OF = {type_: [row for row in LOADS if row.results == (type_,)] for type_ in NumType}

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from difftest.generators.idioms import Term, draw_idiom, emit, instantiate, invent_idiom
-from difftest.generators.wasm.catalog import COMPARISONS, FORMS, Form, holder, lane_prefix
+from difftest.generators.wasm.catalog import COMPARISONS, OPCODES, Opcode, holder, lane_prefix
 from difftest.generators.wasm.expressions import Expr, Variable, constant, i32, select
 from difftest.generators.wasm.numeric import apply, compute, vector_literal
 from difftest.generators.wasm.operands import condition
@@ -66,7 +66,7 @@ def _filling(shape: Shape) -> Shape:
 
 
 @cache
-def _forms(operator: str, source: Shape, result: Shape) -> tuple[Form, ...]:
+def _opcodes(operator: str, source: Shape, result: Shape) -> tuple[Opcode, ...]:
     """Those that can stand for an operator, the best first."""
     before, after = _prefix(_filling(source)), _prefix(_filling(result))
     sign = "u" if "ui" in operator else "s"
@@ -83,7 +83,7 @@ def _forms(operator: str, source: Shape, result: Shape) -> tuple[Form, ...]:
     else:
         prefix = "v128" if source.lanes and operator in _BITWISE else before
         names = [f"{prefix}.{_NAMES.get(operator, operator)}"]
-    return tuple(FORMS[name] for name in names if name in FORMS)
+    return tuple(OPCODES[name] for name in names if name in OPCODES)
 
 
 class _Builder:
@@ -107,19 +107,21 @@ class _Builder:
             return True
         if operator in _BUILT_BY_HAND or (operator == "not" and source.lane_bits == 1):
             return True
-        return self._form(operator, source, result) is not None
+        return self._opcode(operator, source, result) is not None
 
-    def _form(self, operator: str, source: Shape, result: Shape) -> Form | None:
-        for form in _forms(operator, source, result):
-            if form.row.name in self._scope.swarm.operators:
-                return form
+    def _opcode(self, operator: str, source: Shape, result: Shape) -> Opcode | None:
+        for opcode in _opcodes(operator, source, result):
+            if opcode.row.name in self._scope.swarm.operators:
+                return opcode
         return None
 
     def operand(self, shape: Shape) -> Expr:
         scope, view = self._scope, _filling(shape)
         if shape.lane_bits == 1:
             if shape.lanes:
-                tests = [form for form in COMPARISONS[V128] if form.views[0].lane_bits == view.lane_bits]
+                tests = [
+                    opcode for opcode in COMPARISONS[V128] if opcode.views[0].lane_bits == view.lane_bits
+                ]
                 return compute(scope, scope.choices.pick(tests), 1)
             return condition(scope, 1)
         if self._depth > 1 and scope.choices.chance(0.4):
@@ -157,21 +159,21 @@ class _Builder:
             return self._op("v128.not" if source.lanes else "i32.eqz", *operands)
         if operator == "bitcast" and source.lanes:
             return operands[0]
-        form = self._form(operator, source, result)
-        assert form is not None
-        name = form.row.name
-        if source.lanes and form.is_shift:
+        opcode = self._opcode(operator, source, result)
+        assert opcode is not None
+        name = opcode.row.name
+        if source.lanes and opcode.is_shift:
             operands = [operands[0], self._scalar_count(operands[1], source.lane_bits)]
         elif not source.lanes and 1 < source.lane_bits < 32 and operator not in _BLIND_TO_UPPER_BITS:
             is_signed = name.endswith("_s")
             operands = [self._resize_scalar(value, source.bits, 32, is_signed) for value in operands]
         if name in ("i32.eq", "i64.eq") and operands[1].bits == 0 and self._half == "low":
             return self._op(f"{name}z", operands[0])
-        return apply(self._scope, form, operands)
+        return apply(self._scope, opcode, operands)
 
     def _op(self, name: str, *operands: Expr) -> Expr:
         self._is_allowed &= self._scope.swarm.has(name)
-        return apply(self._scope, FORMS[name], operands)
+        return apply(self._scope, OPCODES[name], operands)
 
     def _select(self, test: Expr, first: Expr, second: Expr, *, on_vectors: bool) -> Expr:
         if on_vectors:
@@ -184,7 +186,7 @@ class _Builder:
             return i32(lanes.extract(counts.bits, width, 0))
         if len(counts.operands) == 1 and counts.operands[0].bits is not None:  # a splat, mostly
             return i32(counts.operands[0].bits)
-        return apply(self._scope, FORMS["i32x4.extract_lane"], [counts], (0,))
+        return apply(self._scope, OPCODES["i32x4.extract_lane"], [counts], (0,))
 
     def _resize_scalar(self, value: Expr, before: int, after: int, is_signed: bool) -> Expr:
         if after < before:
@@ -215,11 +217,11 @@ class _Builder:
             source = lane_prefix(Shape(Kind.INT, before))
             before = before * 2 if after > before else before // 2
             result = lane_prefix(Shape(Kind.INT, before))
-            if f"{result}.extend_low_{source}_s" in FORMS:
+            if f"{result}.extend_low_{source}_s" in OPCODES:
                 value = self._op(f"{result}.extend_{self._half}_{source}_{'s' if is_signed else 'u'}", value)
             elif before < 32:
                 value = self._op(f"{result}.narrow_{source}_{self._scope.choices.pick('su')}", value, value)
             else:
                 low_halves = tuple(byte for byte in range(32) if byte % 8 < 4)
-                value = apply(self._scope, FORMS["i8x16.shuffle"], [value, value], (low_halves,))
+                value = apply(self._scope, OPCODES["i8x16.shuffle"], [value, value], (low_halves,))
         return value

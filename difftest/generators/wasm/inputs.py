@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from difftest.generators.values import boundary_value, palette, special_value
 from difftest.generators.wasm.addresses import immediates
-from difftest.generators.wasm.catalog import FORMS, LOADS_OF, WHOLE_LOADS, WHOLE_STORES, holder, lane_prefix
+from difftest.generators.wasm.catalog import LOADS_OF, OPCODES, WHOLE_LOADS, WHOLE_STORES, holder, lane_prefix
 from difftest.generators.wasm.draft import AREA_BYTES, Draft
 from difftest.generators.wasm.expressions import Code, Expr, Variable, constant
 from difftest.generators.wasm.numeric import apply, vector_literal
@@ -139,10 +139,10 @@ class Inputs:
             names = ["i32.wrap_i64"] if type_ is I32 else ["i64.extend_i32_s", "i64.extend_i32_u"]
         else:
             names = [f"{type_}.reinterpret_i{type_.bits}", f"{lane_prefix(view)}.extract_lane"]
-        form = FORMS[self._choices.pick(names)]
-        if not self._swarm.has(form.row.name):
+        opcode = OPCODES[self._choices.pick(names)]
+        if not self._swarm.has(opcode.row.name):
             return None
-        return apply(scope, form, [self._param(scope, form.views[0])])
+        return apply(scope, opcode, [self._param(scope, opcode.views[0])])
 
     def _load(self, scope: Scope, type_: NumType, view: Shape) -> Expr | None:
         """The operands of its address are plain ones."""
@@ -155,7 +155,7 @@ class Inputs:
         """An engine that merges this load into its user must read no more, and need no alignment."""
         choices = self._choices
         if type_ is V128 and choices.chance(0.15):
-            splat = FORMS[f"{lane_prefix(view)}.splat"]
+            splat = OPCODES[f"{lane_prefix(view)}.splat"]
             lane = self._last_bytes(scope, splat.row.params[0], splat.views[0])
             return apply(scope, splat, [lane]) if lane and self._swarm.has(splat.row.name) else None
         row = choices.pick(LOADS_OF[type_]) if choices.chance(0.25) else WHOLE_LOADS[type_]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from difftest.generators.values import related_value, shift_count
-from difftest.generators.wasm.catalog import FORMS, Form, lane_prefix
+from difftest.generators.wasm.catalog import OPCODES, Opcode, lane_prefix
 from difftest.generators.wasm.expressions import Expr, Variable, constant, numeric_type, op, select
 from difftest.generators.wasm.scope import Scope
 from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
@@ -25,73 +25,75 @@ def vector_literal(scope: Scope, view: Shape, bits: int) -> Expr:
         lane = bits & ones(view.lane_bits)
         name = f"{lane_prefix(view)}.splat"
         if bits == lane * (ones(128) // ones(view.lane_bits)) and scope.swarm.has(name):
-            return op(name, constant(FORMS[name].row.params[0], lane))
+            return op(name, constant(OPCODES[name].row.params[0], lane))
     return constant(V128, bits)
 
 
-def literal_count(choices: Choices, shift: Form) -> Expr:
+def literal_count(choices: Choices, shift: Opcode) -> Expr:
     width = shift.views[0].lane_bits
     beyond = choices.pick((width, -width)) if choices.chance(0.2) else 0
     return constant(shift.row.params[1], shift_count(choices, width) + beyond)
 
 
-def compute(scope: Scope, form: Form, depth: int, first: Expr | None = None) -> Expr:
+def compute(scope: Scope, opcode: Opcode, depth: int, first: Expr | None = None) -> Expr:
     """The operator on operands that are drawn to suit it."""
-    choices, params = scope.choices, form.row.params
+    choices, params = scope.choices, opcode.row.params
     if first is None:
-        first = scope.operand(params[0], depth, form.views[0])
+        first = scope.operand(params[0], depth, opcode.views[0])
         if first.bits is not None and not choices.chance(0.3):
-            first = scope.grammar.changing(scope, params[0], form.views[0])
+            first = scope.grammar.changing(scope, params[0], opcode.views[0])
     operands = [first]
-    for type_, view in zip(params[1:], form.views[1:], strict=True):
-        if form.is_shift and choices.chance(0.5):
-            operands.append(literal_count(choices, form))
-        elif type_ is first.type and choices.chance(0.25 if form.row.lanes else 0.08):
+    for type_, view in zip(params[1:], opcode.views[1:], strict=True):
+        if opcode.is_shift and choices.chance(0.5):
+            operands.append(literal_count(choices, opcode))
+        elif type_ is first.type and choices.chance(0.25 if opcode.row.lanes else 0.08):
             operands.append(choices.pick(operands))
         elif type_ is first.type and first.bits is not None and choices.chance(0.3):
             operands.append(constant(type_, related_value(choices, view, first.bits)))
         else:
             operands.append(scope.operand(type_, depth, view))
-    if len(operands) == 2 and params[0] is params[1] and not form.is_shift and choices.chance(0.25):
+    if len(operands) == 2 and params[0] is params[1] and not opcode.is_shift and choices.chance(0.25):
         operands.reverse()
-    return apply(scope, form, operands)
+    return apply(scope, opcode, operands)
 
 
-def apply(scope: Scope, form: Form, operands: Sequence[Expr], args: tuple[object, ...] = ()) -> Expr:
-    row, has_nans, origin = form.row, False, None
+def apply(scope: Scope, opcode: Opcode, operands: Sequence[Expr], args: tuple[object, ...] = ()) -> Expr:
+    row, has_nans, origin = opcode.row, False, None
     for value in operands:
         has_nans = has_nans or value.nan_width > 0
         origin = origin or value.origin
     if has_nans:
-        places = list(zip(operands, form.nan_tolerances, strict=True))
+        places = list(zip(operands, opcode.nan_tolerances, strict=True))
         fitted = {place: scope.fit(*place) for place in dict.fromkeys(places)}
         operands = [fitted[place] for place in places]
         has_nans = any(value.nan_width for value in operands)
     if origin:
-        _note_hints(form, operands, origin)
+        _note_hints(opcode, operands, origin)
     if row.can_trap and not scope.dare():
-        guard: Callable[..., Sequence[Expr]] = _safe_to_truncate if form.stem == "trunc" else _safe_to_divide
-        operands = guard(scope, form, *operands)
+        guard: Callable[..., Sequence[Expr]] = (
+            _safe_to_truncate if opcode.stem == "trunc" else _safe_to_divide
+        )
+        operands = guard(scope, opcode, *operands)
     if row.immediates and not args:
         args = (
             shuffle_lanes(scope.choices) if Imm.LANES in row.immediates else scope.choices.below(row.lanes),
         )
-    nan_width = form.nan_width if row.can_be_open or has_nans else 0
+    nan_width = opcode.nan_width if row.can_be_open or has_nans else 0
     return Expr(row.results[0], operands, (Instr(row, args),), nan_width, None, None, origin)
 
 
-def _note_hints(form: Form, operands: Sequence[Expr], origin: Variable) -> None:
+def _note_hints(opcode: Opcode, operands: Sequence[Expr], origin: Variable) -> None:
     """Tells a variable which literals it meets."""
-    for value, view in zip(operands, form.views, strict=True):
+    for value, view in zip(operands, opcode.views, strict=True):
         if value.variable and view.lanes:
             value.variable.views.append(view)
-        if value.bits is not None and value.type is origin.type and not form.is_shift:
-            origin.hints += [value.bits] * (2 if form.is_comparison or form.row.can_trap else 1)
+        if value.bits is not None and value.type is origin.type and not opcode.is_shift:
+            origin.hints += [value.bits] * (2 if opcode.is_comparison or opcode.row.can_trap else 1)
 
 
-def _safe_to_divide(scope: Scope, form: Form, dividend: Expr, divisor: Expr) -> Sequence[Expr]:
+def _safe_to_divide(scope: Scope, opcode: Opcode, dividend: Expr, divisor: Expr) -> Sequence[Expr]:
     type_ = numeric_type(divisor)
-    can_overflow = form.row.name.endswith("div_s")
+    can_overflow = opcode.row.name.endswith("div_s")
     if divisor.bits == 0:
         return dividend, constant(type_, scope.choices.between(1, 12))
     if divisor.bits is not None:
@@ -111,10 +113,10 @@ def _safe_to_divide(scope: Scope, form: Form, dividend: Expr, divisor: Expr) -> 
     return dividend, select(constant(type_, scope.choices.between(1, 12)), divisor, traps)
 
 
-def _safe_to_truncate(scope: Scope, form: Form, value: Expr) -> Sequence[Expr]:
-    type_, width = numeric_type(value), form.row.results[0].bits
+def _safe_to_truncate(scope: Scope, opcode: Opcode, value: Expr) -> Sequence[Expr]:
+    type_, width = numeric_type(value), opcode.row.results[0].bits
     format_ = FORMAT_OF_WIDTH[type_.bits]
-    is_signed = form.row.name.endswith("_s")
+    is_signed = opcode.row.name.endswith("_s")
     limit = 1 << width - is_signed
     if value.bits is not None:
         number = format_.truncate(value.bits)

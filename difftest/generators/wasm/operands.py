@@ -89,10 +89,10 @@ def condition(scope: Scope, depth: int = 2) -> Expr:
         return masked(scope, I32, choices.pick((1, 2, 4)))
     if kind == 3:
         return scope.operand(I32, depth)
-    form = choices.pick(COMPARISONS[type_])
-    if not scope.swarm.has(form.row.name):
+    opcode = choices.pick(COMPARISONS[type_])
+    if not scope.swarm.has(opcode.row.name):
         return changing(scope, I32)
-    test = compute(scope, form, max(depth - 1, 1))
+    test = compute(scope, opcode, max(depth - 1, 1))
     if type_ is V128:
         test = apply(scope, choices.pick(VECTOR_TESTS), [test])
     return op("i32.eqz", test) if choices.chance(0.1) else test

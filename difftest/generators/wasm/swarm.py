@@ -8,7 +8,7 @@ from typing import NamedTuple
 from difftest.generators.idioms import Idiom, all_idioms, draw_alphabet, draw_identities
 from difftest.generators.idioms.table import IDIOMS
 from difftest.generators.profile import Profile
-from difftest.generators.wasm.catalog import STRICT_FORMS, VECTOR_VIEWS, Form, holder, lane_prefix
+from difftest.generators.wasm.catalog import STRICT_OPCODES, VECTOR_VIEWS, Opcode, holder, lane_prefix
 from difftest.ir.wasm import F32, F64, I32, I64, OPERATORS, V128, NumType, shape_of
 from difftest.model.choices import Choices
 from difftest.model.quirks import Quirk
@@ -170,10 +170,10 @@ class Swarm:
 
         self.views = self._all_views() if subject is _SWEEP else self._draw_views(choices)
         self.types: Sequence[NumType] = [holder(view) for view in self.views]
-        self.forms = self._draw_forms(choices, subject.operator_counts if subject else (4, 8, 12, 24, 60))
-        self.forms_of: dict[NumType, list[Form]] = {type_: [] for type_ in NumType}
-        for form in self.forms:
-            self.forms_of[form.row.results[0]].append(form)
+        self.opcodes = self._draw_opcodes(choices, subject.operator_counts if subject else (4, 8, 12, 24, 60))
+        self.opcodes_of: dict[NumType, list[Opcode]] = {type_: [] for type_ in NumType}
+        for opcode in self.opcodes:
+            self.opcodes_of[opcode.row.results[0]].append(opcode)
         kinds = dict.fromkeys(view.kind for view in self.views)
         self.idioms = {kind: _draw_idioms(choices, kind) for kind in (Kind.INT, Kind.FLOAT)}
         self.identities = [draw_identities(choices) for _ in range(4 * (Topic.IDENTITIES in self.topics))]
@@ -232,25 +232,29 @@ class Swarm:
         vectors = choices.sample(lanes, choices.between(1, 3))
         return vectors + scalars[: choices.chance(0.2) if self.is_dense else choices.below(3)]
 
-    def _draw_forms(self, choices: Choices, counts: Sequence[int]) -> list[Form]:
-        fitting = [form for view in self.views for form in _FORMS_ON[view] if self.has(form.row.name)]
+    def _draw_opcodes(self, choices: Choices, counts: Sequence[int]) -> list[Opcode]:
+        fitting = [opcode for view in self.views for opcode in _OPCODES_ON[view] if self.has(opcode.row.name)]
         if Topic.CONSTANTS in self.topics:
-            fitting = [form for form in fitting if len(form.views) == 2]
+            fitting = [opcode for opcode in fitting if len(opcode.views) == 2]
         return choices.sample(dict.fromkeys(fitting), choices.pick(counts))
 
     def has(self, operator: str) -> bool:
         return operator in self.operators
 
 
-def _forms_on(view: Shape) -> tuple[Form, ...]:
+def _opcodes_on(view: Shape) -> tuple[Opcode, ...]:
     """Those that read such a value, and for a vector also those that make one or take any."""
     if view.lanes is None:
-        return tuple(form for form in STRICT_FORMS if form.views[0] == view and V128 not in form.row.results)
+        return tuple(
+            opcode for opcode in STRICT_OPCODES if opcode.views[0] == view and V128 not in opcode.row.results
+        )
     prefixes = ("v128.", "i8x16.shuffle", lane_prefix(view))
-    return tuple(form for form in STRICT_FORMS if form.views[0] == view or form.row.name.startswith(prefixes))
+    return tuple(
+        opcode for opcode in STRICT_OPCODES if opcode.views[0] == view or opcode.row.name.startswith(prefixes)
+    )
 
 
-_FORMS_ON = {view: _forms_on(view) for view in (*map(shape_of, _SCALARS), *VECTOR_VIEWS)}
+_OPCODES_ON = {view: _opcodes_on(view) for view in (*map(shape_of, _SCALARS), *VECTOR_VIEWS)}
 
 
 def with_prerequisites(features: Iterable[str]) -> frozenset[str]:

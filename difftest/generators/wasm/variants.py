@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from difftest.generators.values import boundary_value, shift_count
-from difftest.generators.wasm.catalog import CONSTANTS, STRICT_FORMS
+from difftest.generators.wasm.catalog import CONSTANTS, STRICT_OPCODES
 from difftest.generators.wasm.expressions import Code
 from difftest.generators.wasm.scope import Scope
 from difftest.ir.numerics.integers import ones, wrap
@@ -18,11 +18,11 @@ _SUMS = frozenset((0, 8, 16, 32, 64, ones(32), ones(64)))  # of literals such as
 def _kin() -> dict[Operator, list[Operator]]:
     """What may replace each operator, with no need for another guard."""
     groups: dict[object, list[Operator]] = defaultdict(list)
-    for form in STRICT_FORMS:
-        row = form.row
+    for opcode in STRICT_OPCODES:
+        row = opcode.row
         if not row.can_trap and not row.immediates:
-            nans = form.nan_tolerances, form.nan_width, row.can_be_open
-            kind = form.views, row.results, form.result_lanes, form.is_comparison, form.is_shift
+            nans = opcode.nan_tolerances, opcode.nan_width, row.can_be_open
+            kind = opcode.views, row.results, opcode.result_lanes, opcode.is_comparison, opcode.is_shift
             groups[kind, nans].append(row)
     return {
         row: [other for other in rows if other is not row]
@@ -37,7 +37,7 @@ _LITERALS = {row: shape_of(type_) for type_, row in CONSTANTS.items() if type_ i
 _CHANGEABLE = _KIN.keys() | _LITERALS.keys()
 # With only these, no change can make a probe trap.
 _HARMLESS = {
-    *(form.row for form in STRICT_FORMS if not form.row.can_trap),
+    *(opcode.row for opcode in STRICT_OPCODES if not opcode.row.can_trap),
     *CONSTANTS.values(),
     *(OPERATORS[name] for name in ("local.get", "local.tee", "global.get", "select")),
 }

@@ -1,5 +1,6 @@
 """What each parameter is sure to meet, and which results are safe to return."""
 
+from dataclasses import replace
 from itertools import islice
 
 import pytest
@@ -67,4 +68,5 @@ def test_results_are_refused_just_where_llvm_quiets_a_nan(floats, integers):
     """
     trial = Subject(language("llvm").parse(text), FUZZ_LIMITS).follow(Route((), OracleSpec("llvmlite")))
     is_intact = trial.verdict.agreement is Agreement.AGREE
-    assert can_return([Value(FLOAT)] * floats + [Value(I32)] * integers) == is_intact
+    target = target_for(replace(PROFILE, quirks=OracleSpec("llvmlite").oracle.quirks))
+    assert can_return(target, [Value(FLOAT)] * floats + [Value(I32)] * integers) == is_intact

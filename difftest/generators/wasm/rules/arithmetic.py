@@ -1,6 +1,6 @@
 """Numeric operators, idioms and selects."""
 
-from difftest.generators.wasm.catalog import RELAXED_FORMS
+from difftest.generators.wasm.catalog import RELAXED_OPCODES
 from difftest.generators.wasm.expressions import (
     Code,
     Expr,
@@ -35,8 +35,8 @@ from difftest.ir.wasm import (
 
 
 def _operator(scope: Scope, type_: ValType, depth: int) -> Expr | None:
-    forms = scope.swarm.forms_of[type_] if isinstance(type_, NumType) else ()
-    return compute(scope, scope.choices.pick(forms), depth) if forms else None
+    opcodes = scope.swarm.opcodes_of[type_] if isinstance(type_, NumType) else ()
+    return compute(scope, scope.choices.pick(opcodes), depth) if opcodes else None
 
 
 def _idiom(scope: Scope, type_: ValType, depth: int) -> Expr | None:
@@ -62,32 +62,32 @@ def _converted(scope: Scope, type_: ValType, depth: int) -> Expr | None:
 
 def _show_operator(scope: Scope) -> Code | None:
     choices, swarm = scope.choices, scope.swarm
-    if not swarm.forms:
+    if not swarm.opcodes:
         return None
     show_ = show_through_user if choices.chance(swarm.use_chance) else observe
-    return show_(scope, compute(scope, choices.pick(swarm.forms), swarm.depth))
+    return show_(scope, compute(scope, choices.pick(swarm.opcodes), swarm.depth))
 
 
 def _show_relaxed(scope: Scope) -> Code | None:
     """A relaxed result can only be shown, since no guard makes it certain."""
-    form = scope.choices.pick(RELAXED_FORMS)
-    if not scope.swarm.has(form.row.name):
+    opcode = scope.choices.pick(RELAXED_OPCODES)
+    if not scope.swarm.has(opcode.row.name):
         return None
-    return show(scope, compute(scope, form, 2), prefer_global=scope.choices.chance(0.3))
+    return show(scope, compute(scope, opcode, 2), prefer_global=scope.choices.chance(0.3))
 
 
 def _unguarded(scope: Scope) -> Code | None:
-    forms = [form for form in scope.swarm.forms if form.row.can_trap]
-    if not forms:
+    opcodes = [opcode for opcode in scope.swarm.opcodes if opcode.row.can_trap]
+    if not opcodes:
         return None
-    value = compute(scope, scope.choices.pick(forms), 1)
+    value = compute(scope, scope.choices.pick(opcodes), 1)
     return scope.perform(instr("drop"), value) if scope.choices.chance(0.3) else observe(scope, value)
 
 
 def _divide_if_not_zero(scope: Scope, type_: ValType, depth: int) -> Expr | None:
     """A division that would trap if an engine moved it out of its branch."""
     assert isinstance(type_, NumType)
-    names = [form.row.name for form in scope.swarm.forms if form.stem in ("div", "rem")]
+    names = [opcode.row.name for opcode in scope.swarm.opcodes if opcode.stem in ("div", "rem")]
     names = [name for name in names if name.startswith(str(type_)) and not name.endswith("div_s")]
     if not names:
         return None

@@ -100,34 +100,34 @@ def _atomic(scope: Scope) -> Code | None:
 
 def _modify_in_place(scope: Scope) -> Code | None:
     type_ = scope.choices.pick(scope.swarm.types)
-    forms = [form for form in scope.swarm.forms_of[type_] if form.row.params[0] is type_]
+    opcodes = [opcode for opcode in scope.swarm.opcodes_of[type_] if opcode.row.params[0] is type_]
     store = _pick(scope, STORES_OF[type_])
-    if not forms or not store:
+    if not opcodes or not store:
         return None
     load = scope.choices.pick(
         [row for row in LOADS_OF[type_] if row.access == store.access and not row.lanes]
     )
     base, memarg = address(scope, store)
     scope.spend(5)
-    changed = compute(scope, scope.choices.pick(forms), 1, op(load.name, base, args=(memarg,)))
+    changed = compute(scope, scope.choices.pick(opcodes), 1, op(load.name, base, args=(memarg,)))
     return scope.perform(Instr(store, immediates(scope, store, memarg)), base, scope.fit(changed, 0))
 
 
 def _merged_load(scope: Scope) -> Code | None:
     """A load of the last bytes with one user. An engine that merges the two must read no more than that."""
     choices, swarm = scope.choices, scope.swarm
-    form = choices.pick(swarm.forms) if swarm.forms and not choices.chance(0.2) else None
-    types = form.row.params if form else (choices.pick(swarm.types),) * 2 + (I32,)
+    opcode = choices.pick(swarm.opcodes) if swarm.opcodes and not choices.chance(0.2) else None
+    types = opcode.row.params if opcode else (choices.pick(swarm.types),) * 2 + (I32,)
     position = choices.below(len(types))
     whole = [WHOLE_LOADS[types[position]]]
     row = _pick(scope, LOADS_OF[types[position]] if choices.chance(0.3) else whole)
-    if row is None or row.lanes or not (form or swarm.has("select")):
+    if row is None or row.lanes or not (opcode or swarm.has("select")):
         return None
     scope.spend(4)
     base, memarg = last_bytes(scope, row)
     load = op(row.name, base, args=(memarg,))
     operands = [load if index == position else scope.passed(type_, 1) for index, type_ in enumerate(types)]
-    return observe(scope, apply(scope, form, operands) if form else select(*operands))
+    return observe(scope, apply(scope, opcode, operands) if opcode else select(*operands))
 
 
 def point_at(scope: Scope, memory: MemoryPlan, index: Expr) -> Code:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from difftest.generators.values import special_value
-from difftest.generators.wasm.catalog import STRICT_FORMS, VECTOR_VIEWS, WHOLE_STORES, Form, holder
+from difftest.generators.wasm.catalog import STRICT_OPCODES, VECTOR_VIEWS, WHOLE_STORES, Opcode, holder
 from difftest.generators.wasm.expressions import (
     Code,
     Expr,
@@ -27,7 +27,9 @@ from difftest.ir.wasm import I32, NumType, shape_of
 from difftest.model.values import Kind, Shape
 
 _FEWEST_FOR_VARIANTS = 600  # instructions; a smaller case has no room for probes that are alike
-_MAKERS = {type_: [form for form in STRICT_FORMS if form.row.results[0] is type_] for type_ in NumType}
+_MAKERS = {
+    type_: [opcode for opcode in STRICT_OPCODES if opcode.row.results[0] is type_] for type_ in NumType
+}
 
 
 class _Graph:
@@ -39,34 +41,34 @@ class _Graph:
         self._used: list[Expr] = []  # by the operators that are finished
         self._earlier_count: int | None = None
 
-    def grow(self, form: Form, below: int) -> Expr:
+    def grow(self, opcode: Opcode, below: int) -> Expr:
         """The operator, with so many more below it."""
-        choices, params = self._choices, form.row.params
+        choices, params = self._choices, opcode.row.params
         if below > 1 and len(params) > 1 and params[0] is params[1] and choices.chance(0.7):
-            operands = self._twins(form, below)
-            operands += [self._leaf(*place) for place in zip(params[2:], form.views[2:], strict=True)]
+            operands = self._twins(opcode, below)
+            operands += [self._leaf(*place) for place in zip(params[2:], opcode.views[2:], strict=True)]
         else:
-            operands = self._operands(form, below)
+            operands = self._operands(opcode, below)
         self._used += operands
-        return apply(self._scope, form, operands)
+        return apply(self._scope, opcode, operands)
 
-    def _operands(self, form: Form, below: int) -> list[Expr]:
-        choices, params = self._choices, form.row.params
+    def _operands(self, opcode: Opcode, below: int) -> list[Expr]:
+        choices, params = self._choices, opcode.row.params
         deep = choices.below(len(params)) if below else -1
-        inner = self._inner(params[deep], form.views[deep], below - 1) if below else None
+        inner = self._inner(params[deep], opcode.views[deep], below - 1) if below else None
         operands: list[Expr] = []
         for position, type_ in enumerate(params):
             if inner and position == deep:
                 operands.append(inner)
-            elif position and form.is_shift and choices.chance(0.6):
-                operands.append(self._count(form))
+            elif position and opcode.is_shift and choices.chance(0.6):
+                operands.append(self._count(opcode))
             elif position and type_ is params[0] and choices.chance(0.06):
                 operands.append(operands[0])
             else:
-                operands.append(self._leaf(type_, form.views[position]))
+                operands.append(self._leaf(type_, opcode.views[position]))
         return operands
 
-    def _count(self, shift: Form) -> Expr:
+    def _count(self, shift: Opcode) -> Expr:
         """A second shift mostly undoes the first, or completes it to a rotation."""
         choices, earlier = self._choices, self._earlier_count
         count = literal_count(choices, shift)
@@ -75,9 +77,9 @@ class _Graph:
         self._earlier_count = count.bits
         return count
 
-    def _twins(self, form: Form, below: int) -> list[Expr]:
+    def _twins(self, opcode: Opcode, below: int) -> list[Expr]:
         """Two operands that are made alike, as in (x < y) & (x > y), or in a product of two extensions."""
-        type_, view = form.row.params[0], form.views[0]
+        type_, view = opcode.row.params[0], opcode.views[0]
         first = self._maker(type_, view)
         second = first if self._choices.chance(0.4) else self._maker(type_, view)
         if first is None or second is None:
@@ -87,8 +89,8 @@ class _Graph:
     def _inner(self, type_: NumType, view: Shape, below: int) -> Expr:
         if self._choices.chance(0.08) and self._scope.swarm.has("select"):
             return self.choice(type_, view, below)
-        form = self._maker(type_, view)
-        return self.grow(form, below) if form else self._leaf(type_, view)
+        opcode = self._maker(type_, view)
+        return self.grow(opcode, below) if opcode else self._leaf(type_, view)
 
     def choice(self, type_: NumType, view: Shape, below: int) -> Expr:
         scope = self._scope
@@ -97,16 +99,16 @@ class _Graph:
         self._used += first, second
         return select(first, second, test)
 
-    def _maker(self, type_: NumType, view: Shape) -> Form | None:
+    def _maker(self, type_: NumType, view: Shape) -> Opcode | None:
         """Mostly one of the case's own operators, that gives the lanes which its user reads."""
         choices, swarm = self._choices, self._scope.swarm
-        own = swarm.forms_of[type_]
-        forms = own if own and not choices.chance(0.1) else _MAKERS[type_]
+        own = swarm.opcodes_of[type_]
+        opcodes = own if own and not choices.chance(0.1) else _MAKERS[type_]
         for _ in range(3):
-            form = choices.pick(forms)
-            if not view.lanes or form.result_lanes in (view.lanes, None):
+            opcode = choices.pick(opcodes)
+            if not view.lanes or opcode.result_lanes in (view.lanes, None):
                 break
-        return form if swarm.has(form.row.name) else None
+        return opcode if swarm.has(opcode.row.name) else None
 
     def _leaf(self, type_: NumType, view: Shape) -> Expr:
         if self._used and self._choices.chance(0.5):
@@ -121,27 +123,27 @@ def _operators(scope: Scope) -> Expr | None:
     if choices.chance(0.06) and swarm.has("select"):
         position = choices.below(len(swarm.views))
         return _Graph(scope).choice(swarm.types[position], swarm.views[position], choices.below(3))
-    if not swarm.forms:
+    if not swarm.opcodes:
         return None
-    return _Graph(scope).grow(choices.pick(swarm.forms), choices.pick((0, 0, 1, 1, 1, 2, 2, 3)))
+    return _Graph(scope).grow(choices.pick(swarm.opcodes), choices.pick((0, 0, 1, 1, 1, 2, 2, 3)))
 
 
 def _with_constant(scope: Scope) -> Expr | None:
     """An operator on a value and a special literal; sometimes twice, or under a negation."""
-    choices, forms = scope.choices, scope.swarm.forms
-    if not forms:
+    choices, opcodes = scope.choices, scope.swarm.opcodes
+    if not opcodes:
         return None
-    form = choices.pick(forms)
-    type_, other = form.row.params
-    value = scope.grammar.changing(scope, type_, form.views[0])
-    for _ in range(2 if form.row.results[0] is type_ and choices.chance(0.25) else 1):
+    opcode = choices.pick(opcodes)
+    type_, other = opcode.row.params
+    value = scope.grammar.changing(scope, type_, opcode.views[0])
+    for _ in range(2 if opcode.row.results[0] is type_ and choices.chance(0.25) else 1):
         if type_ is other and choices.chance(0.15):
-            value = apply(scope, form, [_special_literal(scope, form.views[0]), value])
-        elif form.is_shift:
-            value = apply(scope, form, [value, literal_count(choices, form)])
+            value = apply(scope, opcode, [_special_literal(scope, opcode.views[0]), value])
+        elif opcode.is_shift:
+            value = apply(scope, opcode, [value, literal_count(choices, opcode)])
         else:
-            value = apply(scope, form, [value, _special_literal(scope, form.views[1])])
-    is_boolean = form.is_comparison and value.type is I32
+            value = apply(scope, opcode, [value, _special_literal(scope, opcode.views[1])])
+    is_boolean = opcode.is_comparison and value.type is I32
     return (
         op("i32.eqz", value) if is_boolean and choices.chance(0.3) and scope.swarm.has("i32.eqz") else value
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from difftest.generators.wasm.catalog import FORMS, STORES_OF, VECTOR_TESTS
+from difftest.generators.wasm.catalog import OPCODES, STORES_OF, VECTOR_TESTS
 from difftest.generators.wasm.expressions import (
     Code,
     Expr,
@@ -41,14 +41,14 @@ def _select_arm(scope: Scope, value: Expr) -> Expr:
 
 
 def _operand(scope: Scope, value: Expr) -> Expr:
-    users = [form for form in scope.swarm.forms if form.row.params[0] is value.type]
+    users = [opcode for opcode in scope.swarm.opcodes if opcode.row.params[0] is value.type]
     return compute(scope, scope.choices.pick(users), 1, value) if users else value
 
 
 def _applying(*names: str) -> Callable[[Scope, Expr], Expr]:
     def user(scope: Scope, value: Expr) -> Expr:
         name = scope.choices.pick(names)
-        return apply(scope, FORMS[name], [value]) if scope.swarm.has(name) else value
+        return apply(scope, OPCODES[name], [value]) if scope.swarm.has(name) else value
 
     return user
 
@@ -58,8 +58,8 @@ def _truth(scope: Scope, value: Expr) -> Expr:
     if value.type is V128:
         value = apply(scope, scope.choices.pick(VECTOR_TESTS), [value])
     elif value.type is I64:
-        value = apply(scope, FORMS["i64.eqz"], [value])
-    return apply(scope, FORMS["i32.eqz"], [value]) if scope.choices.chance(0.25) else value
+        value = apply(scope, OPCODES["i64.eqz"], [value])
+    return apply(scope, OPCODES["i32.eqz"], [value]) if scope.choices.chance(0.25) else value
 
 
 def _decision(scope: Scope, value: Expr) -> Expr:

@@ -34,9 +34,11 @@ def updated(scope: Scope, variable: Variable) -> Expr:
     """A next value for a variable, often made from the present one."""
     if isinstance(variable.type, RefType):
         return scope.value(RefType(variable.type.heap, not variable.never_null and variable.type.nullable))
-    forms = [form for form in scope.swarm.forms_of[variable.type] if form.row.params[0] is variable.type]
-    if forms and scope.choices.chance(0.7):
-        return compute(scope, scope.choices.pick(forms), 2, read(variable))
+    opcodes = [
+        opcode for opcode in scope.swarm.opcodes_of[variable.type] if opcode.row.params[0] is variable.type
+    ]
+    if opcodes and scope.choices.chance(0.7):
+        return compute(scope, scope.choices.pick(opcodes), 2, read(variable))
     return scope.value(variable.type)
 
 
