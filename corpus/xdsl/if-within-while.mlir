@@ -18,3 +18,4 @@ func.func @f(%0: index, %1: i1) -> index {
   }
   func.return %2 : index
 }
+// run: @f(0, 0) == 0

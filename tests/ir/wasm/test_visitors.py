@@ -134,8 +134,9 @@ def test_a_badly_built_tree_is_invalid(node):
         wasm.validate(module_of(FuncType(), node, instr("unreachable")))
 
 
-def test_a_function_nested_50000_blocks_deep():
-    depth, outermost, gives_i32 = 50_000, Label(), FuncType((), (I32,))
+@pytest.mark.parametrize("depth", [3_000, pytest.param(50_000, marks=pytest.mark.slow)])
+def test_a_function_nested_past_the_recursion_limit(depth):
+    outermost, gives_i32 = Label(), FuncType((), (I32,))
     body = [instr("i32.const", 7), instr("br", outermost)]
     for level in range(1, depth + 1):
         body = [block("block", outermost if level == depth else Label(), gives_i32, body)]
