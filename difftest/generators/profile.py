@@ -17,7 +17,7 @@ class Profile:
     size: int = DEFAULT_SIZE  # instructions in a typical case; many are smaller, and a few are larger
     avoid: frozenset[str] = frozenset()  # operators to leave out where possible: those of a known bug
     favour: frozenset[str] = frozenset()  # operators to make more of: those that the route works on
-    # How many times `size` a case of independent probes may be. It spreads a fast engine's cost per module.
+    # How many times `size` a case of peepholes may be. It spreads a fast engine's cost per module.
     packing: int = 1
     quirks: frozenset[Quirk] = frozenset()  # those to work around
 

@@ -43,10 +43,6 @@ class FunctionOracle(Oracle):
         self._abilities = abilities
         self._function = function
 
-    @property
-    def version(self) -> str:
-        return ""
-
     def features(self, options: Options) -> frozenset[str]:
         return self._abilities.features
 

@@ -44,9 +44,9 @@ class Oracle(ABC):
         self.release: str | None = None  # as the user pinned it
 
     @property
-    @abstractmethod
     def version(self) -> str:
-        """The release that really runs. Raises UsageError if it is not installed."""
+        """The release that really runs, if it has releases. Raises UsageError if it is not installed."""
+        return ""
 
     @property
     def options(self) -> Sequence[Option]:

@@ -14,7 +14,7 @@ from difftest.strategies.tickets import Tickets
 __all__ = ["dialect_modules", "llvm_functions", "wasm_modules"]
 
 _SIZE = 100  # leaves most of the default deadline to the code under test
-_PACKING = 5  # straight lines of probes are quick to run, so more of them fit in that time
+_PACKING = 5  # straight lines of peepholes are quick to run, so more of them fit in that time
 
 
 def wasm_modules(*, features: Iterable[str] | None = None, size: int | None = None) -> SearchStrategy[Case]:

@@ -1,4 +1,4 @@
-"""Dense cases: many probes in few functions, so that the fixed costs of a module and a call are shared."""
+"""Dense cases: many peepholes in few functions, so that the fixed costs of a module and a call are shared."""
 
 from dataclasses import replace
 

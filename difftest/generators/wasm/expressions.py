@@ -8,7 +8,6 @@ from difftest.ir.wasm import F32, F64, I32, OPERATORS, Instr, NumType, ValType
 from difftest.model.values import Shape
 
 Code: TypeAlias = list[Instr]
-NUMBERS = tuple(NumType)
 
 
 @dataclass(slots=True, eq=False)

@@ -1,7 +1,7 @@
-"""The operands of a dense function's probes, and the arguments that stand behind them.
+"""The operands of a dense function's peepholes, and the arguments that stand behind them.
 
 All parameters of one shape run through the same few values, each in an order of its own, and many literals
-are among those values too. So in a handful of calls, a probe meets equal operands, and its own literals.
+are among those values too. So in a handful of calls, a peephole meets equal operands, and its own literals.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -48,7 +48,7 @@ class Inputs:
             self._area = draft.area(self._memory, self._memory.last_area)
 
     def prologue(self, scope: Scope) -> Code:
-        """Puts an argument in the last bytes of memory, if probes will load those."""
+        """Puts an argument in the last bytes of memory, if peepholes will load those."""
         if Topic.LAST_BYTES not in self._swarm.topics:
             return []
         view, pointer = self._swarm.views[0], scope.add_param(self._memory.address, private=True)

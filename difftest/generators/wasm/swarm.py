@@ -151,7 +151,7 @@ _SCALARS = (I32, I64, F32, F64)
 
 
 class Swarm:
-    """A dense case is a long line of small, independent probes. Any other is a structured program."""
+    """A dense case is a long line of small, independent peepholes. Any other is a structured program."""
 
     def __init__(self, choices: Choices, profile: Profile) -> None:
         self.is_dense = not choices.chance(1 - _DENSE_SHARE)

@@ -1,4 +1,4 @@
-"""Copies of a probe with other operators and literals. They cost less than a new probe, and stay near it."""
+"""Copies of a peephole with other operators and literals. They cost less than a new one, and stay near it."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -35,7 +35,7 @@ def _kin() -> dict[Operator, list[Operator]]:
 _KIN = _kin()
 _LITERALS = {row: shape_of(type_) for type_, row in CONSTANTS.items() if type_ is not V128}
 _CHANGEABLE = _KIN.keys() | _LITERALS.keys()
-# With only these, no change can make a probe trap.
+# With only these, no change can make a peephole trap.
 _HARMLESS = {
     *(opcode.row for opcode in STRICT_OPCODES if not opcode.row.can_trap),
     *CONSTANTS.values(),
@@ -43,24 +43,24 @@ _HARMLESS = {
 }
 
 
-def variants(scope: Scope, probe: Code, count: int) -> Iterator[Code]:
-    """Each differs from the probe. There are none if it has nothing that may safely change."""
-    if not _HARMLESS.issuperset([node.op for node in probe]):
+def variants(scope: Scope, peephole: Code, count: int) -> Iterator[Code]:
+    """Each differs from the peephole. There are none if it has nothing that may safely change."""
+    if not _HARMLESS.issuperset([node.op for node in peephole]):
         return
     choices = scope.choices
-    places = [position for position, node in enumerate(probe) if node.op in _CHANGEABLE]
-    literals = [position for position in places if probe[position].args]
+    places = [position for position, node in enumerate(peephole) if node.op in _CHANGEABLE]
+    literals = [position for position in places if peephole[position].args]
     for surely in choices.sample(places + literals * 2, count):
-        copy = scope.copy(probe)
+        copy = scope.copy(peephole)
         for position in places:
             if position == surely or choices.chance(_FURTHER_CHANGE):
-                old, new = probe[position], _changed(scope, probe[position])
-                # What made the probe an idiom is often that two places agree, so mostly keep it so.
+                old, new = peephole[position], _changed(scope, peephole[position])
+                # What made the peephole an idiom is often that two places agree, so mostly keep it so.
                 for other in places if choices.chance(0.8) else ():
-                    if probe[other].op is old.op:
-                        copy[other] = _following(probe[other], old, new)
+                    if peephole[other].op is old.op:
+                        copy[other] = _following(peephole[other], old, new)
                 copy[position] = new
-        if any(copy[at].op is not probe[at].op or copy[at].args != probe[at].args for at in places):
+        if any(copy[at].op is not peephole[at].op or copy[at].args != peephole[at].args for at in places):
             yield copy
 
 

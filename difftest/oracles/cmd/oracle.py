@@ -52,10 +52,6 @@ class CommandOracle(Oracle):
         if self.ir == "llvm":  # a command that runs it nearly always has LLVM's back end inside
             self.quirks = LLVM_ON_X86
 
-    @property
-    def version(self) -> str:
-        return ""
-
     def prepare(self) -> None:
         """What it learns of the command goes to the workers with it."""
         _ = self._features

@@ -13,7 +13,7 @@ from difftest.generators.wasm.rules import (
     leaves,
     loops,
     memory,
-    probes,
+    peepholes,
     references,
     tables,
     variables,
@@ -40,7 +40,7 @@ _MODULES = (
 )
 _VALUES: list[ValueRule] = [rule for module in _MODULES for rule in module.VALUES]
 _STATEMENTS: list[StatementRule] = [
-    rule for module in (*_MODULES, loops, probes) for rule in module.STATEMENTS
+    rule for module in (*_MODULES, loops, peepholes) for rule in module.STATEMENTS
 ]
 _INDISPENSABLE = (Topic.ALWAYS, Topic.COLLECTION, Topic.EXCEPTIONS)
 _Rule = TypeVar("_Rule", ValueRule, StatementRule)

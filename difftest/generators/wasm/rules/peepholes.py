@@ -1,4 +1,4 @@
-"""Probes: a few operators whose result is shown at once, and on which no other code depends."""
+"""Peepholes: a few operators whose result is shown at once, and on which no other code depends."""
 
 from collections.abc import Callable
 from functools import partial
@@ -26,7 +26,7 @@ from difftest.ir.numerics import lanes
 from difftest.ir.wasm import I32, NumType, shape_of
 from difftest.model.values import Kind, Shape
 
-_FEWEST_FOR_VARIANTS = 600  # instructions; a smaller case has no room for probes that are alike
+_FEWEST_FOR_VARIANTS = 600  # instructions; a smaller case has no room for peepholes that are alike
 _MAKERS = {
     type_: [opcode for opcode in STRICT_OPCODES if opcode.row.results[0] is type_] for type_ in NumType
 }
@@ -170,8 +170,8 @@ def _algebra(scope: Scope) -> Expr | None:
     return invented_idiom(scope, scope.choices.pick(scope.swarm.views))
 
 
-# What makes a probe, and how many variants follow it. Those of an identity are mostly no identities.
-_PROBES = {
+# What makes a peephole, and how many variants follow it. Those of an identity are mostly no identities.
+_PEEPHOLES = {
     Topic.OPERATORS: (_operators, 2),
     Topic.CONSTANTS: (_with_constant, 0),
     Topic.IDIOMS: (_idiom, 3),
@@ -188,10 +188,10 @@ def _show(make: Callable[[Scope], Expr | None], most_variants: int, scope: Scope
         return show_through_user(scope, value)
     if not scope.swarm.is_dense:
         return observe(scope, value)
-    probe, row = scope.flatten(value), WHOLE_STORES[numeric_type(value)]
+    peephole, row = scope.flatten(value), WHOLE_STORES[numeric_type(value)]
     code: Code = []
     count = most_variants if scope.swarm.size > _FEWEST_FOR_VARIANTS else 0
-    for each in (probe, *variants(scope, probe, count)):
+    for each in (peephole, *variants(scope, peephole, count)):
         address, store = scope.draft.slot(row)
         code += address, *each, store
     return code
@@ -201,7 +201,7 @@ def _pile(scope: Scope) -> Code | None:
     """Results wait on the operand stack, until few registers are left for the statements that follow."""
     if scope.nesting:
         return None
-    make = next((make for topic, (make, _) in _PROBES.items() if topic in scope.swarm.topics), _operators)
+    make = next((make for topic, (make, _) in _PEEPHOLES.items() if topic in scope.swarm.topics), _operators)
     code: Code = []
     stores: Code = []
     for _ in range(min(scope.choices.between(2, 18), scope.budget // 8)):
@@ -214,6 +214,6 @@ def _pile(scope: Scope) -> Code | None:
 
 
 STATEMENTS = (
-    *(StatementRule(topic, partial(_show, *probe), 6) for topic, probe in _PROBES.items()),
+    *(StatementRule(topic, partial(_show, *peephole), 6) for topic, peephole in _PEEPHOLES.items()),
     StatementRule(Topic.PILES, _pile, 6),
 )
