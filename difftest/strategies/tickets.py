@@ -38,6 +38,7 @@ class Tickets(threading.local):
         self._source = source
         # By each ticket's digest. Hypothesis requires the same range to follow the same ticket.
         self._recipes: dict[bytes, Recipe | None] = {}
+        self._spent: set[bytes] = set()  # the digests of those that came with a recipe
         self._originals: deque[bytes] = deque(maxlen=_ORIGINALS_KEPT)
         self._reduction: Reduction | None = None
         self._first_of_pair: bytes | None = None
@@ -66,22 +67,29 @@ class Tickets(threading.local):
 
     def _read(self, ticket: bytes, number: int) -> Example | None:
         """The example that the draws stand for, unless they are an attempt of the shrinker."""
-        if decoded := Recipe.decode(self._source, number):
-            recipe, key = decoded
-            # A final recipe goes with any ticket, so that the shrinker can be done with it in one step.
-            if recipe.is_final or key == digest(ticket):
-                return stored_example(recipe)
-            self._begin_pair(ticket, recipe)
-        # Hypothesis tries early tickets twice, first with 0. A ticket of zeros could not be lowered.
-        elif number and ticket.count(0) < _TICKET_BYTES // 2:
-            original = next((it for it in self._originals if _is_derived(ticket, it)), None)
-            recipe = Recipe(self._source, digest(original or ticket))
-            if not original:
-                self._originals.append(ticket)
-            if original in (None, ticket):
-                return example_of(recipe)
-            self._begin_pair(ticket, recipe)
+        if not (decoded := Recipe.decode(self._source, number)):
+            # Hypothesis tries its early tickets twice, first with 0.
+            return self._original(ticket) if number else None
+        recipe, key = decoded
+        self._spent.add(digest(ticket))
+        # A final recipe goes with any ticket, so that the shrinker is soon done with it.
+        if recipe.is_final or key == digest(ticket):
+            return stored_example(recipe)
+        self._begin_pair(ticket, recipe)
         return None
+
+    def _original(self, ticket: bytes) -> Example | None:
+        """None for what the shrinker has made: a new failing program would replace the reduced one."""
+        if digest(ticket) in self._spent or ticket.count(0) > _TICKET_BYTES // 2:
+            return None
+        original = next((it for it in self._originals if _is_derived(ticket, it)), None)
+        recipe = Recipe(self._source, digest(original or ticket))
+        if not original:
+            self._originals.append(ticket)
+        elif original != ticket:
+            self._begin_pair(ticket, recipe)
+            return None
+        return example_of(recipe)
 
     def _begin_pair(self, ticket: bytes, best: Recipe) -> None:
         is_as_before = self._reduction and self._reduction.best.recipe == best

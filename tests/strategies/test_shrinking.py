@@ -6,7 +6,7 @@ import sys
 import threading
 
 import pytest
-from hypothesis import HealthCheck, find, given, reproduce_failure, seed, settings
+from hypothesis import HealthCheck, Phase, find, given, reproduce_failure, seed, settings
 from hypothesis import strategies as st
 
 import difftest
@@ -77,11 +77,12 @@ def test_each_distinct_error_gets_a_small_example():
 
 
 IN_A_NEW_PROCESS = """
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis.database import DirectoryBasedExampleDatabase
 import difftest
 
-@settings(database=DirectoryBasedExampleDatabase("examples"), derandomize=False, deadline=None)
+@settings(database=DirectoryBasedExampleDatabase("examples"), derandomize=False, deadline=None,
+          phases=[Phase.reuse, Phase.generate, Phase.shrink], max_examples=1)
 @given(difftest.wasm_modules(features=[], size=20))
 def test(case):
     print(case.size)
@@ -99,7 +100,7 @@ def test_the_database_gives_the_small_example_to_a_process_that_never_reduced_it
         ).stdout.split()
         for _ in range(2)
     )
-    assert int(first[0]) > int(first[-1])
+    assert int(first[-1]) <= 2 < len(first)
     assert set(second) == {first[-1]}
 
 
@@ -138,6 +139,19 @@ def test_it_shrinks_inside_other_strategies_and_the_blob_reproduces_it():
 
     with pytest.raises(AssertionError):
         again()
+
+
+@pytest.mark.parametrize("number", [0, *(pytest.param(it, marks=pytest.mark.slow) for it in range(1, 10))])
+def test_a_reduced_example_is_not_given_up_for_a_new_program(number):
+    sizes = []
+
+    def check(case):
+        sizes.append(case.size)
+        assert not case.size
+
+    options = {"max_examples": 1, "phases": [Phase.generate, Phase.shrink]}
+    last_failure(check, wasm_modules(features=[], size=60), number=number, **options)
+    assert max(sizes[sizes.index(min(filter(None, sizes))) :]) <= 8
 
 
 def test_a_test_may_wreck_the_program_that_it_gets():
