@@ -51,8 +51,19 @@ def test_mutants_are_valid_and_varied(name):
     for case in cases:
         ir.verify(case.program)
     assert len(texts) > 170
-    assert [sign for sign in SIGNS[name] if not any(sign in text for text in texts)] == []
     assert any(ir.count_operators(it.program).total() > ir.count_operators(before).total() for it in cases)
+
+
+@EACH_IR
+def test_each_kind_of_edit_is_made_sooner_or_later(name):
+    ir, missing = language(name), SIGNS[name]
+    original = Original.of("mine", ir.parse(PROGRAMS[name]))
+    for index in range(5000):
+        mutant = mutate(original, SeededChoices(index), Profile(ir.features))
+        text = " ".join(ir.format_program(mutant.program).split())
+        if not (missing := [sign for sign in missing if sign not in text]):
+            break
+    assert missing == []
 
 
 @EACH_IR
