@@ -11,9 +11,9 @@ from difftest.generators.ssa import sketch
 from difftest.generators.ssa.sketch import Flow, Form, Invocation, Jump, Operation, Role, Sketch, Statement
 from difftest.ir import llvm
 from difftest.ir.numerics.integers import signed, wrap
+from difftest.ir.target import TARGET
 from difftest.model.cases import Call
 
-_TRIPLE = "x86_64-unknown-linux-gnu"
 _VARIADIC_TYPES = (llvm.I32, llvm.I64, llvm.DOUBLE, llvm.PTR)
 _VA_LIST = llvm.StructType((llvm.I32, llvm.I32, llvm.PTR, llvm.PTR))
 _EXTENDED_TYPES = (llvm.I1, llvm.I8, llvm.I16)
@@ -21,7 +21,8 @@ _EXTENDED_TYPES = (llvm.I1, llvm.I8, llvm.I16)
 
 def render(program: Sketch, calls: Sequence[Call], choices: Choices, profile: Profile) -> llvm.Module:
     module, style = llvm.Module(), Style(choices, profile)
-    module.triple = _TRIPLE if choices.chance(0.85) else ""  # with none, `opt` has no costs to vectorise by
+    # With no triple, `opt` has no costs to vectorise by.
+    module.triple = TARGET.triple if choices.chance(0.85) else ""
     variables = {array: add_variable(module, array, style) for array in program.globals}
     for function in program.functions:
         rendered = _declare(module, function, style)

@@ -17,6 +17,7 @@ from difftest.ir.machine.values import lanewise, lift
 from difftest.ir.numerics import lanes
 from difftest.ir.numerics.floats import FORMAT_OF_WIDTH, FloatFormat, Rounding
 from difftest.ir.numerics.integers import fits_signed, signed, wrap
+from difftest.ir.target import TARGET
 from difftest.model.values import Kind, Shape, witness
 
 Meaning = Callable[..., Any]
@@ -194,7 +195,7 @@ def _stride(operation: Operation) -> int:
 def _load(operation: Operation, shape: Shape) -> Meaning:
     stride, size = _stride(operation), (shape.bits + 7) // 8
     return lambda at, index: from_bits(
-        shape, int.from_bytes(at[0][_span(at, index * stride, size)], "little")
+        shape, int.from_bytes(at[0][_span(at, index * stride, size)], TARGET.byte_order)
     )
 
 
@@ -202,7 +203,7 @@ def _store(operation: Operation, shape: Shape) -> Meaning:
     stride, size = _stride(operation), (shape.bits + 7) // 8
 
     def store(at: Place, index: int, value: Concrete) -> int:
-        at[0][_span(at, index * stride, size)] = to_bits(shape, value).to_bytes(size, "little")
+        at[0][_span(at, index * stride, size)] = to_bits(shape, value).to_bytes(size, TARGET.byte_order)
         return 0
 
     return store

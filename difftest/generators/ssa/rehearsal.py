@@ -31,6 +31,7 @@ from difftest.ir.machine.stops import Exhausted, Stop, Undefined, Undetermined
 from difftest.ir.numerics import lanes
 from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
 from difftest.ir.numerics.integers import ones
+from difftest.ir.target import TARGET
 from difftest.model.hosts import host_value
 from difftest.model.values import Kind, witness
 
@@ -96,7 +97,7 @@ class _Frame(dict[Value, Concrete]):
 
 def _initial_bytes(array: Global) -> bytearray:
     stride = stride_of(array.element)
-    return bytearray(b"".join(bits.to_bytes(stride, "little") for bits in array.contents))
+    return bytearray(b"".join(bits.to_bytes(stride, TARGET.byte_order) for bits in array.contents))
 
 
 def is_always_defined(function: Function) -> bool:

@@ -9,6 +9,7 @@ from enum import Enum, auto
 from functools import cache
 from typing import Any, NamedTuple, TypeAlias
 
+from difftest.ir.target import TARGET
 from difftest.model.values import Kind, Shape
 
 
@@ -27,7 +28,7 @@ def stride_of(shape: Shape) -> int:
 
 
 BOOL, I8, I32, I64 = integer(1), integer(8), integer(32), integer(64)
-ADDRESS = Shape(Kind.ADDRESS, 64)
+ADDRESS = Shape(Kind.ADDRESS, TARGET.pointer_bits)
 
 
 @dataclass(eq=False, slots=True)

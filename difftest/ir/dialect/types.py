@@ -9,8 +9,8 @@ from weakref import WeakValueDictionary
 
 from difftest.ir.dialect.strings import quote
 from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
+from difftest.ir.target import TARGET
 
-INDEX_BITS = 64
 _BY_SPELLING: "WeakValueDictionary[str, Type]" = WeakValueDictionary()
 
 
@@ -63,7 +63,7 @@ class IntegerType(Type):
 class IndexType(Type):
     @property
     def width(self) -> int:
-        return INDEX_BITS
+        return TARGET.index_bits
 
     def spell(self) -> str:
         return "index"
@@ -255,7 +255,7 @@ def with_element(type_: Type, element: Type) -> Type:
 def width_of(type_: Type) -> int:
     """The bits in a scalar, or in each element. Whatever is not a number counts as an address."""
     element = element_of(type_)
-    return element.width if isinstance(element, IntegerType | FloatType) else INDEX_BITS
+    return element.width if isinstance(element, IntegerType | FloatType | IndexType) else TARGET.pointer_bits
 
 
 def element_count(type_: Type) -> int | None:

@@ -11,14 +11,14 @@ from difftest.ir.machine.allocations import Storage
 from difftest.ir.machine.floats import float_operation
 from difftest.ir.machine.integers import integer_operation
 from difftest.ir.machine.memory import Memory
-from difftest.ir.machine.pointers import Pointer, Scalar
+from difftest.ir.machine.pointers import POINTER_BITS, POINTER_BYTES, Pointer, Scalar
 from difftest.ir.machine.stops import Undefined
 from difftest.ir.machine.values import Operation, field
 from difftest.ir.numerics.integers import ones, wrap
+from difftest.ir.target import TARGET
 from difftest.model.errors import UnsupportedError
 from difftest.model.values import Open, Pattern, Value
 
-_MALLOC_ALIGN = 16
 _BELOW_SIGN = ones(31)
 _NOT_ZERO = (tuple(Pattern(1 << bit, 1 << bit) for bit in range(31)),)
 
@@ -55,9 +55,7 @@ class Libc:
     def __init__(self, memory: Memory, write: Callable[[bytes], object]) -> None:
         self.memory = memory
         self.write = write
-        self.exit_handlers: list[
-            tuple[Scalar, tuple[Scalar, ...]]
-        ] = []  # with their arguments; last runs first
+        self.exit_handlers: list[tuple[Scalar, tuple[Scalar, ...]]] = []  # with their arguments
         self._stdout: Pointer | None = None
 
     def call(self, name: str, args: Sequence[Scalar], extras: Sequence[Extra] = ()) -> Scalar | None:
@@ -69,10 +67,10 @@ class Libc:
         """The address of one of the library's own globals. Ask once for each."""
         if name not in ("stdout", "__dso_handle"):
             return None
-        address = self.memory.allocate(8, 8, Storage.GLOBAL, zeroed=True)
+        address = self.memory.allocate(POINTER_BYTES, POINTER_BYTES, Storage.GLOBAL, zeroed=True)
         if name == "stdout":
             self._stdout = self.memory.allocate(0, 8, Storage.GLOBAL)
-            self.memory.store(address, self._stdout, 64)
+            self.memory.store(address, self._stdout, POINTER_BITS)
         return address
 
     def _number(self, value: Value) -> int:
@@ -172,12 +170,12 @@ class Libc:
 
     @_models("malloc", "p l")
     def _malloc(self, size: Value) -> Pointer:
-        return self.memory.allocate(self._number(size), _MALLOC_ALIGN, Storage.HEAP)
+        return self.memory.allocate(self._number(size), TARGET.malloc_align, Storage.HEAP)
 
     @_models("calloc", "p ll")
     def _calloc(self, count: Value, size: Value) -> Pointer:
         total = self._number(count) * self._number(size)
-        return self.memory.allocate(total, _MALLOC_ALIGN, Storage.HEAP, zeroed=True)
+        return self.memory.allocate(total, TARGET.malloc_align, Storage.HEAP, zeroed=True)
 
     @_models("aligned_alloc", "p ll")
     def _aligned_alloc(self, align: Value, size: Value) -> Pointer:

@@ -1,4 +1,4 @@
-"""Types, with their x86-64 layout. Equal types are one object, so `is` and `==` agree."""
+"""Types, with their layout on the target. Equal types are one object, so `is` and `==` agree."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -6,11 +6,10 @@ from weakref import WeakValueDictionary
 
 from difftest.ir.llvm.spelling import spell_name
 from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
+from difftest.ir.target import TARGET, Layout
 from difftest.model.errors import UnsupportedError
 from difftest.model.values import Kind, Shape
 
-DATA_LAYOUT = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
-POINTER_BITS = 64
 MAX_LEAVES = 1 << 16  # in an aggregate that is used as a value; one in memory may have any number
 _FLOAT_NAMES = {16: "half", 32: "float", 64: "double", 128: "fp128"}
 _TYPES: "WeakValueDictionary[object, Type]" = WeakValueDictionary()
@@ -22,23 +21,13 @@ class _Interned(type):
         return _TYPES.setdefault((cls, made._key), made)
 
 
-def align_up(offset: int, align: int) -> int:
-    return -(-offset // align) * align
-
-
-def _power_of_two_from(number: int) -> int:
-    return 1 << (number - 1).bit_length()
-
-
 class Type(metaclass=_Interned):
     __slots__ = ("__weakref__", "_key", "align", "bits", "depth", "lanes", "leaf_count", "size", "stride")
 
-    def __init__(self, key: tuple[object, ...], bits: int, size: int, align: int, depth: int = 0) -> None:
+    def __init__(self, key: tuple[object, ...], bits: int, layout: Layout, depth: int = 0) -> None:
         self._key = key
         self.bits = bits  # of a scalar or of a whole vector; 0 for other types
-        self.size = size  # the bytes that a load or a store touches
-        self.align = align
-        self.stride = align_up(size, align)  # the bytes that it takes in an array, an alloca or a global
+        self.size, self.align, self.stride = layout.size, layout.align, layout.stride
         self.lanes: int | None = None  # None unless it is a vector
         self.depth = depth  # of nesting
         self.leaf_count = 1 if bits else 0  # how many scalars and vectors make up a value
@@ -91,7 +80,7 @@ class VoidType(Type):
     __slots__ = ()
 
     def __init__(self) -> None:
-        super().__init__((), 0, 0, 1)
+        super().__init__((), 0, Layout(0, 1))
 
     def __str__(self) -> str:
         return "void"
@@ -101,8 +90,7 @@ class IntType(Type):
     __slots__ = ()
 
     def __init__(self, bits: int) -> None:
-        size = (bits + 7) // 8
-        super().__init__((bits,), bits, size, min(_power_of_two_from(size), 16))
+        super().__init__((bits,), bits, TARGET.scalar_layout(bits))
 
     def __str__(self) -> str:
         return f"i{self.bits}"
@@ -112,7 +100,7 @@ class FloatType(Type):
     __slots__ = ("format",)
 
     def __init__(self, bits: int) -> None:
-        super().__init__((bits,), bits, bits // 8, bits // 8)
+        super().__init__((bits,), bits, TARGET.scalar_layout(bits))
         self.format = FORMAT_OF_WIDTH[bits]
 
     def __str__(self) -> str:
@@ -123,7 +111,7 @@ class PointerType(Type):
     __slots__ = ()
 
     def __init__(self) -> None:
-        super().__init__((), POINTER_BITS, POINTER_BITS // 8, POINTER_BITS // 8)
+        super().__init__((), TARGET.pointer_bits, TARGET.scalar_layout(TARGET.pointer_bits))
 
     def __str__(self) -> str:
         return "ptr"
@@ -135,8 +123,8 @@ class VectorType(Type):
     __slots__ = ("count", "element")
 
     def __init__(self, element: Type, count: int) -> None:
-        size = (element.bits * count + 7) // 8
-        super().__init__((element, count), element.bits * count, size, _power_of_two_from(size), 1)
+        bits = element.bits * count
+        super().__init__((element, count), bits, TARGET.vector_layout(bits), 1)
         self.element = element
         self.count = self.lanes = count
 
@@ -152,7 +140,9 @@ class ArrayType(Type):
     __slots__ = ("count", "element")
 
     def __init__(self, element: Type, count: int) -> None:
-        super().__init__((element, count), 0, element.stride * count, element.align, element.depth + 1)
+        super().__init__(
+            (element, count), 0, Layout(element.stride * count, element.align), element.depth + 1
+        )
         self.leaf_count = element.leaf_count * count
         self.element = element
         self.count = count
@@ -177,14 +167,12 @@ class StructType(Type):
         self.packed = packed
         self.name = name
         self.count = len(self.fields)
-        offsets, end = [], 0
-        for field in self.fields:
-            offsets.append(end if packed else align_up(end, field.align))
-            end = offsets[-1] + field.stride
-        self.offsets = tuple(offsets)
-        align = 1 if packed else max((field.align for field in self.fields), default=1)
+        layout = TARGET.struct_layout(
+            (Layout(field.size, field.align) for field in self.fields), packed=packed
+        )
+        self.offsets = layout.offsets
         depth = 1 + max((field.depth for field in self.fields), default=0)
-        super().__init__((self.fields, packed, name), 0, align_up(end, align), align, depth)
+        super().__init__((self.fields, packed, name), 0, layout, depth)
         self.leaf_count = sum(field.leaf_count for field in self.fields)
 
     def member(self, index: int) -> Type:
@@ -210,7 +198,7 @@ class FunctionType(Type):
         self.params = tuple(params)
         self.variadic = variadic
         depth = 1 + max(part.depth for part in (result, *self.params))
-        super().__init__((result, self.params, variadic), 0, 0, 1, depth)
+        super().__init__((result, self.params, variadic), 0, Layout(0, 1), depth)
 
     def __str__(self) -> str:
         return f"{self.result} ({', '.join([*map(str, self.params), *['...'] * self.variadic])})"

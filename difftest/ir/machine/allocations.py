@@ -5,6 +5,7 @@ import re
 from enum import Enum
 
 from difftest.ir.numerics.integers import ones
+from difftest.ir.target import TARGET
 from difftest.model.state import CHUNK_BYTES, Region
 
 CLOSED, UNINITIALISED, POISON, OPEN_FIRST, OPEN_REST = range(5)
@@ -48,7 +49,9 @@ class Allocation:
 
     def __init__(self, address: int, size: int, align: int, storage: Storage, *, is_open: bool) -> None:
         self.address = address
-        self.address_mask = ones(64) & -align if is_open else 0  # the bits that another run may change
+        self.address_mask = (
+            ones(TARGET.pointer_bits) & -align if is_open else 0
+        )  # the bits that another run may change
         self.size = size
         self.align = align
         self.storage = storage

@@ -1,4 +1,4 @@
-"""Little-endian memory with provenance. Every access checks bounds, liveness and alignment."""
+"""Memory with provenance. Every access checks bounds, liveness and alignment."""
 
 from collections.abc import Sequence
 
@@ -22,6 +22,7 @@ from difftest.ir.machine.pointers import (
 from difftest.ir.machine.stops import Exhausted, Undefined
 from difftest.ir.machine.values import Undef, assume, decide, derived, field, pack, poison, undef, unpack
 from difftest.ir.numerics.integers import ones
+from difftest.ir.target import TARGET
 from difftest.model.limits import RUN_LIMITS
 from difftest.model.state import CHUNK_BYTES
 from difftest.model.values import Open, Value
@@ -31,6 +32,7 @@ _SLOT_BITS = 33
 _SLOT_START = 1 << 32
 _BOOKKEEPING_BYTES = 64  # charged for each allocation, so that tiny ones cannot pile up without bound
 _BULK_BYTES_PER_STEP = 1024
+_BYTE_ORDER = TARGET.byte_order
 _FIRST, _REST = bytes((OPEN_FIRST,)), bytes((OPEN_REST,))
 
 
@@ -100,7 +102,7 @@ class Memory:
         self.release(target.allocation)
 
     def integer_to_pointer(self, address: Value) -> Scalar:
-        """Takes 64 bits."""
+        """Takes an integer as wide as a pointer."""
         if not isinstance(address, int):
             return provenance(address) or address
         allocation = self._live.get(address >> _SLOT_BITS) if self.concrete else None
@@ -139,7 +141,7 @@ class Memory:
         tags = allocation.tags
         value: Scalar
         if tags is None or not any(tags[offset : offset + size]):
-            value = int.from_bytes(allocation.data[offset : offset + size], "little")
+            value = int.from_bytes(allocation.data[offset : offset + size], _BYTE_ORDER)
         elif isinstance(value := _read_open(allocation, offset, size), Pointer):
             value = pointer_to_integer(value)
         if width & 7:
@@ -153,7 +155,7 @@ class Memory:
         return value if isinstance(value, Pointer) else self.integer_to_pointer(value)
 
     def store(self, pointer: Scalar, value: Scalar, width: int, align: int = 1) -> None:
-        """An integer, a float, or a pointer, whose width is 64."""
+        """An integer, a float or a pointer."""
         size = (width + 7) >> 3
         target = self.checked(pointer, size, align, write=True)
         allocation, offset = target.allocation, target.offset
@@ -161,7 +163,7 @@ class Memory:
         if width & 7 and not isinstance(value, Pointer):
             value = _with_open_padding(value, width, size)
         if isinstance(value, int):
-            allocation.data[offset:end] = value.to_bytes(size, "little")
+            allocation.data[offset:end] = value.to_bytes(size, _BYTE_ORDER)
             if allocation.tags is not None:
                 allocation.tags[offset:end] = bytes(size)
         else:
@@ -189,7 +191,7 @@ class Memory:
 
     def _lanes(self, pointer: Scalar, width: int, count: int) -> list[Pointer]:
         first = self.resolve(pointer, "access")
-        return [Pointer(first.allocation, first.offset + index * width // 8) for index in range(count)]
+        return [first.moved(index * width // 8) for index in range(count)]
 
     def read_bytes(self, pointer: Scalar, size: int) -> bytes:
         """Bytes that steer the run or leave it, so that each must be decided."""
@@ -272,7 +274,7 @@ def _with_open_padding(value: Value, width: int, size: int) -> Value:
 
 def _write_open(allocation: Allocation, offset: int, size: int, value: Open | Pointer) -> None:
     span = slice(offset, offset + size)
-    allocation.data[span] = value.bits.to_bytes(size, "little")
+    allocation.data[span] = value.bits.to_bytes(size, _BYTE_ORDER)
     if isinstance(value, Pointer):
         mask = value.allocation.address_mask
     elif value.poison:
@@ -280,7 +282,7 @@ def _write_open(allocation: Allocation, offset: int, size: int, value: Open | Po
         return
     else:
         mask = value.mask
-    masks = mask.to_bytes(size, "little")
+    masks = mask.to_bytes(size, _BYTE_ORDER)
     if type(value) is Undef and set(masks) <= {0, 0xFF}:
         allocation.needed_tags()[span] = bytes(UNINITIALISED if byte else CLOSED for byte in masks)
         return
@@ -290,7 +292,7 @@ def _write_open(allocation: Allocation, offset: int, size: int, value: Open | Po
 
 
 def _read_open(allocation: Allocation, offset: int, size: int) -> Scalar:
-    bits = int.from_bytes(allocation.data[offset : offset + size], "little")
+    bits = int.from_bytes(allocation.data[offset : offset + size], _BYTE_ORDER)
     if allocation.tags is None:
         return bits
     tags = allocation.tags[offset : offset + size]
@@ -300,5 +302,5 @@ def _read_open(allocation: Allocation, offset: int, size: int) -> Scalar:
             return whole
     if POISON in tags:
         return poison(8 * size)
-    mask = int.from_bytes(bytes(map(allocation.open_bits, range(offset, offset + size))), "little")
+    mask = int.from_bytes(bytes(map(allocation.open_bits, range(offset, offset + size))), _BYTE_ORDER)
     return bits if not mask else Undef(bits, mask) if UNINITIALISED in tags else Open(bits, mask)

@@ -10,10 +10,11 @@ from typing import TypeAlias
 from difftest.ir.machine.allocations import Allocation
 from difftest.ir.machine.values import derived, field, is_poison, poison
 from difftest.ir.numerics.integers import fits_signed, fits_unsigned, ones, signed
+from difftest.ir.target import TARGET
 from difftest.model.values import Open, Value, witness
 
-POINTER_BITS = 64
-POINTER_BYTES = 8
+POINTER_BITS = TARGET.pointer_bits
+POINTER_BYTES = POINTER_BITS // 8
 _ALL = ones(POINTER_BITS)
 _ADDRESS_OPERATORS = {
     "add": operator.add,
@@ -37,6 +38,9 @@ class Pointer:
     def bits(self) -> int:
         return (self.allocation.address + self.offset) & _ALL
 
+    def moved(self, distance: int) -> "Pointer":
+        return Pointer(self.allocation, self.offset + distance)
+
     @property
     def is_in_bounds(self) -> bool:
         """The end of an allocation counts."""
@@ -45,7 +49,7 @@ class Pointer:
 
 @dataclass(frozen=True, slots=True)
 class Address(Open):
-    """A pointer as a 64-bit integer. Its distance from others in the same allocation is known."""
+    """A pointer as an integer. Its distance from others in the same allocation is known."""
 
     pointer: Pointer | None = None
 
@@ -117,9 +121,10 @@ def _breaks_flags(address: int, count: int, stride: int, flags: frozenset[str]) 
     distance = count * stride
     if "inbounds" in flags and distance:
         return True
-    if "nusw" in flags and not (fits_signed(distance, 64) and fits_unsigned(address + distance, 64)):
+    fits = fits_signed(distance, POINTER_BITS) and fits_unsigned(address + distance, POINTER_BITS)
+    if "nusw" in flags and not fits:
         return True
-    return "nuw" in flags and not fits_unsigned(address + (count & _ALL) * stride, 64)
+    return "nuw" in flags and not fits_unsigned(address + (count & _ALL) * stride, POINTER_BITS)
 
 
 def _advance_open(pointer: Scalar, index: Value, width: int, stride: int) -> Scalar:

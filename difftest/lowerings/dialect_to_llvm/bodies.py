@@ -149,7 +149,7 @@ class BodyLowering(LlvmLowering, MemRefLowering, VectorLowering, CallLowering):
 
     def visit_scf_index_switch(self, operation: Operation) -> Results:
         arms, join = self._arms(operation, "case")
-        keys = [wrap(case, 64) for case in operation["cases"]]
+        keys = [wrap(case, dialect.INDEX.width) for case in operation["cases"]]
         self._switch(self.values[operation.operands[0]], keys, [_Edge(arm) for arm in arms])
         return self._continue_at(join)
 

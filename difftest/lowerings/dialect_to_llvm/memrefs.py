@@ -4,12 +4,11 @@ from collections.abc import Sequence
 
 from difftest.ir import dialect, llvm
 from difftest.ir.dialect import Operation
-from difftest.ir.llvm import I64, PTR, VOID, FunctionType, Value
+from difftest.ir.llvm import PTR, VOID, FunctionType, Value
+from difftest.ir.target import TARGET
 from difftest.lowerings.dialect_to_llvm.emitter import Emitter, result_type
-from difftest.lowerings.dialect_to_llvm.types import lower_type
+from difftest.lowerings.dialect_to_llvm.types import INDEX, lower_type
 from difftest.model.errors import UnsupportedError
-
-_MALLOC_ALIGN = 16
 
 
 def _shape(memref: dialect.Value) -> tuple[int | None, ...]:
@@ -29,7 +28,7 @@ class MemRefLowering(Emitter):
     def _size(self, memref: dialect.Value, dimension: int) -> Value:
         shape = _shape(memref)
         if (size := shape[dimension]) is not None:
-            return llvm.const(I64, size)
+            return llvm.const(INDEX, size)
         return self.builder.extractvalue(self.values[memref], 1 + shape[:dimension].count(None))
 
     def _describe(self, operation: Operation, base: Value, dynamic_sizes: Sequence[Value]) -> Value:
@@ -41,7 +40,7 @@ class MemRefLowering(Emitter):
         """The number of elements, times `unit`."""
         for size in _shape(memref):
             unit *= 1 if size is None else size
-        total: Value = llvm.const(I64, unit)
+        total: Value = llvm.const(INDEX, unit)
         for dynamic in dynamic_sizes:
             total = self.builder.mul(dynamic, total)
         return total
@@ -73,11 +72,11 @@ class MemRefLowering(Emitter):
         sizes, element = self.operands(operation), _element(operation.result)
         total = self._product(operation.result, sizes, element.stride)
         align = max(operation["alignment"] or 1, element.align)
-        if align <= _MALLOC_ALIGN:
-            base = self.call_library("malloc", FunctionType(PTR, [I64]), [total])
+        if align <= TARGET.malloc_align:
+            base = self.call_library("malloc", FunctionType(PTR, [INDEX]), [total])
         else:  # C wants a multiple of the alignment
             total = self.builder.and_(self.builder.add(total, align - 1), -align)
-            base = self.call_library("aligned_alloc", FunctionType(PTR, [I64, I64]), [align, total])
+            base = self.call_library("aligned_alloc", FunctionType(PTR, [INDEX, INDEX]), [align, total])
         return self._describe(operation, base, sizes)
 
     def visit_memref_dealloc(self, operation: Operation) -> None:

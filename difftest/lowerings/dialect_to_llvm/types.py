@@ -1,6 +1,6 @@
 """Types and literals.
 
-An index is an i64. A function is a pointer. A memref is a pointer too, and if some of its sizes are known
+An index is an integer. A function is a pointer. A memref is a pointer too, and if some of its sizes are known
 only at run time, a struct of the pointer and those sizes.
 """
 
@@ -11,10 +11,11 @@ from itertools import islice, repeat
 from difftest.ir import dialect, llvm
 from difftest.ir.dialect.strings import to_bytes
 from difftest.ir.numerics.integers import signed
+from difftest.ir.target import TARGET
 from difftest.model.errors import UnsupportedError
 
 MAX_MEMBERS = 1 << 22  # of a constant that must be spelled out
-_FLOAT_RESULT_REGISTERS = 2
+INDEX = llvm.IntType(TARGET.index_bits)
 _FILLS: dict[str, Callable[[llvm.Type], llvm.Constant]] = {
     "#llvm.zero": llvm.zero,
     "#llvm.undef": llvm.Undef,
@@ -37,7 +38,7 @@ def lower_type(type: dialect.Type) -> llvm.Type:
     if isinstance(type, dialect.StructType):
         return llvm.StructType(map(lower_type, type.fields), type.packed)
     if isinstance(type, dialect.MemRefType) and None in type.shape:
-        return llvm.StructType([llvm.PTR, *[llvm.I64] * type.shape.count(None)])
+        return llvm.StructType([llvm.PTR, *[INDEX] * type.shape.count(None)])
     return llvm.PTR
 
 
@@ -51,8 +52,7 @@ def _result_type(results: Sequence[dialect.Type]) -> llvm.Type:
     types = [lower_type(result) for result in results]
     if len(types) <= 1:
         return types[0] if types else llvm.VOID
-    if sum(type.is_float or type.lanes is not None for type in types) > _FLOAT_RESULT_REGISTERS:
-        # LLVM would return the later floats in x87 registers, and loading those quiets a signalling NaN.
+    if sum(type.is_float or type.lanes is not None for type in types) > TARGET.float_result_registers:
         types = [
             type.with_scalar(llvm.IntType(type.scalar.bits)) if type.is_float else type for type in types
         ]

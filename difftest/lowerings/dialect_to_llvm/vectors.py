@@ -76,7 +76,9 @@ class VectorLowering(Emitter):
 
     def visit_vector_step(self, operation: Operation) -> Value:
         type = result_type(operation)
-        return llvm.AggregateConstant(type, tuple(llvm.const(I64, lane) for lane in range(type.lanes or 0)))
+        return llvm.AggregateConstant(
+            type, tuple(llvm.const(type.scalar, lane) for lane in range(type.lanes or 0))
+        )
 
     def visit_vector_fma(self, operation: Operation) -> Value:
         return self.intrinsic("fmuladd", operation, *self.operands(operation))

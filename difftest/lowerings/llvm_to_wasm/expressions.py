@@ -1,8 +1,8 @@
 """Lowers constants, and the instructions that only compute. Their flags are dropped, which closes poison."""
 
 from difftest.ir import llvm
-from difftest.ir.llvm.types import POINTER_BITS
 from difftest.ir.llvm.values import element_of
+from difftest.ir.machine.pointers import POINTER_BITS
 from difftest.lowerings.llvm_to_wasm import simd
 from difftest.lowerings.llvm_to_wasm.backend.code import Code
 from difftest.lowerings.llvm_to_wasm.operations import apply

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from difftest.ir import llvm
 from difftest.ir.llvm.cfg import reverse_postorder
-from difftest.ir.llvm.types import POINTER_BITS
+from difftest.ir.machine.pointers import POINTER_BITS
 from difftest.ir.wasm import FuncType
 from difftest.lowerings.llvm_to_wasm import library, memory, varargs
 from difftest.lowerings.llvm_to_wasm.backend.code import Code

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from difftest.ir import llvm
 from difftest.ir.graphs import strongly_connected_components
 from difftest.ir.llvm.editing import constants_in
-from difftest.ir.llvm.types import align_up
+from difftest.ir.target import align_up
 from difftest.lowerings.llvm_to_wasm import varargs
 from difftest.model.errors import UnsupportedError
 from difftest.model.limits import MEBIBYTE

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from difftest.ir import llvm
 from difftest.ir.libc import FUNCTIONS
-from difftest.ir.llvm.types import POINTER_BITS
+from difftest.ir.machine.pointers import POINTER_BITS
 from difftest.ir.wasm import Import
 from difftest.ir.wasm.operators import LIBC
 from difftest.lowerings.llvm_to_wasm import memory, storage

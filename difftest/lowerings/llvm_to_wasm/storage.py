@@ -1,6 +1,6 @@
 """The stack and the heap, at run time. Memory grows only as far as they reach."""
 
-from difftest.ir.llvm.types import POINTER_BITS
+from difftest.ir.machine.pointers import POINTER_BITS
 from difftest.ir.wasm import I32, I64, PAGE_BYTES
 from difftest.lowerings.llvm_to_wasm import memory
 from difftest.lowerings.llvm_to_wasm.backend.code import Code

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 
 from difftest.ir import llvm
 from difftest.ir.libc import FUNCTIONS
-from difftest.ir.llvm.types import POINTER_BITS, align_up
+from difftest.ir.machine.pointers import POINTER_BITS
+from difftest.ir.target import align_up
 from difftest.ir.wasm.libc import NO_REGISTERS_LEFT
 from difftest.lowerings.llvm_to_wasm import memory
 from difftest.lowerings.llvm_to_wasm.representation import Held, scalar

@@ -4,7 +4,7 @@ import pytest
 from difftest.ir import llvm
 from difftest.ir.llvm import cfg
 from difftest.ir.llvm.editing import split_edge
-from difftest.ir.llvm.types import DATA_LAYOUT
+from difftest.ir.target import TARGET
 from difftest.model.errors import InvalidError, UnsupportedError
 
 
@@ -90,7 +90,7 @@ def test_layout_is_llvms(text):
     source = f"@g = global {text} zeroinitializer"
     ours = llvm.parse_module(source).globals["g"].content
     theirs = llvmlite.binding.parse_assembly(source).get_global_variable("g").global_value_type
-    layout = llvmlite.binding.create_target_data(DATA_LAYOUT)
+    layout = llvmlite.binding.create_target_data(TARGET.data_layout)
     assert (ours.stride, ours.align) == (layout.get_abi_size(theirs), layout.get_abi_alignment(theirs))
 
 

@@ -40,9 +40,8 @@ from difftest.ir.machine.pointers import Pointer
 from difftest.ir.machine.stops import Undefined
 from difftest.ir.machine.values import poison
 from difftest.ir.numerics.integers import sign_bit
+from difftest.ir.target import TARGET
 from difftest.model.errors import UnsupportedError
-
-_MALLOC_ALIGNMENT = 16
 
 
 def memref_of(value: Value) -> MemRefType:
@@ -59,7 +58,7 @@ def locator(
     type_: MemRefType, instance: Instance, count: int = 1
 ) -> Callable[[object, Sequence[Any]], Pointer]:
     """Finds an element, which with the next `count - 1` must lie within the innermost dimension."""
-    stride, decide = layout_of(type_.element).size, instance.memory.decide
+    stride, decide = layout_of(type_.element).stride, instance.memory.decide
 
     def locate(memref: object, indices: Sequence[Any]) -> Pointer:
         allocation, sizes = memref if type(memref) is Buffer else buffer_of(memref)
@@ -96,12 +95,12 @@ def _allocating(operation: Operation, instance: Instance) -> Function:
     def allocate(*dynamic: Any) -> Buffer:
         given = (memory.decide(size, "allocation sized by") for size in dynamic)
         sizes = tuple(next(given) if size is None else size for size in type_.shape)
-        if any(size & sign_bit(64) for size in sizes):
+        if any(size & sign_bit(INDEX.width) for size in sizes):
             raise Undefined("allocation of a negative size")
-        total = math.prod(sizes) * element.size
+        total = math.prod(sizes) * element.stride
         if operation.name == "memref.alloca":
             return Buffer(instance.allocate_on_stack(total, align).allocation, sizes)
-        return Buffer(memory.allocate(total, max(align, _MALLOC_ALIGNMENT), Storage.HEAP).allocation, sizes)
+        return Buffer(memory.allocate(total, max(align, TARGET.malloc_align), Storage.HEAP).allocation, sizes)
 
     return allocate
 
@@ -119,7 +118,7 @@ def _copying(operation: Operation, instance: Instance) -> Function:
 def _measuring(operation: Operation, instance: Instance) -> Function:
     def dimension(memref: object, index: Any) -> Any:
         if not isinstance(memref, Buffer):
-            return poison(64)
+            return poison(INDEX.width)
         position = instance.memory.decide(index, "indexing by")
         if position >= len(memref.sizes):
             raise Undefined("dimension out of bounds")

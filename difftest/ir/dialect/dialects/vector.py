@@ -159,7 +159,7 @@ def _accessing(operation: Operation, instance: Instance) -> Function:
     memref = memref_of(operation.operands[is_store])
     vector = as_vector((operation.operands if is_store else operation.results)[0].type)
     is_whole = memref.element is vector
-    if not is_whole and layout_of(vector.element).size * 8 != width_of(vector):
+    if not is_whole and layout_of(vector.element).stride * 8 != width_of(vector):
         raise UnsupportedError(f"{operation.name} of elements that are padded in memory")
     locate, align = locator(memref, instance, 1 if is_whole else vector.count), operation["alignment"] or 1
     load, store = loader(vector, instance.memory), storer(vector, instance.memory)

@@ -66,7 +66,7 @@ def filled(type_: Type, fill: Fill) -> Any:
 def member_types(type_: Type) -> tuple[Type, ...]:
     if not isinstance(type_, ArrayType):
         return type_.parts
-    if max(type_.count, layout_of(type_).size) > MAX_MEMBERS:
+    if max(type_.count, layout_of(type_).stride) > MAX_MEMBERS:
         raise Exhausted("memory")
     return (type_.element,) * type_.count
 
@@ -125,7 +125,7 @@ def _from_elements(bits: Iterator[int], type_: Type) -> Any:
 def _offsets(type_: Type) -> Iterator[int]:
     if isinstance(type_, StructType):
         return iter(layout_of(type_).offsets)
-    return count(0, layout_of(type_.parts[0]).size)
+    return count(0, layout_of(type_.parts[0]).stride)
 
 
 def _refuse_handles(type_: Type) -> None:
@@ -150,7 +150,7 @@ def loader(type_: Type, memory: Memory) -> Load:
     loaders = {part: loader(part, memory) for part in set(type_.parts)}
 
     def load(pointer: Any, align: int) -> Any:
-        base = memory.checked(pointer, layout_of(type_).size, align, write=False)
+        base = memory.checked(pointer, layout_of(type_).stride, align, write=False)
         places = zip(member_types(type_), _offsets(type_), strict=False)
         return tuple(loaders[part](Pointer(base.allocation, base.offset + at), 1) for part, at in places)
 
@@ -166,7 +166,7 @@ def storer(type_: Type, memory: Memory, *, into_zeros: bool = False) -> Store:
     if not isinstance(type_, ArrayType | StructType):
         return lambda pointer, value, align: memory.store(pointer, value, width, align)
     storers = {part: storer(part, memory, into_zeros=into_zeros) for part in set(type_.parts)}
-    size = layout_of(type_).size
+    size = layout_of(type_).stride
 
     def store(pointer: Any, value: Any, align: int) -> None:
         base = memory.checked(pointer, size, align, write=True)

@@ -83,7 +83,7 @@ class Instance:
 
 
 def _slot(type_: Type) -> Slot:
-    size, align, _ = layout_of(type_)
+    size, align = layout_of(type_).stride, layout_of(type_).align
     if isinstance(type_, ArrayType | StructType) or size > 16:
         raise UnsupportedError("an aggregate or a wide value in a variadic call")
     return Slot(

@@ -9,7 +9,7 @@ from difftest.ir.dialect.interpreter.boundary import is_public
 from difftest.ir.dialect.interpreter.data import constant_of, storer
 from difftest.ir.dialect.interpreter.instance import Instance, Registers
 from difftest.ir.dialect.interpreter.steps import step_of
-from difftest.ir.dialect.layout import layout_of, store_size
+from difftest.ir.dialect.layout import layout_of
 from difftest.ir.dialect.traits import FUNCTION
 from difftest.ir.dialect.types import element_count
 from difftest.ir.libc import Libc
@@ -56,7 +56,7 @@ def place_symbols(symbols: Mapping[str, Operation], instance: Instance, libc: Li
 def snapshot(symbol: Operation, address: Pointer) -> Region:
     """Leaves out the padding after a scalar."""
     region = address.allocation.snapshot()
-    size = region.size if symbol.name == "memref.global" else store_size(symbol["global_type"])
+    size = region.size if symbol.name == "memref.global" else layout_of(symbol["global_type"]).size
     return region if size == region.size else region.cut(0, size)
 
 
@@ -66,7 +66,7 @@ def _allocate(symbol: Operation, memory: Memory) -> Pointer:
     if not type_.is_modelled:
         raise UnsupportedError("a type that is not modelled", type_.text)
     layout = layout_of(type_.element if is_buffer else type_)
-    size = layout.size * (element_count(type_) or 0) if is_buffer else layout.size
+    size = layout.stride * (element_count(type_) or 0) if is_buffer else layout.stride
     return memory.allocate(size, symbol["alignment"] or layout.align, Storage.GLOBAL, zeroed=True)
 
 
@@ -79,7 +79,7 @@ def _fill_buffer(symbol: Operation, address: Pointer, memory: Memory) -> None:
         raise UnsupportedError("a constant of this kind", str(initial)[:40])
     if not allocation.size or not any(initial.elements):
         return
-    store, stride = storer(element, memory), layout_of(element).size
+    store, stride = storer(element, memory), layout_of(element).stride
     for index, bits in enumerate(initial.elements):
         store(Pointer(allocation, index * stride), bits, 1)
     done = len(initial.elements) * stride

@@ -8,10 +8,10 @@ from difftest.ir.libc.varargs import VA_LIST_BYTES
 from difftest.ir.llvm.instructions import Call
 from difftest.ir.llvm.interpreter.data import Datum, Operation, loader, per_lane, storer
 from difftest.ir.llvm.interpreter.process import Process
-from difftest.ir.llvm.types import POINTER_BITS, Type
+from difftest.ir.llvm.types import Type
 from difftest.ir.machine.allocations import Allocation, Storage
 from difftest.ir.machine.integers import NO_FLAGS, integer_operation
-from difftest.ir.machine.pointers import Pointer, Scalar, advance, pointer_to_integer
+from difftest.ir.machine.pointers import POINTER_BITS, Pointer, Scalar, advance, pointer_to_integer
 from difftest.ir.machine.stops import Undefined
 from difftest.ir.machine.values import poison
 from difftest.model.errors import UnsupportedError

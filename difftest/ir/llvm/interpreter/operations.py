@@ -17,14 +17,14 @@ from difftest.ir.llvm.interpreter.data import (
     storer,
 )
 from difftest.ir.llvm.interpreter.process import Process
-from difftest.ir.llvm.types import POINTER_BITS, PTR, Type
+from difftest.ir.llvm.types import PTR, Type
 from difftest.ir.llvm.values import bits_of
 from difftest.ir.llvm.visitor import InstructionVisitor
 from difftest.ir.machine import scalars
 from difftest.ir.machine.casts import cast_operation
 from difftest.ir.machine.floats import float_comparison, float_operation, with_fast_math
 from difftest.ir.machine.integers import integer_comparison, integer_operation
-from difftest.ir.machine.pointers import Scalar, advance, pointer_to_integer
+from difftest.ir.machine.pointers import POINTER_BITS, Scalar, advance, pointer_to_integer
 from difftest.ir.machine.values import derived, field, is_poison, lift, pack, poison, unpack
 from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
 from difftest.ir.numerics.integers import ones

@@ -10,9 +10,11 @@ from difftest.ir.llvm.module import Function
 from difftest.ir.llvm.values import Value
 from difftest.ir.machine.allocations import CLOSED
 from difftest.ir.machine.pointers import Pointer
+from difftest.ir.target import TARGET
 from difftest.model.state import CHUNK_BYTES
 
-_LAYOUTS = {8: struct.Struct("<B"), 16: struct.Struct("<H"), 32: struct.Struct("<I"), 64: struct.Struct("<Q")}
+_ORDER = "<" if TARGET.byte_order == "little" else ">"
+_LAYOUTS = {8 * struct.calcsize(code): struct.Struct(_ORDER + code) for code in "BHIQ"}
 
 
 def applying(operation: Operation, result: int, operands: Sequence[int]) -> Step:

@@ -13,6 +13,7 @@ from difftest.ir.llvm.values import (
     const,
     zero,
 )
+from difftest.ir.target import TARGET
 from difftest.model.errors import UnsupportedError
 
 WIDEST_ALIGN = 8  # no access that mini-llvm has needs more
@@ -56,7 +57,7 @@ def _as_words(initializer: Constant, words: ArrayType) -> Constant:
         offset, part = pending.pop()
         bits, type = bits_of(part), part.type
         if bits is not None:
-            data[offset : offset + type.size] = bits.to_bytes(type.size, "little")
+            data[offset : offset + type.size] = bits.to_bytes(type.size, TARGET.byte_order)
         elif isinstance(part, BytesConstant):
             data[offset : offset + type.size] = part.data
         elif isinstance(part, AggregateConstant) and isinstance(type, ArrayType | StructType):
@@ -64,5 +65,5 @@ def _as_words(initializer: Constant, words: ArrayType) -> Constant:
         elif not isinstance(part, ZeroConstant | Undef | Poison):
             raise UnsupportedError("an address in a struct's initializer in the mini flavour")
     unit = words.element.size
-    numbers = (int.from_bytes(data[at : at + unit], "little") for at in range(0, len(data), unit))
+    numbers = (int.from_bytes(data[at : at + unit], TARGET.byte_order) for at in range(0, len(data), unit))
     return AggregateConstant(words, tuple(const(words.element, number) for number in numbers))

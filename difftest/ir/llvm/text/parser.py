@@ -6,6 +6,7 @@ from difftest.ir.llvm.text.read_instructions import InstructionReader
 from difftest.ir.llvm.text.tokens import END, name_of
 from difftest.ir.llvm.text.upgrade import respell_intrinsics, restore_prototypes
 from difftest.ir.llvm.types import I8, VOID, FunctionType
+from difftest.ir.target import TARGET
 from difftest.model.errors import UnsupportedError
 
 # fmt: off
@@ -26,7 +27,7 @@ def parse_module(text: str) -> Module:
 class _ModuleReader(InstructionReader):
     def module(self) -> Module:
         self._module = Module()
-        self._is_foreign = False  # written for another ABI than x86-64's System V
+        self._is_foreign = False  # written for another calling convention than the target's
         self._find_definitions()
         while self.peek() is not END:
             self._item()
@@ -95,11 +96,11 @@ class _ModuleReader(InstructionReader):
         self.expect("=")
         value = self.string()
         if key == "triple":
-            self._is_foreign = not value.startswith("x86_64") or "windows" in value
-            self._is_foreign &= value not in ("", "unknown-unknown-unknown")
-            self._module.triple = value if value.startswith("x86_64") and "linux" in value else ""
-        elif value and not _is_like_x86_64(value):
-            raise UnsupportedError("a data layout other than x86-64's", value)
+            is_ours = TARGET.has_calling_convention(value)
+            self._is_foreign = not is_ours and value not in ("", "unknown-unknown-unknown")
+            self._module.triple = value if is_ours and "linux" in value else ""
+        elif value and not TARGET.has_data_layout(value):
+            raise UnsupportedError(f"a data layout other than {TARGET.name}'s", value)
 
     def _qualifiers(self, symbol: GlobalVariable | Function) -> None:
         while True:
@@ -199,11 +200,3 @@ class _ModuleReader(InstructionReader):
                 self.typed_constant()
             elif not self._option(function):
                 return
-
-
-def _is_like_x86_64(layout: str) -> bool:
-    """As far as the types that are modelled go."""
-    specs = layout.split("-")
-    pointers = [spec.split(":")[1:3] for spec in specs if spec.startswith(("p:", "p0:"))]
-    has_wide_alignment = any(spec.startswith("i64:64") for spec in specs)
-    return "E" not in specs and has_wide_alignment and all(pointer == ["64", "64"] for pointer in pointers)

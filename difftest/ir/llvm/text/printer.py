@@ -12,7 +12,7 @@ from difftest.ir.llvm.module import Argument, BlockAddress, Function, GlobalVari
 from difftest.ir.llvm.spelling import spell_name, spell_string
 from difftest.ir.llvm.text.floats import spell_float
 from difftest.ir.llvm.text.read_attributes import FLOAT_CLASSES
-from difftest.ir.llvm.types import DATA_LAYOUT, I1, PTR, VOID, FloatType, StructType, Type
+from difftest.ir.llvm.types import I1, PTR, VOID, FloatType, StructType, Type
 from difftest.ir.llvm.usage import types_in
 from difftest.ir.llvm.values import (
     NO_ATTRIBUTES,
@@ -27,6 +27,7 @@ from difftest.ir.llvm.values import (
 )
 from difftest.ir.llvm.visitor import InstructionVisitor
 from difftest.ir.numerics.integers import signed
+from difftest.ir.target import TARGET
 
 _NOT_IN_A_NAME = re.compile(r"[^A-Za-z0-9._$]")
 _WIDEST_DECIMAL = 4096
@@ -123,7 +124,7 @@ class Printer(InstructionVisitor[str]):
     def target(self, module: Module) -> list[str]:
         # Without a layout, LLVM's tools would align i64 to four bytes.
         triple = [f"target triple = {spell_string(module.triple.encode())}"] if module.triple else []
-        return [f'target datalayout = "{DATA_LAYOUT}"', *triple]
+        return [f'target datalayout = "{TARGET.data_layout}"', *triple]
 
     def global_variable(self, variable: GlobalVariable) -> str:
         initializer = variable.initializer

@@ -75,7 +75,7 @@ def address_steps(operation: Operation) -> Iterator[tuple[int | None, int]]:
             type_ = type_.fields[index]
         elif isinstance(type_, ArrayType | VectorType):
             type_ = type_.element
-            yield None if index == DYNAMIC_INDEX else index, layout_of(type_).size
+            yield None if index == DYNAMIC_INDEX else index, layout_of(type_).stride
         else:
             raise Violation(f"cannot index into {type_}")
 
@@ -120,8 +120,8 @@ def _addressing(operation: Operation, _: object) -> Function:
 def _allocating(operation: Operation, instance: Instance) -> Function:
     if not operation["elem_type"].is_modelled:
         raise UnsupportedError("a type that is not modelled", operation["elem_type"].text)
-    size, align, _ = layout_of(operation["elem_type"])
-    align = operation["alignment"] or align
+    layout = layout_of(operation["elem_type"])
+    size, align = layout.stride, operation["alignment"] or layout.align
     return lambda count: instance.allocate_on_stack(
         size * instance.memory.decide(count, "allocation sized by"), align
     )
