@@ -2,6 +2,7 @@
 
 import hashlib
 
+HOST_PREFIX = "difftest_host_"  # in the SSA IRs, a declared function with such a name is a host function
 HOST_VALUES: tuple[int, ...] = tuple(
     int.from_bytes(hashlib.shake_128(b"difftest host %d" % index).digest(16), "little") for index in range(16)
 )

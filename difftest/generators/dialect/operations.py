@@ -7,16 +7,14 @@ from difftest.generators.choices import Choices
 from difftest.generators.dialect.target import MNEMONICS, REDUCTION_KINDS, allows
 from difftest.generators.profile import Profile
 from difftest.generators.ssa import sketch
-from difftest.generators.ssa.meanings import from_bits
-from difftest.generators.ssa.operators import OPERATORS
+from difftest.generators.ssa.operators import CAST_FORMS, OPERATORS
 from difftest.generators.ssa.rehearsal import ESSENTIAL
 from difftest.generators.ssa.sketch import I64, Array, Constant, Global, Operation
 from difftest.ir import dialect
 from difftest.ir.dialect import DYNAMIC_LANE, INDEX, Builder, Type, Value
+from difftest.ir.machine.scalars import from_bits
 from difftest.ir.numerics.integers import signed
 from difftest.model.values import Kind, Shape
-
-_CAST_FORMS = frozenset(("wider", "narrower", "to float", "to integer"))
 
 
 @cache
@@ -101,7 +99,7 @@ class Frame:
     def render(self, operation: Operation) -> None:
         name = operation.name
         form = OPERATORS[name].form if name in OPERATORS else ""
-        render = _SPECIAL.get(name) or (_cast if form in _CAST_FORMS else _BY_FORM.get(form, _plain))
+        render = _SPECIAL.get(name) or (_cast if form in CAST_FORMS else _BY_FORM.get(form, _plain))
         if (result := render(self, operation)) is not None:
             self.values[operation.result] = result
 

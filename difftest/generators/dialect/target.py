@@ -3,49 +3,32 @@
 from functools import lru_cache, partial
 
 from difftest.generators.profile import Profile
+from difftest.generators.ssa.operators import MACHINE_MNEMONICS
 from difftest.generators.ssa.sketch import Form
 from difftest.generators.ssa.target import Ability, Target, Theme
+from difftest.ir.dialect.dialects import arith, math
+from difftest.ir.dialect.dialects.common import SameAs
 from difftest.ir.dialect.features import FEATURE_OF_OPERATION
+from difftest.lowerings import counterparts
 from difftest.model.values import Shape
 
-# fmt: off
-_SPELLINGS = {
-    "arith": {
-        "add": "addi", "sub": "subi", "mul": "muli", "and": "andi", "or": "ori", "xor": "xori",
-        "sdiv": "divsi", "udiv": "divui", "srem": "remsi", "urem": "remui",
-        "ceildivsi": "ceildivsi", "ceildivui": "ceildivui", "floordivsi": "floordivsi",
-        "shl": "shli", "lshr": "shrui", "ashr": "shrsi",
-        "smin": "minsi", "smax": "maxsi", "umin": "minui", "umax": "maxui",
-        "uadd.with.overflow": "addui_extended", "smul.high": "mulsi_extended", "umul.high": "mului_extended",
-        "icmp": "cmpi", "fcmp": "cmpf", "select": "select",
-        "fadd": "addf", "fsub": "subf", "fmul": "mulf", "fdiv": "divf", "frem": "remf", "fneg": "negf",
-        "minnum": "minnumf", "maxnum": "maxnumf", "minimum": "minimumf", "maximum": "maximumf",
-        "zext": "extui", "sext": "extsi", "trunc": "trunci", "fpext": "extf", "fptrunc": "truncf",
-        "sitofp": "sitofp", "uitofp": "uitofp", "fptosi": "fptosi", "fptoui": "fptoui", "bitcast": "bitcast",
-    },
-    "math": {
-        "abs": "absi", "ctlz": "ctlz", "cttz": "cttz", "ctpop": "ctpop", "fabs": "absf",
-        "ceil": "ceil", "floor": "floor", "round": "round", "roundeven": "roundeven", "ftrunc": "trunc",
-        "sqrt": "sqrt", "fma": "fma", "copysign": "copysign",
-    },
-    "vector": {
-        "splat": "broadcast", "extractelement": "extract", "insertelement": "insert",
-        "shufflevector": "shuffle",
-    },
-    "memref": {"load": "load", "store": "store", "allocate": "alloc"},
-    "cf": {"assume": "assert"},
+# The operation that is declared to mean each of the machine's.
+_DECLARED = {
+    definition.meaning.mnemonic: definition.name
+    for definition in (*arith.DIALECT.operations, *math.DIALECT.operations)
+    if isinstance(definition.meaning, SameAs)
 }
-REDUCTION_KINDS = {
-    "reduce.add": "add", "reduce.mul": "mul", "reduce.and": "and", "reduce.or": "or", "reduce.xor": "xor",
-    "reduce.smin": "minsi", "reduce.smax": "maxsi", "reduce.umin": "minui", "reduce.umax": "maxui",
-    "reduce.fadd": "add", "reduce.fmul": "mul", "reduce.fmin": "minnumf", "reduce.fmax": "maxnumf",
-    "reduce.fminimum": "minimumf", "reduce.fmaximum": "maximumf",
+REDUCTION_KINDS = {f"reduce.{name}": kind for name, kind in counterparts.OF_REDUCTION.items()}
+# fmt: off
+MNEMONICS = {
+    **{name: _DECLARED[meaning] for name, meaning in MACHINE_MNEMONICS.items() if meaning in _DECLARED},
+    **dict.fromkeys(REDUCTION_KINDS, "vector.reduction"),
+    "select": "arith.select", "assume": "cf.assert",
+    "splat": "vector.broadcast", "shufflevector": "vector.shuffle",
+    "extractelement": "vector.extract", "insertelement": "vector.insert",
+    "load": "memref.load", "store": "memref.store", "allocate": "memref.alloc",
 }
 # fmt: on
-MNEMONICS = {
-    **{name: f"{dialect}.{word}" for dialect, words in _SPELLINGS.items() for name, word in words.items()},
-    **dict.fromkeys(REDUCTION_KINDS, "vector.reduction"),
-}
 STRUCTURED = {Form.CHOICE: "scf.if", Form.FOR: "scf.for", Form.WHILE: "scf.while"}
 _FEATURES_OF_DIALECT = {
     "arith": (),

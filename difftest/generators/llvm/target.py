@@ -4,7 +4,7 @@ from functools import lru_cache, partial
 
 from difftest.generators.profile import Profile
 from difftest.generators.ssa.memory import NEWER_UPDATES
-from difftest.generators.ssa.operators import DIVISIONS, LANE_FORMS, OPERATORS
+from difftest.generators.ssa.operators import DIVISIONS, LANE_FORMS, MACHINE_MNEMONICS, OPERATORS
 from difftest.generators.ssa.sketch import Form
 from difftest.generators.ssa.target import Ability, Target, Theme
 from difftest.ir.llvm.intrinsics import INTRINSICS
@@ -14,10 +14,8 @@ from difftest.model.values import Kind, Shape
 _WIDEST_NATIVE_DIVISION = 128
 # The sketch's operators that are intrinsics, and their names as such.
 INTRINSIC_OF = {
-    **{name: name for name in OPERATORS if name in INTRINSICS and name not in OPCODES},
-    **{name: f"vector.{name}" for name in OPERATORS if name.startswith("reduce.")},
+    **{name: it.removeprefix("llvm.") for name, it in MACHINE_MNEMONICS.items() if it.startswith("llvm.")},
     **{name: name for name in INTRINSICS if name.startswith("masked.")},
-    "ftrunc": "trunc",
     "assume": "assume",
     "copy": "memmove",
     "fill": "memset",
@@ -127,7 +125,7 @@ def _accepts(features: frozenset[str], name: str, source: Shape, result: Shape) 
     if name in ("load", "store"):
         return source == result or "unaligned" in features
     if name == "bswap":
-        return source.lane_bits % 16 == 0
+        return INTRINSICS[name].is_defined_for([source])
     shapes = (source, result)
     floats = [shape.lane_bits for shape in shapes if shape.kind is Kind.FLOAT]
     if 128 in floats and name not in _QUAD_OPERATORS:

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 
-from difftest.generators.ssa.operators import SHIFTS, Operator
+from difftest.generators.ssa.operators import CAST_FORMS, FROM_ROWS, SHIFTS, Operator
 from difftest.generators.ssa.sketch import I32, I64, Constant, Value, integer, with_lanes
 from difftest.generators.ssa.swarm import Menu
 from difftest.generators.ssa.writer import Writer
 from difftest.generators.values import shift_count
+from difftest.ir.machine.intrinsics import ROWS
 from difftest.ir.numerics import lanes
 from difftest.model.values import Kind, Shape
 
@@ -75,7 +76,9 @@ def _uniform(arity: int) -> Callable[[Writer, Operator, Value], Value | None]:
         if operator.name in ("fdiv", "frem") and writer.choices.chance(0.25):  # defined, unlike on integers
             zero = writer.choices.below(2) << seed.shape.lane_bits - 1
             return writer.apply(operator.name, [seed, writer.number(seed.shape, zero)])
-        return writer.apply(operator.name, _companions(writer, seed, arity))
+        limit = ROWS[operator.name].literal_limit if operator.name in FROM_ROWS else None
+        literals = (writer.choices.below(limit(seed.shape)),) if limit else ()
+        return writer.apply(operator.name, _companions(writer, seed, arity), numbers=literals)
 
     return build
 
@@ -232,7 +235,7 @@ _FORMS: dict[str, Callable[[Writer, Operator, Value], Value | None]] = {
     "overflow": _pair,
     "product": _pair,
     "order": _order,
-    **dict.fromkeys(("wider", "narrower", "to float", "to integer"), _cast),
+    **dict.fromkeys(CAST_FORMS, _cast),
     "bitcast": _bitcast,
     "to long": _to_long,
     "classify": _classify,

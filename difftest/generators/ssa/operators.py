@@ -1,7 +1,10 @@
 """The operators that a sketch computes with. Each IR's target says which of them it has."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from difftest.ir.machine.instructions import INSTRUCTIONS
+from difftest.ir.machine.intrinsics import ROWS
 from difftest.model.values import Kind
 
 INTEGER_PREDICATES = ("eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge")
@@ -97,9 +100,42 @@ _ROWS = (
 )
 # fmt: on
 
-OPERATORS = {
+_TUNED = {
     name: Operator(name, group, kind, form, weight)
     for group, kind, form, weight, names in _ROWS
     for name in names.split()
 }
+# A pure intrinsic that is not listed above is drawn too, by its row: for its feature in this group, and for
+# the number of its operands in this form.
+_GROUP_OF_FEATURE = {
+    "bit_intrinsics": "bits",
+    "minmax_intrinsics": "extremes",
+    "saturating_intrinsics": "saturation",
+    "float_intrinsics": "library",
+    "newer_float_intrinsics": "float parts",
+}
+_UNIFORM_FORMS = {1: "unary", 2: "binary", 3: "ternary"}
+_RESPELLED = {"ftrunc": "llvm.trunc", "smul.high": "smul_lohi", "umul.high": "umul_lohi"}
+
+
+def _mnemonic(name: str) -> str:
+    if name in _RESPELLED or name in INSTRUCTIONS or name == "splat":
+        return _RESPELLED.get(name, name)
+    return f"llvm.vector.{name}" if name.startswith("reduce.") else f"llvm.{name}"
+
+
+def _from_rows() -> Iterator[Operator]:
+    listed = set(map(_mnemonic, _TUNED))
+    for name, row in ROWS.items():
+        slots = [slot for at, slot in enumerate(row.params) if at not in row.immediates]
+        is_uniform = {*slots, row.result} == {"T"} and row.domains[0] in ("int", "float")
+        if is_uniform and row.feature in _GROUP_OF_FEATURE and f"llvm.{name}" not in listed:
+            kind = _INT if row.domains[0] == "int" else _FLOAT
+            yield Operator(name, _GROUP_OF_FEATURE[row.feature], kind, _UNIFORM_FORMS[len(slots)], 2)
+
+
+FROM_ROWS = {operator.name: operator for operator in _from_rows()}
+OPERATORS = _TUNED | FROM_ROWS
+MACHINE_MNEMONICS = {name: _mnemonic(name) for name in OPERATORS}  # what the machine calls each
+CAST_FORMS = frozenset(("wider", "narrower", "to float", "to integer"))
 LANE_FORMS = frozenset(("extract", "insert", "shuffle", "reduce"))  # these take only vectors

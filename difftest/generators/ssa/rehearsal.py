@@ -9,8 +9,8 @@ from functools import cache
 from typing import NamedTuple
 
 from difftest.generators.ssa.guards import NAN, REMOVE, guard_operands
-from difftest.generators.ssa.meanings import Concrete, from_bits, meaning_of, to_bits
-from difftest.generators.ssa.operators import DIVISIONS, INDEXED, SHIFTS, SIGNED_DIVISIONS
+from difftest.generators.ssa.meanings import Concrete, meaning_of, packed
+from difftest.generators.ssa.operators import DIVISIONS, FROM_ROWS, INDEXED, SHIFTS, SIGNED_DIVISIONS
 from difftest.generators.ssa.sketch import (
     Constant,
     Flow,
@@ -27,6 +27,7 @@ from difftest.generators.ssa.sketch import (
 )
 from difftest.generators.ssa.swarm import Swarm
 from difftest.ir.machine.floats import is_surely_nan
+from difftest.ir.machine.scalars import from_bits
 from difftest.ir.machine.stops import Exhausted, Stop, Undefined, Undetermined
 from difftest.ir.numerics import lanes
 from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
@@ -90,7 +91,7 @@ class _Frame(dict[Value, Concrete]):
         assert isinstance(value, Constant)
         shape = value.shape
         if value.echo is not None:
-            seen = lanes.split(to_bits(shape, self[value.echo]), shape.lane_bits, shape.lanes or 1)
+            seen = lanes.split(packed(shape, self[value.echo]), shape.lane_bits, shape.lanes or 1)
             value.bits, value.echo = lanes.join((lane + value.nudge for lane in seen), shape.lane_bits), None
         return self.setdefault(value, from_bits(shape, value.bits))
 
@@ -122,7 +123,7 @@ def _is_total(operation: Operation) -> bool:
     if name in SHIFTS or name in DIVISIONS or name in ("extractelement", "insertelement"):
         literal = operands[1]  # the writer made it harmless, but for a divisor of -1
         return isinstance(literal, Constant) and not (name in SIGNED_DIVISIONS and _has_minus_one(literal))
-    if name in _DEMANDING or name == "allocate":
+    if name in _DEMANDING or name in FROM_ROWS or name == "allocate":
         return False
     return operands[0].shape.kind is Kind.INT or name in _TOTAL_ON_FLOATS
 

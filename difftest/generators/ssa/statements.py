@@ -14,11 +14,11 @@ from difftest.generators.ssa.sketch import BOOL, I32, I64, Array, Form, Function
 from difftest.generators.ssa.swarm import Swarm
 from difftest.generators.ssa.target import Ability
 from difftest.generators.ssa.writer import Writer
+from difftest.model.hosts import HOST_PREFIX
 from difftest.model.values import Kind, Shape
 
 _MOST_DEPTH = 3
 _MOST_REPEATS_FOR_CALLS = 20
-_HOST_PREFIX = "difftest_host_"
 
 
 def invoke(writer: Writer, callee: Function, operands: list[Value]) -> list[Value]:
@@ -56,7 +56,7 @@ def _call_host(writer: Writer) -> None:
         ]
         params = [Value(choices.pick(shapes)) for _ in range(choices.below(4))]
         results = [Value(choices.pick(shapes)) for _ in range(choices.below(2) if params else 1)]
-        hosts = [Function(f"{_HOST_PREFIX}{len(hosts)}", Role.HOST, params, results=results)]
+        hosts = [Function(f"{HOST_PREFIX}{len(hosts)}", Role.HOST, params, results=results)]
         writer.sketch.functions += hosts
     host = choices.pick(hosts)
     invoke(writer, host, [writer.operand(param.shape) for param in host.params])

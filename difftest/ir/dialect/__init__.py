@@ -18,7 +18,7 @@ from difftest.ir.dialect.attributes import (
     TypeAttr,
     UnitAttr,
 )
-from difftest.ir.dialect.builder import Builder, constant_value, new_module
+from difftest.ir.dialect.builder import Builder, new_module
 from difftest.ir.dialect.context import Context, default_context
 from difftest.ir.dialect.core import Block, Module, Operation, Region, Successor, Value, types_of
 from difftest.ir.dialect.declaration import (
@@ -31,8 +31,16 @@ from difftest.ir.dialect.declaration import (
     Variadic,
     Violation,
 )
-from difftest.ir.dialect.dialects.common import on_bits
+from difftest.ir.dialect.dialects.common import constant_value, on_bits
 from difftest.ir.dialect.dialects.llvm.memory import DYNAMIC_INDEX
+from difftest.ir.dialect.dialects.llvm.types import (
+    POINTER,
+    ArrayType,
+    LLVMFunctionType,
+    PointerType,
+    StructType,
+)
+from difftest.ir.dialect.dialects.memref import MemRefType
 from difftest.ir.dialect.dialects.vector import DYNAMIC_LANE
 from difftest.ir.dialect.editing import Copies, clone, clone_operation, count_uses, replace_uses
 from difftest.ir.dialect.interpreter.running import interpret as interpret
@@ -51,18 +59,12 @@ from difftest.ir.dialect.types import (
     I64,
     I128,
     INDEX,
-    POINTER,
-    ArrayType,
     ContainerType,
     FloatType,
     FunctionType,
     IndexType,
     IntegerType,
-    LLVMFunctionType,
-    MemRefType,
     OpaqueType,
-    PointerType,
-    StructType,
     Type,
     VectorType,
     element_of,

@@ -17,17 +17,6 @@ def new_module(context: Context | None = None) -> Module:
     return Module(operation)
 
 
-def constant_value(value: Value) -> int | tuple[int, ...] | None:
-    """The bits of a constant number, or of each lane of a constant vector."""
-    owner = value.owner
-    if not isinstance(owner, Operation) or owner.name not in ("arith.constant", "llvm.mlir.constant"):
-        return None
-    attribute = owner["value"]
-    if isinstance(attribute, DenseAttr) and isinstance(value.type, VectorType):
-        return attribute.expanded()
-    return attribute.bits if isinstance(attribute, NumberAttr) else None
-
-
 class Builder:
     """Adds operations at the end of `block`, or before its operation number `index`."""
 

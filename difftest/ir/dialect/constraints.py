@@ -6,10 +6,9 @@ from difftest.ir.dialect.declaration import Constraint, Like
 from difftest.ir.dialect.types import (
     I1,
     INDEX,
-    ContainerType,
     FloatType,
     IntegerType,
-    MemRefType,
+    ShapedType,
     Type,
     VectorType,
     element_of,
@@ -25,16 +24,14 @@ def is_float(type_: Type) -> bool:
     return isinstance(type_, FloatType)
 
 
-def is_memref(type_: Type) -> bool:
-    return isinstance(type_, MemRefType) or (isinstance(type_, ContainerType) and type_.keyword == "memref")
-
-
 def lanes_of(description: str, accepts: Callable[[Type], bool]) -> Constraint:
     """A scalar, or a vector or tensor of them."""
-    return Constraint(
-        f"{description}, or a vector of them",
-        lambda type_: accepts(element_of(type_)) and not is_memref(type_),
-    )
+
+    def accepts_lanes(type_: Type) -> bool:
+        has_lanes = isinstance(type_, ShapedType) and type_.keyword in ("vector", "tensor")
+        return accepts(element_of(type_) if has_lanes else type_)
+
+    return Constraint(f"{description}, or a vector of them", accepts_lanes)
 
 
 def booleans_like(name: str) -> Like:
@@ -47,7 +44,6 @@ INTEGER_OR_INDEX = Constraint(
     "a signless integer or index", lambda type_: is_integer(type_) or type_ is INDEX
 )
 VECTOR = Constraint("a vector", lambda type_: isinstance(type_, VectorType))
-MEMREF = Constraint("a memref", lambda type_: isinstance(type_, MemRefType))
 BOOLEANS = lanes_of("i1", lambda type_: type_ is I1)
 INTEGERS = lanes_of(INTEGER.description, is_integer)
 INTEGERS_OR_INDICES = lanes_of(INTEGER_OR_INDEX.description, INTEGER_OR_INDEX.accepts)

@@ -6,6 +6,7 @@ from importlib.metadata import entry_points
 
 from difftest.ir.dialect.declaration import Dialect, OpDefinition
 from difftest.ir.dialect.dialects import BUILT_IN
+from difftest.ir.dialect.syntax.type_parser import TypeReaders
 from difftest.model.errors import UsageError
 
 ENTRY_POINT_GROUP = "difftest.dialects"
@@ -15,6 +16,7 @@ class Context:
     def __init__(self, dialects: Iterable[Dialect] = BUILT_IN) -> None:
         self.dialects: dict[str, Dialect] = {}
         self.operations: dict[str, OpDefinition] = {}
+        self.types: TypeReaders = {}
         for dialect in dialects:
             self.register(dialect)
 
@@ -25,6 +27,7 @@ class Context:
             if definition.dialect != dialect.name:
                 raise UsageError(f"the name {definition.name!r} must start with '{dialect.name}.'")
         self.dialects[dialect.name] = dialect
+        self.types = {**self.types, **dialect.types}
         self.operations.update({definition.name: definition for definition in dialect.operations})
 
 

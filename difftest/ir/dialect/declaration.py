@@ -12,15 +12,20 @@ from difftest.ir.dialect.core import Operation, Value, symbols_of
 from difftest.ir.dialect.types import Type
 
 if TYPE_CHECKING:
-    from difftest.ir.dialect.interpreter.instance import Instance
+    from difftest.ir.dialect.interpreter.control import Planner
+    from difftest.ir.dialect.interpreter.instance import Instance, Step
+    from difftest.ir.dialect.interpreter.variables import Variable
     from difftest.ir.dialect.properties import Property
     from difftest.ir.dialect.syntax.formats import Syntax
+    from difftest.ir.dialect.syntax.type_parser import TypeReaders
 
 Item = TypeVar("Item")
 
 # Called once for each operation that runs. It returns the function from operands to the result, or to a
 # tuple of results if there are several.
 Meaning = Callable[[Operation, "Instance"], Callable[..., Any]]
+# Instead of a meaning, for an operation that branches, calls or runs a region: the step that goes on from it.
+Control = Callable[[Operation, "Planner"], "Step"]
 
 
 class Violation(Exception):
@@ -101,9 +106,13 @@ class OpDefinition:
     syntax: Syntax | None = None  # the custom form; every operation also has the generic one
     verify: Callable[[Operation, Symbols], None] | None = None  # raises Violation
     meaning: Meaning | None = None
+    control: Control | None = None
+    variable: Callable[[Operation], Variable | None] | None = None  # of a global; None if it is only declared
     # The attributes that MLIR wants in the generic form, to tell groups of operands apart.
     segments: Callable[[Operation], Mapping[str, Sequence[int]]] | None = None
     is_known: bool = True
+    # If not, a broken rule makes it unsupported, and not invalid, where it has a type that is not modelled.
+    covers_all_types: bool = True
 
     @classmethod
     def unknown(cls, name: str) -> OpDefinition:
@@ -170,3 +179,4 @@ def split(
 class Dialect:
     name: str
     operations: Sequence[OpDefinition]
+    types: TypeReaders = field(default_factory=dict)

@@ -1,19 +1,15 @@
 """The optional parts of the dialect IR. What needs no feature is builtin, func and arith on i1 to i64."""
 
 from difftest.ir.dialect.core import Module, Operation
-from difftest.ir.dialect.types import INDEX, FloatType, IntegerType, MemRefType, Type, VectorType
+from difftest.ir.dialect.dialects import BUILT_IN
+from difftest.ir.dialect.traits import FUNCTION
+from difftest.ir.dialect.types import Type, VectorType
 from difftest.ir.dialect.visitor import walk
 from difftest.ir.machine.floats import FAST_MATH_FLAGS
+from difftest.model.hosts import HOST_PREFIX
 
 # fmt: off
 _DESCRIPTIONS = {
-    "cf":             "operations of that dialect",
-    "scf":            "operations of that dialect",
-    "math":           "operations of that dialect",
-    "memref":         "operations or types of that dialect",
-    "vector":         "operations of that dialect",
-    "ub":             "operations of that dialect",
-    "llvm":           "operations or types of that dialect",
     "vectors":        "vector types",
     "mixed-vectors":  "an arith operation on vectors of two types: a cast, a comparison or a select by lanes",
     "index":          "the index type",
@@ -35,12 +31,12 @@ _DESCRIPTIONS = {
     "foreign":        "operations of any other dialect, and types that are not modelled",
 }
 # fmt: on
-FEATURES = frozenset(_DESCRIPTIONS)
-HOST_PREFIX = "difftest_host_"
-
-_OF_DIALECT = {"builtin": None, "func": None, "arith": None} | {
-    name: name for name in ("cf", "scf", "math", "memref", "vector", "ub", "llvm")
+# Each other built-in dialect is a feature too, for its operations and its types.
+_OF_DIALECT = {
+    each.name: None if each.name in ("builtin", "func", "arith") else each.name for each in BUILT_IN
 }
+FEATURES = frozenset(filter(None, (*_DESCRIPTIONS, *_OF_DIALECT.values())))
+
 FEATURE_OF_OPERATION = {
     "arith.remf": "remf",
     "arith.index_castui": "index-castui",
@@ -67,7 +63,7 @@ def features_of(module: Module) -> frozenset[str]:
     pending = list(types)
     while pending:
         type_ = pending.pop()
-        found.update(_of_type(type_))
+        found.update(type_.features if type_.is_modelled else ["foreign"])
         pending += set(type_.parts) - types
         types.update(type_.parts)
     return FEATURES & found
@@ -86,7 +82,7 @@ def _of_operation(operation: Operation) -> set[str | None]:
     if definition.dialect == "arith" and _mixes_vectors(operation):
         found.add("mixed-vectors")
     found.add(FEATURE_OF_OPERATION.get(definition.name))
-    if definition.name in ("func.func", "llvm.func") and not operation.regions[0].blocks:
+    if operation.has(FUNCTION) and not operation.regions[0].blocks:
         found.add("host-calls" if operation["sym_name"].startswith(HOST_PREFIX) else "libc")
     return found
 
@@ -94,17 +90,3 @@ def _of_operation(operation: Operation) -> set[str | None]:
 def _mixes_vectors(operation: Operation) -> bool:
     values = (*operation.operands, *operation.results)
     return len({value.type for value in values if isinstance(value.type, VectorType)}) > 1
-
-
-def _of_type(type_: Type) -> tuple[str, ...]:
-    if not type_.is_modelled:
-        return ("foreign",)
-    if isinstance(type_, IntegerType):
-        if type_.width > 64:
-            return ("wide-integers",)
-        return () if type_.width in (1, 8, 16, 32, 64) else ("odd-widths",)
-    if isinstance(type_, FloatType):
-        return ("floats", type_.text)
-    if isinstance(type_, VectorType | MemRefType):
-        return ("vectors" if isinstance(type_, VectorType) else "memref",)
-    return ("index",) if type_ is INDEX else ("llvm",) if type_.text.startswith("!llvm.") else ()

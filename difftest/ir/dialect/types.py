@@ -1,17 +1,36 @@
-"""Types. There is one object for each, so `is` compares them, and `str` spells them as MLIR does."""
+"""Types. There is one object for each, so `is` compares them, and `str` spells them as MLIR does.
+
+A type also says what its values are at run time. A dialect adds one by a subclass, and an entry in
+`Dialect.types` that reads it.
+"""
 
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, fields, replace
+from enum import Enum
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
 
-from difftest.ir.dialect.strings import quote
+from difftest.ir.machine.memory import Memory
+from difftest.ir.machine.pointers import Scalar
+from difftest.ir.machine.scalars import from_bits, to_bits
+from difftest.ir.machine.sites import NO_SHAPE
+from difftest.ir.machine.values import poison, undef
 from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
-from difftest.ir.target import TARGET
+from difftest.ir.target import TARGET, Layout
+from difftest.model.errors import UnsupportedError
+from difftest.model.values import Kind, Shape, Value
 
 _BY_SPELLING: "WeakValueDictionary[str, Type]" = WeakValueDictionary()
+
+
+class Fill(Enum):
+    """What every scalar of a value is."""
+
+    ZERO = "zero"
+    UNDEF = "undef"
+    POISON = "poison"
 
 
 class _Interned(type):
@@ -39,6 +58,45 @@ class Type(metaclass=_Interned):
         """Whether the interpreter has values of this type."""
         return all(part.is_modelled for part in self.parts)
 
+    @property
+    def features(self) -> tuple[str, ...]:
+        """Those that a program needs to have it, apart from its parts."""
+        return ()
+
+    @property
+    def machine_shape(self) -> Shape:
+        """Of a scalar or a vector, whose values are the machine's. The methods below rest on it."""
+        return NO_SHAPE
+
+    @cached_property
+    def layout(self) -> Layout:
+        return TARGET.scalar_layout(width_of(self))
+
+    @cached_property
+    def outside_shapes(self) -> tuple[Shape, ...] | None:
+        """The numbers that stand for a value in a call from outside. None if it cannot be passed so."""
+        return (self.machine_shape,) if self.is_modelled and self.machine_shape.bits else None
+
+    def from_outside(self, numbers: Iterator[int]) -> Any:
+        return from_bits(self.machine_shape, next(numbers))
+
+    def to_outside(self, value: Any) -> list[Value]:
+        return [to_bits(self.machine_shape, value)]
+
+    def filled(self, fill: Fill) -> Any:
+        return 0 if fill is Fill.ZERO else (undef if fill is Fill.UNDEF else poison)(width_of(self))
+
+    def loader(self, memory: Memory, align: int = 1) -> Callable[[Scalar], Any]:
+        return memory.loader(self._stored_shape(), align)
+
+    def storer(self, memory: Memory, align: int = 1) -> Callable[[Scalar, Any], None]:
+        return memory.storer(self._stored_shape(), align)
+
+    def _stored_shape(self) -> Shape:
+        if not self.machine_shape.bits:
+            raise UnsupportedError("a value of such a type held in memory", self.text)
+        return self.machine_shape
+
     def __repr__(self) -> str:
         return self.text
 
@@ -58,12 +116,22 @@ class IntegerType(Type):
     def is_modelled(self) -> bool:
         return self.width > 0 and not self.sign
 
+    @property
+    def features(self) -> tuple[str, ...]:
+        if self.width > 64:
+            return ("wide-integers",)
+        return () if self.width in (1, 8, 16, 32, 64) else ("odd-widths",)
+
+    @cached_property
+    def machine_shape(self) -> Shape:
+        return Shape(Kind.INT, self.width)
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class IndexType(Type):
-    @property
-    def width(self) -> int:
-        return TARGET.index_bits
+    width = TARGET.index_bits
+    features = ("index",)
+    machine_shape = Shape(Kind.INT, width)
 
     def spell(self) -> str:
         return "index"
@@ -81,60 +149,69 @@ class FloatType(Type):
     def is_modelled(self) -> bool:
         return not self.name and self.width in FORMAT_OF_WIDTH
 
+    @property
+    def features(self) -> tuple[str, ...]:
+        return "floats", self.text
+
+    @cached_property
+    def machine_shape(self) -> Shape:
+        return Shape(Kind.FLOAT, self.width)
+
+
+class ShapedType(Type):
+    """Elements of one type, in some dimensions. A subclass has these attributes."""
+
+    if TYPE_CHECKING:
+        keyword: str
+        shape: tuple[int | str | None, ...]  # None for a size that is known only at run time
+        element: Type
+
+    @property
+    def parts(self) -> tuple[Type, ...]:
+        return (self.element,)
+
+    def spell(self, suffix: str = "") -> str:
+        sizes = "".join(f"{'?' if size is None else size}x" for size in self.shape)
+        return f"{self.keyword}<{sizes}{self.element}{suffix}>"
+
 
 @dataclass(frozen=True, eq=False, repr=False)
-class VectorType(Type):
+class VectorType(ShapedType):
     """One dimension of a fixed length. Other vectors are a ContainerType."""
 
     count: int
     element: Type
+    keyword = "vector"
+    features = ("vectors",)
 
     @property
-    def shape(self) -> tuple[int, ...]:
+    def shape(self) -> tuple[int, ...]:  # type: ignore[override]
         return (self.count,)
 
-    @property
-    def parts(self) -> tuple[Type, ...]:
-        return (self.element,)
+    @cached_property
+    def machine_shape(self) -> Shape:
+        return self.element.machine_shape._replace(lanes=self.count)
 
-    def spell(self) -> str:
-        return f"vector<{self.count}x{self.element}>"
+    @cached_property
+    def layout(self) -> Layout:
+        return TARGET.vector_layout(width_of(self) * self.count)
 
-
-@dataclass(frozen=True, eq=False, repr=False)
-class MemRefType(Type):
-    """A dense buffer in row-major order. One with a layout or a memory space is a ContainerType."""
-
-    shape: tuple[int | None, ...]  # None for a size that is known only at run time
-    element: Type
-
-    @property
-    def parts(self) -> tuple[Type, ...]:
-        return (self.element,)
-
-    def spell(self) -> str:
-        return f"memref<{_spell_shape(self.shape)}{self.element}>"
+    def filled(self, fill: Fill) -> Any:
+        return (self.element.filled(fill),) * self.count
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ContainerType(Type):
-    """A tensor, or a vector or memref that is not modelled."""
+class ContainerType(ShapedType):
+    """A shaped type that no dialect models, such as a tensor."""
 
     keyword: str
     shape: tuple[int | str | None, ...]  # a string is a dimension as written: "*" or "[4]"
     element: Type
     suffix: str = ""  # what follows the element type, from its comma on
+    is_modelled = False
 
-    @property
-    def parts(self) -> tuple[Type, ...]:
-        return (self.element,)
-
-    def spell(self) -> str:
-        return f"{self.keyword}<{_spell_shape(self.shape)}{self.element}{self.suffix}>"
-
-    @cached_property
-    def is_modelled(self) -> bool:
-        return False
+    def spell(self, suffix: str = "") -> str:
+        return super().spell(self.suffix)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -155,70 +232,10 @@ class OpaqueType(Type):
     """Any other type, as it was written."""
 
     spelling: str
+    is_modelled = False
 
     def spell(self) -> str:
         return self.spelling
-
-    @cached_property
-    def is_modelled(self) -> bool:
-        return False
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class PointerType(Type):
-    def spell(self) -> str:
-        return "!llvm.ptr"
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class ArrayType(Type):
-    count: int
-    element: Type
-
-    @property
-    def parts(self) -> tuple[Type, ...]:
-        return (self.element,)
-
-    def spell(self) -> str:
-        return f"!llvm.array<{self.count} x {_nested(self.element)}>"
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class StructType(Type):
-    fields: tuple[Type, ...]
-    packed: bool = False
-    name: str | None = None
-
-    @property
-    def parts(self) -> tuple[Type, ...]:
-        return self.fields
-
-    def spell(self) -> str:
-        name = "" if self.name is None else f"{quote(self.name)}, "
-        return f"!llvm.struct<{name}{'packed ' * self.packed}({', '.join(map(_nested, self.fields))})>"
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class LLVMFunctionType(Type):
-    params: tuple[Type, ...]
-    results: tuple[Type, ...]  # none for void, or one
-    variadic: bool = False
-
-    @property
-    def parts(self) -> tuple[Type, ...]:
-        return self.params + self.results
-
-    def spell(self) -> str:
-        params = ", ".join([*map(_nested, self.params), *["..."] * self.variadic])
-        return f"!llvm.func<{_nested(self.results[0]) if self.results else 'void'} ({params})>"
-
-
-def _nested(type_: Type) -> str:
-    return type_.text.removeprefix("!llvm.")
-
-
-def _spell_shape(shape: Iterable[int | str | None]) -> str:
-    return "".join(f"{'?' if size is None else size}x" for size in shape)
 
 
 def spell_types(types: Iterable[Type]) -> str:
@@ -233,23 +250,17 @@ def spell_results(types: tuple[Type, ...]) -> str:
 I1, I8, I16, I32, I64, I128 = (IntegerType(width) for width in (1, 8, 16, 32, 64, 128))
 F16, F32, F64, F128 = (FloatType(width) for width in (16, 32, 64, 128))
 INDEX = IndexType()
-POINTER = PointerType()
-
-ShapedType = VectorType | MemRefType | ContainerType
 
 
 def element_of(type_: Type) -> Type:
-    """What a vector, a memref or a tensor holds. Any other type is its own element."""
+    """What a shaped type holds. Any other type is its own element."""
     return type_.element if isinstance(type_, ShapedType) else type_
 
 
 def with_element(type_: Type, element: Type) -> Type:
     """The same shape with other elements: the type of a comparison's or a cast's result."""
-    if isinstance(type_, VectorType):
-        return VectorType(type_.count, element)
-    if isinstance(type_, ContainerType):
-        return ContainerType(type_.keyword, type_.shape, element, type_.suffix)
-    return MemRefType(type_.shape, element) if isinstance(type_, MemRefType) else element
+    changes: dict[str, Any] = {"element": element}
+    return replace(type_, **changes) if isinstance(type_, ShapedType) else element
 
 
 def width_of(type_: Type) -> int:
@@ -263,3 +274,14 @@ def element_count(type_: Type) -> int | None:
     shape = type_.shape if isinstance(type_, ShapedType) else ()
     sizes = [size for size in shape if isinstance(size, int)]
     return math.prod(sizes) if len(sizes) == len(shape) else None
+
+
+def shapes_of(types: Iterable[Type]) -> tuple[Shape, ...] | None:
+    """None if any of the types cannot be passed to or from the outside."""
+    each = [type_.outside_shapes for type_ in types]
+    return None if None in each else tuple(shape for shapes in each for shape in shapes or ())
+
+
+def to_outside(values: Iterable[Any], types: Iterable[Type]) -> tuple[Value, ...]:
+    pairs = zip(values, types, strict=True)
+    return tuple(number for value, type_ in pairs for number in type_.to_outside(value))

@@ -8,9 +8,6 @@ from difftest.ir.dialect.visitor import Visitor
 from difftest.ir.graphs import Dominators
 from difftest.model.errors import InvalidError, UnsupportedError
 
-# Their operations are declared only for the types that are modelled.
-_PARTIAL_DIALECTS = ("memref", "vector", "llvm")
-
 
 def verify(module: Module) -> None:
     """Raises InvalidError, or UnsupportedError where the answer depends on a type that is not modelled."""
@@ -104,7 +101,7 @@ class _Verifier(Visitor[None]):
         except Violation:
             types = [*types_of(operation.operands + operation.results), *operation.properties.values()]
             foreign = [each for each in types if isinstance(each, Type) and not each.is_modelled]
-            if foreign and definition.dialect in _PARTIAL_DIALECTS:
+            if foreign and not definition.covers_all_types:
                 raise UnsupportedError(f"{operation.name} on such a type", foreign[0].text) from None
             raise
 

@@ -1,7 +1,5 @@
-"""A small C library for the interpreters, whatever their IR. It behaves as glibc does on x86-64."""
+"""A small C library for the interpreters, whatever their IR. It behaves as glibc does."""
 
-from difftest.ir.libc.endings import Abort, Exit
-from difftest.ir.libc.formatting import Arguments, format_printf
-from difftest.ir.libc.library import FUNCTIONS, Libc, LibcFunction
+from difftest.ir.libc.library import FUNCTIONS, Libc
 
-__all__ = ["FUNCTIONS", "Abort", "Arguments", "Exit", "Libc", "LibcFunction", "format_printf"]
+__all__ = ["FUNCTIONS", "Libc"]

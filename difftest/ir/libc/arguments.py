@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterable
 
-from difftest.ir.libc.varargs import DOUBLE, LONG, next_argument
 from difftest.ir.machine.memory import Memory
 from difftest.ir.machine.pointers import Scalar, pointer_to_integer
 from difftest.ir.machine.stops import Undefined
+from difftest.ir.machine.varargs import DOUBLE, LONG, next_argument
 from difftest.ir.numerics.integers import wrap
 
 # An extra argument of a variadic call: its type's letter, as in the signatures of FUNCTIONS, and its value.

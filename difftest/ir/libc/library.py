@@ -5,14 +5,13 @@ from dataclasses import dataclass
 from typing import NoReturn, TypeVar
 
 from difftest.ir.libc.arguments import Extra, MachineArguments
-from difftest.ir.libc.endings import Abort, Exit
 from difftest.ir.libc.formatting import format_printf
 from difftest.ir.machine.allocations import Storage
 from difftest.ir.machine.floats import float_operation
 from difftest.ir.machine.integers import integer_operation
 from difftest.ir.machine.memory import Memory
 from difftest.ir.machine.pointers import POINTER_BITS, POINTER_BYTES, Pointer, Scalar
-from difftest.ir.machine.stops import Undefined
+from difftest.ir.machine.stops import Abort, Exit, Undefined
 from difftest.ir.machine.values import Operation, field
 from difftest.ir.numerics.integers import ones, wrap
 from difftest.ir.target import TARGET

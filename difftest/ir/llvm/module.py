@@ -5,14 +5,13 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 
 from difftest.ir.llvm.instructions import Block, Call, Instruction
-from difftest.ir.llvm.intrinsics import INTRINSICS, Intrinsic, intrinsic_name
+from difftest.ir.llvm.intrinsics import INTRINSICS, Intrinsic
 from difftest.ir.llvm.types import PTR, FunctionType, Type, leaves
 from difftest.ir.llvm.values import NO_ATTRIBUTES, Attributes, Constant, Value
+from difftest.ir.machine.intrinsics.rows import intrinsic_name
+from difftest.model.hosts import HOST_PREFIX
 from difftest.model.values import Shape, Signature
 
-HOST_PREFIX = (
-    "difftest_host_"  # a declared function with such a name logs its calls and returns seeded values
-)
 CONSTRUCTORS, DESTRUCTORS = "llvm.global_ctors", "llvm.global_dtors"
 LOCAL_LINKAGES = ("internal", "private")
 # fmt: off

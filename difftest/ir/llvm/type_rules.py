@@ -143,9 +143,11 @@ class TypeRules(InstructionVisitor[None]):
         if isinstance(callee, Function) and callee.signature is not instruction.signature:
             raise ValueError(f"@{callee.name} is {callee.signature}")
         for index in intrinsic.immediates:
-            require(
-                isinstance(instruction.args[index], ScalarConstant), f"argument {index + 1} must be a literal"
-            )
+            literal = instruction.args[index]
+            if not isinstance(literal, ScalarConstant):
+                raise ValueError(f"argument {index + 1} must be a literal")
+            is_allowed = intrinsic.allows_literal(instruction.args[0].type.shape, literal.bits)
+            require(is_allowed, f"argument {index + 1} is too large")
 
     def visit_va_arg(self, instruction: ins.VaArg) -> None:
         require_type(instruction.pointer, PTR)

@@ -5,6 +5,7 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from difftest.ir.llvm.spelling import spell_name
+from difftest.ir.machine.sites import NO_SHAPE
 from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
 from difftest.ir.target import TARGET, Layout
 from difftest.model.errors import UnsupportedError
@@ -22,15 +23,14 @@ class _Interned(type):
 
 
 class Type(metaclass=_Interned):
-    __slots__ = ("__weakref__", "_key", "align", "bits", "depth", "lanes", "leaf_count", "size", "stride")
-
-    def __init__(self, key: tuple[object, ...], bits: int, layout: Layout, depth: int = 0) -> None:
+    def __init__(self, key: tuple[object, ...], shape: Shape, layout: Layout, depth: int = 0) -> None:
         self._key = key
-        self.bits = bits  # of a scalar or of a whole vector; 0 for other types
+        self.shape = shape
+        self.bits = shape.bits  # of a scalar or of a whole vector; 0 for other types
         self.size, self.align, self.stride = layout.size, layout.align, layout.stride
-        self.lanes: int | None = None  # None unless it is a vector
+        self.lanes = shape.lanes  # None unless it is a vector
         self.depth = depth  # of nesting
-        self.leaf_count = 1 if bits else 0  # how many scalars and vectors make up a value
+        self.leaf_count = 1 if self.bits else 0  # how many scalars and vectors make up a value
 
     @property
     def scalar(self) -> "Type":
@@ -63,12 +63,6 @@ class Type(metaclass=_Interned):
         """Whether there are values of this type."""
         return bool(self.bits) or self.is_aggregate
 
-    @property
-    def shape(self) -> Shape:
-        """Of a scalar or a vector."""
-        kind = Kind.FLOAT if self.is_float else Kind.ADDRESS if self.is_pointer else Kind.INT
-        return Shape(kind, self.scalar.bits, self.lanes)
-
     def __repr__(self) -> str:
         return str(self)
 
@@ -77,30 +71,24 @@ class Type(metaclass=_Interned):
 
 
 class VoidType(Type):
-    __slots__ = ()
-
     def __init__(self) -> None:
-        super().__init__((), 0, Layout(0, 1))
+        super().__init__((), NO_SHAPE, Layout(0, 1))
 
     def __str__(self) -> str:
         return "void"
 
 
 class IntType(Type):
-    __slots__ = ()
-
     def __init__(self, bits: int) -> None:
-        super().__init__((bits,), bits, TARGET.scalar_layout(bits))
+        super().__init__((bits,), Shape(Kind.INT, bits), TARGET.scalar_layout(bits))
 
     def __str__(self) -> str:
         return f"i{self.bits}"
 
 
 class FloatType(Type):
-    __slots__ = ("format",)
-
     def __init__(self, bits: int) -> None:
-        super().__init__((bits,), bits, TARGET.scalar_layout(bits))
+        super().__init__((bits,), Shape(Kind.FLOAT, bits), TARGET.scalar_layout(bits))
         self.format = FORMAT_OF_WIDTH[bits]
 
     def __str__(self) -> str:
@@ -108,10 +96,10 @@ class FloatType(Type):
 
 
 class PointerType(Type):
-    __slots__ = ()
-
     def __init__(self) -> None:
-        super().__init__((), TARGET.pointer_bits, TARGET.scalar_layout(TARGET.pointer_bits))
+        super().__init__(
+            (), Shape(Kind.ADDRESS, TARGET.pointer_bits), TARGET.scalar_layout(TARGET.pointer_bits)
+        )
 
     def __str__(self) -> str:
         return "ptr"
@@ -120,13 +108,11 @@ class PointerType(Type):
 class VectorType(Type):
     """In memory its lanes are packed bit by bit, as in an integer with lane 0 lowest."""
 
-    __slots__ = ("count", "element")
-
     def __init__(self, element: Type, count: int) -> None:
-        bits = element.bits * count
-        super().__init__((element, count), bits, TARGET.vector_layout(bits), 1)
+        shape = Shape(element.shape.kind, element.bits, count)
+        super().__init__((element, count), shape, TARGET.vector_layout(shape.bits), 1)
         self.element = element
-        self.count = self.lanes = count
+        self.count = count
 
     @property
     def scalar(self) -> Type:
@@ -137,11 +123,9 @@ class VectorType(Type):
 
 
 class ArrayType(Type):
-    __slots__ = ("count", "element")
-
     def __init__(self, element: Type, count: int) -> None:
         super().__init__(
-            (element, count), 0, Layout(element.stride * count, element.align), element.depth + 1
+            (element, count), NO_SHAPE, Layout(element.stride * count, element.align), element.depth + 1
         )
         self.leaf_count = element.leaf_count * count
         self.element = element
@@ -160,8 +144,6 @@ class ArrayType(Type):
 class StructType(Type):
     """One with a `name` prints as `%name`, and differs from every struct of another name."""
 
-    __slots__ = ("count", "fields", "name", "offsets", "packed")
-
     def __init__(self, fields: Iterable[Type], packed: bool = False, name: str = "") -> None:
         self.fields = tuple(fields)
         self.packed = packed
@@ -172,7 +154,7 @@ class StructType(Type):
         )
         self.offsets = layout.offsets
         depth = 1 + max((field.depth for field in self.fields), default=0)
-        super().__init__((self.fields, packed, name), 0, layout, depth)
+        super().__init__((self.fields, packed, name), NO_SHAPE, layout, depth)
         self.leaf_count = sum(field.leaf_count for field in self.fields)
 
     def member(self, index: int) -> Type:
@@ -191,14 +173,12 @@ class StructType(Type):
 
 
 class FunctionType(Type):
-    __slots__ = ("params", "result", "variadic")
-
     def __init__(self, result: Type, params: Iterable[Type] = (), variadic: bool = False) -> None:
         self.result = result
         self.params = tuple(params)
         self.variadic = variadic
         depth = 1 + max(part.depth for part in (result, *self.params))
-        super().__init__((result, self.params, variadic), 0, Layout(0, 1), depth)
+        super().__init__((result, self.params, variadic), NO_SHAPE, Layout(0, 1), depth)
 
     def __str__(self) -> str:
         return f"{self.result} ({', '.join([*map(str, self.params), *['...'] * self.variadic])})"

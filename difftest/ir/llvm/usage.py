@@ -6,7 +6,6 @@ from difftest.ir.llvm import instructions as ins
 from difftest.ir.llvm import opcodes
 from difftest.ir.llvm.editing import module_constants
 from difftest.ir.llvm.instructions import ConstantExpression, Instruction
-from difftest.ir.llvm.intrinsics import intrinsic_name
 from difftest.ir.llvm.module import (
     CONSTRUCTORS,
     DESTRUCTORS,
@@ -19,6 +18,7 @@ from difftest.ir.llvm.module import (
 )
 from difftest.ir.llvm.types import FP128, HALF, ArrayType, FunctionType, IntType, StructType, Type, VectorType
 from difftest.ir.llvm.values import NO_ATTRIBUTES, Attributes, Constant, Undef
+from difftest.ir.machine.intrinsics.rows import intrinsic_name
 
 _NAMING_OPCODES = ("getelementptr", "alloca", "call")
 _PLAIN_WIDTHS = (1, 8, 16, 32, 64, 128)

@@ -4,7 +4,6 @@ from difftest.ir.llvm import cfg, opcodes
 from difftest.ir.llvm import instructions as ins
 from difftest.ir.llvm.editing import constants_in
 from difftest.ir.llvm.instructions import Block, ConstantExpression, Instruction
-from difftest.ir.llvm.intrinsics import intrinsic_name
 from difftest.ir.llvm.module import (
     CONSTRUCTORS,
     DESTRUCTORS,
@@ -19,6 +18,7 @@ from difftest.ir.llvm.module import (
 from difftest.ir.llvm.type_rules import TypeRules, check_attributes, require, require_type
 from difftest.ir.llvm.types import I32, PTR, VOID, ArrayType, StructType, VectorType
 from difftest.ir.llvm.values import AggregateConstant, Constant, ScalarConstant, Value
+from difftest.ir.machine.intrinsics.rows import intrinsic_name
 from difftest.model.errors import InvalidError
 
 _RULES = TypeRules()
@@ -88,10 +88,10 @@ def _check_header(function: Function) -> None:
     require(not (function.blocks and intrinsic_name(function.name)), "an intrinsic cannot be defined")
     if intrinsic := function.intrinsic:
         overloads = intrinsic.overloads(function.signature.params, function.result)
-        is_right = intrinsic.accepts(*overloads) and intrinsic.signature(*overloads) is function.signature
-        require(
-            is_right and intrinsic.symbol(*overloads) == function.name, "it has the wrong type for its name"
+        is_right = (
+            intrinsic.has_signature(function.signature) and intrinsic.symbol(*overloads) == function.name
         )
+        require(is_right, "it has the wrong type for its name")
 
 
 def _check_constant(module: Module, outer: Constant, *, is_callee: bool = False) -> None:

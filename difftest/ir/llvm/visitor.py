@@ -6,8 +6,9 @@ from typing import Any, Generic, TypeVar
 from difftest.ir.llvm import instructions as ins
 from difftest.ir.llvm import opcodes
 from difftest.ir.llvm.instructions import Instruction
-from difftest.ir.llvm.intrinsics import Intrinsic, intrinsic_name
+from difftest.ir.llvm.intrinsics import Intrinsic
 from difftest.ir.llvm.module import Function, mnemonic
+from difftest.ir.machine.intrinsics.rows import intrinsic_name
 from difftest.model.errors import UnsupportedError
 
 Result = TypeVar("Result")

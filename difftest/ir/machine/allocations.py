@@ -91,14 +91,14 @@ class Allocation:
         tag = self.tags[offset] if self.tags is not None else CLOSED
         return self.needed_masks()[offset] if tag >= OPEN_FIRST else 0 if tag == CLOSED else 0xFF
 
-    def snapshot(self) -> Region:
-        """Costs only what was written since the last one."""
+    def snapshot(self, size: int | None = None) -> Region:
+        """Of the first `size` bytes, or of all. It costs only what was written since the last one."""
         last = self._region or Region(self.size, {})
         if self.dirty:
             last = self._updated(last)
             self.dirty.clear()
         self._region = last
-        return last
+        return last if size is None or size == self.size else last.cut(0, size)
 
     def _updated(self, last: Region) -> Region:
         dirty, chunks = self.dirty, dict(last.chunks)

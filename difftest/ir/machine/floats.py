@@ -124,6 +124,8 @@ def _strict_operation(name: str, form: FloatFormat) -> Operation:
     width = form.width
     if name in _ROUNDINGS:
         return arithmetic(partial(form.round_to_integral, rounding=_ROUNDINGS[name]), form, form)
+    if name == "canonicalize":
+        return arithmetic(lambda a: form.nan if form.is_nan(a) else a, form, form)
     if name == "fneg":
         return lambda a: a if is_poison(a) else bitwise.bit_xor(a, form.sign_bit)
     if name == "fabs":

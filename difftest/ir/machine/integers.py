@@ -19,7 +19,7 @@ from difftest.ir.machine.values import (
     poison,
 )
 from difftest.ir.numerics import integers as exact
-from difftest.ir.numerics.integers import fits_signed, fits_unsigned, ones, sign_bit, signed
+from difftest.ir.numerics.integers import fits_signed, fits_unsigned, ones, sign_bit, signed, wrap
 from difftest.model.values import Value, witness
 
 Flags = frozenset[str]
@@ -32,6 +32,7 @@ _BITWISE = {
     "or": (operator.or_, bitwise.bit_or),
     "xor": (operator.xor, bitwise.bit_xor),
 }
+_SIGNED_DIVISIONS = ("sdiv", "srem", "ceildivsi", "floordivsi")
 _ORDERS = {"lt": operator.lt, "le": operator.le, "gt": operator.gt, "ge": operator.ge}
 
 # fmt: off
@@ -45,6 +46,8 @@ _TOTAL: dict[str, Callable[..., int]] = {
     "usub.sat": lambda w, a, b: exact.saturate_unsigned(a - b, w),
     "sadd.sat": lambda w, a, b: exact.saturate_signed(signed(a, w) + signed(b, w), w),
     "ssub.sat": lambda w, a, b: exact.saturate_signed(signed(a, w) - signed(b, w), w),
+    "umul.high": lambda w, a, b: a * b >> w,
+    "smul.high": lambda w, a, b: wrap(signed(a, w) * signed(b, w) >> w, w),
     "abs": lambda w, a: abs(signed(a, w)),
     "ctlz": lambda w, a: exact.leading_zeros(a, w),
     "cttz": lambda w, a: exact.trailing_zeros(a, w),
@@ -62,8 +65,8 @@ def integer_operation(name: str, width: int, flags: Flags = NO_FLAGS) -> Operati
         return _bitwise(name, width, flags)
     if name in ("shl", "lshr", "ashr"):
         return _shift(name, width, flags)
-    if name in ("udiv", "sdiv", "urem", "srem"):
-        return division(_quotient(name, width, flags), width, is_signed=name[0] == "s")
+    if name in _SIGNED_DIVISIONS or name in ("udiv", "urem", "ceildivui"):
+        return _division(_quotient(name, width, flags), width, is_signed=name in _SIGNED_DIVISIONS)
     if name in ("fshl", "fshr"):
         return _funnel(name, width)
     if name in ("bswap", "bitreverse"):
@@ -190,11 +193,14 @@ def _quotient(name: str, width: int, flags: Flags) -> _Closed:
             None if is_exact and exact.remainder_signed(a, b, width) else exact.divide_signed(a, b, width)
         ),
         "srem": lambda a, b: exact.remainder_signed(a, b, width),
+        "ceildivui": lambda a, b: -(-a // b),
+        "ceildivsi": lambda a, b: wrap(-(-signed(a, width) // signed(b, width)), width),
+        "floordivsi": lambda a, b: wrap(signed(a, width) // signed(b, width), width),
     }
     return table[name]
 
 
-def division(closed: _Closed, width: int, *, is_signed: bool) -> Operation:
+def _division(closed: _Closed, width: int, *, is_signed: bool) -> Operation:
     """Guards any kind of division: `closed` never sees a zero divisor or the signed overflow."""
     least, minus_one, general = sign_bit(width), ones(width), lift(closed, width)
 

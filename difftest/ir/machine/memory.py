@@ -1,6 +1,7 @@
 """Memory with provenance. Every access checks bounds, liveness and alignment."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from difftest.ir.machine.allocations import (
     CLOSED,
@@ -25,7 +26,7 @@ from difftest.ir.numerics.integers import ones
 from difftest.ir.target import TARGET
 from difftest.model.limits import RUN_LIMITS
 from difftest.model.state import CHUNK_BYTES
-from difftest.model.values import Open, Value
+from difftest.model.values import Kind, Open, Shape, Value
 
 # Each allocation has a slot of the address space to itself, so an address names its allocation.
 _SLOT_BITS = 33
@@ -188,6 +189,25 @@ class Memory:
         self.checked(pointer, width // 8 * len(vector), align, write=True)
         for place, lane in zip(self._lanes(pointer, width, len(vector)), vector, strict=True):
             self.store(place, lane, width)
+
+    def loader(self, shape: Shape, align: int = 1) -> Callable[[Scalar], Any]:
+        kind, width, count = shape
+        if kind is not Kind.ADDRESS and count:
+            return lambda pointer: self.load_vector(pointer, width, count, align)
+        if kind is not Kind.ADDRESS:
+            return lambda pointer: self.load(pointer, width, align)
+        if count is None:
+            return lambda pointer: self.load_pointer(pointer, align)
+
+        def load_pointers(pointer: Scalar) -> tuple[Scalar, ...]:
+            first = self.checked(pointer, count * POINTER_BYTES, align, write=False)
+            return tuple(map(self.load_pointer, self._lanes(first, width, count)))
+
+        return load_pointers
+
+    def storer(self, shape: Shape, align: int = 1) -> Callable[[Scalar, Any], None]:
+        store, width = self.store_vector if shape.lanes else self.store, shape.lane_bits
+        return lambda pointer, value: store(pointer, value, width, align)
 
     def _lanes(self, pointer: Scalar, width: int, count: int) -> list[Pointer]:
         first = self.resolve(pointer, "access")

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from difftest.ir.machine.allocations import Allocation
-from difftest.ir.machine.values import derived, field, is_poison, poison
+from difftest.ir.machine.values import derived, is_poison, poison
 from difftest.ir.numerics.integers import fits_signed, fits_unsigned, ones, signed
 from difftest.ir.target import TARGET
 from difftest.model.values import Open, Value, witness
@@ -57,11 +57,12 @@ class Address(Open):
 Scalar: TypeAlias = Value | Pointer
 
 
-def pointer_to_integer(pointer: Scalar, width: int = POINTER_BITS) -> Value:
+def pointer_to_integer(pointer: Scalar) -> Value:
+    """A number stays as it is."""
     if isinstance(pointer, Pointer):
         mask = pointer.allocation.address_mask
         pointer = Address(pointer.bits, mask, pointer=pointer) if mask else pointer.bits
-    return pointer if width == POINTER_BITS else field(pointer, 0, width)
+    return pointer
 
 
 def provenance(value: Value) -> Pointer | None:

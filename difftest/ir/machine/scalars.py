@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from functools import cache
+from typing import Any
 
 from difftest.ir.machine.integers import NO_FLAGS, Flags, integer_comparison
-from difftest.ir.machine.pointers import POINTER_BITS, Pointer, Scalar, pointer_to_integer
-from difftest.ir.machine.values import Undef, derived, either, is_poison, mask_of, poison
-from difftest.model.values import Open, Value, witness
+from difftest.ir.machine.pointers import POINTER_BITS, Scalar, pointer_to_integer
+from difftest.ir.machine.values import Undef, derived, either, is_poison, mask_of, pack, poison, unpack
+from difftest.model.values import Kind, Open, Shape, Value, witness
 
 
 def select(condition: Value, if_true: Scalar, if_false: Scalar, width: int) -> Scalar:
@@ -17,12 +18,8 @@ def select(condition: Value, if_true: Scalar, if_false: Scalar, width: int) -> S
     chosen, other = (if_true, if_false) if condition.bits else (if_false, if_true)
     if chosen is other or is_poison(chosen):
         return chosen
-    merged = either(_as_number(chosen), _as_number(other), width)
+    merged = either(pointer_to_integer(chosen), pointer_to_integer(other), width)
     return derived(witness(merged), mask_of(merged), (merged, condition))
-
-
-def _as_number(value: Scalar) -> Value:
-    return pointer_to_integer(value) if isinstance(value, Pointer) else value
 
 
 def freeze(value: Scalar) -> Scalar:
@@ -37,9 +34,15 @@ def pointer_comparison(predicate: str, flags: Flags = NO_FLAGS) -> Callable[[Sca
     return lambda left, right: compare(pointer_to_integer(left), pointer_to_integer(right))
 
 
-def observed(value: Scalar) -> Value:
-    """A scalar or a packed vector as an outcome holds it: with nothing of the machine left in it."""
-    number = _as_number(value)
+def from_bits(shape: Shape, bits: int) -> Any:
+    return bits if shape.lanes is None else unpack(bits, shape.lane_bits, shape.lanes)
+
+
+def to_bits(shape: Shape, value: Any) -> Value:
+    """A scalar or a vector as an outcome holds it: one number, with nothing of the machine left in it."""
+    if shape.kind is Kind.ADDRESS:
+        value = tuple(map(pointer_to_integer, value)) if shape.lanes else pointer_to_integer(value)
+    number: Value = pack(value, shape.lane_bits) if shape.lanes else value
     if isinstance(number, int) or type(number) is Open:
         return number
     return Open(number.bits, number.mask, number.poison, number.alternatives)

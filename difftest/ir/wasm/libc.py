@@ -6,10 +6,10 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from difftest.ir.libc import FUNCTIONS, Libc
-from difftest.ir.libc.varargs import VA_LIST_BYTES
 from difftest.ir.machine.allocations import Allocation, Storage
 from difftest.ir.machine.memory import Memory
 from difftest.ir.machine.pointers import POINTER_BITS, POINTER_BYTES, Pointer, Scalar, pointer_to_integer
+from difftest.ir.machine.varargs import VA_LIST_BYTES
 from difftest.ir.numerics.integers import ones
 from difftest.ir.wasm.meanings.signals import Undetermined
 from difftest.ir.wasm.module import ExternKind, Module

@@ -2,42 +2,26 @@
 
 from functools import partial
 
-from difftest.ir import dialect, llvm
+from difftest.ir import llvm
 from difftest.ir.dialect import Operation
+from difftest.ir.dialect.types import ShapedType
 from difftest.ir.llvm import Value
+from difftest.ir.llvm.opcodes import CASTS, FLAGS
 from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
-from difftest.lowerings.dialect_to_llvm.emitter import Emitter, Results, flags_for, result_type
+from difftest.lowerings import counterparts
+from difftest.lowerings.dialect_to_llvm.emitter import Emitter, Results, result_type
 from difftest.lowerings.dialect_to_llvm.types import constant_of, lower_type
 from difftest.model.errors import UnsupportedError
 
+_OPCODES = {name: opcode for opcode, name in counterparts.OF_OPCODE.items()}
+_INTRINSICS = {name: intrinsic for intrinsic, name in counterparts.OF_INTRINSIC.items()}
 # fmt: off
-_BINARY = {
-    "addi": "add", "subi": "sub", "muli": "mul", "divsi": "sdiv", "divui": "udiv", "remsi": "srem",
-    "remui": "urem", "andi": "and", "ori": "or", "xori": "xor",
-    "shli": "shl", "shrsi": "ashr", "shrui": "lshr",
-    "addf": "fadd", "subf": "fsub", "mulf": "fmul", "divf": "fdiv", "remf": "frem",
-}
-_CASTS = {
-    "extsi": "sext", "extui": "zext", "trunci": "trunc", "extf": "fpext", "truncf": "fptrunc",
-    **{name: name for name in ("sitofp", "uitofp", "fptosi", "fptoui", "bitcast")},
-}
-_INTRINSICS = {
-    "minsi": "smin", "maxsi": "smax", "minui": "umin", "maxui": "umax",
-    "minimumf": "minimum", "maximumf": "maximum", "minnumf": "minnum", "maxnumf": "maxnum", "absf": "fabs",
-    **{name: name for name in ("ctpop", "sqrt", "copysign", "fma")},
-    **{name: name for name in ("ceil", "floor", "round", "roundeven", "trunc")},
-}
-_WITH_POISON_SWITCH = {"absi": "abs", "ctlz": "ctlz", "cttz": "cttz"}
 _LIBM = {"powf": "pow"} | {name: name for name in (
     "acos", "acosh", "asin", "asinh", "atan", "atan2", "atanh", "cbrt", "cos", "cosh", "erf", "erfc",
     "exp", "exp2", "expm1", "log", "log10", "log1p", "log2", "sin", "sinh", "tan", "tanh",
 )}
 # fmt: on
 _LIBM_SUFFIXES = {32: "f", 64: "", 128: "f128"}
-
-
-def _mnemonic(operation: Operation) -> str:
-    return operation.name.partition(".")[2]
 
 
 class ArithmeticLowering(Emitter):
@@ -54,20 +38,26 @@ class ArithmeticLowering(Emitter):
         return constant_of(operation["value"], result_type(operation))
 
     def visit_arith(self, operation: Operation) -> Results:
-        name, operands = _mnemonic(operation), self.operands(operation)
-        if name in _BINARY:
-            left, right = operands
-            return self.builder.binary(_BINARY[name], left, right, *flags_for(_BINARY[name], operation))
-        if name in _CASTS:
-            opcode, value = _CASTS[name], self._cast_operand(operation)
-            return self.builder.cast(opcode, value, result_type(operation), *flags_for(opcode, operation))
-        if name in _INTRINSICS:
-            return self.intrinsic(_INTRINSICS[name], operation, *operands)
-        return self.visit_operation(operation)
+        if operation.name in _OPCODES:
+            return self.instruction(_OPCODES[operation.name], operation)
+        if operation.name not in _INTRINSICS:
+            return self.visit_operation(operation)
+        name = _INTRINSICS[operation.name]
+        literals = [0] * len(llvm.INTRINSICS[name].immediates)
+        return self.intrinsic(name, operation, *self.operands(operation), *literals)
+
+    def instruction(self, opcode: str, operation: Operation) -> Value:
+        """A cast or a binary instruction."""
+        flags = operation.flags.intersection(FLAGS.get(opcode, ()))
+        if opcode in CASTS:
+            return self.builder.cast(opcode, self._cast_operand(operation), result_type(operation), *flags)
+        left, right = self.operands(operation)
+        return self.builder.binary(opcode, left, right, *flags)
 
     def _cast_operand(self, operation: Operation) -> Value:
-        if isinstance(operation.result.type, dialect.MemRefType):
-            raise UnsupportedError(f"{operation.name} on a memref")
+        type_ = operation.result.type
+        if isinstance(type_, ShapedType) and type_.is_modelled and not type_.machine_shape.bits:
+            raise UnsupportedError(f"{operation.name} on a {type_.keyword}")
         if operation.properties.get("roundingmode") not in (None, "to_nearest_even"):
             raise UnsupportedError("a rounding mode")
         return self.values[operation.operands[0]]
@@ -130,14 +120,9 @@ class ArithmeticLowering(Emitter):
         return build.mul(left, right), build.trunc(build.lshr(product, type.scalar.bits), type)
 
     def visit_math(self, operation: Operation) -> Results:
-        name, operands = _mnemonic(operation), self.operands(operation)
-        if name in _INTRINSICS:
-            return self.intrinsic(_INTRINSICS[name], operation, *operands)
-        if name in _WITH_POISON_SWITCH:
-            return self.intrinsic(_WITH_POISON_SWITCH[name], operation, *operands, 0)
-        if name in _LIBM:
-            return self.lane_by_lane(partial(self._call_libm, _LIBM[name]), *operands)
-        return self.visit_operation(operation)
+        if function := _LIBM.get(operation.name.removeprefix("math.")):
+            return self.lane_by_lane(partial(self._call_libm, function), *self.operands(operation))
+        return self.visit_arith(operation)
 
     def _call_libm(self, name: str, *args: Value) -> Value:
         type = args[0].type

@@ -5,16 +5,12 @@ from typing import TypeAlias
 
 from difftest.ir import dialect, llvm
 from difftest.ir.dialect import Operation
-from difftest.ir.llvm.opcodes import FAST_MATH, FLAGS
+from difftest.ir.llvm.opcodes import FAST_MATH
 from difftest.lowerings.dialect_to_llvm.types import lower_type
 from difftest.model.errors import UnsupportedError
 
 # What an operation's results have become: one value, several, or none.
 Results: TypeAlias = llvm.Value | Sequence[llvm.Value] | None
-
-
-def flags_for(opcode: str, operation: Operation) -> frozenset[str]:
-    return operation.flags.intersection(FLAGS.get(opcode, ()))
 
 
 def result_type(operation: Operation) -> llvm.Type:
@@ -29,14 +25,15 @@ class Emitter(dialect.Visitor[Results]):
     def translate(self, operation: Operation) -> None:
         results = self.visit(operation)
         listed = [results] if isinstance(results, llvm.Value) else results or ()
-        self.values.update(zip(operation.results, listed, strict=True))
+        if operation.results:
+            self.values.update(zip(operation.results, listed, strict=True))
 
     def operands(self, operation: Operation) -> list[llvm.Value]:
         return [self.values[operand] for operand in operation.operands]
 
     def intrinsic(self, name: str, operation: Operation, *args: llvm.Value | int) -> llvm.Value:
         """One that gives the operation's result, with the operation's fast-math flags."""
-        type = result_type(operation)
+        type = result_type(operation) if operation.results else llvm.VOID
         flags = operation.flags.intersection(FAST_MATH) if type.is_float else ()
         return self.builder.intrinsic(name, *args, result=type, flags=flags)
 

@@ -2,17 +2,17 @@
 
 from difftest.ir import dialect, llvm
 from difftest.ir.dialect import Operation
+from difftest.ir.dialect.dialects.llvm.intrinsics import operation_name
 from difftest.ir.llvm import Value
-from difftest.ir.llvm.intrinsics import intrinsic_name
 from difftest.ir.llvm.opcodes import CASTS, FLOAT_BINARY, INTEGER_BINARY
+from difftest.ir.machine.intrinsics.rows import intrinsic_name
 from difftest.lowerings.dialect_to_llvm.arithmetic import ArithmeticLowering
-from difftest.lowerings.dialect_to_llvm.emitter import Results, flags_for, result_type
+from difftest.lowerings.dialect_to_llvm.emitter import Results, result_type
 from difftest.lowerings.dialect_to_llvm.types import lower_type
 from difftest.lowerings.dialect_to_llvm.vectors import lane_mask
 from difftest.model.errors import UnsupportedError
 
-_RESPELLED = {"vastart": "va_start", "vaend": "va_end", "vacopy": "va_copy"}
-_LITERAL_ARGUMENTS = ("is_int_min_poison", "is_zero_poison", "isVolatile")  # each is an intrinsic's last
+_INTRINSICS = {operation_name(name): row for name, row in llvm.INTRINSICS.items() if row.mlir != "none"}
 
 
 def _ordering(operation: Operation) -> str:
@@ -28,33 +28,19 @@ class LlvmLowering(ArithmeticLowering):
     visit_llvm_mlir_poison = ArithmeticLowering.visit_ub_poison
 
     def visit_llvm(self, operation: Operation) -> Results:
-        name, operands = operation.name.removeprefix("llvm."), self.operands(operation)
-        if name in INTEGER_BINARY or name in FLOAT_BINARY:
-            left, right = operands
-            return self.builder.binary(name, left, right, *flags_for(name, operation))
-        if name in CASTS:
-            return self.builder.cast(name, operands[0], result_type(operation), *flags_for(name, operation))
-        name = name.removeprefix("intr.")
-        if (name := _RESPELLED.get(name, name)) not in llvm.INTRINSICS:
-            return self.visit_operation(operation)
-        literals = [
-            operation[each] for each in _LITERAL_ARGUMENTS if each in operation.definition.property_named
-        ]
-        if operation.results:
-            return self.intrinsic(name, operation, *operands, *literals)
-        self.builder.intrinsic(name, *operands, *literals)
-        return None
+        if (opcode := operation.name.removeprefix("llvm.")) in (*INTEGER_BINARY, *FLOAT_BINARY, *CASTS):
+            return self.instruction(opcode, operation)
+        if row := _INTRINSICS.get(operation.name):
+            literals = (operation[name] for name in row.immediates.values())
+            return self.intrinsic(row.name, operation, *self.operands(operation), *literals)
+        return self.visit_operation(operation)
 
     def visit_llvm_call_intrinsic(self, operation: Operation) -> Results:
-        name, args = intrinsic_name(operation["intrin"]), self.operands(operation)
+        row, args = llvm.INTRINSICS.get(intrinsic_name(operation["intrin"])), self.operands(operation)
         result = result_type(operation) if operation.results else llvm.VOID
-        signature = llvm.FunctionType(result, [arg.type for arg in args])
-        if not _is_instance(name, signature):
+        if not row or not row.has_signature(llvm.FunctionType(result, [arg.type for arg in args])):
             raise UnsupportedError("llvm.call_intrinsic", operation["intrin"])
-        if operation.results:
-            return self.intrinsic(name, operation, *args)
-        self.builder.intrinsic(name, *args)
-        return None
+        return self.intrinsic(row.name, operation, *args)
 
     def visit_llvm_mlir_zero(self, operation: Operation) -> Value:
         return llvm.zero(result_type(operation))
@@ -117,13 +103,3 @@ class LlvmLowering(ArithmeticLowering):
 
     def visit_llvm_va_arg(self, operation: Operation) -> Value:
         return self.builder.va_arg(self.values[operation.operands[0]], result_type(operation))
-
-
-def _is_instance(name: str, signature: llvm.FunctionType) -> bool:
-    """Whether the intrinsic is modelled, and has this signature for some types."""
-    try:
-        intrinsic = llvm.INTRINSICS[name]
-        overloads = intrinsic.overloads(signature.params, signature.result)
-    except (KeyError, ValueError):
-        return False
-    return intrinsic.accepts(*overloads) and intrinsic.signature(*overloads) is signature

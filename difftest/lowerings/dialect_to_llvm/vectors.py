@@ -4,18 +4,13 @@ from difftest.ir import dialect, llvm
 from difftest.ir.dialect import Operation
 from difftest.ir.dialect.strings import to_bytes
 from difftest.ir.llvm import DOUBLE, I32, I64, PTR, Value
+from difftest.ir.machine.intrinsics.vectors import FLOAT_EXTREMES
 from difftest.ir.numerics.floats import F64, FORMAT_OF_WIDTH
+from difftest.lowerings import counterparts
 from difftest.lowerings.dialect_to_llvm.emitter import Emitter, Results, result_type
 from difftest.model.errors import UnsupportedError
 
-# fmt: off
-_INTEGER_KINDS = {"minsi": "smin", "maxsi": "smax", "minui": "umin", "maxui": "umax"}
-# The reduction, and the intrinsic that takes in a start value.
-_FLOAT_EXTREMES = {
-    "minnumf": ("fmin", "minnum"), "maxnumf": ("fmax", "maxnum"),
-    "minimumf": ("fminimum", "minimum"), "maximumf": ("fmaximum", "maximum"),
-}
-# fmt: on
+_REDUCTIONS = {kind: name for name, kind in counterparts.OF_REDUCTION.items() if name not in ("fadd", "fmul")}
 _PUNCTUATION = {"newline": b"\n", "comma": b", ", "open": b"( ", "close": b" )", "no_punctuation": b""}
 _PRINTF = llvm.FunctionType(I32, [PTR], variadic=True)
 
@@ -88,7 +83,8 @@ class VectorLowering(Emitter):
         if type.is_float and kind in ("add", "mul"):
             neutral = llvm.const(type, FORMAT_OF_WIDTH[type.bits].one if kind == "mul" else 0)
             return self.intrinsic(f"vector.reduce.f{kind}", operation, start[0] if start else neutral, vector)
-        reduction, combine = _FLOAT_EXTREMES.get(kind) or (_INTEGER_KINDS.get(kind, kind),) * 2
+        reduction = _REDUCTIONS[kind]
+        combine = FLOAT_EXTREMES.get(reduction, reduction)
         if vector.type.lanes == 1:  # nothing is computed, so a NaN keeps its bits
             result: Value = self.builder.extractelement(vector, 0)
         else:

@@ -12,6 +12,4 @@ def _lower(case: Case[llvm.Module]) -> Lowered[dialect.Module]:
     return Lowered(Case("dialect", lower_module(case.program), case.calls), lambda outcome: outcome)
 
 
-LOWERING = Lowering(
-    "llvm", "dialect", frozenset(FEATURES) - {"search_intrinsics", "unknown_intrinsics"}, _lower
-)
+LOWERING = Lowering("llvm", "dialect", frozenset(FEATURES) - {"unknown_intrinsics"}, _lower)

@@ -1,46 +1,38 @@
-"""Intrinsics: as one operation where there is one, and otherwise spelled out."""
+"""Intrinsics: as one operation where there is one, and otherwise by name or spelled out."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
 
 from difftest.ir import dialect, llvm
 from difftest.ir.dialect import I32, I64, POINTER, Value
+from difftest.ir.dialect.dialects.llvm.intrinsics import operation_name
 from difftest.ir.llvm.module import called_intrinsic
-from difftest.lowerings.llvm_to_dialect import floats
+from difftest.ir.machine.sites import Effect
+from difftest.lowerings import counterparts
 from difftest.lowerings.llvm_to_dialect.emitter import Emitter
 from difftest.lowerings.llvm_to_dialect.types import result_types
 from difftest.model.errors import UnsupportedError
 
 Rule = Callable[[Emitter, llvm.Call], Value | None]
 
-# Literal arguments are left out: they only add poison, which these operations do without.
-# fmt: off
-_COUNTERPARTS = {
-    "smin": "arith.minsi", "smax": "arith.maxsi", "umin": "arith.minui", "umax": "arith.maxui",
-    "minnum": "arith.minnumf", "maxnum": "arith.maxnumf",
-    "minimum": "arith.minimumf", "maximum": "arith.maximumf",
-    "abs": "math.absi", "fabs": "math.absf", "rint": "math.roundeven", "nearbyint": "math.roundeven",
-    **{name: f"math.{name}" for name in ("ctpop", "ctlz", "cttz", "sqrt", "copysign", "fma")},
-    **{name: f"math.{name}" for name in ("floor", "ceil", "trunc", "round", "roundeven")},
-    "va_start": "llvm.intr.vastart", "va_end": "llvm.intr.vaend", "va_copy": "llvm.intr.vacopy",
-    "ubsantrap": "llvm.intr.trap",
-}
-_REDUCTION_KINDS = {
-    "add": "add", "mul": "mul", "and": "and", "or": "or", "xor": "xor",
-    "smin": "minsi", "smax": "maxsi", "umin": "minui", "umax": "maxui",
-    "fadd": "add", "fmul": "mul", "fmin": "minnumf", "fmax": "maxnumf",
-    "fminimum": "minimumf", "fmaximum": "maximumf",
-}
-# fmt: on
+_ROUNDING_TO_EVEN = dict.fromkeys(("rint", "nearbyint"), "math.roundeven")
+_COUNTERPARTS = counterparts.OF_INTRINSIC | _ROUNDING_TO_EVEN | {"ubsantrap": "llvm.intr.trap"}
 
 
-def lower_intrinsic(emitter: Emitter, call: llvm.Call, name: str) -> Value | None:
+def lower_intrinsic(emitter: Emitter, call: llvm.Call, intrinsic: llvm.Intrinsic) -> Value | None:
+    name = intrinsic.name
     if name in _RULES:
         return _RULES[name](emitter, call)
-    operation = _COUNTERPARTS.get(name, f"llvm.intr.{name}")
-    if operation not in emitter.builder.context.operations:
+    if name in _COUNTERPARTS:
+        return _apply(emitter, call, _COUNTERPARTS[name], _variable_args(emitter, call))
+    if intrinsic.mlir != "none":
+        literals = {literal: llvm.bits_of(call.args[at]) or 0 for at, literal in intrinsic.immediates.items()}
+        return _apply(emitter, call, operation_name(name), _variable_args(emitter, call), **literals)
+    if isinstance(intrinsic.meaning, Effect):
         raise UnsupportedError(f"llvm.{name}")
-    return _apply(emitter, call, operation, _variable_args(emitter, call))
+    assert isinstance(call.callee, llvm.Function)
+    args = [emitter.value(arg) for arg in call.args]
+    return _apply(emitter, call, "llvm.call_intrinsic", args, intrin=call.callee.name)
 
 
 def _variable_args(emitter: Emitter, call: llvm.Call) -> list[Value]:
@@ -58,21 +50,9 @@ def _apply(
     return operation.result if results else None
 
 
-def _by_name(emitter: Emitter, call: llvm.Call) -> Value | None:
-    assert isinstance(call.callee, llvm.Function)
-    return _apply(
-        emitter, call, "llvm.call_intrinsic", _variable_args(emitter, call), intrin=call.callee.name
-    )
-
-
 def _reduction(kind: str, emitter: Emitter, call: llvm.Call) -> Value | None:
     """LLVM has any start value first, and MLIR has it last."""
     return _apply(emitter, call, "vector.reduction", _variable_args(emitter, call)[::-1], kind=kind)
-
-
-def _block_operation(name: str, emitter: Emitter, call: llvm.Call) -> Value | None:
-    is_volatile = llvm.bits_of(call.args[-1]) or 0
-    return _apply(emitter, call, f"llvm.intr.{name}", _variable_args(emitter, call), isVolatile=is_volatile)
 
 
 def _ptrmask(emitter: Emitter, call: llvm.Call) -> Value:
@@ -118,23 +98,15 @@ def _masked_access(emitter: Emitter, call: llvm.Call) -> Value | None:
     return None if is_store else vector
 
 
-# fmt: off
 _RULES: dict[str, Rule] = {
-    **{f"vector.reduce.{name}": partial(_reduction, kind) for name, kind in _REDUCTION_KINDS.items()},
-    **{name: partial(_block_operation, name) for name in ("memcpy", "memmove", "memset")},
-    "memcpy.inline": partial(_block_operation, "memcpy"),
-    **dict.fromkeys(("fptosi.sat", "fptoui.sat", "minimumnum", "maximumnum"), _by_name),
-    **dict.fromkeys(("lround", "llround"), partial(floats.round_to_integer, "math.round")),
-    **dict.fromkeys(("lrint", "llrint"), partial(floats.round_to_integer, "math.roundeven")),
+    **{
+        f"vector.reduce.{name}": partial(_reduction, kind) for name, kind in counterparts.OF_REDUCTION.items()
+    },
     **dict.fromkeys(("masked.load", "masked.store", "masked.gather", "masked.scatter"), _masked_access),
     **dict.fromkeys(("expect", "threadlocal.address"), lambda emitter, call: emitter.value(call.args[0])),
     # Without its markers, a variable only lives longer.
     **dict.fromkeys(("lifetime.start", "lifetime.end", "donothing", "sideeffect"), lambda *_: None),
-    "canonicalize": floats.canonicalize,
-    "is.fpclass": floats.is_fpclass,
-    "ldexp": floats.ldexp,
-    "frexp": floats.frexp,
+    "memcpy.inline": lambda emitter, call: lower_intrinsic(emitter, call, llvm.INTRINSICS["memcpy"]),
     "ptrmask": _ptrmask,
     "load.relative": _load_relative,
 }
-# fmt: on

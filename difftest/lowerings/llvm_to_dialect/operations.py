@@ -2,34 +2,21 @@
 
 from difftest.ir import dialect, llvm
 from difftest.ir.dialect import DYNAMIC_INDEX, DYNAMIC_LANE, I32, INDEX, Value
+from difftest.lowerings import counterparts
 from difftest.lowerings.llvm_to_dialect.emitter import Emitter
 from difftest.lowerings.llvm_to_dialect.intrinsics import lower_intrinsic
 from difftest.lowerings.llvm_to_dialect.types import lower_type
 
-# fmt: off
-_BINARY = {
-    "add": "addi", "sub": "subi", "mul": "muli", "sdiv": "divsi", "udiv": "divui", "srem": "remsi",
-    "urem": "remui", "and": "andi", "or": "ori", "xor": "xori",
-    "shl": "shli", "lshr": "shrui", "ashr": "shrsi",
-    "fadd": "addf", "fsub": "subf", "fmul": "mulf", "fdiv": "divf", "frem": "remf",
-}
-_CASTS = {
-    "trunc": "arith.trunci", "sext": "arith.extsi", "zext": "arith.extui",
-    "fptrunc": "arith.truncf", "fpext": "arith.extf",
-    "sitofp": "arith.sitofp", "uitofp": "arith.uitofp", "fptosi": "arith.fptosi", "fptoui": "arith.fptoui",
-    "ptrtoint": "llvm.ptrtoint", "inttoptr": "llvm.inttoptr",
-}
-_PLAIN_UPDATES = _BINARY | {
-    "max": "maxsi", "min": "minsi", "umax": "maxui", "umin": "minui", "fmax": "maxnumf", "fmin": "minnumf",
-}
-# fmt: on
+_OPERATIONS = counterparts.OF_OPCODE | {"ptrtoint": "llvm.ptrtoint", "inttoptr": "llvm.inttoptr"}
+_EXTREME_UPDATES = {"max": "smax", "min": "smin", "fmax": "maxnum", "fmin": "minnum"}
 _INLINE_INDICES = range(-(1 << 28), 1 << 28)  # MLIR keeps a getelementptr's constants in 29 bits
 
 
 class OperationLowering(Emitter):
     def visit_binary(self, instruction: llvm.Binary) -> Value:
-        name = f"arith.{_BINARY[instruction.opcode]}"
-        return self.emit(name, *self.operands(instruction), flags=instruction.flags)
+        return self.emit(
+            _OPERATIONS[instruction.opcode], *self.operands(instruction), flags=instruction.flags
+        )
 
     def visit_fneg(self, instruction: llvm.Unary) -> Value:
         return self.emit("arith.negf", self.value(instruction.value), flags=instruction.flags)
@@ -39,7 +26,7 @@ class OperationLowering(Emitter):
 
     def visit_cast(self, instruction: llvm.Cast) -> Value:
         value, type = self.value(instruction.value), lower_type(instruction.type)
-        return self.emit(_CASTS[instruction.opcode], value, to=type, flags=instruction.flags)
+        return self.emit(_OPERATIONS[instruction.opcode], value, to=type, flags=instruction.flags)
 
     def visit_bitcast(self, instruction: llvm.Cast) -> Value:
         source, target = instruction.value.type, instruction.type
@@ -67,7 +54,7 @@ class OperationLowering(Emitter):
         return self.select(*self.operands(instruction))
 
     def visit_intrinsic(self, instruction: llvm.Call, intrinsic: llvm.Intrinsic) -> Value | None:
-        return lower_intrinsic(self, instruction, intrinsic.name)
+        return lower_intrinsic(self, instruction, intrinsic)
 
     def visit_extractelement(self, instruction: llvm.ExtractElement) -> Value:
         if instruction.type.is_pointer:
@@ -161,8 +148,9 @@ class OperationLowering(Emitter):
     def _updated(self, operation: str, old: Value, value: Value) -> Value:
         if operation == "xchg":
             return value
-        if operation in _PLAIN_UPDATES:
-            return self.emit(f"arith.{_PLAIN_UPDATES[operation]}", old, value)
+        name = _EXTREME_UPDATES.get(operation, operation)
+        if counterpart := _OPERATIONS.get(name) or counterparts.OF_INTRINSIC.get(name):
+            return self.emit(counterpart, old, value)
         one = self.number(old.type, 1)
         if operation == "nand":
             return self.emit("arith.xori", self.emit("arith.andi", old, value), self.number(old.type, -1))

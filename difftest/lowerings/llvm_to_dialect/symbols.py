@@ -2,9 +2,9 @@
 
 from difftest.ir import dialect, llvm
 from difftest.ir.llvm.editing import constants_in
-from difftest.ir.llvm.intrinsics import intrinsic_name
 from difftest.ir.llvm.module import CONSTRUCTORS, DESTRUCTORS
 from difftest.ir.llvm.values import element_of
+from difftest.ir.machine.intrinsics.rows import intrinsic_name
 from difftest.lowerings.llvm_to_dialect.bodies import BodyLowering, convention_of
 from difftest.lowerings.llvm_to_dialect.operations import OperationLowering
 from difftest.lowerings.llvm_to_dialect.types import literal, lower_type, result_types

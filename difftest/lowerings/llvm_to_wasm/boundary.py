@@ -6,7 +6,7 @@ from itertools import islice
 
 from difftest.ir import llvm
 from difftest.ir.llvm.types import leaves
-from difftest.ir.machine.scalars import observed
+from difftest.ir.machine.scalars import to_bits
 from difftest.ir.machine.values import field, pack
 from difftest.lowerings.llvm_to_wasm.representation import (
     VECTOR_BITS,
@@ -61,7 +61,7 @@ def _join(type: llvm.Type, words: Sequence[Value]) -> Value:
         lanes = [field(whole, i * width + first, type.scalar.bits) for i in range(type.lanes)]
     else:
         lanes = list(_gather([type.scalar] * type.lanes, words))
-    return observed(pack(lanes, type.scalar.bits))
+    return to_bits(type.shape, lanes)
 
 
 def _gather(types: Sequence[llvm.Type], words: Sequence[Value]) -> tuple[Value, ...]:

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable, Sequence
 
 from difftest.ir import llvm
-from difftest.ir.libc.varargs import VA_LIST_BYTES
+from difftest.ir.machine.varargs import VA_LIST_BYTES
 from difftest.lowerings.llvm_to_wasm import memory
 from difftest.lowerings.llvm_to_wasm.backend.code import Code
 from difftest.lowerings.llvm_to_wasm.backend.graph import Words

@@ -1,10 +1,10 @@
 """Imported functions, as calls of LLVM host functions."""
 
 from difftest.ir import llvm, wasm
-from difftest.ir.llvm.module import HOST_PREFIX
 from difftest.lowerings.wasm_to_llvm.code import Code
 from difftest.lowerings.wasm_to_llvm.instance import Instance, plain_name
 from difftest.lowerings.wasm_to_llvm.representation import REFERENCE, signature_of, types_of
+from difftest.model.hosts import HOST_PREFIX
 
 
 def host_symbol(source: wasm.Module, index: int) -> str:

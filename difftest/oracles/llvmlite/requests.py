@@ -9,7 +9,7 @@ from difftest.ir.language import language
 from difftest.ir.llvm import Function, GlobalVariable, Module
 from difftest.ir.llvm.editing import clone_module
 from difftest.ir.llvm.features import LLVM_20_FEATURES
-from difftest.ir.llvm.intrinsics import intrinsic_name
+from difftest.ir.machine.intrinsics.rows import intrinsic_name
 from difftest.model.cases import Case
 from difftest.model.hosts import HOST_VALUES
 from difftest.oracles.llvmlite import harness

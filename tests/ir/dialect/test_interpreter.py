@@ -223,7 +223,7 @@ def test_constructors_and_destructors_surround_main():
         ('"other.thing"() : () -> ()', "other.thing"),
         ("%s = math.sin %nan : f32", "math.sin"),
         ("%t = arith.constant dense<1> : tensor<2xi8>", "a type that is not modelled"),
-        ("func.call @outside() : () -> ()", "an external function"),
+        ("func.call @outside() : () -> ()", "external function"),
     ],
 )
 def test_what_cannot_run_is_refused_only_if_it_is_reached(body, construct):

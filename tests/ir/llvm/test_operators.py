@@ -7,8 +7,8 @@ import pytest
 
 from difftest.ir import llvm
 from difftest.ir.llvm import opcodes
-from difftest.ir.llvm.interpreter.effects import EFFECTS
 from difftest.ir.llvm.mini.expansions import EXPANSIONS
+from difftest.ir.machine.sites import Effect
 from difftest.ir.numerics import lanes
 from difftest.ir.numerics.decimals import parse_decimal
 from difftest.model.cases import Call, Case
@@ -84,7 +84,7 @@ def recipes(type):
         other = llvm.I64 if row.name.startswith(("ll", "lr")) else llvm.I32  # as in C
         second = other if "scalar int" in row.domains else type.with_scalar(other)
         overloads = (type, second)[: len(row.domains)]
-        if row.name not in EFFECTS and row.accepts(*overloads):
+        if row.domains and not isinstance(row.meaning, Effect) and row.accepts(*overloads):
             yield from intrinsic_recipes(row, row.signature(*overloads))
 
 

@@ -166,11 +166,7 @@ def pure_signatures(intrinsic):
 
 @pytest.mark.parametrize(
     "name",
-    [
-        name
-        for name, row in llvm.INTRINSICS.items()
-        if row.feature != "search_intrinsics" and row.domains and any(pure_signatures(row))
-    ],
+    [name for name, row in llvm.INTRINSICS.items() if row.domains and any(pure_signatures(row))],
 )
 def test_an_intrinsic_keeps_its_meaning(name):
     intrinsic, module = llvm.INTRINSICS[name], llvm.Module()

@@ -29,33 +29,27 @@ from difftest.ir.dialect.declaration import (
 from difftest.ir.dialect.dialects.common import (
     FLOAT_PREDICATES,
     INTEGER_PREDICATES,
-    Function,
-    comparing_floats,
-    converting,
-    elementwise,
-    on_floats,
-    on_integers,
+    SameAs,
     operand_width,
-    pair,
-    reinterpreting,
     result_width,
     selecting,
 )
+from difftest.ir.dialect.interpreter.instance import Instance
 from difftest.ir.dialect.properties import Choice, Flag, FlagSet, Property
 from difftest.ir.dialect.syntax.formats import Directive, Draft, Format
 from difftest.ir.dialect.syntax.parser import Parser
 from difftest.ir.dialect.traits import CONSTANT, PURE, SAME_SHAPE
 from difftest.ir.dialect.types import I1, I32, INDEX, IntegerType, Type, element_of, with_element
-from difftest.ir.machine.casts import cast_operation
-from difftest.ir.machine.integers import division, integer_comparison, overflow_test
-from difftest.ir.machine.values import lift
-from difftest.ir.numerics.integers import signed, wrap
+from difftest.ir.machine.sites import Function
 from difftest.model.errors import UnsupportedError
 
 FAST_MATH_WORDS = ("reassoc", "nnan", "ninf", "nsz", "arcp", "contract", "afn")
 FAST_MATH = FlagSet("fastmath", "fastmath", FAST_MATH_WORDS, "arith.fastmath", all_word="fast")
 _OVERFLOW = FlagSet("overflowFlags", "overflow", ("nsw", "nuw"), "arith.overflow")
 _EXACT = Flag("isExact", "exact")
+_COMPARED = "$predicate , $lhs , $rhs"
+_INTEGER_PREDICATE = Choice("predicate", INTEGER_PREDICATES)
+_FLOAT_PREDICATE = Choice("predicate", FLOAT_PREDICATES)
 _ROUNDING = Choice(
     "roundingmode",
     ("to_nearest_even", "downward", "upward", "toward_zero", "to_nearest_away"),
@@ -85,59 +79,37 @@ def uniform(
     )
 
 
-def _integer(name: str, meaning: Meaning, *properties: Property) -> OpDefinition:
-    return uniform(f"arith.{name}", 2, INTEGERS_OR_INDICES, meaning, *properties)
+def _integer(name: str, mnemonic: str, *properties: Property) -> OpDefinition:
+    return uniform(f"arith.{name}", 2, INTEGERS_OR_INDICES, SameAs(mnemonic), *properties)
 
 
-def _float(name: str, machine_name: str, arity: int = 2) -> OpDefinition:
-    return uniform(f"arith.{name}", arity, FLOATS, on_floats(machine_name), FAST_MATH)
+def _float(name: str, mnemonic: str, arity: int = 2) -> OpDefinition:
+    return uniform(f"arith.{name}", arity, FLOATS, SameAs(mnemonic), FAST_MATH)
 
 
-def _rounded_division(*, is_signed: bool, upwards: bool) -> Meaning:
-    def scalar(operation: Operation) -> Function:
-        width = result_width(operation)
-
-        def closed(left: int, right: int) -> int:
-            a, b = (signed(left, width), signed(right, width)) if is_signed else (left, right)
-            return wrap(-(-a // b) if upwards else a // b, width)
-
-        return division(closed, width, is_signed=is_signed)
-
-    return elementwise(scalar)
-
-
-def _high_product(*, is_signed: bool) -> Meaning:
-    def scalar(operation: Operation) -> Function:
-        width = result_width(operation)
-        if is_signed:
-            return lift(lambda a, b: wrap(signed(a, width) * signed(b, width) >> width, width), width)
-        return lift(lambda a, b: a * b >> width, width)
-
-    return elementwise(scalar)
-
-
-def _extended_product(name: str, *, is_signed: bool) -> OpDefinition:
+def _extended_product(name: str, mnemonic: str) -> OpDefinition:
     return OpDefinition(
         f"arith.{name}",
         operands={"lhs": INTEGERS_OR_INDICES, "rhs": Like("lhs")},
         results={"low": Like("lhs"), "high": Like("lhs")},
         traits=[PURE],
         syntax=Format("$lhs , $rhs attr-dict : type($lhs)"),
-        meaning=pair(on_integers("mul"), _high_product(is_signed=is_signed)),
+        meaning=SameAs(mnemonic),
     )
 
 
-def _comparison(
-    name: str, types: Constraint, meaning: Meaning, predicate: Choice, *flags: Property
+def comparison(
+    name: str, types: Constraint, mnemonic: str, words: str, *properties: Property
 ) -> OpDefinition:
     return OpDefinition(
-        f"arith.{name}",
+        name,
         operands={"lhs": types, "rhs": Like("lhs")},
         results={"result": booleans_like("lhs")},
-        properties=[predicate, *flags],
+        properties=properties,
         traits=[PURE],
-        syntax=Format(f"$predicate , $lhs , $rhs {_spelled(flags)} attr-dict : type($lhs)"),
-        meaning=meaning,
+        syntax=Format(f"{words} attr-dict : type($lhs)"),
+        # The llvm dialect spells the two constant predicates with an underscore.
+        meaning=SameAs(mnemonic, lambda operation: [operation["predicate"].lstrip("_")]),
     )
 
 
@@ -180,17 +152,17 @@ def _verify_index_cast(operation: Operation, symbols: Symbols) -> None:
 
 
 def _index_cast(extension: str) -> Meaning:
-    def scalar(operation: Operation) -> Function:
-        source, target = operand_width(operation), result_width(operation)
-        return cast_operation(extension if source < target else "trunc", source, target)
+    def meaning(operation: Operation, instance: Instance) -> Function:
+        is_wider = result_width(operation) > operand_width(operation)
+        return SameAs(extension if is_wider else "trunc")(operation, instance)
 
-    return elementwise(scalar)
+    return meaning
 
 
-def _truncating_float(operation: Operation) -> Function:
+def _no_rounding_mode(operation: Operation) -> Sequence[object]:
     if operation["roundingmode"] not in (None, "to_nearest_even"):
         raise UnsupportedError("a rounding mode")
-    return cast_operation("fptrunc", operand_width(operation), result_width(operation), operation.flags)
+    return ()
 
 
 def _constant_type(operation: Operation) -> Type:
@@ -220,7 +192,8 @@ def _parse_select_types(parser: Parser, draft: Draft) -> bool:
     return True
 
 
-# These casts also apply to memrefs.
+_TRUNCATING_FLOAT = SameAs("fptrunc", _no_rounding_mode)
+# These casts apply to any shaped type.
 _INDEX_LIKE = Constraint("integers or indices", lambda type_: INTEGERS_OR_INDICES.accepts(element_of(type_)))
 _BIT_LIKE = Constraint(
     "integers or floats", lambda type_: is_integer(element_of(type_)) or is_float(element_of(type_))
@@ -228,50 +201,50 @@ _BIT_LIKE = Constraint(
 
 # fmt: off
 _REGULAR = [
-    _integer("addi",       on_integers("add"), _OVERFLOW),
-    _integer("subi",       on_integers("sub"), _OVERFLOW),
-    _integer("muli",       on_integers("mul"), _OVERFLOW),
-    _integer("divsi",      on_integers("sdiv"), _EXACT),
-    _integer("divui",      on_integers("udiv"), _EXACT),
-    _integer("ceildivsi",  _rounded_division(is_signed=True, upwards=True)),
-    _integer("ceildivui",  _rounded_division(is_signed=False, upwards=True)),
-    _integer("floordivsi", _rounded_division(is_signed=True, upwards=False)),
-    _integer("remsi",      on_integers("srem")),
-    _integer("remui",      on_integers("urem")),
-    _integer("andi",       on_integers("and")),
-    _integer("ori",        on_integers("or")),
-    _integer("xori",       on_integers("xor")),
-    _integer("shli",       on_integers("shl"), _OVERFLOW),
-    _integer("shrsi",      on_integers("ashr"), _EXACT),
-    _integer("shrui",      on_integers("lshr"), _EXACT),
-    _integer("minsi",      on_integers("smin")),
-    _integer("minui",      on_integers("umin")),
-    _integer("maxsi",      on_integers("smax")),
-    _integer("maxui",      on_integers("umax")),
-    _extended_product("mulsi_extended", is_signed=True),
-    _extended_product("mului_extended", is_signed=False),
+    _integer("addi",       "add", _OVERFLOW),
+    _integer("subi",       "sub", _OVERFLOW),
+    _integer("muli",       "mul", _OVERFLOW),
+    _integer("divsi",      "sdiv", _EXACT),
+    _integer("divui",      "udiv", _EXACT),
+    _integer("ceildivsi",  "ceildivsi"),
+    _integer("ceildivui",  "ceildivui"),
+    _integer("floordivsi", "floordivsi"),
+    _integer("remsi",      "srem"),
+    _integer("remui",      "urem"),
+    _integer("andi",       "and"),
+    _integer("ori",        "or"),
+    _integer("xori",       "xor"),
+    _integer("shli",       "shl", _OVERFLOW),
+    _integer("shrsi",      "ashr", _EXACT),
+    _integer("shrui",      "lshr", _EXACT),
+    _integer("minsi",      "llvm.smin"),
+    _integer("minui",      "llvm.umin"),
+    _integer("maxsi",      "llvm.smax"),
+    _integer("maxui",      "llvm.umax"),
+    _extended_product("mulsi_extended", "smul_lohi"),
+    _extended_product("mului_extended", "umul_lohi"),
     _float("negf",     "fneg", arity=1),
     _float("addf",     "fadd"),
     _float("subf",     "fsub"),
     _float("mulf",     "fmul"),
     _float("divf",     "fdiv"),
     _float("remf",     "frem"),
-    _float("minimumf", "minimum"),
-    _float("maximumf", "maximum"),
-    _float("minnumf",  "minnum"),
-    _float("maxnumf",  "maxnum"),
-    cast("arith.extsi",  INTEGERS, INTEGERS, converting("sext"), WIDER),
-    cast("arith.extui",  INTEGERS, INTEGERS, converting("zext"), WIDER),
-    cast("arith.trunci", INTEGERS, INTEGERS, converting("trunc"), NARROWER, _OVERFLOW),
-    cast("arith.extf",   FLOATS,   FLOATS,   converting("fpext"), WIDER, FAST_MATH),
-    cast("arith.truncf", FLOATS,   FLOATS,   elementwise(_truncating_float), NARROWER, _ROUNDING, FAST_MATH),
-    cast("arith.sitofp", INTEGERS, FLOATS,   converting("sitofp")),
-    cast("arith.uitofp", INTEGERS, FLOATS,   converting("uitofp")),
-    cast("arith.fptosi", FLOATS,   INTEGERS, converting("fptosi")),
-    cast("arith.fptoui", FLOATS,   INTEGERS, converting("fptoui")),
+    _float("minimumf", "llvm.minimum"),
+    _float("maximumf", "llvm.maximum"),
+    _float("minnumf",  "llvm.minnum"),
+    _float("maxnumf",  "llvm.maxnum"),
+    cast("arith.extsi",  INTEGERS, INTEGERS, SameAs("sext"), WIDER),
+    cast("arith.extui",  INTEGERS, INTEGERS, SameAs("zext"), WIDER),
+    cast("arith.trunci", INTEGERS, INTEGERS, SameAs("trunc"), NARROWER, _OVERFLOW),
+    cast("arith.extf",   FLOATS,   FLOATS,   SameAs("fpext"), WIDER, FAST_MATH),
+    cast("arith.truncf", FLOATS,   FLOATS,   _TRUNCATING_FLOAT, NARROWER, _ROUNDING, FAST_MATH),
+    cast("arith.sitofp", INTEGERS, FLOATS,   SameAs("sitofp")),
+    cast("arith.uitofp", INTEGERS, FLOATS,   SameAs("uitofp")),
+    cast("arith.fptosi", FLOATS,   INTEGERS, SameAs("fptosi")),
+    cast("arith.fptoui", FLOATS,   INTEGERS, SameAs("fptoui")),
     cast("arith.index_cast",   _INDEX_LIKE, _INDEX_LIKE, _index_cast("sext"), _verify_index_cast),
     cast("arith.index_castui", _INDEX_LIKE, _INDEX_LIKE, _index_cast("zext"), _verify_index_cast),
-    cast("arith.bitcast", _BIT_LIKE, _BIT_LIKE, reinterpreting, _width_rule(operator.eq, "as wide as")),
+    cast("arith.bitcast", _BIT_LIKE, _BIT_LIKE, SameAs("bitcast"), _width_rule(operator.eq, "as wide as")),
 ]
 # fmt: on
 
@@ -293,19 +266,10 @@ DIALECT = Dialect(
             results={"sum": Like("lhs"), "overflow": booleans_like("lhs")},
             traits=[PURE],
             syntax=Format("$lhs , $rhs attr-dict : type($lhs) , type($overflow)"),
-            meaning=pair(
-                on_integers("add"), elementwise(lambda op: overflow_test("uadd", operand_width(op)))
-            ),
+            meaning=SameAs("llvm.uadd.with.overflow"),
         ),
-        _comparison(
-            "cmpi",
-            INTEGERS_OR_INDICES,
-            elementwise(lambda op: integer_comparison(op["predicate"], operand_width(op))),
-            Choice("predicate", INTEGER_PREDICATES),
-        ),
-        _comparison(
-            "cmpf", FLOATS, elementwise(comparing_floats), Choice("predicate", FLOAT_PREDICATES), FAST_MATH
-        ),
+        comparison("arith.cmpi", INTEGERS_OR_INDICES, "icmp", _COMPARED, _INTEGER_PREDICATE),
+        comparison("arith.cmpf", FLOATS, "fcmp", f"{_COMPARED} $fastmath", _FLOAT_PREDICATE, FAST_MATH),
         OpDefinition(
             "arith.select",
             operands={"condition": BOOLEANS, "true_value": ANY, "false_value": Like("true_value")},

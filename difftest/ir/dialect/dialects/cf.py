@@ -6,14 +6,21 @@ from difftest.ir.dialect.attributes import Attribute, DenseAttr
 from difftest.ir.dialect.constraints import INTEGER
 from difftest.ir.dialect.core import Operation
 from difftest.ir.dialect.declaration import Dialect, OpDefinition, Symbols, require
-from difftest.ir.dialect.dialects.common import Function, operand_width
-from difftest.ir.dialect.interpreter.instance import Instance
+from difftest.ir.dialect.dialects.common import (
+    operand_width,
+)
+from difftest.ir.dialect.interpreter.control import (
+    Planner,
+)
+from difftest.ir.dialect.interpreter.instance import Instance, Step
 from difftest.ir.dialect.properties import IntegersProperty, Property, StringProperty
 from difftest.ir.dialect.syntax.formats import Format, Syntax
 from difftest.ir.dialect.syntax.parser import Parser
 from difftest.ir.dialect.syntax.printer import Printer, Printing
 from difftest.ir.dialect.traits import TERMINATOR
 from difftest.ir.dialect.types import I1, I32, VectorType
+from difftest.ir.machine.sites import Function
+from difftest.ir.machine.stops import Abort, Undefined
 from difftest.ir.numerics.integers import fits_signed, fits_unsigned, signed, wrap
 from difftest.model.values import Value
 
@@ -99,9 +106,32 @@ def _switch_segments(operation: Operation) -> Mapping[str, Sequence[int]]:
     return {"operandSegmentSizes": (1, default, sum(cases)), "case_operand_segments": cases}
 
 
+def _edges(operation: Operation, planner: Planner) -> list[Step]:
+    return [planner.enter(successor.block, successor.arguments) for successor in operation.successors]
+
+
+def _branching(operation: Operation, planner: Planner) -> Step:
+    first, *others = _edges(operation, planner)
+    return planner.choose(operation.operands[0], first, others[0]) if others else first
+
+
+def _switching(operation: Operation, planner: Planner) -> Step:
+    default, *edges = _edges(operation, planner)
+    cases = dict(zip(operation["case_values"], edges, strict=True))
+    if len(cases) < len(edges):
+        raise Undefined("a switch that has a case twice")
+    return planner.switch(operation.operands[0], cases, default)
+
+
 def branches(dialect: str) -> list[OpDefinition]:
     return [
-        OpDefinition(f"{dialect}.br", traits=[TERMINATOR], successors=1, syntax=Format("^0 attr-dict")),
+        OpDefinition(
+            f"{dialect}.br",
+            traits=[TERMINATOR],
+            successors=1,
+            syntax=Format("^0 attr-dict"),
+            control=_branching,
+        ),
         OpDefinition(
             f"{dialect}.cond_br",
             operands={"condition": I1},
@@ -109,6 +139,7 @@ def branches(dialect: str) -> list[OpDefinition]:
             traits=[TERMINATOR],
             successors=2,
             syntax=Format("$condition (? weights ( $branch_weights ) ?) , ^0 , ^1 attr-dict"),
+            control=_branching,
             segments=lambda op: {"operandSegmentSizes": (1, *_passed(op))},
         ),
         OpDefinition(
@@ -119,6 +150,7 @@ def branches(dialect: str) -> list[OpDefinition]:
             successors=None,
             syntax=_SwitchSyntax(default_is_listed=dialect == "cf"),
             verify=_verify_switch,
+            control=_switching,
             segments=_switch_segments,
         ),
     ]
@@ -127,7 +159,7 @@ def branches(dialect: str) -> list[OpDefinition]:
 def _asserting(operation: Operation, instance: Instance) -> Function:
     def check(condition: Value) -> None:
         if not instance.memory.decide(condition, "assertion of"):
-            instance.abort()
+            raise Abort
 
     return check
 

@@ -1,22 +1,23 @@
 """What several dialects' declarations share."""
 
-from collections.abc import Callable, Sequence
-from itertools import repeat
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
+from difftest.ir.dialect.attributes import DenseAttr, NumberAttr
 from difftest.ir.dialect.core import Operation, Value, types_of
-from difftest.ir.dialect.declaration import Meaning, Symbols, Violation, require
+from difftest.ir.dialect.declaration import Meaning, OpDefinition, Symbols, Violation, require
+from difftest.ir.dialect.interpreter.instance import Instance
 from difftest.ir.dialect.properties import IntegerProperty, IntegersProperty
 from difftest.ir.dialect.syntax.formats import Directive, Draft, Groups
 from difftest.ir.dialect.syntax.parser import Name, Parser
 from difftest.ir.dialect.syntax.printer import Printer
-from difftest.ir.dialect.types import MemRefType, Type, VectorType, spell_types, width_of
-from difftest.ir.machine.casts import cast_operation
-from difftest.ir.machine.floats import float_comparison, float_operation
-from difftest.ir.machine.integers import integer_operation
-from difftest.ir.machine.scalars import select
+from difftest.ir.dialect.types import ContainerType, ShapedType, Type, VectorType, spell_types, width_of
+from difftest.ir.machine.instructions import POISON_LANE
+from difftest.ir.machine.meanings import prepare
+from difftest.ir.machine.sites import NO_SHAPE, Function, Site
 from difftest.ir.machine.stops import Undetermined
-from difftest.ir.machine.values import lanewise, lift, pack, unpack
+from difftest.ir.machine.values import lanewise, lift
 from difftest.ir.numerics.integers import wrap
 from difftest.model.errors import UnsupportedError
 
@@ -26,8 +27,6 @@ FLOAT_PREDICATES = (
     *("ueq", "ugt", "uge", "ult", "ule", "une", "uno", "true"),
 )
 ALIGNMENT = IntegerProperty("alignment", optional=True)
-
-Function = Callable[..., Any]
 
 
 def require_types(found: Sequence[Value], expected: Sequence[Type], what: str) -> None:
@@ -51,16 +50,55 @@ def result_width(operation: Operation) -> int:
     return width_of(operation.results[0].type)
 
 
-def _refuse_memrefs(operation: Operation) -> None:
-    if isinstance(operation.results[0].type, MemRefType):
-        raise UnsupportedError(f"{operation.name} on a memref")
+def constant_value(value: Value) -> int | tuple[int, ...] | None:
+    """The bits of a constant number, or of each lane of a constant vector."""
+    owner = value.owner
+    if not isinstance(owner, Operation) or owner.name not in ("arith.constant", "llvm.mlir.constant"):
+        return None
+    attribute = owner["value"]
+    if isinstance(attribute, DenseAttr) and isinstance(value.type, VectorType):
+        return attribute.expanded()
+    return attribute.bits if isinstance(attribute, NumberAttr) else None
+
+
+def for_modelled_types(definitions: Iterable[OpDefinition]) -> list[OpDefinition]:
+    """For a dialect whose declarations leave out what MLIR allows on other types."""
+    return [replace(definition, covers_all_types=False) for definition in definitions]
+
+
+def require_modelled(type_: Type) -> None:
+    if not type_.is_modelled:
+        raise UnsupportedError("a type that is not modelled", type_.text)
+
+
+def _refuse_buffers(operation: Operation) -> None:
+    for result in operation.results:
+        if isinstance(result.type, ShapedType) and not result.type.machine_shape.bits:
+            raise UnsupportedError(f"{operation.name} on a {result.type.keyword}")
+
+
+@dataclass(frozen=True)
+class SameAs:
+    """The meaning of one of the machine's instructions or intrinsics."""
+
+    mnemonic: str
+    literals: Callable[[Operation], Sequence[object]] = lambda _: ()
+
+    def __call__(self, operation: Operation, instance: Instance) -> Function:
+        shapes = [operand.type.machine_shape for operand in operation.operands]
+        result = operation.results[-1].type.machine_shape if operation.results else NO_SHAPE
+        if result is NO_SHAPE:
+            _refuse_buffers(operation)
+        return prepare(
+            Site(self.mnemonic, shapes, result, operation.flags, self.literals(operation)), instance
+        )
 
 
 def elementwise(scalar: Callable[[Operation], Function]) -> Meaning:
     """The meaning of an operation that does the same to a scalar and to each lane of a vector."""
 
     def meaning(operation: Operation, _: object) -> Function:
-        _refuse_memrefs(operation)
+        _refuse_buffers(operation)
         function = scalar(operation)
         return lanewise(function) if isinstance(operation.results[0].type, VectorType) else function
 
@@ -83,63 +121,39 @@ def on_bits(compute: Callable[..., int | None]) -> Meaning:
     return elementwise(scalar)
 
 
-def on_integers(name: str) -> Meaning:
-    """The machine's operation of that name."""
-    return elementwise(lambda op: integer_operation(name, result_width(op), op.flags))
+def selecting(operation: Operation, instance: Instance) -> Function:
+    """One condition may choose between whole values of any type."""
+    if operation.result.type.machine_shape.bits:
+        return SameAs("select")(operation, instance)
 
-
-def on_floats(name: str) -> Meaning:
-    return elementwise(lambda op: float_operation(name, result_width(op), op.flags))
-
-
-def converting(name: str) -> Meaning:
-    return elementwise(lambda op: cast_operation(name, operand_width(op), result_width(op), op.flags))
-
-
-def pair(first: Meaning, second: Meaning) -> Meaning:
-    def meaning(operation: Operation, instance: Any) -> Function:
-        one, other = first(operation, instance), second(operation, instance)
-        return lambda *operands: (one(*operands), other(*operands))
-
-    return meaning
-
-
-def comparing_floats(operation: Operation) -> Function:
-    return float_comparison(operation["predicate"], operand_width(operation), operation.flags)
-
-
-def selecting(operation: Operation, _: object) -> Function:
-    """One condition may choose between whole vectors or aggregates."""
-    type_ = operation.result.type
-    width = width_of(type_)
-    if isinstance(operation.operands[0].type, VectorType):
-        return lambda conditions, a, b: tuple(map(select, conditions, a, b, repeat(width)))
-
-    def function(condition: Any, if_true: Any, if_false: Any) -> Any:
-        if type(condition) is int:
-            return if_true if condition else if_false
-        if isinstance(type_, VectorType):
-            return tuple(select(condition, a, b, width) for a, b in zip(if_true, if_false, strict=True))
-        if type_.parts:
+    def select(condition: Any, if_true: Any, if_false: Any) -> Any:
+        if type(condition) is not int:
             raise Undetermined("choice of an aggregate by an open value")
-        return select(condition, if_true, if_false, width)
+        return if_true if condition else if_false
 
-    return function
+    return select
 
 
-def reinterpreting(operation: Operation, _: object) -> Function:
-    _refuse_memrefs(operation)
-    source, target = operation.operands[0].type, operation.result.type
-    from_width, to_width = width_of(source), width_of(target)
-    count = target.count if isinstance(target, VectorType) else 1
+def as_vector(type_: Type) -> VectorType:
+    if isinstance(type_, ContainerType) and type_.keyword == "vector":
+        raise UnsupportedError("vectors that are not of one fixed dimension", type_.text)
+    if not isinstance(type_, VectorType):
+        raise Violation(f"expected a vector, but found {type_}")
+    return type_
 
-    def function(value: Any) -> Any:
-        lanes = value if isinstance(source, VectorType) else (value,)
-        if from_width != to_width:
-            lanes = unpack(pack(lanes, from_width), to_width, count)
-        return lanes if isinstance(target, VectorType) else lanes[0]
 
-    return function
+def shuffled_type(operation: Operation) -> Type:
+    first, second = (as_vector(value.type) for value in operation.operands)
+    mask = operation["mask"]
+    require(first.element is second.element, "the two vectors must have one element type")
+    require(
+        mask and all(POISON_LANE <= at < first.count + second.count for at in mask),
+        "the mask is out of range",
+    )
+    return VectorType(len(mask), first.element)
+
+
+SHUFFLING = SameAs("shufflevector", lambda operation: operation["mask"])
 
 
 def mixed_indices(positions: IntegersProperty, operands: str, marker: int) -> Directive:

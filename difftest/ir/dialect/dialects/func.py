@@ -11,7 +11,14 @@ from difftest.ir.dialect.declaration import (
     Violation,
     require,
 )
-from difftest.ir.dialect.dialects.common import require_types
+from difftest.ir.dialect.dialects.common import (
+    require_types,
+)
+from difftest.ir.dialect.interpreter.control import (
+    Call,
+    Planner,
+)
+from difftest.ir.dialect.interpreter.instance import Registers, Step
 from difftest.ir.dialect.properties import Flag, StringProperty, SymbolName, SymbolReference, TypeProperty
 from difftest.ir.dialect.syntax.formats import Directive, Draft, Format, Syntax
 from difftest.ir.dialect.syntax.parser import Parser, Parsing
@@ -26,6 +33,8 @@ from difftest.ir.dialect.syntax.signatures import (
 )
 from difftest.ir.dialect.traits import CONSTANT, FUNCTION, ISOLATED, PURE, SYMBOL, TERMINATOR, has_parent
 from difftest.ir.dialect.types import FunctionType
+from difftest.ir.machine.stops import Undefined
+from difftest.model.errors import UnsupportedError
 
 VISIBILITIES = ("public", "private", "nested")
 _NAME = SymbolName("sym_name")
@@ -104,6 +113,34 @@ def _verify_constant(operation: Operation, symbols: Symbols) -> None:
     require(operation.result.type is signature, f"the result must have type {signature}")
 
 
+def returning(operation: Operation, planner: Planner) -> Step:
+    owner, operands = operation.parent_operation, operation.operands
+    if not owner or owner.name != f"{operation.definition.dialect}.func":
+        raise UnsupportedError(f"{operation.name} outside its function's own body")
+    return lambda registers: [registers[operand] for operand in operands]
+
+
+def calling(operation: Operation, planner: Planner) -> Step:
+    name, then, operands = operation.properties.get("callee"), planner.after[operation], operation.operands
+    if name is not None:
+        callee = planner.instance.symbols[name]
+        return lambda registers: Call(callee, [registers[each] for each in operands], operation, then)
+    pointer, *arguments = operands
+    given, wanted = types_of(arguments), types_of(operation.results)
+
+    def call_indirectly(registers: Registers) -> Call:
+        function = planner.instance.memory.function_at(registers[pointer])
+        assert isinstance(function, Operation)
+        signature = function["function_type"]
+        # Old C calls a function without a prototype as if it were variadic, so only the arguments count.
+        fixed = given[: len(signature.params)] if getattr(signature, "variadic", False) else given
+        if fixed != signature.params or wanted != signature.results:
+            raise Undefined("call of a function of another type")
+        return Call(function, [registers[each] for each in arguments], operation, then)
+
+    return call_indirectly
+
+
 def _parse_callee_type(parser: Parser, draft: Draft) -> bool:
     signature = parser.function_type()
     draft.types |= {"callee": [signature], "arguments": signature.params, "results": signature.results}
@@ -132,6 +169,7 @@ DIALECT = Dialect(
             traits=[TERMINATOR, has_parent("func.func")],
             syntax=Format("attr-dict (? $values : type($values) ?)"),
             verify=_verify_return,
+            control=returning,
         ),
         OpDefinition(
             "func.call",
@@ -140,6 +178,7 @@ DIALECT = Dialect(
             properties=[SymbolReference("callee"), Flag("no_inline", "no_inline")],
             syntax=Format("$callee ( $arguments ) attr-dict : signature"),
             verify=_verify_call,
+            control=calling,
         ),
         OpDefinition(
             "func.call_indirect",
@@ -150,6 +189,7 @@ DIALECT = Dialect(
                 callee_type=Directive(_parse_callee_type, lambda _, op, groups: op.operands[0].type.text),
             ),
             verify=_verify_indirect_call,
+            control=calling,
         ),
         OpDefinition(
             "func.constant",

@@ -8,11 +8,16 @@ from difftest.ir.dialect.constraints import FLOATS, INTEGERS_OR_INDICES, boolean
 from difftest.ir.dialect.core import Operation
 from difftest.ir.dialect.declaration import Dialect, OpDefinition
 from difftest.ir.dialect.dialects.arith import FAST_MATH, uniform
-from difftest.ir.dialect.dialects.common import Function, elementwise, on_floats, on_integers, operand_width
+from difftest.ir.dialect.dialects.common import (
+    SameAs,
+    elementwise,
+    operand_width,
+)
 from difftest.ir.dialect.syntax.formats import Format
 from difftest.ir.dialect.traits import PURE
 from difftest.ir.machine.floats import float_comparison, float_operation
 from difftest.ir.machine.integers import integer_operation
+from difftest.ir.machine.sites import Function
 from difftest.ir.numerics.floats import FORMAT_OF_WIDTH, FloatFormat
 
 _ROUNDED_OR_EXACT = ("ceil", "floor", "round", "roundeven", "trunc", "sqrt")
@@ -20,6 +25,15 @@ _APPROXIMATE = (
     *("acos", "acosh", "asin", "asinh", "atan", "atanh", "cbrt", "cos", "cosh", "erf", "erfc", "exp", "exp2"),
     *("expm1", "log", "log10", "log1p", "log2", "rsqrt", "sin", "sinh", "tan", "tanh"),
 )
+
+
+def _integer(name: str, intrinsic: str) -> OpDefinition:
+    """None is poison at its edge."""
+    return uniform(f"math.{name}", 1, INTEGERS_OR_INDICES, SameAs(f"llvm.{intrinsic}", lambda _: [False]))
+
+
+def _float(name: str, intrinsic: str, arity: int = 1) -> OpDefinition:
+    return uniform(f"math.{name}", arity, FLOATS, SameAs(f"llvm.{intrinsic}"), FAST_MATH)
 
 
 def _class_test(name: str, *bounds: tuple[str, Callable[[FloatFormat], int]]) -> OpDefinition:
@@ -47,15 +61,12 @@ _BELOW_INFINITY = ("olt", attrgetter("infinity"))
 DIALECT = Dialect(
     "math",
     [
-        uniform("math.absi", 1, INTEGERS_OR_INDICES, on_integers("abs")),
-        *(
-            uniform(f"math.{name}", 1, INTEGERS_OR_INDICES, on_integers(name))
-            for name in ("ctlz", "cttz", "ctpop")
-        ),
-        uniform("math.absf", 1, FLOATS, on_floats("fabs"), FAST_MATH),
-        *(uniform(f"math.{name}", 1, FLOATS, on_floats(name), FAST_MATH) for name in _ROUNDED_OR_EXACT),
-        uniform("math.copysign", 2, FLOATS, on_floats("copysign"), FAST_MATH),
-        uniform("math.fma", 3, FLOATS, on_floats("fma"), FAST_MATH),
+        _integer("absi", "abs"),
+        *(_integer(name, name) for name in ("ctlz", "cttz", "ctpop")),
+        _float("absf", "fabs"),
+        *(_float(name, name) for name in _ROUNDED_OR_EXACT),
+        _float("copysign", "copysign", 2),
+        _float("fma", "fma", 3),
         _class_test("isnan", ("uno", attrgetter("one"))),
         _class_test("isinf", ("oeq", attrgetter("infinity"))),
         _class_test("isfinite", _BELOW_INFINITY),

@@ -2,17 +2,30 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 from difftest.ir.dialect.attributes import UNIT, DenseAttr, OpaqueAttr
-from difftest.ir.dialect.constraints import MEMREF
 from difftest.ir.dialect.core import Operation, Value
-from difftest.ir.dialect.declaration import Dialect, Like, OpDefinition, Symbols, Variadic, Violation, require
-from difftest.ir.dialect.dialects.common import ALIGNMENT, Function, check_alignment
+from difftest.ir.dialect.declaration import (
+    Constraint,
+    Dialect,
+    Like,
+    OpDefinition,
+    Symbols,
+    Variadic,
+    Violation,
+    require,
+)
+from difftest.ir.dialect.dialects.common import (
+    ALIGNMENT,
+    check_alignment,
+    for_modelled_types,
+    require_modelled,
+)
 from difftest.ir.dialect.dialects.func import VISIBILITIES
-from difftest.ir.dialect.interpreter.data import Buffer, buffer_of, loader, storer
 from difftest.ir.dialect.interpreter.instance import Instance
-from difftest.ir.dialect.layout import layout_of
+from difftest.ir.dialect.interpreter.variables import Variable
 from difftest.ir.dialect.properties import (
     IntegerProperty,
     Marker,
@@ -24,24 +37,50 @@ from difftest.ir.dialect.properties import (
 )
 from difftest.ir.dialect.syntax.formats import Directive, Draft, Format
 from difftest.ir.dialect.syntax.parser import Parser
+from difftest.ir.dialect.syntax.type_parser import TypeParser
 from difftest.ir.dialect.traits import CONSTANT, PURE, SYMBOL
-from difftest.ir.dialect.types import (
-    I1,
-    INDEX,
-    ContainerType,
-    MemRefType,
-    ShapedType,
-    Type,
-    element_count,
-    element_of,
-)
-from difftest.ir.machine.allocations import Storage
+from difftest.ir.dialect.types import I1, INDEX, ContainerType, ShapedType, Type, element_count, element_of
+from difftest.ir.machine.allocations import Allocation, Storage
 from difftest.ir.machine.pointers import Pointer
+from difftest.ir.machine.sites import Function
 from difftest.ir.machine.stops import Undefined
 from difftest.ir.machine.values import poison
 from difftest.ir.numerics.integers import sign_bit
 from difftest.ir.target import TARGET
 from difftest.model.errors import UnsupportedError
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class MemRefType(ShapedType):
+    """A dense buffer in row-major order. One with a layout or a memory space is a ContainerType."""
+
+    shape: tuple[int | None, ...]
+    element: Type
+    keyword = "memref"
+    features = ("memref",)
+
+
+MEMREF = Constraint("a memref", lambda type_: isinstance(type_, MemRefType))
+
+
+def _read_type(parser: TypeParser, keyword: str) -> Type:
+    shape, element, suffix = parser.shaped()
+    sizes = tuple(size for size in shape if not isinstance(size, str))
+    is_plain = sizes == shape and not suffix
+    return MemRefType(sizes, element) if is_plain else ContainerType(keyword, shape, element, suffix)
+
+
+class Buffer(NamedTuple):
+    """The value of a memref."""
+
+    allocation: Allocation
+    sizes: tuple[int, ...]
+
+
+def buffer_of(memref: object) -> Buffer:
+    if not isinstance(memref, Buffer):
+        raise Undefined("use of a poison memref")
+    return memref
 
 
 def memref_of(value: Value) -> MemRefType:
@@ -58,7 +97,7 @@ def locator(
     type_: MemRefType, instance: Instance, count: int = 1
 ) -> Callable[[object, Sequence[Any]], Pointer]:
     """Finds an element, which with the next `count - 1` must lie within the innermost dimension."""
-    stride, decide = layout_of(type_.element).stride, instance.memory.decide
+    stride, decide = type_.element.layout.stride, instance.memory.decide
 
     def locate(memref: object, indices: Sequence[Any]) -> Pointer:
         allocation, sizes = memref if type(memref) is Buffer else buffer_of(memref)
@@ -77,19 +116,19 @@ def locator(
 
 def _loading(operation: Operation, instance: Instance) -> Function:
     locate = locator(memref_of(operation.operands[0]), instance)
-    load, align = loader(operation.result.type, instance.memory), operation["alignment"] or 1
-    return lambda memref, *indices: load(locate(memref, indices), align)
+    load = operation.result.type.loader(instance.memory, operation["alignment"] or 1)
+    return lambda memref, *indices: load(locate(memref, indices))
 
 
 def _storing(operation: Operation, instance: Instance) -> Function:
     locate = locator(memref_of(operation.operands[1]), instance)
-    store, align = storer(operation.operands[0].type, instance.memory), operation["alignment"] or 1
-    return lambda value, memref, *indices: store(locate(memref, indices), value, align)
+    store = operation.operands[0].type.storer(instance.memory, operation["alignment"] or 1)
+    return lambda value, memref, *indices: store(locate(memref, indices), value)
 
 
 def _allocating(operation: Operation, instance: Instance) -> Function:
     type_, memory = memref_of(operation.result), instance.memory
-    element = layout_of(type_.element)
+    element = type_.element.layout
     align = max(operation["alignment"] or 1, element.align)
 
     def allocate(*dynamic: Any) -> Buffer:
@@ -141,6 +180,30 @@ def _casting(operation: Operation, instance: Instance) -> Function:
 def _global_buffer(operation: Operation, instance: Instance) -> Function:
     sizes = tuple(size or 0 for size in memref_of(operation.result).shape)
     return lambda: Buffer(instance.address_of(operation["name"]).allocation, sizes)
+
+
+def _variable(symbol: Operation) -> Variable | None:
+    type_, initial = symbol["type"], symbol["initial_value"]
+    if initial is None:
+        return None
+    require_modelled(type_)
+    stride = type_.element.layout.stride
+    size, align = stride * math.prod(type_.shape), symbol["alignment"] or type_.element.layout.align
+
+    def initialise(instance: Instance, address: Pointer) -> None:
+        if initial == UNIT:
+            instance.memory.forget(address, size)
+        elif not isinstance(initial, DenseAttr):
+            raise UnsupportedError("a constant of this kind", str(initial)[:40])
+        elif size and any(initial.elements):
+            store, done = type_.element.storer(instance.memory), len(initial.elements) * stride
+            for index, bits in enumerate(initial.elements):
+                store(address.moved(index * stride), bits)
+            while done < size:  # one value for all
+                instance.memory.copy(address.moved(done), address, min(done, size - done))
+                done *= 2
+
+    return Variable(size, 0, align, symbol["constant"], initialise)
 
 
 def _are_compatible(one: Sequence[int | None], other: Sequence[int | None]) -> bool:
@@ -228,89 +291,86 @@ def _allocation(name: str) -> OpDefinition:
 
 ACCESS_PROPERTIES = (ALIGNMENT, IntegerProperty("nontemporal", I1, default=0))
 
-DIALECT = Dialect(
-    "memref",
-    [
-        _allocation("memref.alloc"),
-        _allocation("memref.alloca"),
-        OpDefinition(
-            "memref.dealloc",
-            operands={"memref": MEMREF},
-            syntax=Format("$memref attr-dict : type($memref)"),
-            meaning=lambda op, instance: (
-                lambda memref: instance.memory.free(Pointer(buffer_of(memref).allocation))
-            ),
+_OPERATIONS = [
+    _allocation("memref.alloc"),
+    _allocation("memref.alloca"),
+    OpDefinition(
+        "memref.dealloc",
+        operands={"memref": MEMREF},
+        syntax=Format("$memref attr-dict : type($memref)"),
+        meaning=lambda op, instance: (
+            lambda memref: instance.memory.free(Pointer(buffer_of(memref).allocation))
         ),
-        OpDefinition(
-            "memref.load",
-            operands={"memref": MEMREF, "indices": Variadic(INDEX)},
-            results={"result": Like("memref", element_of)},
-            properties=ACCESS_PROPERTIES,
-            syntax=Format("$memref [ $indices ] attr-dict : type($memref)"),
-            verify=lambda op, _: check_indices(op.operands[0], op.operands[1:]),
-            meaning=_loading,
+    ),
+    OpDefinition(
+        "memref.load",
+        operands={"memref": MEMREF, "indices": Variadic(INDEX)},
+        results={"result": Like("memref", element_of)},
+        properties=ACCESS_PROPERTIES,
+        syntax=Format("$memref [ $indices ] attr-dict : type($memref)"),
+        verify=lambda op, _: check_indices(op.operands[0], op.operands[1:]),
+        meaning=_loading,
+    ),
+    OpDefinition(
+        "memref.store",
+        operands={"value": Like("memref", element_of), "memref": MEMREF, "indices": Variadic(INDEX)},
+        properties=ACCESS_PROPERTIES,
+        syntax=Format("$value , $memref [ $indices ] attr-dict : type($memref)"),
+        verify=lambda op, _: check_indices(op.operands[1], op.operands[2:]),
+        meaning=_storing,
+    ),
+    OpDefinition(
+        "memref.copy",
+        operands={"source": MEMREF, "target": MEMREF},
+        syntax=Format("$source , $target attr-dict : type($source) to type($target)", printed_if=_never),
+        verify=_verify_compatible,
+        meaning=_copying,
+    ),
+    OpDefinition(
+        "memref.cast",
+        operands={"source": MEMREF},
+        results={"result": MEMREF},
+        traits=[PURE],
+        syntax=Format("$source attr-dict : type($source) to type($result)"),
+        verify=_verify_compatible,
+        meaning=_casting,
+    ),
+    OpDefinition(
+        "memref.dim",
+        operands={"source": MEMREF, "index": INDEX},
+        results={"result": INDEX},
+        traits=[PURE],
+        syntax=Format("attr-dict $source , $index : type($source)"),
+        verify=lambda op, _: require(memref_of(op.operands[0]).shape, "the memref has no dimensions"),
+        meaning=_measuring,
+    ),
+    OpDefinition(
+        "memref.global",
+        properties=[
+            SymbolName("sym_name"),
+            _Visibility("sym_visibility", optional=True),
+            TypeProperty("type"),
+            Property("initial_value", optional=True),  # dense elements; UNIT for none; absent if external
+            Marker("constant"),
+            ALIGNMENT,
+        ],
+        traits=[SYMBOL],
+        syntax=Format(
+            "$sym_visibility $constant $sym_name : $type initial attr-dict",
+            printed_if=_never,
+            initial=Directive(_parse_initial_value, lambda *_: ""),
         ),
-        OpDefinition(
-            "memref.store",
-            operands={"value": Like("memref", element_of), "memref": MEMREF, "indices": Variadic(INDEX)},
-            properties=ACCESS_PROPERTIES,
-            syntax=Format("$value , $memref [ $indices ] attr-dict : type($memref)"),
-            verify=lambda op, _: check_indices(op.operands[1], op.operands[2:]),
-            meaning=_storing,
-        ),
-        OpDefinition(
-            "memref.copy",
-            operands={"source": MEMREF, "target": MEMREF},
-            syntax=Format("$source , $target attr-dict : type($source) to type($target)", printed_if=_never),
-            verify=_verify_compatible,
-            meaning=_copying,
-        ),
-        OpDefinition(
-            "memref.cast",
-            operands={"source": MEMREF},
-            results={"result": MEMREF},
-            traits=[PURE],
-            syntax=Format("$source attr-dict : type($source) to type($result)"),
-            verify=_verify_compatible,
-            meaning=_casting,
-        ),
-        OpDefinition(
-            "memref.dim",
-            operands={"source": MEMREF, "index": INDEX},
-            results={"result": INDEX},
-            traits=[PURE],
-            syntax=Format("attr-dict $source , $index : type($source)"),
-            verify=lambda op, _: require(memref_of(op.operands[0]).shape, "the memref has no dimensions"),
-            meaning=_measuring,
-        ),
-        OpDefinition(
-            "memref.global",
-            properties=[
-                SymbolName("sym_name"),
-                _Visibility("sym_visibility", optional=True),
-                TypeProperty("type"),
-                Property(
-                    "initial_value", optional=True
-                ),  # dense elements, UNIT for none, or absent if external
-                Marker("constant"),
-                ALIGNMENT,
-            ],
-            traits=[SYMBOL],
-            syntax=Format(
-                "$sym_visibility $constant $sym_name : $type initial attr-dict",
-                printed_if=_never,
-                initial=Directive(_parse_initial_value, lambda *_: ""),
-            ),
-            verify=_verify_global,
-        ),
-        OpDefinition(
-            "memref.get_global",
-            results={"result": MEMREF},
-            properties=[SymbolReference("name")],
-            traits=[PURE, CONSTANT],
-            syntax=Format("$name : type($result) attr-dict"),
-            verify=_verify_get_global,
-            meaning=_global_buffer,
-        ),
-    ],
-)
+        verify=_verify_global,
+        variable=_variable,
+    ),
+    OpDefinition(
+        "memref.get_global",
+        results={"result": MEMREF},
+        properties=[SymbolReference("name")],
+        traits=[PURE, CONSTANT],
+        syntax=Format("$name : type($result) attr-dict"),
+        verify=_verify_get_global,
+        meaning=_global_buffer,
+    ),
+]
+DIALECT = Dialect("memref", for_modelled_types(_OPERATIONS), {"memref": _read_type})

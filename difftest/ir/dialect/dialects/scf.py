@@ -1,17 +1,32 @@
 """Structured control flow: branches and loops whose bodies are regions."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from difftest.ir.dialect.constraints import ANY, INTEGER_OR_INDEX
 from difftest.ir.dialect.core import Block, Operation, Region, Value, types_of
 from difftest.ir.dialect.declaration import Dialect, Like, OpDefinition, Symbols, Variadic, require
-from difftest.ir.dialect.dialects.common import require_types
+from difftest.ir.dialect.dialects.common import (
+    operand_width,
+    require_types,
+)
+from difftest.ir.dialect.interpreter.control import (
+    Decide,
+    Planner,
+    RegionRunner,
+    RegionRuns,
+    giving_back,
+    running_regions,
+)
+from difftest.ir.dialect.interpreter.instance import Instance, Step
 from difftest.ir.dialect.properties import Flag, IntegersProperty
 from difftest.ir.dialect.syntax.formats import Format, Syntax
 from difftest.ir.dialect.syntax.parser import Name, Parser, Parsing
 from difftest.ir.dialect.syntax.printer import Printer, Printing
 from difftest.ir.dialect.traits import SINGLE_BLOCK, TERMINATOR, has_parent
 from difftest.ir.dialect.types import I1, INDEX, Type, spell_types
+from difftest.ir.machine.stops import Undefined, Undetermined
+from difftest.ir.numerics.integers import sign_bit, wrap
 
 _YIELD = "scf.yield"
 _UNSIGNED = Flag("unsignedCmp", "unsigned")
@@ -201,6 +216,66 @@ def _verify_execute(operation: Operation, symbols: Symbols) -> None:
             require_types(block.terminator.operands, types_of(operation.results), "the yielded values")
 
 
+def _speculatable(instance: Instance) -> Decide:
+    """MLIR lets a pass speculate `scf.if` and `scf.for`, so it is no fault if poison then steers them."""
+
+    def decide(value: Any, use: str) -> int:
+        try:
+            return instance.memory.decide(value, use)
+        except Undefined as error:
+            raise Undetermined(error.reason) from None
+
+    return decide
+
+
+def _if(operation: Operation, planner: Planner) -> Step:
+    then, otherwise = (
+        planner.enter(region.entry) if region.blocks else planner.leave(operation)
+        for region in operation.regions
+    )
+    return planner.choose(operation.operands[0], then, otherwise, _speculatable(planner.instance))
+
+
+def _index_switch(operation: Operation, planner: Planner) -> Step:
+    default, *regions = (planner.enter(region.entry) for region in operation.regions)
+    cases = {wrap(case, INDEX.width): step for case, step in zip(operation["cases"], regions, strict=True)}
+    return planner.switch(operation.operands[0], cases, default)
+
+
+@running_regions
+def _for(operation: Operation, instance: Instance) -> RegionRunner:
+    """Flipping the sign bit gives the signed order."""
+    body, width, decide = operation.regions[0].entry, operand_width(operation), _speculatable(instance)
+    flip = 0 if "unsigned" in operation.flags else sign_bit(width)
+
+    def run(lower: Any, upper: Any, step: Any, *carried: Any) -> RegionRuns:
+        stride = decide(step, "loop bound that is")
+        if not stride or stride & flip:
+            raise Undefined("loop step that is not positive")
+        start, stop = (decide(bound, "loop bound that is") ^ flip for bound in (lower, upper))
+        for position in range(start, stop, stride):
+            carried = yield body, (position ^ flip, *carried)
+            if (position + stride) >> width:
+                raise Undefined("loop counter overflow")
+        return carried
+
+    return run
+
+
+@running_regions
+def _while(operation: Operation, instance: Instance) -> RegionRunner:
+    before, after = (region.entry for region in operation.regions)
+
+    def run(*carried: Any) -> RegionRuns:
+        while True:
+            condition, *passed = yield before, carried
+            if not instance.memory.decide(condition, "branch on"):
+                return tuple(passed)
+            carried = yield after, passed
+
+    return run
+
+
 _RESULTS = {"results": Variadic(ANY)}
 
 DIALECT = Dialect(
@@ -214,6 +289,7 @@ DIALECT = Dialect(
             regions=2,
             syntax=_IfSyntax(),
             verify=_verify_if,
+            control=_if,
         ),
         OpDefinition(
             "scf.for",
@@ -229,6 +305,7 @@ DIALECT = Dialect(
             regions=1,
             syntax=_ForSyntax(),
             verify=_verify_for,
+            control=_for,
         ),
         OpDefinition(
             "scf.while",
@@ -238,6 +315,7 @@ DIALECT = Dialect(
             regions=2,
             syntax=_WhileSyntax(),
             verify=_verify_while,
+            control=_while,
         ),
         OpDefinition(
             "scf.index_switch",
@@ -248,6 +326,7 @@ DIALECT = Dialect(
             regions=None,  # the default, then one for each case
             syntax=_SwitchSyntax(),
             verify=_verify_switch,
+            control=_index_switch,
         ),
         OpDefinition(
             "scf.execute_region",
@@ -256,6 +335,7 @@ DIALECT = Dialect(
             regions=1,
             syntax=_ExecuteSyntax(),
             verify=_verify_execute,
+            control=lambda op, planner: planner.enter(op.regions[0].entry),
         ),
         OpDefinition(
             _YIELD,
@@ -265,12 +345,14 @@ DIALECT = Dialect(
                 has_parent("scf.if", "scf.for", "scf.while", "scf.index_switch", "scf.execute_region"),
             ],
             syntax=Format("attr-dict (? $values : type($values) ?)"),
+            control=giving_back,
         ),
         OpDefinition(
             "scf.condition",
             operands={"condition": I1, "values": Variadic(ANY)},
             traits=[TERMINATOR, has_parent("scf.while")],
             syntax=Format("( $condition ) attr-dict (? $values : type($values) ?)"),
+            control=giving_back,
         ),
     ],
 )

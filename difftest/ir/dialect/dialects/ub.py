@@ -5,10 +5,10 @@ from typing import NoReturn
 from difftest.ir.dialect.attributes import OpaqueAttr
 from difftest.ir.dialect.constraints import ANY
 from difftest.ir.dialect.declaration import Dialect, OpDefinition
-from difftest.ir.dialect.interpreter.data import Fill, filled
 from difftest.ir.dialect.properties import Property
 from difftest.ir.dialect.syntax.formats import Format
 from difftest.ir.dialect.traits import CONSTANT, PURE, TERMINATOR
+from difftest.ir.dialect.types import Fill
 from difftest.ir.machine.stops import Undefined
 
 
@@ -27,7 +27,7 @@ def filling(name: str, fill: Fill, *properties: Property) -> OpDefinition:
         properties=properties,
         traits=[PURE, CONSTANT],
         syntax=Format("attr-dict : type($result)"),
-        meaning=lambda op, _: lambda: filled(op.result.type, fill),
+        meaning=lambda op, _: lambda: op.result.type.filled(fill),
     )
 
 

@@ -1,9 +1,10 @@
 """Vectors of one fixed dimension."""
 
+from functools import partial, reduce
 from itertools import chain
 from typing import Any
 
-from difftest.ir.dialect.constraints import ANY, FLOATS, MEMREF, VECTOR, is_float
+from difftest.ir.dialect.constraints import ANY, FLOATS, VECTOR, is_float
 from difftest.ir.dialect.core import Operation
 from difftest.ir.dialect.declaration import (
     Computed,
@@ -17,34 +18,25 @@ from difftest.ir.dialect.declaration import (
 )
 from difftest.ir.dialect.dialects.arith import FAST_MATH, uniform
 from difftest.ir.dialect.dialects.common import (
-    Function,
+    SHUFFLING,
+    SameAs,
+    as_vector,
+    for_modelled_types,
     mixed_indices,
-    on_floats,
-    reinterpreting,
     require_types,
     result_width,
-)
-from difftest.ir.dialect.dialects.lanes import (
-    POISON_LANE,
-    as_vector,
-    extract_lane,
-    folding,
-    insert_lane,
     shuffled_type,
-    shuffling,
 )
-from difftest.ir.dialect.dialects.memref import ACCESS_PROPERTIES, check_indices, locator, memref_of
+from difftest.ir.dialect.dialects.memref import ACCESS_PROPERTIES, MEMREF, check_indices, locator, memref_of
 from difftest.ir.dialect.dialects.vector_print import PRINT
-from difftest.ir.dialect.interpreter.data import loader, storer
 from difftest.ir.dialect.interpreter.instance import Instance
-from difftest.ir.dialect.layout import layout_of
 from difftest.ir.dialect.properties import Choice, IntegersProperty
 from difftest.ir.dialect.syntax.formats import Directive, Draft, Format
 from difftest.ir.dialect.syntax.parser import Parser
 from difftest.ir.dialect.traits import CONSTANT, PURE
 from difftest.ir.dialect.types import INDEX, Type, VectorType, element_of, width_of
-from difftest.ir.machine.floats import float_operation
-from difftest.ir.machine.integers import integer_operation
+from difftest.ir.machine.instructions import POISON_LANE
+from difftest.ir.machine.sites import Function, scalar_operation
 from difftest.ir.machine.values import either
 from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
 from difftest.model.errors import UnsupportedError
@@ -58,11 +50,11 @@ _FLOAT_VECTOR = Constraint(
 )
 
 # fmt: off
-_INTEGER_REDUCTIONS = {
+INTEGER_REDUCTIONS = {
     "add": "add", "mul": "mul", "minui": "umin", "minsi": "smin", "maxui": "umax", "maxsi": "smax",
     "and": "and", "or": "or", "xor": "xor",
 }
-_FLOAT_REDUCTIONS = {
+FLOAT_REDUCTIONS = {
     "add": "fadd", "mul": "fmul", "minnumf": "minnum", "maxnumf": "maxnum",
     "minimumf": "minimum", "maximumf": "maximum",
 }
@@ -78,14 +70,14 @@ def _verify_position(operation: Operation, vector: Type, lane: Type, dynamic: in
     require(lane is element_of(vector), f"the lane must have type {element_of(vector)}")
 
 
-def _extracting(operation: Operation, _: object) -> Function:
-    (position,), width = operation["static_position"], result_width(operation)
-    return lambda vector, index=position: extract_lane(vector, index, width)
+def _extracting(operation: Operation, instance: Instance) -> Function:
+    (position,), extract = operation["static_position"], SameAs("extractelement")(operation, instance)
+    return lambda vector, index=position: extract(vector, index)
 
 
-def _inserting(operation: Operation, _: object) -> Function:
-    (position,), width = operation["static_position"], result_width(operation)
-    return lambda lane, vector, index=position: insert_lane(vector, lane, index, width)
+def _inserting(operation: Operation, instance: Instance) -> Function:
+    (position,), insert = operation["static_position"], SameAs("insertelement")(operation, instance)
+    return lambda lane, vector, index=position: insert(vector, lane, index)
 
 
 def _verify_broadcast(operation: Operation, symbols: Symbols) -> None:
@@ -111,25 +103,24 @@ def _verify_bitcast(operation: Operation, symbols: Symbols) -> None:
 
 
 def _verify_reduction(operation: Operation, symbols: Symbols) -> None:
-    kinds = _FLOAT_REDUCTIONS if is_float(operation.result.type) else _INTEGER_REDUCTIONS
+    kinds = FLOAT_REDUCTIONS if is_float(operation.result.type) else INTEGER_REDUCTIONS
     require(operation["kind"] in kinds, f"{operation['kind']} does not apply to {operation.result.type}")
 
 
 def _reducing(operation: Operation, _: object) -> Function:
-    kind, width = operation["kind"], result_width(operation)
-    if not is_float(operation.result.type):
-        return folding(integer_operation(_INTEGER_REDUCTIONS[kind], width))
-    fold = folding(float_operation(_FLOAT_REDUCTIONS[kind], width, operation.flags))
-    if len(operation.operands) == 2 or kind not in ("add", "mul"):
+    kind, type_, width = operation["kind"], operation.result.type, result_width(operation)
+    name = (FLOAT_REDUCTIONS if is_float(type_) else INTEGER_REDUCTIONS)[kind]
+    fold = partial(reduce, scalar_operation(name, type_.machine_shape, operation.flags))
+    if len(operation.operands) == 2 or name not in ("fadd", "fmul"):
         return fold
     # The lowering starts from +0 or 1, and the folder from the first lane, which may be -0 or a NaN.
     start = 0 if kind == "add" else FORMAT_OF_WIDTH[width].one
 
-    def reduce(vector: tuple[Any, ...]) -> Any:
+    def either_way(vector: tuple[Any, ...]) -> Any:
         lowered, folded = fold(vector, start), fold(vector)
         return lowered if lowered == folded else either(lowered, folded, width)
 
-    return reduce
+    return either_way
 
 
 def _lane_types(vector: Type) -> list[Type]:
@@ -159,139 +150,133 @@ def _accessing(operation: Operation, instance: Instance) -> Function:
     memref = memref_of(operation.operands[is_store])
     vector = as_vector((operation.operands if is_store else operation.results)[0].type)
     is_whole = memref.element is vector
-    if not is_whole and layout_of(vector.element).stride * 8 != width_of(vector):
+    if not is_whole and vector.element.layout.stride * 8 != width_of(vector):
         raise UnsupportedError(f"{operation.name} of elements that are padded in memory")
     locate, align = locator(memref, instance, 1 if is_whole else vector.count), operation["alignment"] or 1
-    load, store = loader(vector, instance.memory), storer(vector, instance.memory)
+    load, store = vector.loader(instance.memory, align), vector.storer(instance.memory, align)
     if is_store:
-        return lambda value, buffer, *indices: store(locate(buffer, indices), value, align)
-    return lambda buffer, *indices: load(locate(buffer, indices), align)
+        return lambda value, buffer, *indices: store(locate(buffer, indices), value)
+    return lambda buffer, *indices: load(locate(buffer, indices))
 
 
-DIALECT = Dialect(
-    "vector",
-    [
-        OpDefinition(
-            "vector.broadcast",
-            operands={"source": ANY},
-            results={"vector": VECTOR},
-            traits=[PURE],
-            syntax=Format("$source attr-dict : type($source) to type($vector)"),
-            verify=_verify_broadcast,
-            meaning=_broadcasting,
+_OPERATIONS = [
+    OpDefinition(
+        "vector.broadcast",
+        operands={"source": ANY},
+        results={"vector": VECTOR},
+        traits=[PURE],
+        syntax=Format("$source attr-dict : type($source) to type($vector)"),
+        verify=_verify_broadcast,
+        meaning=_broadcasting,
+    ),
+    OpDefinition(
+        "vector.extract",
+        operands={"vector": VECTOR, "position": Variadic(INDEX)},
+        results={"lane": Like("vector", element_of)},
+        properties=[_POSITION],
+        traits=[PURE],
+        syntax=Format("$vector lane attr-dict : type($lane) from type($vector)", lane=_LANE),
+        verify=lambda op, _: _verify_position(op, op.operands[0].type, op.result.type, len(op.operands) - 1),
+        meaning=_extracting,
+    ),
+    OpDefinition(
+        "vector.insert",
+        operands={"lane": ANY, "vector": VECTOR, "position": Variadic(INDEX)},
+        results={"result": Like("vector")},
+        properties=[_POSITION],
+        traits=[PURE],
+        syntax=Format("$lane , $vector lane attr-dict : type($lane) into type($vector)", lane=_LANE),
+        verify=lambda op, _: _verify_position(op, op.result.type, op.operands[0].type, len(op.operands) - 2),
+        meaning=_inserting,
+    ),
+    OpDefinition(
+        "vector.shuffle",
+        operands={"first": VECTOR, "second": VECTOR},
+        results={"result": Computed(shuffled_type)},
+        properties=[IntegersProperty("mask")],
+        traits=[PURE],
+        syntax=Format("$first , $second $mask attr-dict : type($first) , type($second)"),
+        meaning=SHUFFLING,
+    ),
+    OpDefinition(
+        "vector.interleave",
+        operands={"first": VECTOR, "second": Like("first")},
+        results={"result": Like("first", _doubled)},
+        traits=[PURE],
+        syntax=Format("$first , $second attr-dict : type($first) -> type($result)"),
+        meaning=lambda op, _: lambda *vectors: tuple(chain.from_iterable(zip(*vectors, strict=True))),
+    ),
+    OpDefinition(
+        "vector.bitcast",
+        operands={"source": VECTOR},
+        results={"result": VECTOR},
+        traits=[PURE],
+        syntax=Format("$source attr-dict : type($source) to type($result)"),
+        verify=_verify_bitcast,
+        meaning=SameAs("bitcast"),
+    ),
+    OpDefinition(
+        "vector.reduction",
+        operands={"vector": VECTOR, "start": Variadic(Like("vector", element_of), most=1)},
+        results={"result": Like("vector", element_of)},
+        properties=[
+            Choice("kind", tuple(INTEGER_REDUCTIONS | FLOAT_REDUCTIONS), "vector.kind"),
+            FAST_MATH,
+        ],
+        traits=[PURE],
+        syntax=Format(
+            "< $kind > , $vector (? , $start ?) $fastmath attr-dict : type($vector) into type($result)"
         ),
-        OpDefinition(
-            "vector.extract",
-            operands={"vector": VECTOR, "position": Variadic(INDEX)},
-            results={"lane": Like("vector", element_of)},
-            properties=[_POSITION],
-            traits=[PURE],
-            syntax=Format("$vector lane attr-dict : type($lane) from type($vector)", lane=_LANE),
-            verify=lambda op, _: _verify_position(
-                op, op.operands[0].type, op.result.type, len(op.operands) - 1
-            ),
-            meaning=_extracting,
+        verify=_verify_reduction,
+        meaning=_reducing,
+    ),
+    OpDefinition(
+        "vector.from_elements",
+        operands={"lanes": Variadic(Like("vector", element_of))},
+        results={"vector": VECTOR},
+        traits=[PURE],
+        syntax=Format("$lanes attr-dict : type($vector)"),
+        verify=lambda op, _: require_types(op.operands, _lane_types(op.result.type), "the lanes"),
+        meaning=lambda op, _: lambda *lanes: lanes,
+    ),
+    OpDefinition(
+        "vector.to_elements",
+        operands={"vector": VECTOR},
+        results={"lanes": Variadic(ANY)},
+        traits=[PURE],
+        syntax=Format(
+            "$vector attr-dict : split",
+            split=Directive(_parse_split_type, lambda _, op, groups: op.operands[0].type.text),
         ),
-        OpDefinition(
-            "vector.insert",
-            operands={"lane": ANY, "vector": VECTOR, "position": Variadic(INDEX)},
-            results={"result": Like("vector")},
-            properties=[_POSITION],
-            traits=[PURE],
-            syntax=Format("$lane , $vector lane attr-dict : type($lane) into type($vector)", lane=_LANE),
-            verify=lambda op, _: _verify_position(
-                op, op.result.type, op.operands[0].type, len(op.operands) - 2
-            ),
-            meaning=_inserting,
-        ),
-        OpDefinition(
-            "vector.shuffle",
-            operands={"first": VECTOR, "second": VECTOR},
-            results={"result": Computed(shuffled_type)},
-            properties=[IntegersProperty("mask")],
-            traits=[PURE],
-            syntax=Format("$first , $second $mask attr-dict : type($first) , type($second)"),
-            meaning=shuffling,
-        ),
-        OpDefinition(
-            "vector.interleave",
-            operands={"first": VECTOR, "second": Like("first")},
-            results={"result": Like("first", _doubled)},
-            traits=[PURE],
-            syntax=Format("$first , $second attr-dict : type($first) -> type($result)"),
-            meaning=lambda op, _: lambda *vectors: tuple(chain.from_iterable(zip(*vectors, strict=True))),
-        ),
-        OpDefinition(
-            "vector.bitcast",
-            operands={"source": VECTOR},
-            results={"result": VECTOR},
-            traits=[PURE],
-            syntax=Format("$source attr-dict : type($source) to type($result)"),
-            verify=_verify_bitcast,
-            meaning=reinterpreting,
-        ),
-        OpDefinition(
-            "vector.reduction",
-            operands={"vector": VECTOR, "start": Variadic(Like("vector", element_of), most=1)},
-            results={"result": Like("vector", element_of)},
-            properties=[
-                Choice("kind", tuple(_INTEGER_REDUCTIONS | _FLOAT_REDUCTIONS), "vector.kind"),
-                FAST_MATH,
-            ],
-            traits=[PURE],
-            syntax=Format(
-                "< $kind > , $vector (? , $start ?) $fastmath attr-dict : type($vector) into type($result)"
-            ),
-            verify=_verify_reduction,
-            meaning=_reducing,
-        ),
-        OpDefinition(
-            "vector.from_elements",
-            operands={"lanes": Variadic(Like("vector", element_of))},
-            results={"vector": VECTOR},
-            traits=[PURE],
-            syntax=Format("$lanes attr-dict : type($vector)"),
-            verify=lambda op, _: require_types(op.operands, _lane_types(op.result.type), "the lanes"),
-            meaning=lambda op, _: lambda *lanes: lanes,
-        ),
-        OpDefinition(
-            "vector.to_elements",
-            operands={"vector": VECTOR},
-            results={"lanes": Variadic(ANY)},
-            traits=[PURE],
-            syntax=Format(
-                "$vector attr-dict : split",
-                split=Directive(_parse_split_type, lambda _, op, groups: op.operands[0].type.text),
-            ),
-            verify=lambda op, _: require_types(op.results, _lane_types(op.operands[0].type), "the lanes"),
-            meaning=_splitting,
-        ),
-        OpDefinition(
-            "vector.step",
-            results={"vector": VECTOR},
-            traits=[PURE, CONSTANT],
-            syntax=Format("attr-dict : type($vector)"),
-            verify=lambda op, _: require(element_of(op.result.type) is INDEX, "the lanes must be indices"),
-            meaning=lambda op, _: lambda: tuple(range(as_vector(op.result.type).count)),
-        ),
-        uniform("vector.fma", 3, _FLOAT_VECTOR, on_floats("fmuladd")),
-        OpDefinition(
-            "vector.load",
-            operands={"memref": MEMREF, "indices": Variadic(INDEX)},
-            results={"vector": VECTOR},
-            properties=ACCESS_PROPERTIES,
-            syntax=Format("$memref [ $indices ] attr-dict : type($memref) , type($vector)"),
-            verify=_verify_access,
-            meaning=_accessing,
-        ),
-        OpDefinition(
-            "vector.store",
-            operands={"vector": VECTOR, "memref": MEMREF, "indices": Variadic(INDEX)},
-            properties=ACCESS_PROPERTIES,
-            syntax=Format("$vector , $memref [ $indices ] attr-dict : type($memref) , type($vector)"),
-            verify=_verify_access,
-            meaning=_accessing,
-        ),
-        PRINT,
-    ],
-)
+        verify=lambda op, _: require_types(op.results, _lane_types(op.operands[0].type), "the lanes"),
+        meaning=_splitting,
+    ),
+    OpDefinition(
+        "vector.step",
+        results={"vector": VECTOR},
+        traits=[PURE, CONSTANT],
+        syntax=Format("attr-dict : type($vector)"),
+        verify=lambda op, _: require(element_of(op.result.type) is INDEX, "the lanes must be indices"),
+        meaning=lambda op, _: lambda: tuple(range(as_vector(op.result.type).count)),
+    ),
+    uniform("vector.fma", 3, _FLOAT_VECTOR, SameAs("llvm.fmuladd")),
+    OpDefinition(
+        "vector.load",
+        operands={"memref": MEMREF, "indices": Variadic(INDEX)},
+        results={"vector": VECTOR},
+        properties=ACCESS_PROPERTIES,
+        syntax=Format("$memref [ $indices ] attr-dict : type($memref) , type($vector)"),
+        verify=_verify_access,
+        meaning=_accessing,
+    ),
+    OpDefinition(
+        "vector.store",
+        operands={"vector": VECTOR, "memref": MEMREF, "indices": Variadic(INDEX)},
+        properties=ACCESS_PROPERTIES,
+        syntax=Format("$vector , $memref [ $indices ] attr-dict : type($memref) , type($vector)"),
+        verify=_verify_access,
+        meaning=_accessing,
+    ),
+    PRINT,
+]
+DIALECT = Dialect("vector", for_modelled_types(_OPERATIONS))

@@ -6,12 +6,12 @@ from typing import Any
 from difftest.ir.dialect.constraints import ANY, is_float
 from difftest.ir.dialect.core import Operation
 from difftest.ir.dialect.declaration import OpDefinition, Variadic
-from difftest.ir.dialect.dialects.common import Function
 from difftest.ir.dialect.interpreter.instance import Instance
 from difftest.ir.dialect.properties import Choice, StringProperty
 from difftest.ir.dialect.strings import to_bytes
 from difftest.ir.dialect.syntax.formats import Format
 from difftest.ir.dialect.types import I1, INDEX, IntegerType, Type, VectorType, element_of, width_of
+from difftest.ir.machine.sites import Function
 from difftest.ir.numerics.floats import F64, FORMAT_OF_WIDTH
 from difftest.ir.numerics.integers import signed
 from difftest.model.errors import UnsupportedError

@@ -1,49 +1,36 @@
 """The loop that runs functions, with its own stack of calls."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any
 
 from difftest.ir.dialect.attributes import ArrayAttr, DictionaryAttr
-from difftest.ir.dialect.core import Module, Operation, Value, types_of
+from difftest.ir.dialect.core import Operation, Value, types_of
 from difftest.ir.dialect.interpreter.control import Call, Planner, Run
-from difftest.ir.dialect.interpreter.externals import Externals
-from difftest.ir.dialect.interpreter.instance import Frame, Instance, Registers
-from difftest.ir.dialect.interpreter.steps import Step
+from difftest.ir.dialect.interpreter.instance import Frame, Instance, Registers, Step
 from difftest.ir.dialect.interpreter.tracing import Trace
 from difftest.ir.dialect.types import Type
-from difftest.ir.libc import Libc
-from difftest.ir.machine.memory import Memory
 from difftest.ir.machine.stops import Exhausted, Stop
 from difftest.model.errors import UnsupportedError
 from difftest.model.limits import Limits
 
 
 class Executor:
-    def __init__(
-        self,
-        module: Module,
-        limits: Limits,
-        write: Callable[[bytes], object],
-        *,
-        concrete: bool = False,
-        trace: Trace | None = None,
-    ) -> None:
-        memory = Memory(limits.memory_bytes, concrete=concrete, fuel=limits.fuel)
-        self.symbols = module.symbols()
-        self.instance = Instance(memory, write)
-        self.externals = Externals(Libc(memory, write))
+    def __init__(self, instance: Instance, limits: Limits, trace: Trace | None) -> None:
+        self.instance = instance
+        self._external = cache(instance.external)
         self.fuel = limits.fuel
         self.ran: set[Operation] = trace.ran if trace else set()
         self.stopped_at: Operation | None = None
         self._call_depth = limits.call_depth
-        self._planner = Planner(self.instance, self.symbols)
+        self._planner = Planner(instance)
         self._trace = trace
 
     def call(self, function: Operation, args: Sequence[Any]) -> list[Any]:
         """Raises a Stop or UnsupportedError, and then sets `stopped_at`."""
         params = function["function_type"].params
         if not function.regions[0].blocks:
-            return self.externals.call(function, args, params)
+            return self._external(function, params)(*args)
         self.instance.frames.clear()
         run, registers, fuel = (
             self._push(function, args, params),
@@ -90,7 +77,7 @@ class Executor:
         if function.regions[0].blocks:
             callers.append(call)
             return self._push(function, args, types)
-        results = self.externals.call(function, args, types)
+        results = self._external(function, types)(*args)
         self.instance.frames[-1].registers.update(zip(site.results, results, strict=True))
         return then
 

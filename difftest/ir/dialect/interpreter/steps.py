@@ -4,10 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from difftest.ir.dialect.core import Operation
-from difftest.ir.dialect.interpreter.instance import Instance, Registers
+from difftest.ir.dialect.interpreter.instance import Instance, Registers, Step
 from difftest.model.errors import UnsupportedError
-
-Step = Callable[[Registers], Any]
 
 
 def refuse_foreign_types(operation: Operation) -> None:

@@ -3,9 +3,7 @@
 from dataclasses import dataclass, field
 
 from difftest.ir.dialect import core
-from difftest.ir.dialect.interpreter.boundary import shapes_of, to_bits
 from difftest.ir.dialect.interpreter.instance import Registers
-from difftest.ir.dialect.types import ArrayType, StructType
 from difftest.model.values import Value
 
 VALUES_KEPT = 4
@@ -21,8 +19,13 @@ class Trace:
     def record(self, values: list[core.Value], registers: Registers) -> None:
         for value in values:
             seen = self.values.get(value, ())
-            is_single = not isinstance(value.type, ArrayType | StructType)
-            if len(seen) < VALUES_KEPT and value in registers and is_single and shapes_of([value.type]):
-                (bits,) = to_bits([registers[value]], [value.type])
+            type_ = value.type
+            if (
+                len(seen) < VALUES_KEPT
+                and value in registers
+                and type_.is_modelled
+                and type_.machine_shape.bits
+            ):
+                (bits,) = type_.to_outside(registers[value])
                 if bits not in seen:
                     self.values.setdefault(value, []).append(bits)

@@ -16,7 +16,7 @@ from difftest.ir.dialect.attributes import (
     TypeAttr,
     read_float,
 )
-from difftest.ir.dialect.syntax.type_parser import SIGIL_NAME, Alias, TypeParser
+from difftest.ir.dialect.syntax.type_parser import SIGIL_NAME, Alias, TypeParser, TypeReaders
 from difftest.ir.dialect.types import (
     F64,
     I1,
@@ -46,8 +46,8 @@ def _has_bits(type_: Type) -> bool:
 
 
 class AttributeParser(TypeParser):
-    def __init__(self, text: str) -> None:
-        super().__init__(text)
+    def __init__(self, text: str, readers: TypeReaders) -> None:
+        super().__init__(text, readers)
         self.attribute_aliases: dict[str, Alias[Attribute]] = {}
 
     def attribute(self) -> Attribute:

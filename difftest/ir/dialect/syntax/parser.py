@@ -58,7 +58,7 @@ class _Scope:
 
 class Parser(AttributeParser):
     def __init__(self, text: str, context: Context) -> None:
-        super().__init__(text)
+        super().__init__(text, context.types)
         self.context = context
         self._values = _Values()
         self._scope = _Scope()

@@ -1,23 +1,18 @@
 """Reads types."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from difftest.ir.dialect.syntax.scanner import Scanner
 from difftest.ir.dialect.types import (
     INDEX,
-    POINTER,
-    ArrayType,
     ContainerType,
     FloatType,
     FunctionType,
     IntegerType,
-    LLVMFunctionType,
-    MemRefType,
     OpaqueType,
-    StructType,
     Type,
     VectorType,
 )
@@ -33,22 +28,10 @@ MAX_LANES = 1 << 16
 _SIMPLE = re.compile(
     r"(?:([su]?)i([0-9]{1,9})|index|f(?:16|32|64|80|128)|bf16|tf32|f[468]E\w+|none)(?![\w$.])"
 )
-_DIMENSION = re.compile(r"([0-9]{1,19}|\?|\*|\[\s*[0-9]+\s*\])\s*x")
+DIMENSION = re.compile(r"([0-9]{1,19}|\?|\*|\[\s*[0-9]+\s*\])\s*x")
 _FLOAT_WIDTH = re.compile(r"[a-z]+([0-9]+)")
 SIGIL_NAME = re.compile(r"[!#][A-Za-z_][-\w$.]*(?<!-)", re.ASCII)
 _CONTAINERS = ("vector", "memref", "tensor")
-_LLVM_KEYWORDS = (
-    "ptr",
-    "array",
-    "struct",
-    "func",
-    "void",
-    "token",
-    "metadata",
-    "label",
-    "ppc_fp128",
-    "target",
-)
 _TYPE_START = re.compile(rf"[(!]|{_SIMPLE.pattern}|(?:vector|memref|tensor|tuple|complex)\s*<")
 
 
@@ -60,8 +43,9 @@ class Alias(Generic[Item]):
 
 
 class TypeParser(Scanner):
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, readers: "TypeReaders") -> None:
         super().__init__(text)
+        self._readers = readers
         self.type_aliases: dict[str, Alias[Type]] = {}
         self._simple: dict[str, Type] = {}
         self._depth = self._deepest = self._expanded = 0
@@ -129,14 +113,15 @@ class TypeParser(Scanner):
         if self.sees("("):
             return self.function_type()
         if keyword := self.accept_word(_CONTAINERS):
-            return self._container(keyword)
+            return self._readers.get(keyword, TypeParser._container)(self, keyword)
         if self.accept_word(("tuple", "complex")):
             return OpaqueType(self.with_body(start))
         if not self.sees("!"):
             raise self.expected("a type")
         name = self.take(SIGIL_NAME, "a type")
-        if name.startswith("!llvm."):
-            return self._llvm_type(name.removeprefix("!llvm."))
+        dialect, _, keyword = name.partition(".")
+        if keyword and dialect in self._readers:
+            return self._readers[dialect](self, keyword)
         if "." in name or self.sees("<"):
             return OpaqueType(self.with_body(start))
         if name not in self.type_aliases:
@@ -148,59 +133,27 @@ class TypeParser(Scanner):
             self.skip_brackets()
         return self.since(start)
 
-    def _container(self, keyword: str) -> Type:
+    def shaped(self) -> tuple[tuple[int | str | None, ...], Type, str]:
+        """What follows the keyword of a shaped type, as the fields of a ContainerType."""
         self.expect("<")
-        start = self.position
         shape: list[int | str | None] = []
-        while found := self.match(_DIMENSION):
+        while found := self.match(DIMENSION):
             shape.append(int(found[1]) if found[1].isdigit() else None if found[1] == "?" else found[1])
         element, suffix_start = self.type(), self.position
         if not self.sees((",", ">")):
             raise self.expected("'>'")
         self.skip_brackets("<")
-        suffix = self.since(suffix_start)[:-1]
-        sizes = tuple(size for size in shape if not isinstance(size, str))
-        is_plain = not suffix and len(sizes) == len(shape)
-        if keyword == "memref" and is_plain:
-            return MemRefType(sizes, element)
+        return tuple(shape), element, self.since(suffix_start)[:-1]
+
+    def _container(self, keyword: str) -> Type:
+        start, (shape, element, suffix) = self.position + 1, self.shaped()
         if keyword == "vector" and (not all(shape) or "*" in shape or element.parts):
             raise self.error("a vector needs positive sizes and scalar elements", start)
-        if keyword == "vector" and is_plain and len(sizes) == 1 and sizes[0] and sizes[0] <= MAX_LANES:
-            return VectorType(sizes[0], element)
-        return ContainerType(keyword, tuple(shape), element, suffix)
+        count = shape[0] if len(shape) == 1 and not suffix else None
+        if keyword == "vector" and isinstance(count, int) and count <= MAX_LANES:
+            return VectorType(count, element)
+        return ContainerType(keyword, shape, element, suffix)
 
-    def _llvm_member(self) -> Type:
-        keyword = self.accept_word(_LLVM_KEYWORDS)
-        return self.nested(lambda: self._llvm_type(keyword)) if keyword else self.type()
 
-    def _llvm_type(self, keyword: str) -> Type:
-        start = self.position
-        if keyword in ("array", "struct", "func"):
-            self.expect("<")
-            parse = {"array": self._array, "struct": self._struct, "func": self._llvm_function}[keyword]
-            parsed = parse()
-            self.expect(">")
-            return parsed or OpaqueType(f"!llvm.{keyword}{self.since(start)}")
-        if self.sees("<"):
-            return OpaqueType(f"!llvm.{keyword}{self.with_body(start)}")
-        return POINTER if keyword == "ptr" else OpaqueType(f"!llvm.{keyword}")
-
-    def _array(self) -> Type | None:
-        count = self.match(_DIMENSION)
-        if not count or not count[1].isdigit():
-            raise self.expected("an array's length")
-        return ArrayType(int(count[1]), self._llvm_member())
-
-    def _struct(self) -> Type | None:
-        name = self.string() if self.sees('"') else None
-        if name is not None and (not self.accept(",") or self.accept("opaque")):
-            return None
-        packed = self.accept("packed")
-        return StructType(tuple(self.enclosed("(", self._llvm_member)), packed, name)
-
-    def _llvm_function(self) -> Type | None:
-        results = () if self.accept("void") else (self._llvm_member(),)
-        params = self.enclosed("(", lambda: None if self.accept("...") else self._llvm_member())
-        if None in params[:-1]:
-            raise self.error("'...' must come last")
-        return LLVMFunctionType(tuple(filter(None, params)), results, None in params)
+# By the keyword of a shaped type, or by "!" and a dialect's name. Each is given the keyword, once it is read.
+TypeReaders = Mapping[str, Callable[[TypeParser, str], Type]]

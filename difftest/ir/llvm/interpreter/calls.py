@@ -3,16 +3,15 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from difftest.ir.libc.varargs import Passing, Slot, VariadicArguments
 from difftest.ir.llvm.instructions import Call
 from difftest.ir.llvm.interpreter.data import Datum, storer
-from difftest.ir.llvm.interpreter.operations import variadic_slot
 from difftest.ir.llvm.interpreter.process import Process, Routine
 from difftest.ir.llvm.module import Function
 from difftest.ir.llvm.types import Type
 from difftest.ir.llvm.values import NO_ATTRIBUTES, Attributes
 from difftest.ir.machine.pointers import Pointer, Scalar
 from difftest.ir.machine.stops import Undefined
+from difftest.ir.machine.varargs import Passing, Slot, VariadicArguments, slot_of
 
 
 def require_match(call: Call, callee: Function) -> None:
@@ -38,7 +37,7 @@ def copy_by_value(process: Process, said: Attributes, type: Type, original: Scal
 def _slot(type: Type, said: Attributes) -> Slot:
     if said.byval:
         return Slot(Passing.STACK, said.byval.stride, max(said.align or said.byval.align, 8))
-    return variadic_slot(type)
+    return slot_of(type.shape, type.align)
 
 
 def enter_variadic(

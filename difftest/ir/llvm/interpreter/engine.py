@@ -1,30 +1,27 @@
 """Running a module's functions from outside."""
 
-import os
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 
-from difftest.ir.libc import Exit
+from difftest.ir.libc.runtime import Runner, result_of
 from difftest.ir.llvm.instructions import Instruction
-from difftest.ir.llvm.interpreter.data import Datum, Operation, exported, imported, moved
+from difftest.ir.llvm.interpreter.data import Datum, Operation, exported, imported
 from difftest.ir.llvm.interpreter.preparation import Observer, Program
 from difftest.ir.llvm.interpreter.process import Process
 from difftest.ir.llvm.module import CONSTRUCTORS, DESTRUCTORS, Function, Module
 from difftest.ir.llvm.types import I32, PTR, VOID, IntType
 from difftest.ir.llvm.verifier import place_of
-from difftest.ir.machine.allocations import Storage
 from difftest.ir.machine.memory import Memory
-from difftest.ir.machine.pointers import POINTER_BITS, POINTER_BYTES, Pointer, Scalar
-from difftest.ir.machine.stops import Stop, Undefined
+from difftest.ir.machine.pointers import Pointer, Scalar
+from difftest.ir.machine.stops import Exit, Stop, Undefined
 from difftest.model.errors import InvalidError, UnsupportedError, UsageError
 from difftest.model.limits import RUN_LIMITS, Limits
-from difftest.model.outcomes import Result, Status
-from difftest.model.state import State
+from difftest.model.outcomes import Result
+from difftest.model.state import Region
 from difftest.model.values import Value
 
 
-class ExecutionEngine:
+class ExecutionEngine(Runner):
     """One instance of a valid module. Whatever the program does, a `run_` method gives a Result.
 
     `externals` maps the names of declared functions to Python callables. They are given integers and
@@ -46,14 +43,13 @@ class ExecutionEngine:
         observer: Observer | None = None,
     ) -> None:
         self._module, self._limits = module, limits
-        self._output = bytearray()
-        self._process = Process(limits, write or self._output.extend, externals or {}, concrete=concrete)
+        self._process: Process = Process(limits, write, externals or {}, concrete=concrete)
         self._program = Program(self._process, observer)
         self._failure: Result | None = None  # of setting up the globals
         try:
             self._program.symbols.initialise(module)
         except (Stop, UnsupportedError) as error:
-            self._failure = _result_of(error, "")
+            self._failure = result_of(error, "")
 
     @property
     def memory(self) -> Memory:
@@ -85,7 +81,7 @@ class ExecutionEngine:
         given = iter(args)
 
         def call() -> list[Value]:
-            values = [imported(arg.type, lambda _: next(given)) for arg in function.args]
+            values = [imported(arg.type, given) for arg in function.args]
             return exported(self._call(function, values), function.result)
 
         return self._attempt(call)
@@ -110,21 +106,11 @@ class ExecutionEngine:
 
         def run() -> None:
             self._run_list(CONSTRUCTORS)
-            status = self._call(main, [len(argv), self._strings(argv), self._strings([])][: len(params)])
+            args = [len(argv), self._process.string_table(argv), self._process.string_table([])]
+            status = self._call(main, args[: len(params)])
             raise Exit(0 if main.result is VOID else self.memory.decide(status, "exit with"))
 
         return self._attempt(run)
-
-    def _strings(self, words: Sequence[str]) -> Pointer:
-        table = self.memory.allocate(
-            POINTER_BYTES * (len(words) + 1), POINTER_BYTES, Storage.GLOBAL, zeroed=True
-        )
-        for index, word in enumerate(words):
-            data = os.fsencode(word) + b"\0"
-            string = self.memory.allocate(len(data), 1, Storage.GLOBAL)
-            self.memory.write_bytes(string, data)
-            self.memory.store(moved(table, POINTER_BYTES * index), string, POINTER_BITS)
-        return table
 
     def _call(self, function: Function, args: Sequence[Datum]) -> Datum:
         return self._process.run(partial(self._program.enter, function, args))
@@ -152,39 +138,14 @@ class ExecutionEngine:
             if pointer != 0:
                 self._call_handler(pointer)
 
-    def _shut_down(self) -> None:
-        handlers = self._process.libc.exit_handlers
-        try:
-            while handlers:
-                self._call_handler(*handlers.pop())
-            self._run_list(DESTRUCTORS)
-        except Exit as ending:
-            if ending.is_orderly:
-                raise Undefined("exit while exiting") from None
-            raise
+    def _call_destructors(self) -> None:
+        self._run_list(DESTRUCTORS)
+
+    def _regions(self) -> dict[str, Region]:
+        return self._program.symbols.regions()
+
+    def _place(self) -> str:
+        return place_of(*self._process.stopped_at) if self._process.stopped_at else ""
 
     def _attempt(self, action: Callable[[], Sequence[Value] | None]) -> Result:
-        if self._failure:
-            return self._failure
-        process = self._process
-        try:
-            try:
-                result = Result(values=tuple(action() or ()))
-            except Exit as ending:
-                if ending.is_orderly:
-                    self._shut_down()
-                raise
-        except (Stop, UnsupportedError) as error:
-            result = _result_of(error, place_of(*process.stopped_at) if process.stopped_at else "")
-        state = State({}, self._program.symbols.regions(), tuple(process.host_calls), bytes(self._output))
-        process.host_calls.clear()
-        self._output.clear()
-        return replace(result, state=state)
-
-
-def _result_of(error: Stop | UnsupportedError, place: str) -> Result:
-    if isinstance(error, Stop):
-        return error.result(place)
-    return Result(
-        Status.UNSUPPORTED, reason=error.construct, detail=" at ".join(filter(None, (error.detail, place)))
-    )
+        return self._failure or super()._attempt(action)

@@ -8,7 +8,6 @@ from difftest.ir.llvm.instructions import Block, Instruction
 from difftest.ir.llvm.interpreter import steps
 from difftest.ir.llvm.interpreter.calls import copy_by_value, enter_variadic, require_match
 from difftest.ir.llvm.interpreter.data import Datum, Operation
-from difftest.ir.llvm.interpreter.effects import end_lifetime
 from difftest.ir.llvm.interpreter.exits import Exits
 from difftest.ir.llvm.interpreter.externals import external
 from difftest.ir.llvm.interpreter.operations import Operations, fast_math_check
@@ -19,6 +18,7 @@ from difftest.ir.llvm.module import Argument, Function, called_intrinsic
 from difftest.ir.llvm.types import VOID
 from difftest.ir.llvm.values import Attributes, Constant, Value
 from difftest.ir.llvm.visitor import InstructionVisitor
+from difftest.ir.machine.intrinsics.effects import end_lifetime
 from difftest.ir.machine.stops import Stop, Undefined
 from difftest.ir.machine.values import undef
 from difftest.model.errors import UnsupportedError

@@ -3,17 +3,15 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TypeAlias
 
-from difftest.ir.libc import Libc
-from difftest.ir.libc.varargs import VariadicArguments
+from difftest.ir.libc.runtime import HostedProcess, Write
 from difftest.ir.llvm.instructions import Block, Instruction
 from difftest.ir.llvm.interpreter.data import Datum, Operation
 from difftest.ir.llvm.module import Function
-from difftest.ir.machine.allocations import LOCKED, Allocation, Storage
+from difftest.ir.machine.allocations import LOCKED, Allocation
 from difftest.ir.machine.memory import Memory
-from difftest.ir.machine.pointers import Pointer, Scalar
 from difftest.ir.machine.stops import Exhausted
+from difftest.ir.machine.varargs import VariadicArguments
 from difftest.model.limits import Limits
-from difftest.model.state import HostCall
 
 BYTES_PER_STEP = 256  # what one unit of fuel buys of a bulk operation on memory
 Registers: TypeAlias = list[Datum]  # slot 0 takes the results that nothing needs; the arguments follow
@@ -66,41 +64,26 @@ class Frame:
             allocation.writable = allocation.size
 
 
-class Process:
+class Process(HostedProcess[Frame]):
     def __init__(
-        self,
-        limits: Limits,
-        write: Callable[[bytes], object],
-        externals: Mapping[str, Operation],
-        *,
-        concrete: bool,
+        self, limits: Limits, write: Write | None, externals: Mapping[str, Operation], *, concrete: bool
     ) -> None:
+        super().__init__(Memory(limits.memory_bytes, concrete=concrete), write)
         self.fuel = limits.fuel
-        self.memory = Memory(limits.memory_bytes, concrete=concrete)
-        self.libc = Libc(self.memory, self._write)
         self.externals = externals
-        self.frames: list[Frame] = []
-        self.host_calls: list[HostCall] = []
-        self.host_values_given = 0
-        # The entries of relative lookup tables, whose distances do not fit 32 bits in this address space.
-        self.relative_entries: dict[tuple[Allocation, int], Scalar] = {}
         self.stopped_at: tuple[Function, Block, Instruction] | None = None
         self._most_frames = limits.call_depth + 1
-        self._output = write
 
-    def _write(self, data: bytes) -> None:
+    def write(self, data: bytes) -> None:
         self.fuel -= len(data)
-        self._output(data)
+        super().write(data)
 
     def charge_for(self, size: int) -> int:
         self.fuel -= size // BYTES_PER_STEP
         return size
 
-    def allocate_on_stack(self, size: int, align: int) -> Pointer:
-        pointer = self.memory.allocate(size, align, Storage.STACK)
-        self.frames[-1].allocations.append(pointer.allocation)
-        self.charge_for(size)
-        return pointer
+    def variadic_arguments(self) -> VariadicArguments | None:
+        return self.frames[-1].variadic
 
     def enter(self, routine: Routine, args: Sequence[Datum]) -> Frame:
         if len(self.frames) >= self._most_frames:

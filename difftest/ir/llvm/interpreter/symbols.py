@@ -1,7 +1,7 @@
 """The addresses of globals, functions and blocks, and the values of constants."""
 
 from difftest.ir.llvm.instructions import Block, ConstantExpression
-from difftest.ir.llvm.interpreter.data import Datum, filled, moved, storer
+from difftest.ir.llvm.interpreter.data import Datum, filled, storer
 from difftest.ir.llvm.interpreter.operations import Operations
 from difftest.ir.llvm.interpreter.process import Process
 from difftest.ir.llvm.module import BlockAddress, Function, GlobalVariable, Module, Symbol
@@ -47,11 +47,7 @@ class Symbols:
         self._observed = [variable for variable, _ in defined if variable.is_observed]
 
     def regions(self) -> dict[str, Region]:
-        found = {}
-        for variable in self._observed:
-            region, size = self._addresses[variable].allocation.snapshot(), variable.content.size
-            found[variable.name] = region if region.size == size else region.cut(0, size)
-        return found
+        return {it.name: self._addresses[it].allocation.snapshot(it.content.size) for it in self._observed}
 
     def address(self, target: Symbol | Block) -> Pointer:
         if target not in self._addresses:
@@ -99,7 +95,7 @@ class Symbols:
             self._memory.fill(place, undef(8) if isinstance(constant, Undef) else poison(8), type.size)
         elif isinstance(constant, AggregateConstant) and isinstance(type, ArrayType | StructType):
             for index, element in enumerate(constant.elements):
-                self._write(moved(place, type.offset(index)), element)
+                self._write(place.moved(type.offset(index)), element)
         else:
             storer(self._memory, type)(place, self.value(constant))
             if target := _relative_target(constant):

@@ -5,13 +5,14 @@ from difftest.ir.llvm.builder import Builder
 from difftest.ir.llvm.cfg import reverse_postorder
 from difftest.ir.llvm.editing import clone_module, replace_uses, split_edge, used_symbols
 from difftest.ir.llvm.instructions import Block, ConstantExpression, Instruction
-from difftest.ir.llvm.intrinsics import Intrinsic, intrinsic_name
+from difftest.ir.llvm.intrinsics import Intrinsic
 from difftest.ir.llvm.mini.expansions import EXPANSIONS, call_libc, compare_floats
 from difftest.ir.llvm.mini.storage import flatten, is_plain, storage_type
 from difftest.ir.llvm.module import LOCAL_LINKAGES, Function, Module, Symbol
 from difftest.ir.llvm.types import I64, PTR, VOID, ArrayType
 from difftest.ir.llvm.values import NO_ATTRIBUTES, Attributes, Poison, Undef, Value, bits_of, const, zero
 from difftest.ir.llvm.visitor import InstructionVisitor
+from difftest.ir.machine.intrinsics.rows import intrinsic_name
 from difftest.model.errors import UnsupportedError
 
 

@@ -1,35 +1,40 @@
 """LLVM's instructions on numbers and vectors."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
-from difftest.ir.dialect.constraints import BOOLEANS, FLOATS, INTEGER, INTEGERS, VECTOR, booleans_like
+from difftest.ir.dialect.constraints import BOOLEANS, FLOATS, INTEGER, INTEGERS, VECTOR
 from difftest.ir.dialect.core import Operation
 from difftest.ir.dialect.declaration import Computed, Constraint, Like, OpDefinition, Symbols, require
-from difftest.ir.dialect.dialects.arith import NARROWER, WIDER, Verifier, cast, uniform, verify_select
+from difftest.ir.dialect.dialects.arith import (
+    NARROWER,
+    WIDER,
+    Verifier,
+    cast,
+    comparison,
+    uniform,
+    verify_select,
+)
 from difftest.ir.dialect.dialects.common import (
     FLOAT_PREDICATES,
     INTEGER_PREDICATES,
-    Function,
-    converting,
-    elementwise,
-    on_floats,
-    on_integers,
-    operand_width,
-    reinterpreting,
-    result_width,
+    SHUFFLING,
+    SameAs,
     selecting,
+    shuffled_type,
 )
-from difftest.ir.dialect.dialects.lanes import extract_lane, insert_lane, shuffled_type, shuffling
-from difftest.ir.dialect.dialects.llvm.shared import FAST_MATH, FIRST_CLASS, POINTERS
-from difftest.ir.dialect.interpreter.data import frozen
+from difftest.ir.dialect.dialects.llvm.shared import FAST_MATH, FIRST_CLASS, POINTERS, is_scalar_or_vector
+from difftest.ir.dialect.dialects.llvm.types import (
+    AggregateType,
+)
 from difftest.ir.dialect.properties import Choice, Flag, FlagSet, IntegersProperty, Property
 from difftest.ir.dialect.syntax.formats import Format
 from difftest.ir.dialect.traits import PURE
-from difftest.ir.dialect.types import I32, POINTER, ArrayType, StructType, element_count, element_of, width_of
-from difftest.ir.machine.floats import float_comparison
-from difftest.ir.machine.integers import integer_comparison
-from difftest.ir.machine.scalars import pointer_comparison
+from difftest.ir.dialect.types import I32, Type, VectorType, element_of
+from difftest.ir.machine.scalars import freeze
+from difftest.model.values import Kind
 
 _OVERFLOW = FlagSet("overflowFlags", "overflow", ("nsw", "nuw"))
 _EXACT = Flag("isExact", "exact")
@@ -37,17 +42,14 @@ _NON_NEGATIVE = Flag("nonNeg", "nneg")
 _COMPARABLE = Constraint(
     "integers or pointers", lambda type_: INTEGERS.accepts(type_) or POINTERS.accepts(type_)
 )
-_NOT_AGGREGATE = Constraint(
-    "a scalar or a vector",
-    lambda type_: FIRST_CLASS.accepts(type_) and not isinstance(type_, ArrayType | StructType),
-)
+_NOT_AGGREGATE = Constraint("a scalar or a vector", is_scalar_or_vector)
 # MLIR spells the two constant predicates with an underscore here.
 _FLOAT_PREDICATES = tuple("_" * (word in ("false", "true")) + word for word in FLOAT_PREDICATES)
 
 
 def _integer(name: str, *flags: Property) -> OpDefinition:
     return _flag_first(
-        uniform(f"llvm.{name}", 2, INTEGERS, on_integers(name), *flags), "$lhs , $rhs attr-dict : type($lhs)"
+        uniform(f"llvm.{name}", 2, INTEGERS, SameAs(name), *flags), "$lhs , $rhs attr-dict : type($lhs)"
     )
 
 
@@ -58,56 +60,31 @@ def _flag_first(definition: OpDefinition, rest: str) -> OpDefinition:
 
 
 def _float(name: str, arity: int = 2) -> OpDefinition:
-    return replace(uniform(f"llvm.{name}", arity, FLOATS, on_floats(name)), properties=[FAST_MATH])
+    return replace(uniform(f"llvm.{name}", arity, FLOATS, SameAs(name)), properties=[FAST_MATH])
 
 
 def _cast(
     name: str, source: Constraint, target: Constraint, verify: Verifier | None = None, *flags: Property
 ) -> OpDefinition:
-    definition = cast(f"llvm.{name}", source, target, converting(name), verify, *flags)
+    definition = cast(f"llvm.{name}", source, target, SameAs(name), verify, *flags)
     return _flag_first(definition, "$operand attr-dict : type($operand) to type($result)")
 
 
-def _comparison(
-    name: str, types: Constraint, scalar: Callable[[Operation], Function], *properties: Property
-) -> OpDefinition:
-    return OpDefinition(
-        f"llvm.{name}",
-        operands={"lhs": types, "rhs": Like("lhs")},
-        results={"result": booleans_like("lhs")},
-        properties=properties,
-        traits=[PURE],
-        syntax=Format("$predicate $lhs , $rhs attr-dict : type($lhs)"),
-        meaning=elementwise(scalar),
-    )
-
-
-def _comparing_integers(operation: Operation) -> Function:
-    if element_of(operation.operands[0].type) is POINTER:
-        return pointer_comparison(operation["predicate"])
-    return integer_comparison(operation["predicate"], operand_width(operation))
-
-
-def _comparing_floats(operation: Operation) -> Function:
-    return float_comparison(operation["predicate"].lstrip("_"), operand_width(operation), operation.flags)
+def _comparison(name: str, types: Constraint, predicates: Sequence[str], *flags: Property) -> OpDefinition:
+    predicate = Choice("predicate", predicates, quoted=True)
+    return comparison(f"llvm.{name}", types, name, "$predicate $lhs , $rhs", predicate, *flags)
 
 
 def _verify_bitcast(operation: Operation, symbols: Symbols) -> None:
-    source, target = (
-        (width_of(value.type) * (element_count(value.type) or 0), element_of(value.type) is POINTER)
-        for value in operation.operands + operation.results
-    )
+    shapes = (value.type.machine_shape for value in operation.operands + operation.results)
+    source, target = ((shape.bits, shape.kind is Kind.ADDRESS) for shape in shapes)
     require(source == target, "casts only between equal sizes, and pointers only to pointers")
 
 
-def _extracting(operation: Operation, _: object) -> Function:
-    width = result_width(operation)
-    return lambda vector, index: extract_lane(vector, index, width)
-
-
-def _inserting(operation: Operation, _: object) -> Function:
-    width = result_width(operation)
-    return lambda vector, lane, index: insert_lane(vector, lane, index, width)
+def _frozen(type_: Type, value: Any) -> Any:
+    if isinstance(type_, AggregateType):
+        return tuple(map(_frozen, type_.members, type_.expanded(value)))
+    return tuple(map(freeze, value)) if isinstance(type_, VectorType) else freeze(value)
 
 
 OPERATIONS = [
@@ -127,15 +104,14 @@ OPERATIONS = [
     _cast("fptosi", FLOATS, INTEGERS),
     _cast("fptoui", FLOATS, INTEGERS),
     replace(
-        cast("llvm.bitcast", _NOT_AGGREGATE, _NOT_AGGREGATE, reinterpreting, _verify_bitcast), traits=[PURE]
+        cast("llvm.bitcast", _NOT_AGGREGATE, _NOT_AGGREGATE, SameAs("bitcast"), _verify_bitcast),
+        traits=[PURE],
     ),
-    _comparison(
-        "icmp", _COMPARABLE, _comparing_integers, Choice("predicate", INTEGER_PREDICATES, quoted=True)
-    ),
-    _comparison(
-        "fcmp", FLOATS, _comparing_floats, Choice("predicate", _FLOAT_PREDICATES, quoted=True), FAST_MATH
-    ),
-    uniform("llvm.freeze", 1, FIRST_CLASS, lambda op, _: lambda value: frozen(value, op.result.type)),
+    cast("llvm.ptrtoint", POINTERS, INTEGERS, SameAs("ptrtoint")),
+    cast("llvm.inttoptr", INTEGERS, POINTERS, SameAs("inttoptr")),
+    _comparison("icmp", _COMPARABLE, INTEGER_PREDICATES),
+    _comparison("fcmp", FLOATS, _FLOAT_PREDICATES, FAST_MATH),
+    uniform("llvm.freeze", 1, FIRST_CLASS, lambda op, _: partial(_frozen, op.result.type)),
     OpDefinition(
         "llvm.select",
         operands={"condition": BOOLEANS, "true_value": FIRST_CLASS, "false_value": Like("true_value")},
@@ -154,7 +130,7 @@ OPERATIONS = [
         results={"result": Like("vector", element_of)},
         traits=[PURE],
         syntax=Format("$vector [ $position : type($position) ] attr-dict : type($vector)"),
-        meaning=_extracting,
+        meaning=SameAs("extractelement"),
     ),
     OpDefinition(
         "llvm.insertelement",
@@ -162,7 +138,7 @@ OPERATIONS = [
         results={"result": Like("vector")},
         traits=[PURE],
         syntax=Format("$value , $vector [ $position : type($position) ] attr-dict : type($vector)"),
-        meaning=_inserting,
+        meaning=SameAs("insertelement"),
     ),
     OpDefinition(
         "llvm.shufflevector",
@@ -171,6 +147,6 @@ OPERATIONS = [
         properties=[IntegersProperty("mask", I32)],
         traits=[PURE],
         syntax=Format("$first , $second $mask attr-dict : type($first)"),
-        meaning=shuffling,
+        meaning=SHUFFLING,
     ),
 ]

@@ -5,8 +5,10 @@ from collections.abc import Mapping, Sequence
 from difftest.ir.dialect.constraints import ANY
 from difftest.ir.dialect.core import Operation, types_of
 from difftest.ir.dialect.declaration import OpDefinition, Symbols, Variadic, Violation, require
-from difftest.ir.dialect.dialects.common import require_types
-from difftest.ir.dialect.dialects.func import verify_body
+from difftest.ir.dialect.dialects.common import (
+    require_types,
+)
+from difftest.ir.dialect.dialects.func import calling, returning, verify_body
 from difftest.ir.dialect.dialects.llvm.shared import (
     FAST_MATH,
     FIRST_CLASS,
@@ -15,6 +17,10 @@ from difftest.ir.dialect.dialects.llvm.shared import (
     VISIBILITY,
     is_first_class,
     spell_keywords,
+)
+from difftest.ir.dialect.dialects.llvm.types import (
+    POINTER,
+    LLVMFunctionType,
 )
 from difftest.ir.dialect.dialects.ub import unreachable
 from difftest.ir.dialect.properties import Choice, SymbolName, SymbolReference, TypeProperty
@@ -30,7 +36,6 @@ from difftest.ir.dialect.syntax.signatures import (
     spell_signature,
 )
 from difftest.ir.dialect.traits import FUNCTION, ISOLATED, SYMBOL, TERMINATOR
-from difftest.ir.dialect.types import POINTER, LLVMFunctionType
 
 _NAME = SymbolName("sym_name")
 _CALLEE = SymbolReference("callee", optional=True)  # without it, the first operand points to the callee
@@ -151,6 +156,7 @@ OPERATIONS = [
         traits=[TERMINATOR],
         syntax=Format("attr-dict (? $value : type($value) ?)"),
         verify=_verify_return,
+        control=returning,
     ),
     OpDefinition(
         "llvm.call",
@@ -159,6 +165,7 @@ OPERATIONS = [
         properties=[*_CALL_KEYWORDS, _VARIADIC_TYPE, FAST_MATH, *SIGNATURE_ATTRIBUTES],
         syntax=_CallSyntax(),
         verify=_verify_call,
+        control=calling,
         segments=without_bundles,
     ),
     unreachable("llvm.unreachable"),

@@ -7,29 +7,31 @@ from difftest.ir.dialect.attributes import Attribute
 from difftest.ir.dialect.constraints import INTEGER, INTEGERS
 from difftest.ir.dialect.core import Operation
 from difftest.ir.dialect.declaration import Computed, Like, OpDefinition, Variadic, Violation, require
-from difftest.ir.dialect.dialects.arith import cast
 from difftest.ir.dialect.dialects.common import (
     ALIGNMENT,
-    Function,
     check_alignment,
-    elementwise,
     mixed_indices,
-    operand_width,
-    result_width,
+    require_modelled,
 )
 from difftest.ir.dialect.dialects.llvm.shared import FIRST_CLASS, POINTERS
-from difftest.ir.dialect.interpreter.data import loader, member, members, storer
-from difftest.ir.dialect.interpreter.instance import Instance
-from difftest.ir.dialect.layout import layout_of
+from difftest.ir.dialect.dialects.llvm.types import (
+    POINTER,
+    AggregateType,
+    ArrayType,
+    StructType,
+)
+from difftest.ir.dialect.interpreter.instance import Instance, variadic_slot
 from difftest.ir.dialect.properties import Choice, Flag, FlagSet, IntegersProperty, TypeProperty
 from difftest.ir.dialect.syntax.attribute_parser import AttributeParser
 from difftest.ir.dialect.syntax.formats import Directive, Draft, Format
 from difftest.ir.dialect.syntax.parser import Parser
 from difftest.ir.dialect.traits import PURE
-from difftest.ir.dialect.types import I32, POINTER, ArrayType, StructType, Type, VectorType, width_of
-from difftest.ir.machine.casts import cast_operation
-from difftest.ir.machine.pointers import advance, pointer_to_integer
-from difftest.model.errors import UnsupportedError
+from difftest.ir.dialect.types import I32, Fill, Type, VectorType, width_of
+from difftest.ir.machine.instructions import AddressTerm, getelementptr
+from difftest.ir.machine.pointers import POINTER_BITS
+from difftest.ir.machine.sites import Function
+from difftest.ir.machine.varargs import next_argument
+from difftest.ir.numerics.integers import wrap
 
 DYNAMIC_INDEX = -(1 << 31)  # in `rawConstantIndices`, where an operand gives the index
 
@@ -71,11 +73,11 @@ def address_steps(operation: Operation) -> Iterator[tuple[int | None, int]]:
     for index in indices:
         if isinstance(type_, StructType):
             require(0 <= index < len(type_.fields), "a struct needs a constant index of one of its fields")
-            yield layout_of(type_).offsets[index], 1
+            yield type_.layout.offsets[index], 1
             type_ = type_.fields[index]
         elif isinstance(type_, ArrayType | VectorType):
             type_ = type_.element
-            yield None if index == DYNAMIC_INDEX else index, layout_of(type_).stride
+            yield None if index == DYNAMIC_INDEX else index, type_.layout.stride
         else:
             raise Violation(f"cannot index into {type_}")
 
@@ -92,63 +94,41 @@ def _address_type(operation: Operation) -> Type:
 
 
 def _addressing(operation: Operation, _: object) -> Function:
-    if not operation["elem_type"].is_modelled:
-        raise UnsupportedError("a type that is not modelled", operation["elem_type"].text)
-    flags, widths = operation.flags, iter([width_of(value.type) for value in operation.operands[1:]])
-    steps = [
-        (None, next(widths), stride) if index is None else (index % 2**64, 64, stride)
+    require_modelled(operation["elem_type"])
+    dynamic = enumerate(width_of(value.type) for value in operation.operands[1:])
+    terms = [
+        AddressTerm(stride, *next(dynamic))
+        if index is None
+        else AddressTerm(stride, None, constant=wrap(index, POINTER_BITS))
         for index, stride in address_steps(operation)
         if index != 0
     ]
-
-    def address(pointer: Any, *indices: Any) -> Any:
-        given = iter(indices)
-        for constant, width, stride in steps:
-            index = next(given) if constant is None else constant
-            if width > 64:
-                index, width = cast_operation("trunc", width, 64)(index), 64
-            pointer = advance(pointer, index, width, stride, flags)
-        return pointer
-
-    if not isinstance(type_ := operation.result.type, VectorType):
-        return address
-    return lambda *operands: tuple(
-        map(address, *(each if type(each) is tuple else (each,) * type_.count for each in operands))
-    )
+    return getelementptr(terms, operation.flags, operation.result.type.machine_shape.lanes)
 
 
 def _allocating(operation: Operation, instance: Instance) -> Function:
-    if not operation["elem_type"].is_modelled:
-        raise UnsupportedError("a type that is not modelled", operation["elem_type"].text)
-    layout = layout_of(operation["elem_type"])
-    size, align = layout.stride, operation["alignment"] or layout.align
-    return lambda count: instance.allocate_on_stack(
-        size * instance.memory.decide(count, "allocation sized by"), align
-    )
+    require_modelled(type_ := operation["elem_type"])
+    size, align, decide = type_.layout.stride, _alignment(operation, type_), instance.memory.decide
+    return lambda count: instance.allocate_on_stack(size * decide(count, "allocation sized by"), align)
+
+
+def _alignment(operation: Operation, type_: Type) -> int:
+    return int(operation["alignment"] or type_.layout.align)
 
 
 def _loading(operation: Operation, instance: Instance) -> Function:
-    type_ = operation.result.type
-    load, align = loader(type_, instance.memory), operation["alignment"] or layout_of(type_).align
-    return lambda pointer: load(pointer, align)
+    return operation.result.type.loader(instance.memory, _alignment(operation, operation.result.type))
 
 
 def _storing(operation: Operation, instance: Instance) -> Function:
     type_ = operation.operands[0].type
-    store, align = storer(type_, instance.memory), operation["alignment"] or layout_of(type_).align
-    return lambda value, pointer: store(pointer, value, align)
+    store = type_.storer(instance.memory, _alignment(operation, type_))
+    return lambda value, pointer: store(pointer, value)
 
 
-def _to_integer(operation: Operation) -> Function:
-    width = result_width(operation)
-    return lambda pointer: pointer_to_integer(pointer, width)
-
-
-def _to_pointer(operation: Operation, instance: Instance) -> Function:
-    width, convert = operand_width(operation), instance.memory.integer_to_pointer
-    resize = cast_operation("zext" if width < 64 else "trunc", width, 64)
-    scalar = convert if width == 64 else lambda number: convert(resize(number))
-    return elementwise(lambda _: scalar)(operation, instance)
+def _reading_variadic(operation: Operation, instance: Instance) -> Function:
+    slot, load = variadic_slot(operation.result.type), operation.result.type.loader(instance.memory)
+    return lambda va_list: load(next_argument(instance.memory, va_list, slot))
 
 
 def _types_along(container: Type, position: Sequence[int]) -> list[Type]:
@@ -176,7 +156,7 @@ def _extracting(operation: Operation, _: object) -> Function:
 
     def extract(value: Any) -> Any:
         for index, type_ in steps:
-            value = member(value, index, type_)
+            value = type_.filled(value) if isinstance(value, Fill) else value[index]
         return value
 
     return extract
@@ -189,7 +169,8 @@ def _inserting(operation: Operation, _: object) -> Function:
     def insert(container: Any, value: Any) -> Any:
         levels = []
         for index, type_ in steps:
-            levels.append(members(container, type_))
+            assert isinstance(type_, AggregateType)
+            levels.append(type_.expanded(container))
             container = levels[-1][index]
         for index, level in zip(reversed(position), reversed(levels), strict=True):
             value = (*level[:index], value, *level[index + 1 :])
@@ -251,8 +232,13 @@ OPERATIONS = [
         verify=_verify_address,
         meaning=_addressing,
     ),
-    cast("llvm.ptrtoint", POINTERS, INTEGERS, elementwise(_to_integer)),
-    cast("llvm.inttoptr", INTEGERS, POINTERS, _to_pointer),
+    OpDefinition(
+        "llvm.va_arg",
+        operands={"list": POINTER},
+        results={"result": FIRST_CLASS},
+        syntax=Format("$list attr-dict : signature"),
+        meaning=_reading_variadic,
+    ),
     OpDefinition(
         "llvm.extractvalue",
         operands={"container": FIRST_CLASS},

@@ -1,9 +1,26 @@
 """Global variables and constants."""
 
-from difftest.ir.dialect.attributes import ArrayAttr, Attribute, DenseAttr, NumberAttr, StringAttr, SymbolAttr
-from difftest.ir.dialect.core import Operation
+from collections.abc import Iterator
+from itertools import islice, repeat
+from typing import Any
+
+from difftest.ir.dialect.attributes import (
+    ArrayAttr,
+    Attribute,
+    DenseAttr,
+    NumberAttr,
+    OpaqueAttr,
+    StringAttr,
+    SymbolAttr,
+)
+from difftest.ir.dialect.core import Block, Module, Operation
 from difftest.ir.dialect.declaration import OpDefinition, Symbols, require
-from difftest.ir.dialect.dialects.common import ALIGNMENT, check_alignment, require_types
+from difftest.ir.dialect.dialects.common import (
+    ALIGNMENT,
+    check_alignment,
+    require_modelled,
+    require_types,
+)
 from difftest.ir.dialect.dialects.llvm.shared import (
     FIRST_CLASS,
     LINKAGE,
@@ -12,8 +29,16 @@ from difftest.ir.dialect.dialects.llvm.shared import (
     is_first_class,
     spell_keywords,
 )
+from difftest.ir.dialect.dialects.llvm.types import (
+    POINTER,
+    AggregateType,
+    ArrayType,
+    initialiser,
+)
 from difftest.ir.dialect.dialects.ub import filling
-from difftest.ir.dialect.interpreter.data import Fill, constant_of
+from difftest.ir.dialect.interpreter.instance import Instance, Registers
+from difftest.ir.dialect.interpreter.steps import step_of
+from difftest.ir.dialect.interpreter.variables import Variable
 from difftest.ir.dialect.properties import (
     Choice,
     IntegerProperty,
@@ -31,8 +56,7 @@ from difftest.ir.dialect.traits import CONSTANT, ISOLATED, PURE, SINGLE_BLOCK, S
 from difftest.ir.dialect.types import (
     I8,
     I32,
-    POINTER,
-    ArrayType,
+    Fill,
     FloatType,
     IntegerType,
     Type,
@@ -40,6 +64,9 @@ from difftest.ir.dialect.types import (
     element_count,
     width_of,
 )
+from difftest.ir.machine.pointers import Pointer
+from difftest.ir.numerics.integers import sign_extend
+from difftest.model.errors import UnsupportedError
 
 
 class _Linkage(Choice):
@@ -135,7 +162,69 @@ def _verify_address(operation: Operation, symbols: Symbols) -> None:
     )
 
 
-def _special_functions(kind: str) -> OpDefinition:
+def _constant(attribute: Attribute, type_: Type) -> Any:
+    if isinstance(attribute, NumberAttr):
+        width = width_of(attribute.type)
+        return attribute.bits if width <= 1 else sign_extend(attribute.bits, width, width_of(type_))
+    if isinstance(attribute, StringAttr):
+        return to_bytes(attribute.text)
+    if isinstance(attribute, DenseAttr):
+        if isinstance(type_, ArrayType) and not any(attribute.elements):
+            return Fill.ZERO
+        bits = repeat(attribute.elements[0]) if len(attribute.elements) == 1 else iter(attribute.elements)
+        return _from_elements(bits, type_)
+    if (
+        isinstance(attribute, ArrayAttr)
+        and isinstance(type_, AggregateType)
+        and len(attribute.items) == len(type_.members)
+    ):
+        return tuple(map(_constant, attribute.items, type_.members))
+    for fill in Fill:
+        if attribute == OpaqueAttr(f"#llvm.{fill.value}"):
+            return type_.filled(fill)
+    raise UnsupportedError("a constant of this kind", str(attribute)[:40])
+
+
+def _from_elements(bits: Iterator[int], type_: Type) -> Any:
+    if isinstance(type_, ArrayType):
+        return tuple(_from_elements(bits, element) for element in type_.members)
+    return tuple(islice(bits, type_.count)) if isinstance(type_, VectorType) else next(bits)
+
+
+def _variable(symbol: Operation) -> Variable | None:
+    type_, value, (region,) = symbol["global_type"], symbol["value"], symbol.regions
+    if value is None and not region.blocks:
+        return None
+    require_modelled(type_)
+
+    def initialise(instance: Instance, address: Pointer) -> None:
+        initial = _evaluate(region.entry, instance) if value is None else _constant(value, type_)
+        initialiser(type_, instance.memory)(address, initial)
+
+    size, align, _ = type_.layout
+    padding = type_.layout.stride - size
+    return Variable(size, padding, symbol["alignment"] or align, symbol["constant"], initialise)
+
+
+def _evaluate(block: Block, instance: Instance) -> Any:
+    registers: Registers = {}
+    for operation in block.operations[:-1]:
+        step_of(operation, instance)(registers)
+    return registers[block.terminator.operands[0]]
+
+
+def special_functions(module: Module, kind: str) -> list[str]:
+    """The names of the "ctors" or the "dtors", by priority."""
+    entries = [
+        (priority.bits, symbol.name)
+        for operation in module.body.operations
+        if operation.name == f"llvm.mlir.global_{kind}"
+        for symbol, priority in zip(operation[kind].items, operation["priorities"].items, strict=True)
+    ]
+    return [name for _, name in sorted(entries, key=lambda entry: entry[0])]
+
+
+def _function_list(kind: str) -> OpDefinition:
     """The static constructors or destructors."""
 
     def verify(operation: Operation, symbols: Symbols) -> None:
@@ -171,6 +260,7 @@ OPERATIONS = [
         regions=1,
         syntax=_GlobalSyntax(),
         verify=_verify_global,
+        variable=_variable,
     ),
     OpDefinition(
         "llvm.mlir.addressof",
@@ -188,11 +278,11 @@ OPERATIONS = [
         traits=[PURE, CONSTANT],
         syntax=Format("( $value ) attr-dict : type($result)"),
         verify=lambda op, _: _check_constant(op["value"], op.result.type),
-        meaning=lambda op, _: lambda: constant_of(op["value"], op.result.type),
+        meaning=lambda op, _: lambda: _constant(op["value"], op.result.type),
     ),
     filling("llvm.mlir.zero", Fill.ZERO),
     filling("llvm.mlir.undef", Fill.UNDEF),
     filling("llvm.mlir.poison", Fill.POISON),
-    _special_functions("ctors"),
-    _special_functions("dtors"),
+    _function_list("ctors"),
+    _function_list("dtors"),
 ]

@@ -7,6 +7,8 @@ from enum import Enum, auto
 from difftest.ir.machine.allocations import Storage
 from difftest.ir.machine.memory import Memory
 from difftest.ir.machine.pointers import Pointer, Scalar
+from difftest.model.errors import UnsupportedError
+from difftest.model.values import Kind, Shape
 
 VA_LIST_BYTES = 24
 _INTEGER_OFFSET, _VECTOR_OFFSET, _STACK_AREA, _REGISTER_AREA = 0, 4, 8, 16  # a va_list's fields
@@ -43,8 +45,11 @@ class Slot:
 LONG, DOUBLE = Slot(Passing.INTEGER, 8), Slot(Passing.VECTOR, 8)
 
 
-def _at(pointer: Pointer, offset: int) -> Pointer:
-    return Pointer(pointer.allocation, pointer.offset + offset)
+def slot_of(shape: Shape, align: int) -> Slot:
+    if not 0 < shape.bits <= 128:
+        raise UnsupportedError("a variadic argument that is an aggregate or wider than 128 bits")
+    passing = Passing.VECTOR if shape.kind is Kind.FLOAT or shape.lanes else Passing.INTEGER
+    return Slot(passing, (shape.bits + 7) // 8, max(align, 8))
 
 
 class VariadicArguments:
@@ -72,32 +77,32 @@ class VariadicArguments:
                 size += slot.stack_bytes
         self.stack = memory.allocate(size, 64, Storage.STACK)
         for offset, store in on_stack:
-            store(_at(self.stack, offset))
+            store(self.stack.moved(offset))
 
     def _take_register(self, slot: Slot) -> Pointer | None:
         offset = self._next[slot.passing]
         if not slot.fits(offset):
             return None
         self._next[slot.passing] += slot.register_bytes
-        return _at(self.registers, offset)
+        return self.registers.moved(offset)
 
     def start(self, va_list: Scalar) -> None:
         memory, fields = self._memory, self._memory.checked(va_list, VA_LIST_BYTES, 1, write=True)
-        memory.store(_at(fields, _INTEGER_OFFSET), self._first[Passing.INTEGER], 32)
-        memory.store(_at(fields, _VECTOR_OFFSET), self._first[Passing.VECTOR], 32)
-        memory.store(_at(fields, _STACK_AREA), self.stack, 64)
-        memory.store(_at(fields, _REGISTER_AREA), self.registers, 64)
+        memory.store(fields.moved(_INTEGER_OFFSET), self._first[Passing.INTEGER], 32)
+        memory.store(fields.moved(_VECTOR_OFFSET), self._first[Passing.VECTOR], 32)
+        memory.store(fields.moved(_STACK_AREA), self.stack, 64)
+        memory.store(fields.moved(_REGISTER_AREA), self.registers, 64)
 
 
 def next_argument(memory: Memory, va_list: Scalar, slot: Slot) -> Pointer:
     """Where the next argument is. It moves the list past it."""
     fields = memory.checked(va_list, VA_LIST_BYTES, 1, write=True)
-    counter = _at(fields, _VECTOR_OFFSET if slot.passing is Passing.VECTOR else _INTEGER_OFFSET)
+    counter = fields.moved(_VECTOR_OFFSET if slot.passing is Passing.VECTOR else _INTEGER_OFFSET)
     offset = memory.decide(memory.load(counter, 32), "va_arg of")
     if slot.fits(offset):
         memory.store(counter, offset + slot.register_bytes, 32)
-        return _at(memory.resolve(memory.load_pointer(_at(fields, _REGISTER_AREA)), "va_arg"), offset)
-    stack = memory.resolve(memory.load_pointer(_at(fields, _STACK_AREA)), "va_arg")
-    place = _at(stack, -stack.offset % slot.align)
-    memory.store(_at(fields, _STACK_AREA), _at(place, slot.stack_bytes), 64)
+        return memory.resolve(memory.load_pointer(fields.moved(_REGISTER_AREA)), "va_arg").moved(offset)
+    stack = memory.resolve(memory.load_pointer(fields.moved(_STACK_AREA)), "va_arg")
+    place = stack.moved(-stack.offset % slot.align)
+    memory.store(fields.moved(_STACK_AREA), place.moved(slot.stack_bytes), 64)
     return place

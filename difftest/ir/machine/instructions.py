@@ -1,0 +1,188 @@
+"""What each of LLVM's instructions does to scalars and vectors. Aggregates are each IR's own matter."""
+
+from collections.abc import Callable, Sequence
+from itertools import repeat
+from typing import Any, NamedTuple
+
+from difftest.ir.machine import scalars
+from difftest.ir.machine.casts import cast_operation
+from difftest.ir.machine.floats import float_comparison
+from difftest.ir.machine.integers import Flags, integer_comparison, integer_operation
+from difftest.ir.machine.pointers import POINTER_BITS, Scalar, advance, pointer_to_integer
+from difftest.ir.machine.process import Process
+from difftest.ir.machine.sites import (
+    Effect,
+    Function,
+    Meaning,
+    Site,
+    by_lane,
+    pair,
+    scalar_operation,
+    uniform,
+)
+from difftest.ir.machine.values import derived, field, is_poison, lanewise, lift, pack, poison, unpack
+from difftest.ir.numerics.integers import ones
+from difftest.model.values import Kind, Shape, Value, witness
+
+POISON_LANE = -1  # in a shuffle's mask
+_ORDINARY_UPDATES = {"max": "smax", "min": "smin", "usub_sat": "usub.sat", "fmax": "maxnum", "fmin": "minnum"}
+_WRAPPING_UPDATES: dict[str, Callable[[int, int], int]] = {
+    "nand": lambda old, value: ~(old & value),
+    "uinc_wrap": lambda old, value: 0 if old >= value else old + 1,
+    "udec_wrap": lambda old, value: value if not old or old > value else old - 1,
+    "usub_cond": lambda old, value: old - value if old >= value else old,
+}
+
+
+def identity(value: Any) -> Any:
+    return value
+
+
+@by_lane
+def convert(site: Site) -> Function:
+    return cast_operation(site.name, site.width, site.result.lane_bits, site.flags)
+
+
+@by_lane
+def _compare(site: Site) -> Function:
+    kind, (predicate,) = site.operands[0].kind, site.literals
+    if kind is Kind.ADDRESS:
+        return scalars.pointer_comparison(predicate, site.flags)
+    return (float_comparison if kind is Kind.FLOAT else integer_comparison)(predicate, site.width, site.flags)
+
+
+_low_product = by_lane(lambda site: integer_operation("mul", site.width))
+_high_product = by_lane(lambda site: integer_operation(f"{site.name[:4]}.high", site.width))
+
+
+def _resize(from_width: int, to_width: int) -> Function:
+    if from_width == to_width:
+        return identity
+    return cast_operation("zext" if from_width < to_width else "trunc", from_width, to_width)
+
+
+@by_lane
+def _ptrtoint(site: Site) -> Function:
+    fit = _resize(POINTER_BITS, site.result.lane_bits)
+    return lambda pointer: fit(pointer_to_integer(pointer))
+
+
+def _inttoptr(process: Process[Any], site: Site, address: Any) -> Any:
+    fit, find = _resize(site.width, POINTER_BITS), process.memory.integer_to_pointer
+    return tuple(map(find, map(fit, address))) if site.result.lanes else find(fit(address))
+
+
+def _bitcast(site: Site) -> Function:
+    (_, from_width, from_lanes), (_, to_width, lanes) = site.operands[0], site.result
+    if from_lanes == lanes:
+        return identity
+    if from_width == to_width:
+        return (lambda scalar: (scalar,)) if lanes else (lambda vector: vector[0])
+    if lanes is None:
+        return lambda vector: field(pack(vector, from_width), 0, to_width)
+    if from_lanes is None:
+        return lambda scalar: unpack(scalar, to_width, lanes)
+    return lambda vector: unpack(pack(vector, from_width), to_width, lanes)
+
+
+def _select(site: Site) -> Function:
+    _, width, lanes = site.result
+    if site.operands[0].lanes:
+        return lambda *vectors: tuple(map(scalars.select, *vectors, repeat(width)))
+
+    def select(condition: Value, if_true: Any, if_false: Any) -> Any:
+        if type(condition) is int:
+            return if_true if condition else if_false
+        if lanes:
+            return tuple(map(scalars.select, repeat(condition), if_true, if_false, repeat(width)))
+        return scalars.select(condition, if_true, if_false, width)
+
+    return select
+
+
+def _extractelement(site: Site) -> Function:
+    width = site.width
+
+    def extract(vector: Sequence[Scalar], index: Value) -> Scalar:
+        if is_poison(index) or not 0 <= witness(index) < len(vector):
+            return poison(width)
+        return vector[index] if isinstance(index, int) else _opened(vector[index.bits], index, width)
+
+    return extract
+
+
+def _insertelement(site: Site) -> Function:
+    width = site.result.lane_bits
+
+    def insert(vector: Sequence[Scalar], lane: Scalar, index: Value) -> tuple[Scalar, ...]:
+        at = witness(index)
+        if is_poison(index) or not 0 <= at < len(vector):
+            return (poison(width),) * len(vector)
+        result = (*vector[:at], lane, *vector[at + 1 :])
+        return result if isinstance(index, int) else tuple(_opened(each, index, width) for each in result)
+
+    return insert
+
+
+def _opened(lane: Scalar, index: Value, width: int) -> Scalar:
+    """A lane that another choice of an open index may have changed."""
+    number = pointer_to_integer(lane)
+    return lane if is_poison(lane) else derived(witness(number), ones(width), (number, index))
+
+
+def _shufflevector(site: Site) -> Function:
+    mask, last = site.literals, (poison(site.width),)
+    return lambda first, second: tuple(map((first + second + last).__getitem__, mask))
+
+
+class AddressTerm(NamedTuple):
+    """One index of a getelementptr."""
+
+    stride: int
+    operand: int | None  # its position among the indices that are given at run time
+    width: int = POINTER_BITS
+    constant: int = 1  # where there is no operand
+
+
+def getelementptr(terms: Sequence[AddressTerm], flags: Flags, lanes: int | None) -> Function:
+    def address(pointer: Scalar, *indices: Value) -> Scalar:
+        for stride, operand, width, constant in terms:
+            pointer = advance(
+                pointer, constant if operand is None else indices[operand], width, stride, flags
+            )
+        return pointer
+
+    if lanes is None:
+        return address
+    return lambda *operands: tuple(map(address, *(x if type(x) is tuple else (x,) * lanes for x in operands)))
+
+
+def atomic_update(name: str, shape: Shape) -> Function:
+    """What atomicrmw stores, given what it has loaded and its operand."""
+    if name == "xchg":
+        return lambda old, value: value
+    if name in _WRAPPING_UPDATES:
+        return lift(lambda old, value: _WRAPPING_UPDATES[name](old, value) & ones(shape.bits), shape.bits)
+    update = scalar_operation(_ORDINARY_UPDATES.get(name, name), shape)
+    return lanewise(update) if shape.lanes else update
+
+
+INSTRUCTIONS: dict[str, Meaning | Effect] = {
+    **dict.fromkeys(("add", "sub", "mul", "sdiv", "udiv", "srem", "urem"), uniform),
+    **dict.fromkeys(("and", "or", "xor", "shl", "lshr", "ashr"), uniform),
+    **dict.fromkeys(("fadd", "fsub", "fmul", "fdiv", "frem", "fneg"), uniform),
+    # MLIR has these, and LLVM does not.
+    **dict.fromkeys(("ceildivsi", "ceildivui", "floordivsi"), uniform),
+    **dict.fromkeys(("smul_lohi", "umul_lohi"), pair(_low_product, _high_product)),
+    **dict.fromkeys(("trunc", "zext", "sext", "fptrunc", "fpext"), convert),
+    **dict.fromkeys(("sitofp", "uitofp", "fptosi", "fptoui"), convert),
+    **dict.fromkeys(("icmp", "fcmp"), _compare),
+    "ptrtoint": _ptrtoint,
+    "inttoptr": Effect(_inttoptr),
+    "bitcast": _bitcast,
+    "select": _select,
+    "freeze": by_lane(lambda site: scalars.freeze),
+    "extractelement": _extractelement,
+    "insertelement": _insertelement,
+    "shufflevector": _shufflevector,
+}
