@@ -24,6 +24,7 @@ Item = TypeVar("Item")
 # Called once for each operation that runs. It returns the function from operands to the result, or to a
 # tuple of results if there are several.
 Meaning = Callable[[Operation, "Instance"], Callable[..., Any]]
+Verifier = Callable[[Operation, "Symbols"], None]  # raises Violation
 # Instead of a meaning, for an operation that branches, calls or runs a region: the step that goes on from it.
 Control = Callable[[Operation, "Planner"], "Step"]
 
@@ -104,7 +105,7 @@ class OpDefinition:
     successors: int | None = 0  # None for any number
     regions: int | None = 0
     syntax: Syntax | None = None  # the custom form; every operation also has the generic one
-    verify: Callable[[Operation, Symbols], None] | None = None  # raises Violation
+    verify: Verifier | None = None
     meaning: Meaning | None = None
     control: Control | None = None
     variable: Callable[[Operation], Variable | None] | None = None  # of a global; None if it is only declared

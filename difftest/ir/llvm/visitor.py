@@ -13,11 +13,17 @@ from difftest.model.errors import UnsupportedError
 
 Result = TypeVar("Result")
 _METHOD_NAMES = {opcode: f"visit_{opcode}" for opcode in opcodes.OPCODES}
+_FAMILIES = {
+    **dict.fromkeys(opcodes.INTEGER_BINARY + opcodes.FLOAT_BINARY, "binary"),
+    **dict.fromkeys(opcodes.CASTS, "cast"),
+    **dict.fromkeys(("icmp", "fcmp"), "compare"),
+    **dict.fromkeys(("ret", "br", "switch", "indirectbr", "unreachable"), "terminator"),
+}
 
 
 class InstructionVisitor(Generic[Result]):
-    """Has a method for each kind of instruction. One that is not overridden falls back to its family's
-    (binary, cast, compare, terminator), and then to `visit_instruction`, which refuses it by name.
+    """Has a method for each opcode, such as `visit_add`. One that is not overridden falls back to its
+    family's (binary, cast, compare, terminator), and then to `visit_instruction`, which refuses it.
 
     It only dispatches: callers write their own loops.
     """
@@ -55,179 +61,27 @@ class InstructionVisitor(Generic[Result]):
     def visit_indirect_call(self, instruction: ins.Call) -> Result:
         return self.visit_instruction(instruction)
 
-    def visit_fneg(self, instruction: ins.Unary) -> Result:
+    def visit_binary(self, instruction: ins.Binary) -> Result:
         return self.visit_instruction(instruction)
 
-    def visit_freeze(self, instruction: ins.Unary) -> Result:
+    def visit_cast(self, instruction: ins.Cast) -> Result:
         return self.visit_instruction(instruction)
 
-    def visit_select(self, instruction: ins.Select) -> Result:
-        return self.visit_instruction(instruction)
-
-    def visit_phi(self, instruction: ins.Phi) -> Result:
-        return self.visit_instruction(instruction)
-
-    def visit_va_arg(self, instruction: ins.VaArg) -> Result:
-        return self.visit_instruction(instruction)
-
-    def visit_alloca(self, instruction: ins.Alloca) -> Result:
-        return self.visit_instruction(instruction)
-
-    def visit_load(self, instruction: ins.Load) -> Result:
-        return self.visit_instruction(instruction)
-
-    def visit_store(self, instruction: ins.Store) -> Result:
-        return self.visit_instruction(instruction)
-
-    def visit_getelementptr(self, instruction: ins.GetElementPtr) -> Result:
-        return self.visit_instruction(instruction)
-
-    def visit_atomicrmw(self, instruction: ins.AtomicRMW) -> Result:
-        return self.visit_instruction(instruction)
-
-    def visit_cmpxchg(self, instruction: ins.CmpXchg) -> Result:
-        return self.visit_instruction(instruction)
-
-    def visit_fence(self, instruction: ins.Fence) -> Result:
-        return self.visit_instruction(instruction)
-
-    def visit_extractelement(self, instruction: ins.ExtractElement) -> Result:
-        return self.visit_instruction(instruction)
-
-    def visit_insertelement(self, instruction: ins.InsertElement) -> Result:
-        return self.visit_instruction(instruction)
-
-    def visit_shufflevector(self, instruction: ins.ShuffleVector) -> Result:
-        return self.visit_instruction(instruction)
-
-    def visit_extractvalue(self, instruction: ins.ExtractValue) -> Result:
-        return self.visit_instruction(instruction)
-
-    def visit_insertvalue(self, instruction: ins.InsertValue) -> Result:
+    def visit_compare(self, instruction: ins.Compare) -> Result:
         return self.visit_instruction(instruction)
 
     def visit_terminator(self, instruction: ins.Terminator) -> Result:
         return self.visit_instruction(instruction)
 
-    def visit_ret(self, instruction: ins.Ret) -> Result:
-        return self.visit_terminator(instruction)
-
-    def visit_br(self, instruction: ins.Br) -> Result:
-        return self.visit_terminator(instruction)
-
     def visit_cond_br(self, instruction: ins.CondBr) -> Result:
         return self.visit_terminator(instruction)
 
-    def visit_switch(self, instruction: ins.Switch) -> Result:
-        return self.visit_terminator(instruction)
 
-    def visit_indirectbr(self, instruction: ins.IndirectBr) -> Result:
-        return self.visit_terminator(instruction)
+def _falling_back(family: str) -> Callable[[InstructionVisitor[Result], Instruction], Any]:
+    method = f"visit_{family}"
+    return lambda visitor, instruction: getattr(visitor, method)(instruction)
 
-    def visit_unreachable(self, instruction: ins.Unreachable) -> Result:
-        return self.visit_terminator(instruction)
 
-    def visit_binary(self, instruction: ins.Binary) -> Result:
-        return self.visit_instruction(instruction)
-
-    def visit_add(self, instruction: ins.Binary) -> Result:
-        return self.visit_binary(instruction)
-
-    def visit_sub(self, instruction: ins.Binary) -> Result:
-        return self.visit_binary(instruction)
-
-    def visit_mul(self, instruction: ins.Binary) -> Result:
-        return self.visit_binary(instruction)
-
-    def visit_sdiv(self, instruction: ins.Binary) -> Result:
-        return self.visit_binary(instruction)
-
-    def visit_udiv(self, instruction: ins.Binary) -> Result:
-        return self.visit_binary(instruction)
-
-    def visit_srem(self, instruction: ins.Binary) -> Result:
-        return self.visit_binary(instruction)
-
-    def visit_urem(self, instruction: ins.Binary) -> Result:
-        return self.visit_binary(instruction)
-
-    def visit_and(self, instruction: ins.Binary) -> Result:
-        return self.visit_binary(instruction)
-
-    def visit_or(self, instruction: ins.Binary) -> Result:
-        return self.visit_binary(instruction)
-
-    def visit_xor(self, instruction: ins.Binary) -> Result:
-        return self.visit_binary(instruction)
-
-    def visit_shl(self, instruction: ins.Binary) -> Result:
-        return self.visit_binary(instruction)
-
-    def visit_lshr(self, instruction: ins.Binary) -> Result:
-        return self.visit_binary(instruction)
-
-    def visit_ashr(self, instruction: ins.Binary) -> Result:
-        return self.visit_binary(instruction)
-
-    def visit_fadd(self, instruction: ins.Binary) -> Result:
-        return self.visit_binary(instruction)
-
-    def visit_fsub(self, instruction: ins.Binary) -> Result:
-        return self.visit_binary(instruction)
-
-    def visit_fmul(self, instruction: ins.Binary) -> Result:
-        return self.visit_binary(instruction)
-
-    def visit_fdiv(self, instruction: ins.Binary) -> Result:
-        return self.visit_binary(instruction)
-
-    def visit_frem(self, instruction: ins.Binary) -> Result:
-        return self.visit_binary(instruction)
-
-    def visit_cast(self, instruction: ins.Cast) -> Result:
-        return self.visit_instruction(instruction)
-
-    def visit_trunc(self, instruction: ins.Cast) -> Result:
-        return self.visit_cast(instruction)
-
-    def visit_sext(self, instruction: ins.Cast) -> Result:
-        return self.visit_cast(instruction)
-
-    def visit_zext(self, instruction: ins.Cast) -> Result:
-        return self.visit_cast(instruction)
-
-    def visit_fptrunc(self, instruction: ins.Cast) -> Result:
-        return self.visit_cast(instruction)
-
-    def visit_fpext(self, instruction: ins.Cast) -> Result:
-        return self.visit_cast(instruction)
-
-    def visit_sitofp(self, instruction: ins.Cast) -> Result:
-        return self.visit_cast(instruction)
-
-    def visit_uitofp(self, instruction: ins.Cast) -> Result:
-        return self.visit_cast(instruction)
-
-    def visit_fptosi(self, instruction: ins.Cast) -> Result:
-        return self.visit_cast(instruction)
-
-    def visit_fptoui(self, instruction: ins.Cast) -> Result:
-        return self.visit_cast(instruction)
-
-    def visit_ptrtoint(self, instruction: ins.Cast) -> Result:
-        return self.visit_cast(instruction)
-
-    def visit_inttoptr(self, instruction: ins.Cast) -> Result:
-        return self.visit_cast(instruction)
-
-    def visit_bitcast(self, instruction: ins.Cast) -> Result:
-        return self.visit_cast(instruction)
-
-    def visit_compare(self, instruction: ins.Compare) -> Result:
-        return self.visit_instruction(instruction)
-
-    def visit_icmp(self, instruction: ins.Compare) -> Result:
-        return self.visit_compare(instruction)
-
-    def visit_fcmp(self, instruction: ins.Compare) -> Result:
-        return self.visit_compare(instruction)
+for _opcode, _method in _METHOD_NAMES.items():
+    if not hasattr(InstructionVisitor, _method):
+        setattr(InstructionVisitor, _method, _falling_back(_FAMILIES.get(_opcode, "instruction")))

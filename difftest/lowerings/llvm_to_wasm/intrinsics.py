@@ -4,6 +4,7 @@ import functools
 from collections.abc import Callable, Sequence
 
 from difftest.ir import llvm
+from difftest.ir.machine.intrinsics.vectors import FLOAT_EXTREMES
 from difftest.ir.machine.varargs import VA_LIST_BYTES
 from difftest.lowerings.llvm_to_wasm import memory
 from difftest.lowerings.llvm_to_wasm.backend.code import Code
@@ -25,7 +26,6 @@ from difftest.model.errors import UnsupportedError
 _Handler = Callable[[Code, Sequence[Held], llvm.Type], Words | None]
 _HANDLERS: dict[str, _Handler] = {}
 _RENAMED = {"trunc": "ftrunc"}
-_REDUCERS = {"fmin": "minnum", "fmax": "maxnum", "fminimum": "minimum", "fmaximum": "maximum"}
 
 
 def lower_intrinsic(code: Code, name: str, args: Sequence[Held], result: llvm.Type) -> Held:
@@ -36,9 +36,9 @@ def lower_intrinsic(code: Code, name: str, args: Sequence[Held], result: llvm.Ty
         flag = apply(code, f"{operation}.overflows", args, args[0].type.with_scalar(llvm.I1))
         return Held(result, apply(code, operation[1:], args).words + flag.words)
     if name.startswith("vector.reduce."):
-        operation = name.removeprefix("vector.reduce.")
+        kind = name.removeprefix("vector.reduce.")
         lanes = [from_scalar(result, each) for arg in args for each in lanes_of(code, arg)]
-        return functools.reduce(lambda *pair: apply(code, _REDUCERS.get(operation, operation), pair), lanes)
+        return functools.reduce(lambda *pair: apply(code, FLOAT_EXTREMES.get(kind, kind), pair), lanes)
     if name in ("abs", "ctlz", "cttz"):
         args = args[:1]  # the other only says whether an edge case is poison
     if not result.bits:

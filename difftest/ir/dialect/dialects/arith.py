@@ -23,6 +23,7 @@ from difftest.ir.dialect.declaration import (
     Meaning,
     OpDefinition,
     Symbols,
+    Verifier,
     Violation,
     require,
 )
@@ -113,9 +114,6 @@ def comparison(
     )
 
 
-Verifier = Callable[[Operation, Symbols], None]
-
-
 def _width_rule(holds: Callable[[int, int], bool], relation: str) -> Verifier:
     return lambda op, _: require(
         holds(result_width(op), operand_width(op)), f"the result must be {relation} the operand"
@@ -133,13 +131,14 @@ def cast(
     meaning: Meaning,
     verify: Verifier | None = None,
     *properties: Property,
+    keeps_shape: bool = True,
 ) -> OpDefinition:
     return OpDefinition(
         name,
         operands={"operand": source},
         results={"result": target},
         properties=properties,
-        traits=[PURE, SAME_SHAPE],
+        traits=[PURE, SAME_SHAPE] if keeps_shape else [PURE],
         syntax=Format(f"$operand {_spelled(properties)} attr-dict : type($operand) to type($result)"),
         verify=verify,
         meaning=meaning,

@@ -5,13 +5,24 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from difftest.ir.dialect.attributes import DenseAttr, NumberAttr
+from difftest.ir.dialect.constraints import ANY
 from difftest.ir.dialect.core import Operation, Value, types_of
-from difftest.ir.dialect.declaration import Meaning, OpDefinition, Symbols, Violation, require
+from difftest.ir.dialect.declaration import (
+    Control,
+    Meaning,
+    OpDefinition,
+    Symbols,
+    Variadic,
+    Verifier,
+    Violation,
+    require,
+)
 from difftest.ir.dialect.interpreter.instance import Instance
 from difftest.ir.dialect.properties import IntegerProperty, IntegersProperty
-from difftest.ir.dialect.syntax.formats import Directive, Draft, Groups
+from difftest.ir.dialect.syntax.formats import Directive, Draft, Format, Groups
 from difftest.ir.dialect.syntax.parser import Name, Parser
 from difftest.ir.dialect.syntax.printer import Printer
+from difftest.ir.dialect.traits import TERMINATOR, has_parent
 from difftest.ir.dialect.types import ContainerType, ShapedType, Type, VectorType, spell_types, width_of
 from difftest.ir.machine.instructions import POISON_LANE
 from difftest.ir.machine.meanings import prepare
@@ -154,6 +165,20 @@ def shuffled_type(operation: Operation) -> Type:
 
 
 SHUFFLING = SameAs("shufflevector", lambda operation: operation["mask"])
+
+
+def handing_back(
+    name: str, control: Control, *parents: str, most: int | None = None, verify: Verifier | None = None
+) -> OpDefinition:
+    """A terminator that only passes values on, as a return or a yield does."""
+    return OpDefinition(
+        name,
+        operands={"values": Variadic(ANY, most)},
+        traits=[TERMINATOR, has_parent(*parents)] if parents else [TERMINATOR],
+        syntax=Format("attr-dict (? $values : type($values) ?)"),
+        verify=verify,
+        control=control,
+    )
 
 
 def mixed_indices(positions: IntegersProperty, operands: str, marker: int) -> Directive:

@@ -1,5 +1,7 @@
 """Functions, calls and returns."""
 
+from collections.abc import Iterable
+
 from difftest.ir.dialect.constraints import ANY
 from difftest.ir.dialect.core import Operation, types_of
 from difftest.ir.dialect.declaration import (
@@ -12,6 +14,7 @@ from difftest.ir.dialect.declaration import (
     require,
 )
 from difftest.ir.dialect.dialects.common import (
+    handing_back,
     require_types,
 )
 from difftest.ir.dialect.interpreter.control import (
@@ -19,20 +22,29 @@ from difftest.ir.dialect.interpreter.control import (
     Planner,
 )
 from difftest.ir.dialect.interpreter.instance import Registers, Step
-from difftest.ir.dialect.properties import Flag, StringProperty, SymbolName, SymbolReference, TypeProperty
+from difftest.ir.dialect.properties import (
+    Flag,
+    Property,
+    StringProperty,
+    SymbolName,
+    SymbolReference,
+    TypeProperty,
+)
+from difftest.ir.dialect.syntax.attribute_parser import AttributeParser
 from difftest.ir.dialect.syntax.formats import Directive, Draft, Format, Syntax
 from difftest.ir.dialect.syntax.parser import Parser, Parsing
 from difftest.ir.dialect.syntax.printer import Printer, Printing
 from difftest.ir.dialect.syntax.signatures import (
     SIGNATURE_ATTRIBUTE_NAMES,
     SIGNATURE_ATTRIBUTES,
+    ParsedSignature,
     check_signature_attributes,
     parse_signature,
     spell_parameters,
     spell_signature,
 )
-from difftest.ir.dialect.traits import CONSTANT, FUNCTION, ISOLATED, PURE, SYMBOL, TERMINATOR, has_parent
-from difftest.ir.dialect.types import FunctionType
+from difftest.ir.dialect.traits import CONSTANT, FUNCTION, ISOLATED, PURE, SYMBOL
+from difftest.ir.dialect.types import FunctionType, Type
 from difftest.ir.machine.stops import Undefined
 from difftest.model.errors import UnsupportedError
 
@@ -41,27 +53,47 @@ _NAME = SymbolName("sym_name")
 _FUNCTION = Constraint("a function", lambda type_: isinstance(type_, FunctionType))
 
 
-class _FunctionSyntax(Syntax):
-    def parse(self, parser: Parser, operation: Operation) -> Parsing:
-        if visibility := parser.accept_word(VISIBILITIES):
-            operation.properties["sym_visibility"] = visibility
-        _NAME.parse_into(parser, operation)
-        signature = parse_signature(parser, operation)
+def spell_keywords(operation: Operation, properties: Iterable[Property]) -> str:
+    """Those that are present, each after a space."""
+    values = ((declared, declared.read(operation)) for declared in properties)
+    return "".join(f" {declared.spell(value)}" for declared, value in values if value is not None)
+
+
+class _Visibility(StringProperty):
+    """Is a bare word before a function's name."""
+
+    def parse(self, parser: AttributeParser) -> str | None:
+        return parser.accept_word(VISIBILITIES)
+
+    def spell(self, value: str) -> str:
+        return value
+
+
+class FunctionSyntax(Syntax):
+    def __init__(self, *keywords: Property) -> None:
+        """The last of the keywords is the name."""
+        self._keywords = keywords
+
+    def function_type(self, parser: Parser, operation: Operation, signature: ParsedSignature) -> Type:
         require(not signature.variadic, "cannot be variadic")
-        operation.properties["function_type"] = signature.type
+        return signature.type
+
+    def parse(self, parser: Parser, operation: Operation) -> Parsing:
+        for declared in self._keywords:
+            declared.parse_into(parser, operation)
+        signature = parse_signature(parser, operation)
+        operation.properties["function_type"] = self.function_type(parser, operation, signature)
         parser.attributes(operation, "attributes")
         region = operation.add_region()
         if parser.sees("{"):
             yield parser.region(region, signature.arguments)
-            require(region.blocks, "its body cannot be empty")
+            require(region.blocks or operation.name != "func.func", "its body cannot be empty")
 
     def print(self, printer: Printer, operation: Operation) -> Printing:
-        if visibility := operation["sym_visibility"]:
-            yield " " + visibility
-        params = spell_parameters(printer, operation)
-        yield " " + _NAME.spell(operation["sym_name"])
-        yield spell_signature(operation, params, operation["function_type"].results)
-        shown = ("sym_name", "sym_visibility", "function_type", *SIGNATURE_ATTRIBUTE_NAMES)
+        type_, params = operation["function_type"], spell_parameters(printer, operation)
+        yield spell_keywords(operation, self._keywords)
+        yield spell_signature(operation, params, type_.results, variadic=getattr(type_, "variadic", False))
+        shown = ("function_type", *(each.name for each in self._keywords), *SIGNATURE_ATTRIBUTE_NAMES)
         yield printer.attributes(operation, shown, "attributes")
         if operation.regions[0].blocks:
             yield " "
@@ -82,11 +114,10 @@ def _verify_function(operation: Operation, symbols: Symbols) -> None:
     verify_body(operation)
 
 
-def _verify_return(operation: Operation, symbols: Symbols) -> None:
-    assert operation.parent_operation
-    require_types(
-        operation.operands, operation.parent_operation["function_type"].results, "the returned values"
-    )
+def verify_return(operation: Operation, symbols: Symbols) -> None:
+    owner = operation.parent_operation
+    if owner and owner.name == f"{operation.definition.dialect}.func":
+        require_types(operation.operands, owner["function_type"].results, "the returned values")
 
 
 def _signature_of(name: str, symbols: Symbols) -> FunctionType:
@@ -147,6 +178,7 @@ def _parse_callee_type(parser: Parser, draft: Draft) -> bool:
     return True
 
 
+_VISIBILITY = _Visibility("sym_visibility", optional=True)
 DIALECT = Dialect(
     "func",
     [
@@ -155,22 +187,15 @@ DIALECT = Dialect(
             properties=[
                 _NAME,
                 TypeProperty("function_type", FunctionType),
-                StringProperty("sym_visibility", optional=True),
+                _VISIBILITY,
                 *SIGNATURE_ATTRIBUTES,
             ],
             traits=[ISOLATED, SYMBOL, FUNCTION],
             regions=1,
-            syntax=_FunctionSyntax(),
+            syntax=FunctionSyntax(_VISIBILITY, _NAME),
             verify=_verify_function,
         ),
-        OpDefinition(
-            "func.return",
-            operands={"values": Variadic(ANY)},
-            traits=[TERMINATOR, has_parent("func.func")],
-            syntax=Format("attr-dict (? $values : type($values) ?)"),
-            verify=_verify_return,
-            control=returning,
-        ),
+        handing_back("func.return", returning, "func.func", verify=verify_return),
         OpDefinition(
             "func.call",
             operands={"arguments": Variadic(ANY)},

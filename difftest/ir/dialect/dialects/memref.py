@@ -1,8 +1,9 @@
 """Buffers that know their shape. An index outside its dimension is undefined."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 from difftest.ir.dialect.attributes import UNIT, DenseAttr, OpaqueAttr
@@ -13,12 +14,15 @@ from difftest.ir.dialect.declaration import (
     Like,
     OpDefinition,
     Symbols,
+    TypeRule,
     Variadic,
     Violation,
     require,
 )
+from difftest.ir.dialect.dialects.arith import cast
 from difftest.ir.dialect.dialects.common import (
     ALIGNMENT,
+    as_vector,
     check_alignment,
     for_modelled_types,
     require_modelled,
@@ -39,7 +43,16 @@ from difftest.ir.dialect.syntax.formats import Directive, Draft, Format
 from difftest.ir.dialect.syntax.parser import Parser
 from difftest.ir.dialect.syntax.type_parser import TypeParser
 from difftest.ir.dialect.traits import CONSTANT, PURE, SYMBOL
-from difftest.ir.dialect.types import I1, INDEX, ContainerType, ShapedType, Type, element_count, element_of
+from difftest.ir.dialect.types import (
+    I1,
+    INDEX,
+    ContainerType,
+    ShapedType,
+    Type,
+    element_count,
+    element_of,
+    width_of,
+)
 from difftest.ir.machine.allocations import Allocation, Storage
 from difftest.ir.machine.pointers import Pointer
 from difftest.ir.machine.sites import Function
@@ -88,22 +101,30 @@ def memref_of(value: Value) -> MemRefType:
     return value.type
 
 
-def check_indices(memref: Value, indices: Sequence[Value]) -> None:
-    rank = len(memref_of(memref).shape)
-    require(len(indices) == rank, f"needs {rank} indices, but has {len(indices)}")
+def _accessed(access: Operation) -> tuple[MemRefType, Type]:
+    """The memref's type, and that of what is loaded or stored."""
+    is_store = not access.results
+    return memref_of(access.operands[is_store]), (access.operands if is_store else access.results)[0].type
 
 
-def locator(
-    type_: MemRefType, instance: Instance, count: int = 1
-) -> Callable[[object, Sequence[Any]], Pointer]:
-    """Finds an element, which with the next `count - 1` must lie within the innermost dimension."""
-    stride, decide = type_.element.layout.stride, instance.memory.decide
+def _verify_access(operation: Operation, symbols: Symbols) -> None:
+    (memref, moved), count = _accessed(operation), len(operation.operands) - 1 - (not operation.results)
+    require(memref.element in (moved, element_of(moved)), "the element types must match")
+    require(count == len(memref.shape), f"needs {len(memref.shape)} indices, but has {count}")
+
+
+def _accessing(operation: Operation, instance: Instance) -> Function:
+    """A vector of elements must lie within the innermost dimension."""
+    (type_, moved), memory = _accessed(operation), instance.memory
+    stride, count = type_.element.layout.stride, 1 if moved is type_.element else as_vector(moved).count
+    if moved is not type_.element and stride * 8 != width_of(moved):
+        raise UnsupportedError(f"{operation.name} of elements that are padded in memory")
 
     def locate(memref: object, indices: Sequence[Any]) -> Pointer:
         allocation, sizes = memref if type(memref) is Buffer else buffer_of(memref)
         position = index = 0
         for given, size in zip(indices, sizes, strict=True):
-            index = given if type(given) is int else decide(given, "indexing by")
+            index = given if type(given) is int else memory.decide(given, "indexing by")
             if index >= size:
                 raise Undefined("index out of bounds")
             position = position * size + index
@@ -111,19 +132,26 @@ def locator(
             raise Undefined("index out of bounds")
         return Pointer(allocation, position * stride)
 
-    return locate
-
-
-def _loading(operation: Operation, instance: Instance) -> Function:
-    locate = locator(memref_of(operation.operands[0]), instance)
-    load = operation.result.type.loader(instance.memory, operation["alignment"] or 1)
-    return lambda memref, *indices: load(locate(memref, indices))
-
-
-def _storing(operation: Operation, instance: Instance) -> Function:
-    locate = locator(memref_of(operation.operands[1]), instance)
-    store = operation.operands[0].type.storer(instance.memory, operation["alignment"] or 1)
+    if operation.results:
+        load = moved.loader(memory, operation["alignment"] or 1)
+        return lambda memref, *indices: load(locate(memref, indices))
+    store = moved.storer(memory, operation["alignment"] or 1)
     return lambda value, memref, *indices: store(locate(memref, indices), value)
+
+
+def load_and_store(dialect: str, moved: TypeRule, types: str) -> list[OpDefinition]:
+    place: dict[str, TypeRule | Variadic] = {"memref": MEMREF, "indices": Variadic(INDEX)}
+    words = f"$memref [ $indices ] attr-dict : {types}"
+    access = partial(
+        OpDefinition,
+        properties=(ALIGNMENT, IntegerProperty("nontemporal", I1, default=0)),
+        verify=_verify_access,
+        meaning=_accessing,
+    )
+    return [
+        access(f"{dialect}.load", place, {"value": moved}, syntax=Format(words)),
+        access(f"{dialect}.store", {"value": moved, **place}, syntax=Format(f"$value , {words}")),
+    ]
 
 
 def _allocating(operation: Operation, instance: Instance) -> Function:
@@ -169,12 +197,12 @@ def _measuring(operation: Operation, instance: Instance) -> Function:
 def _casting(operation: Operation, instance: Instance) -> Function:
     shape = memref_of(operation.result).shape
 
-    def cast(memref: object) -> object:
+    def checked(memref: object) -> object:
         if isinstance(memref, Buffer) and not _are_compatible(memref.sizes, shape):
             raise Undefined("cast to a different shape")
         return memref
 
-    return cast
+    return checked
 
 
 def _global_buffer(operation: Operation, instance: Instance) -> Function:
@@ -289,8 +317,6 @@ def _allocation(name: str) -> OpDefinition:
     )
 
 
-ACCESS_PROPERTIES = (ALIGNMENT, IntegerProperty("nontemporal", I1, default=0))
-
 _OPERATIONS = [
     _allocation("memref.alloc"),
     _allocation("memref.alloca"),
@@ -302,23 +328,7 @@ _OPERATIONS = [
             lambda memref: instance.memory.free(Pointer(buffer_of(memref).allocation))
         ),
     ),
-    OpDefinition(
-        "memref.load",
-        operands={"memref": MEMREF, "indices": Variadic(INDEX)},
-        results={"result": Like("memref", element_of)},
-        properties=ACCESS_PROPERTIES,
-        syntax=Format("$memref [ $indices ] attr-dict : type($memref)"),
-        verify=lambda op, _: check_indices(op.operands[0], op.operands[1:]),
-        meaning=_loading,
-    ),
-    OpDefinition(
-        "memref.store",
-        operands={"value": Like("memref", element_of), "memref": MEMREF, "indices": Variadic(INDEX)},
-        properties=ACCESS_PROPERTIES,
-        syntax=Format("$value , $memref [ $indices ] attr-dict : type($memref)"),
-        verify=lambda op, _: check_indices(op.operands[1], op.operands[2:]),
-        meaning=_storing,
-    ),
+    *load_and_store("memref", Like("memref", element_of), "type($memref)"),
     OpDefinition(
         "memref.copy",
         operands={"source": MEMREF, "target": MEMREF},
@@ -326,15 +336,7 @@ _OPERATIONS = [
         verify=_verify_compatible,
         meaning=_copying,
     ),
-    OpDefinition(
-        "memref.cast",
-        operands={"source": MEMREF},
-        results={"result": MEMREF},
-        traits=[PURE],
-        syntax=Format("$source attr-dict : type($source) to type($result)"),
-        verify=_verify_compatible,
-        meaning=_casting,
-    ),
+    cast("memref.cast", MEMREF, MEMREF, _casting, _verify_compatible, keeps_shape=False),
     OpDefinition(
         "memref.dim",
         operands={"source": MEMREF, "index": INDEX},

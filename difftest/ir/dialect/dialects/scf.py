@@ -7,6 +7,7 @@ from difftest.ir.dialect.constraints import ANY, INTEGER_OR_INDEX
 from difftest.ir.dialect.core import Block, Operation, Region, Value, types_of
 from difftest.ir.dialect.declaration import Dialect, Like, OpDefinition, Symbols, Variadic, require
 from difftest.ir.dialect.dialects.common import (
+    handing_back,
     operand_width,
     require_types,
 )
@@ -337,15 +338,8 @@ DIALECT = Dialect(
             verify=_verify_execute,
             control=lambda op, planner: planner.enter(op.regions[0].entry),
         ),
-        OpDefinition(
-            _YIELD,
-            operands={"values": Variadic(ANY)},
-            traits=[
-                TERMINATOR,
-                has_parent("scf.if", "scf.for", "scf.while", "scf.index_switch", "scf.execute_region"),
-            ],
-            syntax=Format("attr-dict (? $values : type($values) ?)"),
-            control=giving_back,
+        handing_back(
+            _YIELD, giving_back, "scf.if", "scf.for", "scf.while", "scf.index_switch", "scf.execute_region"
         ),
         OpDefinition(
             "scf.condition",

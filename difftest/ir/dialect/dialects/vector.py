@@ -16,7 +16,7 @@ from difftest.ir.dialect.declaration import (
     Variadic,
     require,
 )
-from difftest.ir.dialect.dialects.arith import FAST_MATH, uniform
+from difftest.ir.dialect.dialects.arith import FAST_MATH, cast, uniform
 from difftest.ir.dialect.dialects.common import (
     SHUFFLING,
     SameAs,
@@ -27,7 +27,7 @@ from difftest.ir.dialect.dialects.common import (
     result_width,
     shuffled_type,
 )
-from difftest.ir.dialect.dialects.memref import ACCESS_PROPERTIES, MEMREF, check_indices, locator, memref_of
+from difftest.ir.dialect.dialects.memref import load_and_store
 from difftest.ir.dialect.dialects.vector_print import PRINT
 from difftest.ir.dialect.interpreter.instance import Instance
 from difftest.ir.dialect.properties import Choice, IntegersProperty
@@ -50,11 +50,11 @@ _FLOAT_VECTOR = Constraint(
 )
 
 # fmt: off
-INTEGER_REDUCTIONS = {
+_INTEGER_REDUCTIONS = {
     "add": "add", "mul": "mul", "minui": "umin", "minsi": "smin", "maxui": "umax", "maxsi": "smax",
     "and": "and", "or": "or", "xor": "xor",
 }
-FLOAT_REDUCTIONS = {
+_FLOAT_REDUCTIONS = {
     "add": "fadd", "mul": "fmul", "minnumf": "minnum", "maxnumf": "maxnum",
     "minimumf": "minimum", "maximumf": "maximum",
 }
@@ -103,13 +103,13 @@ def _verify_bitcast(operation: Operation, symbols: Symbols) -> None:
 
 
 def _verify_reduction(operation: Operation, symbols: Symbols) -> None:
-    kinds = FLOAT_REDUCTIONS if is_float(operation.result.type) else INTEGER_REDUCTIONS
+    kinds = _FLOAT_REDUCTIONS if is_float(operation.result.type) else _INTEGER_REDUCTIONS
     require(operation["kind"] in kinds, f"{operation['kind']} does not apply to {operation.result.type}")
 
 
 def _reducing(operation: Operation, _: object) -> Function:
     kind, type_, width = operation["kind"], operation.result.type, result_width(operation)
-    name = (FLOAT_REDUCTIONS if is_float(type_) else INTEGER_REDUCTIONS)[kind]
+    name = (_FLOAT_REDUCTIONS if is_float(type_) else _INTEGER_REDUCTIONS)[kind]
     fold = partial(reduce, scalar_operation(name, type_.machine_shape, operation.flags))
     if len(operation.operands) == 2 or name not in ("fadd", "fmul"):
         return fold
@@ -137,38 +137,8 @@ def _splitting(operation: Operation, _: object) -> Function:
     return (lambda vector: vector) if len(operation.results) > 1 else lambda vector: vector[0]
 
 
-def _verify_access(operation: Operation, symbols: Symbols) -> None:
-    is_store = not operation.results
-    memref, *indices = operation.operands[is_store:]
-    vector = (operation.operands if is_store else operation.results)[0].type
-    require(element_of(memref.type) in (vector, element_of(vector)), "the element types must match")
-    check_indices(memref, indices)
-
-
-def _accessing(operation: Operation, instance: Instance) -> Function:
-    is_store = not operation.results
-    memref = memref_of(operation.operands[is_store])
-    vector = as_vector((operation.operands if is_store else operation.results)[0].type)
-    is_whole = memref.element is vector
-    if not is_whole and vector.element.layout.stride * 8 != width_of(vector):
-        raise UnsupportedError(f"{operation.name} of elements that are padded in memory")
-    locate, align = locator(memref, instance, 1 if is_whole else vector.count), operation["alignment"] or 1
-    load, store = vector.loader(instance.memory, align), vector.storer(instance.memory, align)
-    if is_store:
-        return lambda value, buffer, *indices: store(locate(buffer, indices), value)
-    return lambda buffer, *indices: load(locate(buffer, indices))
-
-
 _OPERATIONS = [
-    OpDefinition(
-        "vector.broadcast",
-        operands={"source": ANY},
-        results={"vector": VECTOR},
-        traits=[PURE],
-        syntax=Format("$source attr-dict : type($source) to type($vector)"),
-        verify=_verify_broadcast,
-        meaning=_broadcasting,
-    ),
+    cast("vector.broadcast", ANY, VECTOR, _broadcasting, _verify_broadcast, keeps_shape=False),
     OpDefinition(
         "vector.extract",
         operands={"vector": VECTOR, "position": Variadic(INDEX)},
@@ -206,21 +176,13 @@ _OPERATIONS = [
         syntax=Format("$first , $second attr-dict : type($first) -> type($result)"),
         meaning=lambda op, _: lambda *vectors: tuple(chain.from_iterable(zip(*vectors, strict=True))),
     ),
-    OpDefinition(
-        "vector.bitcast",
-        operands={"source": VECTOR},
-        results={"result": VECTOR},
-        traits=[PURE],
-        syntax=Format("$source attr-dict : type($source) to type($result)"),
-        verify=_verify_bitcast,
-        meaning=SameAs("bitcast"),
-    ),
+    cast("vector.bitcast", VECTOR, VECTOR, SameAs("bitcast"), _verify_bitcast, keeps_shape=False),
     OpDefinition(
         "vector.reduction",
         operands={"vector": VECTOR, "start": Variadic(Like("vector", element_of), most=1)},
         results={"result": Like("vector", element_of)},
         properties=[
-            Choice("kind", tuple(INTEGER_REDUCTIONS | FLOAT_REDUCTIONS), "vector.kind"),
+            Choice("kind", tuple(_INTEGER_REDUCTIONS | _FLOAT_REDUCTIONS), "vector.kind"),
             FAST_MATH,
         ],
         traits=[PURE],
@@ -260,23 +222,7 @@ _OPERATIONS = [
         meaning=lambda op, _: lambda: tuple(range(as_vector(op.result.type).count)),
     ),
     uniform("vector.fma", 3, _FLOAT_VECTOR, SameAs("llvm.fmuladd")),
-    OpDefinition(
-        "vector.load",
-        operands={"memref": MEMREF, "indices": Variadic(INDEX)},
-        results={"vector": VECTOR},
-        properties=ACCESS_PROPERTIES,
-        syntax=Format("$memref [ $indices ] attr-dict : type($memref) , type($vector)"),
-        verify=_verify_access,
-        meaning=_accessing,
-    ),
-    OpDefinition(
-        "vector.store",
-        operands={"vector": VECTOR, "memref": MEMREF, "indices": Variadic(INDEX)},
-        properties=ACCESS_PROPERTIES,
-        syntax=Format("$vector , $memref [ $indices ] attr-dict : type($memref) , type($vector)"),
-        verify=_verify_access,
-        meaning=_accessing,
-    ),
+    *load_and_store("vector", VECTOR, "type($memref) , type($value)"),
     PRINT,
 ]
 DIALECT = Dialect("vector", for_modelled_types(_OPERATIONS))

@@ -5,13 +5,14 @@ A run is prepared when it is first reached, so code that never runs costs nothin
 
 from collections.abc import Callable, Generator, Mapping, Sequence
 from operator import itemgetter
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple
 
 from difftest.ir.dialect.core import Block, Operation, Value
 from difftest.ir.dialect.declaration import Control
 from difftest.ir.dialect.interpreter.instance import Instance, Registers, Step
 from difftest.ir.dialect.interpreter.steps import meaning_of, refuse_foreign_types, step_of
 from difftest.ir.dialect.traits import CONSTANT, TERMINATOR
+from difftest.ir.machine.steps import raising
 from difftest.ir.machine.stops import Stop
 from difftest.model.errors import UnsupportedError
 
@@ -79,14 +80,14 @@ class Planner:
                 else:
                     steps[step_of(operation, self.instance)] = operation
             except (UnsupportedError, Stop) as error:
-                run.exit = _raising(error)
+                run.exit = raising(error)
                 break
         run.steps = {lambda registers: registers.update(constants): None, **steps} if constants else steps
         run.cost = len(run.operations)
 
     def _foreign_terminator(self, operation: Operation) -> Step:
         """Its meaning may stop the run, but has no way to say where to go on."""
-        step, refuse = step_of(operation, self.instance), _raising(UnsupportedError(operation.name))
+        step, refuse = step_of(operation, self.instance), raising(UnsupportedError(operation.name))
         return lambda registers: (step(registers), refuse(registers))
 
     def enter(self, block: Block, values: Sequence[Value] = ()) -> Step:
@@ -169,10 +170,3 @@ def _jump(run: Run, targets: Sequence[Value], sources: Sequence[Value]) -> Step:
         return run
 
     return move_all
-
-
-def _raising(error: Exception) -> Step:
-    def stop(registers: Registers) -> NoReturn:
-        raise error
-
-    return stop

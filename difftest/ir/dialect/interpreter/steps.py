@@ -4,7 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from difftest.ir.dialect.core import Operation
-from difftest.ir.dialect.interpreter.instance import Instance, Registers, Step
+from difftest.ir.dialect.interpreter.instance import Instance, Step
+from difftest.ir.machine.steps import applying
 from difftest.model.errors import UnsupportedError
 
 
@@ -24,29 +25,10 @@ def meaning_of(operation: Operation, instance: Instance) -> Callable[..., Any]:
 
 def step_of(operation: Operation, instance: Instance) -> Step:
     function, operands, results = meaning_of(operation, instance), operation.operands, operation.results
-    if len(results) != 1:
-        if not results:
-            return lambda registers: function(*[registers[operand] for operand in operands])
-        return lambda registers: registers.update(
-            zip(results, function(*[registers[operand] for operand in operands]), strict=True)
-        )
-    (result,) = results
-    if len(operands) == 1:
-        (only,) = operands
-
-        def unary(registers: Registers) -> None:
-            registers[result] = function(registers[only])
-
-        return unary
-    if len(operands) == 2:
-        left, right = operands
-
-        def binary(registers: Registers) -> None:
-            registers[result] = function(registers[left], registers[right])
-
-        return binary
-
-    def general(registers: Registers) -> None:
-        registers[result] = function(*[registers[operand] for operand in operands])
-
-    return general
+    if len(results) == 1:
+        return applying(function, results[0], operands)
+    if not results:
+        return lambda registers: function(*[registers[operand] for operand in operands])
+    return lambda registers: registers.update(
+        zip(results, function(*[registers[operand] for operand in operands]), strict=True)
+    )

@@ -7,10 +7,10 @@ from difftest.ir.llvm import instructions as ins
 from difftest.ir.llvm.instructions import Block
 from difftest.ir.llvm.interpreter.process import Process, Registers, Segment, Step
 from difftest.ir.llvm.interpreter.promises import enforcer, require_returned
-from difftest.ir.llvm.interpreter.steps import raising
 from difftest.ir.llvm.module import Function, Promise
 from difftest.ir.llvm.values import Value
 from difftest.ir.llvm.visitor import InstructionVisitor
+from difftest.ir.machine.steps import raising
 from difftest.ir.machine.stops import Undefined
 
 

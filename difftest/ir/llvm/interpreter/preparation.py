@@ -19,6 +19,7 @@ from difftest.ir.llvm.types import VOID
 from difftest.ir.llvm.values import Attributes, Constant, Value
 from difftest.ir.llvm.visitor import InstructionVisitor
 from difftest.ir.machine.intrinsics.effects import end_lifetime
+from difftest.ir.machine.steps import applying, raising
 from difftest.ir.machine.stops import Stop, Undefined
 from difftest.ir.machine.values import undef
 from difftest.model.errors import UnsupportedError
@@ -109,7 +110,7 @@ class _Preparer(InstructionVisitor[Step]):
                 for step in new:
                     segment.steps.append(step)
             except (UnsupportedError, Stop) as error:  # it matters only if this instruction runs
-                segment.steps.append(steps.raising(error))
+                segment.steps.append(raising(error))
             segment.sources += [source] * (len(segment.steps) - len(segment.sources))
 
         if start:
@@ -131,22 +132,22 @@ class _Preparer(InstructionVisitor[Step]):
             said, slot = arg.attributes, self._slot(arg)
             yield from self._enforce(said, arg)
             if said.byval:
-                yield steps.applying(partial(copy_by_value, self._process, said, said.byval), slot, [slot])
+                yield applying(partial(copy_by_value, self._process, said, said.byval), slot, [slot])
             yield from self._observe(arg)
         if guard := write_guard(self._process, self._function, self._program.symbols.mutable):
-            yield steps.applying(guard, 0, list(map(self._slot, self._function.args)))
+            yield applying(guard, 0, list(map(self._slot, self._function.args)))
 
     def _enforce(self, said: Attributes, value: Value) -> Iterator[Step]:
         if enforce := enforcer(said, value.type, self._memory):
-            yield steps.applying(enforce, self._slot(value), [self._slot(value)])
+            yield applying(enforce, self._slot(value), [self._slot(value)])
 
     def _observe(self, value: Argument | Instruction) -> Iterator[Step]:
         if observer := self._program.observer:
-            yield steps.applying(observer(value), 0, [self._slot(value)])
+            yield applying(observer(value), 0, [self._slot(value)])
 
     def _reach(self, instruction: Instruction) -> Iterator[Step]:
         if observer := self._program.observer:
-            yield steps.applying(observer(instruction), 0, [])
+            yield applying(observer(instruction), 0, [])
 
     def _steps(self, instruction: Instruction) -> Iterator[Step]:
         yield from self._reach(instruction)
@@ -163,11 +164,11 @@ class _Preparer(InstructionVisitor[Step]):
             and isinstance(instruction, ins.Phi | ins.Call)
             and not called_intrinsic(instruction)
         ):
-            yield steps.applying(fast_math_check(instruction.type, instruction.flags), slot, [slot])
+            yield applying(fast_math_check(instruction.type, instruction.flags), slot, [slot])
         if isinstance(instruction, ins.Load | ins.Call):
             yield from self._enforce(instruction.attributes, instruction)
         elif isinstance(instruction, ins.Alloca) and instruction in self._starts_dead:
-            yield steps.applying(partial(end_lifetime, self._process), 0, [slot])
+            yield applying(partial(end_lifetime, self._process), 0, [slot])
         if slot:
             yield from self._observe(instruction)
 
@@ -179,7 +180,7 @@ class _Preparer(InstructionVisitor[Step]):
     def visit_alloca(self, instruction: ins.Alloca) -> Step:
         if instruction not in self._private:
             return self.visit_instruction(instruction)
-        return steps.applying(partial(undef, instruction.allocated.bits), self._slot(instruction), [])
+        return applying(partial(undef, instruction.allocated.bits), self._slot(instruction), [])
 
     def visit_load(self, instruction: ins.Load) -> Step:
         if instruction.pointer not in self._private:
@@ -195,7 +196,7 @@ class _Preparer(InstructionVisitor[Step]):
         operation = external(self._process, callee, instruction)
         result = self._slot(instruction)
         if not instruction.arg_attributes:
-            return steps.applying(operation, result, list(map(self._slot, instruction.args)))
+            return applying(operation, result, list(map(self._slot, instruction.args)))
         arguments = self._arguments(instruction)
 
         def step(registers: Registers) -> None:

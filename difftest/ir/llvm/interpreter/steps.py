@@ -10,40 +10,12 @@ from difftest.ir.llvm.module import Function
 from difftest.ir.llvm.values import Value
 from difftest.ir.machine.allocations import CLOSED
 from difftest.ir.machine.pointers import Pointer
+from difftest.ir.machine.steps import applying
 from difftest.ir.target import TARGET
 from difftest.model.state import CHUNK_BYTES
 
 _ORDER = "<" if TARGET.byte_order == "little" else ">"
 _LAYOUTS = {8 * struct.calcsize(code): struct.Struct(_ORDER + code) for code in "BHIQ"}
-
-
-def applying(operation: Operation, result: int, operands: Sequence[int]) -> Step:
-    if len(operands) == 1:
-        [only] = operands
-
-        def unary(registers: Registers) -> None:
-            registers[result] = operation(registers[only])
-
-        return unary
-    if len(operands) == 2:
-        first, second = operands
-
-        def binary(registers: Registers) -> None:
-            registers[result] = operation(registers[first], registers[second])
-
-        return binary
-
-    def general(registers: Registers) -> None:
-        registers[result] = operation(*map(registers.__getitem__, operands))
-
-    return general
-
-
-def raising(error: Exception) -> Step:
-    def fail(registers: Registers) -> None:
-        raise error
-
-    return fail
 
 
 def moving(result: int, source: int) -> Step:

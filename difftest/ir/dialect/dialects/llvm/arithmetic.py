@@ -7,11 +7,18 @@ from typing import Any
 
 from difftest.ir.dialect.constraints import BOOLEANS, FLOATS, INTEGER, INTEGERS, VECTOR
 from difftest.ir.dialect.core import Operation
-from difftest.ir.dialect.declaration import Computed, Constraint, Like, OpDefinition, Symbols, require
+from difftest.ir.dialect.declaration import (
+    Computed,
+    Constraint,
+    Like,
+    OpDefinition,
+    Symbols,
+    Verifier,
+    require,
+)
 from difftest.ir.dialect.dialects.arith import (
     NARROWER,
     WIDER,
-    Verifier,
     cast,
     comparison,
     uniform,
@@ -103,9 +110,8 @@ OPERATIONS = [
     _cast("uitofp", INTEGERS, FLOATS, None, _NON_NEGATIVE),
     _cast("fptosi", FLOATS, INTEGERS),
     _cast("fptoui", FLOATS, INTEGERS),
-    replace(
-        cast("llvm.bitcast", _NOT_AGGREGATE, _NOT_AGGREGATE, SameAs("bitcast"), _verify_bitcast),
-        traits=[PURE],
+    cast(
+        "llvm.bitcast", _NOT_AGGREGATE, _NOT_AGGREGATE, SameAs("bitcast"), _verify_bitcast, keeps_shape=False
     ),
     cast("llvm.ptrtoint", POINTERS, INTEGERS, SameAs("ptrtoint")),
     cast("llvm.inttoptr", INTEGERS, POINTERS, SameAs("inttoptr")),

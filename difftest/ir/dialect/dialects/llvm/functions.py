@@ -2,13 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 
-from difftest.ir.dialect.constraints import ANY
 from difftest.ir.dialect.core import Operation, types_of
 from difftest.ir.dialect.declaration import OpDefinition, Symbols, Variadic, Violation, require
 from difftest.ir.dialect.dialects.common import (
+    handing_back,
     require_types,
 )
-from difftest.ir.dialect.dialects.func import calling, returning, verify_body
+from difftest.ir.dialect.dialects.func import (
+    FunctionSyntax,
+    calling,
+    returning,
+    spell_keywords,
+    verify_body,
+    verify_return,
+)
 from difftest.ir.dialect.dialects.llvm.shared import (
     FAST_MATH,
     FIRST_CLASS,
@@ -16,7 +23,6 @@ from difftest.ir.dialect.dialects.llvm.shared import (
     UNNAMED_ADDRESS,
     VISIBILITY,
     is_first_class,
-    spell_keywords,
 )
 from difftest.ir.dialect.dialects.llvm.types import (
     POINTER,
@@ -24,18 +30,19 @@ from difftest.ir.dialect.dialects.llvm.types import (
 )
 from difftest.ir.dialect.dialects.ub import unreachable
 from difftest.ir.dialect.properties import Choice, SymbolName, SymbolReference, TypeProperty
-from difftest.ir.dialect.syntax.formats import Format, Syntax
-from difftest.ir.dialect.syntax.parser import Parser, Parsing
+from difftest.ir.dialect.syntax.formats import Syntax
+from difftest.ir.dialect.syntax.parser import Parser
 from difftest.ir.dialect.syntax.printer import Printer, Printing
 from difftest.ir.dialect.syntax.signatures import (
     SIGNATURE_ATTRIBUTE_NAMES,
     SIGNATURE_ATTRIBUTES,
+    ParsedSignature,
     check_signature_attributes,
     parse_signature,
-    spell_parameters,
     spell_signature,
 )
-from difftest.ir.dialect.traits import FUNCTION, ISOLATED, SYMBOL, TERMINATOR
+from difftest.ir.dialect.traits import FUNCTION, ISOLATED, SYMBOL
+from difftest.ir.dialect.types import Type
 
 _NAME = SymbolName("sym_name")
 _CALLEE = SymbolReference("callee", optional=True)  # without it, the first operand points to the callee
@@ -46,28 +53,11 @@ _FUNCTION_KEYWORDS = (LINKAGE, VISIBILITY, UNNAMED_ADDRESS, _CONVENTION, _NAME)
 _CALL_KEYWORDS = (_CONVENTION, _TAIL, _CALLEE)
 
 
-class _FunctionSyntax(Syntax):
-    def parse(self, parser: Parser, operation: Operation) -> Parsing:
-        for declared in _FUNCTION_KEYWORDS:
-            declared.parse_into(parser, operation)
-        type_, arguments, variadic = parse_signature(parser, operation)
-        operation.properties["function_type"] = LLVMFunctionType(type_.params, type_.results, variadic)
-        require(len(type_.results) <= 1, "has at most one result")
+class _FunctionSyntax(FunctionSyntax):
+    def function_type(self, parser: Parser, operation: Operation, signature: ParsedSignature) -> Type:
+        require(len(signature.type.results) <= 1, "has at most one result")
         parser.refuse(operation, "comdat", "vscale_range")
-        parser.attributes(operation, "attributes")
-        region = operation.add_region()
-        if parser.sees("{"):
-            yield parser.region(region, arguments)
-
-    def print(self, printer: Printer, operation: Operation) -> Printing:
-        signature, params = operation["function_type"], spell_parameters(printer, operation)
-        yield spell_keywords(operation, _FUNCTION_KEYWORDS)
-        yield spell_signature(operation, params, signature.results, variadic=signature.variadic)
-        shown = ("function_type", *(each.name for each in _FUNCTION_KEYWORDS), *SIGNATURE_ATTRIBUTE_NAMES)
-        yield printer.attributes(operation, shown, "attributes")
-        if operation.regions[0].blocks:
-            yield " "
-            yield printer.region(operation.regions[0], entry_is_named=True)
+        return LLVMFunctionType(signature.type.params, signature.type.results, signature.variadic)
 
 
 class _CallSyntax(Syntax):
@@ -109,12 +99,6 @@ def _verify_function(operation: Operation, symbols: Symbols) -> None:
     verify_body(operation)
 
 
-def _verify_return(operation: Operation, symbols: Symbols) -> None:
-    owner = operation.parent_operation
-    if owner and owner.name == "llvm.func":
-        require_types(operation.operands, owner["function_type"].results, "the returned values")
-
-
 def _verify_call(operation: Operation, symbols: Symbols) -> None:
     name, variadic = operation["callee"], operation["var_callee_type"]
     args = operation.operands[name is None :]
@@ -147,17 +131,10 @@ OPERATIONS = [
         ],
         traits=[ISOLATED, SYMBOL, FUNCTION],
         regions=1,
-        syntax=_FunctionSyntax(),
+        syntax=_FunctionSyntax(*_FUNCTION_KEYWORDS),
         verify=_verify_function,
     ),
-    OpDefinition(
-        "llvm.return",
-        operands={"value": Variadic(ANY, most=1)},
-        traits=[TERMINATOR],
-        syntax=Format("attr-dict (? $value : type($value) ?)"),
-        verify=_verify_return,
-        control=returning,
-    ),
+    handing_back("llvm.return", returning, most=1, verify=verify_return),
     OpDefinition(
         "llvm.call",
         operands={"operands": Variadic(FIRST_CLASS)},

@@ -1,9 +1,6 @@
 """The types and properties that several llvm operations take."""
 
-from collections.abc import Iterable
-
 from difftest.ir.dialect.constraints import is_float, is_integer, lanes_of
-from difftest.ir.dialect.core import Operation
 from difftest.ir.dialect.declaration import Constraint
 from difftest.ir.dialect.dialects.arith import FAST_MATH_WORDS
 from difftest.ir.dialect.dialects.llvm.types import (
@@ -11,7 +8,7 @@ from difftest.ir.dialect.dialects.llvm.types import (
     ArrayType,
     StructType,
 )
-from difftest.ir.dialect.properties import Choice, FlagSet, Property
+from difftest.ir.dialect.properties import Choice, FlagSet
 from difftest.ir.dialect.types import Type, VectorType
 
 
@@ -40,9 +37,3 @@ LINKAGE = Choice(
 )
 VISIBILITY = Choice("visibility_", ("default", "hidden", "protected"), default="default")
 UNNAMED_ADDRESS = Choice("unnamed_addr", ("none", "local_unnamed_addr", "unnamed_addr"), default="none")
-
-
-def spell_keywords(operation: Operation, properties: Iterable[Property]) -> str:
-    """Those that are present, each after a space."""
-    values = ((declared, declared.read(operation)) for declared in properties)
-    return "".join(f" {declared.spell(value)}" for declared, value in values if value is not None)

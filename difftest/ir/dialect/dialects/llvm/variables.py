@@ -21,13 +21,13 @@ from difftest.ir.dialect.dialects.common import (
     require_modelled,
     require_types,
 )
+from difftest.ir.dialect.dialects.func import spell_keywords
 from difftest.ir.dialect.dialects.llvm.shared import (
     FIRST_CLASS,
     LINKAGE,
     UNNAMED_ADDRESS,
     VISIBILITY,
     is_first_class,
-    spell_keywords,
 )
 from difftest.ir.dialect.dialects.llvm.types import (
     POINTER,
