@@ -2,7 +2,7 @@
 
 from difftest.generators.choices import Choices
 from difftest.generators.dialect.functions import render
-from difftest.generators.dialect.target import target_for
+from difftest.generators.dialect.grammar import grammar_for
 from difftest.generators.profile import Profile
 from difftest.generators.ssa.cases import draw_case
 from difftest.ir.dialect import Module
@@ -13,5 +13,5 @@ __all__ = ["generate"]
 
 def generate(choices: Choices, profile: Profile) -> Case[Module]:
     # Every literal becomes an operation of its own.
-    sketch, calls = draw_case(choices, target_for(profile), profile.size * 3 // 4)
+    sketch, calls = draw_case(choices, grammar_for(profile), profile.size * 3 // 4)
     return Case("dialect", render(sketch, choices, profile), calls)

@@ -4,11 +4,21 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from difftest.generators.choices import Choices
+from difftest.generators.dialect.grammar import STRUCTURED, allows_branches, allows_index_switch
 from difftest.generators.dialect.operations import Frame, Style, exact_type, memref_type
-from difftest.generators.dialect.target import STRUCTURED, allows_branches, allows_index_switch
 from difftest.generators.profile import Profile
 from difftest.generators.ssa import sketch
-from difftest.generators.ssa.sketch import Edge, Flow, Form, Invocation, Jump, Role, Sketch, Statement, walk
+from difftest.generators.ssa.sketch import (
+    Edge,
+    Flow,
+    Invocation,
+    Jump,
+    Role,
+    Sketch,
+    Statement,
+    Structure,
+    walk,
+)
 from difftest.ir import dialect
 from difftest.ir.dialect import INDEX, Block, Builder, Operation, Successor, Type, Value
 from difftest.ir.dialect.types import ContainerType
@@ -98,9 +108,9 @@ class _Body:
         self._bind(invocation.results, results)
 
     def _has_structure(self, flow: Flow) -> bool:
-        if flow.entry.keys and flow.form is Form.CHOICE:
+        if flow.entry.keys and flow.structure is Structure.CHOICE:
             return allows_index_switch(self._style.profile)
-        return flow.form in STRUCTURED and self._style.allows(STRUCTURED[flow.form])
+        return flow.structure in STRUCTURED and self._style.allows(STRUCTURED[flow.structure])
 
     def _flow(self, flow: Flow) -> None:
         style = self._style
@@ -109,8 +119,8 @@ class _Body:
             if style.choices.chance(style.branch_share) or not all(map(self._has_structure, inner)):
                 self._branches(flow)
                 return
-        structured = {Form.CHOICE: self._choice, Form.FOR: self._for, Form.WHILE: self._while}
-        render = structured[flow.form] if self._has_structure(flow) else self._own_region
+        structured = {Structure.CHOICE: self._choice, Structure.FOR: self._for, Structure.WHILE: self._while}
+        render = structured[flow.structure] if self._has_structure(flow) else self._own_region
         self._bind(flow.exit.params, render(flow))
 
     @contextmanager

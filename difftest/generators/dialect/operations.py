@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable
 from functools import cache
 
 from difftest.generators.choices import Choices
-from difftest.generators.dialect.target import MNEMONICS, REDUCTION_KINDS, allows
+from difftest.generators.dialect.grammar import MNEMONICS, REDUCTION_KINDS, allows
 from difftest.generators.profile import Profile
 from difftest.generators.ssa import sketch
-from difftest.generators.ssa.operators import CAST_FORMS, OPERATORS
-from difftest.generators.ssa.rehearsal import ESSENTIAL
+from difftest.generators.ssa.operators import CAST_SIGNATURES, OPERATORS
 from difftest.generators.ssa.sketch import I64, Array, Constant, Global, Operation
+from difftest.generators.ssa.ub_repair import ESSENTIAL
 from difftest.ir import dialect
 from difftest.ir.dialect import DYNAMIC_LANE, INDEX, Builder, Type, Value
 from difftest.ir.machine.scalars import from_bits
@@ -98,8 +98,10 @@ class Frame:
 
     def render(self, operation: Operation) -> None:
         name = operation.name
-        form = OPERATORS[name].form if name in OPERATORS else ""
-        render = _SPECIAL.get(name) or (_cast if form in CAST_FORMS else _BY_FORM.get(form, _plain))
+        signature = OPERATORS[name].signature if name in OPERATORS else ""
+        render = _SPECIAL.get(name) or (
+            _cast if signature in CAST_SIGNATURES else _BY_SIGNATURE.get(signature, _plain)
+        )
         if (result := render(self, operation)) is not None:
             self.values[operation.result] = result
 
@@ -209,7 +211,7 @@ def _assert(frame: Frame, operation: Operation) -> None:
 
 
 _Render = Callable[[Frame, Operation], Value | None]
-_BY_FORM: dict[str, _Render] = {
+_BY_SIGNATURE: dict[str, _Render] = {
     "compare": _compare,
     "select": _select,
     "bitcast": _bitcast,

@@ -17,7 +17,7 @@ from difftest.generators.idioms.rows import (
     members_of,
 )
 from difftest.generators.idioms.table import FAMILIES
-from difftest.generators.idioms.terms import COMPARISONS, CONSTANT, HOLE, Target, Term
+from difftest.generators.idioms.terms import COMPARISONS, CONSTANT, HOLE, ISA, Term
 from difftest.generators.values import (
     boundary_float,
     boundary_integer,
@@ -43,20 +43,20 @@ _SMALL_NUMBERS = (3, 1, 2, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 24, 25, 60, 100, 25
 
 
 class _InexpressibleError(Exception):
-    """The target lacks a type or an operator that this instance needs."""
+    """The instruction set lacks a type or an operator that this instance needs."""
 
 
 def draw_idiom(
-    choices: Choices, target: Target, shape: Shape, idioms: Sequence[Idiom] = (), inputs: Sequence[int] = ()
+    choices: Choices, isa: ISA, shape: Shape, idioms: Sequence[Idiom] = (), inputs: Sequence[int] = ()
 ) -> Term | None:
     """An instance of one of `idioms` (by default, of any row) that computes on `shape`.
 
-    Its result may have another shape with the same lanes. None if the target could express no attempt.
+    Its result may have another shape with the same lanes. None if the ISA could express no attempt.
     `inputs` are lane values that the holes will take: literals are then often equal to them, or next to them.
     """
     for _ in range(_ATTEMPTS):
         idiom = _pick_row(choices, idioms or all_idioms(), shape.kind is Kind.FLOAT)
-        term = instantiate(choices, target, shape, idiom, inputs)
+        term = instantiate(choices, isa, shape, idiom, inputs)
         if term is not None:
             return term
     return None
@@ -73,10 +73,10 @@ def _pick_row(choices: Choices, idioms: Sequence[Idiom], on_floats: bool) -> Idi
 
 
 def instantiate(
-    choices: Choices, target: Target, shape: Shape, idiom: Idiom, inputs: Sequence[int] = ()
+    choices: Choices, isa: ISA, shape: Shape, idiom: Idiom, inputs: Sequence[int] = ()
 ) -> Term | None:
     miss = choices.below(idiom.size) if choices.chance(NEAR_MISS_CHANCE) else -1
-    instance = _Instance(choices, target, shape, miss, inputs)
+    instance = _Instance(choices, isa, shape, miss, inputs)
     try:
         if idiom.has_bitcast:
             instance.match_widths()
@@ -87,10 +87,10 @@ def instantiate(
 
 class _Instance:
     def __init__(
-        self, choices: Choices, target: Target, shape: Shape, miss: int = -1, inputs: Sequence[int] = ()
+        self, choices: Choices, isa: ISA, shape: Shape, miss: int = -1, inputs: Sequence[int] = ()
     ) -> None:
         self._choices = choices
-        self._target = target
+        self._isa = isa
         self._shape = shape
         self._inputs = inputs
         self._nodes_before_miss = miss
@@ -102,7 +102,7 @@ class _Instance:
 
     def match_widths(self) -> None:
         width = self._shape.lane_bits
-        if width not in self._target.float_widths or width not in self._target.integer_widths:
+        if width not in self._isa.float_widths or width not in self._isa.integer_widths:
             raise _InexpressibleError
         self._types["T"] = Shape(Kind.INT, width, self._shape.lanes)
         self._types["F"] = Shape(Kind.FLOAT, width, self._shape.lanes)
@@ -116,7 +116,7 @@ class _Instance:
     def _draw_width(self, letter: str) -> int:
         if letter == "B":
             return 1
-        widths = self._target.float_widths if letter in "FG" else self._target.integer_widths
+        widths = self._isa.float_widths if letter in "FG" else self._isa.integer_widths
         usual = self._shape.lane_bits
         if letter == "G":
             widths = [width for width in widths if width != self.type("F").lane_bits]
@@ -231,7 +231,7 @@ class _Instance:
             name = "fpext" if result.lane_bits > source.lane_bits else "fptrunc"
         if name in ("zext", "sext") and source == result:  # a boolean, when T has one bit too
             return operands[0]
-        if self._target.supports(name, source, result):
+        if self._isa.supports(name, source, result):
             return Term(name, result, tuple(operands))
         return self._expand(name, operands)
 
@@ -260,6 +260,6 @@ class _Instance:
         pattern, shape = expansion(name), operands[0].shape
         if pattern is None:
             raise _InexpressibleError
-        inner = _Instance(self._choices, self._target, shape)
+        inner = _Instance(self._choices, self._isa, shape)
         inner._terms.update(zip("fg" if shape.kind is Kind.FLOAT else "xy", operands, strict=False))
         return inner.term(pattern, shape)

@@ -25,7 +25,7 @@ class Term(NamedTuple):
     payload: int = 0  # a constant's bits, or what tells holes apart
 
 
-class Target(Protocol):
+class ISA(Protocol):
     """What an IR can express. A boolean is an integer of one bit, with the lanes of what was compared."""
 
     @property

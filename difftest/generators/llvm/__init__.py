@@ -2,7 +2,7 @@
 
 from difftest.generators.choices import Choices
 from difftest.generators.llvm.functions import render
-from difftest.generators.llvm.target import target_for
+from difftest.generators.llvm.grammar import grammar_for
 from difftest.generators.profile import Profile
 from difftest.generators.ssa.cases import draw_case
 from difftest.ir.llvm import Module
@@ -12,5 +12,5 @@ __all__ = ["generate"]
 
 
 def generate(choices: Choices, profile: Profile) -> Case[Module]:
-    sketch, calls = draw_case(choices, target_for(profile), profile.size)
+    sketch, calls = draw_case(choices, grammar_for(profile), profile.size)
     return Case("llvm", render(sketch, calls, choices, profile), calls)

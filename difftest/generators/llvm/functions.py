@@ -8,7 +8,16 @@ from difftest.generators.llvm.frame import Frame, Style, type_of
 from difftest.generators.llvm.operations import render_operation
 from difftest.generators.profile import Profile
 from difftest.generators.ssa import sketch
-from difftest.generators.ssa.sketch import Flow, Form, Invocation, Jump, Operation, Role, Sketch, Statement
+from difftest.generators.ssa.sketch import (
+    Flow,
+    Invocation,
+    Jump,
+    Operation,
+    Role,
+    Sketch,
+    Statement,
+    Structure,
+)
 from difftest.ir import llvm
 from difftest.ir.numerics.integers import signed, wrap
 from difftest.ir.target import TARGET
@@ -151,7 +160,7 @@ class _Body:
         for block in flow.blocks:
             self._enter(block)
             self._statements(block.statements)
-            is_unused_arm = flow.form is Form.CHOICE and flow.exit.reached and not block.reached
+            is_unused_arm = flow.structure is Structure.CHOICE and flow.exit.reached and not block.reached
             if is_unused_arm and self._style.wants("traps"):
                 builder.intrinsic("ubsantrap", 1) if self._style.choices.chance(0.5) else builder.intrinsic(
                     "trap"

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from difftest.generators.llvm.accesses import ACCESSES
 from difftest.generators.llvm.frame import Frame, type_of
-from difftest.generators.llvm.target import INTRINSIC_OF
-from difftest.generators.ssa.rehearsal import ESSENTIAL
+from difftest.generators.llvm.grammar import INTRINSIC_OF
 from difftest.generators.ssa.sketch import Operation
+from difftest.generators.ssa.ub_repair import ESSENTIAL
 from difftest.ir import llvm
 from difftest.ir.llvm.opcodes import CASTS
 

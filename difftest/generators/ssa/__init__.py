@@ -1,1 +1,1 @@
-"""What the LLVM and dialect generators share: drawing, rehearsing and repairing a sketch to render."""
+"""What the LLVM and dialect generators share: drawing and repairing a sketch to render."""

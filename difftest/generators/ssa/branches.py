@@ -5,9 +5,20 @@ from typing import TypeAlias
 
 from difftest.generators.ssa import memory
 from difftest.generators.ssa.expressions import operate
+from difftest.generators.ssa.grammar import Ability
 from difftest.generators.ssa.operators import DIVISIONS, SHIFTS
-from difftest.generators.ssa.sketch import BOOL, I32, Block, Constant, Edge, Flow, Form, Jump, Value, integer
-from difftest.generators.ssa.target import Ability
+from difftest.generators.ssa.sketch import (
+    BOOL,
+    I32,
+    Block,
+    Constant,
+    Edge,
+    Flow,
+    Jump,
+    Structure,
+    Value,
+    integer,
+)
 from difftest.generators.ssa.writer import Writer
 from difftest.ir.numerics.integers import wrap
 from difftest.model.values import Shape
@@ -37,7 +48,9 @@ def choose(writer: Writer, selector: Value, arms: Sequence[Arm], keys: tuple[int
         skips = not block.statements and not writer.choices.chance(0.3)
         entry.edges.append(block.jump.edges[0] if skips else Edge(block, []))
     writer.append(
-        Flow(Form.CHOICE, entry, [edge.target for edge in entry.edges if edge.target is not exit_], exit_)
+        Flow(
+            Structure.CHOICE, entry, [edge.target for edge in entry.edges if edge.target is not exit_], exit_
+        )
     )
     return exit_.params
 
@@ -108,7 +121,7 @@ def division_by(writer: Writer, divisor: Value) -> Value | None:
     names = [name for name in sorted(DIVISIONS) if writer.swarm.supports(name, divisor.shape, divisor.shape)]
     if not names:
         return None
-    names += [name for name in names if name in writer.swarm.target.favoured]
+    names += [name for name in names if name in writer.swarm.grammar.favoured]
     return writer.apply(writer.choices.pick(names), [writer.operand_or_literal(divisor.shape), divisor])
 
 
@@ -184,7 +197,7 @@ def graph(writer: Writer, size: int, fill: Filler) -> None:
             else:
                 block.jump = _forward_jump(writer, blocks[position + 1 :], [fuel, *state])
     writer.repeats //= 3
-    writer.append(Flow(Form.GRAPH, entry, blocks[:-1], blocks[-1]))
+    writer.append(Flow(Structure.GRAPH, entry, blocks[:-1], blocks[-1]))
     for result in blocks[-1].params[1:]:
         writer.offer(result)
 

@@ -1,10 +1,10 @@
-"""Draws arguments for each export, and keeps those on which the rehearsal finds it defined."""
+"""Draws arguments for each export, and keeps those on which the repairer finds it defined."""
 
 from collections.abc import Sequence
 
 from difftest.generators.ssa.arguments import ROWS, ArgumentDrawer, Arguments
-from difftest.generators.ssa.rehearsal import Rehearsal, is_always_defined
 from difftest.generators.ssa.sketch import Function
+from difftest.generators.ssa.ub_repair import UBRepairer, is_always_defined
 from difftest.generators.ssa.writer import Writer
 
 _FEWEST_CALLS = 3
@@ -16,13 +16,13 @@ _SMALL_FUNCTION = 16  # statements; up to here it is better to lose a call than 
 def draw_calls(exports: Sequence[Writer]) -> dict[Function, list[Arguments]]:
     """The calls must be made in this order, since they share memory."""
     first = exports[0]
-    rehearsal, drawer = Rehearsal(first.sketch, first.swarm), ArgumentDrawer(first.choices)
+    repairer, drawer = UBRepairer(first.sketch, first.swarm), ArgumentDrawer(first.choices)
     steps = _STEPS_PER_CASE // len(exports)
-    return {writer.function: _calls_of(writer, drawer, rehearsal, steps) for writer in exports}
+    return {writer.function: _calls_of(writer, drawer, repairer, steps) for writer in exports}
 
 
-def _calls_of(writer: Writer, drawer: ArgumentDrawer, rehearsal: Rehearsal, steps: int) -> list[Arguments]:
-    function, end = writer.function, rehearsal.steps + steps
+def _calls_of(writer: Writer, drawer: ArgumentDrawer, repairer: UBRepairer, steps: int) -> list[Arguments]:
+    function, end = writer.function, repairer.steps + steps
     has_lanes = any(param.shape.lanes for param in function.params)
     wanted = ROWS // 2 if has_lanes or writer.has_loops else ROWS
     rows = drawer.rows(writer, wanted)
@@ -34,12 +34,12 @@ def _calls_of(writer: Writer, drawer: ArgumentDrawer, rehearsal: Rehearsal, step
     for attempt in range(2 * wanted):
         is_enough = len(kept) >= _FEWEST_CALLS or attempt > _FEWEST_CALLS * (1 if kept else 2)
         is_through = attempt >= wanted and 2 * len(kept) >= wanted
-        if is_through or (rehearsal.steps > end and is_enough):
+        if is_through or (repairer.steps > end and is_enough):
             break
         arguments = next(rows)
         repairing = not is_small or attempt >= 3 * len(kept) + min(wanted - 1, 5)
         if arguments not in kept and (
-            is_safe or rehearsal.attempt(function, arguments, _STEPS_PER_CALL, repairing=repairing)
+            is_safe or repairer.attempt(function, arguments, _STEPS_PER_CALL, repairing=repairing)
         ):
             kept[arguments] = None
             is_safe = is_safe or (len(kept) == 1 and is_always_defined(function))  # once its echoes are known

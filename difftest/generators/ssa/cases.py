@@ -5,39 +5,39 @@ from functools import partial
 from itertools import chain
 
 from difftest.generators.choices import Choices
-from difftest.generators.ssa import functions, probes
+from difftest.generators.ssa import functions, peepholes
 from difftest.generators.ssa.arguments import Arguments
 from difftest.generators.ssa.calls import draw_calls
+from difftest.generators.ssa.grammar import Ability, Grammar, Theme
 from difftest.generators.ssa.guards import with_guards
 from difftest.generators.ssa.results import can_return, floats_first
-from difftest.generators.ssa.sketch import Block, Edge, Flow, Form, Function, Jump, Role, Sketch
+from difftest.generators.ssa.sketch import Block, Edge, Flow, Function, Jump, Role, Sketch, Structure
 from difftest.generators.ssa.swarm import Swarm
-from difftest.generators.ssa.target import Ability, Target, Theme
 from difftest.generators.ssa.writer import Writer
 from difftest.model.cases import Call
 
 # What writes a theme's functions, and how much of the case's size they take. Unrolling multiplies a loop.
 _PIECES: dict[Theme, tuple[Callable[[Writer], None], float]] = {
-    Theme.PROBES: (probes.probe, 0.9),
-    Theme.SWEEPS: (probes.sweep, 0.7),
-    Theme.LITERALS: (probes.literal_probe, 0.75),
-    Theme.REPEATS: (probes.repetition, 0.75),
+    Theme.PEEPHOLES: (peepholes.peephole, 0.9),
+    Theme.SWEEPS: (peepholes.sweep, 0.7),
+    Theme.LITERALS: (peepholes.literal_peephole, 0.75),
+    Theme.REPEATS: (peepholes.repetition, 0.75),
     Theme.BRANCHES: (functions.branching, 0.5),
     Theme.LOOPS: (functions.kernel, 0.25),
     Theme.MEMORY: (functions.accesses, 0.4),
     Theme.LANES: (functions.lanes, 0.7),
     Theme.SMALL_FUNCTIONS: (functions.small, 0.5),
 }
-_NEEDED_FORMS = {Theme.BRANCHES: Form.CHOICE, Theme.LOOPS: Form.FOR}
-_BUNDLED = frozenset((Theme.PROBES, Theme.SWEEPS, Theme.LITERALS, Theme.REPEATS))
+_NEEDED_STRUCTURES = {Theme.BRANCHES: Structure.CHOICE, Theme.LOOPS: Structure.FOR}
+_BUNDLED = frozenset((Theme.PEEPHOLES, Theme.SWEEPS, Theme.LITERALS, Theme.REPEATS))
 _FEWEST_INSTRUCTIONS = 18  # whatever the share
 _BUNDLE_SIZES = (1, 3, 8, 12, 16, 16)  # in results
 
 
 class _Draft:
-    def __init__(self, choices: Choices, target: Target, size: int) -> None:
+    def __init__(self, choices: Choices, grammar: Grammar, size: int) -> None:
         self.choices = choices
-        self.swarm = Swarm(choices, target, size)
+        self.swarm = Swarm(choices, grammar, size)
         self.sketch = Sketch()
         self.exports: list[Writer] = []
 
@@ -59,7 +59,7 @@ class _Draft:
         choices = self.choices
         size = size * choices.pick((2, 3, 4, 6)) // 6
         for _ in range(choices.below(4) if self.swarm.can(Ability.CALLS) else 0):
-            if Form.CHOICE in self.swarm.target.forms and choices.chance(0.15):
+            if Structure.CHOICE in self.swarm.grammar.structures and choices.chance(0.15):
                 size -= self.add(Role.HELPER, functions.recursion)
             else:
                 size -= self.add(
@@ -68,10 +68,10 @@ class _Draft:
         self.add(Role.EXPORT, partial(functions.body, size=max(size, 2)))
 
 
-def draw_case(choices: Choices, target: Target, size: int) -> tuple[Sketch, tuple[Call, ...]]:
+def draw_case(choices: Choices, grammar: Grammar, size: int) -> tuple[Sketch, tuple[Call, ...]]:
     """The sketch has its guards, and is defined on the calls."""
-    draft = _Draft(choices, target, size)
-    theme = choices.weighted([each for each in target.themes.items() if _is_possible(each[0], target)])
+    draft = _Draft(choices, grammar, size)
+    theme = choices.weighted([each for each in grammar.themes.items() if _is_possible(each[0], grammar)])
     if theme is Theme.PROGRAM:
         draft.program(max(size, 4))
     else:
@@ -79,17 +79,17 @@ def draw_case(choices: Choices, target: Target, size: int) -> tuple[Sketch, tupl
         draft.pieces(max(int(size * share), min(size * 3 // 4, _FEWEST_INSTRUCTIONS), 1), write)
     arguments = draw_calls(draft.exports)
     if theme in _BUNDLED and draft.swarm.can(Ability.SEVERAL_RESULTS):
-        arguments = _bundled(choices, arguments, in_blocks=choices.chance(target.block_share))
+        arguments = _bundled(choices, arguments, in_blocks=choices.chance(grammar.block_share))
         draft.sketch.functions = list(arguments)
     for function in draft.sketch.functions:
         function.statements = with_guards(function.statements)
     return draft.sketch, tuple(Call(f.name, each) for f, drawn in arguments.items() for each in drawn)
 
 
-def _is_possible(theme: Theme, target: Target) -> bool:
+def _is_possible(theme: Theme, grammar: Grammar) -> bool:
     if theme in (Theme.MEMORY, Theme.LANES):
-        return target.operators >= {"load", "store"}
-    return theme not in _NEEDED_FORMS or _NEEDED_FORMS[theme] in target.forms
+        return grammar.operators >= {"load", "store"}
+    return theme not in _NEEDED_STRUCTURES or _NEEDED_STRUCTURES[theme] in grammar.structures
 
 
 def _bundled(
@@ -130,4 +130,4 @@ def _next_members(waiting: list[Function], most_results: int) -> list[Function]:
 
 def _new_block() -> Flow:
     onward = Block()
-    return Flow(Form.GRAPH, Jump([Edge(onward, [])]), [], onward)
+    return Flow(Structure.GRAPH, Jump([Edge(onward, [])]), [], onward)

@@ -8,8 +8,8 @@ from functools import partial
 
 from difftest.generators.ssa.branches import choose, division_by
 from difftest.generators.ssa.expressions import operate
+from difftest.generators.ssa.grammar import Ability
 from difftest.generators.ssa.sketch import BOOL, Constant, Value, with_lanes
-from difftest.generators.ssa.target import Ability
 from difftest.generators.ssa.writer import Writer
 from difftest.generators.values import related_value
 from difftest.ir.numerics import lanes

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from difftest.generators.ssa.operators import CAST_FORMS, FROM_ROWS, SHIFTS, Operator
+from difftest.generators.ssa.operators import CAST_SIGNATURES, FROM_ROWS, SHIFTS, Operator
 from difftest.generators.ssa.sketch import I32, I64, Constant, Value, integer, with_lanes
 from difftest.generators.ssa.swarm import Menu
 from difftest.generators.ssa.writer import Writer
@@ -29,7 +29,7 @@ def operate(writer: Writer, seed: Value | None = None, menu: Menu = Menu.USUAL) 
         return writer.apply("select", [seed, *(_arm(writer, shape) for _ in range(2))])
     for _ in range(_ATTEMPTS):
         operator = swarm.operator(seed.shape, menu)
-        if operator and (result := _FORMS[operator.form](writer, operator, seed)):
+        if operator and (result := _SIGNATURES[operator.signature](writer, operator, seed)):
             return result
     writer.written += 1  # so that a swarm with nothing for this shape still comes to an end
     return seed
@@ -111,12 +111,12 @@ def _select(writer: Writer, operator: Operator, seed: Value) -> Value:
 
 
 def _cast(writer: Writer, operator: Operator, seed: Value) -> Value | None:
-    swarm, source, form = writer.swarm, seed.shape, operator.form
-    kind = {"to float": Kind.FLOAT, "to integer": Kind.INT}.get(form, source.kind)
+    swarm, source, signature = writer.swarm, seed.shape, operator.signature
+    kind = {"to float": Kind.FLOAT, "to integer": Kind.INT}.get(signature, source.kind)
     widths = swarm.float_widths if kind is Kind.FLOAT else (*swarm.integer_widths, 1)
-    if form in ("wider", "narrower"):
+    if signature in ("wider", "narrower"):
         widths = tuple(
-            w for w in widths if w != source.lane_bits and (w > source.lane_bits) == (form == "wider")
+            w for w in widths if w != source.lane_bits and (w > source.lane_bits) == (signature == "wider")
         )
     if not widths:
         return None
@@ -225,7 +225,7 @@ def _reduce(writer: Writer, operator: Operator, seed: Value) -> Value | None:
     return writer.apply(operator.name, [seed, *start], lane)
 
 
-_FORMS: dict[str, Callable[[Writer, Operator, Value], Value | None]] = {
+_SIGNATURES: dict[str, Callable[[Writer, Operator, Value], Value | None]] = {
     "unary": _uniform(1),
     "binary": _uniform(2),
     "ternary": _uniform(3),
@@ -235,7 +235,7 @@ _FORMS: dict[str, Callable[[Writer, Operator, Value], Value | None]] = {
     "overflow": _pair,
     "product": _pair,
     "order": _order,
-    **dict.fromkeys(CAST_FORMS, _cast),
+    **dict.fromkeys(CAST_SIGNATURES, _cast),
     "bitcast": _bitcast,
     "to long": _to_long,
     "classify": _classify,

@@ -1,13 +1,13 @@
-"""The kinds of function that are more than a probe: branches, accesses, loop kernels and whole programs."""
+"""The functions that are more than a peephole: branches, accesses, loop kernels and whole programs."""
 
 from difftest.generators.ssa import branches, loops, memory, nests, repeats
 from difftest.generators.ssa.decisions import branching_decision
+from difftest.generators.ssa.grammar import Ability
 from difftest.generators.ssa.idioms import expression
 from difftest.generators.ssa.lanes import side_by_side
 from difftest.generators.ssa.results import finish
-from difftest.generators.ssa.sketch import I32, Constant, Form, Role, Value, with_lanes
+from difftest.generators.ssa.sketch import I32, Constant, Role, Structure, Value, with_lanes
 from difftest.generators.ssa.statements import call_helper, draw_filler, invoke
-from difftest.generators.ssa.target import Ability
 from difftest.generators.ssa.writer import Writer
 
 
@@ -19,7 +19,7 @@ def branching(writer: Writer) -> None:
     else:
         kinds = [branches.near_miss, branches.dead_branch, branches.branch]
         kinds += [branches.switch] * writer.swarm.can(Ability.SWITCHES)
-        kinds += [branches.graph] * (Form.GRAPH in writer.swarm.target.forms)
+        kinds += [branches.graph] * (Structure.GRAPH in writer.swarm.grammar.structures)
         choices.pick(kinds)(writer, choices.between(1, 4), draw_filler(choices, writer.swarm))
     finish(writer)
 
@@ -30,7 +30,7 @@ def accesses(writer: Writer) -> None:
     del writer.shapes[1:]
     if choices.chance(0.3) and writer.swarm.offers("allocate"):
         memory.allocate(writer)
-    if choices.chance(0.5) and Form.FOR in writer.swarm.target.forms:
+    if choices.chance(0.5) and Structure.FOR in writer.swarm.grammar.structures:
         nests.accumulation(writer)
     else:
         kinds = (memory.load, memory.store, memory.update, repeats.twin, side_by_side, memory.bytewise)
@@ -55,7 +55,7 @@ def kernel(writer: Writer) -> None:
         loops.loop(writer, size, fill, plain=choices.chance(0.5))
 
     kind, is_long = choices.below(10), writer.swarm.has_long_loops
-    if choices.chance(writer.swarm.target.movable_share / 2):
+    if choices.chance(writer.swarm.grammar.movable_share / 2):
         nests.perfect_nest(writer)
     else:
         loops.loop(

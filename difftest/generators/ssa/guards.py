@@ -1,16 +1,16 @@
 """The code that keeps an operation defined, and what that code does to concrete operands.
 
-A guard changes only operands on which the operation would be undefined, poison or open. So the rehearsal can
+A guard changes only operands on which the operation would be undefined, poison or open. So the repairer can
 go on as if the guard were there, and nothing that it has already computed goes stale.
 """
 
 from collections.abc import Callable
 from functools import cache
 
+from difftest.generators.ssa.grammar import Grammar
 from difftest.generators.ssa.meanings import Concrete
 from difftest.generators.ssa.operators import DIVISIONS, INDEXED, SHIFTS, SIGNED_DIVISIONS
 from difftest.generators.ssa.sketch import Constant, Flow, Operation, Statement, Value, integer
-from difftest.generators.ssa.target import Target
 from difftest.ir.numerics import lanes
 from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
 from difftest.ir.numerics.integers import division_overflows, sign_bit
@@ -25,7 +25,7 @@ NAN = "nan"  # a NaN result becomes the canonical one
 REMOVE = "remove"  # a false assumption goes
 
 
-def guard_operands(operation: Operation, operands: list[Concrete], target: Target) -> list[str]:
+def guard_operands(operation: Operation, operands: list[Concrete], grammar: Grammar) -> list[str]:
     """Changes the operands as the guards would, and names those that made a difference."""
     name, needed = operation.name, []
 
@@ -42,7 +42,7 @@ def guard_operands(operation: Operation, operands: list[Concrete], target: Targe
             change(OVERFLOW, 1, lambda b, a: 1 if division_overflows(a, b, width) else b, operands[0])
     elif name in SHIFTS or name in INDEXED:
         bound, shape = _bound(operation), operation.operands[1].shape
-        if bound.bit_count() == 1 or target.supports("urem", shape, shape):
+        if bound.bit_count() == 1 or grammar.supports("urem", shape, shape):
             change(WRAP, 1, lambda number: number % bound)
         else:
             change(CLAMP, 1, lambda number: min(number, bound - 1))
@@ -67,7 +67,7 @@ def _float_bounds(name: str, float_width: int, width: int) -> tuple[int, int]:
 
 
 def with_guards(statements: list[Statement]) -> list[Statement]:
-    """The statements, and around each operation the guards that the rehearsal asked for."""
+    """The statements, and around each operation the guards that the repairer asked for."""
     guarded = _Guarded()
     for statement in statements:
         if isinstance(statement, Flow):

@@ -12,10 +12,10 @@ from difftest.generators.idioms import (
     read_rows,
 )
 from difftest.generators.ssa.expressions import operate, two_results
+from difftest.generators.ssa.grammar import Ability
 from difftest.generators.ssa.operators import INTEGER_PREDICATES
 from difftest.generators.ssa.patterns import SOURCES, USES
 from difftest.generators.ssa.sketch import Value, with_lanes
-from difftest.generators.ssa.target import Ability
 from difftest.generators.ssa.writer import Writer
 from difftest.model.values import Kind, Shape
 
@@ -97,7 +97,7 @@ _COUSINS = {
 
 
 class _IdiomWriter:
-    """The idiom table's target and emitter."""
+    """The idiom table's instruction set and emitter."""
 
     def __init__(self, writer: Writer, taken: Sequence[Value] = ()) -> None:
         self._writer = writer

@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from difftest.generators.ssa import memory
 from difftest.generators.ssa.expressions import operate
+from difftest.generators.ssa.grammar import Ability
 from difftest.generators.ssa.idioms import expression
 from difftest.generators.ssa.sketch import I32, I64, Constant, Operation, Value, integer, with_lanes
 from difftest.generators.ssa.swarm import Menu
-from difftest.generators.ssa.target import Ability
 from difftest.generators.ssa.writer import Writer
 from difftest.generators.values import related_value
 from difftest.model.values import Kind, Shape

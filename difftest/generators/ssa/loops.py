@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from difftest.generators.ssa import memory
 from difftest.generators.ssa.branches import Filler, choose, division_by
+from difftest.generators.ssa.grammar import Ability
 from difftest.generators.ssa.idioms import expression
-from difftest.generators.ssa.rehearsal import ESSENTIAL
 from difftest.generators.ssa.sketch import (
     BOOL,
     I32,
@@ -15,15 +15,15 @@ from difftest.generators.ssa.sketch import (
     Constant,
     Edge,
     Flow,
-    Form,
     Jump,
     Operation,
     Role,
+    Structure,
     Value,
     integer,
     with_lanes,
 )
-from difftest.generators.ssa.target import Ability
+from difftest.generators.ssa.ub_repair import ESSENTIAL
 from difftest.generators.ssa.writer import Writer
 from difftest.ir.numerics.integers import sign_bit
 from difftest.model.values import Kind, Shape
@@ -152,7 +152,7 @@ class _Loop:
         writer, choices = self._writer, self._writer.choices
         writer.counters.append(counter)
         writer.repeats *= self._most
-        movable = writer.swarm.target.movable_share
+        movable = writer.swarm.grammar.movable_share
         if not isinstance(self._count, Constant) and choices.chance(movable):
             division_by(writer, self._count)  # defined only because no trip is made when it is 0
         if choices.chance(movable):
@@ -212,7 +212,7 @@ class _Loop:
         for _ in range(choices.below(min(self._size, 4))):
             expression(writer, writer.newest_unused())
         if has_memory and choices.chance(0.5):
-            if Form.CHOICE in writer.swarm.target.forms and choices.chance(0.3):
+            if Structure.CHOICE in writer.swarm.grammar.structures and choices.chance(0.3):
                 for result in choose(writer, writer.operand(BOOL), [lambda: memory.store(writer), list]):
                     writer.offer(result)
             else:
@@ -264,8 +264,8 @@ class _Loop:
             return choose(writer, condition, [lambda: [new()], lambda: [old]])[0]
         return writer.hidden("select", [condition, new(), old])
 
-    def _finish(self, form: Form, entry: Edge, blocks: list[Block], exit_: Block) -> None:
-        self._writer.append(Flow(form, Jump([entry]), blocks, exit_))
+    def _finish(self, structure: Structure, entry: Edge, blocks: list[Block], exit_: Block) -> None:
+        self._writer.append(Flow(structure, Jump([entry]), blocks, exit_))
         for result in exit_.params:
             self._writer.offer(result)
 
@@ -283,7 +283,7 @@ class _Loop:
         head, body = self._head(), Block()
         counter, *carried = head.params
         exit_ = _block_for(head.params)
-        breaks = Form.GRAPH in writer.swarm.target.forms and writer.choices.chance(
+        breaks = Structure.GRAPH in writer.swarm.grammar.structures and writer.choices.chance(
             0.1 if self._plain else 0.5
         )
         with writer.scope(head):
@@ -298,7 +298,7 @@ class _Loop:
                 early = Edge(exit_, [counter, *writer.choices.pick((following, carried))])
                 body.jump.edges.insert(writer.choices.below(2), early)
         entry = Edge(head, [counting.start, *self._initial])
-        self._finish(Form.GRAPH if breaks else Form.WHILE, entry, [head, body], exit_)
+        self._finish(Structure.GRAPH if breaks else Structure.WHILE, entry, [head, body], exit_)
 
     def tested_last(self) -> None:
         writer, choices, counting = self._writer, self._writer.choices, self._counting()
@@ -317,7 +317,7 @@ class _Loop:
             tested = counter if counting.predicate == "ne" or choices.chance(0.2) else state[0]
             head.jump = Jump([Edge(latch, []), Edge(exit_, left)], counting.test(writer, tested))
         latch.jump = Jump([Edge(head, state)])
-        self._finish(Form.WHILE, Edge(head, [counting.start, *self._initial]), [head, latch], exit_)
+        self._finish(Structure.WHILE, Edge(head, [counting.start, *self._initial]), [head, latch], exit_)
 
     def flagged(self) -> None:
         """A trip sets a flag, which the head tests. Its work is done either way, or only if it stays."""
@@ -325,7 +325,7 @@ class _Loop:
         head, body = self._head(BOOL), Block()
         *state, flag = head.params
         exit_ = _block_for(state)
-        means_done = Form.GRAPH in writer.swarm.target.forms and writer.choices.chance(0.5)
+        means_done = Structure.GRAPH in writer.swarm.grammar.structures and writer.choices.chance(0.5)
         stay, leave = Constant(BOOL, int(not means_done)), Constant(BOOL, int(means_done))
         edges = [Edge(body, []), Edge(exit_, state)]
         head.jump = Jump(edges[::-1] if means_done else edges, flag)
@@ -342,7 +342,7 @@ class _Loop:
                 following = choose(writer, counting.test(writer, state[0]), arms)
             body.jump = Jump([Edge(head, following)])
         entry = Edge(head, [counting.start, *self._initial, stay])
-        self._finish(Form.GRAPH if means_done else Form.WHILE, entry, [head, body], exit_)
+        self._finish(Structure.GRAPH if means_done else Structure.WHILE, entry, [head, body], exit_)
 
 
 def _block_for(values: Sequence[Value]) -> Block:
@@ -369,16 +369,16 @@ def for_loop(
         flags = frozenset(["nuw" if unsigned else "nsw"])
         writer.append(Operation("add", [counter, step], advanced, ESSENTIAL, flags=flags))
         body.jump = Jump([Edge(head, [advanced, *following])])
-    writer.append(Flow(Form.FOR, Jump([Edge(head, [start, *initial])]), [head, body], exit_))
+    writer.append(Flow(Structure.FOR, Jump([Edge(head, [start, *initial])]), [head, body], exit_))
     return exit_.params
 
 
 def loop(writer: Writer, size: int, fill: Filler, *, plain: bool = False) -> None:
     made = _Loop(writer, size, fill, plain=plain)
     styles = [
-        (made.counted, writer.swarm.target.for_weight),
+        (made.counted, writer.swarm.grammar.for_weight),
         (made.tested_first, 3),
         (made.tested_last, 3),
         (made.flagged, 4),
     ]
-    writer.choices.weighted(styles if Form.WHILE in writer.swarm.target.forms else styles[:1])()
+    writer.choices.weighted(styles if Structure.WHILE in writer.swarm.grammar.structures else styles[:1])()

@@ -37,14 +37,14 @@ def meaning_of(operation: Operation, flags: frozenset[str]) -> Meaning:
 
 
 def _from_machine(operation: Operation, flags: frozenset[str]) -> Meaning:
-    name, form = operation.name, OPERATORS[operation.name].form
-    literals = [operation.variant] if form == "compare" else operation.numbers or ["poison" in flags]
+    name, signature = operation.name, OPERATORS[operation.name].signature
+    literals = [operation.variant] if signature == "compare" else operation.numbers or ["poison" in flags]
     shapes = [operand.shape for operand in operation.operands]
     compute = prepare(Site(MACHINE_MNEMONICS[name], shapes, operation.result.shape, flags, literals))
-    if form in ("overflow", "product") or name == "frexp":  # it is one half of a pair
+    if signature in ("overflow", "product") or name == "frexp":  # it is one half of a pair
         half = int(name != "frexp")
         return lambda *operands: compute(*operands)[half]
-    return (lambda vector, *start: compute(*start, vector)) if form == "reduce" else compute
+    return (lambda vector, *start: compute(*start, vector)) if signature == "reduce" else compute
 
 
 def _partner(operation: Operation) -> Meaning:

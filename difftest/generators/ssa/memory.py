@@ -1,6 +1,7 @@
 """Arrays, and the statements that read and write them."""
 
 from difftest.generators.ssa.expressions import operate
+from difftest.generators.ssa.grammar import Ability
 from difftest.generators.ssa.sketch import (
     ADDRESS,
     BOOL,
@@ -18,7 +19,6 @@ from difftest.generators.ssa.sketch import (
     with_lanes,
 )
 from difftest.generators.ssa.swarm import MACHINE_WIDTHS
-from difftest.generators.ssa.target import Ability
 from difftest.generators.ssa.writer import Writer
 from difftest.model.values import Kind, Shape
 
@@ -104,7 +104,7 @@ def _bound(array: Array, shape: Shape) -> int:
 
 
 def index_below(writer: Writer, bound: int) -> Value:
-    """The rehearsal wraps it if it turns out too large."""
+    """The repairer wraps it if it turns out too large."""
     choices = writer.choices
     if writer.counters and bound > 1 and not choices.chance(0.15):
         return _affine_index(writer, bound)

@@ -1,4 +1,4 @@
-"""The operators that a sketch computes with. Each IR's target says which of them it has."""
+"""The operators that a sketch computes with. Each IR's grammar says which of them it has."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -24,7 +24,7 @@ class Operator(NamedTuple):
     name: str
     group: str  # a swarm takes or leaves a group as a whole, and then thins it out
     kind: Kind | None  # of the operands; None for either
-    form: str  # how the shapes of its operands and result go together
+    signature: str  # how the shapes of its operands and result go together
     weight: int
 
 
@@ -101,12 +101,11 @@ _ROWS = (
 # fmt: on
 
 _TUNED = {
-    name: Operator(name, group, kind, form, weight)
-    for group, kind, form, weight, names in _ROWS
+    name: Operator(name, group, kind, signature, weight)
+    for group, kind, signature, weight, names in _ROWS
     for name in names.split()
 }
-# A pure intrinsic that is not listed above is drawn too, by its row: for its feature in this group, and for
-# the number of its operands in this form.
+# An intrinsic from T to T that is not listed above is drawn too. Its feature gives it a group.
 _GROUP_OF_FEATURE = {
     "bit_intrinsics": "bits",
     "minmax_intrinsics": "extremes",
@@ -114,7 +113,7 @@ _GROUP_OF_FEATURE = {
     "float_intrinsics": "library",
     "newer_float_intrinsics": "float parts",
 }
-_UNIFORM_FORMS = {1: "unary", 2: "binary", 3: "ternary"}
+_UNIFORM_SIGNATURES = {1: "unary", 2: "binary", 3: "ternary"}
 _RESPELLED = {"ftrunc": "llvm.trunc", "smul.high": "smul_lohi", "umul.high": "umul_lohi"}
 
 
@@ -131,11 +130,11 @@ def _from_rows() -> Iterator[Operator]:
         is_uniform = {*slots, row.result} == {"T"} and row.domains[0] in ("int", "float")
         if is_uniform and row.feature in _GROUP_OF_FEATURE and f"llvm.{name}" not in listed:
             kind = _INT if row.domains[0] == "int" else _FLOAT
-            yield Operator(name, _GROUP_OF_FEATURE[row.feature], kind, _UNIFORM_FORMS[len(slots)], 2)
+            yield Operator(name, _GROUP_OF_FEATURE[row.feature], kind, _UNIFORM_SIGNATURES[len(slots)], 2)
 
 
 FROM_ROWS = {operator.name: operator for operator in _from_rows()}
 OPERATORS = _TUNED | FROM_ROWS
 MACHINE_MNEMONICS = {name: _mnemonic(name) for name in OPERATORS}  # what the machine calls each
-CAST_FORMS = frozenset(("wider", "narrower", "to float", "to integer"))
-LANE_FORMS = frozenset(("extract", "insert", "shuffle", "reduce"))  # these take only vectors
+CAST_SIGNATURES = frozenset(("wider", "narrower", "to float", "to integer"))
+LANE_SIGNATURES = frozenset(("extract", "insert", "shuffle", "reduce"))  # these take only vectors

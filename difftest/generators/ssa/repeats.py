@@ -7,7 +7,7 @@ from difftest.generators.ssa.writer import Writer
 from difftest.generators.values import related_value
 from difftest.model.values import Kind
 
-_REPEATABLE_FORMS = frozenset(("unary", "binary", "ternary", "funnel", "compare", "select"))
+_REPEATABLE_SIGNATURES = frozenset(("unary", "binary", "ternary", "funnel", "compare", "select"))
 # An operator that can be regrouped, and those that mix with it.
 _REGROUPABLE = {
     Kind.INT: (
@@ -26,7 +26,7 @@ _REGROUPABLE = {
 
 def _is_repeatable(operation: Operation) -> bool:
     row = OPERATORS.get(operation.name)
-    return row.form in _REPEATABLE_FORMS if row else operation.name == "load"
+    return row.signature in _REPEATABLE_SIGNATURES if row else operation.name == "load"
 
 
 def twin(writer: Writer) -> Value:

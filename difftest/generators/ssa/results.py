@@ -1,8 +1,8 @@
 """How a function's values are observed."""
 
 from difftest.generators.ssa import memory
+from difftest.generators.ssa.grammar import Ability
 from difftest.generators.ssa.sketch import I32, I64, Value, with_lanes
-from difftest.generators.ssa.target import Ability
 from difftest.generators.ssa.writer import Writer
 from difftest.model.values import Kind
 

@@ -38,7 +38,7 @@ class Value:
 
 @dataclass(eq=False, slots=True)
 class Constant(Value):
-    """With an `echo`, the rehearsal replaces `bits` by what that value first holds, plus `nudge`."""
+    """With an `echo`, the repairer replaces `bits` by what that value first holds, plus `nudge`."""
 
     bits: int
     echo: Value | None = None
@@ -73,8 +73,8 @@ class Operation:
     variant: str = ""  # a predicate, or which atomic update
     numbers: tuple[int, ...] = ()  # a shuffle's mask, or the bound below which operand 1 must stay
     flags: frozenset[str] = frozenset()
-    guards: frozenset[str] = frozenset()  # those that the rehearsal found it to need
-    meaning: Callable[..., Any] | None = None  # the rehearsal's cache
+    guards: frozenset[str] = frozenset()  # those that the repairer found it to need
+    meaning: Callable[..., Any] | None = None  # the repairer's cache
 
 
 @dataclass(eq=False, slots=True)
@@ -103,10 +103,10 @@ class Block:
     params: list[Value] = field(default_factory=list)
     statements: "list[Statement]" = field(default_factory=list)
     jump: Jump = field(default_factory=Jump)
-    reached: bool = False  # in the rehearsal
+    reached: bool = False  # in the repairer
 
 
-class Form(Enum):
+class Structure(Enum):
     """What a flow is known to look like, so that an IR can use a structured operation for it."""
 
     CHOICE = auto()  # each edge of the entry goes to the exit, or to a block of its own that goes there
@@ -119,7 +119,7 @@ class Form(Enum):
 class Flow:
     """Blocks with one way in and one way out. A block comes after those that dominate it."""
 
-    form: Form
+    structure: Structure
     entry: Jump
     blocks: list[Block]
     exit: Block  # has only parameters: the flow's results

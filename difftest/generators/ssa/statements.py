@@ -8,11 +8,11 @@ from difftest.generators.ssa import branches, loops, memory, repeats
 from difftest.generators.ssa.branches import Filler
 from difftest.generators.ssa.decisions import decision
 from difftest.generators.ssa.expressions import operate
+from difftest.generators.ssa.grammar import Ability
 from difftest.generators.ssa.idioms import idiom
 from difftest.generators.ssa.lanes import side_by_side
-from difftest.generators.ssa.sketch import BOOL, I32, I64, Array, Form, Function, Invocation, Role, Value
+from difftest.generators.ssa.sketch import BOOL, I32, I64, Array, Function, Invocation, Role, Structure, Value
 from difftest.generators.ssa.swarm import Swarm
-from difftest.generators.ssa.target import Ability
 from difftest.generators.ssa.writer import Writer
 from difftest.model.hosts import HOST_PREFIX
 from difftest.model.values import Kind, Shape
@@ -83,7 +83,7 @@ class _Kind(NamedTuple):
     write: Callable[..., object]
     weight: int
     share: float  # of the functions that use it
-    needs: tuple[str | Form | Ability, ...] = ()
+    needs: tuple[str | Structure | Ability, ...] = ()
     nests: bool = False
 
 
@@ -106,20 +106,20 @@ _KINDS = (
     _Kind(memory.masked, 4, 0.08, ("masked.load",)),
     _Kind(_call, 4, 1, (Ability.CALLS,)),
     _Kind(_call_host, 2, 0.25, (Ability.HOST_CALLS,)),
-    _Kind(branches.branch, 6, 0.7, (Form.CHOICE,), nests=True),
-    _Kind(branches.switch, 2, 0.4, (Form.CHOICE, Ability.SWITCHES), nests=True),
-    _Kind(branches.near_miss, 2, 0.4, (Form.CHOICE,), nests=True),
-    _Kind(branches.dead_branch, 1, 0.3, (Form.CHOICE,), nests=True),
-    _Kind(branches.graph, 2, 0.3, (Form.GRAPH,), nests=True),
-    _Kind(loops.loop, 5, 0.6, (Form.FOR,), nests=True),
+    _Kind(branches.branch, 6, 0.7, (Structure.CHOICE,), nests=True),
+    _Kind(branches.switch, 2, 0.4, (Structure.CHOICE, Ability.SWITCHES), nests=True),
+    _Kind(branches.near_miss, 2, 0.4, (Structure.CHOICE,), nests=True),
+    _Kind(branches.dead_branch, 1, 0.3, (Structure.CHOICE,), nests=True),
+    _Kind(branches.graph, 2, 0.3, (Structure.GRAPH,), nests=True),
+    _Kind(loops.loop, 5, 0.6, (Structure.FOR,), nests=True),
 )
 
 
-def _is_met(swarm: Swarm, need: str | Form | Ability) -> bool:
+def _is_met(swarm: Swarm, need: str | Structure | Ability) -> bool:
     return (
         swarm.offers(need)
         if isinstance(need, str)
-        else need in swarm.target.forms or need in swarm.target.abilities
+        else need in swarm.grammar.structures or need in swarm.grammar.abilities
     )
 
 

@@ -6,10 +6,10 @@ from functools import cache
 from difftest.generators.choices import Choices
 from difftest.generators.idioms import Idiom, draw_alphabet, read_rows
 from difftest.generators.idioms.table import IDIOMS
-from difftest.generators.ssa.operators import GROUP_SHARES, LANE_FORMS, OPERATORS, Operator
+from difftest.generators.ssa.grammar import Ability, Grammar
+from difftest.generators.ssa.operators import GROUP_SHARES, LANE_SIGNATURES, OPERATORS, Operator
 from difftest.generators.ssa.patterns import PATTERNS
 from difftest.generators.ssa.sketch import with_lanes
-from difftest.generators.ssa.target import Ability, Target
 from difftest.ir.numerics import lanes
 from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
 from difftest.model.values import Kind, Shape
@@ -28,8 +28,8 @@ _MOST_VECTOR_BITS = 1024
 
 
 _ODD_WIDTH_RANGES = ((2, 2), (2, 3), (3, 7), (9, 15), (17, 31), (33, 63))
-_LANE_FORM_WEIGHTS = {"shuffle": 12, "bitcast": 8, "compare": 5, "select": 4, "narrower": 4, "wider": 3}
-_LANE_FORM_WEIGHTS |= {"extract": 3, "insert": 4, "splat": 3, "reduce": 1}
+_LANE_WEIGHTS = {"shuffle": 12, "bitcast": 8, "compare": 5, "select": 4, "narrower": 4, "wider": 3}
+_LANE_WEIGHTS |= {"extract": 3, "insert": 4, "splat": 3, "reduce": 1}
 
 
 class Menu(Enum):
@@ -42,11 +42,11 @@ class Menu(Enum):
 
     def weight(self, row: Operator) -> int:
         if self is Menu.CASTS:
-            return 3 if row.form.startswith("to ") else row.form in ("wider", "narrower", "bitcast")
+            return 3 if row.signature.startswith("to ") else row.signature in ("wider", "narrower", "bitcast")
         if self is Menu.RARE:
             return 1 if row.group == "basic" else 3
         if self is Menu.LANES:
-            return _LANE_FORM_WEIGHTS.get(row.form, row.group == "basic")
+            return _LANE_WEIGHTS.get(row.signature, row.group == "basic")
         return row.weight
 
 
@@ -59,16 +59,16 @@ def _idiom_groups(kind: Kind) -> list[list[Idiom]]:
 
 
 class Swarm:
-    def __init__(self, choices: Choices, target: Target, size: int) -> None:
+    def __init__(self, choices: Choices, grammar: Grammar, size: int) -> None:
         self._choices = choices
         self.has_long_loops = size >= _SIZE_FOR_LONG_LOOPS
-        self.target = target
-        self.can = target.abilities.__contains__
+        self.grammar = grammar
+        self.can = grammar.abilities.__contains__
         self._unusual_widths = self._draw_unusual_widths()
         self.integer_widths = (*MACHINE_WIDTHS, *self._unusual_widths)
         self._widest = max(self.integer_widths)
         wants_floats = self._widest > _NATIVE_BITS or any(
-            OPERATORS[name].kind is Kind.FLOAT for name in target.favoured & OPERATORS.keys()
+            OPERATORS[name].kind is Kind.FLOAT for name in grammar.favoured & OPERATORS.keys()
         )
         self.float_widths = (
             self._draw_float_widths() if choices.chance(0.65 if wants_floats else 0.35) else ()
@@ -80,12 +80,12 @@ class Swarm:
         self._has_dear_vectors = choices.chance(0.04)
         self.flag_share = choices.pick((0, 0, 0.1, 0.3, 0.6))
         self.has_fast_math = choices.chance(0.25)
-        self.stray_poison = choices.chance(target.stray_poison)
-        self._has_special_floats = choices.chance(target.special_floats)
+        self.stray_poison = choices.chance(grammar.stray_poison)
+        self._has_special_floats = choices.chance(grammar.special_floats)
         groups = {group for group, share in GROUP_SHARES.items() if choices.chance(share / 100)}
         self._left_out = {
             name for name, row in OPERATORS.items() if row.group not in groups
-        } - target.favoured
+        } - grammar.favoured
         self._menus: dict[tuple[Kind, bool, Menu], list[Operator]] = {}
         self._favourites = self._draw_favourites()
         self._idiom_groups = {
@@ -120,7 +120,7 @@ class Swarm:
     def _draw_float_widths(self) -> tuple[int, ...]:
         return tuple(
             width
-            for width in self.target.float_widths
+            for width in self.grammar.float_widths
             if width in _USUAL_FLOATS or self._choices.chance(_RARE_FLOAT_SHARES[width])
         )
 
@@ -130,7 +130,7 @@ class Swarm:
             row
             for row in OPERATORS.values()
             if self.offers(row.name)
-            for _ in range(_FAVOUR if row.name in self.target.favoured else self._choices.chance(share))
+            for _ in range(_FAVOUR if row.name in self.grammar.favoured else self._choices.chance(share))
         ]
 
     def idioms(self, kind: Kind) -> list[Idiom]:
@@ -139,10 +139,10 @@ class Swarm:
         return self._choices.pick(self._idiom_groups[Kind.FLOAT if converts else kind])
 
     def supports(self, name: str, source: Shape, result: Shape) -> bool:
-        return self.target.supports(name, source, result) and (result.lanes is None or self.affords(result))
+        return self.grammar.supports(name, source, result) and (result.lanes is None or self.affords(result))
 
     def offers(self, name: str) -> bool:
-        return name in self.target.operators and name not in self._left_out
+        return name in self.grammar.operators and name not in self._left_out
 
     def tamed(self, shape: Shape, bits: int, *, in_table: bool = False) -> int:
         """The value, or a plainer one if it is a special float and the case is to have none."""
@@ -165,7 +165,7 @@ class Swarm:
             self._menus[key] = [
                 row
                 for row in self._favourites
-                if row.kind in (None, shape.kind) and (shape.lanes or row.form not in LANE_FORMS)
+                if row.kind in (None, shape.kind) and (shape.lanes or row.signature not in LANE_SIGNATURES)
                 for _ in range(menu.weight(row))
             ]
         return self._choices.pick(self._menus[key]) if self._menus[key] else None

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from difftest.generators.choices import Choices
 from difftest.generators.ssa.extremes import extreme_value
+from difftest.generators.ssa.grammar import Ability
 from difftest.generators.ssa.operators import (
     DIVISIONS,
     INTEGER_PREDICATES,
@@ -23,17 +24,16 @@ from difftest.generators.ssa.sketch import (
     Block,
     Constant,
     Flow,
-    Form,
     Function,
     Invocation,
     Operation,
     Sketch,
+    Structure,
     Value,
     integer,
     with_lanes,
 )
 from difftest.generators.ssa.swarm import MACHINE_WIDTHS, Swarm
-from difftest.generators.ssa.target import Ability
 from difftest.generators.values import ValuePool
 from difftest.ir.machine.floats import FAST_MATH_FLAGS
 from difftest.ir.numerics import lanes
@@ -113,7 +113,7 @@ class Writer:
         self.statements.append(statement)
         self.written += 1
         if isinstance(statement, Flow):
-            self.has_loops |= statement.form is not Form.CHOICE
+            self.has_loops |= statement.structure is not Structure.CHOICE
         else:
             self.use(statement.operands)
 
@@ -157,9 +157,9 @@ class Writer:
 
     def _draw_flags(self, name: str) -> frozenset[str]:
         swarm = self.swarm
-        if not swarm.flag_share or name not in swarm.target.flags:
+        if not swarm.flag_share or name not in swarm.grammar.flags:
             return _NO_FLAGS
-        flags = frozenset(flag for flag in swarm.target.flags[name] if self.choices.chance(swarm.flag_share))
+        flags = frozenset(flag for flag in swarm.grammar.flags[name] if self.choices.chance(swarm.flag_share))
         return flags if swarm.has_fast_math else flags - FAST_MATH_FLAGS
 
     def constant(self, shape: Shape, bits: int) -> Constant:
@@ -305,7 +305,7 @@ class Writer:
         else:
             names = ["sitofp", "uitofp"] if source.kind is Kind.INT else ["fptosi"]
             names += ["bitcast"] * 2 * (source.bits == result.bits)
-        return [name for name in names if self.swarm.target.supports(name, source, result)]
+        return [name for name in names if self.swarm.grammar.supports(name, source, result)]
 
     def _relane(self, value: Value, shape: Shape) -> Value:
         count = value.shape.lanes

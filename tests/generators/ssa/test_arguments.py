@@ -5,7 +5,7 @@ from itertools import islice
 import pytest
 
 from difftest.generators.choices import SeededChoices
-from difftest.generators.llvm.target import target_for
+from difftest.generators.llvm.grammar import grammar_for
 from difftest.generators.profile import Profile
 from difftest.generators.ssa.arguments import ROWS, ArgumentDrawer
 from difftest.generators.ssa.results import can_return
@@ -28,7 +28,7 @@ PROFILE = Profile(language("llvm").features)
 
 def columns(seed, *shapes, literal=None):
     choices = SeededChoices(seed)
-    swarm = Swarm(choices, target_for(PROFILE), PROFILE.size)
+    swarm = Swarm(choices, grammar_for(PROFILE), PROFILE.size)
     writer = Writer(choices, swarm, Sketch(), Function("f", Role.EXPORT))
     for shape in shapes:
         writer.param(shape)

@@ -7,7 +7,7 @@ the canonical one, which Wasm always allows. In a chain of arithmetic only the l
 from difftest.ir import llvm
 from difftest.ir.llvm import IntType, Value, const
 from difftest.lowerings.wasm_to_llvm.code import Code
-from difftest.lowerings.wasm_to_llvm.rules.forms import Form, Recipe
+from difftest.lowerings.wasm_to_llvm.rules.opcodes import Opcode, Recipe
 
 _PREDICATES = {"eq": "oeq", "ne": "une", "lt": "olt", "gt": "ogt", "le": "ole", "ge": "oge"}
 
@@ -18,14 +18,14 @@ def _nan(type_: llvm.Type) -> Value:
 
 
 def _ignoring_nan_bits(recipe: Recipe) -> Recipe:
-    return lambda code, form, *operands: recipe(
-        code, form, *(code.unquieted.get(each, each) for each in operands)
+    return lambda code, op, *operands: recipe(
+        code, op, *(code.unquieted.get(each, each) for each in operands)
     )
 
 
 def _arithmetic(recipe: Recipe) -> Recipe:
-    def quieting(code: Code, form: Form, *operands: Value) -> Value:
-        result = recipe(code, form, *operands)
+    def quieting(code: Code, op: Opcode, *operands: Value) -> Value:
+        result = recipe(code, op, *operands)
         quieted = code.select(code.fcmp("uno", result, result), _nan(result.type), result)
         code.unquieted[quieted] = result
         return quieted
@@ -34,21 +34,21 @@ def _arithmetic(recipe: Recipe) -> Recipe:
 
 
 def _binary(opcode: str) -> Recipe:
-    return _arithmetic(lambda code, form, left, right: code.binary(opcode, left, right))
+    return _arithmetic(lambda code, op, left, right: code.binary(opcode, left, right))
 
 
 def _intrinsic(name: str) -> Recipe:
-    return lambda code, form, *operands: code.intrinsic(name, *operands)
+    return lambda code, op, *operands: code.intrinsic(name, *operands)
 
 
 def _comparison(predicate: str) -> Recipe:
-    return _ignoring_nan_bits(lambda code, form, left, right: code.fcmp(predicate, left, right))
+    return _ignoring_nan_bits(lambda code, op, left, right: code.fcmp(predicate, left, right))
 
 
 def _extremum(predicate: str, merge: str) -> Recipe:
     """LLVM 14 cannot compile llvm.minimum for x86-64. Merging equal operands' bits picks the right zero."""
 
-    def recipe(code: Code, form: Form, left: Value, right: Value) -> Value:
+    def recipe(code: Code, op: Opcode, left: Value, right: Value) -> Value:
         bits = left.type.with_scalar(IntType(left.type.scalar.bits))
         merged = code.bitcast(
             code.binary(merge, code.bitcast(left, bits), code.bitcast(right, bits)), left.type
@@ -60,9 +60,9 @@ def _extremum(predicate: str, merge: str) -> Recipe:
     return recipe
 
 
-def _multiply_add(code: Code, form: Form, left: Value, right: Value, addend: Value) -> Value:
+def _multiply_add(code: Code, op: Opcode, left: Value, right: Value, addend: Value) -> Value:
     """Unfused, which needs no library on any processor."""
-    return code.fadd(code.fmul(code.fneg(left) if form.verb == "relaxed_nmadd" else left, right), addend)
+    return code.fadd(code.fmul(code.fneg(left) if op.verb == "relaxed_nmadd" else left, right), addend)
 
 
 RECIPES: dict[str, Recipe] = {
@@ -75,10 +75,10 @@ RECIPES: dict[str, Recipe] = {
     "nearest": _arithmetic(_intrinsic("roundeven")),
     "abs": _intrinsic("fabs"),
     "copysign": _intrinsic("copysign"),
-    "neg": lambda code, form, value: code.fneg(value),
-    "pmin": lambda code, form, left, right: code.select(code.fcmp("olt", right, left), right, left),
-    "pmax": lambda code, form, left, right: code.select(code.fcmp("olt", left, right), right, left),
-    "convert": lambda code, form, value: code.cast(f"{form.sign}itofp", value, form.converted(value)),
-    "demote": _arithmetic(lambda code, form, value: code.fptrunc(value, form.converted(value))),
-    "promote": _arithmetic(lambda code, form, value: code.fpext(value, form.converted(value))),
+    "neg": lambda code, op, value: code.fneg(value),
+    "pmin": lambda code, op, left, right: code.select(code.fcmp("olt", right, left), right, left),
+    "pmax": lambda code, op, left, right: code.select(code.fcmp("olt", left, right), right, left),
+    "convert": lambda code, op, value: code.cast(f"{op.sign}itofp", value, op.converted(value)),
+    "demote": _arithmetic(lambda code, op, value: code.fptrunc(value, op.converted(value))),
+    "promote": _arithmetic(lambda code, op, value: code.fpext(value, op.converted(value))),
 }

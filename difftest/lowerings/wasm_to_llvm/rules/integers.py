@@ -4,76 +4,76 @@ from difftest.ir import llvm
 from difftest.ir.llvm import I8, I16, I32, IntType, ScalarConstant, Value, const
 from difftest.lowerings.wasm_to_llvm.code import Code
 from difftest.lowerings.wasm_to_llvm.representation import lanes_of
-from difftest.lowerings.wasm_to_llvm.rules.forms import Form, Recipe
+from difftest.lowerings.wasm_to_llvm.rules.opcodes import Opcode, Recipe
 from difftest.model.outcomes import Trap
 
 
 def _binary(opcode: str) -> Recipe:
-    return lambda code, form, left, right: code.binary(opcode, left, right)
+    return lambda code, op, left, right: code.binary(opcode, left, right)
 
 
 def _comparison(relation: str) -> Recipe:
-    return lambda code, form, left, right: code.icmp(form.sign + relation, left, right)
+    return lambda code, op, left, right: code.icmp(op.sign + relation, left, right)
 
 
 def _intrinsic(name: str, *literals: int) -> Recipe:
-    return lambda code, form, *operands: code.intrinsic(form.sign + name, *operands, *literals)
+    return lambda code, op, *operands: code.intrinsic(op.sign + name, *operands, *literals)
 
 
 def _sign_extension(bits: int) -> Recipe:
-    return lambda code, form, value: code.sext(code.trunc(value, IntType(bits)), value.type)
+    return lambda code, op, value: code.sext(code.trunc(value, IntType(bits)), value.type)
 
 
-def _divide(code: Code, form: Form, left: Value, right: Value) -> Value:
+def _divide(code: Code, op: Opcode, left: Value, right: Value) -> Value:
     code.fail_if(code.holds("eq", right, 0), Trap.DIVIDE_BY_ZERO)
-    if form.signed and (by_minus_one := code.holds("eq", right, -1)) != llvm.FALSE:
+    if op.signed and (by_minus_one := code.holds("eq", right, -1)) != llvm.FALSE:
         is_least = code.holds("eq", left, 1 << left.type.bits - 1)
         code.fail_if(code.folded("and", by_minus_one, is_least), Trap.INTEGER_OVERFLOW)
-    return code.binary(f"{form.sign}div", left, right)
+    return code.binary(f"{op.sign}div", left, right)
 
 
-def _remainder(code: Code, form: Form, left: Value, right: Value) -> Value:
+def _remainder(code: Code, op: Opcode, left: Value, right: Value) -> Value:
     code.fail_if(code.holds("eq", right, 0), Trap.DIVIDE_BY_ZERO)
-    if form.signed and (by_minus_one := code.holds("eq", right, -1)) != llvm.FALSE:
+    if op.signed and (by_minus_one := code.holds("eq", right, -1)) != llvm.FALSE:
         right = code.select(by_minus_one, const(right.type, 1), right)  # the same, and it cannot overflow
-    return code.binary(f"{form.sign}rem", left, right)
+    return code.binary(f"{op.sign}rem", left, right)
 
 
-def _shift(code: Code, form: Form, value: Value, count: Value) -> Value:
+def _shift(code: Code, op: Opcode, value: Value, count: Value) -> Value:
     lane = value.type.scalar
     count = code.fitted(code.folded("and", count, lane.bits - 1), lane)
     if lanes := value.type.lanes:
         count = (
             const(value.type, count.bits) if isinstance(count, ScalarConstant) else code.splat(count, lanes)
         )
-    return code.binary({"": "shl", "s": "ashr", "u": "lshr"}[form.sign], value, count)
+    return code.binary({"": "shl", "s": "ashr", "u": "lshr"}[op.sign], value, count)
 
 
-def _truncate(code: Code, form: Form, value: Value) -> Value:
+def _truncate(code: Code, op: Opcode, value: Value) -> Value:
     assert isinstance(value.type, llvm.FloatType)
-    number, bits = value.type.format.from_integer, form.shape.bits
-    least, end = (-(1 << bits - 1), 1 << bits - 1) if form.signed else (0, 1 << bits)
+    number, bits = value.type.format.from_integer, op.shape.bits
+    least, end = (-(1 << bits - 1), 1 << bits - 1) if op.signed else (0, 1 << bits)
     code.fail_if(code.fcmp("uno", value, value), Trap.INVALID_CONVERSION)
     # Where `least - 1` rounds to `least`, no float lies between the two.
     too_low = code.fcmp("olt" if number(least - 1) == number(least) else "ole", value, number(least - 1))
     code.fail_if(code.or_(too_low, code.fcmp("oge", value, number(end))), Trap.INTEGER_OVERFLOW)
-    return code.cast(f"fpto{form.sign}i", value, form.shape)
+    return code.cast(f"fpto{op.sign}i", value, op.shape)
 
 
-def _truncate_saturating(code: Code, form: Form, value: Value) -> Value:
-    return code.intrinsic(f"fpto{form.sign}i.sat", value, result=form.converted(value))
+def _truncate_saturating(code: Code, op: Opcode, value: Value) -> Value:
+    return code.intrinsic(f"fpto{op.sign}i.sat", value, result=op.converted(value))
 
 
-def _resize(code: Code, form: Form, value: Value) -> Value:
-    return code.resize(value, form.converted(value), signed=form.signed)
+def _resize(code: Code, op: Opcode, value: Value) -> Value:
+    return code.resize(value, op.converted(value), signed=op.signed)
 
 
-def _doubled(code: Code, form: Form, value: Value) -> Value:
-    return code.resize(value, value.type.with_scalar(IntType(2 * value.type.scalar.bits)), signed=form.signed)
+def _doubled(code: Code, op: Opcode, value: Value) -> Value:
+    return code.resize(value, value.type.with_scalar(IntType(2 * value.type.scalar.bits)), signed=op.signed)
 
 
-def _product(code: Code, form: Form, left: Value, right: Value) -> Value:
-    return code.mul(_doubled(code, form, left), _doubled(code, form, right))
+def _product(code: Code, op: Opcode, left: Value, right: Value) -> Value:
+    return code.mul(_doubled(code, op, left), _doubled(code, op, right))
 
 
 def _pairs(code: Code, vector: Value) -> tuple[Value, Value]:
@@ -81,17 +81,17 @@ def _pairs(code: Code, vector: Value) -> tuple[Value, Value]:
     return code.shufflevector(vector, None, lanes[::2]), code.shufflevector(vector, None, lanes[1::2])
 
 
-def _add_pairwise(code: Code, form: Form, vector: Value) -> Value:
-    return code.add(*_pairs(code, _doubled(code, form, vector)))
+def _add_pairwise(code: Code, op: Opcode, vector: Value) -> Value:
+    return code.add(*_pairs(code, _doubled(code, op, vector)))
 
 
-def _relaxed_dot(code: Code, form: Form, left: Value, right: Value) -> Value:
-    return code.intrinsic("sadd.sat", *_pairs(code, _product(code, form, left, right)))
+def _relaxed_dot(code: Code, op: Opcode, left: Value, right: Value) -> Value:
+    return code.intrinsic("sadd.sat", *_pairs(code, _product(code, op, left, right)))
 
 
-def _relaxed_dot_add(code: Code, form: Form, left: Value, right: Value, addend: Value) -> Value:
-    sums = _add_pairwise(code, form, _relaxed_dot(code, form, left, right))
-    return code.add(sums, code.view(addend, form.shape))
+def _relaxed_dot_add(code: Code, op: Opcode, left: Value, right: Value, addend: Value) -> Value:
+    sums = _add_pairwise(code, op, _relaxed_dot(code, op, left, right))
+    return code.add(sums, code.view(addend, op.shape))
 
 
 def _saturate(code: Code, value: Value, lane: llvm.Type, *, signed: bool) -> Value:
@@ -102,26 +102,26 @@ def _saturate(code: Code, value: Value, lane: llvm.Type, *, signed: bool) -> Val
     return code.trunc(clamped, value.type.with_scalar(lane))
 
 
-def _narrow(code: Code, form: Form, low: Value, high: Value) -> Value:
-    both = code.shufflevector(low, high, range(form.shape.lanes or 0))
-    return _saturate(code, both, form.shape.scalar, signed=form.signed)
+def _narrow(code: Code, op: Opcode, low: Value, high: Value) -> Value:
+    both = code.shufflevector(low, high, range(op.shape.lanes or 0))
+    return _saturate(code, both, op.shape.scalar, signed=op.signed)
 
 
-def _q15_product(code: Code, form: Form, left: Value, right: Value) -> Value:
-    rounded = code.ashr(code.add(_product(code, form, left, right), 1 << 14), 15)
+def _q15_product(code: Code, op: Opcode, left: Value, right: Value) -> Value:
+    rounded = code.ashr(code.add(_product(code, op, left, right), 1 << 14), 15)
     return _saturate(code, rounded, I16, signed=True)
 
 
-def _average(code: Code, form: Form, left: Value, right: Value) -> Value:
-    total = code.add(_doubled(code, form, left), _doubled(code, form, right))
+def _average(code: Code, op: Opcode, left: Value, right: Value) -> Value:
+    total = code.add(_doubled(code, op, left), _doubled(code, op, right))
     return code.trunc(code.lshr(code.add(total, 1), 1), left.type)
 
 
-def _bitselect(code: Code, form: Form, ones: Value, zeros: Value, selector: Value) -> Value:
+def _bitselect(code: Code, op: Opcode, ones: Value, zeros: Value, selector: Value) -> Value:
     return code.or_(code.and_(ones, selector), code.and_(zeros, code.not_(selector)))
 
 
-def _bitmask(code: Code, form: Form, vector: Value) -> Value:
+def _bitmask(code: Code, op: Opcode, vector: Value) -> Value:
     return code.zext(code.bitcast(code.icmp("slt", vector, 0), IntType(vector.type.lanes or 0)), I32)
 
 
@@ -144,10 +144,10 @@ RECIPES: dict[str, Recipe] = {
     **{opcode: _binary(opcode) for opcode in ("add", "sub", "mul", "and", "or", "xor")},
     **{relation: _comparison(relation) for relation in ("eq", "ne", "lt", "gt", "le", "ge")},
     **{f"extend{bits}": _sign_extension(bits) for bits in (8, 16, 32)},
-    "eqz": lambda code, form, value: code.icmp("eq", value, 0),
-    "neg": lambda code, form, value: code.neg(value),
-    "not": lambda code, form, value: code.not_(value),
-    "andnot": lambda code, form, left, right: code.and_(left, code.not_(right)),
+    "eqz": lambda code, op, value: code.icmp("eq", value, 0),
+    "neg": lambda code, op, value: code.neg(value),
+    "not": lambda code, op, value: code.not_(value),
+    "andnot": lambda code, op, left, right: code.and_(left, code.not_(right)),
     "clz": _intrinsic("ctlz", 0),
     "ctz": _intrinsic("cttz", 0),
     "popcnt": _intrinsic("ctpop"),
@@ -160,8 +160,8 @@ RECIPES: dict[str, Recipe] = {
     "rem": _remainder,
     "shl": _shift,
     "shr": _shift,
-    "rotl": lambda code, form, value, count: code.intrinsic("fshl", value, value, count),
-    "rotr": lambda code, form, value, count: code.intrinsic("fshr", value, value, count),
+    "rotl": lambda code, op, value, count: code.intrinsic("fshl", value, value, count),
+    "rotr": lambda code, op, value, count: code.intrinsic("fshr", value, value, count),
     "wrap": _resize,
     "extend": _resize,
     "trunc": _truncate,
@@ -169,15 +169,15 @@ RECIPES: dict[str, Recipe] = {
     "narrow": _narrow,
     "extmul": _product,
     "extadd_pairwise": _add_pairwise,
-    "dot": lambda code, form, left, right: code.add(*_pairs(code, _product(code, form, left, right))),
+    "dot": lambda code, op, left, right: code.add(*_pairs(code, _product(code, op, left, right))),
     "q15mulr_sat": _q15_product,
     "avgr": _average,
     "bitselect": _bitselect,
     "bitmask": _bitmask,
-    "any_true": lambda code, form, vector: code.icmp("ne", code.intrinsic("vector.reduce.or", vector), 0),
-    "all_true": lambda code, form, vector: code.intrinsic("vector.reduce.and", code.icmp("ne", vector, 0)),
-    "shuffle": lambda code, form, left, right, lanes: code.shufflevector(left, right, lanes),
-    "swizzle": lambda code, form, table, indices: code.call(_swizzler(code.module), [table, indices]),
+    "any_true": lambda code, op, vector: code.icmp("ne", code.intrinsic("vector.reduce.or", vector), 0),
+    "all_true": lambda code, op, vector: code.intrinsic("vector.reduce.and", code.icmp("ne", vector, 0)),
+    "shuffle": lambda code, op, left, right, lanes: code.shufflevector(left, right, lanes),
+    "swizzle": lambda code, op, table, indices: code.call(_swizzler(code.module), [table, indices]),
     "relaxed_dot": _relaxed_dot,
     "relaxed_dot_add": _relaxed_dot_add,
 }

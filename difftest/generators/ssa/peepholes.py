@@ -1,4 +1,4 @@
-"""Probes: a few operators straight on the arguments, of which a case holds dozens."""
+"""Peepholes: a few operators straight on the arguments, of which a case holds dozens."""
 
 from collections.abc import Callable
 
@@ -10,7 +10,7 @@ from difftest.generators.ssa.fields import field_moves
 from difftest.generators.ssa.idioms import expression, identity, idiom, partly_known, partly_used
 from difftest.generators.ssa.lanes import plumbing
 from difftest.generators.ssa.results import finish
-from difftest.generators.ssa.sketch import BOOL, Form, Value
+from difftest.generators.ssa.sketch import BOOL, Structure, Value
 from difftest.generators.ssa.statements import draw_filler
 from difftest.generators.ssa.swarm import Menu
 from difftest.generators.ssa.writer import Writer
@@ -27,7 +27,7 @@ def _chain(writer: Writer) -> Value:
     return value
 
 
-def probe(writer: Writer) -> None:
+def peephole(writer: Writer) -> None:
     """One pattern. Its input may be partly known, and its result only partly used."""
     choices, swarm = writer.choices, writer.swarm
     writer.eagerness, writer.most_params = 0.7, 4
@@ -57,7 +57,7 @@ def probe(writer: Writer) -> None:
 def _use_for_effect(writer: Writer, value: Value) -> None:
     """Instruction selection fuses a value into the branch or the store that uses it."""
     choices = writer.choices
-    if value.shape == BOOL and Form.CHOICE in writer.swarm.target.forms:
+    if value.shape == BOOL and Structure.CHOICE in writer.swarm.grammar.structures:
         arms = [lambda: [expression(writer)], lambda: [writer.operand_or_literal(writer.shape())]]
         for result in branches.choose(writer, value, arms):
             writer.offer(result)
@@ -88,7 +88,7 @@ def sweep(writer: Writer) -> None:
     finish(writer)
 
 
-def literal_probe(writer: Writer) -> None:
+def literal_peephole(writer: Writer) -> None:
     """For the folders: operators on literals, or code that must not be folded since it never runs."""
     choices = writer.choices
     writer.literal_share = choices.pick((1, 1, 1, 0.6))
@@ -100,7 +100,7 @@ def literal_probe(writer: Writer) -> None:
             operate(writer, menu=Menu.RARE if choices.chance(0.3) else Menu.USUAL)
     elif kind < 7:
         _chain(writer)
-    elif kind < 8 or Form.CHOICE not in writer.swarm.target.forms:
+    elif kind < 8 or Structure.CHOICE not in writer.swarm.grammar.structures:
         idiom(writer)
     else:
         branches.dead_branch(writer, 0, draw_filler(choices, writer.swarm))

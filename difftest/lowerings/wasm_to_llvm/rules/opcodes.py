@@ -25,7 +25,7 @@ _QUALIFIERS = frozenset({"s", "u", "low", "high", "zero", "i7x16", *_SHAPES})
 
 
 @dataclass(frozen=True, slots=True)
-class Form:
+class Opcode:
     """`i32x4.extmul_low_i16x8_s` has the shape i32x4, the verb "extmul" and the source i16x8."""
 
     shape: Type
@@ -36,7 +36,7 @@ class Form:
     pads: bool  # whether it makes half a vector, and the rest is zeros
 
     @classmethod
-    def of(cls, name: str) -> "Form":
+    def of(cls, name: str) -> "Opcode":
         prefix, _, rest = name.partition(".")
         words = rest.split("_")
         source = _SHAPES[next((word for word in words if word in _SHAPES), prefix)]
@@ -59,5 +59,5 @@ class Form:
         return value.type.with_scalar(self.shape.scalar)
 
 
-# Takes the code, the form, the operands and then the immediates. A comparison gives i1s.
+# Takes the code, the op, the operands and then the immediates. A comparison gives i1s.
 Recipe: TypeAlias = Callable[..., Value]

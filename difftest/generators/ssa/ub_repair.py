@@ -102,7 +102,7 @@ def _initial_bytes(array: Global) -> bytearray:
 
 
 def is_always_defined(function: Function) -> bool:
-    """If so it needs no rehearsal: it touches no state, and no arguments can call for a repair."""
+    """If so it need not be run: it touches no state, and no arguments can call for a repair."""
     open_nans: set[Value] = set()  # values that may be NaNs with open bits
     for statement in function.statements:
         if not isinstance(statement, Operation) or not _is_total(statement):
@@ -133,7 +133,7 @@ def _has_minus_one(literal: Constant) -> bool:
     return ones(width) in lanes.split(literal.bits, width, count or 1)
 
 
-class Rehearsal:
+class UBRepairer:
     """Keeps the state that the accepted calls leave behind."""
 
     def __init__(self, sketch: Sketch, swarm: Swarm) -> None:
@@ -259,7 +259,7 @@ class Rehearsal:
             flags = []
         else:
             operands = [frame[operand] for operand in operation.operands]
-            guards = guard_operands(operation, operands, self._swarm.target)
+            guards = guard_operands(operation, operands, self._swarm.grammar)
             result = self._meaning_of(operation, frozenset())(*operands)
             flags = [
                 flag

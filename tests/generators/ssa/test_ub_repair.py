@@ -1,12 +1,11 @@
-"""The rehearsal repairs what the calls need, and nothing more."""
+"""The repairer repairs what the calls need, and nothing more."""
 
 import pytest
 
 from difftest.generators.llvm.functions import render
-from difftest.generators.llvm.target import target_for
+from difftest.generators.llvm.grammar import grammar_for
 from difftest.generators.profile import Profile
 from difftest.generators.ssa.guards import with_guards
-from difftest.generators.ssa.rehearsal import Rehearsal
 from difftest.generators.ssa.sketch import (
     BOOL,
     I8,
@@ -20,6 +19,7 @@ from difftest.generators.ssa.sketch import (
     integer,
 )
 from difftest.generators.ssa.swarm import Swarm
+from difftest.generators.ssa.ub_repair import UBRepairer
 from difftest.ir.language import language
 from difftest.ir.numerics.floats import F32
 from difftest.model.cases import Call, Case
@@ -36,9 +36,9 @@ class Play:
         self.function = Function("f", Role.EXPORT, [Value(shape) for shape in shapes])
         self.params = self.function.params
         self.sketch = Sketch([self.function])
-        swarm = Swarm(ByteChoices(b""), target_for(PROFILE), PROFILE.size)
+        swarm = Swarm(ByteChoices(b""), grammar_for(PROFILE), PROFILE.size)
         swarm.stray_poison = True
-        self.rehearsal = Rehearsal(self.sketch, swarm)
+        self.repairer = UBRepairer(self.sketch, swarm)
 
     def add(self, name, operands, shape=None, flags=(), variant=""):
         """The function returns the result of the last operation."""
@@ -50,7 +50,7 @@ class Play:
         return self.function.statements[-1]
 
     def attempt(self, *arguments, repairing=True):
-        return self.rehearsal.attempt(self.function, arguments, 100, repairing=repairing)
+        return self.repairer.attempt(self.function, arguments, 100, repairing=repairing)
 
     def interpret(self, *arguments):
         self.function.statements = with_guards(self.function.statements)

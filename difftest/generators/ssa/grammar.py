@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from difftest.generators.ssa.sketch import Form
+from difftest.generators.ssa.sketch import Structure
 from difftest.model.values import Shape
 
 
@@ -24,9 +24,9 @@ class Ability(Enum):
 class Theme(Enum):
     """What a case is made of."""
 
-    PROBES = auto()
+    PEEPHOLES = auto()
     SWEEPS = auto()  # single operators on unusual types
-    LITERALS = auto()  # probes on literals, for the folders
+    LITERALS = auto()  # peepholes on literals, for the folders
     REPEATS = auto()  # the same work twice or nearly, and long sums
     BRANCHES = auto()
     LOOPS = auto()
@@ -37,20 +37,20 @@ class Theme(Enum):
 
 
 @dataclass(frozen=True, slots=True)
-class Target:
+class Grammar:
     """Loop counters and guards use the most basic operators even if `operators` leaves them out."""
 
     operators: frozenset[str]  # those of the table, and the memory operations
     favoured: frozenset[str]  # of those, the ones to draw more often
     abilities: frozenset[Ability]
-    forms: frozenset[Form]
+    structures: frozenset[Structure]
     float_widths: tuple[int, ...]
     flags: Mapping[str, tuple[str, ...]]  # by operator
     accepts: Callable[[str, Shape, Shape], bool]  # an operator, from one shape to another
     stray_poison: float  # the share of cases that may compute poison where it changes nothing
     special_floats: float  # the share of cases with signalling NaNs, and with infinities or NaNs in tables
     themes: Mapping[Theme, int]  # their weights
-    block_share: float  # of the cases of probes, those in which each has a block of its own
+    block_share: float  # of the cases of peepholes, those in which each has a block of its own
     movable_share: float  # how often a loop holds each thing that an optimiser would like to move out
     for_weight: int  # of plain counted loops, where all other loops together have 8
 

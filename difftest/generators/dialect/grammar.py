@@ -3,9 +3,9 @@
 from functools import lru_cache, partial
 
 from difftest.generators.profile import Profile
+from difftest.generators.ssa.grammar import Ability, Grammar, Theme
 from difftest.generators.ssa.operators import MACHINE_MNEMONICS
-from difftest.generators.ssa.sketch import Form
-from difftest.generators.ssa.target import Ability, Target, Theme
+from difftest.generators.ssa.sketch import Structure
 from difftest.ir.dialect.dialects import arith, math
 from difftest.ir.dialect.dialects.common import SameAs
 from difftest.ir.dialect.features import FEATURE_OF_OPERATION
@@ -29,7 +29,7 @@ MNEMONICS = {
     "load": "memref.load", "store": "memref.store", "allocate": "memref.alloc",
 }
 # fmt: on
-STRUCTURED = {Form.CHOICE: "scf.if", Form.FOR: "scf.for", Form.WHILE: "scf.while"}
+STRUCTURED = {Structure.CHOICE: "scf.if", Structure.FOR: "scf.for", Structure.WHILE: "scf.while"}
 _FEATURES_OF_DIALECT = {
     "arith": (),
     "func": (),
@@ -38,7 +38,7 @@ _FEATURES_OF_DIALECT = {
 }
 # Each theme's weight, and the operations that it is rich in.
 _THEMES = {
-    Theme.PROBES: (8, ()),
+    Theme.PEEPHOLES: (8, ()),
     Theme.SWEEPS: (2, ()),
     Theme.LITERALS: (8, ("arith.constant",)),
     Theme.REPEATS: (3, ("arith.addi",)),
@@ -75,12 +75,12 @@ def allows_index_switch(profile: Profile) -> bool:
 
 
 @lru_cache(maxsize=64)
-def target_for(profile: Profile) -> Target:
+def grammar_for(profile: Profile) -> Grammar:
     features = profile.features
     operators = {name for name, mnemonic in MNEMONICS.items() if allows(profile, mnemonic)}
     if not allows(profile, "memref.get_global", "memref.global", "memref.load", "memref.store"):
         operators -= {"load", "store", "allocate"}
-    forms = {form for form, mnemonic in STRUCTURED.items() if allows(profile, mnemonic)}
+    structures = {structure for structure, mnemonic in STRUCTURED.items() if allows(profile, mnemonic)}
     abilities = {
         Ability.ODD_WIDTHS: "odd-widths" in features,
         Ability.WIDE_INTEGERS: "wide-integers" in features,
@@ -94,11 +94,13 @@ def target_for(profile: Profile) -> Target:
         Ability.CALLS: allows(profile, "func.call"),
         Ability.HOST_CALLS: allows(profile, "func.call") and "host-calls" in features,
     }
-    return Target(
+    return Grammar(
         operators=frozenset(operators),
         favoured=frozenset(name for name in operators if MNEMONICS[name] in profile.favour),
         abilities=frozenset(ability for ability, holds in abilities.items() if holds),
-        forms=frozenset(Form if allows_branches(profile) else forms if Form.CHOICE in forms else ()),
+        structures=frozenset(
+            Structure if allows_branches(profile) else structures if Structure.CHOICE in structures else ()
+        ),
         float_widths=tuple(width for width, name in _FLOAT_FEATURES.items() if features >= {name, "floats"}),
         flags={name: flags for feature, names, flags in _FLAGS if feature in features for name in names},
         accepts=partial(_accepts, profile),

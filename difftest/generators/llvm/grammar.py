@@ -3,10 +3,10 @@
 from functools import lru_cache, partial
 
 from difftest.generators.profile import Profile
+from difftest.generators.ssa.grammar import Ability, Grammar, Theme
 from difftest.generators.ssa.memory import NEWER_UPDATES
-from difftest.generators.ssa.operators import DIVISIONS, LANE_FORMS, MACHINE_MNEMONICS, OPERATORS
-from difftest.generators.ssa.sketch import Form
-from difftest.generators.ssa.target import Ability, Target, Theme
+from difftest.generators.ssa.operators import DIVISIONS, LANE_SIGNATURES, MACHINE_MNEMONICS, OPERATORS
+from difftest.generators.ssa.sketch import Structure
 from difftest.ir.llvm.intrinsics import INTRINSICS
 from difftest.ir.llvm.opcodes import CASTS, FLAGS, OPCODES
 from difftest.model.values import Kind, Shape
@@ -23,7 +23,7 @@ INTRINSIC_OF = {
 # The sketch's other operators: an instruction that each becomes, and the features that it needs.
 _INSTRUCTIONS: dict[str, tuple[str, tuple[str, ...]]] = {
     **{
-        name: (name, ("vectors",) * (row.form in LANE_FORMS))
+        name: (name, ("vectors",) * (row.signature in LANE_SIGNATURES))
         for name, row in OPERATORS.items()
         if name in OPCODES
     },
@@ -57,7 +57,7 @@ _ABILITIES = {
     Ability.POINTERS: (),
 }
 _THEMES = {
-    Theme.PROBES: 44,
+    Theme.PEEPHOLES: 44,
     Theme.SWEEPS: 16,
     Theme.LITERALS: 2,
     Theme.REPEATS: 2,
@@ -77,7 +77,7 @@ _FAST_MATH_INTRINSICS = ("sqrt", "fabs", "minnum", "maxnum", "minimum", "maximum
 
 
 @lru_cache(maxsize=64)
-def target_for(profile: Profile) -> Target:
+def grammar_for(profile: Profile) -> Grammar:
     features = profile.features
     needs = dict(_INSTRUCTIONS)
     for name, intrinsic in INTRINSIC_OF.items():
@@ -85,7 +85,7 @@ def target_for(profile: Profile) -> Target:
     abilities = {ability for ability, needed in _ABILITIES.items() if features.issuperset(needed)}
     if "switch" in profile.avoid:
         abilities.discard(Ability.SWITCHES)
-    return Target(
+    return Grammar(
         operators=frozenset(
             name
             for name, (mnemonic, needed) in needs.items()
@@ -93,7 +93,7 @@ def target_for(profile: Profile) -> Target:
         ),
         favoured=frozenset(name for name, (mnemonic, _) in needs.items() if mnemonic in profile.favour),
         abilities=frozenset(abilities),
-        forms=frozenset(Form),
+        structures=frozenset(Structure),
         float_widths=tuple(width for width, name in _FLOAT_FEATURES.items() if features >= {name, "floats"}),
         flags=_flags(features),
         accepts=partial(_accepts, features),
@@ -130,7 +130,7 @@ def _accepts(features: frozenset[str], name: str, source: Shape, result: Shape) 
     floats = [shape.lane_bits for shape in shapes if shape.kind is Kind.FLOAT]
     if 128 in floats and name not in _QUAD_OPERATORS:
         return False
-    if 16 in floats and name in OPERATORS and OPERATORS[name].form == "to long":
+    if 16 in floats and name in OPERATORS and OPERATORS[name].signature == "to long":
         return False
     if max(source.lane_bits, result.lane_bits) <= _WIDEST_NATIVE_DIVISION or "wide_division" in features:
         return True
