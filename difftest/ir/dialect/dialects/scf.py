@@ -1,6 +1,7 @@
 """Structured control flow: branches and loops whose bodies are regions."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from difftest.ir.dialect.constraints import ANY, INTEGER_OR_INDEX
@@ -11,15 +12,8 @@ from difftest.ir.dialect.dialects.common import (
     operand_width,
     require_types,
 )
-from difftest.ir.dialect.interpreter.control import (
-    Decide,
-    Planner,
-    RegionRunner,
-    RegionRuns,
-    giving_back,
-    running_regions,
-)
-from difftest.ir.dialect.interpreter.instance import Instance, Step
+from difftest.ir.dialect.interpreter.control import Decide, Planner, giving_back, jump
+from difftest.ir.dialect.interpreter.instance import Instance, Registers, Step
 from difftest.ir.dialect.properties import Flag, IntegersProperty
 from difftest.ir.dialect.syntax.formats import Format, Syntax
 from difftest.ir.dialect.syntax.parser import Name, Parser, Parsing
@@ -27,7 +21,7 @@ from difftest.ir.dialect.syntax.printer import Printer, Printing
 from difftest.ir.dialect.traits import SINGLE_BLOCK, TERMINATOR, has_parent
 from difftest.ir.dialect.types import I1, INDEX, Type, spell_types
 from difftest.ir.machine.stops import Undefined, Undetermined
-from difftest.ir.numerics.integers import sign_bit, wrap
+from difftest.ir.numerics.integers import ones, sign_bit, wrap
 
 _YIELD = "scf.yield"
 _UNSIGNED = Flag("unsignedCmp", "unsigned")
@@ -222,7 +216,7 @@ def _speculatable(instance: Instance) -> Decide:
 
     def decide(value: Any, use: str) -> int:
         try:
-            return instance.memory.decide(value, use)
+            return value if type(value) is int else instance.memory.decide(value, use)
         except Undefined as error:
             raise Undetermined(error.reason) from None
 
@@ -243,38 +237,48 @@ def _index_switch(operation: Operation, planner: Planner) -> Step:
     return planner.switch(operation.operands[0], cases, default)
 
 
-@running_regions
-def _for(operation: Operation, instance: Instance) -> RegionRunner:
+def _for(loop: Operation, planner: Planner) -> Step:
     """Flipping the sign bit gives the signed order."""
-    body, width, decide = operation.regions[0].entry, operand_width(operation), _speculatable(instance)
-    flip = 0 if "unsigned" in operation.flags else sign_bit(width)
+    (lower, upper, step, *initial), (region,) = loop.operands, loop.regions
+    (counter, *carried), decide = region.entry.arguments, _speculatable(planner.instance)
+    width = operand_width(loop)
+    flip, greatest = 0 if "unsigned" in loop.flags else sign_bit(width), ones(width)
 
-    def run(lower: Any, upper: Any, step: Any, *carried: Any) -> RegionRuns:
-        stride = decide(step, "loop bound that is")
-        if not stride or stride & flip:
-            raise Undefined("loop step that is not positive")
-        start, stop = (decide(bound, "loop bound that is") ^ flip for bound in (lower, upper))
-        for position in range(start, stop, stride):
-            carried = yield body, (position ^ flip, *carried)
-            if (position + stride) >> width:
-                raise Undefined("loop counter overflow")
-        return carried
+    def test(values: Sequence[Value], *, is_first: bool = False) -> Step:
+        repeat, leave = jump(planner.entry(region.entry), carried, values), planner.leave(loop, values)
 
-    return run
+        def advance(registers: Registers) -> Any:
+            stride = decide(registers[step], "loop bound that is")
+            if not is_first:
+                position = (registers[counter] ^ flip) + stride
+                if position > greatest:
+                    raise Undefined("loop counter overflow")
+            elif not stride or stride & flip:
+                raise Undefined("loop step that is not positive")
+            else:
+                position = decide(registers[lower], "loop bound that is") ^ flip
+            if position >= decide(registers[upper], "loop bound that is") ^ flip:
+                return leave(registers)
+            # The carried values may include the counter, so they move first.
+            run = repeat(registers)
+            registers[counter] = position ^ flip
+            return run
+
+        return advance
+
+    planner.exits[region] = test
+    return test(initial, is_first=True)
 
 
-@running_regions
-def _while(operation: Operation, instance: Instance) -> RegionRunner:
-    before, after = (region.entry for region in operation.regions)
+def _while(loop: Operation, planner: Planner) -> Step:
+    before, after = loop.regions
 
-    def run(*carried: Any) -> RegionRuns:
-        while True:
-            condition, *passed = yield before, carried
-            if not instance.memory.decide(condition, "branch on"):
-                return tuple(passed)
-            carried = yield after, passed
+    def test(values: Sequence[Value]) -> Step:
+        condition, *passed = values
+        return planner.choose(condition, planner.enter(after.entry, passed), planner.leave(loop, passed))
 
-    return run
+    planner.exits |= {before: test, after: partial(planner.enter, before.entry)}
+    return planner.enter(before.entry, loop.operands)
 
 
 _RESULTS = {"results": Variadic(ANY)}

@@ -3,12 +3,12 @@
 A run is prepared when it is first reached, so code that never runs costs nothing, and nothing recurses.
 """
 
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from difftest.ir.dialect.core import Block, Operation, Value
-from difftest.ir.dialect.declaration import Control
+from difftest.ir.dialect.core import Block, Operation, Region, Value
 from difftest.ir.dialect.interpreter.instance import Instance, Registers, Step
 from difftest.ir.dialect.interpreter.steps import meaning_of, refuse_foreign_types, step_of
 from difftest.ir.dialect.traits import CONSTANT, TERMINATOR
@@ -39,10 +39,6 @@ class Call(NamedTuple):
 
 
 Decide = Callable[[Any, str], int]  # as `Memory.decide`
-# Yields the entry block of a region with values for its arguments, is sent the operands of that region's
-# terminator, and in the end returns the results.
-RegionRuns = Generator[tuple[Block, Sequence[Any]], Any, Sequence[Any]]
-RegionRunner = Callable[..., RegionRuns]  # takes the operands
 
 
 class Planner:
@@ -52,7 +48,8 @@ class Planner:
         self.instance = instance
         self.after: dict[Operation, Run] = {}
         self._entries: dict[Block, Run] = {}
-        self._resumers: dict[Operation, Callable[[Sequence[Value]], Step]] = {}
+        # What follows a region, given its terminator's operands. By default they are its owner's results.
+        self.exits: dict[Region, Callable[[Sequence[Value]], Step]] = {}
 
     def entry(self, block: Block) -> Run:
         if block not in self._entries:
@@ -91,11 +88,11 @@ class Planner:
         return lambda registers: (step(registers), refuse(registers))
 
     def enter(self, block: Block, values: Sequence[Value] = ()) -> Step:
-        return _jump(self.entry(block), block.arguments, values)
+        return jump(self.entry(block), block.arguments, values)
 
     def leave(self, operation: Operation, values: Sequence[Value] = ()) -> Step:
         """Goes on after the operation, with these as its results."""
-        return _jump(self.after[operation], operation.results, values)
+        return jump(self.after[operation], operation.results, values)
 
     def choose(self, condition: Value, if_true: Step, if_false: Step, decide: Decide | None = None) -> Step:
         decided = decide or self.instance.memory.decide
@@ -111,47 +108,15 @@ class Planner:
         decide = self.instance.memory.decide
         return lambda registers: cases.get(decide(registers[selector], "branch on"), default)(registers)
 
-    def run_regions(self, operation: Operation, run: RegionRunner) -> Step:
-        after, operands, results = self.after[operation], operation.operands, operation.results
-        entries = {region.entry: self.entry(region.entry) for region in operation.regions if region.blocks}
-
-        def resumer(given: Sequence[Value] | None) -> Step:
-            def resume(registers: Registers) -> Run:
-                try:
-                    block, values = registers[operation](given and [registers[each] for each in given])
-                except StopIteration as finished:
-                    registers.update(zip(results, finished.value, strict=True))
-                    return after
-                registers.update(zip(block.arguments, values, strict=False))
-                return entries[block]
-
-            return resume
-
-        self._resumers[operation], begin = resumer, resumer(None)
-
-        def start(registers: Registers) -> Any:
-            registers[operation] = run(*[registers[each] for each in operands]).send
-            return begin(registers)
-
-        return start
-
-    def give_back(self, terminator: Operation) -> Step:
-        """Its operands go to what is running its region, or else are the results of the region's owner."""
-        owner, values = terminator.parent_operation, terminator.operands
-        assert owner
-        return self._resumers[owner](values) if owner in self._resumers else self.leave(owner, values)
-
-
-def running_regions(meaning: Callable[[Operation, Instance], RegionRunner]) -> Control:
-    """The control of an operation that runs its regions as often, and in whatever order, it likes."""
-    return lambda operation, planner: planner.run_regions(operation, meaning(operation, planner.instance))
-
 
 def giving_back(terminator: Operation, planner: Planner) -> Step:
-    return planner.give_back(terminator)
+    """The control of a region's terminator."""
+    region = terminator.parent_region
+    assert region
+    return planner.exits.get(region, partial(planner.leave, region.parent))(terminator.operands)
 
 
-def _jump(run: Run, targets: Sequence[Value], sources: Sequence[Value]) -> Step:
+def jump(run: Run, targets: Sequence[Value], sources: Sequence[Value]) -> Step:
     """All the values move at once."""
     if not targets:
         return lambda registers: run

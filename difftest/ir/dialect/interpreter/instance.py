@@ -14,7 +14,7 @@ from difftest.ir.machine.varargs import Slot, VariadicArguments, slot_of
 from difftest.model.errors import UnsupportedError
 from difftest.model.hosts import HOST_PREFIX
 
-Registers = dict[Value | Operation, Any]  # an operation that is running its regions keeps its state here
+Registers = dict[Value | Operation, Any]  # an operation keeps here what it needs while its regions run
 Step = Callable[[Registers], Any]
 
 
