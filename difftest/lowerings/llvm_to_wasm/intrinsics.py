@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from difftest.ir import llvm
 from difftest.ir.machine.intrinsics.vectors import FLOAT_EXTREMES
 from difftest.ir.machine.varargs import VA_LIST_BYTES
+from difftest.ir.numerics.integers import ones
 from difftest.lowerings.llvm_to_wasm import memory
 from difftest.lowerings.llvm_to_wasm.backend.code import Code
 from difftest.lowerings.llvm_to_wasm.backend.graph import Words
@@ -21,6 +22,7 @@ from difftest.lowerings.llvm_to_wasm.representation import (
 from difftest.lowerings.llvm_to_wasm.scalars.floats import is_in_classes
 from difftest.lowerings.llvm_to_wasm.scalars.limbs import Int
 from difftest.lowerings.llvm_to_wasm.scalars.routines import return_if, routine, when
+from difftest.lowerings.llvm_to_wasm.scalars.wide import multiply
 from difftest.model.errors import UnsupportedError
 
 _Handler = Callable[[Code, Sequence[Held], llvm.Type], Words | None]
@@ -87,6 +89,26 @@ def _fraction_and_exponent(code: Code, args: Sequence[Held], result: llvm.Type) 
 def _classify(code: Code, args: Sequence[Held], result: llvm.Type) -> Words:
     classes = args[1].words[0].bits or 0
     return from_lanes(result, [is_in_classes(classes, each) for each in lanes_of(code, args[0])]).words
+
+
+def _fixed_point_product(is_signed: bool, code: Code, args: Sequence[Held], result: llvm.Type) -> Words:
+    """It rounds down."""
+    width, scale = result.scalar.bits, args[2].words[0].bits or 0
+
+    def product(left: Int, right: Int) -> Int:
+        if not is_signed:
+            return (multiply(left.resize(2 * width), right.resize(2 * width)) >> scale).pick(
+                "ult", ones(width)
+            )
+        whole = multiply(left.resize_signed(2 * width), right.resize_signed(2 * width))
+        return whole.shift_right_signed(scale).pick("slt", ones(width - 1)).pick("sgt", ~ones(width - 1))
+
+    products = map(product, lanes_of(code, args[0]), lanes_of(code, args[1]))
+    return from_lanes(result, [each.resize(width) for each in products]).words
+
+
+_HANDLERS["smul.fix.sat"] = functools.partial(_fixed_point_product, True)
+_HANDLERS["umul.fix.sat"] = functools.partial(_fixed_point_product, False)
 
 
 @_handles("memcpy memmove memcpy.inline")

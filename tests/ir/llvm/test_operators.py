@@ -20,8 +20,12 @@ from difftest.oracles.registry import load_oracle
 
 CALLS_PER_FUNCTION = 24
 DECIMALS = ("0", "0.5", "1", "1.5", "2.5", "0.1", "127.5", "256", "2147483648", "9.3e18", "inf")
-# LLVM 22's code generator crashes on the intrinsics, and gives a finite half where the conversions overflow.
-BUGS_IN_LLVM_22 = {"i200": ("fshl", "fshr", "sitofp.half", "uitofp.half"), "fp128": ("minimum[", "maximum[")}
+# LLVM 22's code generator crashes on the intrinsics, but for the fixed-point product, which it saturates
+# wrongly. It gives a finite half where the conversions overflow.
+BUGS_IN_LLVM_22 = {
+    "i200": ("fshl", "fshr", "sitofp.half", "uitofp.half", "umul.fix.sat[200]"),
+    "fp128": ("minimum[", "maximum["),
+}
 QUICK_TYPES = [llvm.IntType(25), llvm.FLOAT]
 OTHER_TYPES = [
     *map(llvm.IntType, (1, 2, 8, 16, 32, 64, 128, 200)),
@@ -89,9 +93,12 @@ def recipes(type):
 
 
 def intrinsic_recipes(row, signature):
-    literals = (
-        [[]] if not row.immediates else [[0], [1]] if row.name != "is.fpclass" else [[1], [0x2A6], [0x158]]
-    )
+    literals = [[0], [1]] if row.immediates else [[]]
+    if row.name == "is.fpclass":
+        literals = [[1], [0x2A6], [0x158]]
+    elif row.literal_limit:
+        limit = row.literal_limit(signature.result.shape)
+        literals = [[0], [limit // 2], [limit - 1]]
     for literal in literals:
 
         def build(builder, *args, literal=literal):
@@ -166,3 +173,34 @@ def test_the_mini_flavour_refines_each_operator(type):
     calls = list(defined_calls(module))
     engine = llvm.ExecutionEngine(llvm.parse_module(llvm.format_mini(module)), concrete=False)
     assert disagreements(calls, [engine.run_function(call.function, *call.args) for call in calls]) == []
+
+
+def fixed_point_product(name, scale):
+    module = llvm.parse_module(f"""define i8 @f(i8 %a, i8 %b) {{
+      %r = call i8 @llvm.{name}.fix.sat.i8(i8 %a, i8 %b, i32 {scale})
+      ret i8 %r
+    }}""")
+    llvm.verify(module)
+    return llvm.ExecutionEngine(module, concrete=False)
+
+
+@pytest.mark.parametrize(
+    ("name", "scale", "args", "allowed"),
+    [
+        ("smul", 4, (0x18, -0x20), {-0x30}),
+        ("smul", 4, (0x01, -0x08), {-1, 0}),
+        ("smul", 4, (-0x80, 0x7F), {-0x80}),
+        ("smul", 7, (-0x80, -0x80), {0x7F}),
+        ("umul", 8, (0xFF, 0x80), {0x7F, 0x80}),
+        ("umul", 1, (0xFF, 0x03), {0xFF}),
+    ],
+)
+def test_a_fixed_point_product_saturates_and_may_round_either_way(name, scale, args, allowed):
+    (value,) = fixed_point_product(name, scale).run_function("f", *args).values
+    assert {bits for bits in range(256) if allows(value, bits)} == {number % 256 for number in allowed}
+
+
+@pytest.mark.parametrize(("name", "scale"), [("smul", 8), ("umul", 9)])
+def test_a_scale_must_fit_the_type(name, scale):
+    with pytest.raises(InvalidError, match="argument 3 is too large"):
+        fixed_point_product(name, scale)

@@ -171,6 +171,7 @@ def pure_signatures(intrinsic):
 def test_an_intrinsic_keeps_its_meaning(name):
     intrinsic, module = llvm.INTRINSICS[name], llvm.Module()
     literals = (0, 1, 0b1001011011, 0b0110100110) if name == "is.fpclass" else (0,)
+    literals = (0, 5, 15) if "scale" in intrinsic.immediates.values() else literals
     for overloads, literal in product(pure_signatures(intrinsic), literals):
         callee = module.declare_intrinsic(name, *overloads)
         build = llvm.Builder(module, module.add_function(module.unused_name("f"), callee.signature))

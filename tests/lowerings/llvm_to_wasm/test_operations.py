@@ -108,6 +108,8 @@ def add_intrinsics(functions, type):
             signature = row.signature(*overloads)
             params = [param for i, param in enumerate(signature.params) if i not in row.immediates]
             literals = [(1 << bit,) for bit in range(10)] + [(3,)] if row.name == "is.fpclass" else [(0,)]
+            if "scale" in row.immediates.values():
+                literals += [(type.scalar.bits // 2,), (row.literal_limit(type.shape) - 1,)]
             for literal in literals if row.immediates else [()]:
                 functions.add(
                     row.name,

@@ -3,8 +3,9 @@
 from difftest.ir.machine.integers import integer_operation, overflow_test
 from difftest.ir.machine.intrinsics.rows import rows
 from difftest.ir.machine.sites import Function, Site, by_lane, pair, uniform
-from difftest.ir.machine.values import lift
-from difftest.ir.numerics.integers import sign_bit, wrap
+from difftest.ir.machine.values import apply_to_open, derived, lift
+from difftest.ir.numerics.integers import ones, saturate_signed, saturate_unsigned, sign_bit, signed, wrap
+from difftest.model.values import Pattern, Value
 
 
 @by_lane
@@ -17,6 +18,25 @@ def _with_edge(site: Site) -> Function:
 def _three_way(site: Site) -> Function:
     width, flip = site.result.lane_bits, sign_bit(site.width) if site.name == "scmp" else 0
     return lift(lambda a, b: wrap((a ^ flip > b ^ flip) - (a ^ flip < b ^ flip), width), width)
+
+
+@by_lane
+def _fixed_point_product(site: Site) -> Function:
+    """The literal counts the bits after the point. An inexact product may be rounded either way."""
+    width, (scale,), is_signed = site.width, site.literals, site.name[0] == "s"
+    saturate = saturate_signed if is_signed else saturate_unsigned
+
+    def rounded(a: int, b: int, carry: int = 0) -> int:
+        product = signed(a, width) * signed(b, width) if is_signed else a * b
+        return saturate((product + carry) >> scale, width)
+
+    def multiply(left: Value, right: Value) -> Value:
+        if not isinstance(left, int) or not isinstance(right, int):
+            return apply_to_open(rounded, width, (left, right))
+        down, up = rounded(left, right), rounded(left, right, ones(scale))
+        return derived(down, down ^ up, (), ((Pattern(down, ones(width)), Pattern(up, ones(width))),))
+
+    return multiply
 
 
 _with_overflow = pair(
@@ -38,5 +58,9 @@ ROWS = [
           "overflow_intrinsics", "T T -> T+mask", "int", _with_overflow, "other"),
     *rows("sadd.sat uadd.sat ssub.sat usub.sat sshl.sat ushl.sat",
           "saturating_intrinsics", "T T -> T", "int", uniform, "call"),
+    *rows("smul.fix.sat", "saturating_intrinsics", "T T i32!scale -> T", "int", _fixed_point_product,
+          literal_limit=lambda t: t.lane_bits),
+    *rows("umul.fix.sat", "saturating_intrinsics", "T T i32!scale -> T", "int", _fixed_point_product,
+          literal_limit=lambda t: t.lane_bits + 1),
 ]
 # fmt: on
