@@ -28,12 +28,12 @@ _UNSIGNED = Flag("unsignedCmp", "unsigned")
 _NO_INLINE = Flag("no_inline", "no_inline")
 
 
-def _parse_results(parser: Parser, operation: Operation) -> None:
+def parse_results(parser: Parser, operation: Operation) -> None:
     if parser.accept("->"):
         operation.set_results(parser.result_types())
 
 
-def _spell_results(operation: Operation) -> str:
+def spell_results(operation: Operation) -> str:
     return f" -> ({spell_types(types_of(operation.results))})" if operation.results else ""
 
 
@@ -57,7 +57,7 @@ def _spell_assignments(printer: Printer, arguments: Sequence[Value], initial: Se
 class _IfSyntax(Syntax):
     def parse(self, parser: Parser, operation: Operation) -> Parsing:
         operation.operands = [parser.value(parser.operand(), I1)]
-        _parse_results(parser, operation)
+        parse_results(parser, operation)
         then, otherwise = operation.add_region(), operation.add_region()
         yield parser.region(then, terminator=_YIELD)
         if parser.accept("else"):
@@ -66,7 +66,7 @@ class _IfSyntax(Syntax):
 
     def print(self, printer: Printer, operation: Operation) -> Printing:
         then, otherwise = operation.regions
-        yield f" {printer.values(operation.operands)}{_spell_results(operation)} "
+        yield f" {printer.values(operation.operands)}{spell_results(operation)} "
         yield printer.region(then, terminator=_YIELD)
         if otherwise.blocks:
             yield " else "
@@ -82,7 +82,7 @@ class _ForSyntax(Syntax):
             parser.expect(keyword)
             bounds.append(parser.operand())
         carried, initial = _parse_assignments(parser) if parser.accept("iter_args") else ([], [])
-        _parse_results(parser, operation)
+        parse_results(parser, operation)
         type_, types = parser.type() if parser.accept(":") else INDEX, types_of(operation.results)
         operation.operands = parser.resolve(bounds + initial, (type_, type_, type_, *types))
         arguments = [(counter, type_), *zip(carried, types, strict=True)]
@@ -95,7 +95,7 @@ class _ForSyntax(Syntax):
         yield f"{' unsigned' * bool(operation.flags)} {name} = {lower} to {upper} step {step}"
         if carried:
             yield f" iter_args{_spell_assignments(printer, carried, operation.operands[3:])}"
-        yield _spell_results(operation) + (" " if counter.type is INDEX else f" : {counter.type} ")
+        yield spell_results(operation) + (" " if counter.type is INDEX else f" : {counter.type} ")
         yield printer.region(operation.regions[0], entry_is_named=True, terminator=_YIELD)
         yield printer.attributes(operation, (_UNSIGNED.name,))
 
@@ -151,13 +151,13 @@ class _SwitchSyntax(Syntax):
 
 class _ExecuteSyntax(Syntax):
     def parse(self, parser: Parser, operation: Operation) -> Parsing:
-        _parse_results(parser, operation)
+        parse_results(parser, operation)
         _NO_INLINE.parse_into(parser, operation)
         yield parser.region(operation.add_region())
         parser.attributes(operation)
 
     def print(self, printer: Printer, operation: Operation) -> Printing:
-        yield f"{_spell_results(operation)}{' no_inline' * bool(operation.flags)} "
+        yield f"{spell_results(operation)}{' no_inline' * bool(operation.flags)} "
         yield printer.region(operation.regions[0])
         yield printer.attributes(operation, (_NO_INLINE.name,))
 
@@ -167,23 +167,23 @@ def _ending(block: Block, name: str) -> Operation:
     return block.terminator
 
 
-def _check_region(region: Region, takes: Sequence[Type], yields: Sequence[Type]) -> None:
+def check_region(region: Region, takes: Sequence[Type], yields: Sequence[Type], end: str = _YIELD) -> None:
     require(region.blocks, "a region is empty")
     require_types(region.entry.arguments, takes, "a region's arguments")
-    require_types(_ending(region.entry, _YIELD).operands, yields, "the yielded values")
+    require_types(_ending(region.entry, end).operands, yields, "the yielded values")
 
 
 def _verify_if(operation: Operation, symbols: Symbols) -> None:
     has_else = bool(operation.regions[1].blocks)
     require(has_else or not operation.results, "needs an else region, since it has results")
     for region in operation.regions[: 1 + has_else]:
-        _check_region(region, (), types_of(operation.results))
+        check_region(region, (), types_of(operation.results))
 
 
 def _verify_for(operation: Operation, symbols: Symbols) -> None:
     carried = types_of(operation.results)
     require_types(operation.operands[3:], carried, "the initial values")
-    _check_region(operation.regions[0], (operation.operands[0].type, *carried), carried)
+    check_region(operation.regions[0], (operation.operands[0].type, *carried), carried)
 
 
 def _verify_while(operation: Operation, symbols: Symbols) -> None:
@@ -192,7 +192,7 @@ def _verify_while(operation: Operation, symbols: Symbols) -> None:
     require_types(before.entry.arguments, types_of(operation.operands), "a region's arguments")
     passed = _ending(before.entry, "scf.condition").operands[1:]
     require_types(passed, types_of(operation.results), "the values that the condition passes")
-    _check_region(after, types_of(operation.results), types_of(operation.operands))
+    check_region(after, types_of(operation.results), types_of(operation.operands))
 
 
 def _verify_switch(operation: Operation, symbols: Symbols) -> None:
@@ -200,7 +200,7 @@ def _verify_switch(operation: Operation, symbols: Symbols) -> None:
     require(len(operation.regions) == len(cases) + 1, "needs a default region, and one for each case")
     require(len(set(cases)) == len(cases), "a case is given twice")
     for region in operation.regions:
-        _check_region(region, (), types_of(operation.results))
+        check_region(region, (), types_of(operation.results))
 
 
 def _verify_execute(operation: Operation, symbols: Symbols) -> None:
