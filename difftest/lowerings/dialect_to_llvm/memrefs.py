@@ -6,7 +6,8 @@ from difftest.ir import dialect, llvm
 from difftest.ir.dialect import Operation
 from difftest.ir.llvm import PTR, VOID, FunctionType, Value
 from difftest.ir.target import TARGET
-from difftest.lowerings.dialect_to_llvm.emitter import Emitter, result_type
+from difftest.lowerings.dialect_to_llvm.control import ControlLowering
+from difftest.lowerings.dialect_to_llvm.emitter import Results, result_type
 from difftest.lowerings.dialect_to_llvm.types import INDEX, lower_type
 from difftest.model.errors import UnsupportedError
 
@@ -20,7 +21,7 @@ def _element(memref: dialect.Value) -> llvm.Type:
     return lower_type(dialect.element_of(memref.type))
 
 
-class MemRefLowering(Emitter):
+class MemRefLowering(ControlLowering):
     def _base(self, memref: dialect.Value) -> Value:
         value = self.values[memref]
         return value if value.type is PTR else self.builder.extractvalue(value, 0)
@@ -67,6 +68,16 @@ class MemRefLowering(Emitter):
         if isinstance(count, llvm.ScalarConstant):
             return self.builder.insert(llvm.Alloca(llvm.ArrayType(element, count.bits), None, align))
         return self._describe(operation, self.builder.insert(llvm.Alloca(element, count, align)), sizes)
+
+    def visit_memref_alloca_scope(self, operation: Operation) -> Results:
+        saved = self.builder.intrinsic("stacksave")
+        (body,), join = self._arms(operation, "scope")
+        self.builder.br(body)
+        results = self._continue_at(join)
+        self.builder.intrinsic("stackrestore", saved)
+        return results
+
+    visit_memref_alloca_scope_return = ControlLowering.visit_scf_yield
 
     def visit_memref_alloc(self, operation: Operation) -> Value:
         sizes, element = self.operands(operation), _element(operation.result)

@@ -150,6 +150,24 @@ func.func @pointers(%x: i32) -> i32 {
 }
 // run: @pointers(10) == 67
 
+func.func @scoped(%n: i32) -> i32 {
+  %zero = arith.constant 0 : i32
+  %one = arith.constant 1 : i32
+  %outer = memref.alloca() : memref<i32>
+  memref.store %zero, %outer[] : memref<i32>
+  %last = memref.alloca_scope -> (i32) {
+    %inner = memref.alloca() : memref<i32>
+    memref.store %n, %inner[] : memref<i32>
+    memref.alloca_scope {
+      memref.store %one, %outer[] : memref<i32>
+    }
+    %kept = memref.load %inner[] : memref<i32>
+    memref.alloca_scope.return %kept : i32
+  }
+  %first = memref.load %outer[] : memref<i32>
+  %sum = arith.addi %first, %last : i32
+  return %sum : i32
+}
 func.func @main() {
   %ten = arith.constant 10 : i32
   %two = arith.constant 2 : index
@@ -167,6 +185,8 @@ func.func @main() {
   %3 = call @lanes(%nine, %two) : (i16, index) -> vector<2xi32>
   vector.print %3 : vector<2xi32>
   vector.print %numbers : vector<3xf32>
+  %scoped = call @scoped(%ten) : (i32) -> i32
+  vector.print %scoped : i32
   vector.print str "sum: "
   %4 = call @pointers(%ten) : (i32) -> i32
   %format = llvm.mlir.addressof @format : !llvm.ptr

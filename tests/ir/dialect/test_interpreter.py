@@ -15,7 +15,7 @@ from tests.ir.dialect.tools import checked, mlir_runner, run
 from tests.support import needs
 
 PROGRAMS = (Path(__file__).parent / "programs.mlir").read_text()
-PRINTED = "55\n-127, -3\n( 589828, 196609 )\n( 1.5, -1e+20, inf )\nsum: 67 ok 0.50\n"
+PRINTED = "55\n-127, -3\n( 589828, 196609 )\n( 1.5, -1e+20, inf )\n11\nsum: 67 ok 0.50\n"
 CONSTANTS = """
   %zero = arith.constant 0 : i8
   %one = arith.constant 1 : i8
@@ -81,6 +81,11 @@ def test_mlir_runner_prints_the_same():
         (
             "%m = memref.alloc() : memref<i8> memref.dealloc %m : memref<i8> "
             "memref.store %one, %m[] : memref<i8>",
+            "store through a dangling pointer",
+        ),
+        (
+            "%m = memref.alloca_scope -> (memref<i8>) { %a = memref.alloca() : memref<i8>"
+            " memref.alloca_scope.return %a : memref<i8> } memref.store %one, %m[] : memref<i8>",
             "store through a dangling pointer",
         ),
         ("ub.unreachable ^dead:", "unreachable was reached"),

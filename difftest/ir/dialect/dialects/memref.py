@@ -7,7 +7,8 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from difftest.ir.dialect.attributes import UNIT, DenseAttr, OpaqueAttr
-from difftest.ir.dialect.core import Operation, Value
+from difftest.ir.dialect.constraints import ANY
+from difftest.ir.dialect.core import Operation, Value, types_of
 from difftest.ir.dialect.declaration import (
     Constraint,
     Dialect,
@@ -25,10 +26,13 @@ from difftest.ir.dialect.dialects.common import (
     as_vector,
     check_alignment,
     for_modelled_types,
+    handing_back,
     require_modelled,
 )
 from difftest.ir.dialect.dialects.func import VISIBILITIES
-from difftest.ir.dialect.interpreter.instance import Instance
+from difftest.ir.dialect.dialects.scf import check_region, parse_results, spell_results
+from difftest.ir.dialect.interpreter.control import Planner, Run, giving_back
+from difftest.ir.dialect.interpreter.instance import Instance, Registers, Step
 from difftest.ir.dialect.interpreter.variables import Variable
 from difftest.ir.dialect.properties import (
     IntegerProperty,
@@ -39,10 +43,11 @@ from difftest.ir.dialect.properties import (
     SymbolReference,
     TypeProperty,
 )
-from difftest.ir.dialect.syntax.formats import Directive, Draft, Format
-from difftest.ir.dialect.syntax.parser import Parser
+from difftest.ir.dialect.syntax.formats import Directive, Draft, Format, Syntax
+from difftest.ir.dialect.syntax.parser import Parser, Parsing
+from difftest.ir.dialect.syntax.printer import Printer, Printing
 from difftest.ir.dialect.syntax.type_parser import TypeParser
-from difftest.ir.dialect.traits import CONSTANT, PURE, SYMBOL
+from difftest.ir.dialect.traits import CONSTANT, PURE, SINGLE_BLOCK, SYMBOL
 from difftest.ir.dialect.types import (
     I1,
     INDEX,
@@ -61,6 +66,8 @@ from difftest.ir.machine.values import poison
 from difftest.ir.numerics.integers import sign_bit
 from difftest.ir.target import TARGET
 from difftest.model.errors import UnsupportedError
+
+_SCOPE_RETURN = "memref.alloca_scope.return"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -292,6 +299,39 @@ def _parse_initial_value(parser: Parser, draft: Draft) -> bool:
     return True
 
 
+class _ScopeSyntax(Syntax):
+    def parse(self, parser: Parser, operation: Operation) -> Parsing:
+        parse_results(parser, operation)
+        yield parser.region(operation.add_region(), terminator=_SCOPE_RETURN)
+        parser.attributes(operation)
+
+    def print(self, printer: Printer, operation: Operation) -> Printing:
+        yield spell_results(operation) + " "
+        yield printer.region(operation.regions[0], terminator=_SCOPE_RETURN)
+        yield printer.attributes(operation)
+
+
+def _scoping(scope: Operation, planner: Planner) -> Step:
+    """What the region puts on the stack ends with it."""
+    instance, (region,) = planner.instance, scope.regions
+
+    def enter(registers: Registers) -> Run:
+        registers[scope] = instance.save_stack()
+        return planner.entry(region.entry)
+
+    def leaving(values: Sequence[Value]) -> Step:
+        go_on = planner.leave(scope, values)
+
+        def leave(registers: Registers) -> Any:
+            instance.restore_stack(registers[scope])
+            return go_on(registers)
+
+        return leave
+
+    planner.exits[region] = leaving
+    return enter
+
+
 def _never(operation: Operation) -> bool:
     """xDSL reads these operations only in the generic form."""
     return False
@@ -320,6 +360,16 @@ def _allocation(name: str) -> OpDefinition:
 _OPERATIONS = [
     _allocation("memref.alloc"),
     _allocation("memref.alloca"),
+    OpDefinition(
+        "memref.alloca_scope",
+        results={"results": Variadic(ANY)},
+        traits=[SINGLE_BLOCK],
+        regions=1,
+        syntax=_ScopeSyntax(),
+        verify=lambda op, _: check_region(op.regions[0], (), types_of(op.results), _SCOPE_RETURN),
+        control=_scoping,
+    ),
+    handing_back(_SCOPE_RETURN, giving_back, "memref.alloca_scope"),
     OpDefinition(
         "memref.dealloc",
         operands={"memref": MEMREF},

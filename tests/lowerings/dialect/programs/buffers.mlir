@@ -58,6 +58,25 @@ func.func @show(%x: f32, %v: vector<2xi8>, %flag: i1, %i: index) {
   vector.print punctuation <close>
   return
 }
+func.func @scoped(%n: i32) -> i32 {
+  %zero = arith.constant 0 : i32
+  %one = arith.constant 1 : i32
+  %outer = memref.alloca() : memref<i32>
+  memref.store %zero, %outer[] : memref<i32>
+  %last = memref.alloca_scope -> (i32) {
+    %inner = memref.alloca() : memref<i32>
+    memref.store %n, %inner[] : memref<i32>
+    memref.alloca_scope {
+      memref.store %one, %outer[] : memref<i32>
+    }
+    %kept = memref.load %inner[] : memref<i32>
+    memref.alloca_scope.return %kept : i32
+  }
+  %first = memref.load %outer[] : memref<i32>
+  %sum = arith.addi %first, %last : i32
+  return %sum : i32
+}
+// run: @scoped(41) == 42
 // run: @copy_grid(2, 0) == 2, 4, <5, 6>
 // run: @copy_grid(2, 1) == 3, 4, <5, 6>
 // run: @relay(-5, 2) == -5
