@@ -7,13 +7,22 @@ from difftest.generators.llvm.frame import Frame, Style, type_of
 from difftest.generators.llvm.operations import render_operation
 from difftest.generators.profile import Profile
 from difftest.generators.ssa import sketch
-from difftest.generators.ssa.sketch import Flow, Form, Invocation, Jump, Operation, Role, Sketch, Statement
+from difftest.generators.ssa.sketch import (
+    Flow,
+    Invocation,
+    Jump,
+    Operation,
+    Role,
+    Sketch,
+    Statement,
+    Structure,
+)
 from difftest.ir import llvm
 from difftest.ir.numerics.integers import signed, wrap
+from difftest.ir.target import TARGET
 from difftest.model.cases import Call
 from difftest.model.choices import Choices
 
-_TRIPLE = "x86_64-unknown-linux-gnu"
 _VARIADIC_TYPES = (llvm.I32, llvm.I64, llvm.DOUBLE, llvm.PTR)
 _VA_LIST = llvm.StructType((llvm.I32, llvm.I32, llvm.PTR, llvm.PTR))
 _EXTENDED_TYPES = (llvm.I1, llvm.I8, llvm.I16)
@@ -21,7 +30,8 @@ _EXTENDED_TYPES = (llvm.I1, llvm.I8, llvm.I16)
 
 def render(program: Sketch, calls: Sequence[Call], choices: Choices, profile: Profile) -> llvm.Module:
     module, style = llvm.Module(), Style(choices, profile)
-    module.triple = _TRIPLE if choices.chance(0.85) else ""  # with none, `opt` has no costs to vectorise by
+    # With no triple, `opt` has no costs to vectorise by.
+    module.triple = TARGET.triple if choices.chance(0.85) else ""
     variables = {array: add_variable(module, array, style) for array in program.globals}
     for function in program.functions:
         rendered = _declare(module, function, style)
@@ -150,7 +160,7 @@ class _Body:
         for block in flow.blocks:
             self._enter(block)
             self._statements(block.statements)
-            is_unused_arm = flow.form is Form.CHOICE and flow.exit.reached and not block.reached
+            is_unused_arm = flow.structure is Structure.CHOICE and flow.exit.reached and not block.reached
             if is_unused_arm and self._style.wants("traps"):
                 builder.intrinsic("ubsantrap", 1) if self._style.choices.chance(0.5) else builder.intrinsic(
                     "trap"

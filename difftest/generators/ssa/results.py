@@ -1,8 +1,8 @@
 """How a function's values are observed."""
 
 from difftest.generators.ssa import memory
+from difftest.generators.ssa.grammar import Ability, Grammar
 from difftest.generators.ssa.sketch import I32, I64, Value, with_lanes
-from difftest.generators.ssa.target import Ability, Target
 from difftest.generators.ssa.writer import Writer
 from difftest.model.values import Kind
 
@@ -20,10 +20,10 @@ def floats_first(results: list[Value]) -> list[Value]:
     return sorted(results, key=lambda result: not _is_lone_float(result))
 
 
-def can_return(target: Target, results: list[Value]) -> bool:
+def can_return(grammar: Grammar, results: list[Value]) -> bool:
     floats = [result for result in results if _is_lone_float(result)]
     return (
-        not target.spares_x87
+        not grammar.spares_x87
         or len(floats) <= _FLOAT_REGISTERS
         or sum(result.shape.bits in (32, 64) for result in floats) > _FLOAT_REGISTERS + _X87_REGISTERS
         or sum(result.shape.kind is Kind.INT and not result.shape.lanes for result in results)
@@ -39,7 +39,7 @@ def finish(writer: Writer) -> None:
     returned = values[-most:]
     surplus = (
         []
-        if can_return(swarm.target, returned)
+        if can_return(swarm.grammar, returned)
         else list(filter(_is_lone_float, returned))[_FLOAT_REGISTERS:]
     )
     returned = floats_first([value for value in returned if value not in surplus])

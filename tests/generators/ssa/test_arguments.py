@@ -5,7 +5,7 @@ from itertools import islice
 
 import pytest
 
-from difftest.generators.llvm.target import target_for
+from difftest.generators.llvm.grammar import grammar_for
 from difftest.generators.profile import Profile
 from difftest.generators.ssa.arguments import ROWS, ArgumentDrawer
 from difftest.generators.ssa.results import can_return
@@ -29,7 +29,7 @@ PROFILE = Profile(language("llvm").features)
 
 def columns(seed, *shapes, literal=None):
     choices = SeededChoices(seed)
-    swarm = Swarm(choices, target_for(PROFILE), PROFILE.size)
+    swarm = Swarm(choices, grammar_for(PROFILE), PROFILE.size)
     writer = Writer(choices, swarm, Sketch(), Function("f", Role.EXPORT))
     for shape in shapes:
         writer.param(shape)
@@ -68,5 +68,5 @@ def test_results_are_refused_just_where_llvm_quiets_a_nan(floats, integers):
     """
     trial = Subject(language("llvm").parse(text), FUZZ_LIMITS).follow(Route((), OracleSpec("llvmlite")))
     is_intact = trial.verdict.agreement is Agreement.AGREE
-    target = target_for(replace(PROFILE, quirks=OracleSpec("llvmlite").oracle.quirks))
+    target = grammar_for(replace(PROFILE, quirks=OracleSpec("llvmlite").oracle.quirks))
     assert can_return(target, [Value(FLOAT)] * floats + [Value(I32)] * integers) == is_intact

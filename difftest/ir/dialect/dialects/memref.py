@@ -1,18 +1,39 @@
 """Buffers that know their shape. An index outside its dimension is undefined."""
 
 import math
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
 
 from difftest.ir.dialect.attributes import UNIT, DenseAttr, OpaqueAttr
-from difftest.ir.dialect.constraints import MEMREF
-from difftest.ir.dialect.core import Operation, Value
-from difftest.ir.dialect.declaration import Dialect, Like, OpDefinition, Symbols, Variadic, Violation, require
-from difftest.ir.dialect.dialects.common import ALIGNMENT, Function, check_alignment
+from difftest.ir.dialect.constraints import ANY
+from difftest.ir.dialect.core import Operation, Value, types_of
+from difftest.ir.dialect.declaration import (
+    Constraint,
+    Dialect,
+    Like,
+    OpDefinition,
+    Symbols,
+    TypeRule,
+    Variadic,
+    Violation,
+    require,
+)
+from difftest.ir.dialect.dialects.arith import cast
+from difftest.ir.dialect.dialects.common import (
+    ALIGNMENT,
+    as_vector,
+    check_alignment,
+    for_modelled_types,
+    handing_back,
+    require_modelled,
+)
 from difftest.ir.dialect.dialects.func import VISIBILITIES
-from difftest.ir.dialect.interpreter.data import Buffer, buffer_of, loader, storer
-from difftest.ir.dialect.interpreter.instance import Instance
-from difftest.ir.dialect.layout import layout_of
+from difftest.ir.dialect.dialects.scf import check_region, parse_results, spell_results
+from difftest.ir.dialect.interpreter.control import Planner, Run, giving_back
+from difftest.ir.dialect.interpreter.instance import Instance, Registers, Step
+from difftest.ir.dialect.interpreter.variables import Variable
 from difftest.ir.dialect.properties import (
     IntegerProperty,
     Marker,
@@ -22,27 +43,64 @@ from difftest.ir.dialect.properties import (
     SymbolReference,
     TypeProperty,
 )
-from difftest.ir.dialect.syntax.formats import Directive, Draft, Format
-from difftest.ir.dialect.syntax.parser import Parser
-from difftest.ir.dialect.traits import CONSTANT, PURE, SYMBOL
+from difftest.ir.dialect.syntax.formats import Directive, Draft, Format, Syntax
+from difftest.ir.dialect.syntax.parser import Parser, Parsing
+from difftest.ir.dialect.syntax.printer import Printer, Printing
+from difftest.ir.dialect.syntax.type_parser import TypeParser
+from difftest.ir.dialect.traits import CONSTANT, PURE, SINGLE_BLOCK, SYMBOL
 from difftest.ir.dialect.types import (
     I1,
     INDEX,
     ContainerType,
-    MemRefType,
     ShapedType,
     Type,
     element_count,
     element_of,
+    width_of,
 )
-from difftest.ir.machine.allocations import Storage
+from difftest.ir.machine.allocations import Allocation, Storage
 from difftest.ir.machine.pointers import Pointer
+from difftest.ir.machine.sites import Function
 from difftest.ir.machine.stops import Undefined
 from difftest.ir.machine.values import poison
 from difftest.ir.numerics.integers import sign_bit
+from difftest.ir.target import TARGET
 from difftest.model.errors import UnsupportedError
 
-_MALLOC_ALIGNMENT = 16
+_SCOPE_RETURN = "memref.alloca_scope.return"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class MemRefType(ShapedType):
+    """A dense buffer in row-major order. One with a layout or a memory space is a ContainerType."""
+
+    shape: tuple[int | None, ...]
+    element: Type
+    keyword = "memref"
+    features = ("memref",)
+
+
+MEMREF = Constraint("a memref", lambda type_: isinstance(type_, MemRefType))
+
+
+def _read_type(parser: TypeParser, keyword: str) -> Type:
+    shape, element, suffix = parser.shaped()
+    sizes = tuple(size for size in shape if not isinstance(size, str))
+    is_plain = sizes == shape and not suffix
+    return MemRefType(sizes, element) if is_plain else ContainerType(keyword, shape, element, suffix)
+
+
+class Buffer(NamedTuple):
+    """The value of a memref."""
+
+    allocation: Allocation
+    sizes: tuple[int, ...]
+
+
+def buffer_of(memref: object) -> Buffer:
+    if not isinstance(memref, Buffer):
+        raise Undefined("use of a poison memref")
+    return memref
 
 
 def memref_of(value: Value) -> MemRefType:
@@ -50,22 +108,30 @@ def memref_of(value: Value) -> MemRefType:
     return value.type
 
 
-def check_indices(memref: Value, indices: Sequence[Value]) -> None:
-    rank = len(memref_of(memref).shape)
-    require(len(indices) == rank, f"needs {rank} indices, but has {len(indices)}")
+def _accessed(access: Operation) -> tuple[MemRefType, Type]:
+    """The memref's type, and that of what is loaded or stored."""
+    is_store = not access.results
+    return memref_of(access.operands[is_store]), (access.operands if is_store else access.results)[0].type
 
 
-def locator(
-    type_: MemRefType, instance: Instance, count: int = 1
-) -> Callable[[object, Sequence[Any]], Pointer]:
-    """Finds an element, which with the next `count - 1` must lie within the innermost dimension."""
-    stride, decide = layout_of(type_.element).size, instance.memory.decide
+def _verify_access(operation: Operation, symbols: Symbols) -> None:
+    (memref, moved), count = _accessed(operation), len(operation.operands) - 1 - (not operation.results)
+    require(memref.element in (moved, element_of(moved)), "the element types must match")
+    require(count == len(memref.shape), f"needs {len(memref.shape)} indices, but has {count}")
+
+
+def _accessing(operation: Operation, instance: Instance) -> Function:
+    """A vector of elements must lie within the innermost dimension."""
+    (type_, moved), memory = _accessed(operation), instance.memory
+    stride, count = type_.element.layout.stride, 1 if moved is type_.element else as_vector(moved).count
+    if moved is not type_.element and stride * 8 != width_of(moved):
+        raise UnsupportedError(f"{operation.name} of elements that are padded in memory")
 
     def locate(memref: object, indices: Sequence[Any]) -> Pointer:
         allocation, sizes = memref if type(memref) is Buffer else buffer_of(memref)
         position = index = 0
         for given, size in zip(indices, sizes, strict=True):
-            index = given if type(given) is int else decide(given, "indexing by")
+            index = given if type(given) is int else memory.decide(given, "indexing by")
             if index >= size:
                 raise Undefined("index out of bounds")
             position = position * size + index
@@ -73,35 +139,42 @@ def locator(
             raise Undefined("index out of bounds")
         return Pointer(allocation, position * stride)
 
-    return locate
+    if operation.results:
+        load = moved.loader(memory, operation["alignment"] or 1)
+        return lambda memref, *indices: load(locate(memref, indices))
+    store = moved.storer(memory, operation["alignment"] or 1)
+    return lambda value, memref, *indices: store(locate(memref, indices), value)
 
 
-def _loading(operation: Operation, instance: Instance) -> Function:
-    locate = locator(memref_of(operation.operands[0]), instance)
-    load, align = loader(operation.result.type, instance.memory), operation["alignment"] or 1
-    return lambda memref, *indices: load(locate(memref, indices), align)
-
-
-def _storing(operation: Operation, instance: Instance) -> Function:
-    locate = locator(memref_of(operation.operands[1]), instance)
-    store, align = storer(operation.operands[0].type, instance.memory), operation["alignment"] or 1
-    return lambda value, memref, *indices: store(locate(memref, indices), value, align)
+def load_and_store(dialect: str, moved: TypeRule, types: str) -> list[OpDefinition]:
+    place: dict[str, TypeRule | Variadic] = {"memref": MEMREF, "indices": Variadic(INDEX)}
+    words = f"$memref [ $indices ] attr-dict : {types}"
+    access = partial(
+        OpDefinition,
+        properties=(ALIGNMENT, IntegerProperty("nontemporal", I1, default=0)),
+        verify=_verify_access,
+        meaning=_accessing,
+    )
+    return [
+        access(f"{dialect}.load", place, {"value": moved}, syntax=Format(words)),
+        access(f"{dialect}.store", {"value": moved, **place}, syntax=Format(f"$value , {words}")),
+    ]
 
 
 def _allocating(operation: Operation, instance: Instance) -> Function:
     type_, memory = memref_of(operation.result), instance.memory
-    element = layout_of(type_.element)
+    element = type_.element.layout
     align = max(operation["alignment"] or 1, element.align)
 
     def allocate(*dynamic: Any) -> Buffer:
         given = (memory.decide(size, "allocation sized by") for size in dynamic)
         sizes = tuple(next(given) if size is None else size for size in type_.shape)
-        if any(size & sign_bit(64) for size in sizes):
+        if any(size & sign_bit(INDEX.width) for size in sizes):
             raise Undefined("allocation of a negative size")
-        total = math.prod(sizes) * element.size
+        total = math.prod(sizes) * element.stride
         if operation.name == "memref.alloca":
             return Buffer(instance.allocate_on_stack(total, align).allocation, sizes)
-        return Buffer(memory.allocate(total, max(align, _MALLOC_ALIGNMENT), Storage.HEAP).allocation, sizes)
+        return Buffer(memory.allocate(total, max(align, TARGET.malloc_align), Storage.HEAP).allocation, sizes)
 
     return allocate
 
@@ -119,7 +192,7 @@ def _copying(operation: Operation, instance: Instance) -> Function:
 def _measuring(operation: Operation, instance: Instance) -> Function:
     def dimension(memref: object, index: Any) -> Any:
         if not isinstance(memref, Buffer):
-            return poison(64)
+            return poison(INDEX.width)
         position = instance.memory.decide(index, "indexing by")
         if position >= len(memref.sizes):
             raise Undefined("dimension out of bounds")
@@ -131,17 +204,41 @@ def _measuring(operation: Operation, instance: Instance) -> Function:
 def _casting(operation: Operation, instance: Instance) -> Function:
     shape = memref_of(operation.result).shape
 
-    def cast(memref: object) -> object:
+    def checked(memref: object) -> object:
         if isinstance(memref, Buffer) and not _are_compatible(memref.sizes, shape):
             raise Undefined("cast to a different shape")
         return memref
 
-    return cast
+    return checked
 
 
 def _global_buffer(operation: Operation, instance: Instance) -> Function:
     sizes = tuple(size or 0 for size in memref_of(operation.result).shape)
     return lambda: Buffer(instance.address_of(operation["name"]).allocation, sizes)
+
+
+def _variable(symbol: Operation) -> Variable | None:
+    type_, initial = symbol["type"], symbol["initial_value"]
+    if initial is None:
+        return None
+    require_modelled(type_)
+    stride = type_.element.layout.stride
+    size, align = stride * math.prod(type_.shape), symbol["alignment"] or type_.element.layout.align
+
+    def initialise(instance: Instance, address: Pointer) -> None:
+        if initial == UNIT:
+            instance.memory.forget(address, size)
+        elif not isinstance(initial, DenseAttr):
+            raise UnsupportedError("a constant of this kind", str(initial)[:40])
+        elif size and any(initial.elements):
+            store, done = type_.element.storer(instance.memory), len(initial.elements) * stride
+            for index, bits in enumerate(initial.elements):
+                store(address.moved(index * stride), bits)
+            while done < size:  # one value for all
+                instance.memory.copy(address.moved(done), address, min(done, size - done))
+                done *= 2
+
+    return Variable(size, 0, align, symbol["constant"], initialise)
 
 
 def _are_compatible(one: Sequence[int | None], other: Sequence[int | None]) -> bool:
@@ -202,6 +299,39 @@ def _parse_initial_value(parser: Parser, draft: Draft) -> bool:
     return True
 
 
+class _ScopeSyntax(Syntax):
+    def parse(self, parser: Parser, operation: Operation) -> Parsing:
+        parse_results(parser, operation)
+        yield parser.region(operation.add_region(), terminator=_SCOPE_RETURN)
+        parser.attributes(operation)
+
+    def print(self, printer: Printer, operation: Operation) -> Printing:
+        yield spell_results(operation) + " "
+        yield printer.region(operation.regions[0], terminator=_SCOPE_RETURN)
+        yield printer.attributes(operation)
+
+
+def _scoping(scope: Operation, planner: Planner) -> Step:
+    """What the region puts on the stack ends with it."""
+    instance, (region,) = planner.instance, scope.regions
+
+    def enter(registers: Registers) -> Run:
+        registers[scope] = instance.save_stack()
+        return planner.entry(region.entry)
+
+    def leaving(values: Sequence[Value]) -> Step:
+        go_on = planner.leave(scope, values)
+
+        def leave(registers: Registers) -> Any:
+            instance.restore_stack(registers[scope])
+            return go_on(registers)
+
+        return leave
+
+    planner.exits[region] = leaving
+    return enter
+
+
 def _never(operation: Operation) -> bool:
     """xDSL reads these operations only in the generic form."""
     return False
@@ -227,91 +357,72 @@ def _allocation(name: str) -> OpDefinition:
     )
 
 
-ACCESS_PROPERTIES = (ALIGNMENT, IntegerProperty("nontemporal", I1, default=0))
-
-DIALECT = Dialect(
-    "memref",
-    [
-        _allocation("memref.alloc"),
-        _allocation("memref.alloca"),
-        OpDefinition(
-            "memref.dealloc",
-            operands={"memref": MEMREF},
-            syntax=Format("$memref attr-dict : type($memref)"),
-            meaning=lambda op, instance: (
-                lambda memref: instance.memory.free(Pointer(buffer_of(memref).allocation))
-            ),
+_OPERATIONS = [
+    _allocation("memref.alloc"),
+    _allocation("memref.alloca"),
+    OpDefinition(
+        "memref.alloca_scope",
+        results={"results": Variadic(ANY)},
+        traits=[SINGLE_BLOCK],
+        regions=1,
+        syntax=_ScopeSyntax(),
+        verify=lambda op, _: check_region(op.regions[0], (), types_of(op.results), _SCOPE_RETURN),
+        control=_scoping,
+    ),
+    handing_back(_SCOPE_RETURN, giving_back, "memref.alloca_scope"),
+    OpDefinition(
+        "memref.dealloc",
+        operands={"memref": MEMREF},
+        syntax=Format("$memref attr-dict : type($memref)"),
+        meaning=lambda op, instance: (
+            lambda memref: instance.memory.free(Pointer(buffer_of(memref).allocation))
         ),
-        OpDefinition(
-            "memref.load",
-            operands={"memref": MEMREF, "indices": Variadic(INDEX)},
-            results={"result": Like("memref", element_of)},
-            properties=ACCESS_PROPERTIES,
-            syntax=Format("$memref [ $indices ] attr-dict : type($memref)"),
-            verify=lambda op, _: check_indices(op.operands[0], op.operands[1:]),
-            meaning=_loading,
+    ),
+    *load_and_store("memref", Like("memref", element_of), "type($memref)"),
+    OpDefinition(
+        "memref.copy",
+        operands={"source": MEMREF, "target": MEMREF},
+        syntax=Format("$source , $target attr-dict : type($source) to type($target)", printed_if=_never),
+        verify=_verify_compatible,
+        meaning=_copying,
+    ),
+    cast("memref.cast", MEMREF, MEMREF, _casting, _verify_compatible, keeps_shape=False),
+    OpDefinition(
+        "memref.dim",
+        operands={"source": MEMREF, "index": INDEX},
+        results={"result": INDEX},
+        traits=[PURE],
+        syntax=Format("attr-dict $source , $index : type($source)"),
+        verify=lambda op, _: require(memref_of(op.operands[0]).shape, "the memref has no dimensions"),
+        meaning=_measuring,
+    ),
+    OpDefinition(
+        "memref.global",
+        properties=[
+            SymbolName("sym_name"),
+            _Visibility("sym_visibility", optional=True),
+            TypeProperty("type"),
+            Property("initial_value", optional=True),  # dense elements; UNIT for none; absent if external
+            Marker("constant"),
+            ALIGNMENT,
+        ],
+        traits=[SYMBOL],
+        syntax=Format(
+            "$sym_visibility $constant $sym_name : $type initial attr-dict",
+            printed_if=_never,
+            initial=Directive(_parse_initial_value, lambda *_: ""),
         ),
-        OpDefinition(
-            "memref.store",
-            operands={"value": Like("memref", element_of), "memref": MEMREF, "indices": Variadic(INDEX)},
-            properties=ACCESS_PROPERTIES,
-            syntax=Format("$value , $memref [ $indices ] attr-dict : type($memref)"),
-            verify=lambda op, _: check_indices(op.operands[1], op.operands[2:]),
-            meaning=_storing,
-        ),
-        OpDefinition(
-            "memref.copy",
-            operands={"source": MEMREF, "target": MEMREF},
-            syntax=Format("$source , $target attr-dict : type($source) to type($target)", printed_if=_never),
-            verify=_verify_compatible,
-            meaning=_copying,
-        ),
-        OpDefinition(
-            "memref.cast",
-            operands={"source": MEMREF},
-            results={"result": MEMREF},
-            traits=[PURE],
-            syntax=Format("$source attr-dict : type($source) to type($result)"),
-            verify=_verify_compatible,
-            meaning=_casting,
-        ),
-        OpDefinition(
-            "memref.dim",
-            operands={"source": MEMREF, "index": INDEX},
-            results={"result": INDEX},
-            traits=[PURE],
-            syntax=Format("attr-dict $source , $index : type($source)"),
-            verify=lambda op, _: require(memref_of(op.operands[0]).shape, "the memref has no dimensions"),
-            meaning=_measuring,
-        ),
-        OpDefinition(
-            "memref.global",
-            properties=[
-                SymbolName("sym_name"),
-                _Visibility("sym_visibility", optional=True),
-                TypeProperty("type"),
-                Property(
-                    "initial_value", optional=True
-                ),  # dense elements, UNIT for none, or absent if external
-                Marker("constant"),
-                ALIGNMENT,
-            ],
-            traits=[SYMBOL],
-            syntax=Format(
-                "$sym_visibility $constant $sym_name : $type initial attr-dict",
-                printed_if=_never,
-                initial=Directive(_parse_initial_value, lambda *_: ""),
-            ),
-            verify=_verify_global,
-        ),
-        OpDefinition(
-            "memref.get_global",
-            results={"result": MEMREF},
-            properties=[SymbolReference("name")],
-            traits=[PURE, CONSTANT],
-            syntax=Format("$name : type($result) attr-dict"),
-            verify=_verify_get_global,
-            meaning=_global_buffer,
-        ),
-    ],
-)
+        verify=_verify_global,
+        variable=_variable,
+    ),
+    OpDefinition(
+        "memref.get_global",
+        results={"result": MEMREF},
+        properties=[SymbolReference("name")],
+        traits=[PURE, CONSTANT],
+        syntax=Format("$name : type($result) attr-dict"),
+        verify=_verify_get_global,
+        meaning=_global_buffer,
+    ),
+]
+DIALECT = Dialect("memref", for_modelled_types(_OPERATIONS), {"memref": _read_type})

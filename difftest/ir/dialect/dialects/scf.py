@@ -1,29 +1,39 @@
 """Structured control flow: branches and loops whose bodies are regions."""
 
 from collections.abc import Sequence
+from functools import partial
+from typing import Any
 
 from difftest.ir.dialect.constraints import ANY, INTEGER_OR_INDEX
 from difftest.ir.dialect.core import Block, Operation, Region, Value, types_of
 from difftest.ir.dialect.declaration import Dialect, Like, OpDefinition, Symbols, Variadic, require
-from difftest.ir.dialect.dialects.common import require_types
+from difftest.ir.dialect.dialects.common import (
+    handing_back,
+    operand_width,
+    require_types,
+)
+from difftest.ir.dialect.interpreter.control import Decide, Planner, giving_back, jump
+from difftest.ir.dialect.interpreter.instance import Instance, Registers, Step
 from difftest.ir.dialect.properties import Flag, IntegersProperty
 from difftest.ir.dialect.syntax.formats import Format, Syntax
 from difftest.ir.dialect.syntax.parser import Name, Parser, Parsing
 from difftest.ir.dialect.syntax.printer import Printer, Printing
 from difftest.ir.dialect.traits import SINGLE_BLOCK, TERMINATOR, has_parent
 from difftest.ir.dialect.types import I1, INDEX, Type, spell_types
+from difftest.ir.machine.stops import Undefined, Undetermined
+from difftest.ir.numerics.integers import ones, sign_bit, wrap
 
 _YIELD = "scf.yield"
 _UNSIGNED = Flag("unsignedCmp", "unsigned")
 _NO_INLINE = Flag("no_inline", "no_inline")
 
 
-def _parse_results(parser: Parser, operation: Operation) -> None:
+def parse_results(parser: Parser, operation: Operation) -> None:
     if parser.accept("->"):
         operation.set_results(parser.result_types())
 
 
-def _spell_results(operation: Operation) -> str:
+def spell_results(operation: Operation) -> str:
     return f" -> ({spell_types(types_of(operation.results))})" if operation.results else ""
 
 
@@ -47,7 +57,7 @@ def _spell_assignments(printer: Printer, arguments: Sequence[Value], initial: Se
 class _IfSyntax(Syntax):
     def parse(self, parser: Parser, operation: Operation) -> Parsing:
         operation.operands = [parser.value(parser.operand(), I1)]
-        _parse_results(parser, operation)
+        parse_results(parser, operation)
         then, otherwise = operation.add_region(), operation.add_region()
         yield parser.region(then, terminator=_YIELD)
         if parser.accept("else"):
@@ -56,7 +66,7 @@ class _IfSyntax(Syntax):
 
     def print(self, printer: Printer, operation: Operation) -> Printing:
         then, otherwise = operation.regions
-        yield f" {printer.values(operation.operands)}{_spell_results(operation)} "
+        yield f" {printer.values(operation.operands)}{spell_results(operation)} "
         yield printer.region(then, terminator=_YIELD)
         if otherwise.blocks:
             yield " else "
@@ -72,7 +82,7 @@ class _ForSyntax(Syntax):
             parser.expect(keyword)
             bounds.append(parser.operand())
         carried, initial = _parse_assignments(parser) if parser.accept("iter_args") else ([], [])
-        _parse_results(parser, operation)
+        parse_results(parser, operation)
         type_, types = parser.type() if parser.accept(":") else INDEX, types_of(operation.results)
         operation.operands = parser.resolve(bounds + initial, (type_, type_, type_, *types))
         arguments = [(counter, type_), *zip(carried, types, strict=True)]
@@ -85,7 +95,7 @@ class _ForSyntax(Syntax):
         yield f"{' unsigned' * bool(operation.flags)} {name} = {lower} to {upper} step {step}"
         if carried:
             yield f" iter_args{_spell_assignments(printer, carried, operation.operands[3:])}"
-        yield _spell_results(operation) + (" " if counter.type is INDEX else f" : {counter.type} ")
+        yield spell_results(operation) + (" " if counter.type is INDEX else f" : {counter.type} ")
         yield printer.region(operation.regions[0], entry_is_named=True, terminator=_YIELD)
         yield printer.attributes(operation, (_UNSIGNED.name,))
 
@@ -141,13 +151,13 @@ class _SwitchSyntax(Syntax):
 
 class _ExecuteSyntax(Syntax):
     def parse(self, parser: Parser, operation: Operation) -> Parsing:
-        _parse_results(parser, operation)
+        parse_results(parser, operation)
         _NO_INLINE.parse_into(parser, operation)
         yield parser.region(operation.add_region())
         parser.attributes(operation)
 
     def print(self, printer: Printer, operation: Operation) -> Printing:
-        yield f"{_spell_results(operation)}{' no_inline' * bool(operation.flags)} "
+        yield f"{spell_results(operation)}{' no_inline' * bool(operation.flags)} "
         yield printer.region(operation.regions[0])
         yield printer.attributes(operation, (_NO_INLINE.name,))
 
@@ -157,23 +167,23 @@ def _ending(block: Block, name: str) -> Operation:
     return block.terminator
 
 
-def _check_region(region: Region, takes: Sequence[Type], yields: Sequence[Type]) -> None:
+def check_region(region: Region, takes: Sequence[Type], yields: Sequence[Type], end: str = _YIELD) -> None:
     require(region.blocks, "a region is empty")
     require_types(region.entry.arguments, takes, "a region's arguments")
-    require_types(_ending(region.entry, _YIELD).operands, yields, "the yielded values")
+    require_types(_ending(region.entry, end).operands, yields, "the yielded values")
 
 
 def _verify_if(operation: Operation, symbols: Symbols) -> None:
     has_else = bool(operation.regions[1].blocks)
     require(has_else or not operation.results, "needs an else region, since it has results")
     for region in operation.regions[: 1 + has_else]:
-        _check_region(region, (), types_of(operation.results))
+        check_region(region, (), types_of(operation.results))
 
 
 def _verify_for(operation: Operation, symbols: Symbols) -> None:
     carried = types_of(operation.results)
     require_types(operation.operands[3:], carried, "the initial values")
-    _check_region(operation.regions[0], (operation.operands[0].type, *carried), carried)
+    check_region(operation.regions[0], (operation.operands[0].type, *carried), carried)
 
 
 def _verify_while(operation: Operation, symbols: Symbols) -> None:
@@ -182,7 +192,7 @@ def _verify_while(operation: Operation, symbols: Symbols) -> None:
     require_types(before.entry.arguments, types_of(operation.operands), "a region's arguments")
     passed = _ending(before.entry, "scf.condition").operands[1:]
     require_types(passed, types_of(operation.results), "the values that the condition passes")
-    _check_region(after, types_of(operation.results), types_of(operation.operands))
+    check_region(after, types_of(operation.results), types_of(operation.operands))
 
 
 def _verify_switch(operation: Operation, symbols: Symbols) -> None:
@@ -190,7 +200,7 @@ def _verify_switch(operation: Operation, symbols: Symbols) -> None:
     require(len(operation.regions) == len(cases) + 1, "needs a default region, and one for each case")
     require(len(set(cases)) == len(cases), "a case is given twice")
     for region in operation.regions:
-        _check_region(region, (), types_of(operation.results))
+        check_region(region, (), types_of(operation.results))
 
 
 def _verify_execute(operation: Operation, symbols: Symbols) -> None:
@@ -199,6 +209,76 @@ def _verify_execute(operation: Operation, symbols: Symbols) -> None:
     for block in region.blocks:
         if block.operations and block.terminator.name == _YIELD:
             require_types(block.terminator.operands, types_of(operation.results), "the yielded values")
+
+
+def _speculatable(instance: Instance) -> Decide:
+    """MLIR lets a pass speculate `scf.if` and `scf.for`, so it is no fault if poison then steers them."""
+
+    def decide(value: Any, use: str) -> int:
+        try:
+            return value if type(value) is int else instance.memory.decide(value, use)
+        except Undefined as error:
+            raise Undetermined(error.reason) from None
+
+    return decide
+
+
+def _if(operation: Operation, planner: Planner) -> Step:
+    then, otherwise = (
+        planner.enter(region.entry) if region.blocks else planner.leave(operation)
+        for region in operation.regions
+    )
+    return planner.choose(operation.operands[0], then, otherwise, _speculatable(planner.instance))
+
+
+def _index_switch(operation: Operation, planner: Planner) -> Step:
+    default, *regions = (planner.enter(region.entry) for region in operation.regions)
+    cases = {wrap(case, INDEX.width): step for case, step in zip(operation["cases"], regions, strict=True)}
+    return planner.switch(operation.operands[0], cases, default)
+
+
+def _for(loop: Operation, planner: Planner) -> Step:
+    """Flipping the sign bit gives the signed order."""
+    (lower, upper, step, *initial), (region,) = loop.operands, loop.regions
+    (counter, *carried), decide = region.entry.arguments, _speculatable(planner.instance)
+    width = operand_width(loop)
+    flip, greatest = 0 if "unsigned" in loop.flags else sign_bit(width), ones(width)
+
+    def test(values: Sequence[Value], *, is_first: bool = False) -> Step:
+        repeat, leave = jump(planner.entry(region.entry), carried, values), planner.leave(loop, values)
+
+        def advance(registers: Registers) -> Any:
+            stride = decide(registers[step], "loop bound that is")
+            if not is_first:
+                position = (registers[counter] ^ flip) + stride
+                if position > greatest:
+                    raise Undefined("loop counter overflow")
+            elif not stride or stride & flip:
+                raise Undefined("loop step that is not positive")
+            else:
+                position = decide(registers[lower], "loop bound that is") ^ flip
+            if position >= decide(registers[upper], "loop bound that is") ^ flip:
+                return leave(registers)
+            # The carried values may include the counter, so they move first.
+            run = repeat(registers)
+            registers[counter] = position ^ flip
+            return run
+
+        return advance
+
+    planner.exits[region] = test
+    return test(initial, is_first=True)
+
+
+def _while(loop: Operation, planner: Planner) -> Step:
+    before, after = loop.regions
+
+    def test(values: Sequence[Value]) -> Step:
+        condition, *passed = values
+        return planner.choose(condition, planner.enter(after.entry, passed), planner.leave(loop, passed))
+
+    planner.exits |= {before: test, after: partial(planner.enter, before.entry)}
+    return planner.enter(before.entry, loop.operands)
 
 
 _RESULTS = {"results": Variadic(ANY)}
@@ -214,6 +294,7 @@ DIALECT = Dialect(
             regions=2,
             syntax=_IfSyntax(),
             verify=_verify_if,
+            control=_if,
         ),
         OpDefinition(
             "scf.for",
@@ -229,6 +310,7 @@ DIALECT = Dialect(
             regions=1,
             syntax=_ForSyntax(),
             verify=_verify_for,
+            control=_for,
         ),
         OpDefinition(
             "scf.while",
@@ -238,6 +320,7 @@ DIALECT = Dialect(
             regions=2,
             syntax=_WhileSyntax(),
             verify=_verify_while,
+            control=_while,
         ),
         OpDefinition(
             "scf.index_switch",
@@ -248,6 +331,7 @@ DIALECT = Dialect(
             regions=None,  # the default, then one for each case
             syntax=_SwitchSyntax(),
             verify=_verify_switch,
+            control=_index_switch,
         ),
         OpDefinition(
             "scf.execute_region",
@@ -256,21 +340,17 @@ DIALECT = Dialect(
             regions=1,
             syntax=_ExecuteSyntax(),
             verify=_verify_execute,
+            control=lambda op, planner: planner.enter(op.regions[0].entry),
         ),
-        OpDefinition(
-            _YIELD,
-            operands={"values": Variadic(ANY)},
-            traits=[
-                TERMINATOR,
-                has_parent("scf.if", "scf.for", "scf.while", "scf.index_switch", "scf.execute_region"),
-            ],
-            syntax=Format("attr-dict (? $values : type($values) ?)"),
+        handing_back(
+            _YIELD, giving_back, "scf.if", "scf.for", "scf.while", "scf.index_switch", "scf.execute_region"
         ),
         OpDefinition(
             "scf.condition",
             operands={"condition": I1, "values": Variadic(ANY)},
             traits=[TERMINATOR, has_parent("scf.while")],
             syntax=Format("( $condition ) attr-dict (? $values : type($values) ?)"),
+            control=giving_back,
         ),
     ],
 )

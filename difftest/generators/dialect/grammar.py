@@ -3,51 +3,34 @@
 from functools import lru_cache, partial
 
 from difftest.generators.profile import Profile
-from difftest.generators.ssa.sketch import Form
-from difftest.generators.ssa.target import Ability, Target, Theme
+from difftest.generators.ssa.grammar import Ability, Grammar, Theme
+from difftest.generators.ssa.operators import MACHINE_MNEMONICS
+from difftest.generators.ssa.sketch import Structure
+from difftest.ir.dialect.dialects import arith, math
+from difftest.ir.dialect.dialects.common import SameAs
 from difftest.ir.dialect.features import FEATURE_OF_OPERATION
+from difftest.lowerings import counterparts
 from difftest.model.quirks import Quirk
 from difftest.model.values import Shape
 
-# fmt: off
-_SPELLINGS = {
-    "arith": {
-        "add": "addi", "sub": "subi", "mul": "muli", "and": "andi", "or": "ori", "xor": "xori",
-        "sdiv": "divsi", "udiv": "divui", "srem": "remsi", "urem": "remui",
-        "ceildivsi": "ceildivsi", "ceildivui": "ceildivui", "floordivsi": "floordivsi",
-        "shl": "shli", "lshr": "shrui", "ashr": "shrsi",
-        "smin": "minsi", "smax": "maxsi", "umin": "minui", "umax": "maxui",
-        "uadd.with.overflow": "addui_extended", "smul.high": "mulsi_extended", "umul.high": "mului_extended",
-        "icmp": "cmpi", "fcmp": "cmpf", "select": "select",
-        "fadd": "addf", "fsub": "subf", "fmul": "mulf", "fdiv": "divf", "frem": "remf", "fneg": "negf",
-        "minnum": "minnumf", "maxnum": "maxnumf", "minimum": "minimumf", "maximum": "maximumf",
-        "zext": "extui", "sext": "extsi", "trunc": "trunci", "fpext": "extf", "fptrunc": "truncf",
-        "sitofp": "sitofp", "uitofp": "uitofp", "fptosi": "fptosi", "fptoui": "fptoui", "bitcast": "bitcast",
-    },
-    "math": {
-        "abs": "absi", "ctlz": "ctlz", "cttz": "cttz", "ctpop": "ctpop", "fabs": "absf",
-        "ceil": "ceil", "floor": "floor", "round": "round", "roundeven": "roundeven", "ftrunc": "trunc",
-        "sqrt": "sqrt", "fma": "fma", "copysign": "copysign",
-    },
-    "vector": {
-        "splat": "broadcast", "extractelement": "extract", "insertelement": "insert",
-        "shufflevector": "shuffle",
-    },
-    "memref": {"load": "load", "store": "store", "allocate": "alloc"},
-    "cf": {"assume": "assert"},
+# The operation that is declared to mean each of the machine's.
+_DECLARED = {
+    definition.meaning.mnemonic: definition.name
+    for definition in (*arith.DIALECT.operations, *math.DIALECT.operations)
+    if isinstance(definition.meaning, SameAs)
 }
-REDUCTION_KINDS = {
-    "reduce.add": "add", "reduce.mul": "mul", "reduce.and": "and", "reduce.or": "or", "reduce.xor": "xor",
-    "reduce.smin": "minsi", "reduce.smax": "maxsi", "reduce.umin": "minui", "reduce.umax": "maxui",
-    "reduce.fadd": "add", "reduce.fmul": "mul", "reduce.fmin": "minnumf", "reduce.fmax": "maxnumf",
-    "reduce.fminimum": "minimumf", "reduce.fmaximum": "maximumf",
+REDUCTION_KINDS = {f"reduce.{name}": kind for name, kind in counterparts.OF_REDUCTION.items()}
+# fmt: off
+MNEMONICS = {
+    **{name: _DECLARED[meaning] for name, meaning in MACHINE_MNEMONICS.items() if meaning in _DECLARED},
+    **dict.fromkeys(REDUCTION_KINDS, "vector.reduction"),
+    "select": "arith.select", "assume": "cf.assert",
+    "splat": "vector.broadcast", "shufflevector": "vector.shuffle",
+    "extractelement": "vector.extract", "insertelement": "vector.insert",
+    "load": "memref.load", "store": "memref.store", "allocate": "memref.alloc",
 }
 # fmt: on
-MNEMONICS = {
-    **{name: f"{dialect}.{word}" for dialect, words in _SPELLINGS.items() for name, word in words.items()},
-    **dict.fromkeys(REDUCTION_KINDS, "vector.reduction"),
-}
-STRUCTURED = {Form.CHOICE: "scf.if", Form.FOR: "scf.for", Form.WHILE: "scf.while"}
+STRUCTURED = {Structure.CHOICE: "scf.if", Structure.FOR: "scf.for", Structure.WHILE: "scf.while"}
 _FEATURES_OF_DIALECT = {
     "arith": (),
     "func": (),
@@ -56,7 +39,7 @@ _FEATURES_OF_DIALECT = {
 }
 # Each theme's weight, and the operations that it is rich in.
 _THEMES = {
-    Theme.PROBES: (8, ()),
+    Theme.PEEPHOLES: (8, ()),
     Theme.SWEEPS: (2, ()),
     Theme.LITERALS: (8, ("arith.constant",)),
     Theme.REPEATS: (3, ("arith.addi",)),
@@ -93,12 +76,12 @@ def allows_index_switch(profile: Profile) -> bool:
 
 
 @lru_cache(maxsize=64)
-def target_for(profile: Profile) -> Target:
+def grammar_for(profile: Profile) -> Grammar:
     features = profile.features
     operators = {name for name, mnemonic in MNEMONICS.items() if allows(profile, mnemonic)}
     if not allows(profile, "memref.get_global", "memref.global", "memref.load", "memref.store"):
         operators -= {"load", "store", "allocate"}
-    forms = {form for form, mnemonic in STRUCTURED.items() if allows(profile, mnemonic)}
+    structures = {structure for structure, mnemonic in STRUCTURED.items() if allows(profile, mnemonic)}
     abilities = {
         Ability.ODD_WIDTHS: "odd-widths" in features,
         Ability.WIDE_INTEGERS: "wide-integers" in features,
@@ -112,11 +95,13 @@ def target_for(profile: Profile) -> Target:
         Ability.CALLS: allows(profile, "func.call"),
         Ability.HOST_CALLS: allows(profile, "func.call") and "host-calls" in features,
     }
-    return Target(
+    return Grammar(
         operators=frozenset(operators),
         favoured=frozenset(name for name in operators if MNEMONICS[name] in profile.favour),
         abilities=frozenset(ability for ability, holds in abilities.items() if holds),
-        forms=frozenset(Form if allows_branches(profile) else forms if Form.CHOICE in forms else ()),
+        structures=frozenset(
+            Structure if allows_branches(profile) else structures if Structure.CHOICE in structures else ()
+        ),
         float_widths=tuple(width for width, name in _FLOAT_FEATURES.items() if features >= {name, "floats"}),
         flags={name: flags for feature, names, flags in _FLAGS if feature in features for name in names},
         accepts=partial(_accepts, profile),

@@ -3,10 +3,10 @@
 from functools import lru_cache, partial
 
 from difftest.generators.profile import Profile
+from difftest.generators.ssa.grammar import Ability, Grammar, Theme
 from difftest.generators.ssa.memory import NEWER_UPDATES
-from difftest.generators.ssa.operators import DIVISIONS, LANE_FORMS, OPERATORS
-from difftest.generators.ssa.sketch import Form
-from difftest.generators.ssa.target import Ability, Target, Theme
+from difftest.generators.ssa.operators import DIVISIONS, LANE_SIGNATURES, MACHINE_MNEMONICS, OPERATORS
+from difftest.generators.ssa.sketch import Structure
 from difftest.ir.llvm.intrinsics import INTRINSICS
 from difftest.ir.llvm.opcodes import CASTS, FLAGS, OPCODES
 from difftest.model.quirks import Quirk
@@ -15,10 +15,8 @@ from difftest.model.values import Kind, Shape
 _WIDEST_NATIVE_DIVISION = 128
 # The sketch's operators that are intrinsics, and their names as such.
 INTRINSIC_OF = {
-    **{name: name for name in OPERATORS if name in INTRINSICS and name not in OPCODES},
-    **{name: f"vector.{name}" for name in OPERATORS if name.startswith("reduce.")},
+    **{name: it.removeprefix("llvm.") for name, it in MACHINE_MNEMONICS.items() if it.startswith("llvm.")},
     **{name: name for name in INTRINSICS if name.startswith("masked.")},
-    "ftrunc": "trunc",
     "assume": "assume",
     "copy": "memmove",
     "fill": "memset",
@@ -26,7 +24,7 @@ INTRINSIC_OF = {
 # The sketch's other operators: an instruction that each becomes, and the features that it needs.
 _INSTRUCTIONS: dict[str, tuple[str, tuple[str, ...]]] = {
     **{
-        name: (name, ("vectors",) * (row.form in LANE_FORMS))
+        name: (name, ("vectors",) * (row.signature in LANE_SIGNATURES))
         for name, row in OPERATORS.items()
         if name in OPCODES
     },
@@ -60,7 +58,7 @@ _ABILITIES = {
     Ability.POINTERS: (),
 }
 _THEMES = {
-    Theme.PROBES: 44,
+    Theme.PEEPHOLES: 44,
     Theme.SWEEPS: 16,
     Theme.LITERALS: 2,
     Theme.REPEATS: 2,
@@ -80,7 +78,7 @@ _FAST_MATH_INTRINSICS = ("sqrt", "fabs", "minnum", "maxnum", "minimum", "maximum
 
 
 @lru_cache(maxsize=64)
-def target_for(profile: Profile) -> Target:
+def grammar_for(profile: Profile) -> Grammar:
     features = profile.features
     needs = dict(_INSTRUCTIONS)
     for name, intrinsic in INTRINSIC_OF.items():
@@ -88,7 +86,7 @@ def target_for(profile: Profile) -> Target:
     abilities = {ability for ability, needed in _ABILITIES.items() if features.issuperset(needed)}
     if "switch" in profile.avoid:
         abilities.discard(Ability.SWITCHES)
-    return Target(
+    return Grammar(
         operators=frozenset(
             name
             for name, (mnemonic, needed) in needs.items()
@@ -96,7 +94,7 @@ def target_for(profile: Profile) -> Target:
         ),
         favoured=frozenset(name for name, (mnemonic, _) in needs.items() if mnemonic in profile.favour),
         abilities=frozenset(abilities),
-        forms=frozenset(Form),
+        structures=frozenset(Structure),
         float_widths=tuple(width for width, name in _FLOAT_FEATURES.items() if features >= {name, "floats"}),
         flags=_flags(features),
         accepts=partial(_accepts, profile),
@@ -130,13 +128,13 @@ def _accepts(profile: Profile, name: str, source: Shape, result: Shape) -> bool:
     if name in ("load", "store"):
         return source == result or "unaligned" in features
     if name == "bswap":
-        return source.lane_bits % 16 == 0
+        return INTRINSICS[name].is_defined_for([source])
     shapes = (source, result)
     floats = [shape.lane_bits for shape in shapes if shape.kind is Kind.FLOAT]
     if Quirk.RARE_FLOAT_CALLS in profile.quirks:
         if 128 in floats and name not in _QUAD_OPERATORS:
             return False
-        if 16 in floats and name in OPERATORS and OPERATORS[name].form == "to long":
+        if 16 in floats and name in OPERATORS and OPERATORS[name].signature == "to long":
             return False
     if max(source.lane_bits, result.lane_bits) <= _WIDEST_NATIVE_DIVISION or "wide_division" in features:
         return True

@@ -9,8 +9,8 @@ from functools import cache
 from typing import NamedTuple
 
 from difftest.generators.ssa.guards import NAN, REMOVE, guard_operands
-from difftest.generators.ssa.meanings import Concrete, from_bits, meaning_of, to_bits
-from difftest.generators.ssa.operators import DIVISIONS, INDEXED, SHIFTS, SIGNED_DIVISIONS
+from difftest.generators.ssa.meanings import Concrete, meaning_of, packed
+from difftest.generators.ssa.operators import DIVISIONS, FROM_ROWS, INDEXED, SHIFTS, SIGNED_DIVISIONS
 from difftest.generators.ssa.sketch import (
     Constant,
     Flow,
@@ -27,10 +27,12 @@ from difftest.generators.ssa.sketch import (
 )
 from difftest.generators.ssa.swarm import Swarm
 from difftest.ir.machine.floats import is_surely_nan
+from difftest.ir.machine.scalars import from_bits
 from difftest.ir.machine.stops import Exhausted, Stop, Undefined, Undetermined
 from difftest.ir.numerics import lanes
 from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
 from difftest.ir.numerics.integers import ones
+from difftest.ir.target import TARGET
 from difftest.model.hosts import host_value
 from difftest.model.values import Kind, witness
 
@@ -89,18 +91,18 @@ class _Frame(dict[Value, Concrete]):
         assert isinstance(value, Constant)
         shape = value.shape
         if value.echo is not None:
-            seen = lanes.split(to_bits(shape, self[value.echo]), shape.lane_bits, shape.lanes or 1)
+            seen = lanes.split(packed(shape, self[value.echo]), shape.lane_bits, shape.lanes or 1)
             value.bits, value.echo = lanes.join((lane + value.nudge for lane in seen), shape.lane_bits), None
         return self.setdefault(value, from_bits(shape, value.bits))
 
 
 def _initial_bytes(array: Global) -> bytearray:
     stride = stride_of(array.element)
-    return bytearray(b"".join(bits.to_bytes(stride, "little") for bits in array.contents))
+    return bytearray(b"".join(bits.to_bytes(stride, TARGET.byte_order) for bits in array.contents))
 
 
 def is_always_defined(function: Function) -> bool:
-    """If so it needs no rehearsal: it touches no state, and no arguments can call for a repair."""
+    """If so it need not be run: it touches no state, and no arguments can call for a repair."""
     open_nans: set[Value] = set()  # values that may be NaNs with open bits
     for statement in function.statements:
         if not isinstance(statement, Operation) or not _is_total(statement):
@@ -121,7 +123,7 @@ def _is_total(operation: Operation) -> bool:
     if name in SHIFTS or name in DIVISIONS or name in ("extractelement", "insertelement"):
         literal = operands[1]  # the writer made it harmless, but for a divisor of -1
         return isinstance(literal, Constant) and not (name in SIGNED_DIVISIONS and _has_minus_one(literal))
-    if name in _DEMANDING or name == "allocate":
+    if name in _DEMANDING or name in FROM_ROWS or name == "allocate":
         return False
     return operands[0].shape.kind is Kind.INT or name in _TOTAL_ON_FLOATS
 
@@ -131,7 +133,7 @@ def _has_minus_one(literal: Constant) -> bool:
     return ones(width) in lanes.split(literal.bits, width, count or 1)
 
 
-class Rehearsal:
+class UBRepairer:
     """Keeps the state that the accepted calls leave behind."""
 
     def __init__(self, sketch: Sketch, swarm: Swarm) -> None:
@@ -257,7 +259,7 @@ class Rehearsal:
             flags = []
         else:
             operands = [frame[operand] for operand in operation.operands]
-            guards = guard_operands(operation, operands, self._swarm.target)
+            guards = guard_operands(operation, operands, self._swarm.grammar)
             result = self._meaning_of(operation, frozenset())(*operands)
             flags = [
                 flag
