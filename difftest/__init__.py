@@ -58,21 +58,21 @@ __all__ = [
 
 # Every command, worker and pytest run imports this package, so a name is loaded only when it is used.
 _HOMES = {
-    **dict.fromkeys(__all__, "api"),
-    **{name: "model.errors" for name in __all__ if name.endswith("Error")},
-    "Trap": "model.outcomes",
-    **dict.fromkeys(["Call", "Snapshot", "oracle"], "oracles.contract"),
-    **dict.fromkeys(["dialect_modules", "llvm_functions", "wasm_modules"], "strategies"),
+    **dict.fromkeys(__all__, "difftest.api"),
+    **{name: "difftest.model.errors" for name in __all__ if name.endswith("Error")},
+    "Trap": "difftest.model.outcomes",
+    **dict.fromkeys(["Call", "Snapshot", "oracle"], "difftest.oracles.contract"),
+    **dict.fromkeys(["dialect_modules", "llvm_functions", "wasm_modules"], "difftest.strategies"),
 }
 
 if not TYPE_CHECKING:  # or a type checker would accept any misspelt name
 
     def __getattr__(name: str) -> object:
         if name == "strategies":
-            return importlib.import_module(f"{__name__}.{name}")
+            return importlib.import_module("difftest.strategies")
         if name not in _HOMES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+        return getattr(importlib.import_module(_HOMES[name]), name)
 
     def __dir__() -> list[str]:
         return sorted({*__all__, *globals()})

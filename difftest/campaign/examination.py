@@ -1,4 +1,4 @@
-"""Turns a suspect into a finding, or shows that it is a known one. docs/comparison.md gives the rule."""
+"""Turns a suspect into a finding, or shows that it is a known one. docs/identity.md gives the rule."""
 
 import time
 from collections.abc import Mapping
@@ -11,7 +11,7 @@ from difftest.findings.bug_report import documented
 from difftest.findings.evidence import Experiments
 from difftest.findings.finding import Finding
 from difftest.findings.replay import case_of, finding_of, given_oracle, route_of
-from difftest.findings.trigger import Trigger, are_present, taken_out, traits_of
+from difftest.findings.trigger import Trigger, taken_out, traits_of
 from difftest.ir.language import language
 from difftest.model.limits import FUZZ_LIMITS, RUN_LIMITS
 from difftest.model.outcomes import COMPILE_STEP
@@ -99,18 +99,18 @@ def _is_same_or_cause(before: Divergence, after: Divergence) -> bool:
     return fails_alike(before, after) or (is_wrong_value and _groups(after) <= _groups(before))
 
 
-def _may_cause(trigger: Trigger, divergence: Divergence, patterns: list[str]) -> bool:
+def _may_cause(trigger: Trigger, divergence: Divergence, *, with_numbers: bool = True) -> bool:
     is_allowed = trigger.allows(dict(divergence.trial.route.spec.settings))
-    return is_allowed and are_present(patterns, traits_of(divergence.subject.case))
+    return is_allowed and trigger.is_in(traits_of(divergence.subject.case), with_numbers=with_numbers)
 
 
 def _without(trigger: Trigger, divergence: Divergence, deadline: float) -> tuple[Divergence, bool]:
     """A form of the divergence that lacks a known trigger; or else itself, and whether each lack cures it."""
-    if not _may_cause(trigger, divergence, trigger.patterns):
+    if not _may_cause(trigger, divergence):
         return divergence, False
-    subject, is_cured = divergence.subject, True
+    subject, is_cured = divergence.subject, bool(trigger.structure)
     for pattern in trigger.patterns:
-        case = taken_out(subject.case, [pattern]) if time.time() < deadline else None
+        case = taken_out(subject.case, pattern, trigger.spared) if time.time() < deadline else None
         if case is None:
             is_cured &= pattern not in trigger.structure
             continue
@@ -131,12 +131,16 @@ def _keeping_clear_of(known: list[Trigger]) -> StepCheck:
     """
 
     def may_step(before: Divergence, after: Divergence) -> bool:
-        def gains(trigger: Trigger, patterns: list[str]) -> bool:
-            return _may_cause(trigger, after, patterns) and not _may_cause(trigger, before, patterns)
+        def gains(*, with_numbers: bool) -> bool:
+            return any(
+                _may_cause(it, after, with_numbers=with_numbers)
+                and not _may_cause(it, before, with_numbers=with_numbers)
+                for it in known
+            )
 
-        if not _is_same_or_cause(before, after) or any(gains(it, it.structure) for it in known):
+        if not _is_same_or_cause(before, after) or gains(with_numbers=False):
             return False
-        return not any(gains(it, it.patterns) for it in known) or _operations(after) < _operations(before)
+        return not gains(with_numbers=True) or _operations(after) < _operations(before)
 
     return may_step
 
@@ -158,6 +162,7 @@ def reduced(
         finding,
         blamed_part=guilty_part(small),
         is_reduced=reduction.is_complete or reduction.tests >= tests,
+        count=suspect.count,
         mutated_from=suspect.mutated_from,
         found_at=suspect.found_at,
         campaign_seconds=suspect.campaign_seconds,

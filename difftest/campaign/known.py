@@ -1,5 +1,6 @@
 """The bugs that `--known` names. Each is replayed, and excuses nothing unless it fails as it is known to."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -125,10 +126,10 @@ def _routes(bug: KnownBug, settings: Settings) -> Iterator[Route]:
         return
     header = bug.header
     if header.transform:
-        yield from _transform_routes(header.transform, bug.ir, settings)
+        yield from _transform_routes(header.transform, bug.ir, settings, has_evidence=bool(header.evidence))
     elif header.via:
         yield plan_route(bug.ir, interpreter_of(header.via[-1]), header.via)
-    elif header.evidence and not header.fails:
+    elif header.evidence and not (header.fails or header.evidence.route.transform):
         yield from _routes_like(header.evidence.route, bug.ir, settings)
     yield from (plan_route(bug.ir, spec) for stored in header.fails for spec in _specs_like(stored, settings))
 
@@ -137,17 +138,26 @@ def _routes_like(route: StoredRoute, ir: str, settings: Settings) -> Iterator[Ro
     stored = OracleSpec.parse(route.oracle, check=False)
     via = [step["lower"] for step in route.steps if "lower" in step]
     if route.transform:
-        yield from _transform_routes(route.transform, ir, settings)
+        yield from _transform_routes(route.transform, ir, settings, has_evidence=True)
     elif route.steps and stored == interpreter_of(stored.name.removeprefix("interp-")):
         yield plan_route(ir, stored, via)
     else:
         yield from (plan_route(ir, spec, via) for spec in _specs_like(stored, settings))
 
 
-def _transform_routes(name: str, ir: str, settings: Settings) -> list[Route]:
-    """The campaign's transform of that name; or else, since a command's path may change, all of that IR."""
+def _transform_routes(name: str, ir: str, settings: Settings, *, has_evidence: bool) -> list[Route]:
+    """The campaign's transform of that name. Or else, since a command may change, others of that IR.
+
+    With no record of how the case failed, only the same program is given the benefit of the doubt.
+    """
     ours = [it for it in settings.transforms if it.on(ir).source == ir]
-    return routes_for(ir, (), (), [it for it in ours if it.name == name] or ours)
+    others = [it for it in ours if has_evidence or _program_of(it.name) == _program_of(name)]
+    return routes_for(ir, (), (), [it for it in ours if it.name == name] or others)
+
+
+def _program_of(transform: str) -> str:
+    """`opt` for `/usr/bin/opt-22 -O2 {in.ll}`."""
+    return re.sub(r"^.*/|[-.\d]*$", "", transform.split()[0])
 
 
 def _specs_like(stored: OracleSpec, settings: Settings) -> Iterator[OracleSpec]:

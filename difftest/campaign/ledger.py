@@ -5,6 +5,8 @@ from dataclasses import replace
 
 from difftest.campaign.examination import Examination
 from difftest.campaign.known import FixedBug, KnownBugReplay
+from difftest.campaign.schedule import Replay
+from difftest.corpus.entries import Entry
 from difftest.findings.filing import file_finding
 from difftest.findings.finding import Finding, Standing
 from difftest.findings.folder import CampaignFolder
@@ -17,13 +19,25 @@ class Ledger:
         self._fixed: list[FixedBug] = []
         self.news: list[Finding] = []  # this run's findings that fail the job
         self.replayed: set[str] = set()  # the bugs of `--known` that still show
+        folder.progress.rules = {rule.name: rule.reason for rule in rules}
+        for name, finding in list(folder.findings.items()):
+            self._reconsider(name, finding)
         # An earlier run's findings need a replay first, if they would excuse anything or lack a trigger.
         self.unproven = [
             name
             for name, it in folder.findings.items()
             if it.is_reduced and not (it.fails_the_job and it.trigger)
         ]
-        folder.progress.rules |= {rule.name: rule.reason for rule in rules}
+
+    def _reconsider(self, name: str, finding: Finding) -> None:
+        """An earlier run may have had other rules, or too little time for a reduction."""
+        if finding.rule or finding.status is Standing.NEW:
+            judged = self._judged(replace(finding, status=Standing.NEW, rule=""))
+            if (judged.status, judged.rule) != (finding.status, finding.rule):
+                self._folder.update_finding(name, finding := judged)
+        if finding.fails_the_job and finding.count and not (finding.is_reduced or finding.is_flaky):
+            self._folder.add_suspect(finding)
+            self._folder.remove_finding(name)
 
     @property
     def bugs(self) -> dict[str, Finding]:
@@ -39,15 +53,19 @@ class Ledger:
         is_unlike_any = not self._rules and any((it.blame, it.site) not in places for it in suspects)
         return is_unlike_any or any(it.fails_the_job for it in findings)
 
-    def note_replay(self, report: KnownBugReplay, own_name: str) -> None:
+    def note_replay(self, report: KnownBugReplay, task: Replay) -> None:
         self._fixed += report.fixed
+        folder, own = self._folder, self._folder.findings.get(task.name)
         for shown in report.findings:
-            own = self._folder.findings.get(own_name)
-            if own is None:
-                self.replayed.add(self._file(shown))
-            elif own_name in self.unproven and own.blame == shown.blame:
-                self._folder.update_finding(own_name, replace(own, trigger=shown.trigger, site=shown.site))
-                self.unproven.remove(own_name)
+            if not task.name:
+                self.replayed.add(name := self._file(shown))
+                if (
+                    isinstance(task.bug, Entry) and shown.decision
+                ):  # a finding's copy of it may be out of date
+                    folder.update_finding(name, replace(folder.findings[name], decision=shown.decision))
+            elif own and task.name in self.unproven and own.blame == shown.blame:
+                folder.update_finding(task.name, replace(own, trigger=shown.trigger, site=shown.site))
+                self.unproven.remove(task.name)
 
     def note_examination(self, report: Examination, suspect: str) -> str:
         """Gives the name of the bug that the suspect repeats, if it does."""

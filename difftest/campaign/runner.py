@@ -116,7 +116,7 @@ class Campaign:
             return
         report = future.result()
         if isinstance(task, Replay) and isinstance(report, KnownBugReplay):
-            self.ledger.note_replay(report, task.name)
+            self.ledger.note_replay(report, task)
             self._add_suspects(report.suspects)
         elif isinstance(task, Examine) and isinstance(report, Examination):
             bug = self.ledger.note_examination(report, task.name)
@@ -163,18 +163,16 @@ class Campaign:
 
     def _gaps(self) -> list[str]:
         """Why this run is no pass, whatever it found."""
-        gaps, has_failures = [], self.folder.has_failures
+        gaps = []
         if self.stopped_by:
             seconds = f"{self.schedule.elapsed:.0f}s"
             gaps.append(f"{self.stopped_by} stopped the run after {seconds}. The same --out resumes it.")
-        elif not has_failures and (tasks := [*self._running.values(), *self.schedule.waiting]):
+        elif not self.folder.has_failures and (tasks := [*self._running.values(), *self.schedule.waiting]):
             gaps.append(
                 f"A tool may be hanging: {self._describe(tasks[0])} was still running"
                 f" {OVERTIME_SECONDS:.0f}s after the time ran out. The same --out runs it again."
             )
-        return gaps + self.tally.gaps(
-            plan_of(self.settings).named_routes(), excuses_divergences=not has_failures
-        )
+        return gaps + self.tally.gaps(plan_of(self.settings).named_routes())
 
     def _write_summary(self) -> None:
         self.folder.progress.seconds = round(self._seconds_before + self.schedule.elapsed, 2)

@@ -85,6 +85,7 @@ class Schedule:
             return min(time.time() + _ONE_REPLAY_SECONDS, self._started + _REPLAY_SHARE * self._seconds)
         if isinstance(task, Examine):
             allowed = max(_ONE_REDUCTION_SECONDS, _ONE_REDUCTION_SHARE * self._seconds)
+            allowed = allowed if is_lost else math.inf  # to cut it short would fail the job
             return min(time.time() + allowed, self.end(is_lost) - _WRAP_UP_SECONDS)
         return self._last_case_at
 

@@ -16,13 +16,19 @@ from difftest.model.choices import Choices
 class Avoidance:
     ir: str
     patterns: tuple[str, ...]  # the bug needs something that matches each
+    spared: frozenset[str]  # traits that match, and do not fail
     share: float  # of the cases
 
 
 def avoidances_of(findings: Iterable[Finding], share: float) -> list[Avoidance]:
     triggers = [(it.ir, it.trigger) for it in sorted(findings, key=lambda it: it.id) if it.trigger]
     avoidances = (
-        Avoidance(ir, tuple(it for it in trigger.patterns if not it.endswith(" *")), share)  # any number
+        Avoidance(
+            ir,
+            tuple(it for it in trigger.patterns if not it.endswith(" *")),
+            frozenset(trigger.spared),
+            share,
+        )  # any number
         for ir, trigger in triggers
     )
     return [it for it in avoidances if it.patterns]
@@ -38,8 +44,14 @@ def operators_to_avoid(ir: str, avoidances: Sequence[Avoidance], choices: Choice
 
     Each bug loses one need, drawn anew for each case, since other bugs need the rest.
     """
-    patterns, operators = [choices.pick(it.patterns) for it in avoidances], language(ir).operators
-    return frozenset(name for it in patterns for name in operators if matches(it, name.replace(".", " ", 1)))
+    picks = [(choices.pick(it.patterns), it.spared) for it in avoidances]
+    traits = {name: name.replace(".", " ", 1) for name in language(ir).operators} if picks else {}
+    return frozenset(
+        name
+        for pattern, spared in picks
+        for name, it in traits.items()
+        if it not in spared and matches(pattern, it)
+    )
 
 
 def steered(case: Case[Any], avoidances: Sequence[Avoidance], choices: Choices) -> Case[Any]:
@@ -48,10 +60,11 @@ def steered(case: Case[Any], avoidances: Sequence[Avoidance], choices: Choices) 
         Counter(part.trait for part in language(case.ir).dissect(case).parts) if avoidances else Counter()
     )
     for avoidance in avoidances:
+        failing = {trait: count for trait, count in traits.items() if trait not in avoidance.spared}
         counts = {
-            it: sum(n for trait, n in traits.items() if matches(it, trait)) for it in avoidance.patterns
+            it: sum(n for trait, n in failing.items() if matches(it, trait)) for it in avoidance.patterns
         }
         if all(counts.values()):
             pattern = choices.weighted([(it, max(counts.values()) // count) for it, count in counts.items()])
-            case = taken_out(case, [pattern]) or case
+            case = taken_out(case, pattern, avoidance.spared) or case
     return case

@@ -62,7 +62,7 @@ def _record(decision: Decision, path: Path, corpus: Path) -> Entry:
 
 def _note_in_campaign(decision: Decision, path: Path) -> None:
     finding, campaign = (
-        replace(read_finding(path), decision=decision, status=Standing.KNOWN),
+        replace(read_finding(path), decision=decision, status=Standing.KNOWN, rule=""),
         path.parent.parent,
     )
     if finding.is_flaky:

@@ -166,8 +166,10 @@ def _is_known(divergence: Divergence, header: Header) -> bool:
     route, evidence = divergence.trial.route, header.evidence
     shown = finding_of(isolate(divergence), 0, 0, "")
     is_as_recorded = evidence is not None and evidence.is_like(shown)
-    if header.decision and is_as_recorded and not header.is_fixed_in(route.spec):
-        return True
+    if header.decision and evidence and is_as_recorded and not header.is_fixed_in(route.spec):
+        culprit = shown.transform if evidence.route.transform else stored_spec(evidence.route.oracle).name
+        if shown.blame == culprit and (shown.site or shown.observed == evidence.observed):
+            return True
     is_recorded_here = evidence is not None and stored_spec(evidence.route.oracle).name == route.spec.name
     is_excused = header.may_fail_on(route.spec) and shown.blame == route.spec.name
     return is_excused and (is_as_recorded or not is_recorded_here)

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from pathlib import Path
 
 from packaging.version import InvalidVersion, Version
@@ -17,6 +18,7 @@ from difftest.routes.case_files import ir_of, read_bytes, reading, text_of
 from difftest.routes.specs import OracleSpec
 
 FORMAT = 1
+_HEAD_BYTES = 4096
 NOT_YET = "not yet"
 _FIELD = re.compile(r"(format|origin|fails|fixed|via|transform):\s*(.*)")
 _DECISION = re.compile(rf"decision:\s*({'|'.join(Ruling)}):?\s*(.*)")
@@ -102,8 +104,15 @@ def is_case_file(path: Path) -> bool:
 
 
 def is_corpus_file(path: Path) -> bool:
+    """Whether it is a case file that begins with any of a corpus's comments."""
     with path.open("rb") as file:
-        return is_case_file(path) and bool(re.match(rb"(;+|//) *format: *\d", file.readline(100)))
+        head = file.read(_HEAD_BYTES).decode(errors="replace")
+    comments = takewhile(
+        lambda line: line.startswith((";", "//")), filter(None, head.lstrip("\ufeff").splitlines())
+    )
+    return is_case_file(path) and any(
+        pattern.fullmatch(line.lstrip(";/").strip()) for line in comments for pattern in (_FIELD, _DECISION)
+    )
 
 
 def read_corpus(paths: Iterable[Path]) -> list[Entry]:

@@ -1,13 +1,12 @@
 """Measures a reduced divergence's trigger, by trying small changes to it on the tool at fault."""
 
-import contextlib
 import re
 import time
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cached_property, partial
-from typing import Any, TypeAlias
+from functools import cached_property, partial, reduce
+from itertools import islice, zip_longest
+from typing import Any, NamedTuple, TypeAlias
 
 from difftest.findings.shapes import are_similar
 from difftest.findings.trigger import DEFAULT, Trigger, matches, widened
@@ -25,10 +24,15 @@ from difftest.routes.symptoms import symptom_of
 from difftest.routes.trial import Subject, Trial
 
 _Change: TypeAlias = Callable[[Dissection[Any]], object]
-_Neighbour: TypeAlias = tuple[str, str, bool | None]  # a need, what stood in for it, and whether that fails
+_MIXES_TRIED = 24  # of two changes that each still fail
 _FURTHER_CALLS = 12  # for a neighbour, which may fail on other arguments than the case does
 _CONTROL_RUNS = 5
 _UNRELATED_OPERATORS = 2  # if the bug shows with so many in an operation's place, it only carries a value
+
+
+class _Variant(NamedTuple):
+    case: Case[Any]
+    traits: tuple[str, ...]  # what stands in it for each of the needs
 
 
 class Experiments:
@@ -63,31 +67,20 @@ class Experiments:
         return sorted(part.trait for part in needed)
 
     def trigger(self) -> Trigger:
-        patterns, spared = {need: need for need in self.needs}, set[str]()
-        spared_options = self._spared_options()
+        spared_options, patterns, spared = self._spared_options(), self.needs, set[str]()
         if not self._is_late or self._divergence.trial.run:
-            for need, neighbour, fails in [*self._retypings(), *self._alternatives()]:
-                if fails:
-                    patterns[need] = widened(patterns[need], neighbour)
-                elif fails is False:
-                    spared.add(neighbour)
-        spared = {it for it in spared if not any(matches(pattern, it) for pattern in patterns.values())}
+            patterns, spared = self._neighbourhood()
         return Trigger(
             needs=self.needs,
-            patterns=list(patterns.values()),
-            spared=sorted(spared) if self._site else [],
+            patterns=patterns,
+            spared=sorted(spared),
             spared_options=spared_options,
             control=self._control(),
             is_complete=time.time() < self._deadline,
         )
 
     def _does_without(self, part: Part) -> bool:
-        def remove(dissection: Dissection[Any]) -> None:
-            for each in dissection.parts:
-                if each.trait == part.trait and each.remove:
-                    each.remove()
-
-        plainer = self._changed(remove) if part.remove else None
+        plainer = self._changed(self._case, partial(_remove, part)) if part.remove else None
         if plainer and self._fails(plainer):
             self._case = plainer
         return self._case is plainer
@@ -97,40 +90,60 @@ class Experiments:
         others = list({it.trait: it for it in unrelated}.values())[:_UNRELATED_OPERATORS]
         return len(others) == _UNRELATED_OPERATORS and all(self._fails_with(part, it) for it in others)
 
-    def _retypings(self) -> Iterator[_Neighbour]:
-        dissection = self._ir.dissect(self._case)
-        for number in range(len(dissection.retypings())):
-            variant = self._changed(partial(_retype, number))
-            parts = self._ir.dissect(variant).parts if variant else ()
-            pairs = [(old.trait, new.trait) for old, new in zip(dissection.parts, parts, strict=False)]
-            pairs = [(old, new) for old, new in pairs if old in self.needs and old != new]
-            if variant and pairs and len(parts) == len(dissection.parts):
-                fails = self._fails(self._probing(variant))
-                yield from ((old, new, fails) for old, new in pairs)
+    def _neighbourhood(self) -> tuple[list[str], set[str]]:
+        """A pattern for each need, and the traits that were seen not to fail."""
+        base = _Variant(self._case, tuple(self.needs))
+        answers = [(it, self._fails(self._probing(it.case))) for it in self._variants_of(base)]
+        failing = [base, *(it for it, fails in answers if fails)]
+        patterns = [reduce(widened, column) for column in zip(*(it.traits for it in failing), strict=True)]
+        # A pattern claims every mix of its words, so some of those are tried too.
+        tried = {it.traits for it in failing}
+        mixes = (it for row in zip_longest(*map(self._variants_of, failing[1:])) for it in row if it)
+        claimed = (it for it in mixes if it.traits not in tried and all(map(matches, patterns, it.traits)))
+        refuted = set[str]()
+        for mix in islice(claimed, _MIXES_TRIED):
+            tried.add(mix.traits)
+            refuted.update(mix.traits if self._fails(self._probing(mix.case)) is False else ())
+        passing = {trait for it, fails in answers if fails is False for trait in it.traits}
+        for part in {it.trait: it for it in self._ir.dissect(self._case).parts if not it.operator}.values():
+            if part.trait in self.needs:
+                at, (wider, others) = self.needs.index(part.trait), self._numbers_like(part)
+                patterns[at], passing = reduce(widened, wider, patterns[at]), passing | others
+        # Only the place of a crash lets a bug explain what its patterns do not match.
+        unmatched = {it for it in passing if self._site and not any(matches(each, it) for each in patterns)}
+        return patterns, unmatched | refuted - {trait for it in failing for trait in it.traits}
 
-    def _alternatives(self) -> Iterator[_Neighbour]:
-        parts = {it.trait: it for it in self._ir.dissect(self._case).parts if it.trait in self.needs}
-        for need, part in parts.items():
-            others = {it.trait: it for it in part.alternatives() if it.trait != need}.values()
-            if not part.operator:
-                yield from self._numbers(part, list(others))
-            elif not self._is_late:
+    def _variants_of(self, variant: _Variant) -> Iterator[_Variant]:
+        """With one type or one operator changed."""
+        dissection = self._ir.dissect(variant.case)
+        for number in range(len(dissection.retypings())):
+            case = self._changed(variant.case, partial(_retype, number))
+            if case and len(parts := self._ir.dissect(case).parts) == len(dissection.parts):
+                changes = {old.trait: new.trait for old, new in zip(dissection.parts, parts, strict=True)}
+                if (traits := tuple(changes.get(it, it) for it in variant.traits)) != variant.traits:
+                    yield _Variant(case, traits)
+        parts = [
+            *{it.trait: it for it in dissection.parts if it.operator and it.trait in variant.traits}.values()
+        ]
+        for part in () if self._is_late else parts:
+            for other in {it.trait: it for it in part.alternatives() if it.trait != part.trait}.values():
                 # The place of a crash vouches for any operator, and a wrong result only for a similar one.
-                similar = (it for it in others if self._site or self._is_similar(part, it))
-                yield from ((need, it.trait, self._fails_with(part, it)) for it in similar)
+                is_worth_trying = self._site or self._is_similar(part, other)
+                if is_worth_trying and (case := self._changed(variant.case, partial(_swap, part, other))):
+                    yield _Variant(
+                        case, tuple(other.trait if it == part.trait else it for it in variant.traits)
+                    )
 
     def _is_similar(self, part: Part, alternative: Alternative) -> bool:
         return are_similar(self._ir.name, part.operator, alternative.operator)
 
-    def _numbers(self, part: Part, others: Sequence[Alternative]) -> list[_Neighbour]:
-        """A number that fails stands for those of its kind, and most of them for all."""
-        answers = {it.trait: self._fails_with(part, it) for it in others}
-        counts = Counter(answers.values())
-        if counts[True] > counts[False]:
-            return [(part.trait, f"{part.trait.split()[0]} *", True)]
-        return [
-            (part.trait, re.sub(":.*", ":*", it) if fails else it, fails) for it, fails in answers.items()
-        ]
+    def _numbers_like(self, part: Part) -> tuple[list[str], set[str]]:
+        """Those that fail, each standing for its kind and most of them for all; and those that do not."""
+        others = {it.trait: it for it in part.alternatives() if it.trait != part.trait}
+        answers = {trait: self._fails_with(part, it) for trait, it in others.items()}
+        failing = [re.sub(":.*", ":*", trait) for trait, fails in answers.items() if fails]
+        passing = {trait for trait, fails in answers.items() if fails is False}
+        return [f"{part.trait.split()[0]} *"] if len(failing) > len(passing) else failing, passing
 
     def _spared_options(self) -> dict[str, list[str]]:
         spec, spared = self._route.spec, dict[str, list[str]]()
@@ -160,19 +173,13 @@ class Experiments:
         return ""
 
     def _fails_with(self, part: Part, alternative: Alternative) -> bool | None:
-        def swap(dissection: Dissection[Any]) -> None:
-            for each in dissection.parts:
-                if each.trait == part.trait:
-                    with contextlib.suppress(StopIteration):
-                        next(it for it in each.alternatives() if it.trait == alternative.trait).apply()
-
-        variant = self._changed(swap)
+        variant = self._changed(self._case, partial(_swap, part, alternative))
         return self._fails(self._probing(variant)) if variant else None
 
-    def _changed(self, change: _Change) -> Case[Any] | None:
+    def _changed(self, case: Case[Any], change: _Change) -> Case[Any] | None:
         if time.time() >= self._deadline:
             return None
-        dissection = self._ir.dissect(self._case)
+        dissection = self._ir.dissect(case)
         change(dissection)
         variant = dissection.finished()
         return variant if is_valid(variant) else None
@@ -203,6 +210,18 @@ class Experiments:
         if difference is None or symptom_of(difference) != symptom_of(original.difference):
             return False
         return not self._is_late or _gained(case, trial) == _gained(original.subject.case, original.trial)
+
+
+def _remove(part: Part, dissection: Dissection[Any]) -> None:
+    for each in dissection.parts:
+        if each.trait == part.trait and each.remove:
+            each.remove()
+
+
+def _swap(part: Part, alternative: Alternative, dissection: Dissection[Any]) -> None:
+    for each in (it for it in dissection.parts if it.trait == part.trait):
+        for same in islice((it for it in each.alternatives() if it.trait == alternative.trait), 1):
+            same.apply()
 
 
 def _retype(number: int, dissection: Dissection[Any]) -> None:

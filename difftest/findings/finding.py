@@ -150,14 +150,18 @@ class Finding:
         return replace(self, id=f"{name}-{digest}")
 
     def explains(self, other: "Finding") -> bool:
-        """Whether the evidence says that `other` is this bug again. docs/comparison.md gives the rule."""
+        """Whether the evidence says that `other` is this bug again. docs/identity.md gives the rule."""
         if self.trigger is None or other.trigger is None:
             return False
         if (self.group, self.ir, self.blamed_part) != (other.group, other.ir, other.blamed_part):
             return False
-        if self.trigger.covers(other.trigger.needs):
-            return self.trigger.allows(other.settings)
-        return bool(self.site) and self.trigger.nearly_covers(other.trigger.needs)
+        trigger, needs = self.trigger, other.trigger.needs
+        if trigger.covers(needs):
+            return trigger.allows(other.settings)
+        # The place where a tool gives up is evidence too, but many bugs may end at one general assertion.
+        is_placed = bool(self.site) and self.kind in (Failure.CRASH, Failure.REJECTED)
+        is_related = trigger.shares_any(needs) or not set(self.shape).isdisjoint(other.shape)
+        return is_placed and is_related and trigger.is_complete and not trigger.rules_out(needs)
 
     def resembles(self, other: "Finding") -> bool:
         """Whether the two may well be one bug. This only groups findings in reports."""

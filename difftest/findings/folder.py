@@ -99,7 +99,7 @@ class CampaignFolder:
     @property
     def run_gaps(self) -> list[str]:
         stored = self.progress.gaps
-        return self.tally.gaps({}, excuses_divergences=not self.has_failures) if stored is None else stored
+        return self.tally.gaps({}) if stored is None else stored
 
     @property
     def gaps(self) -> list[str]:

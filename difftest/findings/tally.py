@@ -63,7 +63,7 @@ class Tally:
         finally:
             self.milliseconds[activity] += round(1000 * (time.perf_counter() - started))
 
-    def gaps(self, named: Mapping[str, Collection[str]], *, excuses_divergences: bool) -> list[str]:
+    def gaps(self, named: Mapping[str, Collection[str]]) -> list[str]:
         """Where too little was tested. `named` has the routes of each tool that the user asked for."""
         counts = self.comparisons
         if not any(it.compared for it in counts.values()):
@@ -75,10 +75,7 @@ class Tally:
                 name: Comparisons.total(counts[it] for it in routes if it in counts)
                 for name, routes in groups.items()
             }
-            gaps = {
-                name: it.gap(name, "cases", excuses_divergences=excuses_divergences)
-                for name, it in totals.items()
-            }
+            gaps = {name: it.gap(name, "cases", needs_agreement=True) for name, it in totals.items()}
             return {name: gap for name, gap in gaps.items() if gap}
 
         of_routes = gaps_in({route: [route] for route, it in counts.items() if it.tried >= _FEWEST_TO_JUDGE})

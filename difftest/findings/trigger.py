@@ -18,7 +18,7 @@ _NUMBERS = ("literal ", "lane ", "mask ", "offset ")
 class Trigger:
     needs: list[str]  # traits, as `difftest.ir.dissection` words them
     patterns: list[str]  # one for each need: a word may be "a|b" or a glob, for the neighbours that fail too
-    spared: list[str] = field(default_factory=list)  # of a crash, the neighbours that do not fail
+    spared: list[str] = field(default_factory=list)  # traits that do not fail, even if a pattern matches them
     spared_options: dict[str, list[str]] = field(default_factory=dict)  # values under which it does not fail
     control: str = ""  # the reduced program as a case, with calls that come out right
     is_complete: bool = True  # False if time ran out, so that it is narrower than the bug
@@ -33,19 +33,24 @@ class Trigger:
 
     def covers(self, needs: Sequence[str]) -> bool:
         """Whether these are its own needs or their neighbours: no more of them, and no fewer."""
-        return _is_cover(self.patterns, needs)
+        return not self._strangers(needs) and are_present(self.patterns, needs)
 
-    def nearly_covers(self, needs: Sequence[str]) -> bool:
-        """Whether they mix a neighbour that fails with one that does not, in a way that was not tried.
+    def is_in(self, traits: Collection[str], *, with_numbers: bool = True) -> bool:
+        patterns = self.patterns if with_numbers else self.structure
+        return are_present(patterns, set(traits).difference(self.spared))
 
-        Neighbours vary one thing at a time, so a bug of all 256-bit vectors records only a part of them.
-        """
-        broader = ([_widened_by_a_word(pattern, trait) for pattern in self.patterns] for trait in self.spared)
-        return set(self.spared).isdisjoint(needs) and any(_is_cover(each, needs) for each in broader)
+    def rules_out(self, needs: Sequence[str]) -> bool:
+        """Whether just these were seen not to fail: its own less one, or with one changed."""
+        strangers = self._strangers(needs)
+        return len(strangers) <= 1 and set(strangers) <= set(self.spared) and not self.covers(needs)
 
+    def shares_any(self, needs: Sequence[str]) -> bool:
+        return any(not it.startswith("literal ") for it in set(needs).difference(self._strangers(needs)))
 
-def _is_cover(patterns: Sequence[str], needs: Sequence[str]) -> bool:
-    return are_present(patterns, needs) and all(any(matches(it, need) for it in patterns) for need in needs)
+    def _strangers(self, needs: Sequence[str]) -> list[str]:
+        return [
+            it for it in needs if it in self.spared or not any(matches(each, it) for each in self.patterns)
+        ]
 
 
 @functools.lru_cache(maxsize=1 << 16)
@@ -71,23 +76,18 @@ def widened(pattern: str, trait: str) -> str:
     )
 
 
-def _widened_by_a_word(pattern: str, trait: str) -> str:
-    wider = widened(pattern, trait)
-    return wider if wider.count("|") == pattern.count("|") + 1 else pattern
-
-
 def traits_of(case: Case[Any]) -> set[str]:
     return {part.trait for part in language(case.ir).dissect(case).parts}
 
 
-def taken_out(case: Case[Any], patterns: Sequence[str]) -> Case[Any] | None:
-    """The case with something else wherever a pattern matches; None if that is not valid.
+def taken_out(case: Case[Any], pattern: str, spared: Collection[str] = ()) -> Case[Any] | None:
+    """The case with something else wherever the pattern matches; None if that is not valid.
 
     Another operator is preferred to none, so that the values which flow through it still matter.
     """
 
     def is_matched(trait: str) -> bool:
-        return any(matches(pattern, trait) for pattern in patterns)
+        return trait not in spared and matches(pattern, trait)
 
     ir = language(case.ir)
     dissection = ir.dissect(case)

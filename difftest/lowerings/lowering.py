@@ -1,6 +1,5 @@
 """What a lowering is. Each lowering's package has one, as `LOWERING`."""
 
-import importlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
@@ -38,5 +37,22 @@ class Lowering(Generic[Source, Output]):
 
 
 def lowering(source: str, target: str) -> Lowering[Any, Any]:
-    found: Lowering[Any, Any] = importlib.import_module(f"difftest.lowerings.{source}_to_{target}").LOWERING
-    return found
+    """Loaded on demand, so that a command pays only for the IRs that it uses."""
+    match source, target:
+        case "wasm", "llvm":
+            from difftest.lowerings import wasm_to_llvm
+
+            return wasm_to_llvm.LOWERING
+        case "llvm", "wasm":
+            from difftest.lowerings import llvm_to_wasm
+
+            return llvm_to_wasm.LOWERING
+        case "llvm", "dialect":
+            from difftest.lowerings import llvm_to_dialect
+
+            return llvm_to_dialect.LOWERING
+        case "dialect", "llvm":
+            from difftest.lowerings import dialect_to_llvm
+
+            return dialect_to_llvm.LOWERING
+    raise ValueError(f"no lowering leads straight from {source} to {target}")

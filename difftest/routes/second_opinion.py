@@ -20,15 +20,18 @@ def is_beyond_us(program: bytes, suffix: str, complaint: InputError) -> bool | N
     return accepted if isinstance(complaint, MalformedError) else bool(accepted)
 
 
+def mlir_opt() -> str | None:
+    return shutil.which("mlir-opt-22") or shutil.which("mlir-opt")
+
+
 def upstream_accepts(program: bytes, suffix: str) -> bool | None:
     """wasmtime, LLVM or, if it is installed, mlir-opt. None if there is nobody to ask."""
     if suffix in (".wasm", ".wat", ".ll", ".bc"):
         return shared_worker(_DRIVER).ask((program, suffix), RUN_LIMITS.engine_seconds).replies == [True]
-    mlir_opt = shutil.which("mlir-opt-22") or shutil.which("mlir-opt")
-    if suffix != ".mlir" or mlir_opt is None:
+    if suffix != ".mlir" or not (program_path := mlir_opt()):
         return None
     with tempfile.NamedTemporaryFile(suffix=suffix) as file:
         file.write(program)
         file.flush()
-        words = [mlir_opt, "--allow-unregistered-dialect", file.name]
+        words = [program_path, "--allow-unregistered-dialect", file.name]
         return run_command(words, RUN_LIMITS.engine_seconds).exit_status == 0

@@ -9,6 +9,8 @@ from difftest.model.verdicts import Agreement
 from difftest.routes.second_opinion import NOBODY_TO_ASK
 from difftest.routes.trial import Trial
 
+_DIVERGED = "a bug that fails them"
+
 
 @dataclass
 class Comparisons:
@@ -41,15 +43,15 @@ class Comparisons:
         self.changed = self.changed if other.changed is None else (self.changed or 0) + other.changed
         self.obstacles.update(other.obstacles)
 
-    def gap(self, name: str, unit: str, *, excuses_divergences: bool = False) -> str:
+    def gap(self, name: str, unit: str, *, needs_agreement: bool = False) -> str:
         """Why it does not count as tested; "" if it does.
 
-        A case that a known bug fails is excused, and shows nothing about any other bug.
+        A campaign `needs_agreement`: a case that one bug fails shows nothing about any other.
         """
         if unjudged := sum(count for reason, count in self.obstacles.items() if NOBODY_TO_ASK in reason):
             return f"{name}: {unjudged:,} of {self.tried:,} {unit} gave {NOBODY_TO_ASK}."
-        lost = self.obstacles + Counter({"known bugs": self.diverged * excuses_divergences})
-        tested = self.compared - lost["known bugs"]
+        lost = self.obstacles + Counter({_DIVERGED: self.diverged * needs_agreement})
+        tested = self.compared - lost[_DIVERGED]
         if tested and 2 * tested >= self.tried:
             return ""
         cause = "".join(f"; the commonest obstacle is {reason}" for reason, _ in lost.most_common(1))

@@ -22,6 +22,12 @@ PAIRS = {
         f"{POPCNT_BESIDE_ROTL} | sed s/i32.rotl/i32.rotr/",
         ["i32 rotl"],
     ),
+    "a mix of two neighbours": (
+        wasm_program(ROTATION, ("i64", "i64.rotr", "i64")),
+        sed("s/(i32|i64).rotl/\\1.xor/", "s/i32.rotr/i32.xor/"),
+        sed("s/(i32|i64).rot[lr]/\\1.xor/"),
+        ["i64 rotr"],
+    ),
     "predicate": (
         llvm_program(("i32", "icmp sle i32 %a, %a", "i1"), ("i32", "icmp ugt i32 %a, %a", "i1")),
         sed("s/icmp sle/icmp slt/"),
@@ -98,10 +104,44 @@ def test_two_crashes_with_one_message_are_told_apart(night):
     assert "probably the same as" in Path("2/summary.md").read_text()
 
 
+def test_a_crash_that_needs_no_operation_does_not_explain_one_that_does(night):
+    def crashing_on(pattern):
+        return f"if grep -qE '{pattern}' $1; then echo 'internal error' >&2; exit 1; fi; cat $1"
+
+    assert night(wasm_program(("f32", "f32.add", "f32")), crashing_on("param f32"), cases=1).status == 1
+    assert night(BITS, crashing_on("param f32|i32.rotl"), "--known", 1, cases=1).status == 1
+    assert night.needs() == [["i32 rotl"]]
+
+
+def test_one_panic_is_one_bug_whichever_access_meets_it(night):
+    def accessing(code):
+        return "wasm", f"(module (memory 1){wasm_program(('i32', code, 'i32'))[1].removeprefix('(module')}"
+
+    panic = "if grep -q offset=4096 $1; then echo 'panicked at src/bounds.rs:7' >&2; exit 101; fi; cat $1"
+    night(accessing("drop i32.load offset=4096"), panic, cases=1)
+    night(accessing("i32.store offset=4096 i32.const 0"), panic, cases=1, out=1)
+    assert [finding["count"] for finding in findings_of("1").values()] == [2]
+
+
+def test_a_file_with_no_evidence_excuses_no_other_program(night):
+    Path("corpus").mkdir()
+    Path("corpus/a.wast").write_text(f";; transform: wasm-opt {{in.wasm}}\n{CRASHING}")
+    night(wasm_program(("i64", "drop i64.popcnt", "i64")), sed("s/popcnt/clz/"), "--known", "corpus", cases=1)
+    assert (night.needs("known"), night.needs()) == ([], [["i64 popcnt"]])
+
+
+def test_a_reduction_that_was_cut_short_is_taken_up_again(night):
+    night(SHIFTS, sed(NARROW_SHIFT), cases=1)
+    (path,) = Path("1").glob("findings/*/finding.json")
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"is_reduced": False, "trigger": None}))
+    night(SHIFTS, sed(NARROW_SHIFT), cases=1, out=1)
+    assert [(it["is_reduced"], it["count"]) for it in findings_of("1").values()] == [(True, 2)]
+
+
 def test_a_known_bug_that_fails_every_case_is_no_pass(night):
     assert night(SHIFTS, "exit 127", cases=2).status == 1
     ran = night(SHIFTS, "exit 127", "--known", 1, cases=2)
-    assert ran.status == 3 and "0 of 2 cases; the commonest obstacle is known bugs" in ran.out
+    assert ran.status == 3 and "0 of 2 cases; the commonest obstacle is a bug that fails them" in ran.out
 
 
 def test_a_resumed_folders_known_bugs_are_replayed_too(night):

@@ -43,6 +43,7 @@ def test_no_output_replaces_an_input_or_a_stored_file(difftest, baseline):
     difftest("corpus", "add", "night")
     finding, entry = next(Path("night").glob("findings/*/")), next(Path("corpus").iterdir())
     Path("x.ll").write_text(SUMS[1])
+    Path("corpus/typed.ll").write_text(f"; It adds.\n; fails: llvmlite\n{SUMS[1]}")
     Path("link.ll").symlink_to("x.ll")
     for *words, out in [
         ("reduce", finding, finding / "original.wast"),
@@ -50,6 +51,7 @@ def test_no_output_replaces_an_input_or_a_stored_file(difftest, baseline):
         ("reduce", finding, entry),
         ("lower", "x.ll", "--to", "wasm", finding / "original.wast"),
         ("lower", "x.ll", "--to", "llvm", Path("x.ll")),
+        ("lower", "x.ll", "--to", "llvm", Path("corpus/typed.ll")),
         ("lower", "link.ll", "--to", "llvm", Path("x.ll")),
     ]:
         before = out.read_bytes()

@@ -34,6 +34,9 @@ def test_a_decision_is_kept_in_the_corpus_and_shown_in_the_reports(night, diffte
     assert ran.status == 0 and decision in ran.out and shown_in(2, decision)
     assert difftest("triage", entry, "--accepted").status == 0
     assert "accepted" in difftest("corpus", "list").out
+    night(SHIFTS, sed(FAULT), "--known", 2, "--known", "corpus", cases=1)
+    assert shown_in(3, "accepted")
+    assert difftest("report", 1).status == 3  # every case of that night diverged
 
 
 def test_a_decided_failure_passes_the_gate_only_while_it_is_the_same(night, difftest):
@@ -41,8 +44,9 @@ def test_a_decided_failure_passes_the_gate_only_while_it_is_the_same(night, diff
     difftest("triage", *Path("1").glob("findings/*/"), "--accepted")
     check = "corpus", "check", *night.tool, "--features", "all", "-j", 1
     assert "1 known failure" in difftest(*check).out
-    Path("tool.sh").write_text("exit 127")
-    assert difftest(*check).status == 1
+    for script in ("exit 127", sed("s/i32.shr_s/i32.shl/")):
+        Path("tool.sh").write_text(script)
+        assert difftest(*check).status == 1
 
 
 @pytest.mark.parametrize("words", [[], ["--accepted", "--false-alarm"]])
@@ -59,6 +63,7 @@ def test_a_rule_swallows_its_family_only_and_is_counted(night):
     assert night(SHIFTS, sed("s/i64.rotl/i64.rotr/"), "--known", "corpus", cases=2).status == 1
     assert shown_in(2, "shifts (later): 0 findings")
     assert night(SHIFTS, sed(FAULT), "--known", 1, cases=2).status == 1  # without the rule
+    assert night(SHIFTS, "cat $1", cases=1, out=1).status == 1
 
 
 @pytest.mark.parametrize(

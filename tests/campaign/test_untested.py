@@ -50,7 +50,7 @@ def test_a_merge_is_no_pass_if_one_of_its_campaigns_was_none(night, difftest):
 def test_a_merge_does_not_let_one_campaigns_known_bug_excuse_anothers_new_one(night, difftest):
     night(SUMS, sed("s/= add/= sub/"), cases=2)
     assert night(SUMS, sed("s/= add/= sub/"), "--known", 1, cases=2).status == 0
-    assert difftest("report", 1, 2).status == 0
+    assert "1 finding: 1 known" in difftest("report", 1, 2).out
     assert night(SUMS, sed("s/= add/= mul/"), "--known", 1, cases=2).status == 1
     assert difftest("report", 2, 3).status == 1
 
@@ -68,10 +68,11 @@ def test_the_summary_says_how_many_cases_a_transform_changed(night):
     assert sorted(counts["changed"] for counts in summary_of(1)["comparisons"].values()) == [0, 2]
 
 
-def test_even_one_output_that_nobody_can_judge_is_no_pass(night, monkeypatch):
+@pytest.mark.parametrize("output", ["not MLIR {", "foo.bar garbage"])
+def test_even_one_output_that_nobody_can_judge_is_no_pass(night, monkeypatch, output):
     which = shutil.which
     monkeypatch.setattr(shutil, "which", lambda name, **rest: None if "mlir" in name else which(name, **rest))
-    script = "if [ -e once ]; then cat $1; else touch once; echo 'not MLIR {'; fi"
+    script = f"if [ -e once ]; then cat $1; else touch once; echo '{output}'; fi"
     ran = night(dialect_program(("i32", "arith.addi %a, %b", "i32")), script)
     assert (
         ran.status == 3 and "1 of 4 cases gave output" in ran.out and "mlir-opt is not installed" in ran.out

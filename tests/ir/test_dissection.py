@@ -33,7 +33,7 @@ def test_a_comparison_and_a_literal_can_go_without_a_change_of_meaning(suffix):
     text, trait = COMPARISONS[suffix]
     case = with_calls(load_case(text.encode(), suffix))
     assert {trait, "literal positive:7"} <= traits_of(case)
-    mirrored = taken_out(case, [trait])
+    mirrored = taken_out(case, trait)
     dissection = language(case.ir).dissect(case)
     next(part for part in dissection.parts if part.trait == "literal positive:7").remove()
     hidden = dissection.finished()
@@ -48,10 +48,10 @@ def test_every_edit_of_a_generated_case_gives_a_case_and_leaves_the_original_alo
         case = generate(ir, SeededChoices(index), Profile(language(ir).features, size=40))
         text = language(ir).format_case(case)
         for trait in choices.sample(sorted(traits_of(case)), 6):
-            valid.append(edited := taken_out(case, [trait]))
+            valid.append(edited := taken_out(case, trait))
             assert (
                 edited is None
-                or trait.startswith(("literal", "has"))
+                or trait.startswith(("literal", "has", "takes", "gives"))
                 or language(ir).format_case(edited) != text
             )
         dissection = language(ir).dissect(case)

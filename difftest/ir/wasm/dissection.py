@@ -26,7 +26,11 @@ from difftest.model.cases import Case
 from difftest.model.values import Kind, Shape
 
 _PLUMBING = re.compile(r"local\..*|global\.[gs]et|drop|nop|block|return|call|br|unreachable|ref\.null")
-_LOOP_COUNTING = re.compile(r"if|br_if|i32 (add|sub|eqz?|ne|[lg][te]_[su])|literal .*")
+# A loop counts in one of many ways. To make the collector run it allocates, and then an object is looked at.
+_LOOP_PLUMBING = re.compile(
+    r"if|br_if|i32 (add|sub|eqz?|ne|[lg][te]_[su])|literal .*"
+    r"|(struct|array) new(_default|_fixed)?|ref (test.*|cast.*|is_null|i31)|(any|extern) convert.*"
+)
 _HARMLESS = (".xor", ".add")
 _OPPOSITES = {"lt": "ge", "ge": "lt", "gt": "le", "le": "gt", "eq": "ne", "ne": "eq"}
 _OTHER_WIDTH = {wasm.I32: wasm.I64, wasm.I64: wasm.I32, wasm.F32: wasm.F64, wasm.F64: wasm.F32}
@@ -47,13 +51,19 @@ class WasmDissection(Dissection[Module], wasm.Rewriter):
             for part in self._parts_of(index, node)
         ]
         essential = {
-            it.trait for it in self.parts if not (it.is_plumbing or _LOOP_COUNTING.fullmatch(it.trait))
+            it.trait for it in self.parts if not (it.is_plumbing or _LOOP_PLUMBING.fullmatch(it.trait))
         }
-        if essential > {"loop"}:  # a loop counts in one of many ways, and then which one is beside the point
+        if essential > {"loop"}:  # the bug needs something else, so how the loop works is beside the point
             self.parts = [replace(it, is_plumbing=it.trait not in essential) for it in self.parts]
         self.parts += [
             Part(f"has {name}", is_plumbing=True) for name in _ITEMS if getattr(self._module, name)
         ]
+        for index, function in enumerate(self._module.functions):
+            type_ = self._module.type_of_function(index)
+            sides = {"takes": type_.params, "gives": type_.results, "keeps": function.locals}
+            self.parts += [
+                Part(f"{verb} {it}", is_plumbing=True) for verb, types in sides.items() for it in types
+            ]
 
     def visit_instr(self, node: Instr) -> Sequence[Instr] | None:
         return self._new_code.get(node.label if isinstance(node, Block) else node)

@@ -4,7 +4,6 @@ With passes there is one reply, whose "text" is the program that they made.
 """
 
 import functools
-import importlib
 import io
 import itertools
 import math
@@ -17,13 +16,18 @@ from typing import Any
 from xdsl.context import Context
 from xdsl.dialects import arith, builtin, get_all_dialects
 from xdsl.interpreter import Interpreter
+from xdsl.interpreters.arith import ArithFunctions
+from xdsl.interpreters.cf import CfFunctions
+from xdsl.interpreters.func import FuncFunctions
+from xdsl.interpreters.math import MathFunctions
+from xdsl.interpreters.memref import MemRefFunctions
+from xdsl.interpreters.scf import ScfFunctions
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 from xdsl.transforms import get_all_passes
 from xdsl.utils.exceptions import VerifyException
 
 DIALECTS = ("arith", "cf", "func", "math", "memref", "scf", "ub", "vector", "llvm")
-INTERPRETED = ("Arith", "Cf", "Func", "Math", "MemRef", "Scf")
 INDEX_BITS = 64
 FLOAT_FORMATS = {"f16": "<e", "f32": "<f", "f64": "<d"}
 NOT_BUILT = r"(?i)not (yet )?(implemented|supported)|unsupported|Could not find \w+ (function|implementation)"
@@ -83,9 +87,15 @@ def apply_passes(module: Any, names: list[str]) -> dict[str, Any]:
 
 def make_interpreter(module: Any) -> Any:
     interpreter = Interpreter(module, index_bitwidth=64)
-    for name in INTERPRETED:
-        functions = importlib.import_module(f"xdsl.interpreters.{name.lower()}")
-        interpreter.register_implementations(getattr(functions, f"{name}Functions")())
+    for functions in (
+        ArithFunctions,
+        CfFunctions,
+        FuncFunctions,
+        MathFunctions,
+        MemRefFunctions,
+        ScfFunctions,
+    ):
+        interpreter.register_implementations(functions())
     return interpreter
 
 

@@ -14,7 +14,7 @@ from difftest.model.outcomes import Result, Status
 from difftest.oracles.capabilities import Reception, Survey
 from difftest.process.endings import is_orderly, stated_lack
 from difftest.routes.case_files import load_case
-from difftest.routes.second_opinion import NOBODY_TO_ASK, is_beyond_us
+from difftest.routes.second_opinion import NOBODY_TO_ASK, is_beyond_us, mlir_opt
 from difftest.routes.steps import Step, StepError, ToolRun, invalid_output, same_meaning
 from difftest.routes.transforms.forms import TEXT_SUFFIX
 
@@ -107,6 +107,10 @@ def _stated_lack(error: StepError) -> str:
 def _read(run: ToolRun) -> object:
     try:
         return load_case(run.output, run.suffix).program
+    except UnsupportedError as error:
+        if run.suffix == ".mlir" and not mlir_opt():
+            raise UnsupportedError(NOBODY_TO_ASK, str(error)) from error
+        raise
     except TooLargeError as error:
         raise UnsupportedError("output past the size limits", str(error)) from error
     except InputError as error:
