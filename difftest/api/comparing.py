@@ -13,7 +13,7 @@ from difftest.routes.blame import Divergence, blame_of
 from difftest.routes.case_files import with_calls
 from difftest.routes.describe import Narrator
 from difftest.routes.sufficiency import gaps_of
-from difftest.routes.trial import Subject, Trial
+from difftest.routes.trial import ReferenceRun, Trial
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,18 +50,18 @@ def compare(
     transform: TransformName | None = None,
 ) -> Comparison:
     """As `difftest run` does. Of an engine's standard settings, it tells of the first that diverges."""
-    subject = Subject(with_calls(case_of(program)), RUN_LIMITS)
+    reference = ReferenceRun(with_calls(case_of(program)), RUN_LIMITS)
     trials = []
-    for route in route_choice(subject.case.ir, oracle, via, transform).routes_of(subject.case):
-        trials.append(subject.follow(route))
+    for route in route_choice(reference.case.ir, oracle, via, transform).routes_of(reference.case):
+        trials.append(reference.follow(route))
         if trials[-1].verdict.agreement is Agreement.DIVERGE:
-            return _divergent(Divergence(subject, trials[-1]))
+            return _divergent(Divergence(reference, trials[-1]))
     telling = Agreement.INCONCLUSIVE if gaps_of(trials) else Agreement.AGREE
     return _not_divergent(next((trial for trial in trials if trial.verdict.agreement is telling), trials[0]))
 
 
 def _divergent(divergence: Divergence) -> Comparison:
-    narrator, difference = Narrator(divergence.subject.case), divergence.difference
+    narrator, difference = Narrator(divergence.reference.case), divergence.difference
     expected, observed = narrator.sides(difference)
     return Comparison(
         verdict="diverge",

@@ -19,8 +19,8 @@ from difftest.routes.route import Route, interpreter_of
 from difftest.routes.steps import ToolRun
 from difftest.routes.transforms import Transform
 from difftest.routes.transforms.calling import verified
-from difftest.routes.transforms.forms import TEXT_SUFFIX, Form
-from difftest.routes.trial import Subject, Trial
+from difftest.routes.transforms.formats import TEXT_SUFFIX, ProgramFormat
+from difftest.routes.trial import ReferenceRun, Trial
 
 _LINES_SHOWN = 80  # of each program
 
@@ -34,7 +34,7 @@ class _Given(Transform):
     def run(self, program: object, limits: Limits) -> ToolRun:
         if isinstance(self.output, Encoded):
             return ToolRun(output=self.output.data, suffix=self.output.suffix)
-        return ToolRun(program=verified(self.output.program, Form(TEXT_SUFFIX[self.source])))
+        return ToolRun(program=verified(self.output.program, ProgramFormat(TEXT_SUFFIX[self.source])))
 
 
 def assert_equivalent(before: Program, after: Program, /) -> None:
@@ -51,13 +51,13 @@ def assert_equivalent(before: Program, after: Program, /) -> None:
                 "`before` and `after` are one Module, so an edit in place changed both;"
                 " take `before = difftest.load(module)` first"
             )
-        subject = Subject(case if case.calls else with_thorough_calls(case), RUN_LIMITS)
+        reference = ReferenceRun(case if case.calls else with_thorough_calls(case), RUN_LIMITS)
         # `after` gets fuel in proportion to what `before` used, so that an endless loop is soon over.
-        subject.limits = replace(RUN_LIMITS, fuel=FUZZ_LIMITS.fuel)
-        trial = subject.follow(Route((_Given("after", case.ir, case.ir, source),), interpreter_of(case.ir)))
+        reference.limits = replace(RUN_LIMITS, fuel=FUZZ_LIMITS.fuel)
+        trial = reference.follow(Route((_Given("after", case.ir, case.ir, source),), interpreter_of(case.ir)))
         if trial.verdict.difference:
             language(case.ir).verify(case.program)  # or the fault is a generator's, and not the caller's
-            raise AssertionError(_complaint(subject.case, source, trial.verdict.difference))
+            raise AssertionError(_complaint(reference.case, source, trial.verdict.difference))
     if doubt := _doubt(trial):
         discard_example(doubt)
         raise InconclusiveError(f"the programs could not be compared: {doubt}")

@@ -12,7 +12,7 @@ from difftest.reducer.divergences import reduce_divergence
 from difftest.reducer.problem import Budget
 from difftest.routes.blame import first_divergence
 from difftest.routes.case_files import with_calls
-from difftest.routes.trial import Subject
+from difftest.routes.trial import ReferenceRun
 
 
 def reduce(
@@ -29,10 +29,10 @@ def reduce(
     case, budget = with_calls(snapshot_of(program)), Budget(math.inf if max_tests is None else max_tests)
     if test is None:
         routes = route_choice(case.ir, oracle, via, transform).routes_of(case)
-        divergence = first_divergence(Subject(case, RUN_LIMITS), routes)
+        divergence = first_divergence(ReferenceRun(case, RUN_LIMITS), routes)
         if divergence is None:
             raise UsageError(f"nothing diverges on {routes[0]}, so there is nothing to keep")
-        return Case(reduce_divergence(divergence, budget).divergence.subject.case)
+        return Case(reduce_divergence(divergence, budget).divergence.reference.case)
     if oracle or via or transform:
         raise UsageError("give either `test`, or `oracle`, `via` and `transform`")
     if not test(Case(case)):

@@ -13,7 +13,7 @@ from difftest.model.outcomes import FIRST_CALL_STEP, Outcome, Status, Trap, with
 from difftest.oracles.contract import Call
 from difftest.routes.case_files import with_calls
 from difftest.routes.describe import Narrator
-from difftest.routes.trial import Subject
+from difftest.routes.trial import ReferenceRun
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,11 +35,11 @@ class Result:
 @untraced()
 def run(program: Program, /, *, oracle: OracleName | None = None) -> list[Result]:
     """The result of each call, on the IR's own interpreter unless an oracle is named."""
-    subject = Subject(with_calls(case_of(program)), RUN_LIMITS)
+    reference = ReferenceRun(with_calls(case_of(program)), RUN_LIMITS)
     if oracle is None:
-        return _results(subject.case, subject.reference)
-    (route,) = route_choice(subject.case.ir, oracle).routes(subject.case.ir)
-    return _results(subject.case, subject.follow(route).observed)
+        return _results(reference.case, reference.outcome)
+    (route,) = route_choice(reference.case.ir, oracle).routes(reference.case.ir)
+    return _results(reference.case, reference.follow(route).observed)
 
 
 def _results(case: Case[Any], outcome: Outcome) -> list[Result]:

@@ -21,7 +21,7 @@ from difftest.reducer.divergences import StepCheck, fails_alike, limits_for_cand
 from difftest.reducer.problem import Budget
 from difftest.routes.blame import Divergence, divergence_on, guilty_part
 from difftest.routes.symptoms import symptom_of
-from difftest.routes.trial import Subject
+from difftest.routes.trial import ReferenceRun
 
 Bugs: TypeAlias = Mapping[str, Finding]  # by name in the campaign's folder
 
@@ -55,7 +55,7 @@ def _confirmed(suspect: Finding, settings: Settings) -> Divergence | None:
     route = route_of(suspect, settings.transforms, given_oracle(suspect, settings.oracles))
     for _ in range(_CONFIRMATIONS):
         renew_shared_workers()
-        if divergence := divergence_on(Subject(case_of(suspect), _LIMITS), route):
+        if divergence := divergence_on(ReferenceRun(case_of(suspect), _LIMITS), route):
             return divergence
     return None
 
@@ -101,21 +101,21 @@ def _is_same_or_cause(before: Divergence, after: Divergence) -> bool:
 
 def _may_cause(trigger: Trigger, divergence: Divergence, *, with_numbers: bool = True) -> bool:
     is_allowed = trigger.allows(dict(divergence.trial.route.spec.settings))
-    return is_allowed and trigger.is_in(traits_of(divergence.subject.case), with_numbers=with_numbers)
+    return is_allowed and trigger.is_in(traits_of(divergence.reference.case), with_numbers=with_numbers)
 
 
 def _without(trigger: Trigger, divergence: Divergence, deadline: float) -> tuple[Divergence, bool]:
     """A form of the divergence that lacks a known trigger; or else itself, and whether each lack cures it."""
     if not _may_cause(trigger, divergence):
         return divergence, False
-    subject, is_cured = divergence.subject, bool(trigger.structure)
+    reference, is_cured = divergence.reference, bool(trigger.structure)
     for pattern in trigger.patterns:
-        case = taken_out(subject.case, pattern, trigger.spared) if time.time() < deadline else None
+        case = taken_out(reference.case, pattern, trigger.spared) if time.time() < deadline else None
         if case is None:
             is_cured &= pattern not in trigger.structure
             continue
         calls = tuple(replace(call, expected=None) for call in case.calls)
-        other = Subject(replace(case, calls=calls), limits_for_candidates(subject.reference, _LIMITS))
+        other = ReferenceRun(replace(case, calls=calls), limits_for_candidates(reference.outcome, _LIMITS))
         trial = other.follow(divergence.trial.route)
         difference = trial.verdict.difference
         if difference and fails_alike(divergence, Divergence(other, trial)):
@@ -146,7 +146,7 @@ def _keeping_clear_of(known: list[Trigger]) -> StepCheck:
 
 
 def _operations(divergence: Divergence) -> int:
-    case = divergence.subject.case
+    case = divergence.reference.case
     return sum(bool(it.operator) and not it.is_plumbing for it in language(case.ir).dissect(case).parts)
 
 
@@ -172,7 +172,7 @@ def reduced(
 
 def described(finding: Finding, divergence: Divergence) -> Finding:
     """With its name, its bug report and its script."""
-    route, case = divergence.trial.route, divergence.subject.case
+    route, case = divergence.trial.route, divergence.reference.case
     script = (
         None
         if route.steps

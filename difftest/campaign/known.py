@@ -16,9 +16,8 @@ from difftest.findings.evidence import Experiments
 from difftest.findings.finding import Evidence, Finding, Standing, StoredRoute, failure_class
 from difftest.findings.folder import campaigns_in
 from difftest.findings.replay import case_of, finding_of, is_engine, store_route
-from difftest.findings.shapes import shape_of
 from difftest.findings.store import RECORD_FILE, read_finding, read_findings
-from difftest.findings.trigger import Trigger
+from difftest.findings.trigger import Trigger, shape_of
 from difftest.ir.language import language
 from difftest.model.cases import Case
 from difftest.model.errors import UnsupportedError, UsageError
@@ -30,7 +29,7 @@ from difftest.routes.case_files import load_case, read_case, reading, with_calls
 from difftest.routes.route import Route, interpreter_of, plan_route, routes_for
 from difftest.routes.specs import OracleSpec
 from difftest.routes.transforms import Transform
-from difftest.routes.trial import Subject
+from difftest.routes.trial import ReferenceRun
 
 KnownBug: TypeAlias = Finding | Entry
 _LIMITS = replace(RUN_LIMITS, engine_seconds=FUZZ_LIMITS.engine_seconds)
@@ -96,12 +95,12 @@ def replay_known_bug(bug: KnownBug, settings: Settings, deadline: float) -> Know
     report = KnownBugReplay()
     with report.measuring(), report.tally.timing("replaying known bugs"):
         for route in dict.fromkeys(_routes(bug, settings)):
-            subject = Subject(_case_of(bug), _LIMITS, is_reproducer=True)
-            trial, evidence = subject.follow(route), _evidence_on(bug, route)
-            divergence = Divergence(subject, trial)
+            reference = ReferenceRun(_case_of(bug), _LIMITS, is_reproducer=True)
+            trial, evidence = reference.follow(route), _evidence_on(bug, route)
+            divergence = Divergence(reference, trial)
             if trial.verdict.agreement is Agreement.AGREE:
                 site, trigger = (evidence.site, evidence.trigger) if evidence else ("", None)
-                shape, options = shape_of(subject.case), dict(route.spec.settings)
+                shape, options = shape_of(reference.case), dict(route.spec.settings)
                 report.fixed.append(FixedBug(divergence.guilty, site, shape, options, trigger))
             elif trial.verdict.agreement is Agreement.DIVERGE:
                 if other := _other_failure(bug, divergence, evidence):
@@ -201,12 +200,12 @@ def _other_failure(bug: KnownBug, divergence: Divergence, evidence: Evidence | N
         return divergence
     if shown.observed != evidence.observed and not shown.site:
         renew_shared_workers()
-        again = divergence_on(Subject(divergence.subject.case, _LIMITS), route)
+        again = divergence_on(ReferenceRun(divergence.reference.case, _LIMITS), route)
         is_garbage = again is not None and _finding_of(bug, again).observed != shown.observed
         return None if is_garbage else divergence
     if control := evidence.trigger and evidence.trigger.control:
         return divergence_on(
-            Subject(load_case(control.encode(), language(shown.ir).case_suffix), _LIMITS), route
+            ReferenceRun(load_case(control.encode(), language(shown.ir).case_suffix), _LIMITS), route
         )
     return None
 
@@ -217,7 +216,7 @@ def _as_it_shows(
     """With the trigger that was recorded, or else with one that is measured now."""
     route, finding = divergence.trial.route, _finding_of(bug, divergence)
     is_same_release, divergence = _is_same_release(bug, route), isolate(divergence)
-    if divergence.subject.reference.fuel_used > FUZZ_LIMITS.fuel:  # each experiment would take seconds
+    if divergence.reference.outcome.fuel_used > FUZZ_LIMITS.fuel:  # each experiment would take seconds
         deadline = 0.0
     trigger = evidence.trigger if evidence and evidence.trigger and evidence.trigger.is_complete else None
     is_small = not is_same_release and finding.instructions <= _REDUCED_INSTRUCTIONS

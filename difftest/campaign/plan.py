@@ -79,8 +79,8 @@ class Plan:
             for route in open_routes
         ]
         features = self._features(ir, routes, choices)
-        avoided = drawn(ir, avoidances, choices)
-        profile = _suiting(ir, routes, features, operators_to_avoid(ir, avoided, choices))
+        avoided = drawn(avoidances, routes, choices)
+        profile = _suiting(ir, routes, features, operators_to_avoid(avoided, choices))
         if most_size:
             profile = replace(profile, size=min(profile.size, most_size), packing=1)
         case = mutate(original, case_choices, profile) if original else generate(ir, case_choices, profile)

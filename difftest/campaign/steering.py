@@ -6,65 +6,69 @@ from dataclasses import dataclass
 from typing import Any
 
 from difftest.findings.finding import Finding
-from difftest.findings.trigger import matches, taken_out
+from difftest.findings.trigger import Trigger, matches, taken_out
 from difftest.ir.language import language
 from difftest.model.cases import Case
 from difftest.model.choices import Choices
+from difftest.routes.route import Route
 
 
 @dataclass(frozen=True)
 class Avoidance:
     ir: str
-    patterns: tuple[str, ...]  # the bug needs something that matches each
-    spared: frozenset[str]  # traits that match, and do not fail
+    trigger: Trigger
     share: float  # of the cases
+
+    @property
+    def patterns(self) -> list[str]:
+        """Those that a case can do without, which "any number" is not."""
+        return [it for it in self.trigger.patterns if not it.endswith(" *")]
+
+    def is_matched(self, pattern: str, trait: str) -> bool:
+        return trait not in self.trigger.spared and matches(pattern, trait)
 
 
 def avoidances_of(findings: Iterable[Finding], share: float) -> list[Avoidance]:
-    triggers = [(it.ir, it.trigger) for it in sorted(findings, key=lambda it: it.id) if it.trigger]
-    avoidances = (
-        Avoidance(
-            ir,
-            tuple(it for it in trigger.patterns if not it.endswith(" *")),
-            frozenset(trigger.spared),
-            share,
-        )  # any number
-        for ir, trigger in triggers
+    found = (
+        Avoidance(it.ir, it.trigger, share) for it in sorted(findings, key=lambda it: it.id) if it.trigger
     )
-    return [it for it in avoidances if it.patterns]
+    return [it for it in found if it.patterns]
 
 
-def drawn(ir: str, avoidances: Sequence[Avoidance], choices: Choices) -> list[Avoidance]:
-    """Those that hold for one case."""
-    return [it for it in avoidances if it.ir == ir and choices.chance(it.share)]
+def drawn(avoidances: Sequence[Avoidance], routes: Sequence[Route], choices: Choices) -> list[Avoidance]:
+    """Those that hold for one case. Under options that a bug spares, its trigger is still worth testing."""
+    return [
+        it
+        for it in avoidances
+        if any(route.ir == it.ir and it.trigger.allows(dict(route.spec.settings)) for route in routes)
+        and choices.chance(it.share)
+    ]
 
 
-def operators_to_avoid(ir: str, avoidances: Sequence[Avoidance], choices: Choices) -> frozenset[str]:
+def operators_to_avoid(avoidances: Sequence[Avoidance], choices: Choices) -> frozenset[str]:
     """A generator can leave out an operator whose name is a whole trait, as in Wasm.
 
     Each bug loses one need, drawn anew for each case, since other bugs need the rest.
     """
-    picks = [(choices.pick(it.patterns), it.spared) for it in avoidances]
-    traits = {name: name.replace(".", " ", 1) for name in language(ir).operators} if picks else {}
     return frozenset(
         name
-        for pattern, spared in picks
-        for name, it in traits.items()
-        if it not in spared and matches(pattern, it)
+        for it, pattern in [(it, choices.pick(it.patterns)) for it in avoidances]
+        for name in language(it.ir).operators
+        if it.is_matched(pattern, name.replace(".", " ", 1))
     )
 
 
 def steered(case: Case[Any], avoidances: Sequence[Avoidance], choices: Choices) -> Case[Any]:
     """Without one need of each bug that it still has. A rare one is likelier to go, as that harms least."""
-    traits = (
-        Counter(part.trait for part in language(case.ir).dissect(case).parts) if avoidances else Counter()
-    )
-    for avoidance in avoidances:
-        failing = {trait: count for trait, count in traits.items() if trait not in avoidance.spared}
+    traits = Counter(part.trait for part in (language(case.ir).dissect(case).parts if avoidances else ()))
+    for it in avoidances:
         counts = {
-            it: sum(n for trait, n in failing.items() if matches(it, trait)) for it in avoidance.patterns
+            pattern: sum(count for trait, count in traits.items() if it.is_matched(pattern, trait))
+            for pattern in it.patterns
         }
         if all(counts.values()):
-            pattern = choices.weighted([(it, max(counts.values()) // count) for it, count in counts.items()])
-            case = taken_out(case, pattern, avoidance.spared) or case
+            pattern = choices.weighted(
+                [(each, max(counts.values()) // count) for each, count in counts.items()]
+            )
+            case = taken_out(case, pattern, it.trigger.spared) or case
     return case

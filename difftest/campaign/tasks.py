@@ -20,7 +20,7 @@ from difftest.model.verdicts import Agreement
 from difftest.process.worker import cpu_seconds_used
 from difftest.routes.blame import Divergence, isolate
 from difftest.routes.sufficiency import Comparisons
-from difftest.routes.trial import Subject
+from difftest.routes.trial import ReferenceRun
 
 
 @dataclass
@@ -72,20 +72,20 @@ def _collector_paused() -> Iterator[None]:
 def try_job(job: Job, seed: int, index: int, report: Report) -> None:
     tally = report.tally
     with tally.timing("the reference"):
-        subject = Subject(job.case, FUZZ_LIMITS, coverage=True)
-    _count_coverage(subject, tally)
+        reference = ReferenceRun(job.case, FUZZ_LIMITS, coverage=True)
+    _count_coverage(reference, tally)
     suspects: dict[str, Finding] = {}  # one bug counts once per case, however many routes show it
     for route in job.routes:
         label = route.label
         with tally.timing(label):
-            trial = subject.follow(route)
-            counts = Comparisons.of(trial, subject.is_changed_in(trial))
+            trial = reference.follow(route)
+            counts = Comparisons.of(trial, reference.is_changed_in(trial))
         tally.comparisons.setdefault(label, Comparisons()).update(counts)
         agreement = trial.verdict.agreement
         if agreement is Agreement.DIVERGE:
             language(job.case.ir).verify(job.case.program)  # or the fault is the generator's
             with tally.timing("blaming"):
-                suspect = finding_of(isolate(Divergence(subject, trial)), seed, index, str(route))
+                suspect = finding_of(isolate(Divergence(reference, trial)), seed, index, str(route))
             if suspects.setdefault(suspect.id, suspect) is suspect:
                 report.findings.append(replace(suspect, mutated_from=job.mutated_from))
         elif agreement is Agreement.INCONCLUSIVE:
@@ -94,9 +94,9 @@ def try_job(job: Job, seed: int, index: int, report: Report) -> None:
         tally.routes.setdefault(label, Counter())[agreement.value] += 1
 
 
-def _count_coverage(subject: Subject, tally: Tally) -> None:
-    ir, coverage = subject.case.ir, subject.reference.coverage
-    generated = language(ir).count_operators(subject.case.program)
+def _count_coverage(reference: ReferenceRun, tally: Tally) -> None:
+    ir, coverage = reference.case.ir, reference.outcome.coverage
+    generated = language(ir).count_operators(reference.case.program)
     tally.operators_generated.setdefault(ir, Counter()).update(generated.keys())
     tally.operators_executed.setdefault(ir, Counter()).update(coverage.operators if coverage else ())
     counts = {"generated": generated.total(), "executed": coverage.instructions if coverage else 0}

@@ -8,10 +8,10 @@ import typer
 from packaging.version import Version
 
 from difftest.cli import options
+from difftest.cli.inputs import expand
 from difftest.cli.output import ExitStatus, console, print_json
-from difftest.cli.targets import expand
 from difftest.corpus.bisection import bisect_releases, releases_between
-from difftest.corpus.checking import Column, Grade, mark_of, subject_of
+from difftest.corpus.checking import Column, Grade, mark_of, reference_run_of
 from difftest.corpus.entries import Entry, Header, read_entry, stored_spec
 from difftest.findings.store import read_finding
 from difftest.model.errors import UsageError
@@ -36,12 +36,12 @@ def bisect(
         raise UsageError(f"{spec.name} has no releases")
     bad, good = engine.version, replace(spec, release=good).oracle.version
     entry = _entry_at(path)
-    subject = subject_of(entry)
+    reference = reference_run_of(entry)
 
     def fails(release: str) -> bool | None:
         pinned = replace(spec, release=release)
         pinned.oracle.prepare()
-        mark = mark_of(subject, entry.header, Column(pinned))
+        mark = mark_of(reference, entry.header, Column(pinned))
         words = [f"{spec.name} {release}", _WORDS[_FAILS[mark.grade]], mark.detail]
         console(stderr=True).print(": ".join(filter(None, words)), soft_wrap=True)
         return _FAILS[mark.grade]

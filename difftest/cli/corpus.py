@@ -8,8 +8,8 @@ import typer
 
 from difftest.cli import options
 from difftest.cli.corpus_view import check_record, entry_record, show_check, show_entries
+from difftest.cli.inputs import expand
 from difftest.cli.output import ExitStatus, console, print_json, show_gaps
-from difftest.cli.targets import expand
 from difftest.corpus.adding import Draft, draft_of_file, draft_of_finding, store
 from difftest.corpus.checking import Check, Grade, check_corpus, gaps_in
 from difftest.corpus.entries import NOT_YET, Entry, read_corpus, shipped_corpus, stored_spec

@@ -15,7 +15,7 @@ from difftest.model.limits import FUZZ_LIMITS
 from difftest.process.files import write_atomically
 from difftest.routes.expectations import with_expectations
 from difftest.routes.route import default_features
-from difftest.routes.transforms.forms import Form
+from difftest.routes.transforms.formats import ProgramFormat
 
 
 def gen(
@@ -42,7 +42,9 @@ def gen(
         case = generate(ir, SeededChoices(seed, index), profile)
         case = with_expectations(case, target.interpret(case, FUZZ_LIMITS))
         text = (
-            Form(target.case_suffix, flavor).dump_case(case) if flavor else target.format_case(case).encode()
+            ProgramFormat(target.case_suffix, flavor).dump_case(case)
+            if flavor
+            else target.format_case(case).encode()
         )
         check_generated_file(path, text, target.comment)
         write_atomically(path, sealed(text, target.comment))

@@ -12,7 +12,7 @@ from difftest.model.errors import UsageError
 from difftest.process.files import write_atomically
 from difftest.routes.case_files import dump_case, read_case
 from difftest.routes.route import lowerings_through
-from difftest.routes.transforms.forms import Form
+from difftest.routes.transforms.formats import ProgramFormat
 from difftest.routes.translation import translate
 
 
@@ -26,7 +26,7 @@ def lower(
 ) -> None:
     """Translate a program, and its calls, to another IR."""
     check_output_file(out, path)
-    form = Form(out.suffix, flavor) if flavor else None
+    form = ProgramFormat(out.suffix, flavor) if flavor else None
     if form and form.ir != to:
         raise UsageError(f"--flavor {flavor} needs --to {form.ir}")
     source, stops = read_case(path), [*options.parse_irs(via), to]

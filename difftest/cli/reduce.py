@@ -7,8 +7,8 @@ import typer
 
 from difftest.cli import options
 from difftest.cli.destinations import check_output_file
+from difftest.cli.inputs import Input, open_input
 from difftest.cli.reduce_view import Minutes, reduction_minutes
-from difftest.cli.targets import Target, open_target
 from difftest.ir.language import language
 from difftest.model.errors import UnsupportedError, UsageError
 from difftest.model.limits import RUN_LIMITS
@@ -22,7 +22,7 @@ from difftest.routes.blame import Divergence, first_divergence, isolate
 from difftest.routes.case_files import dump_case, ir_of, read_bytes, reading
 from difftest.routes.choice import RouteChoice
 from difftest.routes.expectations import with_expectations
-from difftest.routes.trial import Subject
+from difftest.routes.trial import ReferenceRun
 
 
 def reduce(
@@ -63,7 +63,7 @@ def reduce(
             _reduce_file(path, SameCrash(crash, path.name, seconds, match), jobs or usable_cores(), minutes)
         else:
             choice = RouteChoice(options.parse_oracles(oracles), options.parse_irs(via), tools)
-            _reduce_divergence(open_target(path, choice), minutes)
+            _reduce_divergence(open_input(path, choice), minutes)
 
 
 def _reduce_file(path: Path, script: Script, jobs: int, minutes: Minutes) -> None:
@@ -83,31 +83,31 @@ def _reduce_file(path: Path, script: Script, jobs: int, minutes: Minutes) -> Non
     minutes.note(reduction.content, script.runs, reduction.way)
 
 
-def _reduce_divergence(target: Target, minutes: Minutes) -> None:
-    divergence = _first_divergence(target)
+def _reduce_divergence(given: Input, minutes: Minutes) -> None:
+    divergence = _first_divergence(given)
     # Named in the guilty step's IR, OUT gets that step's input.
-    if ir_of(minutes.out) != target.case.ir:
+    if ir_of(minutes.out) != given.case.ir:
         divergence = isolate(divergence)
 
     def note(best: Divergence, tests: int) -> None:
-        case = with_expectations(best.subject.case, best.trial.expected)
+        case = with_expectations(best.reference.case, best.trial.expected)
         content = dump_case(case, minutes.out.suffix.lower())
         minutes.note(content, tests, f"keeping the {best.difference.failure} on {best.trial.route}")
 
     note(divergence, 0)
     reduction = reduce_divergence(divergence, Budget(), note)
     note(reduction.divergence, reduction.tests)
-    if minutes.out.suffix.lower() != language(divergence.subject.case.ir).case_suffix:
+    if minutes.out.suffix.lower() != language(divergence.reference.case.ir).case_suffix:
         minutes.say(f"{minutes.out.suffix} files hold no calls; a .wast, .ll or .mlir file keeps them")
 
 
-def _first_divergence(target: Target) -> Divergence:
-    subject = Subject(target.case, RUN_LIMITS)
-    if divergence := first_divergence(subject, target.routes):
+def _first_divergence(given: Input) -> Divergence:
+    reference = ReferenceRun(given.case, RUN_LIMITS)
+    if divergence := first_divergence(reference, given.routes):
         return divergence
-    compiling = subject.follow(target.routes[0]).observed.results[COMPILE_STEP]
+    compiling = reference.follow(given.routes[0]).observed.results[COMPILE_STEP]
     if compiling.status is Status.UNSUPPORTED:
-        raise UnsupportedError(compiling.reason, str(target.path))
+        raise UnsupportedError(compiling.reason, str(given.path))
     raise UsageError(
-        f"{target.path}: nothing diverges on {target.routes[0]}; `difftest run` shows the outcomes"
+        f"{given.path}: nothing diverges on {given.routes[0]}; `difftest run` shows the outcomes"
     )

@@ -6,14 +6,14 @@ from typing import Annotated
 import typer
 
 from difftest.cli import options
+from difftest.cli.inputs import Input, expand, open_input
 from difftest.cli.output import ExitStatus, print_json, show_gaps
 from difftest.cli.run_view import Comparison, comparison_record, show_comparison
-from difftest.cli.targets import Target, expand, open_target
 from difftest.model.limits import RUN_LIMITS
 from difftest.routes.choice import RouteChoice
 from difftest.routes.expectations import unmet_expectations
 from difftest.routes.sufficiency import gaps_of
-from difftest.routes.trial import Subject
+from difftest.routes.trial import ReferenceRun
 
 
 def run(
@@ -28,10 +28,10 @@ def run(
     """Compare engines on programs, or replay findings. The outcomes are shown side by side."""
     tools = options.parse_transforms(transforms, flavor, features)
     choice = RouteChoice(options.parse_oracles(oracles), options.parse_irs(via), tools)
-    targets = [open_target(each, choice) for path in paths for each in expand(path)]
+    inputs = [open_input(each, choice) for path in paths for each in expand(path)]
     comparisons = []
-    for target in targets:
-        comparisons.append(_compare(target))
+    for given in inputs:
+        comparisons.append(_compare(given))
         if not as_json:
             show_comparison(comparisons[-1])
     if as_json:
@@ -42,10 +42,10 @@ def run(
     raise typer.Exit(ExitStatus.of(has_failures=has_failures, has_gaps=bool(gaps)))
 
 
-def _compare(target: Target) -> Comparison:
-    subject = Subject(target.case, RUN_LIMITS, is_reproducer=target.is_reproducer)
-    trials = [subject.follow(route) for route in target.routes]
-    return Comparison(target.path, subject, trials, unmet_expectations(subject.case, subject.reference))
+def _compare(given: Input) -> Comparison:
+    reference = ReferenceRun(given.case, RUN_LIMITS, is_reproducer=given.is_reproducer)
+    trials = [reference.follow(route) for route in given.routes]
+    return Comparison(given.path, reference, trials, unmet_expectations(reference.case, reference.outcome))
 
 
 def _gaps(comparison: Comparison) -> list[str]:

@@ -15,7 +15,7 @@ from difftest.model.outcomes import FIRST_CALL_STEP, Outcome, Status
 from difftest.model.verdicts import Agreement
 from difftest.routes.blame import Divergence, blame_of
 from difftest.routes.describe import Narrator
-from difftest.routes.trial import Subject, Trial
+from difftest.routes.trial import ReferenceRun, Trial
 
 _ROWS = 12
 _MESSAGE_LINES = 8
@@ -25,27 +25,27 @@ _STYLES = {Agreement.AGREE: "green", Agreement.DIVERGE: "red", Agreement.INCONCL
 @dataclass(frozen=True)
 class Comparison:
     path: Path
-    subject: Subject
+    reference: ReferenceRun
     trials: Sequence[Trial]
     unmet: Sequence[int]  # the calls whose result, as the file states it, the reference rules out
 
 
 def show_comparison(comparison: Comparison) -> None:
-    screen, subject = console(), comparison.subject
-    narrator = Narrator(subject.case)
+    screen, reference = console(), comparison.reference
+    narrator = Narrator(reference.case)
     groups: dict[tuple[object, ...], list[Trial]] = {}
     for trial in comparison.trials:
         groups.setdefault(_likeness(trial, narrator), []).append(trial)
-    screen.print(f"{comparison.path}: {counted(len(subject.case.calls), 'call')}", style="bold")
-    screen.print(_table(subject, list(groups.values()), narrator))
+    screen.print(f"{comparison.path}: {counted(len(reference.case.calls), 'call')}", style="bold")
+    screen.print(_table(reference, list(groups.values()), narrator))
     for index in comparison.unmet:
-        step, stated = FIRST_CALL_STEP + index, subject.case.calls[index].expected
+        step, stated = FIRST_CALL_STEP + index, reference.case.calls[index].expected
         assert stated is not None
-        given = narrator.result(step, subject.reference.results[step])
+        given = narrator.result(step, reference.outcome.results[step])
         wanted = f"the file expects {narrator.result(step, stated)}"
         screen.print(f"{narrator.step(step)}: {wanted}, but the reference gives {given}", style="red")
     for trials in groups.values():
-        _show_verdict(screen, subject, trials, narrator)
+        _show_verdict(screen, reference, trials, narrator)
     screen.print()
 
 
@@ -56,7 +56,7 @@ def _likeness(trial: Trial, narrator: Narrator) -> tuple[object, ...]:
     return trial.route.steps, trial.route.spec.name, trial.route.spec.release, trial.verdict.reason, where
 
 
-def _table(subject: Subject, groups: Sequence[Sequence[Trial]], narrator: Narrator) -> Table:
+def _table(reference: ReferenceRun, groups: Sequence[Sequence[Trial]], narrator: Narrator) -> Table:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False)
     headers = [f"{trials[0].route}{f' (+{len(trials) - 1})' * (len(trials) > 1)}" for trials in groups]
     for header in ("", "step", "reference", *headers):
@@ -67,7 +67,7 @@ def _table(subject: Subject, groups: Sequence[Sequence[Trial]], narrator: Narrat
         if trials[0].verdict.agreement is not Agreement.AGREE
     }
     wrong = [trials[0].verdict.difference and trials[0].verdict.difference.step for trials in groups]
-    results = subject.reference.results
+    results = reference.outcome.results
     steps = [
         step
         for step, result in enumerate(results)
@@ -84,7 +84,7 @@ def _table(subject: Subject, groups: Sequence[Sequence[Trial]], narrator: Narrat
         ]
         marker = Text(">" * (step in wrong), "bold red")
         table.add_row(
-            marker, Text(narrator.step(step)), Text(_cell(subject.reference, step, narrator)), *cells
+            marker, Text(narrator.step(step)), Text(_cell(reference.outcome, step, narrator)), *cells
         )
     if len(shown) < len(steps):
         table.add_row("", Text(f"and {counted(len(steps) - len(shown), 'other call')}", "dim"))
@@ -95,7 +95,9 @@ def _cell(outcome: Outcome, step: int, narrator: Narrator) -> str:
     return narrator.result(step, outcome.results[step]) if step < len(outcome.results) else ""
 
 
-def _show_verdict(screen: Console, subject: Subject, trials: Sequence[Trial], narrator: Narrator) -> None:
+def _show_verdict(
+    screen: Console, reference: ReferenceRun, trials: Sequence[Trial], narrator: Narrator
+) -> None:
     first, verdict = trials[0], trials[0].verdict
     others = f", and with {counted(len(trials) - 1, 'other setting')}" * (len(trials) > 1)
     screen.print(
@@ -105,7 +107,7 @@ def _show_verdict(screen: Console, subject: Subject, trials: Sequence[Trial], na
         expected, observed = narrator.sides(verdict.difference)
         lines = [
             f"{narrator.place(verdict.difference)}: expected {expected}, observed {observed}",
-            f"at fault: {blame_of(Divergence(subject, first))}",
+            f"at fault: {blame_of(Divergence(reference, first))}",
             *verdict.difference.observed.detail.splitlines()[:_MESSAGE_LINES],
         ]
     else:
@@ -120,8 +122,8 @@ def _show_verdict(screen: Console, subject: Subject, trials: Sequence[Trial], na
 
 
 def comparison_record(comparison: Comparison) -> dict[str, Any]:
-    subject = comparison.subject
-    narrator = Narrator(subject.case)
+    reference = comparison.reference
+    narrator = Narrator(reference.case)
 
     def results(outcome: Outcome) -> list[str]:
         return [narrator.result(step, result) for step, result in enumerate(outcome.results)]
@@ -138,13 +140,13 @@ def comparison_record(comparison: Comparison) -> dict[str, Any]:
             "expected": expected,
             "observed": observed,
             "message": verdict.difference.observed.detail,
-            "blame": blame_of(Divergence(subject, trial)),
+            "blame": blame_of(Divergence(reference, trial)),
         }
 
     return {
         "path": str(comparison.path),
-        "steps": [narrator.step(step) for step in range(FIRST_CALL_STEP + len(subject.case.calls))],
-        "reference": results(subject.reference),
+        "steps": [narrator.step(step) for step in range(FIRST_CALL_STEP + len(reference.case.calls))],
+        "reference": results(reference.outcome),
         "unmet_expectations": [narrator.step(FIRST_CALL_STEP + index) for index in comparison.unmet],
         "routes": [route_record(trial) for trial in comparison.trials],
     }

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from difftest.corpus.checking import Check, subject_of, unmet_expectation
+from difftest.corpus.checking import Check, reference_run_of, unmet_expectation
 from difftest.corpus.entries import Entry, Header, read_entry, split_header, stored_spec
 from difftest.findings.bug_report import title_of
 from difftest.findings.finding import Decision
@@ -19,7 +19,7 @@ from difftest.routes.blame import first_divergence, isolate
 from difftest.routes.case_files import ir_of, read_bytes, reading, text_of
 from difftest.routes.expectations import with_expectations
 from difftest.routes.specs import OracleSpec
-from difftest.routes.trial import Subject
+from difftest.routes.trial import ReferenceRun
 
 
 @dataclass(frozen=True)
@@ -51,12 +51,12 @@ def draft_of_finding(folder: Path) -> Draft:
 def draft_of_file(path: Path, oracles: Sequence[OracleSpec]) -> Draft:
     """It is replayed, so `fails` gains only what was seen to fail."""
     entry = read_entry(path)
-    subject = subject_of(entry)
-    if complaint := unmet_expectation(subject):
+    reference = reference_run_of(entry)
+    if complaint := unmet_expectation(reference):
         raise InputError(complaint, file=str(path))
-    fails = dict.fromkeys([*entry.header.fails, *_failures(subject, entry, oracles)])
+    fails = dict.fromkeys([*entry.header.fails, *_failures(reference, entry, oracles)])
     header = replace(entry.header, origin=entry.header.origin or path.name, fails=tuple(fails))
-    return Draft(path.stem, entry.ir, header, _body(subject, path))
+    return Draft(path.stem, entry.ir, header, _body(reference, path))
 
 
 def _can_fail(spec: OracleSpec) -> bool:
@@ -64,23 +64,23 @@ def _can_fail(spec: OracleSpec) -> bool:
     return is_engine(spec.name) or names_a_command(spec.name)
 
 
-def _failures(subject: Subject, entry: Entry, oracles: Sequence[OracleSpec]) -> list[OracleSpec]:
+def _failures(reference: ReferenceRun, entry: Entry, oracles: Sequence[OracleSpec]) -> list[OracleSpec]:
     failures = []
     for column in Check(tuple(oracles)).columns(entry):
-        found = first_divergence(subject, column.routes(subject, entry.header))
+        found = first_divergence(reference, column.routes(reference, entry.header))
         if found and _can_fail(column.spec) and isolate(found).guilty == column.spec.name:
             failures.append(stored_spec(store_route(found.trial.route).oracle))
     return failures
 
 
-def _body(subject: Subject, path: Path) -> str:
+def _body(reference: ReferenceRun, path: Path) -> str:
     """A file that states every result is kept as it is written."""
-    ir, calls = language(subject.case.ir), subject.case.calls
+    ir, calls = language(reference.case.ir), reference.case.calls
     if calls and all(call.expected for call in calls) and path.suffix.lower() not in BINARY_SUFFIXES:
         return _split_file(path)[1]
-    case = with_expectations(subject.stage(()).case, subject.reference)
+    case = with_expectations(reference.stage(()).case, reference.outcome)
     if calls and not case.calls:
-        result = subject.reference.results[-1]
+        result = reference.outcome.results[-1]
         raise InputError(f"no call has a result to expect ({result.status}: {result.reason})", file=str(path))
     return ir.format_case(case)
 

@@ -20,7 +20,7 @@ from difftest.routes.route import Route, default_routes, interpreter_of, plan_ro
 from difftest.routes.specs import OracleSpec
 from difftest.routes.sufficiency import Comparisons
 from difftest.routes.transforms import Transform
-from difftest.routes.trial import Subject
+from difftest.routes.trial import ReferenceRun
 
 
 class Grade(StrEnum):
@@ -50,13 +50,13 @@ class Column:
     def __str__(self) -> str:
         return " > ".join([*self.via, *([self.transform.name] if self.transform else []), str(self.spec)])
 
-    def routes(self, subject: Subject, header: Header) -> list[Route]:
+    def routes(self, reference: ReferenceRun, header: Header) -> list[Route]:
         """With the options that the file records, or else with the oracle's standard variations."""
-        route = plan_route(subject.case.ir, self.spec, self.via, self.transform)
+        route = plan_route(reference.case.ir, self.spec, self.via, self.transform)
         if failures := header.failures_of(self.spec.name) if is_engine(self.spec.name) else []:
             specs = [self.spec.with_settings(dict(it.settings) | dict(self.spec.settings)) for it in failures]
         else:
-            specs = [self.spec] if route.steps else self.spec.matrix(subject.features)
+            specs = [self.spec] if route.steps else self.spec.matrix(reference.features)
         return [route.with_spec(spec) for spec in dict.fromkeys(specs)]
 
 
@@ -84,10 +84,10 @@ class Check:
         return [Column(spec) for spec in [*map(OracleSpec, names)] or nearest]
 
 
-def subject_of(entry: Entry) -> Subject:
+def reference_run_of(entry: Entry) -> ReferenceRun:
     header = entry.header
     is_reproducer = bool(header.fails or header.transform or header.via or header.evidence)
-    return Subject(with_calls(read_case(entry.path)), RUN_LIMITS, is_reproducer=is_reproducer)
+    return ReferenceRun(with_calls(read_case(entry.path)), RUN_LIMITS, is_reproducer=is_reproducer)
 
 
 def check_corpus(entries: Sequence[Entry], check: Check, executor: Executor) -> Iterator[dict[str, Mark]]:
@@ -110,12 +110,12 @@ def check_entry(entry: Entry, check: Check) -> dict[str, Mark]:
     """By the name of each column."""
     columns = check.columns(entry)
     try:
-        subject = subject_of(entry)
+        reference = reference_run_of(entry)
     except UnsupportedError as error:
         return {str(column): Mark(Grade.SKIPPED, str(error)) for column in columns}
-    if complaint := unmet_expectation(subject):
+    if complaint := unmet_expectation(reference):
         return {str(column): Mark(Grade.FAIL, complaint) for column in columns}
-    return {str(column): mark_of(subject, entry.header, column) for column in columns}
+    return {str(column): mark_of(reference, entry.header, column) for column in columns}
 
 
 def gaps_in(rows: Sequence[Mapping[str, Mark]], *, is_asked: bool) -> list[str]:
@@ -129,29 +129,29 @@ def gaps_in(rows: Sequence[Mapping[str, Mark]], *, is_asked: bool) -> list[str]:
     return list(filter(None, gaps)) if rows else ["There is no case here."]
 
 
-def unmet_expectation(subject: Subject) -> str:
-    narrator = Narrator(subject.case)
-    for index in unmet_expectations(subject.case, subject.reference):
-        step, stated = FIRST_CALL_STEP + index, subject.case.calls[index].expected
+def unmet_expectation(reference: ReferenceRun) -> str:
+    narrator = Narrator(reference.case)
+    for index in unmet_expectations(reference.case, reference.outcome):
+        step, stated = FIRST_CALL_STEP + index, reference.case.calls[index].expected
         assert stated is not None
-        wanted, given = (narrator.result(step, it) for it in (stated, subject.reference.results[step]))
+        wanted, given = (narrator.result(step, it) for it in (stated, reference.outcome.results[step]))
         return f"{narrator.step(step)}: the file expects {wanted}, but the reference gives {given}"
     return ""
 
 
-def mark_of(subject: Subject, header: Header, column: Column) -> Mark:
-    marks = [_mark_on(subject, header, route) for route in column.routes(subject, header)]
+def mark_of(reference: ReferenceRun, header: Header, column: Column) -> Mark:
+    marks = [_mark_on(reference, header, route) for route in column.routes(reference, header)]
     return min(marks, key=lambda mark: list(Grade).index(mark.grade))
 
 
-def _mark_on(subject: Subject, header: Header, route: Route) -> Mark:
+def _mark_on(reference: ReferenceRun, header: Header, route: Route) -> Mark:
     try:
         route.spec.check()
     except UsageError as error:  # the engine is not installed, or this release lacks a recorded option
         return Mark(Grade.SKIPPED, str(error))
-    trial = subject.follow(route)
+    trial = reference.follow(route)
     if trial.verdict.agreement is Agreement.DIVERGE:
-        divergence = Divergence(subject, trial)
+        divergence = Divergence(reference, trial)
         return Mark(Grade.KNOWN if _is_known(divergence, header) else Grade.FAIL, _account(divergence))
     if trial.verdict.agreement is Agreement.INCONCLUSIVE:
         return Mark(Grade.SKIPPED, trial.verdict.reason)
@@ -176,6 +176,6 @@ def _is_known(divergence: Divergence, header: Header) -> bool:
 
 
 def _account(divergence: Divergence) -> str:
-    narrator, difference = Narrator(divergence.subject.case), divergence.difference
+    narrator, difference = Narrator(divergence.reference.case), divergence.difference
     expected, observed = narrator.sides(difference)
     return f"{divergence.trial.route}: {narrator.place(difference)}: expected {expected}, observed {observed}"

@@ -8,7 +8,6 @@ from functools import cached_property, partial, reduce
 from itertools import islice, zip_longest
 from typing import Any, NamedTuple, TypeAlias
 
-from difftest.findings.shapes import are_similar
 from difftest.findings.trigger import DEFAULT, Trigger, matches, widened
 from difftest.ir.dissection import Alternative, Dissection, Part
 from difftest.ir.language import language
@@ -21,7 +20,7 @@ from difftest.routes.blame import Divergence
 from difftest.routes.case_files import with_calls
 from difftest.routes.route import Route
 from difftest.routes.symptoms import symptom_of
-from difftest.routes.trial import Subject, Trial
+from difftest.routes.trial import ReferenceRun, Trial
 
 _Change: TypeAlias = Callable[[Dissection[Any]], object]
 _MIXES_TRIED = 24  # of two changes that each still fail
@@ -50,8 +49,8 @@ class Experiments:
         self._is_late = is_late
         self._site = symptom_of(divergence.difference).site
         self._is_while_compiling = divergence.difference.step < FIRST_CALL_STEP
-        self._ir = language(divergence.subject.case.ir)
-        case = divergence.subject.case
+        self._ir = language(divergence.reference.case.ir)
+        case = divergence.reference.case
         # It loses what it does not need. Literals become parameters, so that neighbours can vary them.
         self._case = replace(case, calls=tuple(replace(call, expected=None) for call in case.calls))
 
@@ -135,7 +134,8 @@ class Experiments:
                     )
 
     def _is_similar(self, part: Part, alternative: Alternative) -> bool:
-        return are_similar(self._ir.name, part.operator, alternative.operator)
+        ir, old, new = self._ir, part.operator, alternative.operator
+        return ir.kind_of(old) == ir.kind_of(new) or new in ir.similar_operators(old)
 
     def _numbers_like(self, part: Part) -> tuple[list[str], set[str]]:
         """Those that fail, each standing for its kind and most of them for all; and those that do not."""
@@ -199,7 +199,7 @@ class Experiments:
     def _trial(self, case: Case[Any], route: Route) -> Trial | None:
         if time.time() >= self._deadline:
             return None
-        return Subject(case, self._limits, is_reproducer=self._is_while_compiling).follow(route)
+        return ReferenceRun(case, self._limits, is_reproducer=self._is_while_compiling).follow(route)
 
     def _fails(self, case: Case[Any], route: Route | None = None) -> bool | None:
         """Whether it fails as the divergence does; None if that cannot be told."""
@@ -209,7 +209,7 @@ class Experiments:
         difference, original = trial.verdict.difference, self._divergence
         if difference is None or symptom_of(difference) != symptom_of(original.difference):
             return False
-        return not self._is_late or _gained(case, trial) == _gained(original.subject.case, original.trial)
+        return not self._is_late or _gained(case, trial) == _gained(original.reference.case, original.trial)
 
 
 def _remove(part: Part, dissection: Dissection[Any]) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from difftest.findings.finding import Finding, StoredRoute
-from difftest.findings.shapes import shape_of
+from difftest.findings.trigger import shape_of
 from difftest.ir.language import language
 from difftest.model.cases import Case
 from difftest.model.errors import MalformedError, UsageError
@@ -31,7 +31,7 @@ _MESSAGE_LENGTH = 4000
 
 def finding_of(divergence: Divergence, seed: int, index: int, found_on: str) -> Finding:
     """The divergence as it stands: its case is both the original and the reduced one."""
-    case, route, difference = divergence.subject.case, divergence.trial.route, divergence.difference
+    case, route, difference = divergence.reference.case, divergence.trial.route, divergence.difference
     ir, narrator = language(case.ir), Narrator(case)
     text = ir.format_case(with_expectations(case, divergence.trial.expected))
     releases = {

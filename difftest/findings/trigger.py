@@ -80,6 +80,14 @@ def traits_of(case: Case[Any]) -> set[str]:
     return {part.trait for part in language(case.ir).dissect(case).parts}
 
 
+def shape_of(case: Case[Any]) -> frozenset[str]:
+    """The kinds of operation that it has, less those that only move values."""
+    ir = language(case.ir)
+    return frozenset(
+        ir.kind_of(it.operator) for it in ir.dissect(case).parts if it.operator and not it.is_plumbing
+    )
+
+
 def taken_out(case: Case[Any], pattern: str, spared: Collection[str] = ()) -> Case[Any] | None:
     """The case with something else wherever the pattern matches; None if that is not valid.
 

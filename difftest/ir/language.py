@@ -54,6 +54,10 @@ class Language(ABC, Generic[Program]):
         others = self.operators.intersection(self._family_of(operator)) - {operator}
         return sorted(others, key=lambda name: (len(name), name))
 
+    def kind_of(self, operator: str) -> str:
+        """Its name without a width or a predicate, where the name has those."""
+        return operator
+
     def _family_of(self, operator: str) -> Iterable[str]:
         return family_names(operator, self.operator_families)
 

@@ -13,7 +13,7 @@ from difftest.reducer.passes.catalogue import case_ranking, passes_for
 from difftest.reducer.problem import Budget, Problem
 from difftest.routes.blame import Divergence, divergence_on
 from difftest.routes.symptoms import symptom_of
-from difftest.routes.trial import Subject
+from difftest.routes.trial import ReferenceRun
 
 # An edit can make a loop endless, so a candidate gets little more fuel than the original needed.
 _FUEL_FACTOR, _SPARE_FUEL = 3, 5_000
@@ -42,11 +42,11 @@ def reduce_divergence(
 ) -> Reduction:
     """The reference stays defined up to the point of failure."""
     best = _fewest_options(_fewest_calls(divergence), may_step)
-    case, limits = best.subject.case, candidate_limits(best)
+    case, limits = best.reference.case, candidate_limits(best)
 
     def is_interesting(candidate: Case[Any], _: bytes) -> bool:
         nonlocal best
-        found = divergence_on(Subject(candidate, limits), best.trial.route)
+        found = divergence_on(ReferenceRun(candidate, limits), best.trial.route)
         if not (found and may_step(best, found)):
             return False
         best = found
@@ -66,8 +66,8 @@ def limits_for_candidates(reference: Outcome, limits: Limits) -> Limits:
 
 
 def candidate_limits(divergence: Divergence) -> Limits:
-    subject = divergence.subject
-    limits = limits_for_candidates(subject.reference, subject.limits)
+    reference = divergence.reference
+    limits = limits_for_candidates(reference.outcome, reference.limits)
     symptom = symptom_of(divergence.difference)
     if symptom.failure is Failure.HANG and not symptom.site:
         return replace(limits, engine_seconds=min(_HANG_SECONDS, limits.engine_seconds))
@@ -76,12 +76,12 @@ def candidate_limits(divergence: Divergence) -> Limits:
 
 def _fewest_calls(divergence: Divergence) -> Divergence:
     """Only the call that first differs, if that is enough; else the calls up to it."""
-    subject = divergence.subject
-    needed = subject.case.calls[: max(0, divergence.difference.step - FIRST_CALL_STEP + 1)]
+    reference = divergence.reference
+    needed = reference.case.calls[: max(0, divergence.difference.step - FIRST_CALL_STEP + 1)]
     plain = tuple(replace(call, expected=None) for call in needed)  # an edit would make those wrong
     for calls in dict.fromkeys([plain[-1:], plain]):
         found = divergence_on(
-            Subject(replace(subject.case, calls=calls), subject.limits), divergence.trial.route
+            ReferenceRun(replace(reference.case, calls=calls), reference.limits), divergence.trial.route
         )
         if found and fails_alike(found, divergence):
             return found
@@ -110,7 +110,7 @@ def _with_a_simpler_option(divergence: Divergence, may_step: StepCheck) -> Diver
             {key: value for key, value in proposal.items() if value != defaults[key]}
         )
         if spec != route.spec and not oracle.conflict(spec.options):
-            found = divergence_on(divergence.subject, route.with_spec(spec))
+            found = divergence_on(divergence.reference, route.with_spec(spec))
             if found and may_step(divergence, found):
                 return found
     return None
@@ -123,7 +123,7 @@ def _portable(divergence: Divergence) -> Divergence:
         values = route.spec.oracle.portable_values(option, route.spec.options[option.name])
         for value in values:
             spec = route.spec.with_settings(dict(route.spec.settings) | {option.name: value})
-            found = divergence_on(divergence.subject, route.with_spec(spec))
+            found = divergence_on(divergence.reference, route.with_spec(spec))
             if found and fails_alike(found, divergence):
                 divergence = divergence if value == values[0] else found
                 break

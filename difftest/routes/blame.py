@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from difftest.model.verdicts import Agreement, Difference
 from difftest.routes.compare import compare
 from difftest.routes.route import Route, interpreter_of
-from difftest.routes.trial import Subject, Trial
+from difftest.routes.trial import ReferenceRun, Trial
 
 
 @dataclass(frozen=True)
 class Divergence:
-    subject: Subject
+    reference: ReferenceRun
     trial: Trial
 
     @property
@@ -30,13 +30,13 @@ class Divergence:
         return " > ".join([*(step.name for step in route.steps), route.spec.name])
 
 
-def divergence_on(subject: Subject, route: Route) -> Divergence | None:
-    trial = subject.follow(route)
-    return Divergence(subject, trial) if trial.verdict.agreement is Agreement.DIVERGE else None
+def divergence_on(reference: ReferenceRun, route: Route) -> Divergence | None:
+    trial = reference.follow(route)
+    return Divergence(reference, trial) if trial.verdict.agreement is Agreement.DIVERGE else None
 
 
-def first_divergence(subject: Subject, routes: Iterable[Route]) -> Divergence | None:
-    return next(filter(None, (divergence_on(subject, route) for route in routes)), None)
+def first_divergence(reference: ReferenceRun, routes: Iterable[Route]) -> Divergence | None:
+    return next(filter(None, (divergence_on(reference, route) for route in routes)), None)
 
 
 def isolate(divergence: Divergence) -> Divergence:
@@ -44,28 +44,28 @@ def isolate(divergence: Divergence) -> Divergence:
 
     Its case is the input of that step, so an engine's bug comes out in the engine's own IR.
     """
-    subject, route = divergence.subject, divergence.trial.route
+    reference, route = divergence.reference, divergence.trial.route
     if not route.steps:
         return divergence
     for step in route.steps:
-        if found := divergence_on(subject, Route((step,), interpreter_of(step.target))):
+        if found := divergence_on(reference, Route((step,), interpreter_of(step.target))):
             return found
-        subject = Subject(subject.stage((step,)).case, subject.later_limits)
-    if route.spec == interpreter_of(subject.case.ir):
+        reference = ReferenceRun(reference.stage((step,)).case, reference.later_limits)
+    if route.spec == interpreter_of(reference.case.ir):
         return divergence
-    return divergence_on(subject, Route((), route.spec)) or divergence
+    return divergence_on(reference, Route((), route.spec)) or divergence
 
 
 def guilty_part(divergence: Divergence) -> str:
     """The part of the engine that is at fault, such as one pass, where the engine can tell."""
-    subject, trial = divergence.subject, divergence.trial
+    reference, trial = divergence.reference, divergence.trial
     if trial.route.steps:
         return ""
     spec = trial.route.spec
     return spec.oracle.blame(
-        subject.stage(()).case,
+        reference.stage(()).case,
         spec.options,
-        subject.limits,
+        reference.limits,
         lambda outcome: compare(trial.expected, outcome).agreement is Agreement.DIVERGE,
     )
 

@@ -6,7 +6,7 @@ from difftest.model.outcomes import FIRST_CALL_STEP, Status
 from difftest.routes.compare import is_compatible
 from difftest.routes.describe import Narrator
 from difftest.routes.route import Route
-from difftest.routes.trial import Subject
+from difftest.routes.trial import ReferenceRun
 
 _NO_ANSWER = (Status.UNSUPPORTED, Status.EXHAUSTED, Status.UNDETERMINED)
 
@@ -23,7 +23,7 @@ def run_script_on(text: str, route: Route) -> ScriptReport:
 
 
 def _check(piece: ScriptCase, route: Route, report: ScriptReport) -> None:
-    trial = Subject(piece.case, RUN_LIMITS).follow(route)
+    trial = ReferenceRun(piece.case, RUN_LIMITS).follow(route)
     results, narrator = trial.observed.results, Narrator(piece.case)
     for step, (call, line) in enumerate(
         zip(piece.case.calls, piece.call_lines, strict=True), FIRST_CALL_STEP

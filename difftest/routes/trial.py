@@ -38,7 +38,7 @@ class Trial:
         return FIRST_CALL_STEP < finished == self.verdict.steps_compared < len(self.expected.results)
 
 
-class Subject:
+class ReferenceRun:
     """A valid case, with what the reference makes of it.
 
     A case that runs no code agrees only if it `is_reproducer`: then to be compiled is all that it tests.
@@ -50,7 +50,7 @@ class Subject:
         self._is_reproducer = is_reproducer
         self.case = case
         self.limits = limits
-        self.reference = language(case.ir).interpret(case, limits, coverage=coverage)
+        self.outcome = language(case.ir).interpret(case, limits, coverage=coverage)
         self._stages: dict[tuple[Step, ...], Lowered[Any]] = {}
         self._runs: dict[Step, ToolRun | None] = {}
 
@@ -62,7 +62,7 @@ class Subject:
         stricter = None
         if not route.steps:
             stricter = route.spec.oracle.stricter_reference(self.case, route.spec.options, self.limits)
-        expected = stricter or self.reference
+        expected = stricter or self.outcome
         transform = next((step for step in route.steps if isinstance(step, Transform)), None)
         run = None
         try:
@@ -115,21 +115,21 @@ class Subject:
     @property
     def later_limits(self) -> Limits:
         """Those for a lowered or transformed form of the case, which takes more steps to do the same."""
-        fuel = max(self.limits.fuel, _FUEL_PER_REFERENCE_STEP * self.reference.fuel_used)
+        fuel = max(self.limits.fuel, _FUEL_PER_REFERENCE_STEP * self.outcome.fuel_used)
         return replace(self.limits, fuel=fuel)
 
     @property
     def _runs_nothing(self) -> bool:
-        has_started = all(result.status is Status.RETURNED for result in self.reference.results)
-        return has_started and not self.case.calls and not self.reference.fuel_used
+        has_started = all(result.status is Status.RETURNED for result in self.outcome.results)
+        return has_started and not self.case.calls and not self.outcome.fuel_used
 
     @cached_property
     def _finished(self) -> tuple[Result, ...]:
-        return tuple(result for result in self.reference.results if result.status.is_defined)
+        return tuple(result for result in self.outcome.results if result.status.is_defined)
 
     def _cut(self, stricter: Outcome) -> Outcome:
         finished = len(self._finished)
-        return replace(stricter, results=stricter.results[:finished] + self.reference.results[finished:])
+        return replace(stricter, results=stricter.results[:finished] + self.outcome.results[finished:])
 
     def _observe(self, route: Route) -> Outcome:
         stage, spec = self.stage(route.steps), route.spec

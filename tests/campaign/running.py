@@ -12,7 +12,7 @@ from pathlib import Path
 
 from difftest.campaign.plan import plan_of
 from difftest.campaign.settings import Settings
-from difftest.findings.shapes import shape_of
+from difftest.findings.trigger import shape_of
 from difftest.routes.specs import OracleSpec
 
 TOY_FOLDER = Path(__file__).with_name("toy")

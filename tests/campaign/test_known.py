@@ -158,6 +158,15 @@ def test_known_bugs_of_an_engine_pass_and_are_steered_away_from(difftest, baseli
     assert summary["verdicts"]["diverge"] < summary_of(baseline)["verdicts"]["diverge"] / 2
 
 
+def test_a_bug_of_one_tier_does_not_excuse_the_same_operation_in_another(difftest, in_process):
+    Path("rotate.wat").write_text(wasm_program(("i64", "i64.rotr", "i64"))[1])
+    words = *fuzz(), "--from", "rotate.wat", "--cases", 1
+    assert difftest(*words, "--oracle", "toy@6.0:tier=base", "--out", "1").status == 1
+    assert difftest(*words, "--oracle", "toy@7.0:tier=fast", "--known", "1", "--out", "2").status == 1
+    oracles = {it["status"]: it["route"]["oracle"] for it in findings_of("2").values()}
+    assert oracles == {"known": "toy@7.0", "new": "toy@7.0:tier=fast"}
+
+
 def test_a_corpus_file_hides_no_other_bug(difftest, in_process):
     Path("corpus").mkdir()
     Path("corpus/crash.wast").write_text(f";; fails: toy@1.0\n{CRASHING}")

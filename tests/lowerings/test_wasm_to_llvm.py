@@ -20,7 +20,7 @@ from difftest.model.verdicts import Agreement
 from difftest.routes.expectations import unmet_expectations, with_expectations
 from difftest.routes.route import plan_route
 from difftest.routes.specs import OracleSpec
-from difftest.routes.trial import Subject
+from difftest.routes.trial import ReferenceRun
 from tests.support import data_files
 
 WASM, LLVM = language("wasm"), language("llvm")
@@ -50,7 +50,7 @@ def endings(outcome):
 
 
 def follow(case, oracle, limits=FUZZ_LIMITS):
-    return Subject(case, limits).follow(plan_route("wasm", OracleSpec.parse(oracle)))
+    return ReferenceRun(case, limits).follow(plan_route("wasm", OracleSpec.parse(oracle)))
 
 
 def generated(seed):
@@ -283,10 +283,10 @@ def test_deep_nesting_does_not_recurse():
 @pytest.mark.parametrize("seed", range(25))
 def test_a_generated_case_is_refined_by_one_that_stands_alone_on_llvm_14(seed):
     case = generated(seed)
-    subject = Subject(case, FUZZ_LIMITS)
-    trial = subject.follow(plan_route("wasm", OracleSpec("interp-llvm")))
+    reference = ReferenceRun(case, FUZZ_LIMITS)
+    trial = reference.follow(plan_route("wasm", OracleSpec("interp-llvm")))
     assert trial.verdict.agreement is Agreement.AGREE or trial.verdict.reason == "exhausted: memory"
-    lowered = LOWERING.lower(with_expectations(case, subject.reference)).case
+    lowered = LOWERING.lower(with_expectations(case, reference.outcome)).case
     reread = LLVM.parse(LLVM.format_case(lowered))
     assert LLVM.features_of(reread.program) <= features_of_release(14)
     if trial.verdict.agreement is Agreement.AGREE:

@@ -22,7 +22,7 @@ from difftest.routes.blame import divergence_on
 from difftest.routes.case_files import read_case
 from difftest.routes.route import plan_route
 from difftest.routes.specs import OracleSpec
-from difftest.routes.trial import Subject
+from difftest.routes.trial import ReferenceRun
 from tests.cli.conftest import difftest  # noqa: F401
 from tests.oracles.test_cmd_scripts import LLVM, WASM
 from tests.support import C_PROGRAMS, needs, program
@@ -42,7 +42,7 @@ def edited(edit, command=WABT):
 
 def trial_of(command, text, limits=FUZZ_LIMITS):
     spec = OracleSpec.named(command)
-    return Subject(wasm.parse_case(text), limits).follow(plan_route("wasm", spec))
+    return ReferenceRun(wasm.parse_case(text), limits).follow(plan_route("wasm", spec))
 
 
 @pytest.fixture
@@ -92,7 +92,7 @@ def test_wabt_agrees_and_what_it_lacks_is_no_finding():
         "(local.get $x))\n", "(local.get $x)) drop\n"
     )
     for text, agreement in [(single, Agreement.AGREE), ("(module (type (struct)))", Agreement.INCONCLUSIVE)]:
-        trial = Subject(wasm.parse_case(text), FUZZ_LIMITS).follow(plan_route("wasm", spec))
+        trial = ReferenceRun(wasm.parse_case(text), FUZZ_LIMITS).follow(plan_route("wasm", spec))
         assert trial.verdict.agreement is agreement
 
 
@@ -172,7 +172,7 @@ def test_a_stored_spec_cannot_run_its_command(tmp_path):
 def test_no_use_of_a_finding_or_a_corpus_runs_its_command(difftest, tmp_path):  # noqa: F811
     mark = tmp_path / "ran"
     spec = OracleSpec.named(f"touch {mark} && {edited('s/i32.rotl/i32.rotr/')}")
-    divergence = divergence_on(Subject(wasm.parse_case(ROTATING), FUZZ_LIMITS), plan_route("wasm", spec))
+    divergence = divergence_on(ReferenceRun(wasm.parse_case(ROTATING), FUZZ_LIMITS), plan_route("wasm", spec))
     write_finding(documented(finding_of(divergence, 1, 0, "")), Path("finding"))
     assert difftest("corpus", "add", "finding", "--name", "kept").status == 0
     assert str(spec) in Path("corpus/kept.wast").read_text()

@@ -12,7 +12,7 @@ from difftest.model.outcomes import Trap
 from difftest.model.verdicts import Agreement, Difference, Failure
 from difftest.routes.route import Route
 from difftest.routes.specs import OracleSpec
-from difftest.routes.trial import Subject
+from difftest.routes.trial import ReferenceRun
 
 pytest.importorskip("py_mini_racer")
 
@@ -56,17 +56,17 @@ TRAPS = {
 }
 
 
-def subject_of(text):
-    return Subject(language("wasm").parse(text), RUN_LIMITS)
+def reference_run_of(text):
+    return ReferenceRun(language("wasm").parse(text), RUN_LIMITS)
 
 
-def follow(subject, compiler="optimising"):
-    return subject.follow(Route((), V8.with_settings({"compiler": compiler})))
+def follow(reference, compiler="optimising"):
+    return reference.follow(Route((), V8.with_settings({"compiler": compiler})))
 
 
 @pytest.mark.parametrize("compiler", COMPILERS)
 def test_bits_cross_every_boundary_unchanged(compiler):
-    trial = follow(subject_of(EVERY_BOUNDARY), compiler)
+    trial = follow(reference_run_of(EVERY_BOUNDARY), compiler)
     assert trial.verdict.agreement is Agreement.AGREE
     (call,) = trial.observed.calls
     assert call.values[-1] == call.state.host_calls[0].args[0] == 0x7FA00001
@@ -76,7 +76,7 @@ def test_bits_cross_every_boundary_unchanged(compiler):
 @pytest.mark.parametrize("compiler", COMPILERS)
 @pytest.mark.parametrize("trap", TRAPS)
 def test_each_kind_of_trap_is_read(trap, compiler):
-    (call,) = follow(subject_of(WITH_BODY.format(TRAPS[trap])), compiler).observed.calls
+    (call,) = follow(reference_run_of(WITH_BODY.format(TRAPS[trap])), compiler).observed.calls
     assert trap in call.traps
 
 
@@ -84,7 +84,7 @@ def test_each_kind_of_trap_is_read(trap, compiler):
     "body", ["try (throw $tag) catch_all rethrow 0 end", "(block (try_table (catch_all 0) (throw $tag)))"]
 )
 def test_either_kind_of_exceptions_runs(body):
-    assert follow(subject_of(WITH_BODY.format(body))).verdict.agreement is Agreement.AGREE
+    assert follow(reference_run_of(WITH_BODY.format(body))).verdict.agreement is Agreement.AGREE
 
 
 @pytest.mark.parametrize(
@@ -93,17 +93,17 @@ def test_either_kind_of_exceptions_runs(body):
     ids=["mixed", "limit"],
 )
 def test_what_v8_refuses_by_design_is_inconclusive(body, reason):
-    verdict = follow(subject_of(f"(module (func {body}))")).verdict
+    verdict = follow(reference_run_of(f"(module (func {body}))")).verdict
     assert verdict.agreement is Agreement.INCONCLUSIVE
     assert reason in verdict.reason
 
 
 @pytest.mark.parametrize(("trap", "status"), [(Trap.INVALID_CONVERSION, 0), (Trap.UNREACHABLE, 10)])
 def test_the_repro_script_judges_a_trap_of_two_possible_kinds(trap, status, tmp_path):
-    subject = subject_of(WITH_BODY.format(TRAPS[Trap.INVALID_CONVERSION]))
-    (right,) = subject.reference.calls
+    reference = reference_run_of(WITH_BODY.format(TRAPS[Trap.INVALID_CONVERSION]))
+    (right,) = reference.outcome.calls
     difference = Difference(Failure.WRONG_TRAP, 2, replace(right, traps=(trap,)), right)
-    (tmp_path / "repro.py").write_text(V8.oracle.repro_script(subject.case, V8.options, difference))
+    (tmp_path / "repro.py").write_text(V8.oracle.repro_script(reference.case, V8.options, difference))
     assert subprocess.run([sys.executable, tmp_path / "repro.py"], capture_output=True).returncode == status
 
 
@@ -112,7 +112,9 @@ def test_generated_cases_do_not_diverge():
         generate("wasm", SeededChoices(5, index), Profile(V8.features, quirks=V8.oracle.quirks))
         for index in range(8)
     )
-    subjects = [Subject(case, FUZZ_LIMITS) for case in cases]
-    found = [follow(subject, compiler).verdict.agreement for subject in subjects for compiler in COMPILERS]
+    subjects = [ReferenceRun(case, FUZZ_LIMITS) for case in cases]
+    found = [
+        follow(reference, compiler).verdict.agreement for reference in subjects for compiler in COMPILERS
+    ]
     assert Agreement.DIVERGE not in found
     assert Agreement.AGREE in found

@@ -17,7 +17,7 @@ from difftest.process.releases import install_release
 from difftest.routes.compare import compare
 from difftest.routes.route import Route
 from difftest.routes.specs import OracleSpec
-from difftest.routes.trial import Subject
+from difftest.routes.trial import ReferenceRun
 
 WASMTIME = OracleSpec("wasmtime")
 EVERY_BOUNDARY = """(module
@@ -40,8 +40,8 @@ DIVISION = """(module (func (export "f") (param i32) (result i32)
 (invoke "f" (i32.const 0x80000000))"""
 
 
-def subject_of(text):
-    return Subject(language("wasm").parse(text), RUN_LIMITS)
+def reference_run_of(text):
+    return ReferenceRun(language("wasm").parse(text), RUN_LIMITS)
 
 
 def repro_status(script, tmp_path, release=None):
@@ -53,7 +53,7 @@ def repro_status(script, tmp_path, release=None):
 
 
 def check_every_boundary(spec):
-    trial = subject_of(EVERY_BOUNDARY).follow(Route((), spec))
+    trial = reference_run_of(EVERY_BOUNDARY).follow(Route((), spec))
     assert trial.verdict.agreement is Agreement.AGREE
     stored, divided = trial.observed.calls
     assert stored.values[2] == stored.state.memories["memory"].load(4100, 4) == 0x7FA00001
@@ -73,14 +73,14 @@ def test_bits_cross_every_boundary_of_old_releases(release):
 
 
 def test_each_call_has_its_own_snapshot_of_every_byte():
-    subject = subject_of("""(module (memory (export "m") 0)
+    reference = reference_run_of("""(module (memory (export "m") 0)
       (func (export "grow") (drop (memory.grow (i32.const 1))))
       (func (export "put") (param i32 i32) (i32.store (local.get 0) (local.get 1))))
       (invoke "grow") (invoke "put" (i32.const 1022) (i32.const -1))
       (invoke "put" (i32.const 0) (i32.const 0))
       (invoke "grow") (invoke "put" (i32.const 131068) (i32.const 7))
       (invoke "put" (i32.const 1022) (i32.const 0))""")
-    for outcome in (subject.reference, subject.follow(Route((), WASMTIME)).observed):
+    for outcome in (reference.outcome, reference.follow(Route((), WASMTIME)).observed):
         regions = [call.state.memories["m"] for call in outcome.calls]
         assert [region.size // 65536 for region in regions] == [1, 1, 1, 2, 2, 2]
         assert [sorted(region.chunks) for region in regions] == [
@@ -96,26 +96,28 @@ def test_each_call_has_its_own_snapshot_of_every_byte():
 def test_generated_cases_agree(seed):
     spec = policy_for(WASMTIME.oracle).complete(WASMTIME, SeededChoices(seed), frozenset())
     case = generate("wasm", SeededChoices(seed), Profile(spec.features, size=60))
-    assert Subject(case, FUZZ_LIMITS).follow(Route((), spec)).verdict.agreement is Agreement.AGREE
+    assert ReferenceRun(case, FUZZ_LIMITS).follow(Route((), spec)).verdict.agreement is Agreement.AGREE
 
 
 def test_a_feature_that_a_release_lacks_is_no_finding_and_installs_nothing():
-    subject = subject_of('(module (func (export "f") (drop (ref.i31 (i32.const 1))))) (invoke "f")')
-    verdict = subject.follow(Route((), OracleSpec("wasmtime", "6.0.1"))).verdict
+    reference = reference_run_of('(module (func (export "f") (drop (ref.i31 (i32.const 1))))) (invoke "f")')
+    verdict = reference.follow(Route((), OracleSpec("wasmtime", "6.0.1"))).verdict
     assert verdict.agreement is Agreement.INCONCLUSIVE
     assert verdict.reason.startswith("unsupported: ")
 
 
 @pytest.mark.skipif(WASMTIME.oracle.version != "51.0.0", reason="a bug of 51.0.0")
 def test_an_instruction_with_no_lowering_is_a_rejection():
-    subject = subject_of((shipped_corpus() / "wasmtime/pulley-byte-rotation.wast").read_text())
-    verdict = subject.follow(Route((), OracleSpec.parse("wasmtime:backend=pulley"))).verdict
+    reference = reference_run_of((shipped_corpus() / "wasmtime/pulley-byte-rotation.wast").read_text())
+    verdict = reference.follow(Route((), OracleSpec.parse("wasmtime:backend=pulley"))).verdict
     assert verdict.difference.failure is Failure.REJECTED
     assert verdict.difference.observed.reason == "no lowering for rotl"
 
 
 def test_endless_recursion_is_inconclusive():
-    trial = subject_of('(module (func $f (export "f") (call $f))) (invoke "f")').follow(Route((), WASMTIME))
+    trial = reference_run_of('(module (func $f (export "f") (call $f))) (invoke "f")').follow(
+        Route((), WASMTIME)
+    )
     assert trial.verdict.agreement is Agreement.INCONCLUSIVE
 
 
@@ -128,24 +130,32 @@ def test_endless_recursion_is_inconclusive():
     ],
 )
 def test_a_repro_script_tells_right_from_wrong(tmp_path, right, wrong):
-    subject, other = subject_of(EVERY_BOUNDARY), subject_of(EVERY_BOUNDARY.replace(right, wrong))
-    difference = compare(subject.reference, other.reference).difference
-    scripts = [WASMTIME.oracle.repro_script(it.case, WASMTIME.options, difference) for it in (subject, other)]
+    reference, other = (
+        reference_run_of(EVERY_BOUNDARY),
+        reference_run_of(EVERY_BOUNDARY.replace(right, wrong)),
+    )
+    difference = compare(reference.outcome, other.outcome).difference
+    scripts = [
+        WASMTIME.oracle.repro_script(it.case, WASMTIME.options, difference) for it in (reference, other)
+    ]
     assert [repro_status(script, tmp_path) for script in scripts] == [0, 10]
 
 
 def test_names_in_a_repro_script_stay_text(tmp_path):
     name = r"'''\22\22\22\5c\0aimport os; os._exit(5)"
-    subject = subject_of(f'(module (func (export "{name}") (result i32) (i32.const 1))) (invoke "{name}")')
-    difference = compare(subject.reference, Outcome((Result(), Result(), Result(Status.CRASHED)))).difference
+    reference = reference_run_of(
+        f'(module (func (export "{name}") (result i32) (i32.const 1))) (invoke "{name}")'
+    )
+    difference = compare(reference.outcome, Outcome((Result(), Result(), Result(Status.CRASHED)))).difference
     assert (
-        repro_status(WASMTIME.oracle.repro_script(subject.case, WASMTIME.options, difference), tmp_path) == 0
+        repro_status(WASMTIME.oracle.repro_script(reference.case, WASMTIME.options, difference), tmp_path)
+        == 0
     )
 
 
 @pytest.mark.slow
 def test_a_real_bug_shows_on_its_release_only(tmp_path):
-    subject, old = subject_of(DIVISION), OracleSpec("wasmtime", "38.0.0")
-    difference = subject.follow(Route((), old)).verdict.difference
-    script = old.oracle.repro_script(subject.case, old.options, difference)
+    reference, old = reference_run_of(DIVISION), OracleSpec("wasmtime", "38.0.0")
+    difference = reference.follow(Route((), old)).verdict.difference
+    script = old.oracle.repro_script(reference.case, old.options, difference)
     assert [repro_status(script, tmp_path, release) for release in ("38.0.0", None)] == [10, 0]

@@ -13,7 +13,7 @@ from difftest.routes.blame import divergence_on, guilty_part
 from difftest.routes.route import Route
 from difftest.routes.specs import OracleSpec
 from difftest.routes.symptoms import symptom_of
-from difftest.routes.trial import Subject
+from difftest.routes.trial import ReferenceRun
 
 pytest.importorskip("xdsl")
 needs_its_bugs = pytest.mark.skipif(importlib.metadata.version("xdsl") != "0.75.0", reason="bugs of 0.75.0")
@@ -45,8 +45,8 @@ func.func @f(%go: i1) -> i8 {
 WITH_OPERATION = "func.func @f(%a: f32, %i: i16) {{\n %r = {}\n func.return\n}}\n// run: @f(1.0, 1)"
 
 
-def subject_of(text):
-    return Subject(language("dialect").parse(text), RUN_LIMITS)
+def reference_run_of(text):
+    return ReferenceRun(language("dialect").parse(text), RUN_LIMITS)
 
 
 def route(passes):
@@ -55,7 +55,7 @@ def route(passes):
 
 @pytest.mark.parametrize("spec", OracleSpec("xdsl").matrix(), ids=str)
 def test_a_plain_case_agrees_under_every_setting(spec):
-    assert subject_of(HOST_AND_NUMBERS).follow(Route((), spec)).verdict.agreement is Agreement.AGREE
+    assert reference_run_of(HOST_AND_NUMBERS).follow(Route((), spec)).verdict.agreement is Agreement.AGREE
 
 
 @needs_its_bugs
@@ -68,7 +68,10 @@ def test_a_plain_case_agrees_under_every_setting(spec):
     ],
 )
 def test_what_either_side_lacks_is_no_finding(passes, operation, agreement):
-    assert subject_of(WITH_OPERATION.format(operation)).follow(route(passes)).verdict.agreement is agreement
+    assert (
+        reference_run_of(WITH_OPERATION.format(operation)).follow(route(passes)).verdict.agreement
+        is agreement
+    )
 
 
 @needs_its_bugs
@@ -77,12 +80,12 @@ def test_what_either_side_lacks_is_no_finding(passes, operation, agreement):
     [("control-flow-hoist", Failure.UNDEFINED, ""), ("constant-fold-interp", Failure.CRASH, "run_remsi")],
 )
 def test_a_faulty_pass_is_blamed_and_reproduced(guilty, failure, site, tmp_path):
-    subject, faulty = subject_of(GUARDED_DIVISION), route(f"cse+{guilty}+dce")
-    found = divergence_on(subject, faulty)
+    reference, faulty = reference_run_of(GUARDED_DIVISION), route(f"cse+{guilty}+dce")
+    found = divergence_on(reference, faulty)
     assert (found.difference.failure, guilty_part(found)) == (failure, guilty)
     assert site in symptom_of(found.difference).site
 
-    script = faulty.spec.oracle.repro_script(subject.case, faulty.spec.options, found.difference)
+    script = faulty.spec.oracle.repro_script(reference.case, faulty.spec.options, found.difference)
     for text, status in [(script, 10), (script.replace(f"'{guilty}',", ""), 0)]:
         (tmp_path / "repro.py").write_text(text)
         assert (
@@ -102,7 +105,7 @@ def test_invalid_output_counts_only_if_a_pass_made_it(also_without_passes, failu
         return Answer([{"status": "returned", "text": spoiled}])
 
     monkeypatch.setattr(cse.spec.oracle, "ask", spoil)
-    difference = subject_of(HOST_AND_NUMBERS).follow(cse).verdict.difference
+    difference = reference_run_of(HOST_AND_NUMBERS).follow(cse).verdict.difference
     assert (difference and difference.failure) is failure
 
 
@@ -113,7 +116,10 @@ def test_a_fold_that_does_not_wrap_is_invalid_output():
       %square = arith.muli %big, %big : index
       func.return %square : index
     }"""
-    assert divergence_on(subject_of(text), route("canonicalize")).difference.failure is Failure.INVALID_OUTPUT
+    assert (
+        divergence_on(reference_run_of(text), route("canonicalize")).difference.failure
+        is Failure.INVALID_OUTPUT
+    )
 
 
 def test_an_unknown_pass_is_refused_by_name():
@@ -131,5 +137,5 @@ def test_output_in_a_dialect_that_we_lack_is_inconclusive():
     chain = HOST_AND_NUMBERS.replace(
         "%s = arith.addi %a, %b", "%t = arith.addi %a, %b : i8 %s = arith.addi %t, %a"
     )
-    verdict = subject_of(chain).follow(route("convert-arith-to-varith")).verdict
+    verdict = reference_run_of(chain).follow(route("convert-arith-to-varith")).verdict
     assert verdict.reason == "unsupported: output that difftest cannot read"

@@ -9,7 +9,7 @@ from difftest.reducer.problem import Budget
 from difftest.routes.blame import divergence_on
 from difftest.routes.route import Route
 from difftest.routes.specs import OracleSpec
-from difftest.routes.trial import Subject
+from difftest.routes.trial import ReferenceRun
 
 LEVELS = [value for option in Llvmlite().options for value in Llvmlite().portable_values(option, "host")]
 
@@ -28,6 +28,6 @@ def test_a_bug_of_the_host_names_the_cpu_level_that_it_needs(failing, recorded, 
 
     route = Route((), OracleSpec("llvmlite"))
     monkeypatch.setattr(Llvmlite, "run", crash_on_some_cpus)
-    subject = Subject(language("llvm").parse("define void @f() {\n ret void\n}"), FUZZ_LIMITS)
-    reduced = reduce_divergence(divergence_on(subject, route), Budget(tests=10)).divergence
+    reference = ReferenceRun(language("llvm").parse("define void @f() {\n ret void\n}"), FUZZ_LIMITS)
+    reduced = reduce_divergence(divergence_on(reference, route), Budget(tests=10)).divergence
     assert str(reduced.trial.route.spec) == recorded

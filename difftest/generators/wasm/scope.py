@@ -46,7 +46,7 @@ class Grammar:
     inputs: Callable[[Shape], Sequence[int]] = lambda _: ()  # the lanes that arguments will have, if known
 
 
-class Target(NamedTuple):
+class BranchTarget(NamedTuple):
     """A label that is safe to branch to. A loop's never is, or the loop might not end."""
 
     label: Label
@@ -78,7 +78,7 @@ class Scope:
         self.turn: Variable | None = None  # the parameter that numbers an export's calls
         self.rare_turns = 0
         self.variables: list[Variable] = []  # those that any code may read
-        self.targets = [Target(self.label, results)]
+        self.targets = [BranchTarget(self.label, results)]
         self.pointer: Pointer | None = None
         self.nesting = 0
         self.repeats = 1  # how often the code at hand runs in one call
@@ -198,7 +198,7 @@ class Scope:
         return [*self.flatten(*operands), instruction]
 
     @contextmanager
-    def inside(self, target: Target | None = None, repeats: int = 1) -> Iterator[None]:
+    def inside(self, target: BranchTarget | None = None, repeats: int = 1) -> Iterator[None]:
         """Within a block. A reference that is first set there is unknown outside."""
         targets, outer_repeats, known = self.targets, self.repeats, len(self.variables)
         self.targets = [*targets, target] if target else targets

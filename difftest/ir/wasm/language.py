@@ -1,5 +1,6 @@
 """The Wasm IR, as the rest of difftest sees it."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
@@ -31,6 +32,11 @@ class WasmLanguage(Language[Module]):
         *("min_s min_u max_s max_u", "min max", "pmin pmax", "relaxed_min relaxed_max"),
         "ceil floor trunc nearest",
     )
+
+    def kind_of(self, operator: str) -> str:
+        general = re.sub(r"^[if]\d+x\d+\.", "v128.", operator.removeprefix("typed_"))
+        general = re.sub(r"\.(eqz?|ne|[lg][te](_[su])?)$", ".compare", general)
+        return re.sub(r"(?<!^v)(?<!\d)\d+", "", general)
 
     def _family_of(self, operator: str) -> Iterable[str]:
         return _ATOMIC_ACCESSES if operator in _ATOMIC_ACCESSES else super()._family_of(operator)

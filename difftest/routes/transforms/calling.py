@@ -8,7 +8,7 @@ from difftest.ir.language import language
 from difftest.model.errors import InputError, MalformedError, UnsupportedError
 from difftest.routes.case_files import load_case
 from difftest.routes.steps import StepError, ToolRun, invalid_output
-from difftest.routes.transforms.forms import TEXT_SUFFIX, Form
+from difftest.routes.transforms.formats import TEXT_SUFFIX, ProgramFormat
 
 ENTRY_POINT_GROUP = "difftest.transforms"
 Function = Callable[[Any], object]
@@ -20,7 +20,7 @@ def argument_from(data: bytes, suffix: str, takes: Takes) -> object:
     return data.decode() if takes is Takes.TEXT else data
 
 
-def call(function: Function, argument: object, form: Form) -> object:
+def call(function: Function, argument: object, form: ProgramFormat) -> object:
     """Gives a valid program, or the bytes that the function wrote. Raises StepError or UnsupportedError."""
     try:
         returned = function(argument)
@@ -37,7 +37,7 @@ def call(function: Function, argument: object, form: Form) -> object:
     return verified(argument if returned is None else returned, form)
 
 
-def verified(program: object, form: Form) -> object:
+def verified(program: object, form: ProgramFormat) -> object:
     ir = language(form.ir)
     if not isinstance(program, ir.program_class):
         cause = f"the function returned a {type(program).__name__}, and not a {ir.name} Module"

@@ -10,22 +10,22 @@ from difftest.model.outcomes import Result, Status
 from difftest.process.command_lines import PLACEHOLDER, CommandLine
 from difftest.process.endings import MESSAGE_BYTES, abnormal_end
 from difftest.routes.steps import StepError, ToolRun
-from difftest.routes.transforms.forms import SUFFIXES, Form
+from difftest.routes.transforms.formats import SUFFIXES, ProgramFormat
 from difftest.routes.transforms.transform import Transform
 
 
 @dataclass(frozen=True)
 class CommandTransform(Transform):
-    form: Form
+    form: ProgramFormat
     out_suffix: str | None  # None: the result is on standard output, in the input's format
 
     @classmethod
     def parse(cls, command: str, flavor: str = "") -> "CommandTransform":
         found = list(PLACEHOLDER.finditer(command))
-        inputs = {Form.of(each).flavored(flavor) for each in found if each["role"] == "in"}
-        outputs = {Form.of(each) for each in found if each["role"] == "out"}
+        inputs = {ProgramFormat.of(each).flavored(flavor) for each in found if each["role"] == "in"}
+        outputs = {ProgramFormat.of(each) for each in found if each["role"] == "out"}
         if len(inputs) != 1 or len(outputs) > 1:
-            names = ", ".join(str(Form(suffix)) for suffix in SUFFIXES)
+            names = ", ".join(str(ProgramFormat(suffix)) for suffix in SUFFIXES)
             raise UsageError(
                 f"the transform {command!r} needs one of {names}, and at most one such {{out...}};"
                 " or else it names a Python function, as package.module:function"

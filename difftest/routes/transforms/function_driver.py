@@ -6,10 +6,10 @@ from difftest.ir.callables import interface_of, load_function
 from difftest.model.errors import DifftestError
 from difftest.routes.steps import StepError
 from difftest.routes.transforms.calling import ENTRY_POINT_GROUP, argument_from, call
-from difftest.routes.transforms.forms import Form
+from difftest.routes.transforms.formats import ProgramFormat
 
 
-def run(request: tuple[str, Form | None, bytes]) -> Iterator[object]:
+def run(request: tuple[str, ProgramFormat | None, bytes]) -> Iterator[object]:
     """Replies with the function's output, or with its interface if there is no program; or with an error."""
     name, form, data = request
     try:
@@ -19,6 +19,6 @@ def run(request: tuple[str, Form | None, bytes]) -> Iterator[object]:
             yield interface
         else:
             output = call(function, argument_from(data, form.suffix, interface.takes), form)
-            yield output if isinstance(output, bytes) else Form(form.suffix).dump(output)
+            yield output if isinstance(output, bytes) else ProgramFormat(form.suffix).dump(output)
     except (DifftestError, StepError) as error:
         yield error

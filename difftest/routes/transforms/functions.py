@@ -15,7 +15,7 @@ from difftest.process.command_lines import PLACEHOLDER
 from difftest.process.worker import shared_worker
 from difftest.routes.steps import StepError, ToolRun
 from difftest.routes.transforms.calling import ENTRY_POINT_GROUP, Function, argument_from, call
-from difftest.routes.transforms.forms import TEXT_SUFFIX, Form
+from difftest.routes.transforms.formats import TEXT_SUFFIX, ProgramFormat
 from difftest.routes.transforms.transform import Transform
 
 _DRIVER = Path(__file__).with_name("function_driver.py")
@@ -27,14 +27,14 @@ _NAMED = re.compile(rf"(?P<name>[\w.]+:[\w.]+|[\w.-]+)(?P<form>{PLACEHOLDER.patt
 class FunctionTransform(Transform):
     function: str | Function  # a name is loaded in a worker; an object is called in this process
     interface: Interface
-    form: Form | None  # None until it has an IR
+    form: ProgramFormat | None  # None until it has an IR
 
     @classmethod
     def parse(cls, text: str, flavor: str = "") -> "FunctionTransform":
         found = _NAMED.fullmatch(text.strip())
         assert found is not None
         name, interface = found["name"], _interface_in_worker(found["name"])
-        form = Form.of(found).flavored(flavor) if found["form"] else _flavored_text(flavor)
+        form = ProgramFormat.of(found).flavored(flavor) if found["form"] else _flavored_text(flavor)
         unbound = cls(f"{name}{form or ''}", "", "", name, interface, None)
         return unbound._in_form(form) if form else unbound.on(interface.ir)
 
@@ -46,7 +46,7 @@ class FunctionTransform(Transform):
         if self.form or not ir:
             return self
         suffixes = TEXT_SUFFIX | (_BINARY_SUFFIX if self.interface.takes is Takes.BYTES else {})
-        return self._in_form(Form(suffixes[ir]))
+        return self._in_form(ProgramFormat(suffixes[ir]))
 
     def run(self, program: object, limits: Limits) -> ToolRun:
         assert self.form is not None
@@ -59,14 +59,14 @@ class FunctionTransform(Transform):
         run = ToolRun(seconds=time.monotonic() - started, suffix=self.form.suffix)
         return replace(run, output=output) if isinstance(output, bytes) else replace(run, program=output)
 
-    def _in_form(self, form: Form) -> "FunctionTransform":
+    def _in_form(self, form: ProgramFormat) -> "FunctionTransform":
         if self.interface.ir not in ("", form.ir):
             raise UsageError(f"the transform {self.name} is annotated to take a {self.interface.ir} Module")
         if self.interface.takes is Takes.TEXT and form.suffix in BINARY_SUFFIXES:
             raise UsageError(f"the transform {self.name} takes text, and {form.suffix} is binary")
         return replace(self, source=form.ir, target=form.ir, form=form)
 
-    def _call(self, program: object, form: Form, limits: Limits) -> object:
+    def _call(self, program: object, form: ProgramFormat, limits: Limits) -> object:
         function = self.function
         if isinstance(function, str):
             return _ask((function, form, form.dump(program)), limits)
@@ -90,8 +90,8 @@ def function_transform(function: Function) -> Transform:
     return FunctionTransform(name, "", "", function, interface, None).on(interface.ir)
 
 
-def _flavored_text(flavor: str) -> Form | None:
-    return Form(TEXT_SUFFIX[flavor_named(flavor).ir], flavor) if flavor else None
+def _flavored_text(flavor: str) -> ProgramFormat | None:
+    return ProgramFormat(TEXT_SUFFIX[flavor_named(flavor).ir], flavor) if flavor else None
 
 
 def _interface_in_worker(name: str) -> Interface:

@@ -16,7 +16,7 @@ from difftest.process.endings import is_orderly, stated_lack
 from difftest.routes.case_files import load_case
 from difftest.routes.second_opinion import NOBODY_TO_ASK, is_beyond_us, mlir_opt
 from difftest.routes.steps import Step, StepError, ToolRun, invalid_output, same_meaning
-from difftest.routes.transforms.forms import TEXT_SUFFIX
+from difftest.routes.transforms.formats import TEXT_SUFFIX
 
 _OUTPUT_KEPT = MEBIBYTE
 _SAMPLE_LIMITS = Limits(engine_seconds=5.0)

@@ -1,6 +1,7 @@
 """A cheap engine with planted bugs: the reference interpreter, except on programs with certain operators.
 
 Release 1.0 has both bugs, 2.0 has neither, and in 3.0 the crash is back. 4.0 hangs, and 5.0 is flaky.
+6.0 and 7.0 have two tiers, and the wrong trap in one of them and in both.
 """
 
 import contextlib
@@ -10,10 +11,11 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from difftest.findings.shapes import shape_of
+from difftest.findings.trigger import shape_of
 from difftest.ir.language import language
 from difftest.model.outcomes import Outcome, Result, Status, Trap
 from difftest.oracles.engine import Engine, outcome_of
+from difftest.oracles.oracle import Option
 
 CRASHES_ON, TRAPS_ON = "i.popcnt", "i.rotr"
 PANIC = "panicked at src/bits.rs:7: <script>\x1b[0m ``` ]]> & more"
@@ -26,6 +28,10 @@ class Toy(Engine):
     oldest_release = "1.0"
     driver = Path(__file__)
     _packages = None
+
+    @property
+    def options(self):
+        return [Option("tier", "", ("base", "fast"))] if self.is_at_least("6.0") else []
 
     def features(self, options):
         return frozenset()
@@ -47,7 +53,8 @@ class Toy(Engine):
                 return outcome_of(self.ask({}, replace(limits, engine_seconds=0.005)))
         if compile_only:
             return Outcome((Result(),))
-        if TRAPS_ON in operators and self.version == "1.0" and case.calls:
+        traps = self.version in ("1.0", "7.0") or options.get("tier") == "base"
+        if TRAPS_ON in operators and traps and case.calls:
             results = WASM.interpret(replace(case, calls=()), limits).results
             return Outcome((*results, Result(Status.TRAPPED, traps=(Trap.UNREACHABLE,))))
         return WASM.interpret(case, limits)

@@ -21,7 +21,7 @@ from difftest.model.values import Kind, Shape
 from difftest.model.verdicts import Agreement
 from difftest.routes.route import Route
 from difftest.routes.specs import OracleSpec
-from difftest.routes.trial import Subject
+from difftest.routes.trial import ReferenceRun
 
 FLOAT = Shape(Kind.FLOAT, 32)
 PROFILE = Profile(language("llvm").features)
@@ -66,7 +66,7 @@ def test_results_are_refused_just_where_llvm_quiets_a_nan(floats, integers):
         }}
         ; run: @f(0x7fa00001)
     """
-    trial = Subject(language("llvm").parse(text), FUZZ_LIMITS).follow(Route((), OracleSpec("llvmlite")))
+    trial = ReferenceRun(language("llvm").parse(text), FUZZ_LIMITS).follow(Route((), OracleSpec("llvmlite")))
     is_intact = trial.verdict.agreement is Agreement.AGREE
     target = grammar_for(replace(PROFILE, quirks=OracleSpec("llvmlite").oracle.quirks))
     assert can_return(target, [Value(FLOAT)] * floats + [Value(I32)] * integers) == is_intact

@@ -19,7 +19,7 @@ from difftest.model.verdicts import Agreement
 from difftest.routes.case_files import read_case
 from difftest.routes.route import plan_route
 from difftest.routes.specs import OracleSpec
-from difftest.routes.trial import Subject
+from difftest.routes.trial import ReferenceRun
 from tests.support import data_files, needs, program
 
 PROGRAMS = sorted(Path(__file__).with_name("programs").iterdir())
@@ -34,11 +34,11 @@ def lowered(case):
 
 def assert_agrees(case, *routes):
     """By default on the other IR's interpreter, and then on its own again."""
-    subject = Subject(case, RUN_LIMITS)
+    reference = ReferenceRun(case, RUN_LIMITS)
     for oracle in routes or (f"interp-{OTHER[case.ir]}", f"interp-{case.ir}"):
-        verdict = subject.follow(plan_route(case.ir, OracleSpec(oracle), [OTHER[case.ir]])).verdict
+        verdict = reference.follow(plan_route(case.ir, OracleSpec(oracle), [OTHER[case.ir]])).verdict
         assert verdict.agreement is Agreement.AGREE, (oracle, verdict)
-    return subject.reference
+    return reference.outcome
 
 
 def with_defined_calls(ir, module, calls):

@@ -7,7 +7,7 @@ from difftest.model.verdicts import Agreement
 from difftest.routes.expectations import unmet_expectations
 from difftest.routes.route import plan_route
 from difftest.routes.specs import OracleSpec
-from difftest.routes.trial import Subject
+from difftest.routes.trial import ReferenceRun
 
 BOTH = ("interp-wasm", "wasmtime")
 
@@ -22,20 +22,20 @@ def lowered(text):
     return LOWERING.lower(parse(text)).case
 
 
-def follow(subject, oracle):
-    return subject.follow(plan_route("llvm", OracleSpec(oracle)))
+def follow(reference, oracle):
+    return reference.follow(plan_route("llvm", OracleSpec(oracle)))
 
 
 def assert_agrees(case, oracles=BOTH):
     """Every call must be defined, give what the case expects, and give the same as Wasm."""
     case = parse(case) if isinstance(case, str) else case
-    subject = Subject(case, RUN_LIMITS)
-    assert len(subject.reference.calls) == len(case.calls), subject.reference.results[-1]
-    assert not unmet_expectations(case, subject.reference)
+    reference = ReferenceRun(case, RUN_LIMITS)
+    assert len(reference.outcome.calls) == len(case.calls), reference.outcome.results[-1]
+    assert not unmet_expectations(case, reference.outcome)
     for oracle in oracles:
-        verdict = follow(subject, oracle).verdict
+        verdict = follow(reference, oracle).verdict
         assert verdict.agreement is Agreement.AGREE, _explain(case, oracle, verdict)
-    return subject.reference
+    return reference.outcome
 
 
 def _explain(case, oracle, verdict):

@@ -8,7 +8,7 @@ from difftest.lowerings.llvm_to_wasm import LOWERING
 from difftest.model.errors import UnsupportedError
 from difftest.model.limits import RUN_LIMITS
 from difftest.model.outcomes import Outcome, Result, Status, Trap
-from difftest.routes.trial import Subject
+from difftest.routes.trial import ReferenceRun
 from tests.lowerings.llvm_to_wasm.checking import BOTH, assert_agrees, follow, lowered, parse
 
 
@@ -166,7 +166,7 @@ def test_the_stack_grows_memory_only_when_it_is_deep():
 
 @pytest.mark.parametrize("oracle", BOTH)
 def test_a_full_stack_is_exhaustion_and_not_a_trap(oracle):
-    trial = follow(Subject(parse(f"; run: @f(1, 5000000)\n{RECURSION}"), RUN_LIMITS), oracle)
+    trial = follow(ReferenceRun(parse(f"; run: @f(1, 5000000)\n{RECURSION}"), RUN_LIMITS), oracle)
     assert trial.expected.calls[0].status is Status.RETURNED
     assert trial.observed.calls[0].status is Status.EXHAUSTED
 

@@ -6,7 +6,7 @@ from difftest.ir.language import language
 from difftest.model.cases import Call, Case
 from difftest.model.limits import RUN_LIMITS, Limits
 from difftest.model.outcomes import Status
-from difftest.routes.trial import Subject
+from difftest.routes.trial import ReferenceRun
 from tests.lowerings.llvm_to_wasm.checking import assert_agrees, follow, lowered, parse
 from tests.support import C_PROGRAMS, data_files
 
@@ -99,7 +99,7 @@ def test_output_and_exit_are_compared():
 
 
 def test_an_engine_is_not_given_a_program_that_prints():
-    (result,) = follow(Subject(parse(PRINTING), RUN_LIMITS), "wasmtime").observed.results
+    (result,) = follow(ReferenceRun(parse(PRINTING), RUN_LIMITS), "wasmtime").observed.results
     assert (result.status, result.reason) == (Status.UNSUPPORTED, "libc on wasmtime")
 
 

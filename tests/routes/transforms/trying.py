@@ -4,7 +4,7 @@ from difftest.model.limits import FUZZ_LIMITS
 from difftest.routes.case_files import load_case, with_calls
 from difftest.routes.route import routes_for
 from difftest.routes.transforms import parse_transform
-from difftest.routes.trial import Subject
+from difftest.routes.trial import ReferenceRun
 
 SHIFT = """(module (func (export "f") (param i32) (result i32) local.get 0 i32.const 1 i32.shr_s))
 (invoke "f" (i32.const -8))"""
@@ -15,7 +15,7 @@ def tried(transform, text=SHIFT, suffix=".wast", **limits):
     transform = parse_transform(transform) if isinstance(transform, str) else transform
     case = with_calls(load_case(text.encode(), suffix))
     (route,) = routes_for(case.ir, (), (), [transform])
-    return Subject(case, replace(FUZZ_LIMITS, **limits)).follow(route)
+    return ReferenceRun(case, replace(FUZZ_LIMITS, **limits)).follow(route)
 
 
 def conclusion(*args, **limits):

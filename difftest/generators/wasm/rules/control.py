@@ -5,7 +5,7 @@ from difftest.generators.wasm.functions import arguments
 from difftest.generators.wasm.observe import consume, sequence
 from difftest.generators.wasm.operands import changing, condition, masked, rarely
 from difftest.generators.wasm.rules.rule import StatementRule, Use, ValueRule
-from difftest.generators.wasm.scope import Scope, Target
+from difftest.generators.wasm.scope import BranchTarget, Scope
 from difftest.generators.wasm.swarm import Topic
 from difftest.ir.wasm import I32, FuncType, Label, ValType, arm, block, instr
 
@@ -20,7 +20,7 @@ def block_types(scope: Scope) -> tuple[ValType, ...]:
     return tuple(scope.types.value_type() for _ in range(scope.choices.pick(counts)))
 
 
-def arm_body(scope: Scope, target: Target, depth: int, taken: tuple[ValType, ...] = ()) -> Code:
+def arm_body(scope: Scope, target: BranchTarget, depth: int, taken: tuple[ValType, ...] = ()) -> Code:
     """Takes the block's parameters, perhaps runs statements, and gives its results."""
     with scope.inside(target):
         code = consume(scope, taken)
@@ -31,7 +31,7 @@ def arm_body(scope: Scope, target: Target, depth: int, taken: tuple[ValType, ...
         return code + scope.flatten(*arguments(scope, target.types, depth))
 
 
-def _jump(scope: Scope, target: Target, depth: int) -> Code:
+def _jump(scope: Scope, target: BranchTarget, depth: int) -> Code:
     """Leaves the block, perhaps over other values, or by a table that may also leave an outer block."""
     choices = scope.choices
     left_behind = (scope.types.value_type(),) if choices.chance(0.3) else ()
@@ -50,7 +50,7 @@ def _params(scope: Scope, results: tuple[ValType, ...]) -> tuple[ValType, ...]:
 
 
 def _if(scope: Scope, types: tuple[ValType, ...], depth: int) -> Code:
-    target, params = Target(Label(), types), _params(scope, types)
+    target, params = BranchTarget(Label(), types), _params(scope, types)
     scope.spend(3)
     before = scope.flatten(*arguments(scope, params), condition(scope))
     then = arm_body(scope, target, depth, params)
@@ -61,7 +61,7 @@ def _if(scope: Scope, types: tuple[ValType, ...], depth: int) -> Code:
 
 def _block(scope: Scope, types: tuple[ValType, ...], depth: int) -> Code:
     """It is left early under some condition, perhaps over a value that stays behind on the stack."""
-    target, params = Target(Label(), types), _params(scope, types)
+    target, params = BranchTarget(Label(), types), _params(scope, types)
     scope.spend(3)
     before = scope.flatten(*arguments(scope, params))
     with scope.inside(target):
@@ -76,7 +76,7 @@ def _block(scope: Scope, types: tuple[ValType, ...], depth: int) -> Code:
 
 def _switch(scope: Scope, types: tuple[ValType, ...], depth: int) -> Code:
     """Each case takes the values that the table's branch carries, and then leaves or falls through."""
-    choices, done = scope.choices, Target(Label(), types)
+    choices, done = scope.choices, BranchTarget(Label(), types)
     labels = [Label() for _ in range(choices.between(1, 3))]
     targets = [*labels, done.label]
     mask = choices.pick((3, 3, 7))

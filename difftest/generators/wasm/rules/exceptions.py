@@ -7,7 +7,7 @@ from difftest.generators.wasm.operands import condition
 from difftest.generators.wasm.rules.calls import call, callee_for
 from difftest.generators.wasm.rules.control import arm_body, block_types, when
 from difftest.generators.wasm.rules.rule import StatementRule, Use, ValueRule
-from difftest.generators.wasm.scope import Scope, Target
+from difftest.generators.wasm.scope import BranchTarget, Scope
 from difftest.generators.wasm.swarm import Topic
 from difftest.ir.wasm import EXNREF, Arm, Catch, FuncType, Heap, Label, Tag, ValType, arm, block, instr
 
@@ -60,7 +60,7 @@ def _clauses(scope: Scope) -> list[int | None]:
     return tags
 
 
-def _protected(scope: Scope, target: Target, clauses: list[int | None], depth: int) -> Code:
+def _protected(scope: Scope, target: BranchTarget, clauses: list[int | None], depth: int) -> Code:
     """A body that throws what each clause catches, by itself or in a function that it calls."""
     choices, outer = scope.choices, scope.catching
     scope.catching = True
@@ -91,11 +91,11 @@ def _keep_exception(scope: Scope) -> tuple[Code, Expr]:
 
 
 def _try_table(scope: Scope, types: tuple[ValType, ...], depth: int) -> Code:
-    choices, done = scope.choices, Target(Label(), types)
+    choices, done = scope.choices, BranchTarget(Label(), types)
     clauses, catches = _clauses(scope), []
     for tag in clauses:
         catches.append(Catch(tag, Label(), _has_exception_references(scope) and choices.chance(0.4)))
-    inner = Target(Label(), types)
+    inner = BranchTarget(Label(), types)
     code: Code = [
         block(
             "try_table",
@@ -130,7 +130,7 @@ def _throw_again(scope: Scope, exception: Expr, tag: int | None) -> Code:
 
 
 def _legacy_try(scope: Scope, types: tuple[ValType, ...], depth: int) -> Code:
-    choices, target = scope.choices, Target(Label(), types)
+    choices, target = scope.choices, BranchTarget(Label(), types)
     clauses = _clauses(scope)
     if scope.catching and scope.swarm.has("delegate") and choices.chance(0.5):
         # To the nearest label outside, so that no handler is skipped.

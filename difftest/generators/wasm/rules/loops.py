@@ -8,7 +8,7 @@ from difftest.generators.wasm.operands import condition, known, masked
 from difftest.generators.wasm.rules.memory import point_at
 from difftest.generators.wasm.rules.rule import StatementRule
 from difftest.generators.wasm.rules.variables import define, updated
-from difftest.generators.wasm.scope import Scope, Target
+from difftest.generators.wasm.scope import BranchTarget, Scope
 from difftest.generators.wasm.swarm import Topic
 from difftest.ir.wasm import I32, I64, FuncType, Label, NumType, block, instr
 
@@ -70,7 +70,7 @@ def _loop(scope: Scope) -> Code | None:
     code += counter.setup + scope.flatten(*arguments(scope, carried))
     scope.variables.append(counter.index)
 
-    done, again, outer_pointer = Target(Label(), ()), Label(), scope.pointer
+    done, again, outer_pointer = BranchTarget(Label(), ()), Label(), scope.pointer
     with scope.inside(done, trips):
         scope.spend(12)
         body, _ = receive(scope, carried)
@@ -100,9 +100,9 @@ def _walk_memory(scope: Scope, counter: _Counter) -> Code:
     )
 
 
-def _trip(scope: Scope, accumulators: list[Variable], done: Target) -> Code:
+def _trip(scope: Scope, accumulators: list[Variable], done: BranchTarget) -> Code:
     """What one trip does. Some of it may be skipped, and it may end the loop."""
-    choices, rest = scope.choices, Target(Label(), ())
+    choices, rest = scope.choices, BranchTarget(Label(), ())
     with scope.inside(rest):
         code = sequence(scope) if choices.chance(0.7) else []
         for each in accumulators:

@@ -14,10 +14,10 @@ from difftest.ir.wasm.interpreter.steps import (
     PROBE,
     SCRATCH,
     UNARY,
+    JumpTarget,
     Prepared,
     Slot,
     Step,
-    Target,
     gather,
 )
 from difftest.ir.wasm.interpreter.store import SLOT_BYTES, Store
@@ -160,7 +160,7 @@ class Builder:
             self.runs.append((self.run_start, self.run))
         self.run, self.run_start = [], len(self.steps)
 
-    def bind(self, target: Target) -> None:
+    def bind(self, target: JumpTarget) -> None:
         self.end_run()
         self.last_result = None
         target.position = len(self.steps)

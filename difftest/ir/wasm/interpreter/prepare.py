@@ -18,9 +18,9 @@ from difftest.ir.wasm.interpreter.steps import (
     THROW,
     Clause,
     Handler,
+    JumpTarget,
     Prepared,
     Slot,
-    Target,
     gather,
 )
 from difftest.ir.wasm.interpreter.store import Instance, WasmException, default_value, outward
@@ -56,10 +56,10 @@ class _Frame:
     type: FuncType
     base: int  # the stack's height outside
     handler: Handler | None  # of the code inside
-    target: Target = field(default_factory=Target)
+    target: JumpTarget = field(default_factory=JumpTarget)
     arity: int = 0  # of a branch to it
     is_target: bool = False
-    otherwise: Target | None = None  # where an `if` goes on zero, until that place is known
+    otherwise: JumpTarget | None = None  # where an `if` goes on zero, until that place is known
     catches: Handler | None = None  # a legacy `try`'s own handler
     exception: int = SCRATCH  # the register of what its arm caught
 
@@ -141,7 +141,7 @@ class _Translator:
             out.last_result = None
             frame.target.position = len(out.steps)
         elif name == "if":
-            frame.otherwise = Target()
+            frame.otherwise = JumpTarget()
             self.jump_if(condition[0], False, frame.otherwise)
         elif name == "try_table":
             frame.handler = Handler(frame.handler, list(map(self.clause, node.args[1])))
@@ -160,7 +160,7 @@ class _Translator:
         out, frame = self.out, self.frame
         if not self.dead:
             self.jump(frame)
-        start, count = frame.otherwise or Target(), len(frame.type.params)
+        start, count = frame.otherwise or JumpTarget(), len(frame.type.params)
         if frame.catches:
             tag = self.instance.tags[node.args[0]] if node.args else None
             count = len(self.instance.context.tag_type(node.args[0]).params) if node.args else 0
@@ -179,7 +179,7 @@ class _Translator:
         for target in joins:
             self.resume(target, frame.base, count)
 
-    def resume(self, target: Target, base: int, count: int) -> None:
+    def resume(self, target: JumpTarget, base: int, count: int) -> None:
         self.out.bind(target)
         self.out.cut(base)
         self.out.push(count)
@@ -194,7 +194,7 @@ class _Translator:
         self.out.move(self.out.top(frame.arity), frame.base)
         self.out.emit(JUMP, frame.target)
 
-    def jump_if(self, condition: int, wanted: bool, target: Target) -> None:
+    def jump_if(self, condition: int, wanted: bool, target: JumpTarget) -> None:
         self.out.emit(JUMP_IF, target, None, condition, wanted)
         self.out.end_run()
 
@@ -203,17 +203,17 @@ class _Translator:
         if not self.out.moves(self.out.top(frame.arity), frame.base):
             self.jump_if(condition, wanted, frame.target)
             return
-        onwards = Target()
+        onwards = JumpTarget()
         self.jump_if(condition, not wanted, onwards)
         self.jump(frame)
         self.out.bind(onwards)
 
     def br_table(self, node: Instr) -> None:
         labels, (index,) = (*node.args[0], node.args[1]), self.out.pop(1)
-        stubs = {label: Target() for label in labels}
+        stubs = {label: JumpTarget() for label in labels}
         targets, last = [stubs[label] for label in labels], len(labels) - 1
 
-        def pick(value: Value) -> Target:
+        def pick(value: Value) -> JumpTarget:
             if isinstance(value, int):
                 return targets[min(value, last)]
             if any(bits & ~mask < last for bits, mask in forms(value)) and len(stubs) > 1:

@@ -16,13 +16,13 @@ Step: TypeAlias = tuple[int, Any, Any, Any, Any, Any]  # kind, to, action, first
 # fmt: off
 BINARY = 0       # to = action(first, second), or extra(first, second) if either is open
 MOVE = 1         # to = first
-JUMP_IF = 2      # goes to the Target `to` if the truth of `first` is `second`
+JUMP_IF = 2      # goes to the JumpTarget `to` if the truth of `first` is `second`
 UNARY = 3        # to = action(first), or extra(first) if that is open
 APPLY_1 = 4      # to = action(first)
 APPLY_2 = 5      # to = action(first, second)
 APPLY_3 = 6      # to = action(first, second, extra)
 APPLY = 7        # to = action(*first(registers))
-JUMP = 8         # goes to the Target that is `to`, or else that action(first) gives
+JUMP = 8         # goes to the JumpTarget that is `to`, or else that action(first) gives
 CALL = 9         # calls `action`, or else what SCRATCH holds, on first(registers); results start at `to`
 TAIL_CALL = 10   # likewise
 RETURN = 11      # gives first(registers)
@@ -33,14 +33,14 @@ PROBE = 13       # calls action(first) once, and then puts the step `extra` in i
 SCRATCH = -1
 
 
-class Target:
+class JumpTarget:
     __slots__ = ("position",)
     position: int
 
 
 class Clause(NamedTuple):
     tag: object | None  # None catches everything
-    target: Target
+    target: JumpTarget
     payload_register: int  # where the tag's values start
     exception_register: int
 

@@ -16,7 +16,7 @@ from difftest.routes.route import Route
 
 
 @dataclass(frozen=True)
-class Target:
+class Input:
     path: Path
     case: Case[Any]
     routes: Sequence[Route]
@@ -30,20 +30,20 @@ def expand(path: Path) -> list[Path]:
     return [path.parent if path.name == RECORD_FILE else path]
 
 
-def open_target(path: Path, choice: RouteChoice) -> Target:
+def open_input(path: Path, choice: RouteChoice) -> Input:
     if path.is_dir():
         return _open_finding(path, choice)
     case = with_calls(read_case(path))
-    return Target(path, case, choice.routes_of(case))
+    return Input(path, case, choice.routes_of(case))
 
 
-def _open_finding(folder: Path, choice: RouteChoice) -> Target:
+def _open_finding(folder: Path, choice: RouteChoice) -> Input:
     if not (folder / RECORD_FILE).is_file():
         raise UsageError(f"{folder}: this folder is not a finding: it has no {RECORD_FILE}")
     finding = read_finding(folder)
     with reading(folder / finding.reduced_name):
         case = case_of(finding)
     if choice.via:
-        return Target(folder, case, choice.routes(case.ir), is_reproducer=True)
+        return Input(folder, case, choice.routes(case.ir), is_reproducer=True)
     routes = [route_of(finding, choice.transforms, spec) for spec in choice.oracles]
-    return Target(folder, case, routes or [route_of(finding, choice.transforms)], is_reproducer=True)
+    return Input(folder, case, routes or [route_of(finding, choice.transforms)], is_reproducer=True)

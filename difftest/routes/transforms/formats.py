@@ -15,7 +15,7 @@ TEXT_SUFFIX = {"wasm": ".wat", "llvm": ".ll", "dialect": ".mlir"}
 
 
 @dataclass(frozen=True)
-class Form:
+class ProgramFormat:
     suffix: str
     flavor: str = ""
 
@@ -28,7 +28,7 @@ class Form:
             raise UsageError(f"the {self.flavor} flavor is one of {wanted} files, and not of {self.suffix}")
 
     @classmethod
-    def of(cls, placeholder: re.Match[str]) -> "Form":
+    def of(cls, placeholder: re.Match[str]) -> "ProgramFormat":
         return cls(placeholder["suffix"], placeholder["flavor"] or "")
 
     def __str__(self) -> str:
@@ -42,7 +42,7 @@ class Form:
     def features(self) -> frozenset[str]:
         return flavor_named(self.flavor, self.ir).features if self.flavor else language(self.ir).features
 
-    def flavored(self, flavor: str) -> "Form":
+    def flavored(self, flavor: str) -> "ProgramFormat":
         """A flavor that the placeholder names itself wins."""
         return replace(self, flavor=self.flavor or flavor)
 
