@@ -16,7 +16,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from difftest.campaign.tasks import try_job
+from difftest.campaign.tasks import try_case
 from difftest.oracles.xdsl.oracle import Xdsl
 
 SIDES = {
@@ -32,7 +32,7 @@ class LoggedXdsl(Xdsl):
 
     def ask(self, request, limits):
         answer = super().ask(request, limits)
-        if "passes" in request and not answer.death and _is_within(try_job):
+        if "passes" in request and not answer.death and _is_within(try_case):
             with Path(os.environ[LOG_VARIABLE]).open("a") as log:
                 log.write(json.dumps(request) + "\n")
         return answer

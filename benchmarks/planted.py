@@ -63,7 +63,7 @@ def measure(name: str, options: argparse.Namespace) -> None:
         wanted = [fault for fault in faults if held[fault] < options.per_fault]
         if not wanted:
             break
-        case = plan.job(index).case
+        case = plan.case_at(index).case
         text, reference = ir.format_program(case.program), None
         for fault in wanted:
             if (faulty := with_fault(text, fault)) == text:

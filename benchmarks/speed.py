@@ -137,7 +137,7 @@ def executed(options: argparse.Namespace) -> None:
         )
         made = ran = 0
         for index in range(options.cases):
-            case = plan.job(index).case
+            case = plan.case_at(index).case
             coverage = language(ir).interpret(case, FUZZ_LIMITS, coverage=True).coverage
             made += language(ir).count_operators(case.program).total()
             ran += coverage.instructions if coverage else 0

@@ -8,7 +8,7 @@ from typing import TypeAlias
 from difftest.campaign.settings import Settings
 from difftest.campaign.tasks import Report
 from difftest.findings.bug_report import documented
-from difftest.findings.evidence import Experiments
+from difftest.findings.experiments import Experiments
 from difftest.findings.finding import Finding
 from difftest.findings.replay import case_of, finding_of, given_oracle, route_of
 from difftest.findings.trigger import Trigger, taken_out, traits_of
@@ -68,7 +68,7 @@ def _identify(
         # What a suspect reduces to must not depend on which of this campaign's own bugs came first.
         if peer.trigger is None or (peer.fails_the_job and not peer.site):
             continue
-        divergence, is_cured = _without(peer.trigger, divergence, deadline)
+        divergence, is_cured = _without_trigger(peer.trigger, divergence, deadline)
         if is_cured and peer.site:  # a wrong result may only have been masked, so it is always reduced
             report.repeat_of = name
             return
@@ -104,7 +104,7 @@ def _may_cause(trigger: Trigger, divergence: Divergence, *, with_numbers: bool =
     return is_allowed and trigger.is_in(traits_of(divergence.reference.case), with_numbers=with_numbers)
 
 
-def _without(trigger: Trigger, divergence: Divergence, deadline: float) -> tuple[Divergence, bool]:
+def _without_trigger(trigger: Trigger, divergence: Divergence, deadline: float) -> tuple[Divergence, bool]:
     """A form of the divergence that lacks a known trigger; or else itself, and whether each lack cures it."""
     if not _may_cause(trigger, divergence):
         return divergence, False

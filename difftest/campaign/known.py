@@ -12,7 +12,7 @@ from difftest.campaign.settings import Settings
 from difftest.campaign.tasks import Report
 from difftest.corpus.entries import Entry, read_corpus
 from difftest.findings.bug_report import kind_in_title
-from difftest.findings.evidence import Experiments
+from difftest.findings.experiments import Experiments
 from difftest.findings.finding import Evidence, Finding, Standing, StoredRoute, failure_class
 from difftest.findings.folder import campaigns_in
 from difftest.findings.replay import case_of, finding_of, is_engine, store_route

@@ -46,7 +46,7 @@ class Ledger:
         return {name: replace(it, files={}) for name, it in findings if name not in self.unproven}
 
     @property
-    def is_lost(self) -> bool:
+    def is_sure_to_fail(self) -> bool:
         """Whether the job fails, whatever else comes of it."""
         findings, suspects = self._folder.findings.values(), self._folder.suspects.values()
         places = {(it.blame, it.site) for it in findings}

@@ -25,7 +25,7 @@ _NATIVE_WEIGHT = 8  # of an IR that a named oracle reads, against one that must 
 
 
 @dataclass(frozen=True)
-class Job:
+class PlannedCase:
     case: Case[Any]
     routes: tuple[Route, ...]
     mutated_from: str = ""
@@ -58,17 +58,17 @@ class Plan:
                 named.setdefault(tool, []).append(route.label)
         return named
 
-    def job(self, index: int, avoidances: Sequence[Avoidance] = ()) -> Job:
+    def case_at(self, index: int, avoidances: Sequence[Avoidance] = ()) -> PlannedCase:
         seed = self.settings.seed
-        return self.job_from(SeededChoices(seed, index, "routes"), SeededChoices(seed, index), avoidances)
+        return self.case_from(SeededChoices(seed, index, "routes"), SeededChoices(seed, index), avoidances)
 
-    def job_from(
+    def case_from(
         self,
         choices: Choices,
         case_choices: Choices,
         avoidances: Sequence[Avoidance],
         most_size: int | None = None,
-    ) -> Job:
+    ) -> PlannedCase:
         """`most_size` keeps a case small, whatever size its routes would take."""
         original = choices.pick(self.settings.originals) if self.settings.originals else None
         ir = original.ir if original else choices.weighted(self._ir_weights)
@@ -93,7 +93,7 @@ class Plan:
             for preset in policy_for(route.spec.oracle).further_options(case, first.spec.options, choices)
         ]
         suited = dict.fromkeys(route for route in routes if needs <= route.features)
-        return Job(case, tuple(suited or routes), original.name if original else "")
+        return PlannedCase(case, tuple(suited or routes), original.name if original else "")
 
     def obstacle_to(self, original: Original) -> str:
         """Why its mutants cannot be tried, if they cannot."""

@@ -83,7 +83,11 @@ class Campaign:
 
     def _is_over(self) -> bool:
         has_enough = self.bounds.findings is not None and len(self.ledger.news) >= self.bounds.findings
-        return bool(self.stopped_by) or has_enough or time.time() >= self.schedule.end(self.ledger.is_lost)
+        return (
+            bool(self.stopped_by)
+            or has_enough
+            or time.time() >= self.schedule.end(self.ledger.is_sure_to_fail)
+        )
 
     def _next_task(self) -> Task | None:
         oracles, transforms = self.settings.oracles, self.settings.transforms
@@ -91,10 +95,12 @@ class Campaign:
         suspects = {
             name: it for name, it in self.folder.suspects.items() if can_replay(it, oracles, transforms)
         }
-        return self.schedule.next(self._running.values(), suspects, self.tally.cases, self.ledger.is_lost)
+        return self.schedule.next(
+            self._running.values(), suspects, self.tally.cases, self.ledger.is_sure_to_fail
+        )
 
     def _submit(self, executor: Executor, task: Task) -> Future[Report]:
-        settings, deadline = self.settings, self.schedule.deadline(task, self.ledger.is_lost)
+        settings, deadline = self.settings, self.schedule.deadline(task, self.ledger.is_sure_to_fail)
         if isinstance(task, Replay):
             return executor.submit(replay_known_bug, task.bug, settings, deadline)
         if isinstance(task, Examine):

@@ -63,30 +63,32 @@ class Schedule:
     def elapsed(self) -> float:
         return time.time() - self._started
 
-    def end(self, is_lost: bool) -> float:
-        """`is_lost` says that the job fails, whatever else comes of it."""
-        return self._end if is_lost else self._end + OVERTIME_SECONDS
+    def end(self, is_sure_to_fail: bool) -> float:
+        """`is_sure_to_fail` says that the job fails, whatever else comes of it."""
+        return self._end if is_sure_to_fail else self._end + OVERTIME_SECONDS
 
-    def next(self, running: Collection[Task], suspects: Bugs, cases_done: int, is_lost: bool) -> Task | None:
+    def next(
+        self, running: Collection[Task], suspects: Bugs, cases_done: int, is_sure_to_fail: bool
+    ) -> Task | None:
         if self.waiting:
             return self.waiting.pop()
         if any(isinstance(task, Replay) for task in running):
             return None  # the known bugs decide which cases are made
         free = [name for name in suspects if Examine(name) not in running]
-        if free and time.time() < self.end(is_lost) - _WRAP_UP_SECONDS:
+        if free and time.time() < self.end(is_sure_to_fail) - _WRAP_UP_SECONDS:
             return Examine(min(free, key=lambda name: suspects[name].instructions))
         rate = cases_done / max(self.elapsed * self._jobs, 1.0)
         size = max(1, min(_LARGEST_BATCH, int(rate * _BATCH_SECONDS)))
         indices = self._cases.take(size) if time.time() < self._last_case_at else []
         return TryCases(indices) if indices else None
 
-    def deadline(self, task: Task, is_lost: bool) -> float:
+    def deadline(self, task: Task, is_sure_to_fail: bool) -> float:
         if isinstance(task, Replay):
             return min(time.time() + _ONE_REPLAY_SECONDS, self._started + _REPLAY_SHARE * self._seconds)
         if isinstance(task, Examine):
             allowed = max(_ONE_REDUCTION_SECONDS, _ONE_REDUCTION_SHARE * self._seconds)
-            allowed = allowed if is_lost else math.inf  # to cut it short would fail the job
-            return min(time.time() + allowed, self.end(is_lost) - _WRAP_UP_SECONDS)
+            allowed = allowed if is_sure_to_fail else math.inf  # to cut it short would fail the job
+            return min(time.time() + allowed, self.end(is_sure_to_fail) - _WRAP_UP_SECONDS)
         return self._last_case_at
 
     def avoidances(self, bugs: Bugs, replayed: Collection[str]) -> list[Avoidance]:

@@ -11,7 +11,7 @@ from difftest.routes.transforms import Transform
 
 @dataclass(frozen=True)
 class Settings:
-    """Together with a case's index, this decides the case, its routes and their options."""
+    """Together with a case's index and the bugs to avoid, this decides a case and its routes."""
 
     seed: int
     irs: tuple[str, ...] = ()  # none: whichever suit the oracles and transforms

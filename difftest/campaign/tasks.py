@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from difftest.campaign.plan import Job, plan_of
+from difftest.campaign.plan import PlannedCase, plan_of
 from difftest.campaign.settings import Settings
 from difftest.campaign.steering import Avoidance
 from difftest.findings.finding import Finding
@@ -51,9 +51,9 @@ def try_cases(
             try:
                 with _collector_paused():
                     with report.tally.timing("generating"):
-                        job = plan.job(index, avoidances)
-                    try_job(job, settings.seed, index, report)
-                    del job
+                        planned = plan.case_at(index, avoidances)
+                    try_case(planned, settings.seed, index, report)
+                    del planned
             except Exception:  # a fault of ours must not end the night's run, nor pass for an engine's bug
                 report.tally.count_fault(f"seed {settings.seed}, case {index}\n{traceback.format_exc()}")
     return report
@@ -69,13 +69,13 @@ def _collector_paused() -> Iterator[None]:
         gc.enable()
 
 
-def try_job(job: Job, seed: int, index: int, report: Report) -> None:
+def try_case(planned: PlannedCase, seed: int, index: int, report: Report) -> None:
     tally = report.tally
     with tally.timing("the reference"):
-        reference = ReferenceRun(job.case, FUZZ_LIMITS, coverage=True)
+        reference = ReferenceRun(planned.case, FUZZ_LIMITS, coverage=True)
     _count_coverage(reference, tally)
     suspects: dict[str, Finding] = {}  # one bug counts once per case, however many routes show it
-    for route in job.routes:
+    for route in planned.routes:
         label = route.label
         with tally.timing(label):
             trial = reference.follow(route)
@@ -83,11 +83,11 @@ def try_job(job: Job, seed: int, index: int, report: Report) -> None:
         tally.comparisons.setdefault(label, Comparisons()).update(counts)
         agreement = trial.verdict.agreement
         if agreement is Agreement.DIVERGE:
-            language(job.case.ir).verify(job.case.program)  # or the fault is the generator's
+            language(planned.case.ir).verify(planned.case.program)  # or the fault is the generator's
             with tally.timing("blaming"):
                 suspect = finding_of(isolate(Divergence(reference, trial)), seed, index, str(route))
             if suspects.setdefault(suspect.id, suspect) is suspect:
-                report.findings.append(replace(suspect, mutated_from=job.mutated_from))
+                report.findings.append(replace(suspect, mutated_from=planned.mutated_from))
         elif agreement is Agreement.INCONCLUSIVE:
             tally.inconclusive[trial.verdict.reason] += 1
         tally.verdicts[agreement.value] += 1

@@ -30,7 +30,7 @@ def seed():
 
 def _meets_the_bugs(seed):
     plan = plan_of(Settings(seed, ("wasm",), (OracleSpec("toy"),)))
-    bugs = [shape_of(plan.job(index).case) & {"i.popcnt", "i.rotr"} for index in range(CASES)]
+    bugs = [shape_of(plan.case_at(index).case) & {"i.popcnt", "i.rotr"} for index in range(CASES)]
     return sum("i.popcnt" in it for it in bugs) >= 2 and {"i.rotr"} in bugs
 
 

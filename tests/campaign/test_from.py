@@ -64,7 +64,7 @@ def test_a_worker_makes_the_same_cases_without_the_files(tmp_path):
     write(tmp_path, {"near.wat": NEAR_A_BUG})
     originals = tuple(read_originals([tmp_path], (), pytest.fail))
     settings = Settings(1, ("wasm",), (OracleSpec("toy"),), originals=originals)
-    ours = language("wasm").format_case(plan_of(settings).job(7).case)
+    ours = language("wasm").format_case(plan_of(settings).case_at(7).case)
     (tmp_path / "near.wat").unlink()
     plan_of.cache_clear()
-    assert language("wasm").format_case(plan_of(pickle.loads(pickle.dumps(settings))).job(7).case) == ours
+    assert language("wasm").format_case(plan_of(pickle.loads(pickle.dumps(settings))).case_at(7).case) == ours

@@ -13,7 +13,7 @@ from difftest.routes.specs import OracleSpec
 def jobs(oracle, count=12, **settings):
     spec = OracleSpec.parse(oracle) if isinstance(oracle, str) else OracleSpec.of(oracle)
     plan = Plan(Settings(seed=1, irs=(spec.oracle.ir,), oracles=(spec,), **settings))
-    return [plan.job(index) for index in range(count)]
+    return [plan.case_at(index) for index in range(count)]
 
 
 def options_of(job):

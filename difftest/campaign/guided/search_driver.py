@@ -14,7 +14,7 @@ from difftest.campaign.guided.inputs import MOST_BYTES, InputChoices, fresh_inpu
 from difftest.campaign.guided.libfuzzer import LibFuzzer
 from difftest.campaign.guided.workers import trace_workers
 from difftest.campaign.plan import plan_of
-from difftest.campaign.tasks import try_job
+from difftest.campaign.tasks import try_case
 from difftest.generators.profile import DEFAULT_SIZE
 from difftest.process.worker import cpu_seconds_used
 
@@ -85,13 +85,13 @@ class Search:
         choices = InputChoices(data)
         with report.tally.timing("generating"):
             most_size = choices.pick(_MOST_SIZES)
-            job = plan_of(batch.settings).job_from(choices, choices, batch.avoidances, most_size)
+            planned = plan_of(batch.settings).case_from(choices, choices, batch.avoidances, most_size)
         for numbers in self._reached.values():
             numbers.clear()
         # Tracing slows all code, and a named package mostly runs only in workers.
         runs_here = any(name.partition(".")[0] in sys.modules for name in self._reached)
         with self._tracer.tracing(self._reached) if runs_here else contextlib.nullcontext():
-            try_job(job, batch.settings.seed, index, report)
+            try_case(planned, batch.settings.seed, index, report)
         report.branches = {name: numbers - self._claimed for name, numbers in self._reached.items()}
         new = frozenset().union(*report.branches.values())
         if new and not report.findings:  # the variations of a case that diverges would mostly show its bug
