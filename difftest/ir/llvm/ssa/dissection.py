@@ -33,7 +33,7 @@ class LlvmDissection(SsaDissection[Module]):
         elif isinstance(it, llvm.Compare | llvm.ExtractElement | llvm.ShuffleVector):
             types = [it.operands[0].type]
         else:
-            types = inputs[:1] if it.type is llvm.VOID else [it.type]
+            types = inputs[:1] if not it.type.bits else [it.type]
         return [each for each in types if each.bits]
 
     def _lanes(self, type_: Type) -> int | None:
