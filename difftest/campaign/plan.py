@@ -79,7 +79,7 @@ class Plan:
             for route in open_routes
         ]
         features = self._features(ir, routes, choices)
-        avoided = drawn(avoidances, routes, choices)
+        avoided = drawn(avoidances, open_routes, choices)
         profile = _suiting(ir, routes, features, operators_to_avoid(avoided, choices))
         if most_size:
             profile = replace(profile, size=min(profile.size, most_size), packing=1)

@@ -36,12 +36,16 @@ def avoidances_of(findings: Iterable[Finding], share: float) -> list[Avoidance]:
 
 
 def drawn(avoidances: Sequence[Avoidance], routes: Sequence[Route], choices: Choices) -> list[Avoidance]:
-    """Those that hold for one case. Under options that a bug spares, its trigger is still worth testing."""
+    """Those that hold for one case. `routes` have the user's options, under which a bug may not show."""
+
+    def may_show(it: Avoidance, route: Route) -> bool:
+        spared = it.trigger.spared_options
+        return route.ir == it.ir and not any(
+            value in spared.get(key, ()) for key, value in route.spec.settings
+        )
+
     return [
-        it
-        for it in avoidances
-        if any(route.ir == it.ir and it.trigger.allows(dict(route.spec.settings)) for route in routes)
-        and choices.chance(it.share)
+        it for it in avoidances if any(may_show(it, route) for route in routes) and choices.chance(it.share)
     ]
 
 
