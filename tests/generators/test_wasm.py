@@ -14,6 +14,7 @@ from difftest.ir import wasm
 from difftest.model.choices import SeededChoices
 from difftest.model.limits import FUZZ_LIMITS
 from difftest.model.outcomes import START_STEP, Status
+from difftest.model.quirks import Quirk
 from tests.generators.byte_choices import ByteChoices
 
 EVERYTHING = Profile(wasm.FEATURES)
@@ -165,8 +166,13 @@ def test_two_thousand_cases_execute_every_operator():
     assert set().union(*(outcome.coverage.operators for _, outcome in runs)) == set(wasm.OPERATORS)
     assert executed_share(runs) > 0.8
     assert inconclusive_share(runs) < 0.03
-    for case, _ in runs:
-        assert not {"try", "try_table"} <= wasm.count_operators(case.program).keys()
+    sparing = replace(EVERYTHING, quirks=frozenset({Quirk.MIXED_EXCEPTIONS}))
+    mixed = [at for at, (case, _) in enumerate(runs) if mixes_exceptions(case)]
+    assert mixed and not any(mixes_exceptions(generate(SeededChoices("wasm", at), sparing)) for at in mixed)
+
+
+def mixes_exceptions(case):
+    return {"try", "try_table"} <= wasm.count_operators(case.program).keys()
 
 
 class Planter(wasm.Rewriter):
