@@ -63,7 +63,8 @@ def _confirmed(suspect: Finding, settings: Settings) -> Divergence | None:
 def _identify(
     suspect: Finding, divergence: Divergence, bugs: Bugs, deadline: float, report: Examination
 ) -> None:
-    peers = {name: it for name, it in bugs.items() if it.ir == suspect.ir and it.group in _groups(divergence)}
+    groups = _groups(divergence)
+    peers = {name: it for name, it in bugs.items() if it.ir == suspect.ir and it.group in groups}
     for name, peer in peers.items():
         # What a suspect reduces to must not depend on which of this campaign's own bugs came first.
         if peer.trigger is None or (peer.fails_the_job and not peer.site):
@@ -99,14 +100,17 @@ def _is_same_or_cause(before: Divergence, after: Divergence) -> bool:
     return fails_alike(before, after) or (is_wrong_value and _groups(after) <= _groups(before))
 
 
-def _may_cause(trigger: Trigger, divergence: Divergence, *, with_numbers: bool = True) -> bool:
+def _may_cause(
+    trigger: Trigger, divergence: Divergence, traits: set[str], *, with_numbers: bool = True
+) -> bool:
+    """`traits` are those of the divergence's case."""
     is_allowed = trigger.allows(dict(divergence.trial.route.spec.settings))
-    return is_allowed and trigger.is_in(traits_of(divergence.reference.case), with_numbers=with_numbers)
+    return is_allowed and trigger.is_in(traits, with_numbers=with_numbers)
 
 
 def _without_trigger(trigger: Trigger, divergence: Divergence, deadline: float) -> tuple[Divergence, bool]:
     """A form of the divergence that lacks a known trigger; or else itself, and whether each lack cures it."""
-    if not _may_cause(trigger, divergence):
+    if not _may_cause(trigger, divergence, traits_of(divergence.reference.case)):
         return divergence, False
     reference, is_cured = divergence.reference, bool(trigger.structure)
     for pattern in trigger.patterns:
@@ -131,18 +135,22 @@ def _keeping_clear_of(known: list[Trigger]) -> StepCheck:
     """
 
     def may_step(before: Divergence, after: Divergence) -> bool:
+        if not _is_same_or_cause(before, after):
+            return False
+        old, new = traits_of(before.reference.case), traits_of(after.reference.case)
+
         def gains(*, with_numbers: bool) -> bool:
             return any(
-                _may_cause(it, after, with_numbers=with_numbers)
-                and not _may_cause(it, before, with_numbers=with_numbers)
+                _may_cause(it, after, new, with_numbers=with_numbers)
+                and not _may_cause(it, before, old, with_numbers=with_numbers)
                 for it in known
             )
 
-        if not _is_same_or_cause(before, after) or gains(with_numbers=False):
+        if gains(with_numbers=False):
             return False
         return not gains(with_numbers=True) or _operations(after) < _operations(before)
 
-    return may_step
+    return may_step if known else _is_same_or_cause
 
 
 def _operations(divergence: Divergence) -> int:

@@ -59,9 +59,8 @@ class Ledger:
         for shown in report.findings:
             if not task.name:
                 self.replayed.add(name := self._file(shown))
-                if (
-                    isinstance(task.bug, Entry) and shown.decision
-                ):  # a finding's copy of it may be out of date
+                # A finding's copy of a corpus's decision may be out of date.
+                if isinstance(task.bug, Entry) and shown.decision:
                     folder.update_finding(name, replace(folder.findings[name], decision=shown.decision))
             elif own and task.name in self.unproven and own.blame == shown.blame:
                 folder.update_finding(task.name, replace(own, trigger=shown.trigger, site=shown.site))

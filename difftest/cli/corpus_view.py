@@ -8,9 +8,10 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from difftest.cli.output import console, counted
+from difftest.cli.output import console
 from difftest.corpus.checking import Grade, Mark
 from difftest.corpus.entries import NOT_YET, Entry
+from difftest.findings.reports.wording import counted
 
 Rows: TypeAlias = Sequence[tuple[Entry, Mapping[str, Mark]]]
 

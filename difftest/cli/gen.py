@@ -7,7 +7,8 @@ import typer
 
 from difftest.cli import options
 from difftest.cli.destinations import check_generated_file, sealed
-from difftest.cli.output import counted, print_json
+from difftest.cli.output import print_json
+from difftest.findings.reports.wording import counted
 from difftest.generators.profile import Profile, generate
 from difftest.ir.language import flavor_named, language
 from difftest.model.choices import SeededChoices

@@ -33,7 +33,3 @@ def show_gaps(gaps: Iterable[str], *, stderr: bool = False) -> None:
 
 def print_json(document: object) -> None:
     print(json.dumps(document, indent=2))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -9,7 +9,8 @@ from pathlib import Path
 import typer
 from rich.progress import Progress, SpinnerColumn, TextColumn
 
-from difftest.cli.output import console, counted, print_json
+from difftest.cli.output import console, print_json
+from difftest.findings.reports.wording import counted
 from difftest.process.files import write_atomically
 
 _PLAIN_LINE_SECONDS = 5.0

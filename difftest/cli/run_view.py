@@ -10,7 +10,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from difftest.cli.output import console, counted
+from difftest.cli.output import console
+from difftest.findings.reports.wording import counted
 from difftest.model.outcomes import FIRST_CALL_STEP, Outcome, Status
 from difftest.model.verdicts import Agreement
 from difftest.routes.blame import Divergence, blame_of

@@ -84,16 +84,14 @@ class ReferenceRun:
         """Whether the route's transform gave another program than it got. None if the route has none."""
         steps = trial.route.steps
         at = next((at for at, step in enumerate(steps) if isinstance(step, Transform)), None)
-        if at is None or steps[: at + 1] not in self._stages:
-            return None if at is None else False
-        ir, programs = (
-            language(steps[at].source),
-            [self.stage(steps[:end]).case.program for end in (at, at + 1)],
-        )
-        return any(
-            len({*map(view, programs)}) > 1
-            for view in (lambda it: ir.count_operators(it).total(), ir.format_program)
-        )
+        if at is None:
+            return None
+        if steps[: at + 1] not in self._stages:  # it gave no program
+            return False
+        ir = language(steps[at].source)
+        before, after = (self.stage(steps[:end]).case.program for end in (at, at + 1))
+        is_resized = ir.count_operators(before).total() != ir.count_operators(after).total()
+        return is_resized or ir.format_program(before) != ir.format_program(after)
 
     def stage(self, steps: tuple[Step, ...]) -> Lowered[Any]:
         """The case after some steps, with only the calls that are safe to run natively."""
