@@ -1,6 +1,11 @@
 """The ways in which a run stops without returning."""
 
+from typing import TYPE_CHECKING
+
 from difftest.model.outcomes import Result, Status, Trap
+
+if TYPE_CHECKING:
+    from difftest.ir.machine.pointers import Pointer
 
 
 class Stop(Exception):
@@ -50,3 +55,16 @@ class Abort(Stop):
 
     def result(self, place: str = "") -> Result:
         return Result(self.status, traps=(Trap.ABORT,), detail=place)
+
+
+class Thrown(Stop):
+    """An exception on its way up the stack. `exception` is the pointer that a landing pad is given."""
+
+    status = Status.THREW
+
+    def __init__(self, exception: "Pointer") -> None:
+        super().__init__("exception")
+        self.exception = exception
+
+    def result(self, place: str = "") -> Result:
+        return Result(self.status, detail=place)
