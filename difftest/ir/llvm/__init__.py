@@ -1,5 +1,6 @@
 """The mini-LLVM IR: its nodes, builder, visitor, text form, verifier and interpreter."""
 
+from difftest.ir.llvm.attributes import Attributes
 from difftest.ir.llvm.builder import Builder
 from difftest.ir.llvm.editing import Substitution, clone_function, clone_module, replace_uses
 from difftest.ir.llvm.instructions import (
@@ -22,9 +23,12 @@ from difftest.ir.llvm.instructions import (
     InsertElement,
     InsertValue,
     Instruction,
+    Invoke,
+    LandingPad,
     Load,
     MemoryAccess,
     Phi,
+    Resume,
     Ret,
     Select,
     ShuffleVector,
@@ -38,7 +42,7 @@ from difftest.ir.llvm.instructions import (
 from difftest.ir.llvm.interpreter.engine import ExecutionEngine
 from difftest.ir.llvm.intrinsics import INTRINSICS, Intrinsic
 from difftest.ir.llvm.mini import format_mini
-from difftest.ir.llvm.module import Argument, BlockAddress, Function, GlobalVariable, Module, Symbol
+from difftest.ir.llvm.module import Alias, Argument, BlockAddress, Function, GlobalVariable, Module, Symbol
 from difftest.ir.llvm.text.parser import parse_module
 from difftest.ir.llvm.text.printer import format_module
 from difftest.ir.llvm.types import (
@@ -68,7 +72,6 @@ from difftest.ir.llvm.values import (
     NULL,
     TRUE,
     AggregateConstant,
-    Attributes,
     BytesConstant,
     Constant,
     Poison,
@@ -103,6 +106,7 @@ __all__ = [
     "TRUE",
     "VOID",
     "AggregateConstant",
+    "Alias",
     "Alloca",
     "Argument",
     "ArrayType",
@@ -137,12 +141,15 @@ __all__ = [
     "InstructionVisitor",
     "IntType",
     "Intrinsic",
+    "Invoke",
+    "LandingPad",
     "Load",
     "MemoryAccess",
     "Module",
     "Phi",
     "PointerType",
     "Poison",
+    "Resume",
     "Ret",
     "ScalarConstant",
     "Select",

@@ -63,7 +63,6 @@ class Substitution:
 
     def copy_function(self, function: Function) -> Function:
         twin = copy.copy(function)
-        twin.promises, twin.returned = frozenset(), None
         twin.args = [copy.copy(arg) for arg in function.args]
         self.values.update(zip(function.args, twin.args, strict=True))
         twin.blocks = self.copy_blocks(function.blocks)

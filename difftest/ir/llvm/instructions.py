@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
+from difftest.ir.llvm.attributes import NO_ATTRIBUTES, Attributes, promised_by
+from difftest.ir.llvm.metadata import NO_METADATA
 from difftest.ir.llvm.types import (
     I1,
     PTR,
@@ -17,7 +19,8 @@ from difftest.ir.llvm.types import (
     VectorType,
     member_type,
 )
-from difftest.ir.llvm.values import NO_ATTRIBUTES, Attributes, Constant, Value, bits_of
+from difftest.ir.llvm.values import Constant, Value, bits_of
+from difftest.ir.target import TARGET, Target
 
 NO_FLAGS: frozenset[str] = frozenset()
 
@@ -38,7 +41,7 @@ class Operand:
 class Instruction(Value):
     """It is also the value that it computes, and compares by identity. Names need not be set or unique."""
 
-    __slots__ = ("flags", "line", "name", "opcode", "operands", "type")
+    __slots__ = ("flags", "line", "metadata", "name", "opcode", "operands", "type")
 
     def __init__(
         self, opcode: str, type: Type, operands: list[Value], flags: Iterable[str] = NO_FLAGS
@@ -47,6 +50,7 @@ class Instruction(Value):
         self.type = type
         self.operands = operands
         self.flags = frozenset(flags)
+        self.metadata = NO_METADATA
         self.name = ""
         self.line = 0  # in the text that it was read from
 
@@ -189,24 +193,48 @@ class Phi(Instruction):
 
 
 class Call(Instruction):
-    """Its operands are the callee, then the arguments."""
+    """Its operands are the callee, then the arguments, then the values of its bundles."""
 
-    __slots__ = ("arg_attributes", "attributes", "convention", "signature", "tail")
+    __slots__ = (
+        "arg_attributes",
+        "attributes",
+        "bundle_sizes",
+        "convention",
+        "function_attributes",
+        "signature",
+        "tail",
+    )
     callee = Operand(0)
 
     def __init__(
         self, signature: FunctionType, callee: Value, args: Iterable[Value], flags: Iterable[str] = NO_FLAGS
     ) -> None:
-        super().__init__("call", signature.result, [callee, *args], flags)
+        Instruction.__init__(self, "call", signature.result, [callee, *args], flags)
         self.signature = signature
         self.attributes = NO_ATTRIBUTES  # of the result
         self.arg_attributes: dict[int, Attributes] = {}  # by position among the arguments
+        self.function_attributes: frozenset[str] = frozenset()  # as a Function's `attributes`
+        self.bundle_sizes: tuple[tuple[str, int], ...] = ()  # each bundle's tag, and how many values it has
         self.convention = ""  # "fastcc", "tailcc"; C's if empty
         self.tail = ""  # "tail", "musttail" or "notail"
 
     @property
     def args(self) -> list[Value]:
-        return self.operands[1:]
+        if not self.bundle_sizes:
+            return self.operands[1:]
+        return self.operands[1 : len(self.operands) - sum(size for _, size in self.bundle_sizes)]
+
+    @property
+    def bundles(self) -> list[tuple[str, list[Value]]]:
+        found, start = [], 1 + len(self.args)
+        for tag, size in self.bundle_sizes:
+            found.append((tag, self.operands[start : start + size]))
+            start += size
+        return found
+
+    def set_bundles(self, bundles: Sequence[tuple[str, Sequence[Value]]]) -> None:
+        self.operands[1 + len(self.args) :] = [value for _, values in bundles for value in values]
+        self.bundle_sizes = tuple((tag, len(values)) for tag, values in bundles)
 
     def copy(self) -> Self:
         twin = super().copy()
@@ -225,8 +253,8 @@ class VaArg(Instruction):
 class Alloca(Instruction):
     __slots__ = ("align", "allocated")
 
-    def __init__(self, allocated: Type, count: Value | None = None, align: int = 0) -> None:
-        super().__init__("alloca", PTR, [] if count is None else [count])
+    def __init__(self, allocated: Type, count: Value | None = None, align: int = 0, type: Type = PTR) -> None:
+        super().__init__("alloca", type, [] if count is None else [count])
         self.allocated = allocated
         self.align = align or allocated.align
 
@@ -238,10 +266,14 @@ class Alloca(Instruction):
 class MemoryAccess(Instruction):
     """Its first operand is the address. An `align` of 0 given to a constructor means the natural one."""
 
-    __slots__ = ("align", "ordering")
+    __slots__ = ("align", "ordering", "scope")
     pointer = Operand(0)
     align: int
     ordering: str  # one of ORDERINGS; empty unless it is atomic
+
+    def __init__(self, opcode: str, type: Type, operands: list[Value], flags: Iterable[str]) -> None:
+        super().__init__(opcode, type, operands, flags)
+        self.scope = ""  # its syncscope; the whole system's if empty
 
     @property
     def accessed(self) -> Type:
@@ -249,7 +281,7 @@ class MemoryAccess(Instruction):
 
 
 class Load(MemoryAccess):
-    __slots__ = ("attributes",)
+    __slots__ = ()
 
     def __init__(
         self, type: Type, pointer: Value, align: int = 0, flags: Iterable[str] = NO_FLAGS, ordering: str = ""
@@ -257,7 +289,11 @@ class Load(MemoryAccess):
         super().__init__("load", type, [pointer], flags)
         self.align = align or type.align
         self.ordering = ordering
-        self.attributes = NO_ATTRIBUTES  # its metadata: !range, !noundef and so on
+
+    @property
+    def attributes(self) -> Attributes:
+        """What its metadata says of the value."""
+        return promised_by(self.metadata)
 
 
 class Store(MemoryAccess):
@@ -315,30 +351,32 @@ class CmpXchg(MemoryAccess):
 
 
 class Fence(Instruction):
-    __slots__ = ("ordering",)
+    __slots__ = ("ordering", "scope")
 
     def __init__(self, ordering: str = "seq_cst") -> None:
         super().__init__("fence", VOID, [])
         self.ordering = ordering
+        self.scope = ""
 
 
 class GetElementPtr(Instruction):
-    __slots__ = ("source",)
+    __slots__ = ("inrange", "source")
     pointer = Operand(0)
 
     def __init__(
         self, source: Type, pointer: Value, indices: Iterable[Value], flags: Iterable[str] = NO_FLAGS
     ) -> None:
         operands = [pointer, *indices]
-        widest = next((operand.type for operand in operands if operand.type.lanes), PTR)
-        super().__init__("getelementptr", widest.with_scalar(PTR), operands, flags)
+        widest = next((operand.type for operand in operands if operand.type.lanes), pointer.type)
+        super().__init__("getelementptr", widest.with_scalar(pointer.type.scalar), operands, flags)
         self.source = source
+        self.inrange: tuple[int, int] | None = None  # of a constant: the offsets from it that may be accessed
 
     @property
     def indices(self) -> list[Value]:
         return self.operands[1:]
 
-    def terms(self) -> list[tuple[Value | None, int]]:
+    def terms(self, target: Target = TARGET) -> list[tuple[Value | None, int]]:
         """What each index adds to the address: (index, stride), or (None, offset) for a struct's field.
 
         An index is signed. Raises ValueError if the indices do not fit the source type.
@@ -348,14 +386,14 @@ class GetElementPtr(Instruction):
         for index in self.operands[1:]:
             if isinstance(type, ArrayType | VectorType):
                 type = type.element
-                found.append((index, type.stride))
+                found.append((index, type.layout(target).stride))
                 continue
             field = bits_of(index)
             if field is None or index.type.scalar.bits != 32 or not isinstance(type, StructType):
                 raise ValueError(f"{type} cannot be indexed by this {index.type}")
             field &= 0xFFFFFFFF
             struct, type = type, member_type(type, [field])
-            found.append((None, struct.offsets[field]))
+            found.append((None, struct.offset(field, target)))
         return found
 
 
@@ -402,8 +440,18 @@ class InsertValue(Instruction):
         self.indices = tuple(indices)
 
 
+class LandingPad(Instruction):
+    """Its operands are its clauses: a pointer is a `catch`, and an array a `filter`."""
+
+    __slots__ = ("is_cleanup",)
+
+    def __init__(self, type: Type, clauses: Iterable[Value] = (), *, is_cleanup: bool = False) -> None:
+        super().__init__("landingpad", type, list(clauses))
+        self.is_cleanup = is_cleanup
+
+
 class Terminator(Instruction):
-    __slots__ = ("successors",)
+    """It has no slots, so that an Invoke can be a Call too."""
 
     def __init__(self, opcode: str, operands: list[Value], successors: list[Block]) -> None:
         super().__init__(opcode, VOID, operands)
@@ -479,6 +527,33 @@ class IndirectBr(Terminator):
 
     def __init__(self, address: Value, targets: Iterable[Block]) -> None:
         super().__init__("indirectbr", [address], list(targets))
+
+
+class Invoke(Call, Terminator):
+    """Its value exists only along the edge to `normal`."""
+
+    def __init__(
+        self, signature: FunctionType, callee: Value, args: Iterable[Value], normal: Block, unwind: Block
+    ) -> None:
+        super().__init__(signature, callee, args)
+        self.opcode = "invoke"
+        self.successors = [normal, unwind]
+
+    @property
+    def normal(self) -> Block:
+        return self.successors[0]
+
+    @property
+    def unwind(self) -> Block:
+        return self.successors[1]
+
+
+class Resume(Terminator):
+    __slots__ = ()
+    value = Operand(0)
+
+    def __init__(self, value: Value) -> None:
+        super().__init__("resume", [value], [])
 
 
 class Unreachable(Terminator):

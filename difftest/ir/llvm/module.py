@@ -3,16 +3,21 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum, auto
+from typing import NamedTuple
 
+from difftest.ir.llvm.attributes import NO_ATTRIBUTES, Access, Attributes, memory_effects
 from difftest.ir.llvm.instructions import Block, Call, Instruction
 from difftest.ir.llvm.intrinsics import INTRINSICS, Intrinsic
-from difftest.ir.llvm.types import PTR, FunctionType, Type, leaves
-from difftest.ir.llvm.values import NO_ATTRIBUTES, Attributes, Constant, Value
+from difftest.ir.llvm.metadata import NO_METADATA, Node
+from difftest.ir.llvm.types import PTR, FunctionType, PointerType, Type, leaf_types, pointer_type
+from difftest.ir.llvm.values import Constant, Value
 from difftest.ir.machine.intrinsics.rows import intrinsic_name
+from difftest.ir.target import Target, target_for
 from difftest.model.hosts import HOST_PREFIX
 from difftest.model.values import Shape, Signature
 
 CONSTRUCTORS, DESTRUCTORS = "llvm.global_ctors", "llvm.global_dtors"
+LINKER_LISTS = ("llvm.used", "llvm.compiler.used", "llvm.global.annotations")
 LOCAL_LINKAGES = ("internal", "private")
 # fmt: off
 LINKAGES = (*LOCAL_LINKAGES, "external", "weak", "weak_odr", "linkonce", "linkonce_odr", "common",
@@ -20,10 +25,26 @@ LINKAGES = (*LOCAL_LINKAGES, "external", "weak", "weak_odr", "linkonce", "linkon
 # fmt: on
 
 
-class Symbol(Constant):
-    """A global variable or a function. As a value it is its address."""
+class Comdat(NamedTuple):
+    name: str
+    kind: str = "any"
 
-    __slots__ = ("align", "linkage", "name", "type", "unnamed_addr")
+
+class Symbol(Constant):
+    """A global variable, a function or an alias. As a value it is its address."""
+
+    __slots__ = (
+        "align",
+        "comdat",
+        "linkage",
+        "metadata",
+        "name",
+        "qualifiers",
+        "section",
+        "type",
+        "unnamed_addr",
+    )
+    type: PointerType
 
     def __init__(self, name: str, linkage: str) -> None:
         self.type = PTR
@@ -31,6 +52,10 @@ class Symbol(Constant):
         self.linkage = linkage  # "external", "internal", "private", "weak" and so on
         self.align = 0
         self.unnamed_addr = False
+        self.qualifiers: frozenset[str] = frozenset()  # the rest, as printed: "dso_local", "hidden"
+        self.section = ""
+        self.comdat: Comdat | None = None
+        self.metadata = NO_METADATA
 
     @property
     def is_public(self) -> bool:
@@ -42,7 +67,7 @@ class Symbol(Constant):
 
 
 class GlobalVariable(Symbol):
-    __slots__ = ("constant", "content", "initializer", "thread_local")
+    __slots__ = ("attributes", "constant", "content", "initializer", "states_align", "thread_local")
 
     def __init__(
         self,
@@ -59,12 +84,40 @@ class GlobalVariable(Symbol):
         self.initializer = initializer  # None if it is only declared
         self.constant = constant
         self.align = align or content.align
+        self.states_align = True  # if not, `align` is what LLVM gives it, and a pass may raise it
         self.thread_local = False
+        self.attributes: frozenset[str] = frozenset()
+
+    @property
+    def is_for_linker(self) -> bool:
+        """Whether it only lists symbols, and is no part of the running program."""
+        return self.name in LINKER_LISTS
 
     @property
     def is_observed(self) -> bool:
         """Whether its bytes are part of the state that oracles report."""
         return self.is_public and not self.constant and self.initializer is not None
+
+
+class Alias(Symbol):
+    __slots__ = ("aliasee", "content", "thread_local")
+
+    def __init__(self, name: str, content: Type, aliasee: Constant, *, linkage: str = "external") -> None:
+        super().__init__(name, linkage)
+        if isinstance(aliasee.type, PointerType):
+            self.type = aliasee.type
+        self.content = content
+        self.aliasee = aliasee
+        self.thread_local = False
+
+
+@dataclass(frozen=True, slots=True)
+class SymbolWrapper(Constant):
+    """`dso_local_equivalent @f` or `no_cfi @f`: the symbol's address, reached in another way."""
+
+    keyword: str
+    symbol: Constant
+    type: Type
 
 
 class Argument(Value):
@@ -91,8 +144,8 @@ class Function(Symbol):
     """A declaration if it has no blocks. Its signature follows from `result`, `args` and `variadic`."""
 
     # fmt: off
-    __slots__ = ("args", "attributes", "blocks", "convention", "promises", "result", "result_attributes",
-                 "returned", "variadic")
+    __slots__ = ("args", "attributes", "blocks", "convention", "gc", "personality", "prefix", "prologue",
+                 "result", "result_attributes", "variadic")
     # fmt: on
 
     def __init__(self, name: str, signature: FunctionType, *, linkage: str = "external") -> None:
@@ -104,9 +157,25 @@ class Function(Symbol):
         self.attributes: frozenset[str] = frozenset()  # as they are printed: "noinline", '"key"="value"'
         self.result_attributes = NO_ATTRIBUTES
         self.convention = ""
-        # Only a part of what these two mean to LLVM is checked, so they are never printed or copied.
-        self.promises: frozenset[Promise] = frozenset()
-        self.returned: Argument | None = None  # the one that is also the result
+        self.gc = ""
+        self.personality: Constant | None = None
+        self.prefix: Constant | None = None
+        self.prologue: Constant | None = None
+
+    @property
+    def returned(self) -> Argument | None:
+        """The one that is also the result."""
+        return next((arg for arg in self.args if "returned" in arg.attributes.flags), None)
+
+    @property
+    def promises(self) -> frozenset[Promise]:
+        effects = memory_effects(self.attributes)
+        holds = {
+            Promise.NO_RETURN: "noreturn" in self.attributes,
+            Promise.NO_ARGUMENT_WRITES: Access.WRITE not in effects.argmem,
+            Promise.NO_OTHER_WRITES: Access.WRITE not in effects.other,
+        }
+        return frozenset(promise for promise in Promise if holds[promise])
 
     @property
     def signature(self) -> FunctionType:
@@ -150,14 +219,38 @@ class BlockAddress(Constant):
 
 
 class Module:
-    """Globals and functions are keyed by their names, in the order in which they are printed."""
+    """Symbols are keyed by their names, in the order in which they are printed."""
 
-    __slots__ = ("functions", "globals", "triple")
+    __slots__ = (
+        "aliases",
+        "assembly",
+        "data_layout",
+        "functions",
+        "globals",
+        "named_metadata",
+        "source_filename",
+        "triple",
+    )
 
     def __init__(self) -> None:
         self.globals: dict[str, GlobalVariable] = {}
         self.functions: dict[str, Function] = {}
+        self.aliases: dict[str, Alias] = {}
+        self.named_metadata: dict[str, tuple[Node, ...]] = {}
         self.triple = ""
+        self.data_layout = ""  # if empty, the triple's
+        self.source_filename = ""
+        self.assembly: tuple[str, ...] = ()  # the lines of `module asm`
+
+    @property
+    def target(self) -> Target:
+        return target_for(self.triple, self.data_layout)
+
+    def symbols(self) -> list[Symbol]:
+        return [*self.globals.values(), *self.aliases.values(), *self.functions.values()]
+
+    def symbol(self, name: str) -> Symbol | None:
+        return self.functions.get(name) or self.globals.get(name) or self.aliases.get(name)
 
     def add_global(
         self,
@@ -169,15 +262,18 @@ class Module:
         align: int = 0,
     ) -> GlobalVariable:
         self._require_unused(name)
-        self.globals[name] = GlobalVariable(
-            name, initializer.type, initializer, constant=constant, linkage=linkage, align=align
-        )
-        return self.globals[name]
+        content, target = initializer.type, self.target
+        align = align or content.layout(target).align
+        variable = GlobalVariable(name, content, initializer, constant=constant, linkage=linkage, align=align)
+        variable.type = pointer_type(target, target.global_space)
+        self.globals[name] = variable
+        return variable
 
     def add_function(self, name: str, signature: FunctionType, *, linkage: str = "external") -> Function:
         self._require_unused(name)
-        self.functions[name] = Function(name, signature, linkage=linkage)
-        return self.functions[name]
+        function = self.functions[name] = Function(name, signature, linkage=linkage)
+        function.type = pointer_type(self.target, self.target.program_space)
+        return function
 
     def declare(self, name: str, signature: FunctionType) -> Function:
         """The function of this name, which is added if there is none."""
@@ -190,7 +286,7 @@ class Module:
 
     def unused_name(self, wanted: str) -> str:
         name, count = wanted, 0
-        while name in self.globals or name in self.functions:
+        while self.symbol(name):
             count += 1
             name = f"{wanted}.{count}"
         return name
@@ -201,7 +297,7 @@ class Module:
                 yield from block.instructions
 
     def _require_unused(self, name: str) -> None:
-        if name in self.globals or name in self.functions:
+        if self.symbol(name):
             raise ValueError(f"the module already has @{name}")
 
 
@@ -226,4 +322,4 @@ def exports(module: Module) -> dict[str, Signature]:
 
 
 def _shapes(types: Iterable[Type]) -> tuple[Shape, ...]:
-    return tuple(leaf.shape for type in types for _, leaf in leaves(type))
+    return tuple(leaf.shape for type in types for leaf in leaf_types(type))

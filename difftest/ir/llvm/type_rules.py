@@ -4,11 +4,12 @@ from collections.abc import Callable
 
 from difftest.ir.llvm import instructions as ins
 from difftest.ir.llvm import opcodes
+from difftest.ir.llvm.attributes import NO_ATTRIBUTES, Attributes
 from difftest.ir.llvm.instructions import Instruction
 from difftest.ir.llvm.intrinsics import Intrinsic
 from difftest.ir.llvm.module import Function
 from difftest.ir.llvm.types import I1, PTR, ArrayType, IntType, StructType, Type, member_type
-from difftest.ir.llvm.values import NO_ATTRIBUTES, Attributes, ScalarConstant, Value
+from difftest.ir.llvm.values import ScalarConstant, Value
 from difftest.ir.llvm.visitor import InstructionVisitor
 
 
@@ -37,6 +38,8 @@ _CAST_RULES: dict[str, Callable[[Type, Type], bool]] = {
     "ptrtoint": lambda a, b: a.is_pointer and b.is_integer,
     "inttoptr": lambda a, b: a.is_integer and b.is_pointer,
     "bitcast": _is_bitcast,
+    "addrspacecast": lambda a, b: a.is_pointer and b.is_pointer and a.scalar is not b.scalar,
+    "ptrtoaddr": lambda a, b: a.is_pointer and b.is_integer,
 }
 
 

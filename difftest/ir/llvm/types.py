@@ -1,4 +1,4 @@
-"""Types, with their layout on the target. Equal types are one object, so `is` and `==` agree."""
+"""Types, and their layout on a target. Equal types are one object, so `is` and `==` agree."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -7,7 +7,7 @@ from weakref import WeakValueDictionary
 from difftest.ir.llvm.spelling import spell_name
 from difftest.ir.machine.sites import NO_SHAPE
 from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
-from difftest.ir.target import TARGET, Layout
+from difftest.ir.target import TARGET, Layout, Target
 from difftest.model.errors import UnsupportedError
 from difftest.model.values import Kind, Shape
 
@@ -23,14 +23,25 @@ class _Interned(type):
 
 
 class Type(metaclass=_Interned):
-    def __init__(self, key: tuple[object, ...], shape: Shape, layout: Layout, depth: int = 0) -> None:
+    def __init__(self, key: tuple[object, ...], shape: Shape = NO_SHAPE, depth: int = 0) -> None:
         self._key = key
         self.shape = shape
         self.bits = shape.bits  # of a scalar or of a whole vector; 0 for other types
-        self.size, self.align, self.stride = layout.size, layout.align, layout.stride
         self.lanes = shape.lanes  # None unless it is a vector
         self.depth = depth  # of nesting
         self.leaf_count = 1 if self.bits else 0  # how many scalars and vectors make up a value
+        self._layouts: dict[Target, Layout] = {}
+        default = self.layout(TARGET)
+        self.size, self.align, self.stride = default.size, default.align, default.stride
+
+    def layout(self, target: Target) -> Layout:
+        found = self._layouts.get(target)
+        if found is None:
+            found = self._layouts[target] = self._lay_out(target)
+        return found
+
+    def _lay_out(self, target: Target) -> Layout:
+        return Layout(0, 1)
 
     @property
     def scalar(self) -> "Type":
@@ -52,7 +63,7 @@ class Type(metaclass=_Interned):
 
     @property
     def is_pointer(self) -> bool:
-        return self.scalar is PTR
+        return isinstance(self.scalar, PointerType)
 
     @property
     def is_aggregate(self) -> bool:
@@ -60,7 +71,7 @@ class Type(metaclass=_Interned):
 
     @property
     def is_sized(self) -> bool:
-        """Whether there are values of this type."""
+        """Whether its values can be in memory."""
         return bool(self.bits) or self.is_aggregate
 
     def __repr__(self) -> str:
@@ -72,15 +83,28 @@ class Type(metaclass=_Interned):
 
 class VoidType(Type):
     def __init__(self) -> None:
-        super().__init__((), NO_SHAPE, Layout(0, 1))
+        super().__init__(())
 
     def __str__(self) -> str:
         return "void"
 
 
+class OpaqueType(Type):
+    """`token` or `metadata`: a call can take such a value, but it has no bits."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__((name,))
+
+    def __str__(self) -> str:
+        return str(self._key[0])
+
+
 class IntType(Type):
     def __init__(self, bits: int) -> None:
-        super().__init__((bits,), Shape(Kind.INT, bits), TARGET.scalar_layout(bits))
+        super().__init__((bits,), Shape(Kind.INT, bits))
+
+    def _lay_out(self, target: Target) -> Layout:
+        return target.scalar_layout(self.bits)
 
     def __str__(self) -> str:
         return f"i{self.bits}"
@@ -88,21 +112,28 @@ class IntType(Type):
 
 class FloatType(Type):
     def __init__(self, bits: int) -> None:
-        super().__init__((bits,), Shape(Kind.FLOAT, bits), TARGET.scalar_layout(bits))
+        super().__init__((bits,), Shape(Kind.FLOAT, bits))
         self.format = FORMAT_OF_WIDTH[bits]
+
+    def _lay_out(self, target: Target) -> Layout:
+        return target.float_layout(self.bits)
 
     def __str__(self) -> str:
         return _FLOAT_NAMES[self.bits]
 
 
 class PointerType(Type):
-    def __init__(self) -> None:
-        super().__init__(
-            (), Shape(Kind.ADDRESS, TARGET.pointer_bits), TARGET.scalar_layout(TARGET.pointer_bits)
-        )
+    """Its width is the target's for that address space: see `pointer_type`."""
+
+    def __init__(self, space: int = 0, bits: int = TARGET.pointer_bits) -> None:
+        self.space = space
+        super().__init__((space, bits), Shape(Kind.ADDRESS, bits))
+
+    def _lay_out(self, target: Target) -> Layout:
+        return target.pointer_layout(self.space)
 
     def __str__(self) -> str:
-        return "ptr"
+        return f"ptr addrspace({self.space})" if self.space else "ptr"
 
 
 class VectorType(Type):
@@ -110,9 +141,12 @@ class VectorType(Type):
 
     def __init__(self, element: Type, count: int) -> None:
         shape = Shape(element.shape.kind, element.bits, count)
-        super().__init__((element, count), shape, TARGET.vector_layout(shape.bits), 1)
+        super().__init__((element, count), shape, 1)
         self.element = element
         self.count = count
+
+    def _lay_out(self, target: Target) -> Layout:
+        return target.vector_layout(self.bits)
 
     @property
     def scalar(self) -> Type:
@@ -124,18 +158,20 @@ class VectorType(Type):
 
 class ArrayType(Type):
     def __init__(self, element: Type, count: int) -> None:
-        super().__init__(
-            (element, count), NO_SHAPE, Layout(element.stride * count, element.align), element.depth + 1
-        )
-        self.leaf_count = element.leaf_count * count
         self.element = element
         self.count = count
+        super().__init__((element, count), NO_SHAPE, element.depth + 1)
+        self.leaf_count = element.leaf_count * count
+
+    def _lay_out(self, target: Target) -> Layout:
+        element = self.element.layout(target)
+        return Layout(element.stride * self.count, element.align, (), element.preferred_align)
 
     def member(self, index: int) -> Type:
         return self.element
 
-    def offset(self, index: int) -> int:
-        return index * self.element.stride
+    def offset(self, index: int, target: Target = TARGET) -> int:
+        return index * self.element.layout(target).stride
 
     def __str__(self) -> str:
         return f"[{self.count} x {self.element}]"
@@ -144,27 +180,32 @@ class ArrayType(Type):
 class StructType(Type):
     """One with a `name` prints as `%name`, and differs from every struct of another name."""
 
-    def __init__(self, fields: Iterable[Type], packed: bool = False, name: str = "") -> None:
+    def __init__(
+        self, fields: Iterable[Type], packed: bool = False, name: str = "", is_opaque: bool = False
+    ) -> None:
         self.fields = tuple(fields)
         self.packed = packed
         self.name = name
+        self.is_opaque = is_opaque  # its fields are not known
         self.count = len(self.fields)
-        layout = TARGET.struct_layout(
-            (Layout(field.size, field.align) for field in self.fields), packed=packed
-        )
-        self.offsets = layout.offsets
         depth = 1 + max((field.depth for field in self.fields), default=0)
-        super().__init__((self.fields, packed, name), NO_SHAPE, layout, depth)
+        super().__init__((self.fields, packed, name, is_opaque), NO_SHAPE, depth)
+        self.offsets = self.layout(TARGET).offsets
         self.leaf_count = sum(field.leaf_count for field in self.fields)
+
+    def _lay_out(self, target: Target) -> Layout:
+        return target.struct_layout((field.layout(target) for field in self.fields), packed=self.packed)
 
     def member(self, index: int) -> Type:
         return self.fields[index]
 
-    def offset(self, index: int) -> int:
-        return self.offsets[index]
+    def offset(self, index: int, target: Target = TARGET) -> int:
+        return self.layout(target).offsets[index]
 
     @property
     def body(self) -> str:
+        if self.is_opaque:
+            return "opaque"
         braced = f"{{ {', '.join(map(str, self.fields))} }}" if self.fields else "{}"
         return f"<{braced}>" if self.packed else braced
 
@@ -178,23 +219,29 @@ class FunctionType(Type):
         self.params = tuple(params)
         self.variadic = variadic
         depth = 1 + max(part.depth for part in (result, *self.params))
-        super().__init__((result, self.params, variadic), NO_SHAPE, Layout(0, 1), depth)
+        super().__init__((result, self.params, variadic), NO_SHAPE, depth)
 
     def __str__(self) -> str:
         return f"{self.result} ({', '.join([*map(str, self.params), *['...'] * self.variadic])})"
 
 
-VOID = VoidType()
+VOID, TOKEN, METADATA = VoidType(), OpaqueType("token"), OpaqueType("metadata")
 PTR = PointerType()
 I1, I8, I16, I32, I64, I128 = (IntType(bits) for bits in (1, 8, 16, 32, 64, 128))
 HALF, FLOAT, DOUBLE, FP128 = (FloatType(bits) for bits in _FLOAT_NAMES)
 
 
+def pointer_type(target: Target, space: int = 0) -> PointerType:
+    return PointerType(space, target.pointer(space).bits)
+
+
 def type_of_shape(shape: Shape) -> Type:
     bits = shape.lane_bits
-    scalar = (
-        FloatType(bits) if shape.kind is Kind.FLOAT else PTR if shape.kind is Kind.ADDRESS else IntType(bits)
-    )
+    scalar: Type = IntType(bits)
+    if shape.kind is Kind.FLOAT:
+        scalar = FloatType(bits)
+    elif shape.kind is Kind.ADDRESS:
+        scalar = PointerType(0, bits)
     return scalar if shape.lanes is None else VectorType(scalar, shape.lanes)
 
 
@@ -207,7 +254,7 @@ def member_type(aggregate: Type, indices: Iterable[int]) -> Type:
     return aggregate
 
 
-def leaves(type: Type) -> list[tuple[int, Type]]:
+def leaves(type: Type, target: Target = TARGET) -> list[tuple[int, Type]]:
     """The scalars and vectors that make up a value, in order, each after its byte offset."""
     if type.leaf_count > MAX_LEAVES:
         raise UnsupportedError(f"a value with more than {MAX_LEAVES} members")
@@ -217,6 +264,12 @@ def leaves(type: Type) -> list[tuple[int, Type]]:
         offset, part = pending.pop()
         if part.bits:
             found.append((offset, part))
-        elif isinstance(part, ArrayType | StructType) and part.size:
-            pending += [(offset + part.offset(i), part.member(i)) for i in reversed(range(part.count))]
+        elif isinstance(part, ArrayType | StructType) and part.leaf_count:
+            pending += [
+                (offset + part.offset(i, target), part.member(i)) for i in reversed(range(part.count))
+            ]
     return found
+
+
+def leaf_types(type: Type) -> list[Type]:
+    return [leaf for _, leaf in leaves(type)]

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from difftest.ir.llvm import instructions as ins
 from difftest.ir.llvm import opcodes
+from difftest.ir.llvm.attributes import NO_ATTRIBUTES, Attributes
 from difftest.ir.llvm.editing import module_constants
 from difftest.ir.llvm.instructions import ConstantExpression, Instruction
 from difftest.ir.llvm.module import (
@@ -17,7 +18,7 @@ from difftest.ir.llvm.module import (
     called_intrinsic,
 )
 from difftest.ir.llvm.types import FP128, HALF, ArrayType, FunctionType, IntType, StructType, Type, VectorType
-from difftest.ir.llvm.values import NO_ATTRIBUTES, Attributes, Constant, Undef
+from difftest.ir.llvm.values import Constant, Undef
 from difftest.ir.machine.intrinsics.rows import intrinsic_name
 
 _NAMING_OPCODES = ("getelementptr", "alloca", "call")

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from difftest.ir.llvm.types import I1, I8, PTR, ArrayType, StructType, Type, VectorType
+from difftest.ir.llvm.types import I1, I8, PTR, TOKEN, ArrayType, StructType, Type, VectorType
 from difftest.ir.numerics import lanes
 from difftest.ir.numerics.integers import signed, wrap
 
@@ -20,7 +20,7 @@ class Constant(Value):
 
 @dataclass(frozen=True, slots=True)
 class ScalarConstant(Constant):
-    """An integer or a float, as unsigned bits; or, with the type `ptr` and no bits set, `null`."""
+    """An integer or a float, as unsigned bits; or, with a pointer type and no bits set, `null`."""
 
     type: Type
     bits: int
@@ -63,6 +63,22 @@ class Poison(Constant):
     type: Type
 
 
+@dataclass(frozen=True, slots=True)
+class TokenNone(Constant):
+    type: Type = TOKEN
+
+
+@dataclass(frozen=True, slots=True)
+class InlineAsm(Constant):
+    """A callee. Nothing here looks into it."""
+
+    type: Type
+    text: str
+    constraints: str
+    flags: tuple[str, ...] = ()  # sideeffect, alignstack, inteldialect, unwind
+
+
+NO_TOKEN = TokenNone()
 TRUE, FALSE, NULL = ScalarConstant(I1, 1), ScalarConstant(I1, 0), ScalarConstant(PTR, 0)
 
 
@@ -91,6 +107,8 @@ def bits_of(value: Value) -> int | None:
 
 
 def zero(type: Type) -> Constant:
+    if type is TOKEN:
+        return NO_TOKEN
     return ZeroConstant(type) if type.is_aggregate else const(type, 0)
 
 
@@ -113,20 +131,3 @@ def element_of(constant: Constant, index: int) -> Constant:
     if isinstance(constant, ZeroConstant):
         return zero(member)
     raise ValueError("a constant expression has no elements")
-
-
-@dataclass(frozen=True, slots=True)
-class Attributes:
-    """What is said of a parameter, an argument, a result or, as metadata, of a loaded value."""
-
-    flags: frozenset[str] = frozenset()  # noundef, nonnull, signext, zeroext, inreg
-    align: int = 0
-    dereferenceable: int = 0
-    dereferenceable_or_null: int = 0
-    ranges: tuple[tuple[int, int], ...] = ()  # half-open and wrapping, as bits; a value outside all is poison
-    nofpclass: int = 0  # the classes that are poison, as in the mask of `llvm.is.fpclass`
-    byval: Type | None = None
-    sret: Type | None = None
-
-
-NO_ATTRIBUTES = Attributes()

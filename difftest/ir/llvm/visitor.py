@@ -17,7 +17,7 @@ _FAMILIES = {
     **dict.fromkeys(opcodes.INTEGER_BINARY + opcodes.FLOAT_BINARY, "binary"),
     **dict.fromkeys(opcodes.CASTS, "cast"),
     **dict.fromkeys(("icmp", "fcmp"), "compare"),
-    **dict.fromkeys(("ret", "br", "switch", "indirectbr", "unreachable"), "terminator"),
+    **dict.fromkeys(("ret", "br", "switch", "indirectbr", "unreachable", "resume"), "terminator"),
 }
 
 
@@ -29,7 +29,7 @@ class InstructionVisitor(Generic[Result]):
     """
 
     def visit(self, instruction: Instruction) -> Result:
-        if isinstance(instruction, ins.Call):
+        if isinstance(instruction, ins.Call) and instruction.opcode == "call":
             return self._dispatch_call(instruction)
         if isinstance(instruction, ins.CondBr):
             return self.visit_cond_br(instruction)
@@ -59,6 +59,9 @@ class InstructionVisitor(Generic[Result]):
         raise UnsupportedError(f"llvm.{name}")
 
     def visit_indirect_call(self, instruction: ins.Call) -> Result:
+        return self.visit_instruction(instruction)
+
+    def visit_invoke(self, instruction: ins.Invoke) -> Result:
         return self.visit_instruction(instruction)
 
     def visit_binary(self, instruction: ins.Binary) -> Result:

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from difftest.ir import llvm
 from difftest.ir.llvm import Block, Function, Module, Value
+from difftest.ir.llvm.attributes import NO_ATTRIBUTES
+from difftest.ir.llvm.metadata import NO_METADATA
 from difftest.ir.llvm.ssa.view import LlvmView
-from difftest.ir.llvm.values import NO_ATTRIBUTES
 from difftest.model.cases import Case
 from difftest.reducer.driver import Stride
 from difftest.reducer.passes.ssa import ssa_passes
@@ -16,6 +17,7 @@ _FUNCTION_WEIGHT = 12  # more than inlining it adds
 _PLAIN_FIELDS: dict[str, object] = {
     "result_attributes": NO_ATTRIBUTES,
     "arg_attributes": {},
+    "metadata": NO_METADATA,
     "tail": "",
     "unnamed_addr": False,
     "ordering": "",
@@ -76,7 +78,9 @@ def drop_attributes(view: LlvmView) -> Iterator[Edit]:
     for owner in (*view.symbols, *parameters, *view.places):
         plain = _PLAIN_FIELDS | {"attributes": frozenset() if isinstance(owner, Function) else NO_ATTRIBUTES}
         for field, value in plain.items():
-            if getattr(owner, field, value) != value:
+            if getattr(owner, field, value) != value and not (
+                field == "attributes" and isinstance(owner, llvm.Load | llvm.GlobalVariable)
+            ):
                 yield edit(_set, owner, field, value)
 
 

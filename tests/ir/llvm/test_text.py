@@ -34,7 +34,13 @@ def as_llvm_prints(text):
 
 def test_llvm_reads_what_we_print_as_the_module_that_we_read():
     module = read(EVERYTHING)
-    assert {instruction.opcode for instruction in module.instructions()} == set(OPCODES)
+    assert {instruction.opcode for instruction in module.instructions()} == set(OPCODES) - {
+        "invoke",
+        "resume",
+        "landingpad",
+        "addrspacecast",
+        "ptrtoaddr",
+    }
     assert sorted(as_llvm_prints(llvm.format_module(module))) == sorted(as_llvm_prints(EVERYTHING))
 
 

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from difftest.ir.llvm.attributes import NO_ATTRIBUTES, Attributes
 from difftest.ir.llvm.instructions import Call
 from difftest.ir.llvm.interpreter.data import Datum, storer
 from difftest.ir.llvm.interpreter.process import Process, Routine
 from difftest.ir.llvm.module import Function
 from difftest.ir.llvm.types import Type
-from difftest.ir.llvm.values import NO_ATTRIBUTES, Attributes
 from difftest.ir.machine.pointers import Pointer, Scalar
 from difftest.ir.machine.stops import Undefined
 from difftest.ir.machine.varargs import Passing, Slot, VariadicArguments, slot_of

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from difftest.ir.llvm import instructions as ins
+from difftest.ir.llvm.attributes import Attributes
 from difftest.ir.llvm.instructions import Block, Instruction
 from difftest.ir.llvm.interpreter import steps
 from difftest.ir.llvm.interpreter.calls import copy_by_value, enter_variadic, require_match
@@ -16,7 +17,7 @@ from difftest.ir.llvm.interpreter.promises import enforcer, write_guard
 from difftest.ir.llvm.interpreter.symbols import Symbols
 from difftest.ir.llvm.module import Argument, Function, called_intrinsic
 from difftest.ir.llvm.types import VOID
-from difftest.ir.llvm.values import Attributes, Constant, Value
+from difftest.ir.llvm.values import Constant, Value
 from difftest.ir.llvm.visitor import InstructionVisitor
 from difftest.ir.machine.intrinsics.effects import end_lifetime
 from difftest.ir.machine.steps import applying, raising

@@ -3,12 +3,12 @@ breaks one is undefined."""
 
 from collections.abc import Iterator, Sequence
 
+from difftest.ir.llvm.attributes import NO_ATTRIBUTES, Attributes
 from difftest.ir.llvm.instructions import Instruction
 from difftest.ir.llvm.interpreter.data import Datum, Operation, per_scalar
 from difftest.ir.llvm.interpreter.process import Process
 from difftest.ir.llvm.module import Function, Promise
 from difftest.ir.llvm.types import FloatType, Type
-from difftest.ir.llvm.values import NO_ATTRIBUTES, Attributes
 from difftest.ir.machine.allocations import Allocation
 from difftest.ir.machine.bitwise import bounds
 from difftest.ir.machine.intrinsics.floats import float_class

@@ -1,6 +1,7 @@
 """Rewrites what mini-llvm lacks, where its own instructions can say the same or something more defined."""
 
 from difftest.ir.llvm import instructions as ins
+from difftest.ir.llvm.attributes import NO_ATTRIBUTES, Attributes
 from difftest.ir.llvm.builder import Builder
 from difftest.ir.llvm.cfg import reverse_postorder
 from difftest.ir.llvm.editing import clone_module, replace_uses, split_edge, used_symbols
@@ -10,7 +11,7 @@ from difftest.ir.llvm.mini.expansions import EXPANSIONS, call_libc, compare_floa
 from difftest.ir.llvm.mini.storage import flatten, is_plain, storage_type
 from difftest.ir.llvm.module import LOCAL_LINKAGES, Function, Module, Symbol
 from difftest.ir.llvm.types import I64, PTR, VOID, ArrayType
-from difftest.ir.llvm.values import NO_ATTRIBUTES, Attributes, Poison, Undef, Value, bits_of, const, zero
+from difftest.ir.llvm.values import Poison, Undef, Value, bits_of, const, zero
 from difftest.ir.llvm.visitor import InstructionVisitor
 from difftest.ir.machine.intrinsics.rows import intrinsic_name
 from difftest.model.errors import UnsupportedError

@@ -1,12 +1,11 @@
 """What the traits of an LLVM program have of their own: attributes, and which types tell."""
 
 from collections.abc import Iterator
-from dataclasses import fields
 
 from difftest.ir import llvm
 from difftest.ir.dissection import Part
 from difftest.ir.llvm import Function, Instruction, Module, Type
-from difftest.ir.llvm.values import NO_ATTRIBUTES, Attributes
+from difftest.ir.llvm.attributes import NO_ATTRIBUTES, Attributes
 from difftest.ir.ssa.dissection import SsaDissection
 
 
@@ -44,9 +43,7 @@ class LlvmDissection(SsaDissection[Module]):
 
 
 def _promises(attributes: Attributes) -> Iterator[Part]:
-    if attributes != NO_ATTRIBUTES:
-        named = (it.name for it in fields(attributes) if it.name != "flags" and getattr(attributes, it.name))
-        yield from (Part(f"attribute {name}") for name in (*sorted(attributes.flags), *named))
+    yield from (Part(f"attribute {name}".replace("range", "ranges")) for name in attributes.names)
 
 
 def _drop_attribute(_: object, function: Function, attribute: str) -> None:

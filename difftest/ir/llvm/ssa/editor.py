@@ -6,9 +6,9 @@ from typing import Any
 from difftest.ir import llvm
 from difftest.ir.graphs import reachable
 from difftest.ir.llvm import Block, Call, Function, Instruction, Module, Symbol, Type, Value, cfg, opcodes
+from difftest.ir.llvm.attributes import NO_ATTRIBUTES
 from difftest.ir.llvm.editing import Substitution, used_symbols
 from difftest.ir.llvm.module import called_intrinsic
-from difftest.ir.llvm.values import NO_ATTRIBUTES
 from difftest.ir.ssa.editor import Editor
 from difftest.ir.ssa.view import View
 

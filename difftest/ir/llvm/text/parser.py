@@ -1,12 +1,11 @@
 """Reads a module."""
 
 from difftest.ir.llvm.intrinsics import is_annotation
-from difftest.ir.llvm.module import LINKAGES, Argument, Function, GlobalVariable, Module, Promise
+from difftest.ir.llvm.module import LINKAGES, Argument, Function, GlobalVariable, Module
 from difftest.ir.llvm.text.read_instructions import InstructionReader
 from difftest.ir.llvm.text.tokens import END, name_of
 from difftest.ir.llvm.text.upgrade import respell_intrinsics, restore_prototypes
 from difftest.ir.llvm.types import I8, VOID, FunctionType
-from difftest.ir.target import TARGET
 from difftest.model.errors import UnsupportedError
 
 # fmt: off
@@ -96,11 +95,11 @@ class _ModuleReader(InstructionReader):
         self.expect("=")
         value = self.string()
         if key == "triple":
-            is_ours = TARGET.has_calling_convention(value)
+            is_ours = value.startswith("x86_64") and "windows" not in value
             self._is_foreign = not is_ours and value not in ("", "unknown-unknown-unknown")
             self._module.triple = value if is_ours and "linux" in value else ""
-        elif value and not TARGET.has_data_layout(value):
-            raise UnsupportedError(f"a data layout other than {TARGET.name}'s", value)
+        elif value and ("E" in value.split("-") or "i64:64" not in value or "p:32" in value):
+            raise UnsupportedError("a data layout other than x86-64's", value)
 
     def _qualifiers(self, symbol: GlobalVariable | Function) -> None:
         while True:
@@ -182,17 +181,12 @@ class _ModuleReader(InstructionReader):
         function.args, function.variadic = list(filter(None, params)), None in params
 
     def _parameter(self, function: Function) -> Argument:
-        type, start, attributes = self.sized_type(), self.position, self.value_attributes()
-        argument = Argument(type, name_of(self.take()) if self.peek()[0] == "%" else "", attributes)
-        if "returned" in self.tokens[start : self.position]:
-            function.returned = argument
-        return argument
+        type, attributes = self.sized_type(), self.value_attributes()
+        return Argument(type, name_of(self.take()) if self.peek()[0] == "%" else "", attributes)
 
     def _function_options(self, function: Function) -> None:
         self._qualifiers(function)
-        said = self.function_attributes()
-        function.promises = frozenset(promise for promise in Promise if promise in said)
-        function.attributes = frozenset(said - function.promises)
+        function.attributes = frozenset(self.function_attributes())
         while True:
             if self.peek() in _UNMODELLED_ON_FUNCTIONS:
                 raise UnsupportedError(f"a function with {self.peek()}")

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from difftest.ir import graphs
 from difftest.ir.llvm import instructions as ins
 from difftest.ir.llvm import opcodes
+from difftest.ir.llvm.attributes import NO_ATTRIBUTES, Attributes, without_attributes
 from difftest.ir.llvm.instructions import Block, ConstantExpression, Instruction
 from difftest.ir.llvm.module import Argument, BlockAddress, Function, GlobalVariable, Module, Symbol
 from difftest.ir.llvm.spelling import spell_name, spell_string
@@ -15,9 +16,7 @@ from difftest.ir.llvm.text.read_attributes import FLOAT_CLASSES
 from difftest.ir.llvm.types import I1, PTR, VOID, FloatType, StructType, Type
 from difftest.ir.llvm.usage import types_in
 from difftest.ir.llvm.values import (
-    NO_ATTRIBUTES,
     AggregateConstant,
-    Attributes,
     BytesConstant,
     Poison,
     ScalarConstant,
@@ -152,7 +151,7 @@ class Printer(InstructionVisitor[str]):
             _attributes(function.result_attributes, function.result),
             f"{function.result} {self.value(function)}({', '.join(params + ['...'] * function.variadic)})",
             "unnamed_addr" * function.unnamed_addr,
-            *sorted(function.attributes),
+            *sorted(without_attributes(function.attributes, ["memory"])),
             f"align {function.align}" if function.align else "",
         )
 

@@ -7,19 +7,20 @@ breaks, and we would blame the engine.
 
 from dataclasses import replace
 
-from difftest.ir.llvm.module import Promise
+from difftest.ir.llvm.attributes import NO_ATTRIBUTES, Attributes, memory_effects
+from difftest.ir.llvm.metadata import Node
 from difftest.ir.llvm.text.read_constants import ConstantReader
 from difftest.ir.llvm.types import Type
-from difftest.ir.llvm.values import NO_ATTRIBUTES, Attributes, ScalarConstant
+from difftest.ir.llvm.values import ScalarConstant
 from difftest.model.errors import InvalidError, UnsupportedError
 
 # fmt: off
-_KEPT = frozenset(("noundef", "nonnull", "signext", "zeroext", "inreg"))
+_KEPT = frozenset(("noundef", "nonnull", "signext", "zeroext", "inreg", "returned"))
 _WITH_ARGUMENT = frozenset(("align", "dereferenceable", "dereferenceable_or_null", "range", "nofpclass",
                             "byval", "sret"))
 _DROPPED = frozenset(("noalias", "nocapture", "captures", "readonly", "readnone", "writeonly", "writable",
                       "nofree", "immarg", "initializes", "dead_on_unwind", "dead_on_return", "allocalign",
-                      "allocptr", "elementtype", "alignstack", "noext", "returned"))
+                      "allocptr", "elementtype", "alignstack", "noext"))
 _UNMODELLED = frozenset(("byref", "inalloca", "preallocated", "nest", "swiftself", "swiftasync",
                          "swifterror"))
 _VALUE_ATTRIBUTES = _KEPT | _WITH_ARGUMENT | _DROPPED | _UNMODELLED
@@ -32,12 +33,10 @@ _DROPPED_ON_FUNCTIONS = frozenset((
     "noprofile", "norecurse", "noredzone", "nosync", "returns_twice", "speculatable", "ssp", "sspreq",
     "sspstrong", "strictfp", "uwtable", "vscale_range", "willreturn", "writeonly",
 ))
-_NO_WRITES = (Promise.NO_ARGUMENT_WRITES, Promise.NO_OTHER_WRITES)
-_PROMISES: dict[str, tuple[Promise, ...]] = {
-    "noreturn": (Promise.NO_RETURN,),
-    # LLVM 16 replaced these with `memory`.
-    **dict.fromkeys(("readnone", "readonly", "inaccessiblememonly"), _NO_WRITES),
-    **dict.fromkeys(("argmemonly", "inaccessiblemem_or_argmemonly"), (Promise.NO_OTHER_WRITES,)),
+_PROMISES = {
+    "noreturn": ("noreturn",),
+    **dict.fromkeys(("readnone", "readonly", "inaccessiblememonly"), ("memory(read)",)),
+    **dict.fromkeys(("argmemonly", "inaccessiblemem_or_argmemonly"), ("memory(argmem: readwrite)",)),
 }
 _FUNCTION_ATTRIBUTES = _KEPT_ON_FUNCTIONS | _DROPPED_ON_FUNCTIONS | {"memory", *_PROMISES}
 _MAY_WRITE = {"none": False, "read": False, "write": True, "readwrite": True}
@@ -157,18 +156,9 @@ class AttributeReader(ConstantReader):
         return {*_PROMISES.get(word, ()), *{word} & _KEPT_ON_FUNCTIONS}
 
     def _memory_promises(self) -> set[str]:
-        """Of `(read, argmem: write)`. A place that is not named has the first access, or none."""
-
-        def access() -> tuple[str, bool]:
-            place = self.take() if ":" in (self.peek()[-1], self.peek(1)) else ""
-            self.accept(":")
-            return place.removesuffix(":"), _MAY_WRITE[self.one_of(_MAY_WRITE, "a kind of access")]
-
-        self.expect("(")
-        writes = dict(self.items_until(")", access))
-        elsewhere = writes.get("", False)
-        allowed = (writes.get("argmem", elsewhere), elsewhere)
-        return {promise for promise, may_write in zip(_NO_WRITES, allowed, strict=True) if not may_write}
+        start = self.position
+        self.skip_group()
+        return {str(memory_effects(frozenset(["memory" + "".join(self.tokens[start : self.position])])))}
 
     def _keyed_attribute(self) -> set[str]:
         start, key = self.position, self.string()
@@ -177,20 +167,13 @@ class AttributeReader(ConstantReader):
             raise UnsupportedError("flushing of subnormal floats")
         return {"".join(self.tokens[start : self.position])} if key.startswith(_KEPT_KEY_PREFIXES) else set()
 
-    def attachment(self, found: Attributes) -> Attributes:
-        """Reads one `!kind !node`, and adds what it says of a value."""
+    def attachment(self) -> tuple[str, Node] | None:
         kind, node = self.take()[1:], self.peek()
         start = self.numbered.get(node, self.position)
         self.skip_metadata()
-        if kind in ("noundef", "nonnull"):
-            return replace(found, flags=found.flags | {kind})
-        if kind not in ("range", "align", "dereferenceable", "dereferenceable_or_null"):
-            return found
+        if kind not in ("noundef", "nonnull", "range", "align", "dereferenceable", "dereferenceable_or_null"):
+            return None
         with self.nested(start):
             self.expect("!")
             self.expect("{")
-            if kind != "range":
-                self.expect("i64")
-                return self._with_number(found, kind)
-            bounds = self.items_until("}", lambda: self._bound(self.sized_type()))
-        return replace(found, ranges=tuple(zip(bounds[::2], bounds[1::2], strict=False)))
+            return kind, Node(self.items_until("}", self.typed_constant))

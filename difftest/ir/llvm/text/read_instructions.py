@@ -5,6 +5,7 @@ from typing import ClassVar
 
 from difftest.ir.llvm import instructions as ins
 from difftest.ir.llvm import opcodes
+from difftest.ir.llvm.attributes import NO_ATTRIBUTES, Attributes
 from difftest.ir.llvm.instructions import Block, Instruction
 from difftest.ir.llvm.intrinsics import is_annotation
 from difftest.ir.llvm.module import Argument, Function
@@ -12,15 +13,7 @@ from difftest.ir.llvm.spelling import read_name
 from difftest.ir.llvm.text.read_attributes import AttributeReader
 from difftest.ir.llvm.text.tokens import name_of
 from difftest.ir.llvm.types import PTR, VOID, FunctionType, Type, member_type
-from difftest.ir.llvm.values import (
-    NO_ATTRIBUTES,
-    Attributes,
-    Poison,
-    ScalarConstant,
-    Undef,
-    Value,
-    element_of,
-)
+from difftest.ir.llvm.values import Poison, ScalarConstant, Undef, Value, element_of
 from difftest.model.errors import InvalidError, UnsupportedError
 
 # fmt: off
@@ -104,7 +97,7 @@ class InstructionReader(AttributeReader):
             name = name_of(self.take())
             self.expect("=")
         opcode = self.tokens[self.position]
-        read = self._READERS.get(opcode)
+        read = None if opcode in _UNMODELLED else self._READERS.get(opcode)
         if read is None:
             raise UnsupportedError(opcode) if opcode in _UNMODELLED else self.expected("an instruction")
         self.position += 1
@@ -122,10 +115,8 @@ class InstructionReader(AttributeReader):
     def _attachments(self, instruction: Instruction | None) -> None:
         while self.tokens[self.position] == "," and self.tokens[self.position + 1][0] == "!":
             self.position += 1
-            if isinstance(instruction, ins.Load):
-                instruction.attributes = self.attachment(instruction.attributes)
-            else:
-                self.attachment(NO_ATTRIBUTES)
+            if (pair := self.attachment()) and isinstance(instruction, ins.Load):
+                instruction.metadata = instruction.metadata.attach(*pair)
 
     def _value(self, type: Type) -> Value:
         position = self.position

@@ -1,10 +1,11 @@
 """Gives calls one spelling, whichever release or tool wrote the file."""
 
+from difftest.ir.llvm.attributes import NO_ATTRIBUTES
 from difftest.ir.llvm.instructions import Call
 from difftest.ir.llvm.intrinsics import Intrinsic
 from difftest.ir.llvm.module import Function, Module
 from difftest.ir.llvm.types import I32, I64, FunctionType
-from difftest.ir.llvm.values import NO_ATTRIBUTES, Value, const
+from difftest.ir.llvm.values import Value, const
 from difftest.ir.machine.intrinsics.rows import intrinsic_name
 from difftest.model.errors import InvalidError
 
