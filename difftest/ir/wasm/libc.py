@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from difftest.ir.libc import FUNCTIONS, Libc
+from difftest.ir.libc import FUNCTIONS as FUNCTIONS
+from difftest.ir.libc import Libc
 from difftest.ir.machine.allocations import Allocation, Storage
 from difftest.ir.machine.memory import Memory
 from difftest.ir.machine.pointers import POINTER_BITS, POINTER_BYTES, Pointer, Scalar, pointer_to_integer
