@@ -2,7 +2,7 @@
 
 from difftest.ir.numerics import lanes
 from difftest.ir.numerics.decimals import format_decimal, parse_decimal
-from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
+from difftest.ir.numerics.floats import format_of
 from difftest.ir.numerics.integers import fits_signed, fits_unsigned, ones, signed, wrap
 from difftest.model.values import Kind, Open, Shape, Value
 
@@ -31,13 +31,13 @@ def parse_value(text: str, shape: Shape) -> Value:
 def _parse_lane(text: str, shape: Shape) -> int:
     width = shape.lane_bits
     is_hex = text.lower().lstrip("+-").startswith("0x")
-    if shape.kind is Kind.FLOAT and not is_hex:
-        return parse_decimal(text, FORMAT_OF_WIDTH[width])
+    if shape.is_float and not is_hex:
+        return parse_decimal(text, format_of(shape))
     try:
         number = _NAMED[text] if text in _NAMED else int(text, 16 if is_hex else 10)
     except ValueError:
         raise ValueError(f"{text!r} is not an integer") from None
-    if not (fits_unsigned(number, width) or (shape.kind is not Kind.FLOAT and fits_signed(number, width))):
+    if not (fits_unsigned(number, width) or (not shape.is_float and fits_signed(number, width))):
         raise ValueError(f"{text} does not fit in {width} bits")
     return wrap(number, width)
 
@@ -58,9 +58,9 @@ def format_value(value: Value, shape: Shape) -> str:
 
 def _format_lane(bits: int, shape: Shape) -> str:
     width = shape.lane_bits
-    if shape.kind is Kind.FLOAT:
-        form = FORMAT_OF_WIDTH[width]
-        if form.is_finite(bits):
+    if shape.is_float:
+        form = format_of(shape)
+        if form.is_finite(bits) and form.is_canonical(bits):
             return format_decimal(bits, form)
         if form.is_infinite(bits):
             return "inf" if bits == form.infinity else "-inf"

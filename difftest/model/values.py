@@ -7,7 +7,8 @@ from typing import NamedTuple, TypeAlias
 
 class Kind(StrEnum):
     INT = auto()
-    FLOAT = auto()
+    FLOAT = auto()  # IEEE 754's binary format of that width; at 80 bits, the x87's
+    BFLOAT = auto()
     UNTYPED_VECTOR = auto()  # Wasm's v128: each operator chooses the lanes
     ADDRESS = auto()
     REFERENCE = auto()
@@ -29,6 +30,14 @@ class Shape(NamedTuple):
     @property
     def bits(self) -> int:
         return self.lane_bits * (self.lanes or 1)
+
+    @property
+    def lane(self) -> "Shape":
+        return Shape(self.kind, self.lane_bits)
+
+    @property
+    def is_float(self) -> bool:
+        return self.kind is Kind.FLOAT or self.kind is Kind.BFLOAT
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +71,7 @@ class Open:
     poison: int = 0  # those of `mask` that are poison
     # Narrows the set: the value matches at least one pattern of each group. A group is usually a lane.
     alternatives: tuple[tuple[Pattern, ...], ...] = ()
+    may_poison: int = 0  # those of `mask` that are not poison in that execution, but may be in another
 
     def allows(self, value: int) -> bool:
         return not (value ^ self.bits) & ~self.mask and all(

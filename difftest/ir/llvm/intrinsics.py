@@ -8,6 +8,8 @@ from difftest.ir.machine.intrinsics import ROWS
 from difftest.ir.machine.intrinsics.rows import Row, shapes_in
 from difftest.model.values import Kind, Shape
 
+_PREFIXES = {Kind.INT: "i", Kind.FLOAT: "f", Kind.BFLOAT: "bf"}
+
 
 class Intrinsic(Row):
     def overloads(self, params: Sequence[Type], result: Type | None = None) -> tuple[Type, ...]:
@@ -48,9 +50,7 @@ def _type(slot: str, overloads: tuple[Type, ...]) -> Type:
 
 
 def _mangle(shape: Shape) -> str:
-    lane = (
-        "p0" if shape.kind is Kind.ADDRESS else f"{'f' if shape.kind is Kind.FLOAT else 'i'}{shape.lane_bits}"
-    )
+    lane = "p0" if shape.kind is Kind.ADDRESS else f"{_PREFIXES[shape.kind]}{shape.lane_bits}"
     return f"v{shape.lanes}{lane}" if shape.lanes else lane
 
 

@@ -7,35 +7,38 @@ from difftest.ir.machine.floats import arithmetic, is_surely_nan, with_fast_math
 from difftest.ir.machine.integers import NO_FLAGS, Flags
 from difftest.ir.machine.values import Operation, apply_to_open, field, is_poison, lift, mask_of, poison
 from difftest.ir.numerics import integers as exact
-from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
+from difftest.ir.numerics.floats import FloatFormat, format_of
 from difftest.ir.numerics.integers import ones, sign_bit, signed
-from difftest.model.values import Value
+from difftest.model.values import Shape, Value
 
 
 @cache
-def cast_operation(name: str, from_width: int, to_width: int, flags: Flags = NO_FLAGS) -> Operation:
+def conversion(name: str, operand: Shape, result: Shape, flags: Flags = NO_FLAGS) -> Operation:
     """trunc, zext, sext, fptrunc, fpext, sitofp, uitofp, fptosi, fptoui, fptosi.sat or fptoui.sat."""
+    from_width, to_width = operand.bits, result.bits
     if name in ("trunc", "zext", "sext"):
-        return _resize(name, from_width, to_width, flags)
+        return cast_operation(name, from_width, to_width, flags)
     if name in ("fptrunc", "fpext"):
-        source, form = FORMAT_OF_WIDTH[from_width], FORMAT_OF_WIDTH[to_width]
+        source, form = format_of(operand), format_of(result)
         return with_fast_math(
             arithmetic(lambda a: source.convert(a, form), source, form), flags, source, form
         )
     if name in ("sitofp", "uitofp"):
-        convert = FORMAT_OF_WIDTH[to_width].from_integer
+        convert = format_of(result).from_integer
         if name == "sitofp":
             return lift(lambda a: convert(signed(a, from_width)), to_width)
         forbidden = sign_bit(from_width) if "nneg" in flags else 0
         return lift(lambda a: None if a & forbidden else convert(a), to_width)
     if name in ("fptosi", "fptoui"):
-        return _to_integer(from_width, to_width, is_signed=name == "fptosi")
+        return _to_integer(format_of(operand), to_width, is_signed=name == "fptosi")
     if name in ("fptosi.sat", "fptoui.sat"):
-        return _to_integer_saturating(from_width, to_width, is_signed=name == "fptosi.sat")
+        return _to_integer_saturating(format_of(operand), to_width, is_signed=name == "fptosi.sat")
     raise KeyError(name)
 
 
-def _resize(name: str, from_width: int, to_width: int, flags: Flags) -> Operation:
+@cache
+def cast_operation(name: str, from_width: int, to_width: int, flags: Flags = NO_FLAGS) -> Operation:
+    """trunc, zext or sext."""
     keep, top, poisoned = ones(to_width), sign_bit(from_width), poison(to_width)
     nuw, nsw, nneg = "nuw" in flags, "nsw" in flags, "nneg" in flags
     flip = top if name == "sext" else 0
@@ -60,8 +63,8 @@ def _resize(name: str, from_width: int, to_width: int, flags: Flags) -> Operatio
     return operation
 
 
-def _to_integer(from_width: int, to_width: int, *, is_signed: bool) -> Operation:
-    form, fits = FORMAT_OF_WIDTH[from_width], exact.fits_signed if is_signed else exact.fits_unsigned
+def _to_integer(form: FloatFormat, to_width: int, *, is_signed: bool) -> Operation:
+    fits = exact.fits_signed if is_signed else exact.fits_unsigned
 
     def closed(bits: int) -> int | None:
         number = form.truncate(bits)
@@ -70,8 +73,7 @@ def _to_integer(from_width: int, to_width: int, *, is_signed: bool) -> Operation
     return lift(closed, to_width)
 
 
-def _to_integer_saturating(from_width: int, to_width: int, *, is_signed: bool) -> Operation:
-    form = FORMAT_OF_WIDTH[from_width]
+def _to_integer_saturating(form: FloatFormat, to_width: int, *, is_signed: bool) -> Operation:
     saturate = exact.saturate_signed if is_signed else exact.saturate_unsigned
 
     def closed(bits: int) -> int:

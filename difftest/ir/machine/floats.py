@@ -114,9 +114,9 @@ def arithmetic(closed: Callable[..., int], source: FloatFormat, form: FloatForma
 
 
 @cache
-def float_operation(name: str, width: int, flags: Flags = NO_FLAGS) -> Operation:
-    """An instruction or an intrinsic whose operands and result all have this width. Raises KeyError."""
-    form = FORMAT_OF_WIDTH[width]
+def float_operation(name: str, form: FloatFormat | int, flags: Flags = NO_FLAGS) -> Operation:
+    """An instruction or an intrinsic whose operands and result all have this format. Raises KeyError."""
+    form = FORMAT_OF_WIDTH[form] if isinstance(form, int) else form
     return with_fast_math(_strict_operation(name, form), flags, form, form)
 
 
@@ -192,8 +192,8 @@ def with_fast_math(strict: Operation, flags: Flags, source: FloatFormat, form: F
 
 
 @cache
-def float_comparison(predicate: str, width: int, flags: Flags = NO_FLAGS) -> Operation:
-    form, accepted = FORMAT_OF_WIDTH[width], _ACCEPTED_ORDERS[predicate]
+def float_comparison(predicate: str, of: FloatFormat | int, flags: Flags = NO_FLAGS) -> Operation:
+    form, accepted = FORMAT_OF_WIDTH[of] if isinstance(of, int) else of, _ACCEPTED_ORDERS[predicate]
     flags = FAST_MATH_FLAGS if "fast" in flags else flags
 
     def operation(left: Value, right: Value) -> Value:

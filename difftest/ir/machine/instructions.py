@@ -5,7 +5,7 @@ from itertools import repeat
 from typing import Any, NamedTuple
 
 from difftest.ir.machine import scalars
-from difftest.ir.machine.casts import cast_operation
+from difftest.ir.machine.casts import cast_operation, conversion
 from difftest.ir.machine.floats import float_comparison
 from difftest.ir.machine.integers import Flags, integer_comparison, integer_operation
 from difftest.ir.machine.pointers import POINTER_BITS, Scalar, advance, pointer_to_integer
@@ -40,7 +40,7 @@ def identity(value: Any) -> Any:
 
 @by_lane
 def convert(site: Site) -> Function:
-    return cast_operation(site.name, site.width, site.result.lane_bits, site.flags)
+    return conversion(site.name, site.operands[0].lane, site.result.lane, site.flags)
 
 
 @by_lane
@@ -48,7 +48,9 @@ def _compare(site: Site) -> Function:
     kind, (predicate,) = site.operands[0].kind, site.literals
     if kind is Kind.ADDRESS:
         return scalars.pointer_comparison(predicate, site.flags)
-    return (float_comparison if kind is Kind.FLOAT else integer_comparison)(predicate, site.width, site.flags)
+    if kind is Kind.INT:
+        return integer_comparison(predicate, site.width, site.flags)
+    return float_comparison(predicate, site.format, site.flags)
 
 
 _low_product = by_lane(lambda site: integer_operation("mul", site.width))

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 from difftest.ir.machine.floats import float_operation
 from difftest.ir.machine.integers import NO_FLAGS, Flags, integer_operation
 from difftest.ir.machine.values import lanewise
-from difftest.ir.numerics.floats import FORMAT_OF_WIDTH, FloatFormat
+from difftest.ir.numerics.floats import FloatFormat, format_of
 from difftest.model.values import Kind, Shape
 
+FLUSHING = "flushing"  # a flag: subnormals may be taken for zero here
 NO_SHAPE = Shape(Kind.INT, 0)  # of what is neither a scalar nor a vector
 
 
@@ -30,7 +31,7 @@ class Site(NamedTuple):
 
     @property
     def format(self) -> FloatFormat:
-        return FORMAT_OF_WIDTH[self.width]
+        return format_of(self.operands[0])
 
 
 Function = Callable[..., Any]  # from the operands to the result
@@ -58,7 +59,9 @@ def pair(first: Meaning, second: Meaning) -> Meaning:
 
 def scalar_operation(name: str, shape: Shape, flags: Flags = NO_FLAGS) -> Function:
     """One whose operands and result are all lanes of this shape."""
-    return (float_operation if shape.kind is Kind.FLOAT else integer_operation)(name, shape.lane_bits, flags)
+    if shape.is_float:
+        return float_operation(name, format_of(shape), flags)
+    return integer_operation(name, shape.lane_bits, flags)
 
 
 @by_lane

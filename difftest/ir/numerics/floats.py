@@ -1,4 +1,4 @@
-"""IEEE 754 binary floats on bit patterns, rounded to nearest even.
+"""Binary floats on bit patterns, rounded to nearest even.
 
 Every operation whose result is a NaN gives `format.nan`. Which other NaNs it may give is each IR's rule.
 """
@@ -7,6 +7,8 @@ import math
 import struct
 from collections.abc import Callable
 from enum import IntEnum, auto
+
+from difftest.model.values import Kind, Shape
 
 
 class Rounding(IntEnum):
@@ -40,7 +42,22 @@ class FloatFormat:
         self.infinity = self.magnitude_mask & ~self.fraction_mask
         self.nan = self.infinity | self.quiet_bit  # positive, quiet, with no payload
         self.one = self.bias << fraction_bits
+        self.least_normal = 1 << fraction_bits
         self._least_exponent = 1 - self.bias - fraction_bits  # the weight of a subnormal's last bit
+
+    def canonical(self, bits: int) -> int:
+        return bits
+
+    def is_canonical(self, bits: int) -> bool:
+        """The other methods take only such patterns."""
+        return self.canonical(bits) == bits
+
+    def rank(self, bits: int) -> int:
+        """Its place in the order of all floats: 0 for +0, and -1 for -0."""
+        return ~(bits ^ self.sign_bit) if bits & self.sign_bit else bits
+
+    def at_rank(self, rank: int) -> int:
+        return ~rank | self.sign_bit if rank < 0 else rank
 
     def is_nan(self, bits: int) -> bool:
         return bits & self.magnitude_mask > self.infinity
@@ -200,6 +217,40 @@ class FloatFormat:
         return self.copy_sign(self.compose(magnitude, 0), bits)
 
 
+class ExtendedFormat(FloatFormat):
+    """The x87's, which stores the bit before the point. A pattern is canonical if that bit is as implied."""
+
+    def __init__(self) -> None:
+        super().__init__(15, 63)
+        self._implicit = FloatFormat(15, 63)
+        self.width, self.sign_bit, self.magnitude_mask = 80, 1 << 79, (1 << 79) - 1
+        self.infinity, self.nan, self.one, self.least_normal = map(
+            self._stored, (self.infinity, self.nan, self.one, self.least_normal)
+        )
+
+    def _stored(self, implicit: int) -> int:
+        top = implicit >> 63
+        return top << 64 | bool(top & 0x7FFF) << 63 | implicit & self.fraction_mask
+
+    def _implied(self, bits: int) -> int:
+        return bits >> 64 << 63 | bits & self.fraction_mask
+
+    def canonical(self, bits: int) -> int:
+        return self._stored(self._implied(bits))
+
+    def rank(self, bits: int) -> int:
+        return self._implicit.rank(self._implied(bits))
+
+    def at_rank(self, rank: int) -> int:
+        return self._stored(self._implicit.at_rank(rank))
+
+    def decompose(self, bits: int) -> tuple[int, int]:
+        return self._implicit.decompose(self._implied(bits))
+
+    def compose(self, significand: int, exponent: int) -> int:
+        return self._stored(self._implicit.compose(significand, exponent))
+
+
 class HostFloatFormat(FloatFormat):
     """Computes in the host's doubles, which is faster. For a format of at most half a double's precision,
     rounding twice gives the same result as rounding once."""
@@ -280,4 +331,13 @@ F16 = HostFloatFormat(5, 10, "e", "H")
 F32 = HostFloatFormat(8, 23, "f", "I")
 F64 = HostFloatFormat(11, 52, "d", "Q")
 F128 = FloatFormat(15, 112)
-FORMAT_OF_WIDTH: dict[int, FloatFormat] = {16: F16, 32: F32, 64: F64, 128: F128}
+BF16 = FloatFormat(8, 7)
+X87 = ExtendedFormat()
+FORMAT_OF_WIDTH: dict[int, FloatFormat] = {16: F16, 32: F32, 64: F64, 128: F128}  # IEEE 754's
+
+
+def format_of(shape: Shape) -> FloatFormat:
+    """Of a float, or of a vector's lanes."""
+    if shape.kind is Kind.BFLOAT:
+        return BF16
+    return X87 if shape.lane_bits == X87.width else FORMAT_OF_WIDTH[shape.lane_bits]

@@ -5,14 +5,14 @@ import random
 
 import pytest
 
-from difftest.ir.machine.casts import cast_operation
+from difftest.ir.machine.casts import cast_operation, conversion
 from difftest.ir.machine.floats import float_comparison, float_operation
 from difftest.ir.machine.integers import integer_comparison, integer_operation
 from difftest.ir.machine.scalars import freeze, select
 from difftest.ir.machine.stops import Undefined, Undetermined
 from difftest.ir.machine.values import decide, is_poison, pack, poison, undef, unpack
 from difftest.ir.numerics.floats import F16, F32
-from difftest.model.values import Open, witness
+from difftest.model.values import Kind, Open, Shape, witness
 
 NSW, NUW = frozenset({"nsw"}), frozenset({"nuw"})
 PLAIN = [
@@ -49,8 +49,8 @@ ON_HALVES = {
     },
     **{name: (float_operation(name, 16), 1) for name in ("fneg", "fabs", "sqrt", "floor")},
     **{name: (float_comparison(name, 16), 2) for name in ("oeq", "ult", "uno")},
-    "fpext": (cast_operation("fpext", 16, 32), 1),
-    "fptosi.sat": (cast_operation("fptosi.sat", 16, 8), 1),
+    "fpext": (conversion("fpext", Shape(Kind.FLOAT, 16), Shape(Kind.FLOAT, 32)), 1),
+    "fptosi.sat": (conversion("fptosi.sat", Shape(Kind.FLOAT, 16), Shape(Kind.INT, 8)), 1),
 }
 HALVES = [0, 1, F16.one, F16.infinity, F16.nan, F16.nan | 1, F16.infinity | 1, F16.sign_bit]
 

@@ -16,13 +16,13 @@ MlirSyntax = Literal["call", "other", "none"]
 _FIXED = {"ptr": Shape(Kind.ADDRESS, POINTER_BITS)} | {f"i{n}": Shape(Kind.INT, n) for n in (1, 8, 32, 64)}
 _DOMAINS: dict[str, Callable[[Shape], object]] = {
     "int": lambda t: t.kind is Kind.INT,
-    "float": lambda t: t.kind is Kind.FLOAT,
+    "float": lambda t: t.is_float,
     "pointer": lambda t: t.kind is Kind.ADDRESS,
     "byte pairs": lambda t: t.kind is Kind.INT and t.lane_bits % 16 == 0,
     "ordering": lambda t: t.kind is Kind.INT and t.lane_bits >= 2,
     "scalar int": lambda t: t.kind is Kind.INT and not t.lanes,
     "int vector": lambda t: t.kind is Kind.INT and t.lanes,
-    "float vector": lambda t: t.kind is Kind.FLOAT and t.lanes,
+    "float vector": lambda t: t.is_float and t.lanes,
     "vector": lambda t: t.lanes,
 }
 
@@ -88,7 +88,7 @@ def rows(
 
 
 def _is_type_suffix(word: str) -> bool:
-    return word[:1] in ("i", "f", "v", "p") and word[1:2].isdigit()
+    return (word[:1] in ("i", "f", "v", "p") and word[1:2].isdigit()) or word == "bf16"
 
 
 @lru_cache(maxsize=4096)
