@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 
 from difftest.ir import llvm
-from difftest.ir.libc import FUNCTIONS
 from difftest.ir.machine.pointers import POINTER_BITS
 from difftest.ir.wasm import Import
+from difftest.ir.wasm.libc import FUNCTIONS
 from difftest.ir.wasm.operators import LIBC
 from difftest.lowerings.llvm_to_wasm import memory, storage
 from difftest.lowerings.llvm_to_wasm.backend.assembly import Assembly

@@ -7,10 +7,9 @@ each argument is taken from that area.
 from collections.abc import Sequence
 
 from difftest.ir import llvm
-from difftest.ir.libc import FUNCTIONS
 from difftest.ir.machine.pointers import POINTER_BITS
 from difftest.ir.target import align_up
-from difftest.ir.wasm.libc import NO_REGISTERS_LEFT
+from difftest.ir.wasm.libc import FUNCTIONS, NO_REGISTERS_LEFT
 from difftest.lowerings.llvm_to_wasm import memory
 from difftest.lowerings.llvm_to_wasm.representation import Held, scalar
 from difftest.lowerings.llvm_to_wasm.scalars.limbs import Int
