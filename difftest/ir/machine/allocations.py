@@ -3,13 +3,16 @@
 import mmap
 import re
 from enum import Enum
+from typing import Any
 
+from difftest.ir.machine.addresses import AddressMap
 from difftest.ir.numerics.integers import ones
-from difftest.ir.target import TARGET
+from difftest.ir.target import TARGET, AddressSpace
 from difftest.model.state import CHUNK_BYTES, Region
 
 CLOSED, UNINITIALISED, POISON, OPEN_FIRST, OPEN_REST = range(5)
 LOCKED = -2  # as `writable`: for now, by a promise that the running function made
+DEFAULT_SPACE = TARGET.pointer()
 _NOT_CLOSED = re.compile(rb"[^\0]")
 _LAZY_BYTES = 1 << 17
 
@@ -21,6 +24,8 @@ class Storage(Enum):
     STACK = "stack"
     HEAP = "heap"
     FUNCTION = "function"
+    OUTSIDE = "outside"  # the caller's, which may be any of the first three
+    LIBRARY = "library"  # the C library's own, which no promise of the program covers
 
 
 def zeroed(size: int) -> Buffer:
@@ -38,20 +43,42 @@ class Allocation:
         "dirty",
         "is_live",
         "masks",
+        "may_merge",
+        "neighbours",
         "owner",
         "readable",
+        "serial",
+        "shadow",
         "size",
+        "space",
         "storage",
         "tags",
+        "watchers",
         "wholes",
         "writable",
     )
 
-    def __init__(self, address: int, size: int, align: int, storage: Storage, *, is_open: bool) -> None:
+    def __init__(
+        self,
+        address: int,
+        size: int,
+        align: int,
+        storage: Storage,
+        *,
+        is_open: bool,
+        space: AddressSpace = DEFAULT_SPACE,
+    ) -> None:
         self.address = address
         self.address_mask = (
-            ones(TARGET.pointer_bits) & -align if is_open else 0
+            ones(space.bits) & -align if is_open else 0
         )  # the bits that another run may change
+        self.space = space
+        self.neighbours: AddressMap | None = None
+        self.may_merge = False  # with a constant that has the same bytes
+        self.serial = 0  # later allocations have higher ones
+        # An interpreter's records of how it is accessed, for the promises that are about that.
+        self.watchers: tuple[Any, ...] = ()
+        self.shadow: Buffer | None = None
         self.size = size
         self.align = align
         self.storage = storage
@@ -68,6 +95,10 @@ class Allocation:
 
     def make_constant(self) -> None:
         self.writable = -1
+
+    @property
+    def is_constant(self) -> bool:
+        return self.is_live and self.writable == -1
 
     def needed_tags(self) -> Buffer:
         if self.tags is None:

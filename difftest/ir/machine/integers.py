@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cache
 
 from difftest.ir.machine import bitwise
-from difftest.ir.machine.pointers import address_arithmetic, address_comparison
+from difftest.ir.machine.open_addresses import address_arithmetic, address_comparison
 from difftest.ir.machine.stops import Undefined, Undetermined
 from difftest.ir.machine.values import (
     Operation,

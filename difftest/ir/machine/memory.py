@@ -1,8 +1,10 @@
 """Memory with provenance. Every access checks bounds, liveness and alignment."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
+from difftest.ir.machine.addresses import AddressMap
 from difftest.ir.machine.allocations import (
     CLOSED,
     LOCKED,
@@ -13,28 +15,27 @@ from difftest.ir.machine.allocations import (
     Allocation,
     Storage,
 )
+from difftest.ir.machine.open_bytes import read_open, with_open_padding, write_open
 from difftest.ir.machine.pointers import (
-    POINTER_BYTES,
+    ANY_BASIS,
     Pointer,
     Scalar,
     pointer_to_integer,
     provenance,
 )
 from difftest.ir.machine.stops import Exhausted, Undefined
-from difftest.ir.machine.values import Undef, assume, decide, derived, field, pack, poison, undef, unpack
-from difftest.ir.numerics.integers import ones
-from difftest.ir.target import TARGET
+from difftest.ir.machine.values import Undef, assume, decide, field, pack, undef, unpack
+from difftest.ir.target import TARGET, Target
+from difftest.model.errors import UnsupportedError
 from difftest.model.limits import RUN_LIMITS
 from difftest.model.state import CHUNK_BYTES
-from difftest.model.values import Kind, Open, Shape, Value
+from difftest.model.values import Kind, Shape, Value
 
-# Each allocation has a slot of the address space to itself, so an address names its allocation.
-_SLOT_BITS = 33
-_SLOT_START = 1 << 32
+_MOST_BYTES = 1 << 32
 _BOOKKEEPING_BYTES = 64  # charged for each allocation, so that tiny ones cannot pile up without bound
 _BULK_BYTES_PER_STEP = 1024
-_BYTE_ORDER = TARGET.byte_order
-_FIRST, _REST = bytes((OPEN_FIRST,)), bytes((OPEN_REST,))
+
+Watch = Callable[[Pointer, int, bool], None]  # is told an access's place and size, and whether it writes
 
 
 class Memory:
@@ -43,12 +44,27 @@ class Memory:
     `fuel` bounds the bytes that fills and copies move in all, since one step can move very many.
     """
 
-    def __init__(self, limit_bytes: int, *, concrete: bool = False, fuel: int = RUN_LIMITS.fuel) -> None:
+    def __init__(
+        self,
+        limit_bytes: int,
+        *,
+        concrete: bool = False,
+        fuel: int = RUN_LIMITS.fuel,
+        target: Target = TARGET,
+        variant: int = 0,
+    ) -> None:
         self.concrete = concrete
+        self.target = target
+        self.byte_order = target.byte_order
+        self.pointer_bits, self.pointer_bytes = target.pointer_bits, target.pointer_layout().size
+        self._lane_order = 1 if target.byte_order == "little" else -1  # lane 0 has the lowest address
+        self.variant = variant
+        self.watch: Watch | None = None  # may raise a Stop, before the access happens
+        self.watch_free: Callable[[Pointer], None] | None = None
+        self.allocated = 0  # the serial of the latest allocation
         self.decide = assume if concrete else decide
-        self._available = min(limit_bytes, _SLOT_START)
-        self._live: dict[int, Allocation] = {}
-        self._slots_used = 0
+        self._available = min(limit_bytes, _MOST_BYTES)
+        self._map = AddressMap()
         self._bulk_bytes = fuel * _BULK_BYTES_PER_STEP + limit_bytes
 
     def _charge(self, size: int) -> None:
@@ -56,63 +72,122 @@ class Memory:
         if self._bulk_bytes < 0:
             raise Exhausted("fuel")
 
-    def allocate(self, size: int, align: int, storage: Storage, *, zeroed: bool = False) -> Pointer:
+    def allocate(
+        self,
+        size: int,
+        align: int,
+        storage: Storage,
+        *,
+        zeroed: bool = False,
+        address: int | None = None,
+        space: int = 0,
+    ) -> Pointer:
+        """An `address` that is given is closed. See AddressMap for those that are free."""
         if size + _BOOKKEEPING_BYTES > self._available:
             raise Exhausted("memory")
+        pointers, is_open = self.target.pointer(space), address is None and not self.concrete
+        if address is None:
+            address = self._map.vacancy(size, align, pointers.index_bits)
+        allocation = Allocation(address, size, align, storage, is_open=is_open, space=pointers)
+        self._map.add(allocation)
         self._available -= size + _BOOKKEEPING_BYTES
-        self._slots_used += 1
-        address = self._slots_used << _SLOT_BITS | _SLOT_START
-        allocation = Allocation(address, size, align, storage, is_open=not self.concrete)
-        self._live[self._slots_used] = allocation
+        allocation.serial = self.allocated = self.allocated + 1
         if not zeroed:
             self._charge(size)
             allocation.tags = bytearray((UNINITIALISED,)) * size
-            if storage is Storage.GLOBAL:
+            if storage is Storage.GLOBAL or storage is Storage.OUTSIDE:
                 allocation.touch(0, size)
         return Pointer(allocation)
 
     def allocate_function(self, function: object) -> Pointer:
-        pointer = self.allocate(1, 1, Storage.FUNCTION, zeroed=True)
+        pointer = self.allocate(1, 1, Storage.FUNCTION, zeroed=True, space=self.target.program_space)
         pointer.allocation.owner = function
         return pointer
 
     def function_at(self, pointer: Scalar) -> object:
         target = self.resolve(pointer, "call")
-        if target.allocation.storage is not Storage.FUNCTION or target.offset:
+        storage, owner = target.allocation.storage, target.allocation.owner
+        if storage not in (Storage.FUNCTION, Storage.OUTSIDE) or owner is None or target.offset:
             raise Undefined("call of something that is not a function")
-        return target.allocation.owner
+        return owner
 
     def release(self, allocation: Allocation) -> None:
         """Ends a live allocation, as a return does for a frame's."""
         allocation.is_live = False
         allocation.readable = allocation.writable = -1
         allocation.data, allocation.tags, allocation.masks = bytearray(), None, None
+        allocation.shadow = None
         allocation.wholes.clear()
         self._available += allocation.size + _BOOKKEEPING_BYTES
-        del self._live[allocation.address >> _SLOT_BITS]
+        self._map.remove(allocation)
+
+    def live_allocations(self) -> list[Allocation]:
+        return list(self._map.live.values())
+
+    def start_lifetime(self, pointer: Scalar) -> int:
+        """Gives the number of bytes that it touched, as `end_lifetime` does."""
+        allocation = self._marked(pointer)
+        if allocation:
+            allocation.is_live, allocation.writable = True, allocation.size
+            with self.unwatched():
+                self.forget(pointer, allocation.size)
+        return allocation.size if allocation else 0
+
+    def end_lifetime(self, pointer: Scalar) -> int:
+        """Outside its lifetime, a load from a stack object gives poison and a store is undefined."""
+        allocation = self._marked(pointer)
+        if allocation:
+            self._charge(allocation.size)
+            allocation.set_tag(0, allocation.size, POISON)
+            allocation.is_live, allocation.writable = False, -1
+        return allocation.size if allocation else 0
+
+    def _marked(self, pointer: Scalar) -> Allocation | None:
+        if not isinstance(pointer, Pointer):
+            return None
+        allocation = pointer.allocation
+        if allocation.storage is not Storage.STACK or pointer.offset:
+            raise UnsupportedError("a lifetime marker on something other than an alloca")
+        if allocation.readable < 0:
+            raise Undefined("lifetime marker on a dangling pointer")
+        allocation.shadow, allocation.watchers = None, ()
+        return allocation
+
+    @contextmanager
+    def unwatched(self) -> Iterator[None]:
+        """For looking at memory in a way that is no access by the program."""
+        watch, self.watch = self.watch, None
+        try:
+            yield
+        finally:
+            self.watch = watch
 
     def free(self, pointer: Scalar) -> None:
         """C's `free`."""
         if pointer == 0:
             return
         target = self.resolve(pointer, "free")
-        if target.allocation.storage is not Storage.HEAP or target.offset:
+        if target.allocation.storage not in (Storage.HEAP, Storage.OUTSIDE) or target.offset:
             raise Undefined("free of something that was not allocated")
         if not target.allocation.is_live:
             raise Undefined("double free")
+        if self.watch_free:
+            self.watch_free(target)
         self.release(target.allocation)
 
     def integer_to_pointer(self, address: Value) -> Scalar:
         """Takes an integer as wide as a pointer."""
         if not isinstance(address, int):
-            return provenance(address) or address
-        allocation = self._live.get(address >> _SLOT_BITS) if self.concrete else None
-        return Pointer(allocation, address - allocation.address) if allocation else address
+            known = provenance(address)
+            return Pointer(known.allocation, known.offset, ANY_BASIS) if known else address
+        allocation = self._map.find(address)
+        return Pointer(allocation, address - allocation.address, ANY_BASIS) if allocation else address
 
     def resolve(self, pointer: Scalar, use: str) -> Pointer:
         if isinstance(pointer, Pointer):
             return pointer
-        found = provenance(pointer) or self.integer_to_pointer(self.decide(pointer, f"{use} through"))
+        address = pointer if provenance(pointer) else self.decide(pointer, f"{use} through")
+        found = self.integer_to_pointer(address)
         if not isinstance(found, Pointer):
             raise Undefined(f"{use} through {'a pointer to nothing' if found else 'null'}")
         return found
@@ -130,8 +205,10 @@ class Memory:
                 raise Undefined(f"out-of-bounds {use}")
             is_locked = allocation.writable == LOCKED
             raise Undefined("store that a memory attribute forbids" if is_locked else "store to a constant")
-        if offset % align or (align > allocation.align and not self.concrete):
+        if (allocation.address + offset) % align or (align > allocation.align and not self.concrete):
             raise Undefined(f"misaligned {use}")
+        if self.watch:
+            self.watch(target, size, write)
         return target
 
     def load(self, pointer: Scalar, width: int, align: int = 1) -> Value:
@@ -142,17 +219,19 @@ class Memory:
         tags = allocation.tags
         value: Scalar
         if tags is None or not any(tags[offset : offset + size]):
-            value = int.from_bytes(allocation.data[offset : offset + size], _BYTE_ORDER)
-        elif isinstance(value := _read_open(allocation, offset, size), Pointer):
+            value = int.from_bytes(allocation.data[offset : offset + size], self.byte_order)
+        elif isinstance(value := read_open(allocation, offset, size, self.byte_order), Pointer):
             value = pointer_to_integer(value)
         if width & 7:
             # Only a store of the same type gives such a load a meaning, and it leaves no ones above.
             return undef(width) if isinstance(value, int) and value >> width else field(value, 0, width)
         return value
 
-    def load_pointer(self, pointer: Scalar, align: int = 1) -> Scalar:
-        target = self.checked(pointer, POINTER_BYTES, align, write=False)
-        value = _read_open(target.allocation, target.offset, POINTER_BYTES)
+    def load_pointer(self, pointer: Scalar, align: int = 1, width: int | None = None) -> Scalar:
+        """`width` is that of another address space's pointers."""
+        size = self.pointer_bytes if width is None else (width + 7) >> 3
+        target = self.checked(pointer, size, align, write=False)
+        value = read_open(target.allocation, target.offset, size, self.byte_order)
         return value if isinstance(value, Pointer) else self.integer_to_pointer(value)
 
     def store(self, pointer: Scalar, value: Scalar, width: int, align: int = 1) -> None:
@@ -162,13 +241,13 @@ class Memory:
         allocation, offset = target.allocation, target.offset
         end = offset + size
         if width & 7 and not isinstance(value, Pointer):
-            value = _with_open_padding(value, width, size)
+            value = with_open_padding(value, width, size)
         if isinstance(value, int):
-            allocation.data[offset:end] = value.to_bytes(size, _BYTE_ORDER)
+            allocation.data[offset:end] = value.to_bytes(size, self.byte_order)
             if allocation.tags is not None:
                 allocation.tags[offset:end] = bytes(size)
         else:
-            _write_open(allocation, offset, size, value)
+            write_open(allocation, offset, size, value, self.byte_order)
         if offset // CHUNK_BYTES == (end - 1) // CHUNK_BYTES:
             allocation.dirty.add(offset // CHUNK_BYTES)
         else:
@@ -177,14 +256,14 @@ class Memory:
     def load_vector(self, pointer: Scalar, width: int, count: int, align: int = 1) -> tuple[Value, ...]:
         packed = self.load(pointer, width * count, align)
         if isinstance(packed, int) or width & 7:
-            return unpack(packed, width, count)
+            return unpack(packed, width, count)[:: self._lane_order]
         lanes = self._lanes(pointer, width, count)
         return tuple(self.load(lane, width) for lane in lanes)
 
     def store_vector(self, pointer: Scalar, vector: Sequence[Scalar], width: int, align: int = 1) -> None:
         if width & 7 or all(type(lane) is int for lane in vector):
             numbers = [lane for lane in vector if not isinstance(lane, Pointer)]
-            self.store(pointer, pack(numbers, width), width * len(vector), align)
+            self.store(pointer, pack(numbers[:: self._lane_order], width), width * len(vector), align)
             return
         self.checked(pointer, width // 8 * len(vector), align, write=True)
         for place, lane in zip(self._lanes(pointer, width, len(vector)), vector, strict=True):
@@ -197,11 +276,11 @@ class Memory:
         if kind is not Kind.ADDRESS:
             return lambda pointer: self.load(pointer, width, align)
         if count is None:
-            return lambda pointer: self.load_pointer(pointer, align)
+            return lambda pointer: self.load_pointer(pointer, align, width)
 
         def load_pointers(pointer: Scalar) -> tuple[Scalar, ...]:
-            first = self.checked(pointer, count * POINTER_BYTES, align, write=False)
-            return tuple(map(self.load_pointer, self._lanes(first, width, count)))
+            first = self.checked(pointer, count * width // 8, align, write=False)
+            return tuple(self.load_pointer(lane, 1, width) for lane in self._lanes(first, width, count))
 
         return load_pointers
 
@@ -221,7 +300,7 @@ class Memory:
         allocation, span = source.allocation, slice(source.offset, source.offset + size)
         if allocation.tags is not None and any(allocation.tags[span]):
             for offset in range(span.start, span.stop):
-                self.decide(self.load(Pointer(allocation, offset), 8), "use of")
+                self.decide(self.load(source.moved(offset - span.start), 8), "use of")
         return bytes(allocation.data[span])
 
     def read_string(self, pointer: Scalar, limit: int | None = None) -> bytes:
@@ -283,44 +362,3 @@ class Memory:
             new.needed_masks()[written] = old.masks[read]
             starts = (origin.offset + at for at, tag in enumerate(tags) if tag == OPEN_FIRST)
             new.wholes.update({start + shift: old.wholes[start] for start in starts})
-
-
-def _with_open_padding(value: Value, width: int, size: int) -> Value:
-    padding = ones(8 * size) ^ ones(width)
-    if isinstance(value, int):
-        return Open(value, padding)
-    return value if value.poison else derived(value.bits, value.mask | padding, (value,))
-
-
-def _write_open(allocation: Allocation, offset: int, size: int, value: Open | Pointer) -> None:
-    span = slice(offset, offset + size)
-    allocation.data[span] = value.bits.to_bytes(size, _BYTE_ORDER)
-    if isinstance(value, Pointer):
-        mask = value.allocation.address_mask
-    elif value.poison:
-        allocation.set_tag(offset, size, POISON)
-        return
-    else:
-        mask = value.mask
-    masks = mask.to_bytes(size, _BYTE_ORDER)
-    if type(value) is Undef and set(masks) <= {0, 0xFF}:
-        allocation.needed_tags()[span] = bytes(UNINITIALISED if byte else CLOSED for byte in masks)
-        return
-    allocation.needed_tags()[span] = _FIRST + _REST * (size - 1)
-    allocation.needed_masks()[span] = masks
-    allocation.wholes[offset] = (value, size)
-
-
-def _read_open(allocation: Allocation, offset: int, size: int) -> Scalar:
-    bits = int.from_bytes(allocation.data[offset : offset + size], _BYTE_ORDER)
-    if allocation.tags is None:
-        return bits
-    tags = allocation.tags[offset : offset + size]
-    if tags == _FIRST + _REST * (size - 1):
-        whole, stored_size = allocation.wholes[offset]
-        if stored_size == size and isinstance(whole, Pointer | Open) and whole.bits == bits:
-            return whole
-    if POISON in tags:
-        return poison(8 * size)
-    mask = int.from_bytes(bytes(map(allocation.open_bits, range(offset, offset + size))), _BYTE_ORDER)
-    return bits if not mask else Undef(bits, mask) if UNINITIALISED in tags else Open(bits, mask)

@@ -3,43 +3,45 @@
 A value of pointer type is a Pointer; an `int`, such as null, that points to nothing; or an Open.
 """
 
-import operator
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from difftest.ir.machine.allocations import Allocation
+from difftest.ir.machine.allocations import DEFAULT_SPACE, Allocation
 from difftest.ir.machine.values import derived, is_poison, poison
 from difftest.ir.numerics.integers import fits_signed, fits_unsigned, ones, signed
-from difftest.ir.target import TARGET
+from difftest.ir.target import AddressSpace
 from difftest.model.values import Open, Value, witness
 
-POINTER_BITS = TARGET.pointer_bits
+POINTER_BITS = DEFAULT_SPACE.bits  # x86-64's, for code that serves no other target
 POINTER_BYTES = POINTER_BITS // 8
-_ALL = ones(POINTER_BITS)
-_ADDRESS_OPERATORS = {
-    "add": operator.add,
-    "sub": operator.sub,
-    "and": operator.and_,
-    "or": operator.or_,
-    "xor": operator.xor,
-}
+
+
+class Basis:
+    """What a pointer is based on, in the words of LLVM's aliasing rules, beyond its allocation."""
+
+    __slots__ = ()
+
+
+ANY_BASIS = Basis()  # of a pointer made from an integer, to which any other pointer may have contributed
 
 
 class Pointer:
     """Never changed once made."""
 
-    __slots__ = ("allocation", "offset")
+    __slots__ = ("allocation", "basis", "offset")
 
-    def __init__(self, allocation: Allocation, offset: int = 0) -> None:
+    def __init__(self, allocation: Allocation, offset: int = 0, basis: Basis | None = None) -> None:
         self.allocation = allocation
         self.offset = offset
+        self.basis = basis
 
     @property
     def bits(self) -> int:
-        return (self.allocation.address + self.offset) & _ALL
+        allocation = self.allocation
+        return (allocation.address + self.offset) % (1 << allocation.space.bits)
 
     def moved(self, distance: int) -> "Pointer":
-        return Pointer(self.allocation, self.offset + distance)
+        return Pointer(self.allocation, self.offset + distance, self.basis)
 
     @property
     def is_in_bounds(self) -> bool:
@@ -69,69 +71,68 @@ def provenance(value: Value) -> Pointer | None:
     return value.pointer if isinstance(value, Address) else None
 
 
-def address_arithmetic(name: str, left: Value, right: Value) -> Value | None:
-    """The result, where it is an address or a distance wherever the allocation lies."""
-    first, second = provenance(left), provenance(right)
-    if first and second:
-        is_distance = name == "sub" and first.allocation is second.allocation
-        return (first.offset - second.offset) & _ALL if is_distance else None
-    pointer, number = (first, right) if first or name == "sub" else (second, left)
-    if pointer is None or not isinstance(number, int) or name not in _ADDRESS_OPERATORS:
-        return None
-    allocation = pointer.allocation
-    if name not in ("add", "sub") and (~number if name == "and" else number) & allocation.address_mask:
-        return None
-    offset = _ADDRESS_OPERATORS[name](pointer.offset, number) & _ALL
-    return pointer_to_integer(Pointer(allocation, signed(offset, POINTER_BITS)))
-
-
-def address_comparison(predicate: str, left: Value, right: Value) -> bool:
-    """Whether a comparison comes out the same wherever the allocations lie."""
-    first, second = provenance(left), provenance(right)
-    is_equality, is_signed = predicate in ("eq", "ne"), predicate[0] == "s"
-    if first and second:
-        if first.allocation is second.allocation:
-            return is_equality or (not is_signed and first.is_in_bounds and second.is_in_bounds)
-        # One allocation may start where another ends, or where a dead one was.
-        return is_equality and all(
-            each.allocation.is_live and 0 <= each.offset < each.allocation.size for each in (first, second)
-        )
-    pointer = first or second
-    return pointer is not None and pointer.is_in_bounds and 0 in (left, right) and not is_signed
-
-
-def advance(pointer: Scalar, index: Value, index_width: int, stride: int, flags: frozenset[str]) -> Scalar:
+def advance(
+    pointer: Scalar,
+    index: Value,
+    index_width: int,
+    stride: int,
+    flags: frozenset[str],
+    space: AddressSpace = DEFAULT_SPACE,
+) -> Scalar:
     """One index of a getelementptr. The flags are inbounds, nusw and nuw."""
     if type(index) is not int or isinstance(pointer, Open):
-        return _advance_open(pointer, index, index_width, stride)
+        return _advance_open(pointer, index, index_width, stride, flags, space)
     count = index - (index >> (index_width - 1) << index_width)
-    distance = count * stride
-    if type(pointer) is Pointer:
-        allocation, offset = pointer.allocation, pointer.offset + distance
-        if 0 <= offset <= allocation.size >= pointer.offset >= 0 and (count >= 0 or "nuw" not in flags):
-            return Pointer(allocation, offset)
-        if flags and _breaks_flags(pointer.bits, count, stride, flags):
-            return poison(POINTER_BITS)
-        return Pointer(allocation, signed(offset & _ALL, POINTER_BITS))
-    assert isinstance(pointer, int)
-    return poison(POINTER_BITS) if _breaks_flags(pointer, count, stride, flags) else pointer + distance & _ALL
+    if type(pointer) is not Pointer:
+        assert isinstance(pointer, int)
+        address = _stepped(pointer, count, stride, flags, space, None)
+        return poison(space.bits) if address is None else address
+    allocation, offset = pointer.allocation, pointer.offset + count * stride
+    if 0 <= offset <= allocation.size >= pointer.offset >= 0 and (count >= 0 or "nuw" not in flags):
+        return Pointer(allocation, offset, pointer.basis)
+    space = allocation.space
+    address = _stepped(pointer.bits, count, stride, flags, space, pointer)
+    if address is None:
+        return poison(space.bits)
+    offset = signed(address - allocation.address & ones(space.bits), space.bits)
+    return Pointer(allocation, offset, pointer.basis)
 
 
-def _breaks_flags(address: int, count: int, stride: int, flags: frozenset[str]) -> bool:
-    """For a step that is not known to stay in bounds."""
-    distance = count * stride
-    if "inbounds" in flags and distance:
-        return True
-    fits = fits_signed(distance, POINTER_BITS) and fits_unsigned(address + distance, POINTER_BITS)
-    if "nusw" in flags and not fits:
-        return True
-    return "nuw" in flags and not fits_unsigned(address + (count & _ALL) * stride, POINTER_BITS)
+def _stepped(
+    address: int, count: int, stride: int, flags: frozenset[str], space: AddressSpace, pointer: Pointer | None
+) -> int | None:
+    """None if it is poison. Only the bits of the index's width take part."""
+    width = space.index_bits
+    low, unsigned = address & ones(width), count & ones(width)
+    distance = signed(unsigned, width) * stride
+    if "inbounds" in flags or "nusw" in flags:
+        if not (fits_signed(count, width) and fits_signed(distance, width)):
+            return None
+        if not fits_unsigned(low + distance, width):
+            return None
+    if "nuw" in flags and not (
+        fits_signed(count, width + 1) and fits_unsigned(low + unsigned * stride, width)
+    ):
+        return None
+    is_inside = pointer and pointer.is_in_bounds and pointer.moved(distance).is_in_bounds
+    if "inbounds" in flags and distance and not is_inside:
+        return None
+    return address - low | low + distance & ones(width)
 
 
-def _advance_open(pointer: Scalar, index: Value, width: int, stride: int) -> Scalar:
+def _advance_open(
+    pointer: Scalar, index: Value, width: int, stride: int, flags: frozenset[str], space: AddressSpace
+) -> Scalar:
+    if isinstance(pointer, Pointer):
+        space = pointer.allocation.space
     if is_poison(pointer) or is_poison(index):
-        return poison(POINTER_BITS)
+        return poison(space.bits)
     if index == 0 or not stride:
         return pointer
+    all_bits, indexed = ones(space.bits), provenance(index)
+    if indexed and isinstance(pointer, int) and pointer and stride == 1 and not flags:
+        # A constant other than null may be the address of anything, so the index says what is meant.
+        offset = signed(indexed.offset + pointer & all_bits, space.bits)
+        return Pointer(indexed.allocation, offset, ANY_BASIS)
     base = pointer_to_integer(pointer)
-    return derived(witness(base) + signed(witness(index), width) * stride & _ALL, _ALL, (base, index))
+    return derived(witness(base) + signed(witness(index), width) * stride & all_bits, all_bits, (base, index))

@@ -43,7 +43,8 @@ class ExecutionEngine(Runner):
         observer: Observer | None = None,
     ) -> None:
         self._module, self._limits = module, limits
-        self._process: Process = Process(limits, write, externals or {}, concrete=concrete)
+        memory = Memory(limits.memory_bytes, concrete=concrete, target=module.target)
+        self._process: Process = Process(memory, limits, write, externals or {})
         self._program = Program(self._process, observer)
         self._failure: Result | None = None  # of setting up the globals
         try:

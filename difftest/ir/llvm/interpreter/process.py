@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TypeAlias
 
 from difftest.ir.libc.runtime import HostedProcess, Write
-from difftest.ir.llvm.instructions import Block, Instruction
+from difftest.ir.llvm.instructions import Block, Call, Instruction
 from difftest.ir.llvm.interpreter.data import Datum, Operation
 from difftest.ir.llvm.module import Function
 from difftest.ir.machine.allocations import LOCKED, Allocation
@@ -66,9 +66,10 @@ class Frame:
 
 class Process(HostedProcess[Frame]):
     def __init__(
-        self, limits: Limits, write: Write | None, externals: Mapping[str, Operation], *, concrete: bool
+        self, memory: Memory, limits: Limits, write: Write | None, externals: Mapping[str, Operation]
     ) -> None:
-        super().__init__(Memory(limits.memory_bytes, concrete=concrete), write)
+        super().__init__(memory, write)
+        self.outside: Callable[[Function, Call], Operation] | None = None  # stands for declared functions
         self.fuel = limits.fuel
         self.externals = externals
         self.stopped_at: tuple[Function, Block, Instruction] | None = None
