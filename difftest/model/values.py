@@ -73,6 +73,10 @@ class Open:
     alternatives: tuple[tuple[Pattern, ...], ...] = ()
     may_poison: int = 0  # those of `mask` that are not poison in that execution, but may be in another
 
+    def groups(self) -> tuple[tuple[Pattern, ...], ...]:
+        """The alternatives, which a subclass may keep in a form of its own."""
+        return self.alternatives
+
     def allows(self, value: int) -> bool:
         return not (value ^ self.bits) & ~self.mask and all(
             any(pattern.matches(value) for pattern in group) for group in self.alternatives

@@ -1,4 +1,4 @@
-"""Operations that keep exact account of which bits are open. No operand here is poison."""
+"""Operations that keep exact account of which bits are open. No operand here can be poison."""
 
 from collections.abc import Callable
 
@@ -11,19 +11,21 @@ def bit_and(left: Value, right: Value) -> Value:
     a, b, a_mask, b_mask = witness(left), witness(right), mask_of(left), mask_of(right)
     mask = (a_mask | b_mask) & (a | a_mask) & (b | b_mask)
     kept = _with_constant(left, right, lambda p, constant: Pattern(p.bits & constant, p.fixed))
-    return derived(a & b, mask, (left, right), kept)
+    return derived(a & b, mask, (left, right), kept, is_free=True)
 
 
 def bit_or(left: Value, right: Value) -> Value:
     a, b, a_mask, b_mask = witness(left), witness(right), mask_of(left), mask_of(right)
     mask = (a_mask | b_mask) & ~(a & ~a_mask) & ~(b & ~b_mask)
     kept = _with_constant(left, right, lambda p, constant: Pattern(p.bits | constant, p.fixed))
-    return derived(a | b, mask, (left, right), kept)
+    return derived(a | b, mask, (left, right), kept, is_free=True)
 
 
 def bit_xor(left: Value, right: Value) -> Value:
     kept = _with_constant(left, right, lambda p, constant: Pattern(p.bits ^ constant, p.fixed))
-    return derived(witness(left) ^ witness(right), mask_of(left) | mask_of(right), (left, right), kept)
+    return derived(
+        witness(left) ^ witness(right), mask_of(left) | mask_of(right), (left, right), kept, is_free=True
+    )
 
 
 def _with_constant(left: Value, right: Value, combine: Callable[[Pattern, int], Pattern]) -> Alternatives:
@@ -38,15 +40,16 @@ def move_bits(value: Value, move: Callable[[int], int]) -> Value:
     alternatives = tuple(
         tuple(Pattern(move(bits), move(fixed)) for bits, fixed in group) for group in alternatives_of(value)
     )
-    return derived(move(witness(value)), move(mask_of(value)), (value,), alternatives)
+    mask = mask_of(value)
+    # Only the highest open bit is ever copied to several places, as a sign is.
+    is_free = move(1 << mask.bit_length() >> 1).bit_count() <= 1
+    return derived(move(witness(value)), move(mask), (value,), alternatives, is_free=is_free)
 
 
-def shift(name: str, value: Value, count: int, width: int) -> Value:
+def shift(name: str, width: int, bits: int, count: int) -> int:
     if name == "shl":
-        return move_bits(value, lambda bits: bits << count & ones(width))
-    if name == "lshr":
-        return move_bits(value, lambda bits: bits >> count)
-    return move_bits(value, lambda bits: shift_right_signed(bits, count, width))
+        return bits << count & ones(width)
+    return bits >> count if name == "lshr" else shift_right_signed(bits, count, width)
 
 
 def extend_signed(value: Value, from_width: int, to_width: int) -> Value:
@@ -59,7 +62,8 @@ def copy_sign(magnitude: Value, sign: Value, width: int) -> Value:
         tuple(Pattern(bits, fixed & ~top) for bits, fixed in group) for group in alternatives_of(magnitude)
     )
     bits = witness(magnitude) & ~top | witness(sign) & top
-    return derived(bits, mask_of(magnitude) & ~top | mask_of(sign) & top, (magnitude, sign), alternatives)
+    mask = mask_of(magnitude) & ~top | mask_of(sign) & top
+    return derived(bits, mask, (magnitude, sign), alternatives, is_free=True)
 
 
 def bounds(value: Value, flip: int = 0) -> tuple[int, int]:

@@ -1,4 +1,4 @@
-"""Float operations by LLVM's rules for NaNs and for fast-math flags.
+"""Float operations by LLVM's rules for NaNs.
 
 A NaN result has an open sign. Its payload is open too if any operand has one, and it may be signalling
 only by being a signalling operand, unchanged.
@@ -8,23 +8,31 @@ from collections.abc import Callable, Sequence
 from functools import cache, partial
 
 from difftest.ir.machine import bitwise
-from difftest.ir.machine.integers import NO_FLAGS, Flags
-from difftest.ir.machine.values import (
-    Operation,
-    alternatives_of,
-    apply_to_open,
-    derived,
-    either,
-    is_poison,
-    mask_of,
-    poison,
+from difftest.ir.machine.fast_math import FAST_MATH_FLAGS as FAST_MATH_FLAGS
+from difftest.ir.machine.fast_math import (
+    FLUSHING,
+    forbidden_classes,
+    negated_terms,
+    refuse_subnormals,
+    spelled_out,
+    with_either_zero,
 )
+from difftest.ir.machine.fast_math import with_fast_math as with_fast_math
+from difftest.ir.machine.integers import NO_FLAGS, Flags
+from difftest.ir.machine.intervals import (
+    ZERO_CLASSES,
+    Approximate,
+    anything,
+    float_class,
+    float_ends,
+    image,
+    joined,
+    possible_classes,
+)
+from difftest.ir.machine.intervals import is_surely_nan as is_surely_nan
+from difftest.ir.machine.values import Operation, apply_to_open, derived, either, mask_of, may_be_poison
 from difftest.ir.numerics.floats import FORMAT_OF_WIDTH, FloatFormat, Rounding
-from difftest.ir.numerics.integers import ones
 from difftest.model.values import Pattern, Value, witness
-
-FAST_MATH_FLAGS = frozenset(("nnan", "ninf", "nsz", "arcp", "contract", "afn", "reassoc"))
-_REWRITING_FLAGS = frozenset(("arcp", "contract", "afn", "reassoc"))
 
 _ARITHMETIC = {
     "fadd": "add",
@@ -57,16 +65,8 @@ _ACCEPTED_ORDERS: dict[str, tuple[int | None, ...]] = {
 }
 
 
-def is_surely_nan(value: Value, form: FloatFormat) -> bool:
-    ones_for_sure = witness(value) & ~mask_of(value)
-    return form.is_nan(ones_for_sure) or any(
-        all(form.is_nan(ones_for_sure | bits & fixed) for bits, fixed in group)
-        for group in alternatives_of(value)
-    )
-
-
 def may_be_nan(value: Value, form: FloatFormat) -> bool:
-    return form.is_nan(witness(value) | mask_of(value))
+    return float_ends(value, form) is None
 
 
 def _may_signal(value: Value, form: FloatFormat) -> bool:
@@ -94,8 +94,13 @@ def _any_fraction_but_zero(form: FloatFormat) -> tuple[Pattern, ...]:
     return tuple(Pattern(1 << bit, 1 << bit) for bit in reversed(range(form.fraction_bits)))
 
 
-def arithmetic(closed: Callable[..., int], source: FloatFormat, form: FloatFormat) -> Operation:
-    """Extends a function on bit patterns that gives `form.nan` whenever an operand is a NaN."""
+def arithmetic(
+    closed: Callable[..., int], source: FloatFormat, form: FloatFormat, *, is_monotonic: bool = True
+) -> Operation:
+    """Extends a function on bit patterns that gives `form.nan` whenever an operand is a NaN.
+
+    It `is_monotonic` if it is so in each operand, on each side of zero.
+    """
     nan = form.nan
 
     def operation(*operands: Value) -> Value:
@@ -106,9 +111,13 @@ def arithmetic(closed: Callable[..., int], source: FloatFormat, form: FloatForma
         return nan_result(operands, source, form) if result == nan else result
 
     def when_open(operands: Sequence[Value]) -> Value:
-        if not any(map(is_poison, operands)) and any(is_surely_nan(each, source) for each in operands):
+        if any(map(may_be_poison, operands)):
+            return apply_to_open(closed, form.width, operands)
+        if (bounded := image(closed, operands, source, form, is_monotonic=is_monotonic)) is not None:
+            return bounded
+        if any(is_surely_nan(each, source) for each in operands):
             return nan_result(operands, source, form)
-        return apply_to_open(closed, form.width, operands)
+        return anything(closed(*map(witness, operands)), form, operands)
 
     return operation
 
@@ -117,76 +126,77 @@ def arithmetic(closed: Callable[..., int], source: FloatFormat, form: FloatForma
 def float_operation(name: str, form: FloatFormat | int, flags: Flags = NO_FLAGS) -> Operation:
     """An instruction or an intrinsic whose operands and result all have this format. Raises KeyError."""
     form = FORMAT_OF_WIDTH[form] if isinstance(form, int) else form
-    return with_fast_math(_strict_operation(name, form), flags, form, form)
+    strict = _multiply_add(form, flags) if name == "fmuladd" else _strict_operation(name, form)
+    return with_fast_math(strict, flags, form, form, name=name)
 
 
 def _strict_operation(name: str, form: FloatFormat) -> Operation:
-    width = form.width
     if name in _ROUNDINGS:
         return arithmetic(partial(form.round_to_integral, rounding=_ROUNDINGS[name]), form, form)
     if name == "canonicalize":
         return arithmetic(lambda a: form.nan if form.is_nan(a) else a, form, form)
     if name == "fneg":
-        return lambda a: a if is_poison(a) else bitwise.bit_xor(a, form.sign_bit)
+        negate = _on_sign(form.negate, lambda a: bitwise.bit_xor(a, form.sign_bit), form)
+        return lambda a: a ^ form.sign_bit if type(a) is int else negated_terms(negate(a), a, form)
     if name == "fabs":
-        return lambda a: a if is_poison(a) else bitwise.copy_sign(a, 0, width)
+        return _on_sign(form.absolute, lambda a: bitwise.copy_sign(a, 0, form.width), form)
     if name == "copysign":
-        return lambda a, b: poison(width) if is_poison(a) or is_poison(b) else bitwise.copy_sign(a, b, width)
+        return _on_sign(form.copy_sign, partial(bitwise.copy_sign, width=form.width), form)
     if name in ("minnum", "maxnum", "minimumnum", "maximumnum"):
-        return partial(_prefer_number, name, form)
-    if name == "fmuladd":
-        fused, multiply, add = (_strict_operation(part, form) for part in ("fma", "fmul", "fadd"))
-        return lambda a, b, c: either(fused(a, b, c), add(multiply(a, b), c), width)
-    return arithmetic(getattr(form, _ARITHMETIC[name]), form, form)
+        return _prefer_number(name, form)
+    return arithmetic(getattr(form, _ARITHMETIC[name]), form, form, is_monotonic=name != "frem")
 
 
-def _prefer_number(name: str, form: FloatFormat, left: Value, right: Value) -> Value:
-    """minnum and maxnum may also give a NaN for a signalling operand, and either of two zeros."""
-    if is_poison(left) or is_poison(right):
-        return poison(form.width)
-    is_loose = name in ("minnum", "maxnum")
-    for nan, other in ((left, right), (right, left)):
-        if is_surely_nan(nan, form):
-            if is_surely_nan(other, form):
-                return nan_result((left, right), form, form)
-            if may_be_nan(other, form) or (is_loose and _may_signal(nan, form)):
-                return derived(witness(other), ones(form.width), (left, right))
-            return other
-    pick = form.minimum if name.startswith("min") else form.maximum
-    if isinstance(left, int) and isinstance(right, int):
-        result = pick(left, right)
-        return derived(result, left ^ right, ()) if is_loose and form.is_zero(left | right) else result
-    numbers = [bits for bits in map(witness, (left, right)) if not form.is_nan(bits)] or [form.nan]
-    return derived(pick(numbers[0], numbers[-1]), ones(form.width), (left, right))
-
-
-def _breaks_promise(values: Sequence[Value], flags: Flags, form: FloatFormat) -> bool:
-    return any(
-        ("nnan" in flags and form.is_nan(bits)) or ("ninf" in flags and form.is_infinite(bits))
-        for bits in map(witness, values)
-    )
-
-
-def with_fast_math(strict: Operation, flags: Flags, source: FloatFormat, form: FloatFormat) -> Operation:
-    """A broken nnan or ninf gives poison, and a flag that allows rewriting leaves the result open."""
-    flags = FAST_MATH_FLAGS if "fast" in flags else flags & FAST_MATH_FLAGS
-    if not flags:
-        return strict
+def _on_sign(closed: Callable[..., int], by_bits: Operation, form: FloatFormat) -> Operation:
+    """An operation that keeps a NaN's other bits."""
 
     def operation(*operands: Value) -> Value:
-        result = strict(*operands)
-        if is_poison(result):
-            return result
-        if _breaks_promise(operands, flags, source) or _breaks_promise((result,), flags, form):
-            return poison(form.width)
-        if flags & _REWRITING_FLAGS:
-            return derived(witness(result), ones(form.width), operands)
-        if "nsz" not in flags:
-            return result
-        flipped = (a ^ source.sign_bit if isinstance(a, int) and source.is_zero(a) else a for a in operands)
-        if form.is_zero(bitwise.bounds(result)[0]) or strict(*flipped) != result:
-            return either(result, bitwise.bit_xor(result, form.sign_bit), form.width)
-        return result
+        if any(map(may_be_poison, operands)):
+            return apply_to_open(closed, form.width, operands)
+        bounded = image(closed, operands, form, form) if type(operands[0]) is Approximate else None
+        return by_bits(*operands) if bounded is None else bounded
+
+    return operation
+
+
+def _multiply_add(form: FloatFormat, flags: Flags) -> Operation:
+    """Fused or not. The execution that we follow rounds twice, as x86-64 does unless it is told of FMA."""
+    fused, add = _strict_operation("fma", form), _strict_operation("fadd", form)
+    multiply = float_operation("fmul", form, flags & {FLUSHING})
+
+    def operation(a: Value, b: Value, c: Value) -> Value:
+        twice, once = add(multiply(a, b), c), fused(a, b, c)
+        if type(once) is int and once == twice:
+            return once
+        both = joined(twice, once, form)
+        return either(twice, once, form.width) if both is None else both
+
+    return operation
+
+
+def _prefer_number(name: str, form: FloatFormat) -> Operation:
+    """minnum and maxnum may also give a NaN for a signalling operand, and either of two zeros."""
+    is_loose, pick = name in ("minnum", "maxnum"), form.minimum if name.startswith("min") else form.maximum
+
+    def closed(*operands: int) -> int:
+        numbers = [bits for bits in operands if not form.is_nan(bits)] or [form.nan]
+        return pick(numbers[0], numbers[-1])
+
+    def operation(left: Value, right: Value) -> Value:
+        operands = left, right
+        if any(map(may_be_poison, operands)):
+            return apply_to_open(closed, form.width, operands)
+        if (result := image(pick, operands, form, form)) is not None:
+            zeros = [possible_classes(operand, form) & ZERO_CLASSES for operand in operands]
+            is_tie = is_loose and all(zeros) and zeros[0] | zeros[1] == ZERO_CLASSES
+            return with_either_zero(result, form) if is_tie else result
+        for nan, other in (operands, operands[::-1]):
+            if is_surely_nan(nan, form) and is_surely_nan(other, form):
+                return nan_result(operands, form, form)
+            is_ignored = is_surely_nan(nan, form) and not (is_loose and _may_signal(nan, form))
+            if is_ignored and not may_be_nan(other, form):
+                return other
+        return anything(closed(*map(witness, operands)), form, operands)
 
     return operation
 
@@ -194,21 +204,27 @@ def with_fast_math(strict: Operation, flags: Flags, source: FloatFormat, form: F
 @cache
 def float_comparison(predicate: str, of: FloatFormat | int, flags: Flags = NO_FLAGS) -> Operation:
     form, accepted = FORMAT_OF_WIDTH[of] if isinstance(of, int) else of, _ACCEPTED_ORDERS[predicate]
-    flags = FAST_MATH_FLAGS if "fast" in flags else flags
+    forbidden = forbidden_classes(spelled_out(flags))
+
+    def closed(a: int, b: int) -> int | None:
+        if forbidden and (float_class(a, form) | float_class(b, form)) & forbidden:
+            return None
+        return 1 if form.compare(a, b) in accepted else 0
 
     def operation(left: Value, right: Value) -> Value:
         if type(left) is int and type(right) is int and not flags:
             return 1 if form.compare(left, right) in accepted else 0
-        if is_poison(left) or is_poison(right) or _breaks_promise((left, right), flags, form):
-            return poison(1)
-        result = int(form.compare(witness(left), witness(right)) in accepted)
-        return result if is_settled(left, right) else derived(result, 1, (left, right))
-
-    def is_settled(left: Value, right: Value) -> bool:
-        if predicate in ("true", "false") or is_surely_nan(left, form) or is_surely_nan(right, form):
-            return True
-        if predicate in ("ord", "uno"):
-            return not may_be_nan(left, form) and not may_be_nan(right, form)
-        return all(not mask_of(a) or form.is_zero(bitwise.bounds(a)[1]) for a in (left, right))
+        if FLUSHING in flags:
+            refuse_subnormals((left, right), form)
+        is_total = not (possible_classes(left, form) | possible_classes(right, form)) & forbidden
+        answers = {order in accepted for order in _possible_orders(left, right, form)}
+        return apply_to_open(closed, 1, (left, right), is_total=is_total, mask=len(answers) - 1)
 
     return operation
+
+
+def _possible_orders(left: Value, right: Value, form: FloatFormat) -> Sequence[int | None]:
+    ours, theirs = float_ends(left, form), float_ends(right, form)
+    if ours and theirs:
+        return range(form.compare(ours[0], theirs[1]) or 0, (form.compare(ours[1], theirs[0]) or 0) + 1)
+    return (None,) if is_surely_nan(left, form) or is_surely_nan(right, form) else (-1, 0, 1, None)

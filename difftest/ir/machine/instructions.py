@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from itertools import repeat
 from typing import Any, NamedTuple
 
-from difftest.ir.machine import scalars
+from difftest.ir.machine import frozen, scalars
 from difftest.ir.machine.casts import cast_operation, conversion
 from difftest.ir.machine.floats import float_comparison
 from difftest.ir.machine.integers import Flags, integer_comparison, integer_operation
@@ -20,12 +20,20 @@ from difftest.ir.machine.sites import (
     scalar_operation,
     uniform,
 )
-from difftest.ir.machine.values import derived, field, is_poison, lanewise, lift, pack, poison, unpack
+from difftest.ir.machine.values import field, lanewise, lift, pack, poison, unpack
 from difftest.ir.numerics.integers import ones
-from difftest.model.values import Kind, Shape, Value, witness
+from difftest.model.values import Kind, Open, Shape, Value
 
 POISON_LANE = -1  # in a shuffle's mask
-_ORDINARY_UPDATES = {"max": "smax", "min": "smin", "usub_sat": "usub.sat", "fmax": "maxnum", "fmin": "minnum"}
+_ORDINARY_UPDATES = {
+    "max": "smax",
+    "min": "smin",
+    "usub_sat": "usub.sat",
+    "fmax": "maxnum",
+    "fmin": "minnum",
+    "fmaximum": "maximum",
+    "fminimum": "minimum",
+}
 _WRAPPING_UPDATES: dict[str, Callable[[int, int], int]] = {
     "nand": lambda old, value: ~(old & value),
     "uinc_wrap": lambda old, value: 0 if old >= value else old + 1,
@@ -47,7 +55,7 @@ def convert(site: Site) -> Function:
 def _compare(site: Site) -> Function:
     kind, (predicate,) = site.operands[0].kind, site.literals
     if kind is Kind.ADDRESS:
-        return scalars.pointer_comparison(predicate, site.flags)
+        return scalars.pointer_comparison(predicate, site.width, site.flags)
     if kind is Kind.INT:
         return integer_comparison(predicate, site.width, site.flags)
     return float_comparison(predicate, site.format, site.flags)
@@ -65,12 +73,12 @@ def _resize(from_width: int, to_width: int) -> Function:
 
 @by_lane
 def _ptrtoint(site: Site) -> Function:
-    fit = _resize(POINTER_BITS, site.result.lane_bits)
+    fit = _resize(site.width, site.result.lane_bits)
     return lambda pointer: fit(pointer_to_integer(pointer))
 
 
 def _inttoptr(process: Process[Any], site: Site, address: Any) -> Any:
-    fit, find = _resize(site.width, POINTER_BITS), process.memory.integer_to_pointer
+    fit, find = _resize(site.width, site.result.lane_bits), process.memory.integer_to_pointer
     return tuple(map(find, map(fit, address))) if site.result.lanes else find(fit(address))
 
 
@@ -80,11 +88,12 @@ def _bitcast(site: Site) -> Function:
         return identity
     if from_width == to_width:
         return (lambda scalar: (scalar,)) if lanes else (lambda vector: vector[0])
+    order = 1 if site.target.byte_order == "little" else -1  # lane 0 has the lowest address
     if lanes is None:
-        return lambda vector: field(pack(vector, from_width), 0, to_width)
+        return lambda vector: field(pack(vector[::order], from_width), 0, to_width)
     if from_lanes is None:
-        return lambda scalar: unpack(scalar, to_width, lanes)
-    return lambda vector: unpack(pack(vector, from_width), to_width, lanes)
+        return lambda scalar: unpack(scalar, to_width, lanes)[::order]
+    return lambda vector: unpack(pack(vector[::order], from_width), to_width, lanes)[::order]
 
 
 def _select(site: Site) -> Function:
@@ -102,13 +111,34 @@ def _select(site: Site) -> Function:
     return select
 
 
+def _freeze(site: Site) -> Function:
+    def freeze(value: Any) -> Any:
+        if not isinstance(value, Open):
+            return value
+        result = frozen.freeze(value, site.witnesses)
+        return result.bits if site.concrete else result
+
+    return lanewise(freeze) if site.result.lanes else freeze
+
+
+def _indexed(width: int, index: Open, results: Sequence[Scalar]) -> Scalar:
+    """The result that an open index picks, or poison if it is past the last."""
+    bits = index.mask.bit_length() + index.bits.bit_length() + len(results).bit_length()
+    equal = integer_comparison("eq", bits)
+    possible = [at for at in range(len(results)) if index.allows(at)] or [0]
+    picked = results[possible[0]]
+    for at in possible[1:]:
+        picked = scalars.select(equal(index, at), results[at], picked, width)
+    return scalars.select(integer_comparison("ult", bits)(index, len(results)), picked, poison(width), width)
+
+
 def _extractelement(site: Site) -> Function:
     width = site.width
 
     def extract(vector: Sequence[Scalar], index: Value) -> Scalar:
-        if is_poison(index) or not 0 <= witness(index) < len(vector):
-            return poison(width)
-        return vector[index] if isinstance(index, int) else _opened(vector[index.bits], index, width)
+        if not isinstance(index, int):
+            return _indexed(width, index, vector)
+        return vector[index] if 0 <= index < len(vector) else poison(width)
 
     return extract
 
@@ -117,19 +147,17 @@ def _insertelement(site: Site) -> Function:
     width = site.result.lane_bits
 
     def insert(vector: Sequence[Scalar], lane: Scalar, index: Value) -> tuple[Scalar, ...]:
-        at = witness(index)
-        if is_poison(index) or not 0 <= at < len(vector):
-            return (poison(width),) * len(vector)
-        result = (*vector[:at], lane, *vector[at + 1 :])
-        return result if isinstance(index, int) else tuple(_opened(each, index, width) for each in result)
+        count = len(vector)
+        if not isinstance(index, int):
+            return tuple(
+                _indexed(width, index, [*repeat(old, at), lane, *repeat(old, count - at - 1)])
+                for at, old in enumerate(vector)
+            )
+        return (
+            (*vector[:index], lane, *vector[index + 1 :]) if 0 <= index < count else (poison(width),) * count
+        )
 
     return insert
-
-
-def _opened(lane: Scalar, index: Value, width: int) -> Scalar:
-    """A lane that another choice of an open index may have changed."""
-    number = pointer_to_integer(lane)
-    return lane if is_poison(lane) else derived(witness(number), ones(width), (number, index))
 
 
 def _shufflevector(site: Site) -> Function:
@@ -183,7 +211,7 @@ INSTRUCTIONS: dict[str, Meaning | Effect] = {
     "inttoptr": Effect(_inttoptr),
     "bitcast": _bitcast,
     "select": _select,
-    "freeze": by_lane(lambda site: scalars.freeze),
+    "freeze": _freeze,
     "extractelement": _extractelement,
     "insertelement": _insertelement,
     "shufflevector": _shufflevector,

@@ -2,13 +2,16 @@
 
 import operator
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 
-from difftest.ir.machine import bitwise
+from difftest.ir.machine import bitwise, frozen, known_bits
+from difftest.ir.machine.bitwise import bounds
 from difftest.ir.machine.open_addresses import address_arithmetic, address_comparison
 from difftest.ir.machine.stops import Undefined, Undetermined
 from difftest.ir.machine.values import (
     Operation,
+    Undef,
+    alternatives_of,
     apply_to_open,
     assume,
     derived,
@@ -16,6 +19,7 @@ from difftest.ir.machine.values import (
     lift,
     mask_of,
     may_be,
+    may_be_poison,
     poison,
 )
 from difftest.ir.numerics import integers as exact
@@ -35,30 +39,21 @@ _BITWISE = {
 _SIGNED_DIVISIONS = ("sdiv", "srem", "ceildivsi", "floordivsi")
 _ORDERS = {"lt": operator.lt, "le": operator.le, "gt": operator.gt, "ge": operator.ge}
 
-# fmt: off
-# Each takes the width first. The flag "poison" makes abs, ctlz and cttz poison at their edge.
-_TOTAL: dict[str, Callable[..., int]] = {
-    "umin": lambda w, a, b: min(a, b),
-    "umax": lambda w, a, b: max(a, b),
-    "smin": lambda w, a, b: a if signed(a, w) < signed(b, w) else b,
-    "smax": lambda w, a, b: a if signed(a, w) > signed(b, w) else b,
-    "uadd.sat": lambda w, a, b: exact.saturate_unsigned(a + b, w),
-    "usub.sat": lambda w, a, b: exact.saturate_unsigned(a - b, w),
-    "sadd.sat": lambda w, a, b: exact.saturate_signed(signed(a, w) + signed(b, w), w),
-    "ssub.sat": lambda w, a, b: exact.saturate_signed(signed(a, w) - signed(b, w), w),
-    "umul.high": lambda w, a, b: a * b >> w,
-    "smul.high": lambda w, a, b: wrap(signed(a, w) * signed(b, w) >> w, w),
-    "abs": lambda w, a: abs(signed(a, w)),
-    "ctlz": lambda w, a: exact.leading_zeros(a, w),
-    "cttz": lambda w, a: exact.trailing_zeros(a, w),
-    "ctpop": lambda w, a: a.bit_count(),
+_EXTREMES = {"umin": "ult", "umax": "ugt", "smin": "slt", "smax": "sgt"}
+_COUNTS: dict[str, Callable[[int, int], int]] = {
+    "ctlz": exact.leading_zeros,
+    "cttz": exact.trailing_zeros,
+    "ctpop": lambda bits, width: bits.bit_count(),
 }
-# fmt: on
+_OPEN_BITS = {"add": known_bits.of_sum, "sub": known_bits.of_difference, "mul": known_bits.of_product}
 
 
 @cache
 def integer_operation(name: str, width: int, flags: Flags = NO_FLAGS) -> Operation:
-    """An instruction or an intrinsic whose operands and result all have this width. Raises KeyError."""
+    """An instruction or an intrinsic whose operands and result all have this width. Raises KeyError.
+
+    The flag "poison" makes abs, ctlz and cttz poison at their edge.
+    """
     if name in _WRAPPING:
         return _wrapping(name, width, flags)
     if name in _BITWISE:
@@ -66,31 +61,56 @@ def integer_operation(name: str, width: int, flags: Flags = NO_FLAGS) -> Operati
     if name in ("shl", "lshr", "ashr"):
         return _shift(name, width, flags)
     if name in _SIGNED_DIVISIONS or name in ("udiv", "urem", "ceildivui"):
-        return _division(_quotient(name, width, flags), width, is_signed=name in _SIGNED_DIVISIONS)
+        return _division(name, width, flags)
     if name in ("fshl", "fshr"):
         return _funnel(name, width)
     if name in ("bswap", "bitreverse"):
         move = exact.swap_bytes if name == "bswap" else exact.reverse_bits
-        return lambda a: a if is_poison(a) else bitwise.move_bits(a, lambda bits: move(bits, width))
+        return _reordering(lambda bits: move(bits, width), width)
+    if name in _EXTREMES:
+        return _extreme(name, width)
+    if name in ("uadd.sat", "usub.sat", "sadd.sat", "ssub.sat"):
+        return _saturating(name, width)
     if name in ("ushl.sat", "sshl.sat"):
-        return lift(lambda a, b: _saturating_shift(a, b, width, name[0] == "s"), width)
-    total = _TOTAL[name]
-    edge = (sign_bit(width) if name == "abs" else 0) if "poison" in flags else None
-    return lift(lambda *operands: None if operands[0] == edge else total(width, *operands), width)
+        closed = partial(_saturating_shift, width=width, is_signed=name[0] == "s")
+        return _binary(
+            closed, width, lambda a, b: apply_to_open(closed, width, (a, b), is_total=bounds(b)[1] < width)
+        )
+    if name == "umul.high":
+        return lift(lambda a, b: a * b >> width, width)
+    if name == "smul.high":
+        return lift(lambda a, b: wrap(signed(a, width) * signed(b, width) >> width, width), width)
+    return (_absolute if name == "abs" else partial(_count, _COUNTS[name]))(width, "poison" in flags)
 
 
 def _binary(closed: _Closed, width: int, when_open: Callable[[Value, Value], Value]) -> Operation:
+    """`when_open` sees no operand that may be poison."""
     poisoned = poison(width)
 
     def operation(left: Value, right: Value) -> Value:
         if type(left) is int and type(right) is int:
             result = closed(left, right)
             return poisoned if result is None else result
-        if is_poison(left) or is_poison(right):
-            return poisoned
+        if may_be_poison(left) or may_be_poison(right):
+            return apply_to_open(closed, width, (left, right))
+        if left is right and type(right) is Undef:  # so that the witness shows that two uses can differ
+            right = Undef(right.bits ^ right.mask & -right.mask, right.mask)
         return when_open(left, right)
 
     return operation
+
+
+def _exact_range(name: str, left: Value, right: Value, width: int, *, is_signed: bool) -> tuple[int, int]:
+    """The least and the greatest result of add, sub or mul, before it wraps."""
+    if name == "sub" and frozen.distance(left, right, width) == 0:
+        return 0, 0
+    ranges = (known_bits.signed_bounds(each, width) if is_signed else bounds(each) for each in (left, right))
+    return known_bits.extremes(_WRAPPING[name], *ranges)
+
+
+def _may_wrap(name: str, left: Value, right: Value, width: int, *, is_signed: bool) -> bool:
+    fits = fits_signed if is_signed else fits_unsigned
+    return not all(fits(end, width) for end in _exact_range(name, left, right, width, is_signed=is_signed))
 
 
 def _wrapping(name: str, width: int, flags: Flags) -> Operation:
@@ -108,13 +128,22 @@ def _wrapping(name: str, width: int, flags: Flags) -> Operation:
     def when_open(left: Value, right: Value) -> Value:
         if (address := address_arithmetic(name, left, right)) is not None:
             return address
-        if name == "mul" and 0 in (left, right):
-            return 0
-        if nsw or nuw:
-            return apply_to_open(checked, width, (left, right))
-        mask = mask_of(left) | mask_of(right)
-        # A carry moves only upwards.
-        return derived(compute(witness(left), witness(right)) & keep, (mask | -mask) & keep, (left, right))
+        mask = _OPEN_BITS[name](left, right) & keep
+        if (nuw and _may_wrap(name, left, right, width, is_signed=False)) or (
+            nsw and _may_wrap(name, left, right, width, is_signed=True)
+        ):
+            return apply_to_open(checked, width, (left, right), is_total=False)
+        # An operand that maps one to one, onto no more open bits than it has, reaches all their patterns.
+        is_free = any(
+            mask_of(one).bit_count() == mask.bit_count() and (name != "mul" or witness(other) & 1)
+            for one, other in ((left, right), (right, left))
+        )
+        if is_free or not (alternatives_of(left) or alternatives_of(right)):
+            bits = compute(witness(left), witness(right)) & keep
+            result = derived(bits, mask, (left, right), is_free=is_free)
+        else:
+            result = apply_to_open(checked, width, (left, right), mask=mask)
+        return frozen.related(result, name, left, right, width)
 
     general = _binary(checked, width, when_open)
     if nsw or nuw:
@@ -124,17 +153,24 @@ def _wrapping(name: str, width: int, flags: Flags) -> Operation:
 
 def _bitwise(name: str, width: int, flags: Flags) -> Operation:
     compute, compute_open = _BITWISE[name]
-    disjoint = "disjoint" in flags
+    disjoint, keep = "disjoint" in flags, ones(width)
+    closed: _Closed = (lambda a, b: None if a & b else a | b) if disjoint else compute
 
     def when_open(left: Value, right: Value) -> Value:
-        if disjoint and witness(left) & witness(right):
-            return poison(width)
-        if disjoint and bitwise.bounds(left)[1] & bitwise.bounds(right)[1]:
-            return apply_to_open(compute, width, (left, right))
-        address = address_arithmetic(name, left, right)
-        return compute_open(left, right) if address is None else address
+        if frozen.are_complements(left, right, width):
+            return 0 if name == "and" else keep
+        if disjoint and bounds(left)[1] & bounds(right)[1]:
+            return apply_to_open(closed, width, (left, right), is_total=False)
+        if frozen.distance(left, right, width) == 0:
+            return 0 if name == "xor" else left
+        if (address := address_arithmetic(name, left, right)) is not None:
+            return address
+        result = compute_open(left, right)
+        if name == "xor" and keep in (left, right):
+            return frozen.related(result, "sub", keep, right if left == keep else left, width)
+        return result
 
-    return _binary((lambda a, b: None if a & b else a | b) if disjoint else compute, width, when_open)
+    return _binary(closed, width, when_open)
 
 
 def _shift(name: str, width: int, flags: Flags) -> Operation:
@@ -150,15 +186,19 @@ def _shift(name: str, width: int, flags: Flags) -> Operation:
             return None
         return a >> count if name == "lshr" else signed(a, width) >> count & keep
 
-    closed = left if name == "shl" else right
+    closed, move = left if name == "shl" else right, partial(bitwise.shift, name, width)
 
     def when_open(value: Value, count: Value) -> Value:
-        # If no flag fails at the extremes of either order, none fails in between.
-        top = sign_bit(width)
-        extremes = (*bitwise.bounds(value), *(bits ^ top for bits in bitwise.bounds(value, top)))
-        if isinstance(count, int) and all(closed(bits, count) is not None for bits in extremes):
-            return bitwise.shift(name, value, count, width)
-        return apply_to_open(closed, width, (value, count))
+        # If no flag fails for the greatest count at the extremes of either order, none fails at all.
+        least, most = bounds(count)
+        extremes = (*bounds(value), *(number & keep for number in known_bits.signed_bounds(value, width)))
+        if any(closed(bits, most) is None for bits in extremes):
+            return apply_to_open(closed, width, (value, count), is_total=False)
+        if not isinstance(count, int):
+            mask = known_bits.of_shifts(move, value, count, range(least, most + 1))
+            return apply_to_open(closed, width, (value, count), mask=mask)
+        result = bitwise.move_bits(value, lambda bits: move(bits, count))
+        return frozen.related(result, "mul", value, 1 << count, width) if name == "shl" else result
 
     return _binary(closed, width, when_open)
 
@@ -172,14 +212,85 @@ def _saturating_shift(a: int, count: int, width: int, is_signed: bool) -> int | 
 
 
 def _funnel(name: str, width: int) -> Operation:
-    funnel = exact.funnel_left if name == "fshl" else exact.funnel_right
-    general = lift(lambda high, low, count: funnel(high, low, count, width), width)
+    funnel = partial(exact.funnel_left if name == "fshl" else exact.funnel_right, width=width)
 
     def operation(high: Value, low: Value, count: Value) -> Value:
-        result = general(high, low, count)
-        if isinstance(result, int) or result.poison or not isinstance(count, int):
-            return result
-        return derived(result.bits, funnel(mask_of(high), mask_of(low), count, width), (high, low))
+        if type(high) is int and type(low) is int and type(count) is int:
+            return funnel(high, low, count)
+        mask = funnel(mask_of(high), mask_of(low), count) if isinstance(count, int) else -1
+        return apply_to_open(funnel, width, (high, low, count), mask=mask)
+
+    return operation
+
+
+def _reordering(move: Callable[[int], int], width: int) -> Operation:
+    general = lift(move, width)
+    return lambda a: general(a) if type(a) is int or may_be_poison(a) else bitwise.move_bits(a, move)
+
+
+def _extreme(name: str, width: int) -> Operation:
+    pick, flip = min if name.endswith("min") else max, sign_bit(width) if name[0] == "s" else 0
+
+    def closed(a: int, b: int) -> int:
+        return pick(a ^ flip, b ^ flip) ^ flip
+
+    def when_open(left: Value, right: Value) -> Value:
+        for one, other in ((left, right), (right, left)):
+            if integer_comparison(_EXTREMES[name], width)(other, one) == 0:
+                return one
+        mask = mask_of(left) | mask_of(right) | witness(left) ^ witness(right)
+        mask &= known_bits.between(*known_bits.extremes(pick, bounds(left, flip), bounds(right, flip)))
+        return apply_to_open(closed, width, (left, right), mask=mask)
+
+    return _binary(closed, width, when_open)
+
+
+def _saturating(name: str, width: int) -> Operation:
+    plain, is_signed = name[1:4], name[0] == "s"
+    compute, saturate = _WRAPPING[plain], exact.saturate_signed if is_signed else exact.saturate_unsigned
+
+    def closed(a: int, b: int) -> int:
+        return saturate(compute(signed(a, width), signed(b, width)) if is_signed else compute(a, b), width)
+
+    def when_open(left: Value, right: Value) -> Value:
+        if not _may_wrap(plain, left, right, width, is_signed=is_signed):
+            return integer_operation(plain, width)(left, right)
+        ends = (saturate(end, width) for end in _exact_range(plain, left, right, width, is_signed=is_signed))
+        return apply_to_open(closed, width, (left, right), mask=known_bits.between(*ends))
+
+    return _binary(closed, width, when_open)
+
+
+def _absolute(width: int, has_edge: bool) -> Operation:
+    top = sign_bit(width)
+
+    def closed(a: int) -> int | None:
+        return None if has_edge and a == top else abs(signed(a, width))
+
+    def operation(value: Value) -> Value:
+        if type(value) is int:
+            return poison(width) if (result := closed(value)) is None else result
+        # A number and its negation differ only above the lowest bit that is set.
+        most = bounds(value)[1]
+        mask = mask_of(value) | -(most & -most) << 1 if most & top else mask_of(value)
+        if not may_be(value, top):
+            mask &= ~top
+        return apply_to_open(
+            closed, width, (value,), is_total=not (has_edge and may_be(value, top)), mask=mask
+        )
+
+    return operation
+
+
+def _count(count: Callable[[int, int], int], width: int, has_edge: bool) -> Operation:
+    def closed(a: int) -> int | None:
+        return None if has_edge and not a else count(a, width)
+
+    def operation(value: Value) -> Value:
+        if type(value) is int:
+            return poison(width) if has_edge and not value else count(value, width)
+        mask = known_bits.between(*(count(end, width) for end in bounds(value)))  # each is monotonic in a bit
+        return apply_to_open(closed, width, (value,), is_total=not (has_edge and may_be(value, 0)), mask=mask)
 
     return operation
 
@@ -200,19 +311,35 @@ def _quotient(name: str, width: int, flags: Flags) -> _Closed:
     return table[name]
 
 
-def _division(closed: _Closed, width: int, *, is_signed: bool) -> Operation:
+def _division(name: str, width: int, flags: Flags) -> Operation:
     """Guards any kind of division: `closed` never sees a zero divisor or the signed overflow."""
-    least, minus_one, general = sign_bit(width), ones(width), lift(closed, width)
+    closed, is_signed = _quotient(name, width, flags), name in _SIGNED_DIVISIONS
+    least, minus_one = sign_bit(width), ones(width)
+
+    def when_open(left: Value, right: Value) -> Value:
+        mask, divisors = -1, bounds(right)
+        if divisors[0] and not (is_signed and (bounds(left)[1] | divisors[1]) & least):
+            if name.endswith("rem"):
+                mask = known_bits.of_unsigned_remainder(left, right)
+            elif not name.startswith("ceil"):
+                mask = known_bits.between(*known_bits.extremes(operator.floordiv, bounds(left), divisors))
+                if isinstance(right, int) and right.bit_count() == 1:
+                    mask &= mask_of(left) // right
+        is_power = isinstance(right, int) and right.bit_count() == 1
+        is_total = "exact" not in flags or (is_power and not bounds(left)[1] & witness(right) - 1)
+        return apply_to_open(closed, width, (left, right), is_total=is_total, mask=mask)
+
+    general = _binary(closed, width, when_open)
 
     def operation(left: Value, right: Value) -> Value:
         if type(right) is not int:
-            assume(right, "division by")
             if may_be(right, 0):
+                assume(right, "division by")
                 raise Undetermined("division by an open value")
         elif not right:
             raise Undefined("division by zero")
         if is_signed and may_be(right, minus_one) and may_be(left, least):
-            if type(right) is int and (type(left) is int or is_poison(left)):
+            if all(type(each) in (int, Undef) or is_poison(each) for each in (left, right)):
                 raise Undefined("signed division overflow")
             raise Undetermined("division of an open value")
         return general(left, right)
@@ -223,10 +350,19 @@ def _division(closed: _Closed, width: int, *, is_signed: bool) -> Operation:
 @cache
 def overflow_test(name: str, width: int) -> Operation:
     """The i1 of `sadd.with.overflow` and its kin; `name` is "sadd", "umul" and so on."""
-    compute = _WRAPPING[name[1:]]
-    if name[0] == "s":
-        return lift(lambda a, b: int(not fits_signed(compute(signed(a, width), signed(b, width)), width)), 1)
-    return lift(lambda a, b: int(not fits_unsigned(compute(a, b), width)), 1)
+    compute, is_signed = _WRAPPING[name[1:]], name[0] == "s"
+
+    def closed(a: int, b: int) -> int:
+        if is_signed:
+            return int(not fits_signed(compute(signed(a, width), signed(b, width)), width))
+        return int(not fits_unsigned(compute(a, b), width))
+
+    def when_open(left: Value, right: Value) -> Value:
+        if not _may_wrap(name[1:], left, right, width, is_signed=is_signed):
+            return 0
+        return apply_to_open(closed, 1, (left, right))
+
+    return _binary(closed, 1, when_open)
 
 
 @cache
@@ -242,19 +378,20 @@ def integer_comparison(predicate: str, width: int, flags: Flags = NO_FLAGS) -> O
         return 1 if test(a ^ flip, b ^ flip) else 0
 
     def is_settled(left: Value, right: Value) -> bool:
-        mask = mask_of(left) | mask_of(right)
-        if same_sign and mask & top:
-            return False
         if is_equality:
             is_excluded = isinstance(right, int) and not may_be(left, right)
-            return is_excluded or bool((witness(left) ^ witness(right)) & ~mask)
-        (a_low, a_high), (b_low, b_high) = bitwise.bounds(left, flip), bitwise.bounds(right, flip)
+            return is_excluded or bool((witness(left) ^ witness(right)) & ~(mask_of(left) | mask_of(right)))
+        (a_low, a_high), (b_low, b_high) = bounds(left, flip), bounds(right, flip)
         a_low += not may_be(left, a_low ^ flip)  # a result of strcmp may be known to be above zero
         return bool(test(a_low, b_high) == test(a_high, b_low))
 
     def when_open(left: Value, right: Value) -> Value:
-        result = apply_to_open(closed, 1, (left, right))
-        settled = is_settled(left, right) or address_comparison(predicate, left, right)
-        return witness(result) if settled and not is_poison(result) else result
+        distance = frozen.distance(left, right, width)
+        if distance == 0 or address_comparison(predicate, left, right):
+            return apply_to_open(closed, 1, (left, right), mask=0)
+        is_total = not (same_sign and (mask_of(left) | mask_of(right)) & top)
+        is_apart = distance is not None or frozen.are_complements(left, right, width)
+        settled = (is_equality and is_apart) or is_settled(left, right)
+        return apply_to_open(closed, 1, (left, right), is_total=is_total, mask=int(not settled))
 
     return _binary(closed, 1, when_open)

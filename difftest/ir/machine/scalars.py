@@ -4,10 +4,20 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
+from difftest.ir.machine import frozen
 from difftest.ir.machine.integers import NO_FLAGS, Flags, integer_comparison
-from difftest.ir.machine.pointers import POINTER_BITS, Scalar, pointer_to_integer
-from difftest.ir.machine.values import Undef, derived, either, is_poison, mask_of, pack, poison, unpack
-from difftest.model.values import Kind, Open, Shape, Value, witness
+from difftest.ir.machine.intervals import Approximate, joined
+from difftest.ir.machine.pointers import Pointer, Scalar, pointer_to_integer
+from difftest.ir.machine.values import (
+    Undef,
+    Witnesses,
+    either,
+    is_poison,
+    pack,
+    poison,
+    unpack,
+)
+from difftest.model.values import Kind, Open, Shape, Value
 
 
 def select(condition: Value, if_true: Scalar, if_false: Scalar, width: int) -> Scalar:
@@ -16,21 +26,32 @@ def select(condition: Value, if_true: Scalar, if_false: Scalar, width: int) -> S
     if condition.poison:
         return poison(width)
     chosen, other = (if_true, if_false) if condition.bits else (if_false, if_true)
-    if chosen is other or is_poison(chosen):
+    if is_poison(other) and type(condition) is Undef:
+        return other
+    if not condition.may_poison and _are_the_same(chosen, other):
         return chosen
-    merged = either(pointer_to_integer(chosen), pointer_to_integer(other), width)
-    return derived(witness(merged), mask_of(merged), (merged, condition))
+    if type(chosen) is Approximate and not condition.may_poison and not isinstance(other, Pointer):
+        both = joined(chosen, other, chosen.form, condition)
+        if both is not None:
+            return both
+    return either(pointer_to_integer(chosen), pointer_to_integer(other), width, condition)
+
+
+def _are_the_same(one: Scalar, other: Scalar) -> bool:
+    if isinstance(one, Pointer) and isinstance(other, Pointer):
+        return (one.allocation, one.offset, one.basis) == (other.allocation, other.offset, other.basis)
+    return one is other
 
 
 def freeze(value: Scalar) -> Scalar:
-    if isinstance(value, Open) and (value.poison or type(value) is Undef):
-        return Open(value.bits, value.mask)
-    return value
+    return frozen.freeze(value, Witnesses()) if isinstance(value, Open) else value
 
 
 @cache
-def pointer_comparison(predicate: str, flags: Flags = NO_FLAGS) -> Callable[[Scalar, Scalar], Value]:
-    compare = integer_comparison(predicate, POINTER_BITS, flags)
+def pointer_comparison(
+    predicate: str, width: int = 64, flags: Flags = NO_FLAGS
+) -> Callable[[Scalar, Scalar], Value]:
+    compare = integer_comparison(predicate, width, flags)
     return lambda left, right: compare(pointer_to_integer(left), pointer_to_integer(right))
 
 
@@ -45,4 +66,4 @@ def to_bits(shape: Shape, value: Any) -> Value:
     number: Value = pack(value, shape.lane_bits) if shape.lanes else value
     if isinstance(number, int) or type(number) is Open:
         return number
-    return Open(number.bits, number.mask, number.poison, number.alternatives)
+    return Open(number.bits, number.mask, number.poison, number.groups(), number.may_poison)

@@ -3,13 +3,15 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from difftest.ir.machine.fast_math import FLUSHING as FLUSHING
 from difftest.ir.machine.floats import float_operation
 from difftest.ir.machine.integers import NO_FLAGS, Flags, integer_operation
-from difftest.ir.machine.values import lanewise
-from difftest.ir.numerics.floats import FloatFormat, format_of
+from difftest.ir.machine.intervals import as_x87_reads
+from difftest.ir.machine.values import Witnesses, lanewise
+from difftest.ir.numerics.floats import X87, FloatFormat, format_of
+from difftest.ir.target import TARGET, Target
 from difftest.model.values import Kind, Shape
 
-FLUSHING = "flushing"  # a flag: subnormals may be taken for zero here
 NO_SHAPE = Shape(Kind.INT, 0)  # of what is neither a scalar nor a vector
 
 
@@ -19,6 +21,10 @@ class Site(NamedTuple):
     result: Shape  # of a pair, the second member's
     flags: Flags = NO_FLAGS
     literals: Sequence[Any] = ()  # a predicate, a shuffle's mask, or an intrinsic's literal arguments
+    # `meanings.prepare` fills these in from the process.
+    target: Target = TARGET
+    concrete: bool = False  # whether to give just the result of the execution that we follow
+    witnesses: Witnesses = Witnesses()
 
     @property
     def name(self) -> str:
@@ -46,7 +52,21 @@ class Effect(NamedTuple):
 
 def by_lane(scalar: Meaning) -> Meaning:
     """Extends the meaning of an operation on scalars to vectors."""
-    return lambda site: lanewise(scalar(site)) if site.operands[0].lanes else scalar(site)
+
+    def meaning(site: Site) -> Function:
+        function = reading_operands(scalar(site), site.operands)
+        return lanewise(function) if site.operands[0].lanes else function
+
+    return meaning
+
+
+def reading_operands(function: Function, operands: Sequence[Shape]) -> Function:
+    """For a function of scalars, since not every pattern of 80 bits is a float."""
+    if not any(is_x87 := [shape.is_float and format_of(shape) is X87 for shape in operands]):
+        return function
+    return lambda *values: function(
+        *(as_x87_reads(v) if x87 else v for v, x87 in zip(values, is_x87, strict=False))
+    )
 
 
 def pair(first: Meaning, second: Meaning) -> Meaning:

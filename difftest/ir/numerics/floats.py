@@ -7,6 +7,7 @@ import math
 import struct
 from collections.abc import Callable
 from enum import IntEnum, auto
+from fractions import Fraction
 
 from difftest.model.values import Kind, Shape
 
@@ -25,6 +26,7 @@ _HOST_ROUNDINGS: dict[Rounding, Callable[[float], int]] = {
     Rounding.TOWARD_ZERO: math.trunc,
     Rounding.NEAREST_EVEN: round,
 }
+_FAR_EXPONENT = 1 << 16  # scales any float past the range of its format
 _EXACT_INTEGERS = 1 << 53  # a double holds each one up to this
 
 
@@ -101,6 +103,11 @@ class FloatFormat:
         # The hidden bit adds one to the exponent field, and so does a carry out of the fraction.
         bits = min(((last_bit - self._least_exponent) << self.fraction_bits) + kept, self.infinity)
         return bits | self.sign_bit if significand < 0 else bits
+
+    def exact(self, bits: int) -> Fraction:
+        """Of a finite value."""
+        significand, exponent = self.decompose(bits)
+        return significand * Fraction(2) ** exponent
 
     def from_ratio(self, numerator: int, denominator: int, exponent: int = 0) -> int:
         """The float nearest to numerator / denominator * 2**exponent, for a positive denominator."""
@@ -196,6 +203,33 @@ class FloatFormat:
         exponent = min(a_exponent, b_exponent)
         rest = (abs(a) << (a_exponent - exponent)) % (abs(b) << (b_exponent - exponent))
         return self.copy_sign(self.compose(rest, exponent), left)
+
+    def nearest_remainder(self, left: int, right: int) -> int:
+        """C's remainder: what is left after the nearest multiple."""
+        if not self.is_finite(left) or not self.is_finite(right) or self.is_zero(right):
+            return self.remainder(left, right)
+        a, b = self.exact(left), self.exact(right)
+        rest = a - round(a / b) * b
+        return self.from_ratio(*rest.as_integer_ratio()) if rest else left & self.sign_bit
+
+    def scale(self, bits: int, power: int) -> int:
+        """bits * 2**power."""
+        if not self.is_finite(bits):
+            return self.nan if self.is_nan(bits) else bits
+        significand, exponent = self.decompose(bits)
+        power = max(-_FAR_EXPONENT, min(power, _FAR_EXPONENT))
+        return self.copy_sign(self.compose(significand, exponent + power), bits)
+
+    def binary_exponent(self, bits: int) -> int:
+        """As frexp gives it, of a finite value."""
+        significand, exponent = self.decompose(bits)
+        return exponent + abs(significand).bit_length() if significand else 0
+
+    def next_after(self, bits: int, towards: int) -> int:
+        order = self.compare(bits, towards)
+        if not order:
+            return self.nan if order is None else towards
+        return self.copy_sign(1, towards) if self.is_zero(bits) else self.at_rank(self.rank(bits) - order)
 
     def square_root(self, bits: int) -> int:
         if self.is_zero(bits) or bits == self.infinity:

@@ -44,11 +44,11 @@ ON_BYTES = {
 }
 ON_HALVES = {
     **{
-        name: (float_operation(name, 16), 2)
+        name: (float_operation(name, F16), 2)
         for name in ("fadd", "fdiv", "copysign", "minnum", "maximum", "maximumnum")
     },
-    **{name: (float_operation(name, 16), 1) for name in ("fneg", "fabs", "sqrt", "floor")},
-    **{name: (float_comparison(name, 16), 2) for name in ("oeq", "ult", "uno")},
+    **{name: (float_operation(name, F16), 1) for name in ("fneg", "fabs", "sqrt", "floor")},
+    **{name: (float_comparison(name, F16), 2) for name in ("oeq", "ult", "uno")},
     "fpext": (conversion("fpext", Shape(Kind.FLOAT, 16), Shape(Kind.FLOAT, 32)), 1),
     "fptosi.sat": (conversion("fptosi.sat", Shape(Kind.FLOAT, 16), Shape(Kind.INT, 8)), 1),
 }
@@ -101,19 +101,19 @@ def test_float_results_cover_every_execution(name):
 
 
 def test_a_fresh_nan_has_only_its_sign_open():
-    nan = float_operation("fdiv", 32)(0, 0)
+    nan = float_operation("fdiv", F32)(0, 0)
     assert nan == Open(F32.nan, F32.sign_bit)
-    assert float_operation("fmul", 32)(nan, F32.one) == nan
-    assert float_operation("fabs", 32)(nan) == F32.nan
+    assert float_operation("fmul", F32)(nan, F32.one) == nan
+    assert float_operation("fabs", F32)(nan) == F32.nan
 
 
 def test_a_signalling_nan_may_come_out_as_it_is_and_is_still_a_nan():
     signalling = F32.infinity | 5
-    result = float_operation("fmul", 32)(signalling, F32.one)
+    result = float_operation("fmul", F32)(signalling, F32.one)
     assert result.allows(signalling) and result.allows(F32.nan | 77)
     assert not result.allows(F32.infinity) and not result.allows(F32.infinity | 4)
     moved, _ = unpack(pack([result, 3], 32), 32, 2)
-    assert float_comparison("uno", 32)(float_operation("fneg", 32)(moved), 0) == 1
+    assert float_comparison("uno", F32)(float_operation("fneg", F32)(moved), 0) == 1
 
 
 def test_masks_close_what_they_cut_away():

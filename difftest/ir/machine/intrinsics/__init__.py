@@ -6,4 +6,10 @@ the two translate it, with no more said. The lowering to Wasm refuses it until i
 
 from difftest.ir.machine.intrinsics import effects, floats, integers, vectors
 
-ROWS = {row.name: row for family in (integers, floats, vectors, effects) for row in family.ROWS}
+_WAITING = ("math_intrinsics", "rare_intrinsics", "newer_intrinsics")  # until LLVM's features list them
+ROWS = {
+    row.name: row
+    for family in (integers, floats, vectors, effects)
+    for row in family.ROWS
+    if row.feature not in _WAITING
+}

@@ -6,7 +6,7 @@ from difftest.ir.machine.integers import integer_comparison
 from difftest.ir.machine.intrinsics.rows import rows
 from difftest.ir.machine.pointers import Scalar
 from difftest.ir.machine.scalars import select
-from difftest.ir.machine.sites import Function, Site, scalar_operation
+from difftest.ir.machine.sites import Function, Site, reading_operands, scalar_operation
 from difftest.ir.machine.values import is_poison, poison
 from difftest.model.values import Value
 
@@ -17,6 +17,7 @@ FLOAT_EXTREMES = {"fmin": "minnum", "fmax": "maxnum", "fminimum": "minimum", "fm
 def _reduction(site: Site) -> Function:
     kind = site.name.rpartition(".")[2]
     combine = scalar_operation(FLOAT_EXTREMES.get(kind, kind), site.result, site.flags)
+    combine = reading_operands(combine, (site.result,) * 2)
     if kind in ("fadd", "fmul"):
         return lambda start, vector: reduce(combine, vector, start)
     if kind in FLOAT_EXTREMES:  # so that a lone lane meets the rules for NaNs too
