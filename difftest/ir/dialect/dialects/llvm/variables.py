@@ -201,7 +201,7 @@ def _variable(symbol: Operation) -> Variable | None:
         initial = _evaluate(region.entry, instance) if value is None else _constant(value, type_)
         initialiser(type_, instance.memory)(address, initial)
 
-    size, align, _ = type_.layout
+    size, align = type_.layout[:2]
     padding = type_.layout.stride - size
     return Variable(size, padding, symbol["alignment"] or align, symbol["constant"], initialise)
 
