@@ -5,7 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 from difftest.ir.numerics import integers, lanes
-from difftest.ir.numerics.floats import FORMAT_OF_WIDTH, FloatFormat
+from difftest.ir.numerics.floats import FORMAT_OF_WIDTH, FloatFormat, format_of
 from difftest.model.cases import Call
 from difftest.model.choices import Choices
 from difftest.model.values import NULL_REFERENCE, Kind, Shape, Signature
@@ -33,8 +33,8 @@ def boundary_value(choices: Choices, shape: Shape) -> int:
         return boundary_value(choices, _with_lanes(choices, shape))
     if shape.lanes is not None:
         return _boundary_vector(choices, Shape(shape.kind, shape.lane_bits), shape.lanes)
-    if shape.kind is Kind.FLOAT:
-        return boundary_float(choices, FORMAT_OF_WIDTH[shape.lane_bits])
+    if shape.is_float:
+        return boundary_float(choices, format_of(shape))
     return boundary_integer(choices, shape.lane_bits)
 
 
@@ -74,8 +74,8 @@ def _bit_pattern(choices: Choices, width: int) -> int:
 def special_value(choices: Choices, lane: Shape) -> int:
     """A literal that lets an optimiser drop an operator, or use a cheaper one."""
     width = lane.bits
-    if lane.kind is Kind.FLOAT:
-        form = FORMAT_OF_WIDTH[width]
+    if lane.is_float:
+        form = format_of(lane)
         power = form.compose(1, choices.pick((1, 1, -1, choices.between(-8, 8))))
         magnitude = choices.pick((0, 0, 0, form.one, form.one, power, power, form.infinity, form.nan))
         return form.negate(magnitude) if choices.chance(0.35) else magnitude
@@ -110,13 +110,13 @@ def boundary_float(choices: Choices, form: FloatFormat) -> int:
         magnitude = form.compose(choices.bits(form.fraction_bits + 1), choices.below(14) - form.fraction_bits)
     else:
         magnitude = choices.bits(form.width - 1)
-    return form.negate(magnitude) if choices.chance(0.4) else magnitude
+    return form.canonical(form.negate(magnitude) if choices.chance(0.4) else magnitude)
 
 
 @cache
 def _special_floats(form: FloatFormat) -> tuple[int, ...]:
     nans = (form.nan, form.nan, form.infinity | form.quiet_bit >> 1 | 1)
-    extremes = (1, form.fraction_mask, form.fraction_mask + 1, form.infinity - 1)
+    extremes = (1, form.fraction_mask, form.least_normal, form.at_rank(form.rank(form.infinity) - 1))
     return (0, 0, 0, 0, form.one, form.one, form.one - 1, form.infinity, form.infinity, *nans, *extremes)
 
 
@@ -170,9 +170,9 @@ def related_value(choices: Choices, shape: Shape, bits: int) -> int:
 
 def _relate(relation: int, kind: Kind, width: int, bits: int) -> int:
     flipped = bits ^ integers.sign_bit(width)
-    if kind is Kind.FLOAT:
-        magnitude = FORMAT_OF_WIDTH[width].absolute(bits)
-        return (bits + 1, bits - 1 if magnitude else flipped, flipped)[relation % 3]
+    if (lane := Shape(kind, width)).is_float:
+        form = format_of(lane)
+        return form.canonical((bits + 1, bits - 1 if form.absolute(bits) else flipped, flipped)[relation % 3])
     others = (-bits, ~bits, width - bits, flipped, bits << 1, bits >> 1)
     return (bits + 1, bits - 1)[relation % 2] if relation < len(others) else others[relation - len(others)]
 
@@ -180,8 +180,8 @@ def _relate(relation: int, kind: Kind, width: int, bits: int) -> int:
 def palette(choices: Choices, lane: Shape, count: int) -> list[int]:
     """Inputs for code that is run only `count` times: some limits, some ordinary values, and neighbours."""
     width = lane.bits
-    if lane.kind is Kind.FLOAT:
-        form = FORMAT_OF_WIDTH[width]
+    if lane.is_float:
+        form = format_of(lane)
         limits = [
             0,
             form.negate(0),
@@ -248,9 +248,9 @@ def _recast(choices: Choices, literal: Literal, shape: Shape) -> int:
     if shape.kind is Kind.UNTYPED_VECTOR:
         shape = _with_lanes(choices, shape)
     lane = lanes.extract(bits, source.lane_bits, choices.below(source.lanes or 1))
-    target = FORMAT_OF_WIDTH[shape.lane_bits] if shape.kind is Kind.FLOAT else None
-    if source.kind is Kind.FLOAT:
-        form = FORMAT_OF_WIDTH[source.lane_bits]
+    target = format_of(shape) if shape.is_float else None
+    if source.is_float:
+        form = format_of(source)
         lane = form.convert(lane, target) if target else form.truncate(lane) or 0
     else:
         number = integers.signed(lane, source.lane_bits) if choices.chance(0.5) else lane

@@ -6,7 +6,19 @@ from difftest.oracles.capabilities.survey import TABLES, case_of_samples
 
 WASM = language("wasm")
 # No tool can tell these from the rest, or no program of ours can stand for them.
-WITHOUT_SAMPLES = {"wasm": {"libc"}, "llvm": {"unknown_intrinsics"}, "dialect": {"foreign"}}
+WITHOUT_SAMPLES = {
+    "wasm": {"libc"},
+    "llvm": {
+        "unknown_intrinsics",
+        "tokens",
+        "math_intrinsics",
+        "rare_intrinsics",
+        "newer_intrinsics",
+        "foreign_layout",
+        "foreign_triple",
+    },
+    "dialect": {"foreign"},
+}
 
 
 def features_of(ir, samples):

@@ -5,13 +5,18 @@ from collections.abc import Collection, Sequence
 from difftest.generators.mutation.ssa import OFTEN_UNDEFINED, SsaMutation, SsaMutator
 from difftest.ir import llvm
 from difftest.ir.llvm import INTRINSICS, Instruction, Module, Value, opcodes
+from difftest.ir.llvm.features import UNGENERATED_FEATURES
 from difftest.ir.llvm.module import called_intrinsic
 from difftest.ir.llvm.ssa.view import LlvmView
 from difftest.model.cases import Case
 from difftest.model.limits import FUZZ_LIMITS
 
-_KEEPS_ITS_FLAGS = ("call", "phi", "cmpxchg")
-_UNIFORM = [it for it in INTRINSICS.values() if it.params and {*it.params, it.result} == {"T"}]
+_KEEPS_ITS_FLAGS = ("call", "invoke", "phi", "cmpxchg", "alloca")
+_UNIFORM = [
+    it
+    for it in INTRINSICS.values()
+    if it.params and {*it.params, it.result} == {"T"} and it.feature not in UNGENERATED_FEATURES
+]
 
 
 def mutator(case: Case[Module]) -> SsaMutator[Module]:
@@ -22,11 +27,16 @@ class _Mutation(SsaMutation[Module]):
     it: Instruction
 
     def fixed_operands(self) -> Collection[int]:
-        """A field's index, and an intrinsic's literal."""
+        """A field's index, an intrinsic's literal, and what is in a bundle."""
         if isinstance(self.it, llvm.GetElementPtr):
             return [at for at, (index, _) in enumerate(self.it.terms(), 1) if index is None]
-        intrinsic = called_intrinsic(self.it)
-        return [at + 1 for at in intrinsic.immediates] if intrinsic else []
+        if not isinstance(self.it, llvm.Call):
+            return []
+        intrinsic, callee = called_intrinsic(self.it), self.it.callee
+        declared = callee.args if isinstance(callee, llvm.Function) else []
+        marked = [at for at, arg in enumerate(declared) if "immarg" in arg.attributes.flags]
+        in_bundles = range(len(self.it.args), len(self.it.operands) - 1)
+        return [at + 1 for at in (*(intrinsic.immediates if intrinsic else marked), *in_bundles)]
 
     def is_allowed(self, operator: str) -> bool:
         intrinsic = INTRINSICS[operator.removeprefix("llvm.")] if operator.startswith("llvm.") else None

@@ -46,6 +46,7 @@ from difftest.ir.llvm.module import Alias, Argument, BlockAddress, Function, Glo
 from difftest.ir.llvm.text.parser import parse_module
 from difftest.ir.llvm.text.printer import format_module
 from difftest.ir.llvm.types import (
+    BFLOAT,
     DOUBLE,
     FLOAT,
     FP128,
@@ -58,6 +59,7 @@ from difftest.ir.llvm.types import (
     I128,
     PTR,
     VOID,
+    X86_FP80,
     ArrayType,
     FloatType,
     FunctionType,
@@ -89,6 +91,7 @@ from difftest.ir.llvm.verifier import verify
 from difftest.ir.llvm.visitor import InstructionVisitor
 
 __all__ = [
+    "BFLOAT",
     "DOUBLE",
     "FALSE",
     "FLOAT",
@@ -105,6 +108,7 @@ __all__ = [
     "PTR",
     "TRUE",
     "VOID",
+    "X86_FP80",
     "AggregateConstant",
     "Alias",
     "Alloca",

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from difftest.ir.llvm.metadata import Attachments
-from difftest.ir.llvm.spelling import read_name
+from difftest.ir.llvm.spelling import read_name, spell_text
 from difftest.ir.llvm.types import Type
 from difftest.ir.llvm.values import ScalarConstant
 
@@ -43,7 +43,16 @@ class MemoryEffects(NamedTuple):
         return f"memory({', '.join(default + places)})"
 
 
-ANY_MEMORY = MemoryEffects(*[Access.READWRITE] * 4)
+_ANY, _NONE = Access.READWRITE, Access.NONE
+ANY_MEMORY = MemoryEffects(_ANY, _ANY, _ANY, _ANY)
+OLD_MEMORY_ATTRIBUTES = {  # LLVM 16 replaced them with `memory`, and later releases still read them
+    "readnone": MemoryEffects(*[Access.NONE] * 4),
+    "readonly": MemoryEffects(*[Access.READ] * 4),
+    "writeonly": MemoryEffects(*[Access.WRITE] * 4),
+    "argmemonly": MemoryEffects(_ANY, _NONE, _NONE, _NONE),
+    "inaccessiblememonly": MemoryEffects(_NONE, _ANY, _NONE, _NONE),
+    "inaccessiblemem_or_argmemonly": MemoryEffects(_ANY, _ANY, _NONE, _NONE),
+}
 
 
 class Capture(IntFlag):
@@ -126,6 +135,10 @@ def _name_and_argument(text: str) -> tuple[str, str]:
         return (read_name(key + '"'), read_name('"' + value)) if value else (read_name(text), "")
     name, _, argument = text.partition("(")
     return name, argument[:-1]
+
+
+def keyed_attribute(key: str, value: str = "") -> str:
+    return f"{spell_text(key)}={spell_text(value)}" if value else spell_text(key)
 
 
 def attribute_name(text: str) -> str:

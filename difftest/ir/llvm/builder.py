@@ -7,7 +7,7 @@ from difftest.ir.llvm import instructions as ins
 from difftest.ir.llvm.instructions import Block, Instruction
 from difftest.ir.llvm.intrinsics import INTRINSICS
 from difftest.ir.llvm.module import Function, Module
-from difftest.ir.llvm.types import I8, I32, I64, FunctionType, Type, VectorType
+from difftest.ir.llvm.types import I8, I32, I64, FunctionType, Type, VectorType, pointer_type
 from difftest.ir.llvm.values import Poison, Value, const
 
 _Made = TypeVar("_Made", bound=Instruction)
@@ -126,18 +126,22 @@ class Builder:
 
     def alloca(self, type: Type, align: int = 0) -> ins.Alloca:
         """Goes at the top of the entry block. For any other kind, `insert` an Alloca."""
-        alloca = ins.Alloca(type, None, align)
+        target = self.module.target
+        alloca = ins.Alloca(type, None, self._aligned(type, align), pointer_type(target, target.alloca_space))
         self.function.entry.instructions.insert(self._entry_allocas, alloca)
         self._entry_allocas += 1
         return alloca
 
+    def _aligned(self, type: Type, align: int) -> int:
+        return align or type.layout(self.module.target).align
+
     def load(self, type: Type, pointer: Value, *flags: str, align: int = 0, ordering: str = "") -> ins.Load:
-        return self.insert(ins.Load(type, pointer, align, flags, ordering))
+        return self.insert(ins.Load(type, pointer, self._aligned(type, align), flags, ordering))
 
     def store(
         self, value: Value, pointer: Value, *flags: str, align: int = 0, ordering: str = ""
     ) -> ins.Store:
-        return self.insert(ins.Store(value, pointer, align, flags, ordering))
+        return self.insert(ins.Store(value, pointer, self._aligned(value.type, align), flags, ordering))
 
     def gep(
         self, source: Type, pointer: Value, indices: Sequence[Value | int], *flags: str
@@ -204,6 +208,22 @@ class Builder:
     ) -> ins.Call:
         types = [*signature.params, *[I32] * len(args)]
         return self.insert(ins.Call(signature, callee, map(_as_value, args, types), flags))
+
+    def invoke(
+        self, callee: Function, args: Sequence[Value | int], normal: Block, unwind: Block
+    ) -> ins.Invoke:
+        values = map(_as_value, args, [*callee.signature.params, *[I32] * len(args)])
+        invoke = self.insert(ins.Invoke(callee.signature, callee, values, normal, unwind))
+        invoke.convention = callee.convention
+        return invoke
+
+    def landingpad(
+        self, type: Type, clauses: Iterable[Value] = (), *, cleanup: bool = False
+    ) -> ins.LandingPad:
+        return self.insert(ins.LandingPad(type, clauses, is_cleanup=cleanup))
+
+    def resume(self, value: Value) -> ins.Resume:
+        return self.insert(ins.Resume(value))
 
     def intrinsic(
         self, name: str, *args: Value | int, result: Type | None = None, flags: Iterable[str] = ()

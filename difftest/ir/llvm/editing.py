@@ -2,9 +2,20 @@
 
 import copy
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 
 from difftest.ir.llvm.instructions import Block, Br, ConstantExpression, Instruction, Phi, Terminator
-from difftest.ir.llvm.module import BlockAddress, Function, Module, Symbol
+from difftest.ir.llvm.metadata import Attachments, Metadata, MetadataValue, Node, nodes_in
+from difftest.ir.llvm.module import (
+    Alias,
+    BlockAddress,
+    Function,
+    GlobalVariable,
+    Module,
+    Symbol,
+    SymbolWrapper,
+)
+from difftest.ir.llvm.types import METADATA
 from difftest.ir.llvm.values import AggregateConstant, Constant, ScalarConstant, Value
 
 
@@ -27,7 +38,10 @@ class Substitution:
         if isinstance(value, BlockAddress):
             function = self.values.get(value.function)
             if isinstance(function, Function) and value.block in self.blocks:
-                return BlockAddress(function, self.blocks[value.block])
+                return BlockAddress(function, self.blocks[value.block], value.type)
+        elif isinstance(value, SymbolWrapper) and value not in self.values:
+            symbol = self.constant(value.symbol)
+            return SymbolWrapper(value.keyword, symbol, value.type) if isinstance(symbol, Symbol) else symbol
         return self.values.get(value, value)
 
     def constant(self, constant: Constant) -> Constant:
@@ -48,8 +62,40 @@ class Substitution:
 
     def apply_to_module(self, module: Module) -> None:
         self.apply(module.instructions())
-        for variable in module.globals.values():
-            variable.initializer = variable.initializer and self.constant(variable.initializer)
+        for symbol in module.symbols():
+            for field, constant in _constant_fields(symbol).items():
+                setattr(symbol, field, self.constant(constant))
+        self._apply_to_metadata(module)
+
+    def _apply_to_metadata(self, module: Module) -> None:
+        """Nodes are shared with other modules, so if one must change then all are copied."""
+        nodes = list(module_nodes(module))
+        named = (it for node in nodes for it in node.operands if isinstance(it, Constant))
+        if not any(it in self.values for it in constants_in(named) if isinstance(it, Symbol)):
+            return
+        twins = {node: Node(distinct=node.distinct) for node in nodes}
+
+        def twin(old: Metadata) -> Metadata:
+            return (
+                twins[old]
+                if isinstance(old, Node)
+                else self.constant(old)
+                if isinstance(old, Constant)
+                else old
+            )
+
+        for node in nodes:
+            twins[node].operands = tuple(map(twin, node.operands))
+        for owner in _owners_of_metadata(module):
+            owner.metadata = Attachments((kind, twins[node]) for kind, node in owner.metadata)
+        for instruction in module.instructions():
+            instruction.operands[:] = [
+                MetadataValue(twin(it.content)) if isinstance(it, MetadataValue) else it
+                for it in instruction.operands
+            ]
+        module.named_metadata = {
+            name: tuple(twins[node] for node in listed) for name, listed in module.named_metadata.items()
+        }
 
     def copy_blocks(self, blocks: Iterable[Block]) -> list[Block]:
         """Twins of the blocks and their instructions, noted as their replacements. `apply` links them up."""
@@ -69,6 +115,37 @@ class Substitution:
         return twin
 
 
+def _constant_fields(symbol: Symbol) -> dict[str, Constant]:
+    fields: dict[str, Constant | None] = {}
+    if isinstance(symbol, GlobalVariable):
+        fields = {"initializer": symbol.initializer}
+    elif isinstance(symbol, Function):
+        fields = {"personality": symbol.personality, "prefix": symbol.prefix, "prologue": symbol.prologue}
+    elif isinstance(symbol, Alias):
+        fields = {"aliasee": symbol.aliasee}
+    return {name: constant for name, constant in fields.items() if constant is not None}
+
+
+def own_constants(symbol: Symbol) -> Iterable[Constant]:
+    """Its initializer, its aliasee or its personality: those that it uses outside any instruction."""
+    return _constant_fields(symbol).values()
+
+
+def _owners_of_metadata(module: Module) -> list[Symbol | Instruction]:
+    owners: list[Symbol | Instruction] = [*module.symbols(), *module.instructions()]
+    return [owner for owner in owners if owner.metadata]
+
+
+def module_nodes(module: Module) -> Iterator[Node]:
+    """All its metadata nodes."""
+    roots: list[Metadata] = [node for listed in module.named_metadata.values() for node in listed]
+    roots += [node for owner in _owners_of_metadata(module) for _, node in owner.metadata]
+    if any(METADATA is arg.type for function in module.functions.values() for arg in function.args):
+        operands = (operand for instruction in module.instructions() for operand in instruction.operands)
+        roots += [operand.content for operand in operands if isinstance(operand, MetadataValue)]
+    return nodes_in(roots)
+
+
 def replace_uses(function: Function, replacements: Mapping[Value, Value]) -> None:
     Substitution(replacements).apply(function.instructions())
 
@@ -84,8 +161,11 @@ def clone_function(function: Function, twins: Substitution | None = None) -> Fun
 def clone_module(module: Module, twins: Substitution | None = None) -> Module:
     """A copy that shares nothing mutable. `twins` learns the copy of each symbol, value and block."""
     twins = twins or Substitution()
-    clone = Module()
-    clone.triple = module.triple
+    clone = copy.copy(module)
+    clone.globals, clone.aliases, clone.functions = {}, {}, {}
+    clone.named_metadata = dict(module.named_metadata)
+    for name, alias in module.aliases.items():
+        clone.aliases[name] = twins.values[alias] = copy.copy(alias)
     for name, variable in module.globals.items():
         clone.globals[name] = twins.values[variable] = copy.copy(variable)
     for name, function in module.functions.items():
@@ -107,16 +187,26 @@ def constants_in(values: Iterable[Value]) -> Iterator[Constant]:
                 pending += value.instruction.operands
             elif isinstance(value, BlockAddress):
                 pending.append(value.function)
+            elif isinstance(value, SymbolWrapper):
+                pending.append(value.symbol)
 
 
 def module_constants(module: Module) -> Iterator[Constant]:
-    """Every use of a constant, by an instruction or an initializer, at any depth."""
-    yield from constants_in(filter(None, (variable.initializer for variable in module.globals.values())))
+    """Every use of a constant, by an instruction or a symbol, at any depth."""
+    yield from constants_in(constant for symbol in module.symbols() for constant in own_constants(symbol))
     yield from constants_in(value for instruction in module.instructions() for value in instruction.operands)
 
 
+def metadata_constants(module: Module) -> Iterator[Constant]:
+    return constants_in(
+        it for node in module_nodes(module) for it in node.operands if isinstance(it, Constant)
+    )
+
+
 def used_symbols(module: Module) -> set[Symbol]:
-    return {constant for constant in module_constants(module) if isinstance(constant, Symbol)}
+    """Metadata counts as a use."""
+    constants = chain(module_constants(module), metadata_constants(module))
+    return {constant for constant in constants if isinstance(constant, Symbol)}
 
 
 def split_edge(function: Function, source: Block, position: int) -> Block:

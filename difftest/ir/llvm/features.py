@@ -1,11 +1,14 @@
 """The optional parts of the IR. With none of them, a program has i1, i8, i16, i32, i64, pointers and
 arrays in memory, and mini-llvm's integer, memory and control instructions."""
 
+SYNTAX_RELEASES = (15, 16, 18, 19, 20, 21, 22)  # LLVM 17 added only nofpclass, which is a feature of its own
 # fmt: off
 FEATURES: dict[str, str] = {
     "floats": "any floating-point type or operation",
     "half": "the type half",
     "fp128": "the type fp128",
+    "bfloat": "the type",
+    "x86_fp80": "the type",
     "odd_widths": "an integer type other than i1, i8, i16, i32, i64 and i128",
     "wide_integers": "an integer type of more than 64 bits",
     "vectors": "any vector type",
@@ -25,7 +28,8 @@ FEATURES: dict[str, str] = {
     "unordered_compares": "an fcmp other than oeq, one, olt, ole, ogt and oge",
     "poison_flags": "nsw, nuw, exact or inbounds, where every release has them",
     "fast_math": "a fast-math flag",
-    "attributes": "an attribute of a parameter, an argument or a result, or metadata on a load",
+    "attributes": "an attribute of a parameter, an argument or a result, or such a promise on a load",
+    "metadata": "metadata on an instruction or a symbol, or a call that only annotates the program",
     "tail_calls": "musttail, or a calling convention other than C's",
     "constant_expressions": "a constant expression",
     "constructors": "llvm.global_ctors or llvm.global_dtors",
@@ -45,6 +49,9 @@ FEATURES: dict[str, str] = {
     "pointer_intrinsics": "ptrmask, load.relative",
     "lifetime_intrinsics": "lifetime.start and lifetime.end",
     "hint_intrinsics": "assume, expect, donothing, sideeffect",
+    "math_intrinsics": "sin, cos, exp, exp2, log, log2, log10, pow, powi",
+    "rare_intrinsics": "objectsize, annotations, matrices, fixed-point division, guards and other rare ones",
+    "newer_intrinsics": "tan, sincos, vector.insert, vp.* and others that LLVM 15 lacks or spells otherwise",
     "unknown_intrinsics": "an intrinsic that is not modelled",
     "disjoint": "the flag",
     "nneg": "the flag",
@@ -59,17 +66,43 @@ FEATURES: dict[str, str] = {
     "newer_atomics": "atomicrmw fmax, fmin, uinc_wrap, udec_wrap or usub_*, or on a pointer; atomic vectors",
     "wide_division": "dividing an integer of more than 128 bits, or converting one to or from a float",
     "wide_layout": "a layout that rests on an integer of more than 64 bits being aligned to 16 bytes",
+    "exceptions": "invoke, landingpad or resume",
+    "aliases": "an alias, dso_local_equivalent or no_cfi",
+    "linker_lists": "llvm.used, llvm.compiler.used or llvm.global.annotations",
+    "operand_bundles": "an operand bundle",
+    "address_spaces": "a pointer to another address space than 0",
+    "tokens": "the type token",
+    "inline_assembly": "inline or module-level assembly, a naked function, or prefix or prologue data",
+    "special_arguments": "inalloca, preallocated or swifterror",
+    "target_conventions": "a calling convention other than C's, fastcc, coldcc and tailcc",
+    "subnormal_flushing": "a function whose denormal-fp-math is not ieee",
+    "startup_sections": "constructors or destructors that are listed in a section such as .init_array",
+    "foreign_layout": "a byte order, a pointer width or a used type's layout that is not x86-64's",
+    "foreign_triple": "a triple that names another machine than x86-64, or another system than Linux",
+    "constant_products": "mul as a constant expression, which LLVM 21 dropped",
+    **{f"llvm_{major}_syntax": f"an attribute or a word that LLVM {major} was the first to read"
+       for major in SYNTAX_RELEASES},
 }
+# The lowerings and the mini flavour refuse these.
+UNTRANSLATED_FEATURES = frozenset({
+    "bfloat", "x86_fp80", "exceptions", "address_spaces", "tokens", "inline_assembly", "special_arguments",
+    "subnormal_flushing", "startup_sections", "foreign_layout",
+})
 # The features that LLVM 14 and 15 cannot read, cannot compile for x86-64, or give another meaning.
 LLVM_20_FEATURES = frozenset({
     "disjoint", "nneg", "samesign", "trunc_flags", "gep_flags", "cast_fast_math", "range_attributes",
     "compare_intrinsics", "newer_float_intrinsics", "newer_atomics", "wide_division", "wide_layout",
-    "search_intrinsics", "thread_locals",
+    "search_intrinsics", "thread_locals", "bfloat", "newer_intrinsics",
+    *(f"llvm_{major}_syntax" for major in SYNTAX_RELEASES if 15 < major <= 20),
 })
 # fmt: on
+# Their results are often open, or few engines have them. Nothing generates them or mutates into them.
+UNGENERATED_FEATURES = frozenset({"math_intrinsics", "rare_intrinsics", "newer_intrinsics"})
 MINI_FEATURES = frozenset({"floats", "libc", "host_calls"})
 
 
 def features_of_release(major: int) -> frozenset[str]:
     """What a major release of LLVM, from 14 on, is sure to have."""
-    return frozenset(FEATURES) - (LLVM_20_FEATURES if major < 20 else frozenset())
+    lacking = {f"llvm_{later}_syntax" for later in SYNTAX_RELEASES if later > major}
+    lacking |= LLVM_20_FEATURES - {f"llvm_{each}_syntax" for each in SYNTAX_RELEASES} if major < 20 else set()
+    return frozenset(FEATURES) - lacking - ({"constant_products"} if major > 20 else set())

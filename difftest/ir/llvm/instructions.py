@@ -97,6 +97,11 @@ class Block:
             found.append(instruction)
         return found
 
+    @property
+    def landingpad(self) -> "LandingPad | None":
+        first = next((it for it in self.instructions if not isinstance(it, Phi)), None)
+        return first if isinstance(first, LandingPad) else None
+
     def __repr__(self) -> str:
         return f"<block {self.name}>"
 
@@ -546,6 +551,13 @@ class Invoke(Call, Terminator):
     @property
     def unwind(self) -> Block:
         return self.successors[1]
+
+    def as_call(self) -> Call:
+        call, twin = Call(self.signature, self.callee, ()), self.copy()
+        for field in (*Instruction.__slots__, *Call.__slots__):
+            setattr(call, field, getattr(twin, field))
+        call.opcode, call.metadata = "call", self.metadata.without(["prof"])
+        return call
 
 
 class Resume(Terminator):

@@ -17,6 +17,7 @@ from difftest.model.hosts import HOST_PREFIX
 from difftest.model.values import Shape, Signature
 
 CONSTRUCTORS, DESTRUCTORS = "llvm.global_ctors", "llvm.global_dtors"
+ANNOTATIONS = ("llvm.experimental.noalias.scope.decl", "llvm.pseudoprobe")  # intrinsics that do nothing
 LINKER_LISTS = ("llvm.used", "llvm.compiler.used", "llvm.global.annotations")
 LOCAL_LINKAGES = ("internal", "private")
 # fmt: off
@@ -62,6 +63,10 @@ class Symbol(Constant):
         """Whether a definition is sure to be there for the outside to use, after any optimisation."""
         return self.linkage in ("external", "weak", "weak_odr", "common")
 
+    @property
+    def is_declaration(self) -> bool:
+        return False
+
     def __repr__(self) -> str:
         return f"<@{self.name}>"
 
@@ -87,6 +92,17 @@ class GlobalVariable(Symbol):
         self.states_align = True  # if not, `align` is what LLVM gives it, and a pass may raise it
         self.thread_local = False
         self.attributes: frozenset[str] = frozenset()
+
+    def leave_align_unstated(self, target: Target) -> None:
+        """LLVM then aligns a definition as the target prefers, and a large one to 16 bytes."""
+        layout = self.content.layout(target)
+        self.align, self.states_align = layout.align, False
+        if self.initializer is not None:
+            self.align = max(layout.align, layout.preferred_align, 16 if layout.size > 16 else 1)
+
+    @property
+    def is_declaration(self) -> bool:
+        return self.initializer is None
 
     @property
     def is_for_linker(self) -> bool:
@@ -280,9 +296,16 @@ class Module:
         return self.functions.get(name) or self.add_function(name, signature)
 
     def declare_intrinsic(self, name: str, *overloads: Type) -> Function:
-        intrinsic = INTRINSICS[name]
+        """With pointers of address space 0. For others, `declare` the one that `symbol_for` names."""
+        intrinsic, pointer = INTRINSICS[name], pointer_type(self.target)
         symbol = intrinsic.symbol(*overloads)
-        return self.functions.get(symbol) or self.add_function(symbol, intrinsic.signature(*overloads))
+        if symbol in self.functions:
+            return self.functions[symbol]
+        usual = intrinsic.signature(*overloads)
+        result, *params = (
+            it.with_scalar(pointer) if it.is_pointer else it for it in (usual.result, *usual.params)
+        )
+        return self.add_function(symbol, FunctionType(result, params))
 
     def unused_name(self, wanted: str) -> str:
         name, count = wanted, 0

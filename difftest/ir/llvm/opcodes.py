@@ -21,6 +21,7 @@ FLAGS: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("zext", "uitofp"), ("nneg",)),
     **dict.fromkeys((*FLOAT_BINARY, "fneg", "fcmp", "fptrunc", "fpext", "select", "phi", "call"), FAST_MATH),
     **dict.fromkeys(("load", "store", "atomicrmw"), ("volatile",)),
+    "alloca": ("inalloca", "swifterror"),
     "or": ("disjoint",),
     "icmp": ("samesign",),
     "getelementptr": ("inbounds", "nusw", "nuw"),
@@ -35,3 +36,8 @@ OPCODES = (
 # fmt: on
 # The opcodes that every release of LLVM from 14 to 22 takes in a constant expression.
 CONSTANT_OPCODES = ("add", "sub", "xor", "trunc", "ptrtoint", "inttoptr", "bitcast", "getelementptr")
+# Those that some release from 19 to 22 takes. LLVM 21 dropped `mul`.
+EXPRESSION_OPCODES = (
+    *CONSTANT_OPCODES, "mul", "addrspacecast", "ptrtoaddr", "extractelement", "insertelement",
+    "shufflevector",
+)  # fmt: skip

@@ -13,9 +13,13 @@ def spell_string(data: bytes) -> str:
     return '"' + "".join([_SPELLING[byte] for byte in data]) + '"'
 
 
+def spell_text(text: str) -> str:
+    return spell_string(text.encode(errors="surrogateescape"))
+
+
 def spell_name(name: str) -> str:
     """What follows `%` or `@`."""
-    return name if _BARE_NAME.fullmatch(name) else spell_string(name.encode(errors="surrogateescape"))
+    return name if _BARE_NAME.fullmatch(name) else spell_text(name)
 
 
 def read_string(quoted: str) -> bytes:

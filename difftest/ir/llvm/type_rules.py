@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 from difftest.ir.llvm import instructions as ins
 from difftest.ir.llvm import opcodes
-from difftest.ir.llvm.attributes import NO_ATTRIBUTES, Attributes
+from difftest.ir.llvm.attribute_rules import call_faults, holds_floats, unsuitable_metadata
 from difftest.ir.llvm.instructions import Instruction
 from difftest.ir.llvm.intrinsics import Intrinsic
 from difftest.ir.llvm.module import Function
-from difftest.ir.llvm.types import I1, PTR, ArrayType, IntType, StructType, Type, member_type
-from difftest.ir.llvm.values import ScalarConstant, Value
+from difftest.ir.llvm.types import I1, TOKEN, IntType, PointerType, StructType, Type, member_type
+from difftest.ir.llvm.values import Constant, ScalarConstant, Value
 from difftest.ir.llvm.visitor import InstructionVisitor
 
 
@@ -25,7 +25,7 @@ def require_type(value: Value, type: Type) -> None:
 
 
 def _is_bitcast(a: Type, b: Type) -> bool:
-    return a.bits == b.bits > 0 and a.is_pointer == b.is_pointer
+    return a.bits == b.bits > 0 and (a.scalar is b.scalar or not (a.is_pointer or b.is_pointer))
 
 
 _CAST_RULES: dict[str, Callable[[Type, Type], bool]] = {
@@ -43,29 +43,9 @@ _CAST_RULES: dict[str, Callable[[Type, Type], bool]] = {
 }
 
 
-def _holds_floats(type: Type) -> bool:
-    while isinstance(type, ArrayType):
-        type = type.element
-    return all(field.is_float for field in type.fields) if isinstance(type, StructType) else type.is_float
-
-
-def check_attributes(said: Attributes, type: Type) -> None:
-    if said is NO_ATTRIBUTES:
-        return
-    of_pointer = said.dereferenceable or said.dereferenceable_or_null or said.byval or said.sret
-    fits = (
-        type.is_sized or said == NO_ATTRIBUTES,
-        type is PTR or not (of_pointer or "nonnull" in said.flags),
-        type.is_pointer or not said.align,
-        type.is_integer or not said.ranges,
-        isinstance(type, IntType) or not said.flags & {"signext", "zeroext"},
-        _holds_floats(type) or not said.nofpclass,
-    )
-    require(all(fits), f"an attribute does not suit {type}")
-    require(all(low != high or not low for low, high in said.ranges), "a range cannot be full")
-    require(
-        all(max(pair) >> type.scalar.bits == 0 for pair in said.ranges), f"a range is too wide for {type}"
-    )
+def require_pointer(value: Value) -> None:
+    if not isinstance(value.type, PointerType):
+        raise ValueError(f"expected a pointer, found {value.type}")
 
 
 class TypeRules(InstructionVisitor[None]):
@@ -76,7 +56,9 @@ class TypeRules(InstructionVisitor[None]):
             unknown = flags.difference(opcodes.FLAGS.get(instruction.opcode, ()))
             require(not unknown, f"it cannot have the flag {min(unknown, default='')}")
             if instruction.opcode in ("select", "phi", "call"):
-                require(_holds_floats(instruction.type), "fast-math flags need a float result")
+                require(holds_floats(instruction.type), "fast-math flags need a float result")
+        for kind in unsuitable_metadata(instruction) if instruction.metadata else ():
+            raise ValueError(f"its !{kind} does not suit it")
         self.visit(instruction)
 
     def visit_binary(self, instruction: ins.Binary) -> None:
@@ -112,6 +94,7 @@ class TypeRules(InstructionVisitor[None]):
     def visit_select(self, instruction: ins.Select) -> None:
         if instruction.condition.type is not I1:
             require_type(instruction.condition, instruction.type.with_scalar(I1))
+        require(instruction.type is not TOKEN, "it cannot choose a token")
         require_type(instruction.if_true, instruction.type)
         require_type(instruction.if_false, instruction.type)
 
@@ -122,23 +105,33 @@ class TypeRules(InstructionVisitor[None]):
 
     def visit_indirect_call(self, instruction: ins.Call) -> None:
         signature, args = instruction.signature, instruction.args
-        require_type(instruction.callee, PTR)
+        require_pointer(instruction.callee)
         require_type(instruction, signature.result)
         extra = len(args) - len(signature.params)
         if extra < 0 or (extra and not signature.variadic):
             raise ValueError(f"it has {len(args)} arguments for {signature}")
         for arg, type in zip(args, signature.params, strict=False):
             require_type(arg, type)
-        check_attributes(instruction.attributes, instruction.type)
-        for index, said in instruction.arg_attributes.items():
-            require(index < len(args), "it has attributes for a missing argument")
-            check_attributes(said, args[index].type)
+        for fault in call_faults(instruction):
+            raise ValueError(fault)
+
+    def visit_invoke(self, instruction: ins.Invoke) -> None:
+        self.visit_indirect_call(instruction)
+        require(instruction.unwind.landingpad, "it must unwind to a landingpad")
+
+    def visit_landingpad(self, instruction: ins.LandingPad) -> None:
+        require(instruction.operands or instruction.is_cleanup, "it needs a clause, or to be a cleanup")
+        require(all(isinstance(it, Constant) for it in instruction.operands), "its clauses must be constants")
 
     def visit_call(self, instruction: ins.Call, callee: Function) -> None:
         self.visit_indirect_call(instruction)
 
     def visit_unknown_intrinsic(self, instruction: ins.Call, name: str) -> None:
         self.visit_indirect_call(instruction)
+        declared = instruction.callee.args if isinstance(instruction.callee, Function) else []
+        for at, (parameter, arg) in enumerate(zip(declared, instruction.args, strict=False), 1):
+            if "immarg" in parameter.attributes.flags:
+                require(isinstance(arg, Constant), f"argument {at} must be a literal")
 
     def visit_intrinsic(self, instruction: ins.Call, intrinsic: Intrinsic) -> None:
         self.visit_indirect_call(instruction)
@@ -153,7 +146,7 @@ class TypeRules(InstructionVisitor[None]):
             require(is_allowed, f"argument {index + 1} is too large")
 
     def visit_va_arg(self, instruction: ins.VaArg) -> None:
-        require_type(instruction.pointer, PTR)
+        require_pointer(instruction.pointer)
 
     def visit_alloca(self, instruction: ins.Alloca) -> None:
         require(instruction.allocated.is_sized, "it needs a type that has a size")
@@ -164,7 +157,7 @@ class TypeRules(InstructionVisitor[None]):
 
     def _access(self, access: ins.MemoryAccess, *forbidden_orderings: str) -> None:
         type = access.accessed
-        require_type(access.pointer, PTR)
+        require_pointer(access.pointer)
         require(type.is_sized, "it needs a type that has a size")
         require(access.align.bit_count() == 1, "its alignment is not a power of two")
         require(access.ordering not in forbidden_orderings, f"it cannot be {access.ordering or 'plain'}")
@@ -173,7 +166,6 @@ class TypeRules(InstructionVisitor[None]):
 
     def visit_load(self, instruction: ins.Load) -> None:
         self._access(instruction, "release", "acq_rel")
-        check_attributes(instruction.attributes, instruction.type)
 
     def visit_store(self, instruction: ins.Store) -> None:
         self._access(instruction, "acquire", "acq_rel")
@@ -199,7 +191,7 @@ class TypeRules(InstructionVisitor[None]):
         type = instruction.expected.type
         require_type(instruction.replacement, type)
         require_type(instruction, StructType((type, I1)))
-        require(isinstance(type, IntType) or type is PTR, "it needs an integer or a pointer")
+        require(isinstance(type, IntType | PointerType), "it needs an integer or a pointer")
         require(
             instruction.failure_ordering in ("monotonic", "acquire", "seq_cst"), "a failure cannot release"
         )
@@ -256,4 +248,4 @@ class TypeRules(InstructionVisitor[None]):
         require(not max(keys, default=0) >> type.bits, f"a case is too wide for {type}")
 
     def visit_indirectbr(self, instruction: ins.IndirectBr) -> None:
-        require_type(instruction.address, PTR)
+        require_pointer(instruction.address)

@@ -6,13 +6,13 @@ from weakref import WeakValueDictionary
 
 from difftest.ir.llvm.spelling import spell_name
 from difftest.ir.machine.sites import NO_SHAPE
-from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
+from difftest.ir.numerics.floats import format_of
 from difftest.ir.target import TARGET, Layout, Target
 from difftest.model.errors import UnsupportedError
 from difftest.model.values import Kind, Shape
 
 MAX_LEAVES = 1 << 16  # in an aggregate that is used as a value; one in memory may have any number
-_FLOAT_NAMES = {16: "half", 32: "float", 64: "double", 128: "fp128"}
+_FLOAT_NAMES = {16: "half", 32: "float", 64: "double", 80: "x86_fp80", 128: "fp128"}
 _TYPES: "WeakValueDictionary[object, Type]" = WeakValueDictionary()
 
 
@@ -111,15 +111,15 @@ class IntType(Type):
 
 
 class FloatType(Type):
-    def __init__(self, bits: int) -> None:
-        super().__init__((bits,), Shape(Kind.FLOAT, bits))
-        self.format = FORMAT_OF_WIDTH[bits]
+    def __init__(self, bits: int, kind: Kind = Kind.FLOAT) -> None:
+        super().__init__((bits, kind), Shape(kind, bits))
+        self.format = format_of(self.shape)
 
     def _lay_out(self, target: Target) -> Layout:
         return target.float_layout(self.bits)
 
     def __str__(self) -> str:
-        return _FLOAT_NAMES[self.bits]
+        return "bfloat" if self.shape.kind is Kind.BFLOAT else _FLOAT_NAMES[self.bits]
 
 
 class PointerType(Type):
@@ -228,7 +228,8 @@ class FunctionType(Type):
 VOID, TOKEN, METADATA = VoidType(), OpaqueType("token"), OpaqueType("metadata")
 PTR = PointerType()
 I1, I8, I16, I32, I64, I128 = (IntType(bits) for bits in (1, 8, 16, 32, 64, 128))
-HALF, FLOAT, DOUBLE, FP128 = (FloatType(bits) for bits in _FLOAT_NAMES)
+HALF, FLOAT, DOUBLE, X86_FP80, FP128 = (FloatType(bits) for bits in _FLOAT_NAMES)
+BFLOAT = FloatType(16, Kind.BFLOAT)
 
 
 def pointer_type(target: Target, space: int = 0) -> PointerType:
@@ -238,8 +239,8 @@ def pointer_type(target: Target, space: int = 0) -> PointerType:
 def type_of_shape(shape: Shape) -> Type:
     bits = shape.lane_bits
     scalar: Type = IntType(bits)
-    if shape.kind is Kind.FLOAT:
-        scalar = FloatType(bits)
+    if shape.is_float:
+        scalar = FloatType(bits, shape.kind)
     elif shape.kind is Kind.ADDRESS:
         scalar = PointerType(0, bits)
     return scalar if shape.lanes is None else VectorType(scalar, shape.lanes)

@@ -1,13 +1,16 @@
 """What a module uses: its types, and from those and its instructions, its features."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from difftest.ir.llvm import instructions as ins
 from difftest.ir.llvm import opcodes
-from difftest.ir.llvm.attributes import NO_ATTRIBUTES, Attributes
-from difftest.ir.llvm.editing import module_constants
+from difftest.ir.llvm.attributes import NO_ATTRIBUTES, Attributes, attribute_argument
+from difftest.ir.llvm.editing import metadata_constants, module_constants
 from difftest.ir.llvm.instructions import ConstantExpression, Instruction
+from difftest.ir.llvm.keywords import OLDEST_RELEASE, PORTABLE_CONVENTIONS
 from difftest.ir.llvm.module import (
+    ANNOTATIONS,
     CONSTRUCTORS,
     DESTRUCTORS,
     BlockAddress,
@@ -15,13 +18,31 @@ from difftest.ir.llvm.module import (
     GlobalVariable,
     Module,
     Symbol,
+    SymbolWrapper,
     called_intrinsic,
 )
-from difftest.ir.llvm.types import FP128, HALF, ArrayType, FunctionType, IntType, StructType, Type, VectorType
-from difftest.ir.llvm.values import Constant, Undef
+from difftest.ir.llvm.releases import needs_of, release_of
+from difftest.ir.llvm.types import (
+    BFLOAT,
+    FP128,
+    HALF,
+    TOKEN,
+    X86_FP80,
+    ArrayType,
+    FunctionType,
+    IntType,
+    PointerType,
+    StructType,
+    Type,
+    VectorType,
+)
+from difftest.ir.llvm.values import Constant, InlineAsm, Undef
 from difftest.ir.machine.intrinsics.rows import intrinsic_name
+from difftest.ir.target import TARGET, Target
 
-_NAMING_OPCODES = ("getelementptr", "alloca", "call")
+_NAMING_OPCODES = ("getelementptr", "alloca", "call", "invoke")
+_OWN_TRIPLE = re.compile(r"|(x86_64|amd64)(-.*linux.*|(-(unknown|pc|none)?)*)")
+_STARTUP_SECTION = re.compile(r"^\.((pre)?init_array|fini_array|ctors|dtors|CRT\$)|__mod_(init|term)_func")
 _PLAIN_WIDTHS = (1, 8, 16, 32, 64, 128)
 MINI_PREDICATES = ("oeq", "one", "olt", "ole", "ogt", "oge")
 _NEWER_UPDATES = ("fmax", "fmin", "uinc_wrap", "udec_wrap", "usub_cond", "usub_sat")
@@ -29,6 +50,8 @@ _DIVISIONS_AND_CONVERSIONS = ("sdiv", "udiv", "srem", "urem", "sitofp", "uitofp"
 _FEATURE_OF_OPCODE = {
     **{opcode: opcode for opcode in ("switch", "indirectbr", "unreachable", "freeze")},
     **dict.fromkeys(("atomicrmw", "cmpxchg", "fence"), "atomics"),
+    **dict.fromkeys(("invoke", "landingpad", "resume"), "exceptions"),
+    "ptrtoaddr": "llvm_22_syntax",
     "va_arg": "varargs",
 }
 
@@ -51,7 +74,8 @@ def _named_types(instruction: Instruction) -> Iterable[Type | None]:
         return (instruction.source,)
     if isinstance(instruction, ins.Alloca):
         return (instruction.allocated,)
-    return [said.byval or said.sret for said in _attributes_of(instruction)]
+    named = [type for said in _attributes_of(instruction) for type in said.types]
+    return [*named, instruction.signature] if isinstance(instruction, ins.Call) else named
 
 
 def _parts(type: Type) -> Iterable[Type]:
@@ -74,12 +98,14 @@ def _with_parts(types: Iterable[Type]) -> list[Type]:
 
 def types_in(module: Module) -> list[Type]:
     """Every type, each after those that it is made of."""
-    constants = list(module_constants(module))
+    constants = [*module_constants(module), *metadata_constants(module)]
     instructions = list(module.instructions())
     instructions += [each.instruction for each in constants if isinstance(each, ConstantExpression)]
-    direct: list[Type | None] = [variable.content for variable in module.globals.values()]
+    direct: list[Type | None] = [it.content for it in module.globals.values()]
+    direct += [it.content for it in module.aliases.values()]
+    direct += [symbol.type for symbol in module.symbols()]
     direct += [function.signature for function in module.functions.values()]
-    direct += [said.byval or said.sret for said in _declared_attributes(module)]
+    direct += [type for said in _declared_attributes(module) for type in said.types]
     direct += [value.type for value in (*constants, *instructions)]
     direct += [type for each in instructions if each.opcode in _NAMING_OPCODES for type in _named_types(each)]
     found = _with_parts(filter(None, direct))
@@ -87,8 +113,11 @@ def types_in(module: Module) -> list[Type]:
 
 
 def features_of(module: Module) -> frozenset[str]:
-    found: set[str] = set()
-    for type in types_in(module):
+    types = types_in(module)
+    found = set(_module_features(module, types))
+    for symbol in module.symbols():
+        found.update(_definition_features(symbol))
+    for type in types:
         found.update(_type_features(type))
     for constant in module_constants(module):
         found.update(_constant_features(constant))
@@ -107,6 +136,70 @@ def features_of(module: Module) -> frozenset[str]:
     return frozenset(found)
 
 
+def _module_features(module: Module, types: list[Type]) -> Iterator[str]:
+    target = module.target
+    if target is not TARGET:
+        if not _lays_out_as_default(target, types):
+            yield "foreign_layout"
+        if not _OWN_TRIPLE.fullmatch(module.triple):
+            yield "foreign_triple"
+    if module.aliases:
+        yield "aliases"
+    if module.assembly:
+        yield "inline_assembly"
+    yield from _syntax_features(module)
+
+
+def _lays_out_as_default(target: Target, types: list[Type]) -> bool:
+    """Alignments count only where they move something, since every access states its own."""
+
+    def basics(of: Target) -> object:
+        pointer = of.pointer()
+        return (
+            of.byte_order,
+            pointer.bits,
+            pointer.index_bits,
+            of.alloca_space,
+            of.global_space,
+            of.program_space,
+        )
+
+    layouts = ((type.layout(target), type.layout(TARGET)) for type in types)
+    return basics(target) == basics(TARGET) and all(
+        (ours.stride, ours.offsets) == (usual.stride, usual.offsets) for ours, usual in layouts
+    )
+
+
+def _syntax_feature(release: int) -> list[str]:
+    return [f"llvm_{release}_syntax"] if release > OLDEST_RELEASE else []
+
+
+def _syntax_features(owner: object) -> Iterator[str]:
+    for name, release in needs_of(owner):
+        if name in ("inalloca", "preallocated", "swifterror"):
+            yield "special_arguments"
+        elif name not in ("range", "nofpclass"):  # they have a feature of their own
+            yield from _syntax_feature(release)
+
+
+def _definition_features(symbol: Symbol) -> Iterator[str]:
+    yield from _syntax_features(symbol)
+    if symbol.metadata:
+        yield "metadata"
+    if _STARTUP_SECTION.search(symbol.section):
+        yield "startup_sections"
+    if isinstance(symbol, GlobalVariable) and symbol.is_for_linker:
+        yield "linker_lists"
+
+
+def _convention_features(convention: str) -> Iterator[str]:
+    if convention:
+        yield "tail_calls"
+        if convention not in PORTABLE_CONVENTIONS.values():
+            yield "target_conventions"
+            yield from _syntax_feature(release_of(convention))
+
+
 def _is_wide(type: Type) -> bool:
     return isinstance(type, IntType) and type.bits > 64
 
@@ -120,19 +213,23 @@ def _type_features(type: Type) -> Iterator[str]:
     elif isinstance(type, VectorType):
         yield from ["vectors", "pointer_vectors"] if type.is_pointer else ["vectors"]
     elif type.is_float:
-        yield from ["floats", str(type)] if type in (HALF, FP128) else ["floats"]
+        yield from ["floats", str(type)] if type in (HALF, FP128, BFLOAT, X86_FP80) else ["floats"]
+    elif isinstance(type, PointerType) and type.space:
+        yield "address_spaces"
+    elif type is TOKEN:
+        yield "tokens"
     elif isinstance(type, StructType):
         yield "structs"
 
 
 def _has_wide_layout(type: Type) -> bool:
     """Whether LLVM 14 and 15, which align wide integers to 8 bytes, may lay it out differently."""
-    if type.size <= 8 and not type.depth:
+    if type.bits <= 64 and not type.depth:
         return False
     parts = _with_parts([type])
     wide = [part for part in parts if _is_wide(part)]
     in_struct = bool(wide) and any(isinstance(part, StructType) for part in parts)
-    return in_struct or any(part.stride - part.size >= 8 for part in wide)
+    return in_struct or any(it.stride - it.size >= 8 for it in (part.layout(TARGET) for part in wide))
 
 
 def _constant_features(constant: Constant) -> Iterator[str]:
@@ -142,7 +239,16 @@ def _constant_features(constant: Constant) -> Iterator[str]:
         yield "indirectbr"
     elif isinstance(constant, ConstantExpression):
         yield "constant_expressions"
-        yield from _instruction_features(constant.instruction)
+        inner = constant.instruction
+        yield from _instruction_features(inner)
+        if inner.opcode == "mul":
+            yield "constant_products"
+        elif isinstance(inner, ins.GetElementPtr) and inner.inrange:
+            yield from _syntax_feature(release_of("inrange"))
+    elif isinstance(constant, InlineAsm):
+        yield "inline_assembly"
+    elif isinstance(constant, SymbolWrapper):
+        yield "aliases"
     elif isinstance(constant, Symbol):
         yield from _symbol_features(constant)
 
@@ -151,17 +257,30 @@ def _symbol_features(symbol: Symbol) -> Iterator[str]:
     if isinstance(symbol, GlobalVariable) and symbol.initializer is None:
         yield "libc"
     elif isinstance(symbol, Function) and symbol.is_declaration:
-        if intrinsic_name(symbol.name):
+        if symbol.name in ANNOTATIONS:
+            yield "metadata"
+        elif intrinsic_name(symbol.name):
             yield symbol.intrinsic.feature if symbol.intrinsic else "unknown_intrinsics"
         else:
             yield "host_calls" if symbol.is_host else "libc"
 
 
+def flushes_subnormals(function: Function) -> bool:
+    names = ("denormal-fp-math", "denormal-fp-math-f32", "denormal_fpenv")
+    modes = (attribute_argument(function.attributes, name) or "" for name in names if function.attributes)
+    return any(set(mode.split(",")) - {"", "ieee"} for mode in modes)
+
+
 def _function_features(function: Function) -> Iterator[str]:
     if function.variadic and function.blocks:
         yield "varargs"
-    if function.convention:
-        yield "tail_calls"
+    yield from _convention_features(function.convention)
+    if function.prefix or function.prologue or "naked" in function.attributes:
+        yield "inline_assembly"
+    if function.blocks and flushes_subnormals(function):
+        yield "subnormal_flushing"
+    for arg in function.args:
+        yield from _syntax_features(arg)
     if function.result.is_aggregate or any(arg.type.is_aggregate for arg in function.args):
         yield "aggregates"
     for block in function.blocks[1:]:
@@ -179,6 +298,8 @@ def _attribute_features(said: Attributes) -> Iterator[str]:
 def _flag_feature(opcode: str, flag: str) -> str:
     if flag in opcodes.FAST_MATH:
         return "cast_fast_math" if opcode in opcodes.CASTS else "fast_math"
+    if opcode == "alloca":
+        return "special_arguments"
     if flag in ("disjoint", "nneg", "samesign", "volatile"):
         return flag
     if opcode == "getelementptr" and flag != "inbounds":
@@ -190,6 +311,8 @@ def _instruction_features(instruction: Instruction) -> Iterator[str]:
     opcode, values = instruction.opcode, (instruction, *instruction.operands)
     for flag in instruction.flags:
         yield _flag_feature(opcode, flag)
+    if instruction.metadata:
+        yield "metadata"
     if opcode in _FEATURE_OF_OPCODE:
         yield _FEATURE_OF_OPCODE[opcode]
     for value in values:
@@ -225,7 +348,7 @@ def _layout_features(instruction: ins.Alloca | ins.GetElementPtr) -> Iterator[st
 def _access_features(access: ins.MemoryAccess) -> Iterator[str]:
     if access.ordering:
         yield "atomics"
-    if access.align < access.accessed.align:
+    if access.align < access.accessed.layout(TARGET).align:
         yield "unaligned"
     if access.accessed.is_aggregate and _has_wide_layout(access.accessed):
         yield "wide_layout"
@@ -234,13 +357,19 @@ def _access_features(access: ins.MemoryAccess) -> Iterator[str]:
     )
     if is_new_update or (access.ordering and access.accessed.lanes):
         yield "newer_atomics"
+    if isinstance(access, ins.AtomicRMW):
+        yield from _syntax_feature(release_of(access.operation))
     if isinstance(access, ins.Load) and access.attributes != NO_ATTRIBUTES:
         yield "attributes"
 
 
 def _call_features(call: ins.Call) -> Iterator[str]:
-    if call.convention or call.tail == "musttail":
+    yield from _convention_features(call.convention)
+    yield from _syntax_features(call)
+    if call.tail == "musttail":
         yield "tail_calls"
+    if call.bundle_sizes:
+        yield "operand_bundles"
     for said in _attributes_of(call):
         yield from _attribute_features(said)
     intrinsic = called_intrinsic(call)

@@ -1,13 +1,19 @@
 """Checks a module's structure, types and dominance."""
 
+from difftest.ir.graphs import reachable
 from difftest.ir.llvm import cfg, opcodes
 from difftest.ir.llvm import instructions as ins
-from difftest.ir.llvm.editing import constants_in
+from difftest.ir.llvm.attribute_rules import header_faults
+from difftest.ir.llvm.editing import constants_in, metadata_constants, own_constants
 from difftest.ir.llvm.instructions import Block, ConstantExpression, Instruction
+from difftest.ir.llvm.intrinsic_symbols import symbol_for
+from difftest.ir.llvm.keywords import VISIBILITIES
 from difftest.ir.llvm.module import (
     CONSTRUCTORS,
     DESTRUCTORS,
     LINKAGES,
+    LOCAL_LINKAGES,
+    Alias,
     BlockAddress,
     Function,
     GlobalVariable,
@@ -15,9 +21,18 @@ from difftest.ir.llvm.module import (
     Symbol,
     mnemonic,
 )
-from difftest.ir.llvm.type_rules import TypeRules, check_attributes, require, require_type
-from difftest.ir.llvm.types import I32, PTR, VOID, ArrayType, StructType, VectorType
-from difftest.ir.llvm.values import AggregateConstant, Constant, ScalarConstant, Value
+from difftest.ir.llvm.type_rules import TypeRules, require, require_type
+from difftest.ir.llvm.types import I32, METADATA, TOKEN, VOID, ArrayType, StructType, VectorType
+from difftest.ir.llvm.values import (
+    NULL,
+    AggregateConstant,
+    Constant,
+    InlineAsm,
+    Poison,
+    ScalarConstant,
+    Undef,
+    Value,
+)
 from difftest.ir.machine.intrinsics.rows import intrinsic_name
 from difftest.model.errors import InvalidError
 
@@ -33,22 +48,30 @@ def place_of(function: Function, block: Block, instruction: Instruction) -> str:
 
 def verify(module: Module) -> None:
     """Raises InvalidError."""
-    symbols: list[tuple[str, GlobalVariable | Function]] = [
+    listed: list[tuple[str, Symbol]] = [
         *module.globals.items(),
+        *module.aliases.items(),
         *module.functions.items(),
     ]
-    for name, symbol in symbols:
+    for name, symbol in listed:
         try:
             require(name == symbol.name, f"the module lists it as @{name}")
-            require(name not in module.globals or name not in module.functions, "it is defined twice")
+            require(module.symbol(name) is symbol, "it is defined twice")
+            for constant in own_constants(symbol):
+                _check_constant(module, constant)
             if isinstance(symbol, GlobalVariable):
-                _check_global(module, symbol)
-            else:
+                _check_global(symbol)
+            elif isinstance(symbol, Alias):
+                _check_alias(symbol)
+            elif isinstance(symbol, Function):
                 _check_header(symbol)
                 if symbol.blocks:
                     _Body(module, symbol).check()
         except ValueError as error:
             raise InvalidError(str(error), f"@{symbol.name}") from None
+    for constant in metadata_constants(module):
+        if isinstance(constant, Symbol) and module.symbol(constant.name) is not constant:
+            raise InvalidError(f"@{constant.name} is missing", "metadata")
 
 
 def _check_linkage(symbol: Symbol, *, is_defined: bool) -> None:
@@ -57,18 +80,49 @@ def _check_linkage(symbol: Symbol, *, is_defined: bool) -> None:
         symbol.linkage in allowed,
         f"a {'definition' if is_defined else 'declaration'} cannot be {symbol.linkage}",
     )
+    require(is_defined or not symbol.comdat, "a declaration cannot be in a comdat")
+    is_local = symbol.linkage in LOCAL_LINKAGES
+    require(not is_local or symbol.qualifiers.isdisjoint(VISIBILITIES), "a local symbol has no visibility")
 
 
-def _check_global(module: Module, variable: GlobalVariable) -> None:
-    content = variable.content
-    _check_linkage(variable, is_defined=variable.initializer is not None)
+def _check_alias(alias: Alias) -> None:
+    _check_linkage(alias, is_defined=True)
+    require_type(alias.aliasee, alias.type)
+    require(isinstance(alias.aliasee, Symbol | ConstantExpression), "it needs a symbol or an expression")
+
+    def named(symbol: Symbol) -> list[Symbol]:
+        inside = constants_in([symbol.aliasee] if isinstance(symbol, Alias) else [])
+        return [each for each in inside if isinstance(each, Symbol)]
+
+    for symbol in reachable(named(alias), named):
+        require(symbol is not alias, "it leads back to itself")
+        require(not symbol.is_declaration, f"@{symbol.name} is not defined")
+
+
+def _check_global(variable: GlobalVariable) -> None:
+    content, initializer = variable.content, variable.initializer
+    _check_linkage(variable, is_defined=initializer is not None)
     require(content.is_sized, "it needs a type that has a size")
-    if variable.initializer:
-        require_type(variable.initializer, content)
-        _check_constant(module, variable.initializer)
+    if initializer:
+        require_type(initializer, content)
+    if (
+        variable.name in ("llvm.used", "llvm.compiler.used")
+        and isinstance(content, ArrayType)
+        and initializer
+    ):
+        members = (
+            initializer.elements
+            if isinstance(initializer, AggregateConstant)
+            else [NULL] * bool(content.count)
+        )
+        require(all(isinstance(it, Symbol | ConstantExpression) for it in members), "it must list symbols")
     if variable.name in (CONSTRUCTORS, DESTRUCTORS):
         entry = content.element if isinstance(content, ArrayType) else None
-        is_list = isinstance(entry, StructType) and entry.fields == (I32, PTR, PTR)
+        is_list = isinstance(entry, StructType) and [it.is_pointer or it for it in entry.fields] == [
+            I32,
+            True,
+            True,
+        ]
         require(
             is_list and variable.linkage == "appending", "it must be an appending array of { i32, ptr, ptr }"
         )
@@ -76,22 +130,20 @@ def _check_global(module: Module, variable: GlobalVariable) -> None:
 
 def _check_header(function: Function) -> None:
     _check_linkage(function, is_defined=bool(function.blocks))
-    require(function.result is VOID or function.result.is_sized, f"it cannot return {function.result}")
-    check_attributes(function.result_attributes, function.result)
+    require(
+        function.result in (VOID, TOKEN) or function.result.is_sized, f"it cannot return {function.result}"
+    )
     for arg in function.args:
-        require(arg.type.is_sized, f"it cannot take {arg.type}")
-        check_attributes(arg.attributes, arg.type)
-    said = function.attributes
-    require("optnone" not in said or "noinline" in said, "optnone needs noinline")
-    require("optnone" not in said or not said & {"optsize", "minsize"}, "optnone cannot optimise for size")
-    require(not {"noinline", "alwaysinline"} <= said, "it cannot be both noinline and alwaysinline")
+        is_opaque = arg.type in (TOKEN, METADATA) and intrinsic_name(function.name)
+        require(arg.type.is_sized or is_opaque, f"it cannot take {arg.type}")
+    for fault in header_faults(function):
+        raise ValueError(fault)
+    require(function.blocks or not function.personality, "a declaration cannot have a personality")
     require(not (function.blocks and intrinsic_name(function.name)), "an intrinsic cannot be defined")
     if intrinsic := function.intrinsic:
-        overloads = intrinsic.overloads(function.signature.params, function.result)
-        is_right = (
-            intrinsic.has_signature(function.signature) and intrinsic.symbol(*overloads) == function.name
+        require(
+            symbol_for(intrinsic, function.signature) == function.name, "it has the wrong type for its name"
         )
-        require(is_right, "it has the wrong type for its name")
 
 
 def _check_constant(module: Module, outer: Constant, *, is_callee: bool = False) -> None:
@@ -102,9 +154,7 @@ def _check_constant(module: Module, outer: Constant, *, is_callee: bool = False)
                 raise ValueError(f"a literal does not suit {type}")
         elif isinstance(constant, Symbol):
             name = constant.name
-            require(
-                constant is (module.functions.get(name) or module.globals.get(name)), f"@{name} is missing"
-            )
+            require(constant is module.symbol(name), f"@{name} is missing")
             require(is_callee or not intrinsic_name(name), f"@{name} has no address")
         elif isinstance(constant, AggregateConstant):
             if not isinstance(type, ArrayType | StructType | VectorType) or type.count != len(
@@ -116,10 +166,12 @@ def _check_constant(module: Module, outer: Constant, *, is_callee: bool = False)
         elif isinstance(constant, ConstantExpression):
             inner = constant.instruction
             require(
-                inner.opcode in opcodes.CONSTANT_OPCODES, f"{inner.opcode} cannot be a constant expression"
+                inner.opcode in opcodes.EXPRESSION_OPCODES, f"{inner.opcode} cannot be a constant expression"
             )
             require(all(isinstance(each, Constant) for each in inner.operands), "a constant uses a variable")
             _RULES.check(inner)
+        elif isinstance(constant, InlineAsm):
+            require(is_callee, "inline assembly has no address")
         elif isinstance(constant, BlockAddress):
             require(
                 constant.block in constant.function.blocks[1:], "only a block after the entry has an address"
@@ -164,15 +216,26 @@ class _Body:
             sources = self._predecessors[block]
             is_complete = len(instruction.blocks) == len(sources) and set(instruction.blocks) == set(sources)
             require(is_complete, "it needs one value for each predecessor")
+        elif isinstance(instruction, ins.LandingPad):
+            require(block.landingpad is instruction, "only phis can be before it")
+            ends = [source.terminator for source in self._predecessors[block]]
+            is_unwound_to = all(isinstance(end, ins.Invoke) and end.normal is not block for end in ends)
+            require(is_unwound_to, "only an invoke's unwinding can lead to it")
+            require(self._function.personality, "its function needs a personality")
         elif isinstance(instruction, ins.Terminator):
+            require(instruction.opcode != "resume" or self._function.personality, "it needs a personality")
             require(index == len(neighbours) - 1, "it must be at the end of its block")
             result = instruction.operands[0].type if instruction.operands else VOID
             if isinstance(instruction, ins.Ret) and result is not self._function.result:
                 raise ValueError(f"the function returns {self._function.result}, not {result}")
         elif isinstance(instruction, ins.Call) and instruction.tail == "musttail":
-            after, function = neighbours[index + 1], self._function
-            require(isinstance(after, ins.Ret) and after.value in (None, instruction), "musttail needs a ret")
-            is_alike = instruction.signature is function.signature or function.convention == "tailcc"
+            function, last = self._function, neighbours[index + 1]
+            given, after = (last, neighbours[index + 2]) if last.opcode == "bitcast" else (instruction, last)
+            is_returned = isinstance(after, ins.Ret) and (
+                after.value in (None, given) or isinstance(after.value, Undef | Poison)
+            )
+            require(is_returned, "musttail needs a ret")
+            is_alike = instruction.signature is function.signature or function.convention.endswith("tailcc")
             require(
                 is_alike and instruction.convention == function.convention, "musttail needs a like callee"
             )
@@ -181,14 +244,20 @@ class _Body:
         for position, operand in enumerate(instruction.operands):
             if isinstance(operand, Constant):
                 is_callee = (
-                    not position and isinstance(instruction, ins.Call) and isinstance(operand, Function)
+                    not position
+                    and isinstance(instruction, ins.Call)
+                    and isinstance(operand, Function | InlineAsm)
                 )
                 _check_constant(self._module, operand, is_callee=is_callee)
                 continue
             home = self._homes.get(operand)
             if home is None or operand.type is VOID:
                 raise ValueError(f"operand {position + 1} is not a value of this function")
-            if isinstance(instruction, ins.Phi):
+            if isinstance(operand, ins.Invoke):
+                source = instruction.blocks[position] if isinstance(instruction, ins.Phi) else None
+                is_on_its_edge = source is home[0] and block is operand.normal
+                is_available = is_on_its_edge or self._follows_return(operand, home[0], source or block)
+            elif isinstance(instruction, ins.Phi):
                 is_available = self._dominators.dominates(home[0], instruction.blocks[position])
             elif home[0] is block:
                 is_available = home[1] < index or not self._dominators.is_reachable(block)
@@ -196,3 +265,9 @@ class _Body:
                 is_available = self._dominators.dominates(home[0], block)
             if not is_available:
                 raise ValueError(f"the definition of operand {position + 1} does not dominate this use")
+
+    def _follows_return(self, invoke: ins.Invoke, home: Block, block: Block) -> bool:
+        """Whether every path to the block takes the invoke's normal edge."""
+        dominates, normal = self._dominators.dominates, invoke.normal
+        is_only_way_in = all(it is home or dominates(normal, it) for it in self._predecessors[normal])
+        return not self._dominators.is_reachable(block) or (is_only_way_in and dominates(normal, block))

@@ -118,7 +118,7 @@ class SsaDissection(Dissection[Program]):
         return [partial(retype, retyping) for retyping in retypings_of(types, self._other_elements)]
 
     def _other_elements(self, element: Type) -> list[Type]:
-        if (shape := self._view.shape(element)) and shape.kind is Kind.FLOAT:
+        if (shape := self._view.shape(element)) and shape.is_float:
             return [self._view.scalar_type(Kind.FLOAT, width) for width in FORMAT_OF_WIDTH]
         return [*(self._view.scalar_type(Kind.INT, width) for width in INTEGER_WIDTHS), self.address_type]
 

@@ -74,7 +74,7 @@ class View(ABC, Generic[Program]):
     def calls(self) -> dict[Symbol, list[Operation]]:
         """The direct ones, to each of `functions`."""
         by_name = defaultdict(list)
-        for operation in self.statements:
+        for operation in self.possible_calls():
             by_name[self.callee(operation)].append(operation)
         return {function: by_name[self.name(function)] for function in self.functions}
 
@@ -96,6 +96,9 @@ class View(ABC, Generic[Program]):
     @cached_property
     def trace(self) -> Trace:
         return self._run() if self.case.calls else Trace(set(), {})
+
+    def possible_calls(self) -> Sequence[Operation]:
+        return self.statements
 
     def values_in(self, block: Block) -> list[Value]:
         return [*self.arguments(block), *(it for each in self.operations(block) for it in self.results(each))]

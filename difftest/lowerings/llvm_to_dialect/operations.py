@@ -8,7 +8,14 @@ from difftest.lowerings.llvm_to_dialect.intrinsics import lower_intrinsic
 from difftest.lowerings.llvm_to_dialect.types import lower_type
 
 _OPERATIONS = counterparts.OF_OPCODE | {"ptrtoint": "llvm.ptrtoint", "inttoptr": "llvm.inttoptr"}
-_EXTREME_UPDATES = {"max": "smax", "min": "smin", "fmax": "maxnum", "fmin": "minnum"}
+_EXTREME_UPDATES = {
+    "max": "smax",
+    "min": "smin",
+    "fmax": "maxnum",
+    "fmin": "minnum",
+    "fmaximum": "maximum",
+    "fminimum": "minimum",
+}
 _INLINE_INDICES = range(-(1 << 28), 1 << 28)  # MLIR keeps a getelementptr's constants in 29 bits
 
 

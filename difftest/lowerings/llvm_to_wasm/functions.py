@@ -22,7 +22,15 @@ from difftest.lowerings.llvm_to_wasm.unit import Unit, wasm_type
 from difftest.model.errors import UnsupportedError
 
 # The operation behind each kind of atomicrmw, where its name is another.
-_UPDATES = {"max": "smax", "min": "smin", "usub_sat": "usub.sat", "fmax": "maxnum", "fmin": "minnum"}
+_UPDATES = {
+    "max": "smax",
+    "min": "smin",
+    "usub_sat": "usub.sat",
+    "fmax": "maxnum",
+    "fmin": "minnum",
+    "fmaximum": "maximum",
+    "fminimum": "minimum",
+}
 
 
 def define_declared(unit: Unit, function: llvm.Function) -> None:

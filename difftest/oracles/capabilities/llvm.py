@@ -26,6 +26,10 @@ def _binary(type_: str, *operations: str) -> list[str]:
     return [_function(f"{type_}, {type_}", type_, f"{each} {type_} %a, %b") for each in operations]
 
 
+def _marked(attribute: str) -> str:
+    return f"define void @NAME() {attribute} {{\nret void\n}}"
+
+
 def _cast(operation: str, source: str, target: str) -> str:
     return _function(source, target, f"{operation} {source} %a to {target}")
 
@@ -42,6 +46,8 @@ SAMPLES = {
     "floats": _binary("double", "fadd", "fmul"),
     "half": _binary("half", "fadd", "fmul"),
     "fp128": _binary("fp128", "fadd", "fmul"),
+    "bfloat": _binary("bfloat", "fadd", "fmul"),
+    "x86_fp80": _binary("x86_fp80", "fadd", "fmul"),
     "odd_widths": _binary("i7", "add", "xor"),
     "wide_integers": _binary("i128", "add", "xor"),
     "vectors": _binary(_LANES, "add", "xor"),
@@ -110,5 +116,29 @@ SAMPLES = {
                       for it in ("usub_sat", "usub_cond")],
     "wide_division": _binary("i256", "udiv", "srem"),
     "wide_layout": ["@NAME = global { i8, i128 } zeroinitializer"],
+    "metadata": [_function("ptr", "i32", f"load i32, ptr %a, !{it} !{{}}")
+                 for it in ("invariant.load", "noundef")],
+    "exceptions": ["declare i32 @NAME_p(...)\ndefine void @NAME() personality ptr @NAME_p {\n"
+                   "invoke void @NAME() to label %a unwind label %b\na:\nret void\n"
+                   "b:\n%e = landingpad { ptr, i32 } cleanup\nresume { ptr, i32 } %e\n}"],
+    "aliases": [f"{_GLOBAL}\n@NAME = alias i32, ptr @NAME_g"],
+    "linker_lists": [f'{_GLOBAL}\n@llvm.used = appending global [1 x ptr] [ptr @NAME_g],'
+                     ' section "llvm.metadata"'],
+    "operand_bundles": [_function("", "void", 'call void @NAME() [ "deopt"(i32 1) ]')],
+    "address_spaces": ["@NAME = addrspace(1) global i32 0"],
+    "inline_assembly": [_function("", "void", 'call void asm sideeffect "", ""()')],
+    "special_arguments": [_function("ptr swifterror", "i32", "add i32 1, 1")],
+    "target_conventions": ["define preserve_mostcc void @NAME() {\nret void\n}"],
+    "subnormal_flushing": [_marked('"denormal-fp-math"="preserve-sign,preserve-sign"')],
+    "startup_sections": ['@NAME = global ptr @NAME_f, section ".init_array"\n'
+                         "define void @NAME_f() {\nret void\n}"],
+    "constant_products": [f"{_GLOBAL}\n@NAME = global i64 mul (i64 ptrtoint (ptr @NAME_g to i64), i64 3)"],
+    "llvm_15_syntax": [_marked("nosanitize_bounds")],
+    "llvm_16_syntax": [_marked("memory(read, argmem: readwrite)")],
+    "llvm_18_syntax": [_function("ptr dead_on_unwind", "i32", "add i32 1, 1")],
+    "llvm_19_syntax": [_function("ptr initializes((0,1))", "void", "store i8 0, ptr %a")],
+    "llvm_20_syntax": [_marked("sanitize_type")],
+    "llvm_21_syntax": [_function("ptr captures(address)", "i32", "add i32 1, 1")],
+    "llvm_22_syntax": [_marked("nocreateundeforpoison")],
 }
 # fmt: on

@@ -7,6 +7,7 @@ import pytest
 
 from difftest.ir import llvm
 from difftest.ir.llvm import opcodes
+from difftest.ir.llvm.features import UNGENERATED_FEATURES
 from difftest.ir.llvm.mini.expansions import EXPANSIONS
 from difftest.ir.machine.sites import Effect
 from difftest.ir.numerics import lanes
@@ -84,7 +85,7 @@ def recipes(type):
     targets = [type.with_scalar(lane) for lane in (llvm.I8, llvm.I64, llvm.HALF, llvm.DOUBLE)]
     for opcode, target in itertools.product(opcodes.CASTS, [*targets, llvm.IntType(type.bits)]):
         yield f"{opcode}.{target}", [type], lambda b, x, opcode=opcode, to=target: b.cast(opcode, x, to)
-    for row in llvm.INTRINSICS.values():
+    for row in (it for it in llvm.INTRINSICS.values() if it.feature not in UNGENERATED_FEATURES):
         other = llvm.I64 if row.name.startswith(("ll", "lr")) else llvm.I32  # as in C
         second = other if "scalar int" in row.domains else type.with_scalar(other)
         overloads = (type, second)[: len(row.domains)]

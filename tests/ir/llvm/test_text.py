@@ -87,14 +87,6 @@ def test_mini_llvms_own_spellings_are_read():
     assert llvm.ExecutionEngine(module).run_function("f").values == (16,)
 
 
-def test_promises_that_nothing_checks_are_dropped():
-    text = """define void @f(ptr noalias noundef captures(none) %p) #0 {
-                store i8 0, ptr %p, !tbaa !0 ret void }
-              attributes #0 = { noinline memory(none) "target-cpu"="znver5" }
-              !0 = !{}"""
-    assert "@f(ptr noundef %p) noinline {" in llvm.format_module(read(text))
-
-
 # fmt: off
 @pytest.mark.parametrize(("text", "kind", "message"), [
     (in_function("%y = add i32 %x 1"), MalformedError, "2:17: expected ',', found '1'"),
@@ -128,11 +120,18 @@ def test_promises_that_nothing_checks_are_dropped():
     ("@g = global " + "[1 x " * 500 + "i8" + "]" * 500, TooLargeError, "nest more than 100 deep"),
     ("@g = global i8 " + "add (i8 " * 500, TooLargeError, "nest more than 100 deep"),
     ("@g = global i99999999 0", TooLargeError, "at most 65536 bits"),
-    (in_function("invoke void @f() to label %a unwind label %a"), UnsupportedError, "unsupported: invoke"),
-    (in_function('call void asm "nop", ""()'), UnsupportedError, "unsupported: inline assembly"),
+    (in_function("invoke void @f(i32 0, ptr %p) to label %a unwind label %a a:"),
+     InvalidError, "a landingpad"),
+    (in_function("load i8, ptr %p, !range !{i32 0, i32 1}"), InvalidError, "its !range does not suit it"),
+    (in_function("load i8, ptr %p, !tbaa !7"), MalformedError, "2:24: !7 is not defined"),
+    ("declare void @f(i8 noalias)", InvalidError, "the attribute noalias does not suit parameter 1"),
+    ("@a = alias i8, ptr @b\n@b = alias i8, ptr @a", InvalidError, "@a: it leads back to itself"),
+    ("@g = global i8 0, comdat", MalformedError, "the comdat $g is not defined"),
+    ("@p = global ptr @g\n@g = addrspace(1) global i8 0", InvalidError, "is used as ptr"),
+    ('target datalayout = "e-p:3"', MalformedError, "1:21: a data layout cannot have the part 'p:3'"),
+    (in_function("catchswitch within none []"), UnsupportedError, "unsupported: catchswitch"),
     (in_function("alloca <vscale x 1 x i8>"), UnsupportedError, "unsupported: scalable vector"),
-    ("@g = global x86_fp80 0xK0", UnsupportedError, "unsupported: type x86_fp80"),
-    ('target datalayout = "e-p:32:32-i64:64"', UnsupportedError, "unsupported: a data layout other than"),
+    ("@g = global ppc_fp128 0xM0", UnsupportedError, "unsupported: type ppc_fp128"),
 ], ids=lambda value: value[:40] if isinstance(value, str) else "")
 def test_bad_input_is_explained(text, kind, message):
     with pytest.raises(kind, match=re.escape(message)):

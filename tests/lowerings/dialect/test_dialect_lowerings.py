@@ -8,6 +8,7 @@ from difftest.generators.profile import Profile, generate
 from difftest.generators.values import boundary_calls
 from difftest.ir import dialect, llvm
 from difftest.ir.language import language
+from difftest.ir.llvm.features import UNGENERATED_FEATURES
 from difftest.ir.llvm.opcodes import FLOAT_UPDATES, INTEGER_UPDATES
 from difftest.lowerings.lowering import lowering
 from difftest.model.cases import Call, Case
@@ -166,7 +167,11 @@ def pure_signatures(intrinsic):
 
 @pytest.mark.parametrize(
     "name",
-    [name for name, row in llvm.INTRINSICS.items() if row.domains and any(pure_signatures(row))],
+    [
+        name
+        for name, row in llvm.INTRINSICS.items()
+        if row.feature not in UNGENERATED_FEATURES and row.domains and any(pure_signatures(row))
+    ],
 )
 def test_an_intrinsic_keeps_its_meaning(name):
     intrinsic, module = llvm.INTRINSICS[name], llvm.Module()

@@ -8,6 +8,7 @@ from difftest.generators.values import ValuePool, boundary_arguments
 from difftest.ir import llvm, wasm
 from difftest.ir.language import language
 from difftest.ir.llvm import DOUBLE, FLOAT, FP128, HALF, I1, I8, I32, I64, IntType, VectorType
+from difftest.ir.llvm.features import UNGENERATED_FEATURES
 from difftest.ir.llvm.opcodes import FLOAT_BINARY, FLOAT_PREDICATES, INTEGER_BINARY, INTEGER_PREDICATES
 from difftest.lowerings.llvm_to_wasm import operations
 from difftest.model.cases import Call, Case
@@ -99,7 +100,7 @@ def add_casts(functions, type):
 
 def add_intrinsics(functions, type):
     seconds = [type.with_scalar(IntType(bits)) for bits in (9, 32, 64, 100)]
-    for row in llvm.INTRINSICS.values():
+    for row in (it for it in llvm.INTRINSICS.values() if it.feature not in UNGENERATED_FEATURES):
         if not row.domains or {"ptr", "void"} & {*row.params, row.result} or row.name.startswith("masked"):
             continue
         for overloads in [(type, second) for second in seconds] if len(row.domains) > 1 else [(type,)]:

@@ -1,7 +1,6 @@
 """Rewrites what mini-llvm lacks, where its own instructions can say the same or something more defined."""
 
 from difftest.ir.llvm import instructions as ins
-from difftest.ir.llvm.attributes import NO_ATTRIBUTES, Attributes
 from difftest.ir.llvm.builder import Builder
 from difftest.ir.llvm.cfg import reverse_postorder
 from difftest.ir.llvm.editing import clone_module, replace_uses, split_edge, used_symbols
@@ -10,25 +9,31 @@ from difftest.ir.llvm.intrinsics import Intrinsic
 from difftest.ir.llvm.mini.expansions import EXPANSIONS, call_libc, compare_floats
 from difftest.ir.llvm.mini.storage import flatten, is_plain, storage_type
 from difftest.ir.llvm.module import LOCAL_LINKAGES, Function, Module, Symbol
+from difftest.ir.llvm.plain import plain_module
+from difftest.ir.llvm.stripping import decorations
 from difftest.ir.llvm.types import I64, PTR, VOID, ArrayType
 from difftest.ir.llvm.values import Poison, Undef, Value, bits_of, const, zero
 from difftest.ir.llvm.visitor import InstructionVisitor
 from difftest.ir.machine.intrinsics.rows import intrinsic_name
 from difftest.model.errors import UnsupportedError
 
+_KEPT = ("noinline", "alwaysinline", "thread_local")
+
 
 def legalised(original: Module) -> Module:
     """What cannot be rewritten is left as it is."""
-    module = clone_module(original)
+    module = clone_module(plain_module(original, "in the mini flavour"))
+    for decoration in list(decorations(module)):
+        if decoration.name == "byval":
+            raise UnsupportedError("byval in the mini flavour")
+        if decoration.name not in _KEPT:
+            decoration.remove(decoration.owner)
+    module.triple = module.data_layout = ""
     for variable in module.globals.values():
-        _strip_symbol(variable)
+        _simplify_linkage(variable)
         flatten(variable)
     for function in list(module.functions.values()):
-        _strip_symbol(function)
-        function.attributes &= {"noinline", "alwaysinline"}
-        function.convention, function.result_attributes, function.align = "", NO_ATTRIBUTES, 0
-        for arg in function.args:
-            arg.attributes = _dropped(arg.attributes)
+        _simplify_linkage(function)
         if function.blocks:
             _Rewriter(module, function).rewrite()
     used = used_symbols(module)
@@ -40,16 +45,9 @@ def legalised(original: Module) -> Module:
     return module
 
 
-def _strip_symbol(symbol: Symbol) -> None:
-    symbol.unnamed_addr = False
+def _simplify_linkage(symbol: Symbol) -> None:
     if symbol.linkage not in (*LOCAL_LINKAGES, "appending"):
         symbol.linkage = "external" if symbol.is_public or symbol.linkage == "extern_weak" else "internal"
-
-
-def _dropped(said: Attributes) -> Attributes:
-    if said.byval:
-        raise UnsupportedError("byval in the mini flavour")
-    return NO_ATTRIBUTES
 
 
 class _Rewriter(InstructionVisitor[Value | None]):
@@ -103,8 +101,6 @@ class _Rewriter(InstructionVisitor[Value | None]):
         return compare_floats(self._builder, instruction.predicate, *instruction.operands)
 
     def visit_indirect_call(self, instruction: ins.Call) -> Value:
-        for said in instruction.arg_attributes.values():
-            _dropped(said)
         return self._builder.call_indirect(instruction.signature, instruction.callee, instruction.args)
 
     def visit_call(self, instruction: ins.Call, callee: Function) -> Value:

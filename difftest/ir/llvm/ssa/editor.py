@@ -1,16 +1,21 @@
 """Changing a copy of an LLVM case."""
 
-from collections.abc import Callable, Mapping, Sequence, Set
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from contextlib import suppress
+from typing import Any, cast
 
 from difftest.ir import llvm
 from difftest.ir.graphs import reachable
 from difftest.ir.llvm import Block, Call, Function, Instruction, Module, Symbol, Type, Value, cfg, opcodes
+from difftest.ir.llvm.attribute_rules import drop_unsuitable
 from difftest.ir.llvm.attributes import NO_ATTRIBUTES
 from difftest.ir.llvm.editing import Substitution, used_symbols
+from difftest.ir.llvm.intrinsic_symbols import symbol_for
 from difftest.ir.llvm.module import called_intrinsic
 from difftest.ir.ssa.editor import Editor
 from difftest.ir.ssa.view import View
+
+_ALWAYS_LIVE = (llvm.AtomicRMW, llvm.CmpXchg, llvm.VaArg, llvm.LandingPad, llvm.Invoke)
 
 
 class LlvmEditor(Editor[Module]):
@@ -22,6 +27,8 @@ class LlvmEditor(Editor[Module]):
         self.module = llvm.clone_module(view.case.program, self._twins)
 
     def twin(self, node: Any) -> Any:
+        if isinstance(node, Module):
+            return self.module
         if isinstance(node, Block):
             return self._twins.blocks[node]
         return self._twins.value(node) if isinstance(node, Value) else node
@@ -66,22 +73,36 @@ class LlvmEditor(Editor[Module]):
                 self._call_intrinsic(it, intrinsic)
 
     def _call_intrinsic(self, call: Call, intrinsic: llvm.Intrinsic) -> None:
-        overloads = intrinsic.overloads([arg.type for arg in call.args], call.type)
-        if intrinsic.accepts(*overloads):
-            call.callee = self.module.declare_intrinsic(intrinsic.name, *overloads)
-            call.signature = intrinsic.signature(*overloads)
+        with suppress(ValueError):  # the verifier will refuse the call as it is
+            signature = llvm.FunctionType(call.type, [arg.type for arg in call.args])
+            call.callee = self.module.declare(symbol_for(intrinsic, signature), signature)
+            call.signature = signature
 
     def jump(self, block: Block, position: int) -> None:
-        if block.terminator.operands:
+        if isinstance(invoke := block.terminator, llvm.Invoke):
+            self._jump_from_invoke(block, invoke, position)
+        elif block.terminator.operands:
             _set_terminator(block, llvm.Br(block.successors[position]))
 
+    def _jump_from_invoke(self, block: Block, invoke: llvm.Invoke, position: int) -> None:
+        """It becomes a call, whose result is not used if it goes on as though it had thrown."""
+        call = invoke.as_call()
+        _set_terminator(block, llvm.Br(invoke.successors[position]))
+        block.instructions.insert(-1, call)
+        self.replace(invoke, call)
+        if position and (pad := invoke.unwind.landingpad):
+            self.erase(pad)
+
     def bypass(self, block: Block, position: int, onward: int) -> None:
-        skipped, terminator = block.successors[position], block.terminator.copy()
-        beyond = terminator.successors[position] = skipped.successors[onward]
+        skipped = block.successors[position]
+        beyond = skipped.successors[onward]
         if beyond not in block.successors:
             for phi in beyond.phis:
                 phi.add_incoming(phi.value_from(skipped), block)
-        _set_terminator(block, terminator)
+        block.successors[position] = beyond
+        if skipped not in block.successors:
+            for phi in skipped.phis:
+                phi.remove_incoming(block)
 
     def absorb_successor(self, block: Block) -> None:
         follower = block.successors[0]
@@ -98,10 +119,27 @@ class LlvmEditor(Editor[Module]):
                 _set_terminator(other, llvm.Unreachable())
         _set_terminator(block, llvm.Ret(value))
 
+    def drop_parameter(
+        self, function: Function, parameter: llvm.Argument, calls: Iterable[Call] = ()
+    ) -> None:
+        gone, calls = (
+            function.args.index(parameter),
+            [it for it in calls if len(it.args) >= len(function.args)],
+        )
+        for call in calls:
+            call.arg_attributes = {
+                at - (at > gone): it for at, it in call.arg_attributes.items() if at != gone
+            }
+        super().drop_parameter(function, parameter, calls)
+
     def drop_call_result(self, call: Call, position: int) -> None:
         call.type, call.attributes, call.flags = llvm.VOID, NO_ATTRIBUTES, frozenset()
 
     def inline(self, function: Function, call: Call, caller: Function, block: Block) -> None:
+        if isinstance(call, llvm.Invoke):
+            self.jump(block, 0)
+            call = cast(Call, block.instructions[-2])
+        caller.personality = caller.personality or function.personality
         Substitution(dict(zip(function.args, call.args, strict=False))).apply(function.instructions())
         after, at, result = caller.add_block(), block.instructions.index(call), llvm.Phi(call.type)
         after.instructions = [*self.view.results(result), *block.instructions[at + 1 :]]
@@ -119,15 +157,16 @@ class LlvmEditor(Editor[Module]):
         function.linkage, function.convention = "external", ""
 
     def drop_symbol(self, symbol: Symbol) -> None:
-        self.replace(symbol, llvm.NULL)
-        self.module.functions.pop(symbol.name, None)
-        self.module.globals.pop(symbol.name, None)
+        self.replace(symbol, llvm.zero(symbol.type))
+        for symbols in (self.module.functions, self.module.globals, self.module.aliases):
+            symbols.pop(symbol.name, None)
 
     def rename_symbols(self, names: Mapping[str, str]) -> None:
         for symbol in map(self.twin, self.view.symbols):
             symbol.name = names.get(symbol.name, symbol.name)
         self.module.functions = {it.name: it for it in self.module.functions.values()}
         self.module.globals = {it.name: it for it in self.module.globals.values()}
+        self.module.aliases = {it.name: it for it in self.module.aliases.values()}
 
     def _append_parameter(self, function: Function, type_: Type) -> Value:
         function.args.append(llvm.Argument(type_))
@@ -157,6 +196,8 @@ class LlvmEditor(Editor[Module]):
     def _drop_instructions(self, goes: Callable[[Instruction], bool]) -> None:
         for function in self.module.functions.values():
             for block in function.blocks:
+                if isinstance(invoke := block.terminator, llvm.Invoke) and goes(invoke):
+                    _set_terminator(block, llvm.Br(invoke.normal))
                 block.instructions = [it for it in block.instructions if not goes(it)]
 
     def _update_signature(self, original: Function) -> None:
@@ -167,7 +208,8 @@ class LlvmEditor(Editor[Module]):
             function.result_attributes = NO_ATTRIBUTES
         if function.signature is not original.signature:
             for call in map(self.twin, self.view.calls[original]):
-                call.signature, call.arg_attributes = function.signature, {}
+                call.signature = function.signature
+        drop_unsuitable(function)
 
 
 def _set_terminator(block: Block, terminator: llvm.Terminator) -> None:
@@ -193,6 +235,6 @@ def live_values(module: Module, kept: Set[Value] = frozenset()) -> set[Value]:
 
 
 def _has_effect(instruction: Instruction) -> bool:
-    if instruction.type is llvm.VOID or isinstance(instruction, llvm.AtomicRMW | llvm.CmpXchg | llvm.VaArg):
+    if instruction.type is llvm.VOID or isinstance(instruction, _ALWAYS_LIVE):
         return True
     return isinstance(instruction, Call) and not called_intrinsic(instruction)

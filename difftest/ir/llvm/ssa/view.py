@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from difftest.ir import llvm
 from difftest.ir.llvm import Block, Function, Instruction, Module, Symbol, Type, Value, opcodes
 from difftest.ir.llvm.editing import used_symbols
+from difftest.ir.llvm.features import UNGENERATED_FEATURES
 from difftest.ir.llvm.interpreter.cases import trace
 from difftest.ir.llvm.module import called_intrinsic, mnemonic
 from difftest.ir.llvm.ssa.editor import LlvmEditor, live_values
@@ -27,7 +28,7 @@ class LlvmView(View[Module]):
 
     def __init__(self, case: Case[Module], limits: Limits) -> None:
         module = case.program
-        self.symbols = [*module.globals.values(), *module.functions.values()]
+        self.symbols = module.symbols()
         self.used_symbols = {symbol.name for symbol in used_symbols(module)}
         places = (
             Place(function, block) for function in module.functions.values() for block in function.blocks
@@ -37,6 +38,9 @@ class LlvmView(View[Module]):
         self.incoming = {it: it.operands for it in self.places if isinstance(it, llvm.Phi)}
         self.live = live_values(module)
         super().__init__(case, limits)
+
+    def possible_calls(self) -> list[llvm.Call]:
+        return [it for it in self.places if isinstance(it, llvm.Call)]
 
     def _run(self) -> Trace:
         values = trace(self.case, self.limits).values
@@ -56,7 +60,7 @@ class LlvmView(View[Module]):
         return symbol.name
 
     def is_variable(self, symbol: Symbol) -> bool:
-        return isinstance(symbol, llvm.GlobalVariable) and not symbol.name.startswith("llvm.")
+        return not isinstance(symbol, Function) and not symbol.name.startswith("llvm.")
 
     def parameters(self, function: Function) -> list[llvm.Argument]:
         return function.args
@@ -76,7 +80,9 @@ class LlvmView(View[Module]):
     def interchangeable(self, operation: Instruction) -> Sequence[str]:
         if not (old := called_intrinsic(operation)):
             return next((group for group in _INTERCHANGEABLE if operation.opcode in group), ())
-        overloads = old.overloads([arg.type for arg in operation.operands[1:]], operation.type)
+        overloads = old.overloads(
+            [arg.type for arg in operation.operands[1 : 1 + len(old.params)]], operation.type
+        )
         alike = (new for new in llvm.INTRINSICS.values() if _typing(new) == _typing(old))
         return [f"llvm.{new.name}" for new in alike if new.accepts(*overloads)]
 
@@ -128,4 +134,5 @@ class LlvmView(View[Module]):
 
 
 def _typing(intrinsic: llvm.Intrinsic) -> object:
-    return intrinsic.params, intrinsic.result, len(intrinsic.domains), intrinsic.immediates
+    is_generated = intrinsic.feature not in UNGENERATED_FEATURES
+    return intrinsic.params, intrinsic.result, len(intrinsic.domains), intrinsic.immediates, is_generated

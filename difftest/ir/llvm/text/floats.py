@@ -2,13 +2,15 @@
 
 import re
 
-from difftest.ir.llvm.types import FloatType
-from difftest.ir.numerics.floats import F64, F128, FloatFormat
+from difftest.ir.llvm.types import BFLOAT, FP128, HALF, X86_FP80, FloatType
+from difftest.ir.numerics.floats import F64, FloatFormat
 from difftest.ir.numerics.integers import ones
+from difftest.model.errors import UnsupportedError
 
 _DECIMAL = re.compile(r"[-+]?([0-9]+\.[0-9]*([eE][-+]?[0-9]+)?|inf)")
 _DOUBLE_BITS = re.compile(r"0x[0-9A-Fa-f]{1,16}")
-_OWN_BITS = re.compile(r"(0xH|0xL|f0x)([0-9A-Fa-f]+)")
+_OWN_BITS = re.compile(r"(0x[HKLR]|f0x)([0-9A-Fa-f]+)")
+_PREFIXES = {HALF: "0xH", BFLOAT: "0xR", X86_FP80: "0xK", FP128: "0xL"}
 _READABLE_LENGTH = 12
 
 
@@ -29,7 +31,9 @@ def read_float(token: str, type: FloatType) -> int | None:
         return _convert(F64.from_float(float(token)), F64, type.format)
     if _DOUBLE_BITS.fullmatch(token):
         return _convert(int(token, 16), F64, type.format)
-    if (found := _OWN_BITS.fullmatch(token)) and len(found[2]) * 4 == type.bits:
+    if (found := _OWN_BITS.fullmatch(token)) and found[1] in ("f0x", _PREFIXES.get(type)):
+        if len(found[2]) * 4 != type.bits and (type.bits > 64 or int(found[2], 16) >> type.bits):
+            raise UnsupportedError("a float literal with too few or too many digits", token)
         return _swap_halves(int(found[2], 16)) if found[1] == "0xL" else int(found[2], 16)
     if token.isascii() and token.isdigit() and len(token) <= 20:  # mini-llvm reads an integer as the bits
         return int(token) & ones(type.bits)
@@ -37,16 +41,14 @@ def read_float(token: str, type: FloatType) -> int | None:
 
 
 def spell_float_bits(bits: int, type: FloatType) -> str:
-    if type.bits == 16:
-        return f"0xH{bits:04X}"
-    if type.format is F128:
-        return f"0xL{_swap_halves(bits):032X}"
+    if type in _PREFIXES:
+        return f"{_PREFIXES[type]}{_swap_halves(bits) if type is FP128 else bits:0{type.bits // 4}X}"
     return f"0x{_convert(bits, type.format, F64):016X}"
 
 
 def spell_float(bits: int, type: FloatType) -> str:
     """In decimal where that is both exact and short."""
-    if type.format is not F128 and type.format.is_finite(bits):
+    if type.bits <= 64 and type.format.is_finite(bits):
         decimal = repr(F64.to_float(type.format.convert(bits, F64)))
         if len(decimal) <= _READABLE_LENGTH and "e" not in decimal:
             return decimal

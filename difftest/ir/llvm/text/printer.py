@@ -7,26 +7,37 @@ from collections.abc import Iterable, Iterator
 from difftest.ir import graphs
 from difftest.ir.llvm import instructions as ins
 from difftest.ir.llvm import opcodes
-from difftest.ir.llvm.attributes import NO_ATTRIBUTES, Attributes, without_attributes
+from difftest.ir.llvm.attributes import NO_ATTRIBUTES
 from difftest.ir.llvm.instructions import Block, ConstantExpression, Instruction
-from difftest.ir.llvm.module import Argument, BlockAddress, Function, GlobalVariable, Module, Symbol
-from difftest.ir.llvm.spelling import spell_name, spell_string
+from difftest.ir.llvm.keywords import LEADING_QUALIFIERS, SANITIZER_QUALIFIERS
+from difftest.ir.llvm.metadata import Attachments, Metadata, MetadataValue, Node
+from difftest.ir.llvm.module import (
+    Alias,
+    Argument,
+    BlockAddress,
+    Function,
+    GlobalVariable,
+    Module,
+    Symbol,
+    SymbolWrapper,
+)
+from difftest.ir.llvm.spelling import spell_name, spell_string, spell_text
 from difftest.ir.llvm.text.floats import spell_float
-from difftest.ir.llvm.text.read_attributes import FLOAT_CLASSES
-from difftest.ir.llvm.types import I1, PTR, VOID, FloatType, StructType, Type
+from difftest.ir.llvm.text.spell_attributes import spell_attributes, spell_function_attributes
+from difftest.ir.llvm.types import I1, VOID, ArrayType, FloatType, PointerType, StructType, Type
 from difftest.ir.llvm.usage import types_in
 from difftest.ir.llvm.values import (
     AggregateConstant,
     BytesConstant,
+    InlineAsm,
     Poison,
     ScalarConstant,
+    TokenNone,
     Value,
     ZeroConstant,
     bits_of,
 )
 from difftest.ir.llvm.visitor import InstructionVisitor
-from difftest.ir.numerics.integers import signed
-from difftest.ir.target import TARGET
 
 _NOT_IN_A_NAME = re.compile(r"[^A-Za-z0-9._$]")
 _WIDEST_DECIMAL = 4096
@@ -62,28 +73,36 @@ def _words(*words: str) -> str:
     return " ".join(filter(None, words))
 
 
-def _attributes(said: Attributes, type: Type) -> str:
-    if said is NO_ATTRIBUTES:
-        return ""
-    words = sorted(said.flags)
-    words += [f"align {said.align}"] if said.align else []
-    for word, argument in (
-        ("dereferenceable", said.dereferenceable),
-        ("dereferenceable_or_null", said.dereferenceable_or_null),
-        ("byval", said.byval),
-        ("sret", said.sret),
-        ("nofpclass", _float_classes(said.nofpclass)),
-    ):
-        words += [f"{word}({argument})"] if argument else []
-    for low, high in said.ranges[:1]:
-        words.append(
-            f"range({type.scalar} {signed(low, type.scalar.bits)}, {signed(high, type.scalar.bits)})"
-        )
-    return " ".join(words)
+def _mask(shuffle: ins.ShuffleVector) -> str:
+    lanes = ", ".join(f"i32 {'poison' if lane is None else lane}" for lane in shuffle.mask)
+    return f"<{len(shuffle.mask)} x i32> <{lanes}>"
 
 
-def _float_classes(mask: int) -> str:
-    return " ".join(name for name, bit in FLOAT_CLASSES.items() if bit.bit_count() == 1 and bit & mask)
+def _scope(scope: str) -> str:
+    return f"syncscope({spell_text(scope)})" if scope else ""
+
+
+def _space(pointer: Type, usual: int = 0) -> str:
+    """Nothing only where both LLVM's default and the target's are right."""
+    space = pointer.space if isinstance(pointer, PointerType) else 0
+    return f"addrspace({space})" if space or usual else ""
+
+
+def _qualifiers(symbol: Symbol, *starts: str) -> list[str]:
+    return [word for start in starts for word in symbol.qualifiers if word.startswith(start)]
+
+
+def _address_kind(symbol: Symbol) -> str:
+    return "unnamed_addr" if symbol.unnamed_addr else _words(*_qualifiers(symbol, "local_unnamed_addr"))
+
+
+def _placement(symbol: Symbol) -> list[str]:
+    words = [f"section {spell_text(symbol.section)}"] if symbol.section else []
+    words += _qualifiers(symbol, "partition", "code_model")
+    words += [word for word in SANITIZER_QUALIFIERS if word in symbol.qualifiers]
+    if comdat := symbol.comdat:
+        words.append("comdat" if comdat.name == symbol.name else f"comdat(${spell_name(comdat.name)})")
+    return words
 
 
 def _flags(instruction: Instruction) -> str:
@@ -103,67 +122,125 @@ class Printer(InstructionVisitor[str]):
     def __init__(self) -> None:
         self._names: dict[Value | Block, str] = {}
         self._named: set[Function] = set()
-        self._metadata: dict[str, int] = {}
+        self._nodes: list[Node] = []  # by number
+        self._numbers: dict[Node, int] = {}
+        self._program_space = 0
         self._edges: dict[Block, list[Block]] = {}
         self._block = Block()
 
     def module(self, module: Module) -> str:
+        self._program_space = module.target.program_space
         structs = [type for type in types_in(module) if isinstance(type, StructType) and type.name]
+        comdats = dict.fromkeys(symbol.comdat for symbol in module.symbols())
         declared = [function for function in module.functions.values() if function.is_declaration]
         sections = [
             self.target(module),
+            [f"module asm {spell_text(line)}" for line in module.assembly],
             [f"{struct} = type {struct.body}" for struct in structs],
+            [f"${spell_name(comdat.name)} = comdat {comdat.kind}" for comdat in comdats if comdat],
             [self.global_variable(variable) for variable in module.globals.values()],
+            [self._alias(alias) for alias in module.aliases.values()],
             *(list(self.function(function)) for function in module.functions.values() if function.blocks),
-            [f"declare {self.header(function)}" for function in declared],
-            [f"!{number} = !{{{node}}}" for node, number in self._metadata.items()],
+            [_words("declare", *self._attachments(it.metadata), self.header(it)) for it in declared],
+            [f"!{name} = {self._tuple(nodes)}" for name, nodes in module.named_metadata.items()],
+            # Printing one node may number further ones, and so lengthen the list.
+            [
+                f"!{at} = {'distinct ' * it.distinct}{self._tuple(it.operands)}"
+                for at, it in enumerate(self._nodes)
+            ],
         ]
         return "\n".join("\n".join(lines) + "\n" for lines in sections if lines)
 
     def target(self, module: Module) -> list[str]:
-        # Without a layout, LLVM's tools would align i64 to four bytes.
-        triple = [f"target triple = {spell_string(module.triple.encode())}"] if module.triple else []
-        return [f'target datalayout = "{TARGET.data_layout}"', *triple]
+        stated = {
+            "source_filename": module.source_filename,
+            "target datalayout": module.target.data_layout,  # older releases do not take it from the triple
+            "target triple": module.triple,
+        }
+        return [f"{key} = {spell_text(text)}" for key, text in stated.items() if text]
+
+    def _metadata(self, metadata: Metadata) -> str:
+        if isinstance(metadata, Node):
+            if metadata not in self._numbers:
+                self._numbers[metadata] = len(self._nodes)
+                self._nodes.append(metadata)
+            return f"!{self._numbers[metadata]}"
+        if isinstance(metadata, str):
+            return "!" + spell_text(metadata)
+        return "null" if metadata is None else self.typed(metadata)
+
+    def _tuple(self, operands: Iterable[Metadata]) -> str:
+        return f"!{{{', '.join(map(self._metadata, operands))}}}"
+
+    def _attachments(self, attached: Attachments) -> list[str]:
+        return [f"!{kind} {self._metadata(node)}" for kind, node in attached]
+
+    def _introduction(self, symbol: GlobalVariable | Alias, *, is_defined: bool) -> str:
+        return _words(
+            f"{self.value(symbol)} =",
+            "" if is_defined and symbol.linkage == "external" else symbol.linkage,
+            *_qualifiers(symbol, *LEADING_QUALIFIERS),
+            (_words(*_qualifiers(symbol, "thread_local")) or "thread_local") * symbol.thread_local,
+            _address_kind(symbol),
+        )
 
     def global_variable(self, variable: GlobalVariable) -> str:
         initializer = variable.initializer
-        return _words(
-            f"{self.value(variable)} =",
-            "" if initializer and variable.linkage == "external" else variable.linkage,
-            "thread_local" * variable.thread_local,
-            "unnamed_addr" * variable.unnamed_addr,
+        head = _words(
+            self._introduction(variable, is_defined=initializer is not None),
+            _space(variable.type),
+            *_qualifiers(variable, "externally_initialized"),
             "constant" if variable.constant else "global",
             self.typed(initializer) if initializer else str(variable.content),
-        ) + self.align(variable.align)
+        )
+        placed = ", ".join([head, *_placement(variable)]) + self.align(variable.align) * variable.states_align
+        return _words(
+            ", ".join([placed, *self._attachments(variable.metadata)]), *sorted(variable.attributes)
+        )
+
+    def _alias(self, alias: Alias) -> str:
+        aliasee = alias.aliasee
+        # LLVM takes no type before an expression here.
+        spelled = self.value(aliasee) if isinstance(aliasee, ConstantExpression) else self.typed(aliasee)
+        head = f"{self._introduction(alias, is_defined=True)} alias {alias.content}"
+        return ", ".join([head, spelled, *_placement(alias)])
 
     def header(self, function: Function) -> str:
         params = [
             _words(
                 str(arg.type),
-                _attributes(arg.attributes, arg.type),
+                spell_attributes(arg.attributes, arg.type),
                 self.value(arg) if function.blocks else "",
             )
             for arg in function.args
         ]
+        data = {"prefix": function.prefix, "prologue": function.prologue, "personality": function.personality}
         return _words(
             "" if function.linkage == "external" else function.linkage,
+            *_qualifiers(function, *LEADING_QUALIFIERS),
             function.convention,
-            _attributes(function.result_attributes, function.result),
+            spell_attributes(function.result_attributes, function.result),
             f"{function.result} {self.value(function)}({', '.join(params + ['...'] * function.variadic)})",
-            "unnamed_addr" * function.unnamed_addr,
-            *sorted(without_attributes(function.attributes, ["memory"])),
+            _address_kind(function),
+            _space(function.type, self._program_space),
+            spell_function_attributes(function.attributes),
+            *_placement(function),
             f"align {function.align}" if function.align else "",
+            f"gc {spell_text(function.gc)}" if function.gc else "",
+            *(f"{word} {self.typed(constant)}" for word, constant in data.items() if constant),
         )
 
     def function(self, function: Function) -> Iterator[str]:
         self._name_locals(function)
         self._edges = graphs.predecessors(function.blocks, lambda block: block.successors)
-        yield f"define {self.header(function)} {{"
+        yield _words("define", self.header(function), *self._attachments(function.metadata), "{")
         for self._block in function.blocks:
             yield f"{self._names[self._block]}:"
             for instruction in self._block.instructions:
-                name = self._names.get(instruction)
-                yield f"  %{name} = {self.visit(instruction)}" if name else f"  {self.visit(instruction)}"
+                name, text = self._names.get(instruction), self.visit(instruction)
+                if instruction.metadata:
+                    text = ", ".join([text, *self._attachments(instruction.metadata)])
+                yield f"  %{name} = {text}" if name else f"  {text}"
         yield "}"
 
     def _name_locals(self, function: Function) -> None:
@@ -189,6 +266,17 @@ class Printer(InstructionVisitor[str]):
             return f"blockaddress({self.value(value.function)}, %{self._names.get(value.block)})"
         if isinstance(value, ConstantExpression):
             return self._expression(value.instruction)
+        return self._rare_constant(value)
+
+    def _rare_constant(self, value: Value) -> str:
+        if isinstance(value, MetadataValue):
+            return self._metadata(value.content)
+        if isinstance(value, SymbolWrapper):
+            return f"{value.keyword} {self.value(value.symbol)}"
+        if isinstance(value, InlineAsm):
+            return _words("asm", *value.flags, f"{spell_text(value.text)}, {spell_text(value.constraints)}")
+        if isinstance(value, TokenNone):
+            return "none"
         return "poison" if isinstance(value, Poison) else "undef"
 
     def scalar(self, constant: ScalarConstant) -> str:
@@ -197,8 +285,8 @@ class Printer(InstructionVisitor[str]):
             return spell_float(constant.bits, type)
         if type is I1:
             return "true" if constant.bits else "false"
-        if type is PTR:
-            return f"inttoptr (i64 {constant.signed} to ptr)" if constant.bits else "null"
+        if isinstance(type, PointerType):
+            return f"inttoptr (i{type.bits} {constant.signed} to {type})" if constant.bits else "null"
         return (
             str(constant.signed)
             if constant.signed.bit_length() <= _WIDEST_DECIMAL
@@ -212,12 +300,15 @@ class Printer(InstructionVisitor[str]):
         return f"<{elements}>" if type.lanes else f"[{elements}]"
 
     def _expression(self, instruction: Instruction) -> str:
-        inside = self.all_typed(instruction.operands)
+        head, inside = instruction.opcode + _flags(instruction), self.all_typed(instruction.operands)
         if isinstance(instruction, ins.Cast):
             inside = f"{inside} to {instruction.type}"
         elif isinstance(instruction, ins.GetElementPtr):
             inside = f"{instruction.source}, {inside}"
-        return f"{instruction.opcode}{_flags(instruction)} ({inside})"
+            head += f" inrange{instruction.inrange}" if instruction.inrange else ""
+        elif isinstance(instruction, ins.ShuffleVector):
+            inside = f"{inside}, {_mask(instruction)}"
+        return f"{head} ({inside})"
 
     def typed(self, value: Value) -> str:
         return f"{value.type} {self.value(value)}"
@@ -258,17 +349,32 @@ class Printer(InstructionVisitor[str]):
     def visit_indirect_call(self, instruction: ins.Call) -> str:
         signature, said = instruction.signature, instruction.arg_attributes
         args = [
-            _words(str(arg.type), _attributes(said.get(index, NO_ATTRIBUTES), arg.type), self.value(arg))
+            _words(str(arg.type), spell_attributes(said.get(index, NO_ATTRIBUTES), arg.type), self.value(arg))
             for index, arg in enumerate(instruction.args)
         ]
+        bundles = [f"{spell_text(tag)}({self.all_typed(values)})" for tag, values in instruction.bundles]
         return _words(
             instruction.tail,
-            f"call{_flags(instruction)}",
+            instruction.opcode + _flags(instruction),
             instruction.convention,
-            _attributes(instruction.attributes, instruction.type),
+            spell_attributes(instruction.attributes, instruction.type),
+            _space(instruction.callee.type, self._program_space),
             str(signature if signature.variadic else signature.result),
             f"{self.value(instruction.callee)}({', '.join(args)})",
+            spell_function_attributes(instruction.function_attributes),
+            f"[ {', '.join(bundles)} ]" if bundles else "",
         )
+
+    def visit_invoke(self, instruction: ins.Invoke) -> str:
+        edges = f"to {self.label(instruction.normal)} unwind {self.label(instruction.unwind)}"
+        return f"{self.visit_indirect_call(instruction)} {edges}"
+
+    def visit_landingpad(self, instruction: ins.LandingPad) -> str:
+        clauses = [
+            f"{'filter' if isinstance(clause.type, ArrayType) else 'catch'} {self.typed(clause)}"
+            for clause in instruction.operands
+        ]
+        return _words(f"landingpad {instruction.type}", "cleanup" * instruction.is_cleanup, *clauses)
 
     def visit_call(self, instruction: ins.Call, callee: object) -> str:
         return self.visit_indirect_call(instruction)
@@ -283,8 +389,10 @@ class Printer(InstructionVisitor[str]):
         return f"{self.visit_instruction(instruction)}, {instruction.type}"
 
     def visit_alloca(self, instruction: ins.Alloca) -> str:
+        space = _space(instruction.type)
         count = f", {self.typed(instruction.count)}" if instruction.count else ""
-        return f"alloca {instruction.allocated}{count}{self.align(instruction.align)}"
+        head = f"alloca{_flags(instruction)} {instruction.allocated}{count}{self.align(instruction.align)}"
+        return f"{head}, {space}" if space else head
 
     def _access(self, access: ins.MemoryAccess, operands: str) -> str:
         is_marked = access.ordering and isinstance(access, ins.Load | ins.Store)
@@ -292,24 +400,10 @@ class Printer(InstructionVisitor[str]):
         orderings = _words(
             access.ordering, access.failure_ordering if isinstance(access, ins.CmpXchg) else ""
         )
-        return _words(head, operands, orderings) + self.align(access.align)
+        return _words(head, operands, _scope(access.scope), orderings) + self.align(access.align)
 
     def visit_load(self, instruction: ins.Load) -> str:
-        load = self._access(instruction, f"{instruction.type}, {self.typed(instruction.pointer)}")
-        said, lane = instruction.attributes, instruction.type.scalar
-        if said is NO_ATTRIBUTES:
-            return load
-        nodes = dict.fromkeys(sorted(said.flags), "")
-        for kind in ("align", "dereferenceable", "dereferenceable_or_null"):
-            nodes |= {kind: f"i64 {getattr(said, kind)}"} if getattr(said, kind) else {}
-        if said.ranges:
-            nodes["range"] = self.all_typed(
-                ScalarConstant(lane, bits) for pair in said.ranges for bits in pair
-            )
-        numbers = self._metadata
-        return load + "".join(
-            f", !{kind} !{numbers.setdefault(node, len(numbers))}" for kind, node in nodes.items()
-        )
+        return self._access(instruction, f"{instruction.type}, {self.typed(instruction.pointer)}")
 
     def visit_store(self, instruction: ins.Store) -> str:
         return self._access(instruction, self.all_typed([instruction.value, instruction.pointer]))
@@ -321,7 +415,7 @@ class Printer(InstructionVisitor[str]):
         return self._access(instruction, self.all_typed(instruction.operands))
 
     def visit_fence(self, instruction: ins.Fence) -> str:
-        return f"fence {instruction.ordering}"
+        return _words("fence", _scope(instruction.scope), instruction.ordering)
 
     def visit_getelementptr(self, instruction: ins.GetElementPtr) -> str:
         return (
@@ -329,8 +423,7 @@ class Printer(InstructionVisitor[str]):
         )
 
     def visit_shufflevector(self, instruction: ins.ShuffleVector) -> str:
-        mask = ", ".join(f"i32 {'poison' if lane is None else lane}" for lane in instruction.mask)
-        return f"{self.visit_instruction(instruction)}, <{len(instruction.mask)} x i32> <{mask}>"
+        return f"{self.visit_instruction(instruction)}, {_mask(instruction)}"
 
     def visit_extractvalue(self, instruction: ins.ExtractValue) -> str:
         return ", ".join([self.visit_instruction(instruction), *map(str, instruction.indices)])

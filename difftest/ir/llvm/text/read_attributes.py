@@ -1,58 +1,43 @@
-"""Reads attributes and metadata.
+"""Reads attributes and calling conventions."""
 
-It keeps what the interpreter enforces, what the ABI needs, and hints that promise nothing. It drops the
-promises that nothing here checks, such as noalias and !tbaa: an engine could rely on one that the program
-breaks, and we would blame the engine.
-"""
+from functools import reduce
+from operator import and_
+from typing import Any
 
-from dataclasses import replace
-
-from difftest.ir.llvm.attributes import NO_ATTRIBUTES, Attributes, memory_effects
-from difftest.ir.llvm.metadata import Node
-from difftest.ir.llvm.text.read_constants import ConstantReader
+from difftest.ir.llvm.attributes import (
+    ACCESS_WORDS,
+    CAPTURES_NONE,
+    NO_ATTRIBUTES,
+    OLD_MEMORY_ATTRIBUTES,
+    Attributes,
+    Capture,
+    Captures,
+    attribute_name,
+    keyed_attribute,
+)
+from difftest.ir.llvm.keywords import (
+    CONVENTION_PREFIXES,
+    FLOAT_CLASSES,
+    FUNCTION_ATTRIBUTES,
+    PORTABLE_CONVENTIONS,
+    TYPED_ATTRIBUTES,
+    VALUE_ATTRIBUTES,
+)
+from difftest.ir.llvm.text.read_metadata import MetadataReader
 from difftest.ir.llvm.types import Type
 from difftest.ir.llvm.values import ScalarConstant
 from difftest.model.errors import InvalidError, UnsupportedError
 
-# fmt: off
-_KEPT = frozenset(("noundef", "nonnull", "signext", "zeroext", "inreg", "returned"))
-_WITH_ARGUMENT = frozenset(("align", "dereferenceable", "dereferenceable_or_null", "range", "nofpclass",
-                            "byval", "sret"))
-_DROPPED = frozenset(("noalias", "nocapture", "captures", "readonly", "readnone", "writeonly", "writable",
-                      "nofree", "immarg", "initializes", "dead_on_unwind", "dead_on_return", "allocalign",
-                      "allocptr", "elementtype", "alignstack", "noext"))
-_UNMODELLED = frozenset(("byref", "inalloca", "preallocated", "nest", "swiftself", "swiftasync",
-                         "swifterror"))
-_VALUE_ATTRIBUTES = _KEPT | _WITH_ARGUMENT | _DROPPED | _UNMODELLED
-
-_KEPT_ON_FUNCTIONS = frozenset(("noinline", "alwaysinline", "inlinehint", "optnone", "optsize", "minsize",
-                                "cold", "hot", "nounwind", "nobuiltin", "null_pointer_is_valid"))
-_DROPPED_ON_FUNCTIONS = frozenset((
-    "allockind", "allocsize", "alignstack", "builtin", "convergent", "mustprogress", "nocallback",
-    "nocreateundeforpoison", "noduplicate", "nofree", "noimplicitfloat", "nomerge", "nonlazybind",
-    "noprofile", "norecurse", "noredzone", "nosync", "returns_twice", "speculatable", "ssp", "sspreq",
-    "sspstrong", "strictfp", "uwtable", "vscale_range", "willreturn", "writeonly",
-))
-_PROMISES = {
-    "noreturn": ("noreturn",),
-    **dict.fromkeys(("readnone", "readonly", "inaccessiblememonly"), ("memory(read)",)),
-    **dict.fromkeys(("argmemonly", "inaccessiblemem_or_argmemonly"), ("memory(argmem: readwrite)",)),
-}
-_FUNCTION_ATTRIBUTES = _KEPT_ON_FUNCTIONS | _DROPPED_ON_FUNCTIONS | {"memory", *_PROMISES}
-_MAY_WRITE = {"none": False, "read": False, "write": True, "readwrite": True}
-_KEPT_KEY_PREFIXES = ("no-builtin", "wasm-")
-FLOAT_CLASSES = {
-    "all": 1023, "nan": 3, "snan": 1, "qnan": 2, "inf": 516, "ninf": 4, "pinf": 512, "norm": 264, "nnorm": 8,
-    "pnorm": 256, "sub": 144, "nsub": 16, "psub": 128, "zero": 96, "nzero": 32, "pzero": 64,
-}
-# fmt: on
 _MAX_ALIGN = 1 << 32
+_CAPTURES = {name.lower(): member for name, member in Capture.__members__.items() if member != Capture.ALL}
+_FUNCTION_WORDS = FUNCTION_ATTRIBUTES | OLD_MEMORY_ATTRIBUTES.keys()
+_PLACES = ("argmem", "inaccessiblemem", "errnomem", "target_mem0", "target_mem1")
 
 
-class AttributeReader(ConstantReader):
+class AttributeReader(MetadataReader):
     def __init__(self, text: str) -> None:
         super().__init__(text)
-        self.numbered: dict[str, int] = {}  # where the body of each `#3` and `!3` is
+        self._groups: dict[str, list[str]] = {}
 
     def alignment(self) -> int:
         align = self.number()
@@ -61,59 +46,73 @@ class AttributeReader(ConstantReader):
         return align
 
     def convention(self) -> str:
-        if self.accept("cc"):
-            raise UnsupportedError("numbered calling convention")
-        word = self.take() if self.peek().endswith("cc") and self.peek()[0].isalpha() else "ccc"
-        if word not in ("ccc", "fastcc", "coldcc", "tailcc"):
-            raise UnsupportedError(f"calling convention {word}")
-        return "" if word == "ccc" else word
+        word = self.peek()
+        if word == "cc" or (word[:2] == "cc" and word[2:].isdecimal()):
+            number = self.number() if self.accept("cc") else int(self.take()[2:20])
+            return PORTABLE_CONVENTIONS.get(number, f"cc {number}")
+        if not (word[0].isalpha() and (word.endswith("cc") or word.startswith(CONVENTION_PREFIXES))):
+            return ""
+        return "" if self.accept("ccc") else self.take() + self._bracketed()
+
+    def _bracketed(self) -> str:
+        """The arguments of a word that need no parsed form, or "" if it has none."""
+        start = self.position
+        if self.peek() == "(":
+            self.skip_group()
+        return "".join(self.tokens[start : self.position])
+
+    def _keyed_attribute(self) -> str:
+        return keyed_attribute(self.string(), self.string() if self.accept("=") else "")
 
     def value_attributes(self) -> Attributes:
-        found = NO_ATTRIBUTES
-        while (word := self.tokens[self.position]) in _VALUE_ATTRIBUTES or word[0] == '"':
+        word = self.tokens[self.position]
+        if word not in VALUE_ATTRIBUTES and word[0] != '"':
+            return NO_ATTRIBUTES
+        flags: set[str] = set()
+        fields: dict[str, Any] = {}
+        while (word := self.peek()) in VALUE_ATTRIBUTES or word[0] == '"':
             if word[0] == '"':
-                self._keyed_attribute()
-                continue
-            self.take()
-            if word in _KEPT:
-                found = replace(found, flags=found.flags | {word})
-            elif word in _WITH_ARGUMENT:
-                found = self._with_argument(found, word)
-            elif word in _UNMODELLED:
-                raise UnsupportedError(f"attribute {word}")
-            elif self.peek() == "(":
-                self.skip_group()
-        return found
+                flags.add(self._keyed_attribute())
+            elif self.accept("nocapture"):
+                fields["captures"] = CAPTURES_NONE
+            elif self.peek(1) != "(" and self.accept("align"):
+                fields["align"] = self.alignment()
+            elif self.peek(1) != "(" and word in TYPED_ATTRIBUTES:
+                raise self.error(f"{word} needs a type")
+            elif self.peek(1) != "(" or word == "alignstack":
+                flags.add(self.take() + self._bracketed())
+            else:
+                self.position += 2
+                fields |= self._argument_of(word, fields)
+        return Attributes(frozenset(flags), **fields)
 
-    def _with_argument(self, found: Attributes, word: str) -> Attributes:
-        if word == "align" and self.peek() != "(":
-            return replace(found, align=self.alignment())
-        self.expect("(")
+    def _argument_of(self, word: str, known: dict[str, Any]) -> dict[str, Any]:
+        """Reads up to the closing bracket, and gives the field of Attributes that it sets."""
+        found: object
+        if word == "initializes":
+            return {word: tuple(self.items_until(")", self.offset_range))}
+        if word == "captures":
+            return {word: self._captures()}
         if word == "range":
             type = self.sized_type()
             low = self._bound(type)
             self.expect(",")
-            found = replace(found, ranges=((low, self._bound(type)),))
+            word, found = "ranges", ((low, self._bound(type)),)
         elif word == "nofpclass":
             classes = 0
             while name := self.accept_one_of(FLOAT_CLASSES):
                 classes |= FLOAT_CLASSES[name]
-            found = replace(found, nofpclass=classes or self.number())
-        elif word == "byval":
-            found = replace(found, byval=self.sized_type())
-        elif word == "sret":
-            found = replace(found, sret=self.sized_type())
+            found = classes or self.number()
+        elif word in ("byval", "sret"):
+            found = self.sized_type()
+        elif word in TYPED_ATTRIBUTES:
+            word, found = "typed", (*known.get("typed", ()), (word, self.type()))
+        elif word in ("align", "dereferenceable", "dereferenceable_or_null"):
+            found = self.alignment() if word == "align" else self.number()
         else:
-            found = self._with_number(found, word)
+            raise self.error(f"{word} takes no argument", self.position - 1)
         self.expect(")")
-        return found
-
-    def _with_number(self, found: Attributes, word: str) -> Attributes:
-        if word == "align":
-            return replace(found, align=self.alignment())
-        if word == "dereferenceable":
-            return replace(found, dereferenceable=self.number())
-        return replace(found, dereferenceable_or_null=self.number())
+        return {word: found}
 
     def _bound(self, type: Type) -> int:
         bound = self.constant(type)
@@ -121,59 +120,62 @@ class AttributeReader(ConstantReader):
             raise self.error("a range's bound is an integer", self.position - 1, InvalidError)
         return bound.bits
 
-    def function_attributes(self) -> set[str]:
-        """Those that are kept, as they are printed, and each Promise."""
-        found: set[str] = set()
+    def _place(self, places: tuple[str, ...]) -> str:
+        """The word before a colon, or "" if none comes next."""
+        if self.peek().removesuffix(":") not in places:
+            return ""
+        place = self.take()
+        if place[-1] != ":":
+            self.expect(":")
+        return place.removesuffix(":")
+
+    def _captures(self) -> Captures:
+        parts = [Capture.NONE]  # the second is what follows `ret:`
+
+        def component() -> None:
+            if self._place(("ret",)):
+                parts.append(Capture.NONE)
+            parts[-1] |= _CAPTURES[self.one_of(_CAPTURES, "a part of a pointer")]
+
+        self.items_until(")", component)
+        return Captures(parts[0], parts[-1])
+
+    def function_attributes(self) -> frozenset[str]:
+        found: list[str] = []
         while True:
             word = self.peek()
-            if word[0] == "#":
-                self.take()
-                found |= self._group(word)
-            elif word in _FUNCTION_ATTRIBUTES or word[0] == '"' == word[-1]:
-                found |= self._function_attribute()
+            if word[0] == "#" and word[1:].isdigit():
+                found += self._group(self.take())
+            elif word in _FUNCTION_WORDS or word[0] == '"' == word[-1]:
+                found.append(self._function_attribute())
             else:
-                return found
+                break
+        if old := [OLD_MEMORY_ATTRIBUTES[word] for word in found if word in OLD_MEMORY_ATTRIBUTES]:
+            found = [*(word for word in found if word not in OLD_MEMORY_ATTRIBUTES), str(reduce(and_, old))]
+        return frozenset({attribute_name(text): text for text in found}.values())  # the last of a name wins
 
-    def _group(self, name: str) -> set[str]:
-        found: set[str] = set()
-        if name in self.numbered:  # LLVM takes a group that is not defined to be empty
+    def _group(self, name: str) -> list[str]:
+        if name not in self._groups and name in self.numbered:
+            found = self._groups[name] = []
             with self.nested(self.numbered[name]):
                 self.expect("{")
                 while not self.accept("}"):
-                    found |= self._function_attribute()
-        return found
+                    found.append(self._function_attribute())
+        return self._groups.get(name, [])  # LLVM takes a group that is not defined to be empty
 
-    def _function_attribute(self) -> set[str]:
+    def _function_attribute(self) -> str:
         if self.peek()[0] == '"':
             return self._keyed_attribute()
+        if not self.peek().isidentifier():
+            raise self.expected("an attribute")
         word = self.take()
-        if word in ("naked", "denormal_fpenv"):
-            raise UnsupportedError(f"attribute {word}")
+        if word not in _FUNCTION_WORDS or word == "preallocated":
+            raise UnsupportedError(f"function attribute {word}")
         if word == "memory":
-            return self._memory_promises()
-        if self.accept("=") or self.peek() == "(":
-            self.skip_group()
-        return {*_PROMISES.get(word, ()), *{word} & _KEPT_ON_FUNCTIONS}
+            self.expect("(")
+            return f"memory({', '.join(self.items_until(')', self._memory_access))})"
+        return f"{word}({self.number()})" if self.accept("=") else word + self._bracketed()
 
-    def _memory_promises(self) -> set[str]:
-        start = self.position
-        self.skip_group()
-        return {str(memory_effects(frozenset(["memory" + "".join(self.tokens[start : self.position])])))}
-
-    def _keyed_attribute(self) -> set[str]:
-        start, key = self.position, self.string()
-        value = self.string() if self.accept("=") else ""
-        if key.startswith("denormal-fp-math") and set(value.split(",")) != {"ieee"}:
-            raise UnsupportedError("flushing of subnormal floats")
-        return {"".join(self.tokens[start : self.position])} if key.startswith(_KEPT_KEY_PREFIXES) else set()
-
-    def attachment(self) -> tuple[str, Node] | None:
-        kind, node = self.take()[1:], self.peek()
-        start = self.numbered.get(node, self.position)
-        self.skip_metadata()
-        if kind not in ("noundef", "nonnull", "range", "align", "dereferenceable", "dereferenceable_or_null"):
-            return None
-        with self.nested(start):
-            self.expect("!")
-            self.expect("{")
-            return kind, Node(self.items_until("}", self.typed_constant))
+    def _memory_access(self) -> str:
+        place, access = self._place(_PLACES), self.one_of(ACCESS_WORDS, "a kind of access")
+        return f"{place}: {access}" if place else access

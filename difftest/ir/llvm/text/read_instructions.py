@@ -7,19 +7,16 @@ from difftest.ir.llvm import instructions as ins
 from difftest.ir.llvm import opcodes
 from difftest.ir.llvm.attributes import NO_ATTRIBUTES, Attributes
 from difftest.ir.llvm.instructions import Block, Instruction
-from difftest.ir.llvm.intrinsics import is_annotation
+from difftest.ir.llvm.metadata import NO_METADATA, Attachments
 from difftest.ir.llvm.module import Argument, Function
 from difftest.ir.llvm.spelling import read_name
 from difftest.ir.llvm.text.read_attributes import AttributeReader
 from difftest.ir.llvm.text.tokens import name_of
-from difftest.ir.llvm.types import PTR, VOID, FunctionType, Type, member_type
-from difftest.ir.llvm.values import Poison, ScalarConstant, Undef, Value, element_of
+from difftest.ir.llvm.types import METADATA, VOID, ArrayType, FunctionType, Type, member_type, pointer_type
+from difftest.ir.llvm.values import ScalarConstant, Value
 from difftest.model.errors import InvalidError, UnsupportedError
 
-# fmt: off
-_UNMODELLED = ("invoke", "callbr", "resume", "landingpad", "catchswitch", "catchret", "catchpad",
-               "cleanupret", "cleanuppad", "addrspacecast", "ptrtoaddr")
-# fmt: on
+_UNMODELLED = ("callbr", "catchswitch", "catchret", "catchpad", "cleanupret", "cleanuppad")
 _TAIL_MARKS = ("tail", "musttail", "notail")
 
 
@@ -91,20 +88,22 @@ class InstructionReader(AttributeReader):
                 block.instructions.append(instruction)
 
     def _instruction(self) -> Instruction | None:
-        """None for a call that only annotates the program."""
+        """None for a call that only carries debug information."""
         start, name = self.position, ""
         if self.tokens[start][0] == "%":
             name = name_of(self.take())
             self.expect("=")
         opcode = self.tokens[self.position]
-        read = None if opcode in _UNMODELLED else self._READERS.get(opcode)
+        read = self._READERS.get(opcode)
         if read is None:
             raise UnsupportedError(opcode) if opcode in _UNMODELLED else self.expected("an instruction")
         self.position += 1
         instruction = read(self, opcode)
-        self._attachments(instruction)
+        attached = self.attachments(separator=",") if self.tokens[self.position] == "," else NO_METADATA
         if instruction is None:
             return None
+        if attached:
+            instruction.metadata = Attachments(dict(attached).items())
         instruction.line = self.lines[start]
         if instruction.type is not VOID:
             self._define(instruction, name, start)
@@ -112,11 +111,11 @@ class InstructionReader(AttributeReader):
             raise self.error(f"%{name} names an instruction that has no value", start, InvalidError)
         return instruction
 
-    def _attachments(self, instruction: Instruction | None) -> None:
-        while self.tokens[self.position] == "," and self.tokens[self.position + 1][0] == "!":
-            self.position += 1
-            if (pair := self.attachment()) and isinstance(instruction, ins.Load):
-                instruction.metadata = instruction.metadata.attach(*pair)
+    def attachments(self, separator: str) -> Attachments:
+        found, ahead = NO_METADATA, len(separator)
+        while self.peek(ahead)[0] == "!" and (not separator or self.accept(separator)):
+            found = self.attachment(found)
+        return found
 
     def _value(self, type: Type) -> Value:
         position = self.position
@@ -129,11 +128,11 @@ class InstructionReader(AttributeReader):
         return value if value is not None and value.type is type else _Forward(type, name, position)
 
     def _operand(self) -> Value:
-        return self._value(self.sized_type())
+        return self._value(self.value_type())
 
     def _next_operand(self) -> Value:
         self.expect(",")
-        return self._value(self.sized_type())
+        return self._value(self.value_type())
 
     def _more(self) -> bool:
         """Takes a comma, unless metadata follows it."""
@@ -186,45 +185,60 @@ class InstructionReader(AttributeReader):
         return phi
 
     def _call(self, opcode: str) -> Instruction | None:
-        if opcode != "call":
+        if opcode in _TAIL_MARKS:
             self.expect("call")
         flags, convention, attributes = self.flags("call"), self.convention(), self.value_attributes()
+        space = self.address_space() if self.accept("addrspace") else self.target.program_space
         type = self.type()
         name = name_of(self.peek()) if self.peek()[0] == "@" else ""
-        if is_annotation(name):
+        if name.startswith("llvm.dbg."):
             self.take()
             self.skip_group()
             self.function_attributes()
             return None
         if name.startswith("llvm.") and name not in self.symbols:  # LLVM 20 needs no declaration
             self.symbols[name] = Function(name, FunctionType(VOID))
-        callee = self._value(PTR)
+        callee = self._value(pointer_type(self.target, space))
         self.expect("(")
-        args = self.items_until(")", self._argument)
-        self.function_attributes()
-        if self.peek() == "[":
-            if name != "llvm.assume":
-                raise UnsupportedError("operand bundle")
-            self.skip_group()
-        signature = (
-            type if isinstance(type, FunctionType) else FunctionType(type, [arg.type for arg, _ in args])
+        pairs = self.items_until(")", self._argument)
+        args, function_attributes = [arg for arg, _ in pairs], self.function_attributes()
+        bundles = self.items_until("]", self._bundle) if self.accept("[") else []
+        signature = type if isinstance(type, FunctionType) else FunctionType(type, [arg.type for arg in args])
+        call = (
+            self._invoke(signature, callee, args) if opcode == "invoke" else ins.Call(signature, callee, args)
         )
-        call = ins.Call(signature, callee, [arg for arg, _ in args], flags)
-        call.arg_attributes = {
-            index: said for index, (_, said) in enumerate(args) if said is not NO_ATTRIBUTES
-        }
-        call.attributes, call.convention, call.tail = (
-            attributes,
-            convention,
-            "" if opcode == "call" else opcode,
-        )
+        call.flags, call.convention, call.tail = flags, convention, opcode if opcode in _TAIL_MARKS else ""
+        call.attributes, call.function_attributes = attributes, function_attributes
+        call.arg_attributes = {at: said for at, (_, said) in enumerate(pairs) if said is not NO_ATTRIBUTES}
+        if bundles:
+            call.set_bundles(bundles)
         return call
+
+    def _invoke(self, signature: FunctionType, callee: Value, args: list[Value]) -> ins.Call:
+        self.expect("to")
+        normal = self._label()
+        self.expect("unwind")
+        return ins.Invoke(signature, callee, args, normal, self._label())
 
     def _argument(self) -> tuple[Value, Attributes]:
         if self.peek() == "...":
             raise UnsupportedError("forwarding of variadic arguments")
-        type, attributes = self.sized_type(), self.value_attributes()
-        return self._value(type), attributes
+        type, attributes = self.value_type(), self.value_attributes()
+        return self.metadata_argument() if type is METADATA else self._value(type), attributes
+
+    def _bundle(self) -> tuple[str, list[Value]]:
+        tag = self.string()
+        self.expect("(")
+        return tag, self.items_until(")", lambda: self._argument()[0])
+
+    def _landingpad(self, opcode: str) -> Instruction:
+        type, is_cleanup, clauses = self.value_type(), self.accept("cleanup"), []
+        while word := self.accept_one_of(("catch", "filter")):
+            start = self.position
+            clauses.append(self.typed_constant())
+            if isinstance(clauses[-1].type, ArrayType) != (word == "filter"):
+                raise self.error("a filter takes an array, and a catch does not", start, InvalidError)
+        return ins.LandingPad(type, clauses, is_cleanup=is_cleanup)
 
     def _va_arg(self, opcode: str) -> Instruction:
         pointer = self._operand()
@@ -232,54 +246,68 @@ class InstructionReader(AttributeReader):
         return ins.VaArg(pointer, self.sized_type())
 
     def _alloca(self, opcode: str) -> Instruction:
-        if word := self.accept_one_of(("inalloca", "swifterror")):
-            raise UnsupportedError(f"attribute {word}")
-        type, count, align = self.sized_type(), None, 0
+        flags, type, count, space = self.flags(opcode), self.sized_type(), None, 0
+        layout = type.layout(self.target)
+        align = max(layout.align, layout.preferred_align)
         while self._more():
             if self.accept("align"):
                 align = self.alignment()
             elif self.accept("addrspace"):
-                self.address_space()
+                space = self.address_space()
             else:
                 count = self._operand()
-        return ins.Alloca(type, count, align)
+        alloca = ins.Alloca(type, count, align, pointer_type(self.target, space))
+        alloca.flags = flags
+        return alloca
+
+    def _scope(self) -> str:
+        if not self.accept("syncscope"):
+            return ""
+        self.expect("(")
+        scope = self.string()
+        self.expect(")")
+        return scope
 
     def _ordering(self) -> str:
-        if self.accept("syncscope"):
-            self.skip_group()
         return self.one_of(opcodes.ORDERINGS, "an ordering")
 
-    def _align(self) -> int:
-        if not self._more():
-            return 0
-        self.expect("align")
-        return self.alignment()
+    def _fence(self, opcode: str) -> Instruction:
+        scope, fence = self._scope(), ins.Fence(self._ordering())
+        fence.scope = scope
+        return fence
+
+    def _access(self, access: ins.MemoryAccess, *, is_atomic: bool) -> Instruction:
+        """Reads what follows the operands."""
+        if is_atomic:
+            access.scope, access.ordering = self._scope(), self._ordering()
+        if isinstance(access, ins.CmpXchg):
+            access.failure_ordering = self._ordering()
+        if self._more():
+            self.expect("align")
+            access.align = self.alignment()
+        else:
+            layout = access.accessed.layout(self.target)
+            access.align = layout.align if isinstance(access, ins.Load | ins.Store) else layout.size
+        return access
 
     def _load(self, opcode: str) -> Instruction:
         is_atomic, flags = self.accept("atomic"), self.flags(opcode)
-        type, pointer = self.sized_type(), self._next_operand()
-        ordering = self._ordering() if is_atomic else ""
-        return ins.Load(type, pointer, self._align(), flags, ordering)
+        return self._access(ins.Load(self.sized_type(), self._next_operand(), 1, flags), is_atomic=is_atomic)
 
     def _store(self, opcode: str) -> Instruction:
         is_atomic, flags = self.accept("atomic"), self.flags(opcode)
-        value, pointer = self._operand(), self._next_operand()
-        ordering = self._ordering() if is_atomic else ""
-        return ins.Store(value, pointer, self._align(), flags, ordering)
+        return self._access(ins.Store(self._operand(), self._next_operand(), 1, flags), is_atomic=is_atomic)
 
     def _atomicrmw(self, opcode: str) -> Instruction:
         flags = self.flags(opcode)
-        if self.peek() in ("fmaximum", "fminimum"):
-            raise UnsupportedError(f"atomicrmw {self.peek()}")
         operation = self.one_of(opcodes.INTEGER_UPDATES + opcodes.FLOAT_UPDATES, "an atomic operation")
-        return ins.AtomicRMW(
-            operation, self._operand(), self._next_operand(), self._ordering(), self._align(), flags
-        )
+        update = ins.AtomicRMW(operation, self._operand(), self._next_operand(), flags=flags)
+        return self._access(update, is_atomic=True)
 
     def _cmpxchg(self, opcode: str) -> Instruction:
         flags = self.flags(opcode)
-        operands = self._operand(), self._next_operand(), self._next_operand()
-        return ins.CmpXchg(*operands, (self._ordering(), self._ordering()), self._align(), flags)
+        exchange = ins.CmpXchg(self._operand(), self._next_operand(), self._next_operand(), flags=flags)
+        return self._access(exchange, is_atomic=True)
 
     def _getelementptr(self, opcode: str) -> Instruction:
         flags, source, pointer, indices = self.flags(opcode), self.sized_type(), self._next_operand(), []
@@ -290,14 +318,7 @@ class InstructionReader(AttributeReader):
     def _shufflevector(self, opcode: str) -> Instruction:
         left, right = self._operand(), self._next_operand()
         self.expect(",")
-        start, mask = self.position, self.typed_constant()
-        has_lanes = mask.type.lanes and not isinstance(mask, ins.ConstantExpression)
-        lanes = [element_of(mask, lane) for lane in range(mask.type.lanes or 0)] if has_lanes else []
-        if not lanes or not all(isinstance(lane, ScalarConstant | Undef | Poison) for lane in lanes):
-            raise self.error("a shuffle's mask is a vector of literals", start, InvalidError)
-        return ins.ShuffleVector(
-            left, right, [lane.bits if isinstance(lane, ScalarConstant) else None for lane in lanes]
-        )
+        return ins.ShuffleVector(left, right, self.shuffle_mask())
 
     def _member_access(self, opcode: str) -> Instruction:
         start, aggregate = self.position, self._operand()
@@ -342,7 +363,7 @@ class InstructionReader(AttributeReader):
         **dict.fromkeys(opcodes.CASTS, _cast),
         **dict.fromkeys(("fneg", "freeze"), _unary),
         **dict.fromkeys(("icmp", "fcmp"), _compare),
-        **dict.fromkeys(("call", *_TAIL_MARKS), _call),
+        **dict.fromkeys(("call", "invoke", *_TAIL_MARKS), _call),
         **dict.fromkeys(("extractvalue", "insertvalue"), _member_access),
         "select": _select,
         "phi": _phi,
@@ -352,7 +373,9 @@ class InstructionReader(AttributeReader):
         "store": _store,
         "atomicrmw": _atomicrmw,
         "cmpxchg": _cmpxchg,
-        "fence": lambda self, _: ins.Fence(self._ordering()),
+        "fence": _fence,
+        "landingpad": _landingpad,
+        "resume": lambda self, _: ins.Resume(self._operand()),
         "getelementptr": _getelementptr,
         "extractelement": lambda self, _: ins.ExtractElement(self._operand(), self._next_operand()),
         "insertelement": lambda self, _: ins.InsertElement(

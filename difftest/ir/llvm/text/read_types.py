@@ -4,13 +4,25 @@ import re
 
 from difftest.ir.llvm import types
 from difftest.ir.llvm.text.tokens import MAX_NESTING, TokenReader, name_of
-from difftest.ir.llvm.types import PTR, VOID, ArrayType, FunctionType, IntType, StructType, Type, VectorType
+from difftest.ir.llvm.types import (
+    METADATA,
+    TOKEN,
+    VOID,
+    ArrayType,
+    FunctionType,
+    IntType,
+    StructType,
+    Type,
+    VectorType,
+    pointer_type,
+)
+from difftest.ir.target import TARGET
 from difftest.model.errors import InvalidError, TooLargeError, UnsupportedError
 
 MAX_VALUE_BITS = 1 << 16  # of an integer or a vector
-_COMMON = (types.I1, types.I8, types.I16, types.I32, types.I64, PTR, VOID)
-_FLOATS = (types.HALF, types.FLOAT, types.DOUBLE, types.FP128)
-_UNMODELLED = ("bfloat", "x86_fp80", "ppc_fp128", "x86_mmx", "x86_amx", "token", "metadata", "target")
+_COMMON = (types.I1, types.I8, types.I16, types.I32, types.I64, VOID, TOKEN, METADATA)
+_FLOATS = (types.HALF, types.FLOAT, types.DOUBLE, types.FP128, types.BFLOAT, types.X86_FP80)
+_UNMODELLED = ("ppc_fp128", "x86_mmx", "x86_amx", "target", "label")
 _INTEGER = re.compile(r"i([1-9][0-9]{0,8})")
 _SUFFIXES = frozenset(("*", "(", "addrspace"))
 
@@ -18,6 +30,7 @@ _SUFFIXES = frozenset(("*", "(", "addrspace"))
 class TypeReader(TokenReader):
     def __init__(self, text: str) -> None:
         super().__init__(text)
+        self.target = TARGET
         self.type_definitions: dict[str, int] = {}  # where each named type's body is
         self._known: dict[str, Type] = {str(type): type for type in _COMMON + _FLOATS}
         self._being_read: set[str] = set()
@@ -39,22 +52,29 @@ class TypeReader(TokenReader):
             raise self.error(f"there are no values of type {type}", start, InvalidError)
         return type
 
-    def address_space(self) -> None:
+    def value_type(self) -> Type:
+        """That of any value, which may also be a token or metadata."""
+        return self.type() if self.tokens[self.position] in ("token", "metadata") else self.sized_type()
+
+    def address_space(self) -> int:
         """What follows `addrspace`."""
+        target = self.target
+        named = {'"A"': target.alloca_space, '"G"': target.global_space, '"P"': target.program_space}
         self.expect("(")
-        if not self.accept("0"):
-            raise UnsupportedError("address space")
+        space = named[self.take()] if self.peek() in named else self.number()
         self.expect(")")
+        return space
 
     def _with_suffix(self, type: Type) -> Type:
         suffix = self.take()
         if suffix == "*":
-            return PTR
+            return pointer_type(self.target)
         if suffix == "addrspace":
-            self.address_space()
-            return type
+            space = self.address_space()
+            self.accept("*")
+            return self._checked(pointer_type(self.target, space))
         with self.nested():
-            params = self.items_until(")", lambda: None if self.accept("...") else self.sized_type())
+            params = self.items_until(")", lambda: None if self.accept("...") else self.value_type())
         return self._checked(FunctionType(type, filter(None, params), variadic=None in params))
 
     def _uncommon_type(self) -> Type:
@@ -63,6 +83,8 @@ class TypeReader(TokenReader):
             type = self._known[token] = self._checked(IntType(int(integer[1])))
             self.take()
             return type
+        if self.accept("ptr"):
+            return self._known.setdefault(token, self._checked(pointer_type(self.target)))
         if token[0] == "%":
             return self._named_type()
         if token in _UNMODELLED:
@@ -100,14 +122,14 @@ class TypeReader(TokenReader):
         name = name_of(token)
         if name not in self.type_definitions:
             raise self.error(f"the type {token} is not defined", start)
-        if self.peek() == "*":  # what it points to does not matter, and may be the type being read
-            return PTR
+        if self.peek() in ("*", "addrspace"):  # what it points to does not matter, and may be being read
+            return types.I8
         if name in self._being_read:
             raise UnsupportedError("recursive type", token)
         self._being_read.add(name)
         with self.nested(self.type_definitions[name]):
             if self.peek() == "opaque":
-                type: Type = StructType((), name=name)
+                type: Type = StructType((), name=name, is_opaque=True)
             else:
                 type = self._struct(name) if "{" in (self.peek(), self.peek(1)) else self.type()
         self._being_read.remove(name)

@@ -19,7 +19,7 @@ _TOKEN = re.compile(
       | \S""",
     re.VERBOSE,
 )
-_DEBUG_LINE = re.compile(r"\s*(?:#dbg_|!\d+ = (?:distinct )?!DI|\^\d+ = |uselistorder)")
+_DEBUG_LINE = re.compile(r"\s*(?:#dbg_|(!\d+) = (?:distinct )?!DI.*\)\s*$|\^\d+ = |uselistorder)")
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
 Item = TypeVar("Item")
 
@@ -35,9 +35,12 @@ class TokenReader:
         self.tokens: list[str] = []
         self.lines: list[int] = []  # of each token
         self.position = 0
+        self.debug_nodes: list[str] = []  # the names of those whose lines were left out
         self._depth = 0
         for number, line in enumerate(self._text_lines, 1):
-            if not _DEBUG_LINE.match(line) and (found := _TOKEN.findall(line)):
+            if skipped := _DEBUG_LINE.match(line):
+                self.debug_nodes += filter(None, skipped.groups())
+            elif found := _TOKEN.findall(line):
                 if found[-1][0] == ";":
                     found.pop()
                 self.tokens += found
@@ -80,6 +83,19 @@ class TokenReader:
         if not (token.isascii() and token.isdigit() and len(token) <= 20):
             raise self.expected("a number")
         return int(self.take())
+
+    def signed_number(self) -> int:
+        if not re.fullmatch(r"-?[0-9]{1,20}", self.peek()):
+            raise self.expected("a number")
+        return int(self.take())
+
+    def offset_range(self) -> tuple[int, int]:
+        self.expect("(")
+        low = self.signed_number()
+        self.expect(",")
+        high = self.signed_number()
+        self.expect(")")
+        return low, high
 
     def string(self) -> str:
         if len(self.peek()) < 2 or self.peek()[0] != '"' or self.peek()[-1] != '"':

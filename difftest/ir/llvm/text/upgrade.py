@@ -2,12 +2,13 @@
 
 from difftest.ir.llvm.attributes import NO_ATTRIBUTES
 from difftest.ir.llvm.instructions import Call
+from difftest.ir.llvm.intrinsic_symbols import symbol_for
 from difftest.ir.llvm.intrinsics import Intrinsic
 from difftest.ir.llvm.module import Function, Module
-from difftest.ir.llvm.types import I32, I64, FunctionType
+from difftest.ir.llvm.types import I32, I64, FunctionType, StructType
 from difftest.ir.llvm.values import Value, const
 from difftest.ir.machine.intrinsics.rows import intrinsic_name
-from difftest.model.errors import InvalidError
+from difftest.model.errors import InvalidError, UnsupportedError
 
 
 def restore_prototypes(module: Module) -> None:
@@ -46,11 +47,10 @@ def _respell(module: Module, call: Call, intrinsic: Intrinsic) -> None:
     if len(call.args) == len(intrinsic.params) - 1:
         _restore_dropped_argument(call, intrinsic)
     try:
-        overloads = intrinsic.overloads([arg.type for arg in call.args], call.type)
-        if not intrinsic.accepts(*overloads):
-            raise ValueError(f"llvm.{intrinsic.name} is not defined for {' and '.join(map(str, overloads))}")
-        call.callee = module.declare_intrinsic(intrinsic.name, *overloads)
+        call.callee = module.declare(symbol_for(intrinsic, call.signature), call.signature)
     except ValueError as error:
+        if len(call.args) != len(intrinsic.params) or (isinstance(call.type, StructType) and call.type.name):
+            raise UnsupportedError(f"an old form of llvm.{intrinsic.name}", str(error)) from None
         raise InvalidError(str(error), f"{call.line}:1") from None
 
 
@@ -67,4 +67,4 @@ def _restore_dropped_argument(call: Call, intrinsic: Intrinsic) -> None:
 def _insert_argument(call: Call, position: int, value: Value) -> None:
     call.operands.insert(position + 1, value)
     call.signature = FunctionType(call.type, [arg.type for arg in call.args])
-    call.arg_attributes = {}
+    call.arg_attributes = {at + (at >= position): said for at, said in call.arg_attributes.items()}
