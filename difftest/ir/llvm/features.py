@@ -106,3 +106,8 @@ def features_of_release(major: int) -> frozenset[str]:
     lacking = {f"llvm_{later}_syntax" for later in SYNTAX_RELEASES if later > major}
     lacking |= LLVM_20_FEATURES - {f"llvm_{each}_syntax" for each in SYNTAX_RELEASES} if major < 20 else set()
     return frozenset(FEATURES) - lacking - ({"constant_products"} if major > 20 else set())
+
+
+def oldest_release(features: frozenset[str]) -> int:
+    """The first major release that is sure to have these."""
+    return next((major for major in range(14, 22) if features <= features_of_release(major)), 22)

@@ -31,7 +31,7 @@ class Type(metaclass=_Interned):
         self.depth = depth  # of nesting
         self.leaf_count = 1 if self.bits else 0  # how many scalars and vectors make up a value
         self._layouts: dict[Target, Layout] = {}
-        default = self.layout(TARGET)
+        default = self.default_layout = self.layout(TARGET)  # only for code that knows no other target
         self.size, self.align, self.stride = default.size, default.align, default.stride
 
     def layout(self, target: Target) -> Layout:
