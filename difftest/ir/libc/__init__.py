@@ -1,7 +1,15 @@
 """The C and C++ libraries for the interpreters, whatever their IR. They behave as GNU's do."""
 
-from difftest.ir.libc.library import FUNCTIONS, Libc
-from difftest.ir.libc.names import is_known_to_llvm
+from collections.abc import Sequence
+
+from difftest.ir.libc.binding import fits
+from difftest.ir.libc.context import Host, c_types
+from difftest.ir.libc.library import Libc
+from difftest.ir.libc.names import is_known_to_llvm, is_of_standard_cxx
+from difftest.ir.libc.system import RETURNS_TWICE
+from difftest.ir.libc.table import FUNCTIONS, VARIABLES, CallSite
+from difftest.ir.target import Target
+from difftest.model.values import Shape
 
 
 def is_modelled(name: str) -> bool:
@@ -10,16 +18,32 @@ def is_modelled(name: str) -> bool:
 
 def is_library_name(name: str) -> bool:
     """Whether a declared function's meaning follows from its name, for LLVM or for the interpreters."""
-    return is_modelled(name) or is_known_to_llvm(name)
+    return is_modelled(name) or is_known_to_llvm(name) or is_of_standard_cxx(name)
+
+
+def fits_library(name: str, params: Sequence[Shape], results: Sequence[Shape], target: Target) -> bool:
+    """Whether a call of a modelled function has types that C's could be."""
+    return fits(FUNCTIONS[name], CallSite(params, results), c_types(target))
 
 
 def is_library_variable(name: str) -> bool:
-    return name in ("stdout", "__dso_handle")
+    return name in VARIABLES
 
 
 def runs_natively(name: str) -> bool:
-    """Whether a real process may call it: it touches no file, and nothing else outside the process."""
-    return is_modelled(name)
+    """Whether a real process may use this function or variable, and will find it as the interpreters do."""
+    row = FUNCTIONS.get(name) or VARIABLES.get(name)
+    return row is not None and row.runs_natively
 
 
-__all__ = ["FUNCTIONS", "Libc", "is_library_name", "is_library_variable", "is_modelled", "runs_natively"]
+__all__ = [
+    "FUNCTIONS",
+    "RETURNS_TWICE",
+    "Host",
+    "Libc",
+    "fits_library",
+    "is_library_name",
+    "is_library_variable",
+    "is_modelled",
+    "runs_natively",
+]

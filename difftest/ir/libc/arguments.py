@@ -1,56 +1,56 @@
-"""printf's arguments, from a call or from a va_list."""
+"""The further arguments of printf and scanf, from a call or from a va_list."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 
-from difftest.ir.machine.memory import Memory
+from difftest.ir.libc.context import Context
 from difftest.ir.machine.pointers import Scalar, pointer_to_integer
 from difftest.ir.machine.stops import Undefined
-from difftest.ir.machine.varargs import DOUBLE, LONG, next_argument
-from difftest.ir.numerics.integers import wrap
-
-# An extra argument of a variadic call: its type's letter, as in the signatures of FUNCTIONS, and its value.
-Extra = tuple[str, Scalar]
-_PRINTABLE_AS = {"i": "ilp", "l": "lp", "p": "lp", "d": "d"}
+from difftest.ir.machine.values import field
+from difftest.ir.machine.varargs import next_argument, slot_of
+from difftest.model.errors import UnsupportedError
+from difftest.model.values import Kind, Shape, Value
 
 
-class MachineArguments:
-    """Implements `formatting.Arguments`. `take` is given the letter of the type that is wanted."""
+class Arguments:
+    """Each method takes the next one."""
 
-    def __init__(self, memory: Memory, take: Callable[[str], Scalar]) -> None:
-        self._memory, self._take = memory, take
+    def __init__(self, libc: Context, take: Callable[[Shape], Scalar]) -> None:
+        self._libc, self.take = libc, take
 
     @classmethod
-    def of_call(cls, memory: Memory, extras: Iterable[Extra]) -> "MachineArguments":
-        remaining = iter(extras)
+    def of_call(cls, libc: Context, shapes: Sequence[Shape], values: Sequence[Scalar]) -> "Arguments":
+        remaining = zip(shapes, values, strict=True)
 
-        def take(wanted: str) -> Scalar:
-            letter, value = next(remaining, ("missing", 0))
-            if letter not in _PRINTABLE_AS[wanted]:
-                raise Undefined("printf argument that is missing or has the wrong type")
+        def take(wanted: Shape) -> Scalar:
+            shape, value = next(remaining, (None, 0))
+            if shape is None or not _may_stand_for(shape, wanted):
+                raise Undefined("variadic argument that is missing or has the wrong type")
             return value
 
-        return cls(memory, take)
+        return cls(libc, take)
 
     @classmethod
-    def of_va_list(cls, memory: Memory, va_list: Scalar) -> "MachineArguments":
-        def take(wanted: str) -> Scalar:
-            place = next_argument(memory, va_list, DOUBLE if wanted == "d" else LONG)
-            return (
-                memory.load_pointer(place)
-                if wanted == "p"
-                else memory.load(place, 32 if wanted == "i" else 64)
-            )
+    def of_va_list(cls, libc: Context, va_list: Scalar) -> "Arguments":
+        memory = libc.memory
+        if not memory.target.is_x86_64_abi:
+            raise UnsupportedError("a va_list of another machine than x86-64")
 
-        return cls(memory, take)
+        def take(wanted: Shape) -> Scalar:
+            place = next_argument(memory, va_list, slot_of(wanted, 16 if wanted.bits > 64 else 8))
+            return memory.loader(wanted)(place)  # type: ignore[no-any-return]
 
-    def integer(self, bits: int) -> int:
-        return wrap(self._decided("i" if bits == 32 else "l"), bits)
+        return cls(libc, take)
 
-    def double(self) -> int:
-        return self._decided("d")
+    def integer(self, bits: int) -> Value:
+        """The low bits of an int, or of a wider type."""
+        passed = Shape(Kind.INT, max(bits, self._libc.int_bits))
+        return field(pointer_to_integer(self.take(passed)), 0, bits)
 
-    def string(self, limit: int | None) -> bytes:
-        return self._memory.read_string(self._take("p"), limit)
+    def pointer(self) -> Scalar:
+        return self.take(self._libc.types["p"])
 
-    def _decided(self, letter: str) -> int:
-        return self._memory.decide(pointer_to_integer(self._take(letter)), "printing of")
+
+def _may_stand_for(shape: Shape, wanted: Shape) -> bool:
+    if wanted.kind is Kind.FLOAT or shape.lanes:
+        return shape == wanted
+    return shape.kind in (Kind.INT, Kind.ADDRESS) and shape.bits >= wanted.bits

@@ -1,38 +1,46 @@
-"""printf's formatting. It knows no memory: the caller supplies the arguments."""
+"""printf's conversions."""
 
 import re
 from dataclasses import dataclass
-from typing import Protocol
+from decimal import Decimal
+from itertools import takewhile
 
+from difftest.ir.libc.arguments import Arguments
+from difftest.ir.libc.context import Context, errno_location
+from difftest.ir.libc.strings import error_text
+from difftest.ir.machine.intervals import float_ends
+from difftest.ir.machine.pointers import Scalar, pointer_to_integer
 from difftest.ir.machine.stops import Exhausted, Undefined
-from difftest.ir.numerics.floats import F64
-from difftest.ir.numerics.integers import signed, wrap
+from difftest.ir.numerics.floats import FloatFormat, format_of
+from difftest.ir.numerics.integers import signed
 from difftest.model.errors import UnsupportedError
+from difftest.model.values import Kind, Shape, Value, witness
 
 MAX_FIELD = 1 << 20  # of a width or a precision
-_CONVERSION = re.compile(rb"%([-+ #0']*)(\*|\d{0,10})(?:\.(\*|\d{0,10}))?(hh|ll|[hlqjztL]?)(.?)", re.DOTALL)
-_INTEGER_BITS = {"": 32, "hh": 8, "h": 16}  # any other length means 64
-_BASES = {"d": "d", "i": "d", "u": "d", "o": "o", "x": "x", "X": "X"}
+LENGTH = rb"hh|ll|wf?\d{1,3}|[hlqjzZtL]?"
+_CONVERSION = re.compile(rb"%%([-+ #0']*)(\*|\d{0,10})(?:\.(\*|\d{0,10}))?(%s)(.?)" % LENGTH, re.DOTALL)
+_BASES = {"d": "d", "i": "d", "u": "d", "o": "o", "x": "x", "X": "X", "b": "b", "B": "b"}
 
 
-class Arguments(Protocol):
-    """Each method takes the next argument."""
+def integer_bits(libc: Context, length: str) -> int:
+    if length.startswith("w"):
+        bits = int(length.lstrip("wf"))
+        return max(bits, libc.long_bits) if "f" in length and bits > 8 else bits
+    sizes = {"": libc.int_bits, "hh": 8, "h": 16, "l": libc.long_bits} | dict.fromkeys("zZt", libc.size_bits)
+    return sizes.get(length, 64)
 
-    def integer(self, bits: int) -> int:
-        """An int if `bits` is 32; a long or a pointer's address if it is 64. Unsigned."""
 
-    def double(self) -> int:
-        """Its bits."""
-
-    def string(self, limit: int | None) -> bytes:
-        """What a `char *` points to, up to its end or to `limit` bytes."""
+def long_double(libc: Context) -> Shape:
+    if not libc.memory.target.is_x86_64_abi:
+        raise UnsupportedError("long double in a format, on another machine than x86-64")
+    return Shape(Kind.FLOAT, 80)
 
 
 @dataclass(slots=True)
-class _Field:
-    flags: str
-    width: int
-    precision: int | None
+class Field:
+    flags: str = ""
+    width: int = 0
+    precision: int | None = None
 
     def sign(self, *, is_negative: bool) -> str:
         return "-" if is_negative else "+" if "+" in self.flags else " " if " " in self.flags else ""
@@ -45,75 +53,150 @@ class _Field:
         return (prefix + body).rjust(self.width)
 
 
-def format_printf(template: bytes, arguments: Arguments) -> bytes:
-    """Raises a Stop, or UnsupportedError for %n, wide characters, long doubles and numbered arguments."""
-    return _CONVERSION.sub(lambda found: _convert(found, arguments).encode("latin-1"), template)
+class Formatter:
+    """For text that is not `compared`, an open value prints as it is in the execution at hand."""
+
+    def __init__(self, libc: Context, *, is_compared: bool = True) -> None:
+        self._libc, self._is_compared = libc, is_compared
+        self.has_guessed = False
+
+    def format(self, template: bytes, arguments: Arguments) -> bytes:
+        text, position = bytearray(), 0
+        for found in _CONVERSION.finditer(template):
+            text += template[position : found.start()]
+            position = found.end()
+            field = self._field(found, arguments)
+            length, kind = found[4].decode(), found[5].decode("latin-1")
+            if kind == "n":
+                self._libc.store(arguments.pointer(), len(text), integer_bits(self._libc, length))
+            else:
+                text += self._convert(field, length, kind, arguments).encode("latin-1")
+        self._libc.host.charge_for(len(text))
+        return bytes(text + template[position:])
+
+    def decide(self, value: Value) -> int:
+        if self._is_compared or isinstance(value, int):
+            return self._libc.memory.decide(value, "printing of")
+        self.has_guessed = True
+        return witness(value)
+
+    def _field(self, found: re.Match[bytes], arguments: Arguments) -> Field:
+        def number(text: bytes) -> int:
+            bits = self._libc.int_bits
+            return signed(self.decide(arguments.integer(bits)), bits) if text == b"*" else int(text or 0)
+
+        width = number(found[2])
+        precision = -1 if found[3] is None else number(found[3])
+        if max(abs(width), precision * (found[5] != b"s")) > MAX_FIELD:
+            raise Exhausted("memory")
+        return Field(found[1].decode() + "-" * (width < 0), abs(width), None if precision < 0 else precision)
+
+    def _convert(self, field: Field, length: str, kind: str, arguments: Arguments) -> str:
+        libc = self._libc
+        if kind in _BASES:
+            bits = integer_bits(libc, length)
+            number = self.decide(arguments.integer(bits))
+            return format_integer(signed(number, bits) if kind in "di" else number, kind, field)
+        if kind and kind in "fFeEgGaA":
+            shape = long_double(libc) if length in ("L", "ll", "q") else libc.types["d"]
+            return self.float(pointer_to_integer(arguments.take(shape)), format_of(shape), kind, field)
+        if kind and kind in "cCsSm":
+            return field.padded(
+                "", self._text(kind.lower(), field, arguments, length == "l" or kind.isupper())
+            )
+        if kind == "p":
+            address = self.decide(arguments.integer(libc.pointer_bits))
+            return field.padded("", hex(address) if address else "(nil)")
+        if kind == "$":
+            raise UnsupportedError("printf with numbered arguments")
+        if kind != "%":
+            raise Undefined("invalid printf conversion")
+        return "%"
+
+    def _text(self, kind: str, field: Field, arguments: Arguments, is_wide: bool) -> str:
+        libc = self._libc
+        if kind == "m":
+            return error_text(libc.load(libc.state(errno_location), libc.int_bits)).decode()[
+                : field.precision
+            ]
+        if kind == "c":
+            character = self.decide(arguments.integer(libc.int_bits if is_wide else 8))
+            return narrowed(character) if is_wide else chr(character)
+        if is_wide:
+            return read_wide(libc, arguments.pointer(), field.precision)
+        return libc.read_string(arguments.pointer(), field.precision).decode("latin-1")
+
+    def float(self, value: Value, form: FloatFormat, kind: str, field: Field) -> str:
+        """Rounding keeps the order, so what both ends of a range print, all of it does."""
+        if not isinstance(value, int) and (ends := float_ends(value, form)):
+            low, high = (format_float(end, form, kind, field) for end in ends)
+            if low == high:
+                return low
+        return format_float(self.decide(value), form, kind, field)
 
 
-def _convert(found: re.Match[bytes], arguments: Arguments) -> str:
-    length, kind = found[4].decode(), found[5].decode("latin-1")
-    field = _read_field(found, arguments)
-    if kind in ("n", "$", "m", "C", "S") or length == "L" or (length and kind in ("c", "s")):
-        raise UnsupportedError(f"printf conversion %{length}{kind}")
-    if kind in _BASES:
-        bits = _INTEGER_BITS.get(length, 64)
-        number = wrap(arguments.integer(max(bits, 32)), bits)
-        return _integer(signed(number, bits) if kind in "di" else number, kind, field)
-    if kind and kind in "fFeEgGaA":
-        text = _double(arguments.double(), kind.lower(), field)
-        return text.upper() if kind.isupper() else text
-    if kind == "c":
-        return field.padded("", chr(arguments.integer(32) & 0xFF))
-    if kind == "s":
-        return field.padded("", arguments.string(field.precision).decode("latin-1"))
-    if kind == "p":
-        address = arguments.integer(64)
-        return field.padded("", hex(address) if address else "(nil)")
-    if kind != "%":
-        raise Undefined("invalid printf conversion")
-    return "%"
+def narrowed(character: int) -> str:
+    if character > 127:
+        raise UnsupportedError("a wide character outside ASCII")
+    return chr(character)
 
 
-def _read_field(found: re.Match[bytes], arguments: Arguments) -> _Field:
-    def number(text: bytes) -> int:
-        return signed(arguments.integer(32), 32) if text == b"*" else int(text or 0)
-
-    width = number(found[2])
-    precision = -1 if found[3] is None else number(found[3])
-    if max(abs(width), precision) > MAX_FIELD:
-        raise Exhausted("memory")
-    return _Field(found[1].decode() + "-" * (width < 0), abs(width), None if precision < 0 else precision)
+def read_wide(libc: Context, text: Scalar, limit: int | None = None) -> str:
+    characters = map(libc.decide, libc.walk(text, limit, libc.wchar_bytes))
+    return "".join(map(narrowed, takewhile(bool, characters)))
 
 
-def _integer(number: int, kind: str, field: _Field) -> str:
+def format_integer(number: int, kind: str, field: Field) -> str:
     digits = format(abs(number), _BASES[kind]) if number or field.precision != 0 else ""
     digits = digits.rjust(field.precision or 0, "0")
     prefix = field.sign(is_negative=number < 0) if kind in "di" else ""
-    if "#" in field.flags and kind in "xX" and number:
+    if "#" in field.flags and kind in "xXbB" and number:
         prefix = "0" + kind
     elif "#" in field.flags and kind == "o" and not digits.startswith("0"):
         digits = "0" + digits
     return field.padded(prefix, digits, may_use_zeros=field.precision is None)
 
 
-def _double(bits: int, kind: str, field: _Field) -> str:
-    sign, magnitude = field.sign(is_negative=bits >= F64.sign_bit), F64.absolute(bits)
-    if not F64.is_finite(bits):
-        return field.padded(sign, "nan" if F64.is_nan(bits) else "inf")
-    if kind == "a":
-        return field.padded(sign + "0x", _hexadecimal(magnitude, field), may_use_zeros=True)
-    precision = 6 if field.precision is None else field.precision
-    digits = format(F64.to_float(magnitude), f"{'#' * ('#' in field.flags)}.{precision}{kind}")
-    return field.padded(sign, digits, may_use_zeros=True)
+def format_float(bits: int, form: FloatFormat, kind: str, field: Field) -> str:
+    sign, magnitude = field.sign(is_negative=bits >= form.sign_bit), form.absolute(bits)
+    if not form.is_finite(bits):
+        text = field.padded(sign, "nan" if form.is_nan(bits) else "inf")
+    elif kind in "aA":
+        text = field.padded(sign + "0x", _hexadecimal(magnitude, form, field), may_use_zeros=True)
+    else:
+        text = field.padded(sign, _decimal(magnitude, form, kind.lower(), field), may_use_zeros=True)
+    return text.upper() if kind.isupper() else text
 
 
-def _hexadecimal(magnitude: int, field: _Field) -> str:
-    significand, exponent = F64.decompose(magnitude)
-    if field.precision is not None and field.precision < 13:
-        unit = 1 << 4 * (13 - field.precision)
+def _decimal(magnitude: int, form: FloatFormat, kind: str, field: Field) -> str:
+    significand, exponent = form.decompose(magnitude)
+    digits = (
+        Decimal(significand << exponent if exponent >= 0 else significand * 5**-exponent).as_tuple().digits
+    )
+    exact = Decimal((0, digits, min(exponent, 0))) if significand else Decimal(0)
+    precision, keeps_point = 6 if field.precision is None else field.precision, "#" in field.flags
+    places = max(precision - 1, 0) if kind == "g" else precision
+    text, _, power_text = format(exact, f".{places}{'f' if kind == 'f' else 'e'}").partition("e")
+    power = int(power_text or 0) if significand else 0
+    suffix = "" if kind == "f" else f"e{power:+03d}"
+    if kind == "g" and -4 <= power <= places:
+        text, suffix = format(exact, f".{places - power}f"), ""
+    if kind == "g" and "." in text and not keeps_point:
+        text = text.rstrip("0").removesuffix(".")
+    return text + "." * (keeps_point and "." not in text) + suffix
+
+
+def _hexadecimal(magnitude: int, form: FloatFormat, field: Field) -> str:
+    """The first digit takes the bits that do not fill one: one of a double, four of an x87 number."""
+    significand, exponent = form.decompose(magnitude)
+    places = 15 if form.width == 80 else 13
+    if field.precision is not None and field.precision < places:
+        unit = 1 << 4 * (places - field.precision)
         kept, lost = divmod(significand, unit)
         significand = (kept + (2 * lost + kept % 2 > unit)) * unit
-    digits = f"{significand:014x}"
+        if significand >> 4 * (places + 1):
+            significand, exponent = significand >> 4, exponent + 4
+    digits = f"{significand:0{places + 1}x}"
     fraction = digits[1:].rstrip("0").ljust(field.precision or 0, "0")
     point = "." * bool(fraction or "#" in field.flags)
-    return f"{digits[0]}{point}{fraction}p{exponent + 52 if magnitude else 0:+d}"
+    return f"{digits[0]}{point}{fraction}p{exponent + 4 * places if magnitude else 0:+d}"

@@ -56,3 +56,8 @@ _OPERATORS = re.compile(
 
 def is_known_to_llvm(name: str) -> bool:
     return name in _NAMES or bool(_OPERATORS.fullmatch(name))
+
+
+def is_of_standard_cxx(name: str) -> bool:
+    """Whether it is mangled as a part of namespace std. Such functions share their objects' layouts."""
+    return bool(re.match(r"_Z(T[ISTV])?N?K?S[tabiosd]", name))

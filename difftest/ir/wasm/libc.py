@@ -3,15 +3,13 @@
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from difftest.ir.libc import FUNCTIONS as FUNCTIONS
-from difftest.ir.libc import Libc
+from difftest.ir import libc
 from difftest.ir.machine.allocations import Allocation, Storage
 from difftest.ir.machine.memory import Memory
 from difftest.ir.machine.pointers import POINTER_BITS, POINTER_BYTES, Pointer, Scalar, pointer_to_integer
 from difftest.ir.machine.varargs import VA_LIST_BYTES
-from difftest.ir.numerics.integers import ones
 from difftest.ir.wasm.meanings.signals import Undetermined
 from difftest.ir.wasm.module import ExternKind, Module
 from difftest.ir.wasm.types import F32, F64, I32, I64, FuncType
@@ -39,14 +37,46 @@ _THE_MODULES_OWN = {
     "atexit",
     "__cxa_atexit",
 }
+# The rest of the library keeps memory of its own, or calls the program.
+_IMPORTS = """
+    printf fprintf sprintf snprintf vprintf vfprintf vsprintf vsnprintf puts fputs putchar fputc putc fwrite
+    fflush memcpy memmove memset memcmp bcmp memchr strcmp strncmp strlen strcpy stpcpy strncpy strcat strchr
+    exit _exit _Exit abort __assert_fail abs labs llabs
+"""
+_EXACT_MATH = "fabs sqrt floor ceil trunc round rint nearbyint copysign fmod fmin fmax fma"
 _ALLOCATE_TYPE = FuncType((I64,), (I64,))
+
+
+class Prototype(NamedTuple):
+    """Types are letters: i is int, l long, p a pointer, f float, d double, v void."""
+
+    result: str
+    params: str
+    variadic: bool
+
+
+def _prototype(name: str) -> Prototype:
+    row, letters = libc.FUNCTIONS[name], str.maketrans("czV", "ilp")
+    return Prototype(row.result.translate(letters) or "v", row.params.translate(letters), row.variadic)
+
+
+_MATH = [name + suffix for name in _EXACT_MATH.split() for suffix in ("", "f")]
+FUNCTIONS = {name: _prototype(name) for name in (*_IMPORTS.split(), *_MATH, *_THE_MODULES_OWN)}
+
+
+class _Output(libc.Host):
+    def __init__(self, write: Callable[[bytes], object]) -> None:
+        self._write = write
+
+    def write(self, data: bytes) -> None:
+        self._write(data)
 
 
 class _View(Memory):
     """Linear memory as the library sees it: one allocation, at address zero."""
 
     def __init__(self, memories: "Sequence[LinearMemory]", *, follows_witness: bool) -> None:
-        super().__init__(1 << 10, concrete=True)
+        super().__init__(1 << 12, concrete=True)
         self._memories = memories
         self._follows_witness = follows_witness
         self._whole = Allocation(0, 0, 1, Storage.GLOBAL, is_open=False)
@@ -83,7 +113,7 @@ class Library:
     ) -> None:
         self._follows_witness = follows_witness
         self._memory = _View(memories, follows_witness=follows_witness)
-        self._libc = Libc(self._memory, write)
+        self._libc = libc.Libc(self._memory, _Output(write))
         self._stdout = self._memory.load_pointer(self._libc.variable("stdout") or 0)
         self._va_list = self._memory.allocate(VA_LIST_BYTES, POINTER_BYTES, Storage.GLOBAL, zeroed=True)
 
@@ -96,10 +126,13 @@ class Library:
         results = () if row.result == "v" else (_TYPES[row.result],)
         if type_ != FuncType(tuple(_TYPES[letter] for letter in letters), results):
             raise UnsupportedError("an import from libc with another type than C's", name)
+        # Each of printf's kin has a twin that takes a va_list.
+        taken, given = ([self._libc.types[it] for it in each] for each in (letters, row.result.strip("v")))
+        run = self._libc.function("v" * row.variadic + name, taken, given)
 
         def call(arguments: Sequence[Value]) -> Sequence[Value]:
             args = list(map(self._argument, letters, arguments))
-            result = self._call_variadic(name, args) if row.variadic else self._libc.call(name, args)
+            result = run(*args[:-1], self._list_of(args[-1])) if row.variadic else run(*args)
             return [] if result is None or not results else [pointer_to_integer(result)]
 
         return call
@@ -111,14 +144,10 @@ class Library:
             return witness(value)
         return self._stdout if value == STDOUT else self._memory.integer_to_pointer(value)
 
-    def _call_variadic(self, name: str, args: list[Scalar]) -> Scalar | None:
-        """Each of printf's kin has a twin that takes a va_list."""
-        *named, area = args
+    def _list_of(self, area: Scalar) -> Pointer:
         self._memory.store(self._va_list, NO_REGISTERS_LEFT, POINTER_BITS)
-        self._memory.store(Pointer(self._va_list.allocation, POINTER_BYTES), area, POINTER_BITS)
-        if name == "sprintf":
-            name, named = "snprintf", [named[0], ones(POINTER_BITS), named[1]]
-        return self._libc.call(f"v{name}", [*named, self._va_list])
+        self._memory.store(self._va_list.moved(POINTER_BYTES), area, POINTER_BITS)
+        return self._va_list
 
 
 def require_main(module: Module) -> None:

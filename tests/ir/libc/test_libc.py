@@ -4,14 +4,14 @@ import platform
 
 import pytest
 
-from difftest.ir.libc import Libc
+from difftest.ir.libc import FUNCTIONS, Host, Libc
 from difftest.ir.machine.allocations import Storage
 from difftest.ir.machine.integers import integer_comparison
 from difftest.ir.machine.memory import Memory
 from difftest.ir.machine.stops import Undefined, Undetermined
 from difftest.ir.numerics.floats import F64
 from difftest.model.errors import UnsupportedError
-from difftest.model.values import Open
+from difftest.model.values import Kind, Open, Shape
 
 FIELDS = [
     "".join(parts)
@@ -23,7 +23,7 @@ DOUBLES = [0.0, -0.0, 0.5, 2.5, 1.96875, -1e-5, 123456789.125, 1e100, 5e-324, fl
 
 @pytest.fixture
 def libc():
-    return Libc(Memory(1 << 20), bytearray().extend)
+    return Libc(Memory(1 << 20), Host())
 
 
 def string(libc, text, size=None):
@@ -32,9 +32,16 @@ def string(libc, text, size=None):
     return pointer
 
 
+def call(libc, name, *args, extras=()):
+    row, types = FUNCTIONS[name], libc.types | {"L": Shape(Kind.FLOAT, 80)}
+    params = [types[letter] for letter in (*row.params, *(letter for letter, _ in extras))]
+    run = libc.function(name, params, [types[letter] for letter in row.result])
+    return run(*args, *(value for _, value in extras))
+
+
 def formatted(libc, template, *extras):
     buffer = string(libc, b"", 400)
-    length = libc.call("snprintf", [buffer, 400, string(libc, template)], extras)
+    length = call(libc, "snprintf", buffer, 400, string(libc, template), extras=extras)
     text = libc.memory.read_string(buffer)
     libc.memory.release(buffer.allocation)
     assert length == len(text)
@@ -65,7 +72,7 @@ def test_printf_of_text(libc):
         (b"%y", [], Undefined),
         (b"%s", [("p", 0)], Undefined),
         (b"%d", [("i", Open(0, 1))], Undetermined),
-        (b"%n", [("p", 0)], UnsupportedError),
+        (b"%1$d", [("i", 0)], UnsupportedError),
     ],
 )
 def test_printf_never_guesses(libc, template, extras, stop):
@@ -74,21 +81,21 @@ def test_printf_never_guesses(libc, template, extras, stop):
 
 
 def test_only_the_sign_of_a_comparison_is_fixed(libc):
-    order = libc.call("strcmp", [string(libc, b"az"), string(libc, b"ab")])
+    order = call(libc, "strcmp", string(libc, b"az"), string(libc, b"ab"))
     assert [order.allows(number) for number in (1, 24, 0, 2**32 - 1)] == [True, True, False, False]
     assert [integer_comparison(test, 32)(order, 0) for test in ("eq", "sgt", "slt")] == [0, 1, 0]
 
 
 def test_strings_stay_inside_their_allocations(libc):
     buffer = string(libc, b"ab", 5)
-    libc.call("strcat", [buffer, string(libc, b"cd")])
-    assert libc.call("strchr", [buffer, ord("d")]).offset == 3
+    call(libc, "strcat", buffer, string(libc, b"cd"))
+    assert call(libc, "strchr", buffer, ord("d")).offset == 3
     with pytest.raises(Undefined, match="out-of-bounds store"):
-        libc.call("strcat", [buffer, string(libc, b"e")])
+        call(libc, "strcat", buffer, string(libc, b"e"))
 
 
 def test_realloc_keeps_the_bytes_and_ends_the_old_allocation(libc):
-    old = libc.call("strdup", [string(libc, b"kept")])
-    assert libc.memory.read_string(libc.call("realloc", [old, 64])) == b"kept"
+    old = call(libc, "strdup", string(libc, b"kept"))
+    assert libc.memory.read_string(call(libc, "realloc", old, 64)) == b"kept"
     with pytest.raises(Undefined, match="dangling"):
-        libc.call("strlen", [old])
+        call(libc, "strlen", old)

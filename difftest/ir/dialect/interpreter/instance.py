@@ -58,7 +58,8 @@ class Instance(HostedProcess[Frame]):
         name, results = function["sym_name"], function["function_type"].results
         if name.startswith(HOST_PREFIX):
             return partial(self._call_host, name, types, results)
-        call = self.library_function(name, *([it.machine_shape for it in each] for each in (types, results)))
+        taken, given = ([it.machine_shape for it in each] for each in (types, results))
+        call = self.library_function(name, taken, given)
         return lambda *args: [call(*args)][: len(results)]
 
     def _call_host(self, name: str, types: Sequence[Type], results: Sequence[Type], *args: Any) -> list[Any]:
