@@ -11,7 +11,8 @@ from difftest.ir.target import TARGET, AddressSpace
 from difftest.model.state import CHUNK_BYTES, Region
 
 CLOSED, UNINITIALISED, POISON, OPEN_FIRST, OPEN_REST = range(5)
-LOCKED = -2  # as `writable`: for now, by a promise that the running function made
+PLACE = 7  # masks those; the last two may have one of these added, which says how the value is open
+UNDEF, UNSTEADY, MAY_POISON = 8, 16, 32
 DEFAULT_SPACE = TARGET.pointer()
 _NOT_CLOSED = re.compile(rb"[^\0]")
 _LAZY_BYTES = 1 << 17
@@ -121,6 +122,11 @@ class Allocation:
     def open_bits(self, offset: int) -> int:
         tag = self.tags[offset] if self.tags is not None else CLOSED
         return self.needed_masks()[offset] if tag >= OPEN_FIRST else 0 if tag == CLOSED else 0xFF
+
+    def stored_values(self) -> list[Any]:
+        """The pointers and open values that were stored whole, and whose first byte is still there."""
+        tags = self.tags
+        return [value for at, (value, _) in self.wholes.items() if tags and tags[at] == OPEN_FIRST]
 
     def snapshot(self, size: int | None = None) -> Region:
         """Of the first `size` bytes, or of all. It costs only what was written since the last one."""

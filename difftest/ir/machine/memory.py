@@ -7,15 +7,20 @@ from typing import Any
 from difftest.ir.machine.addresses import AddressMap
 from difftest.ir.machine.allocations import (
     CLOSED,
-    LOCKED,
     OPEN_FIRST,
-    OPEN_REST,
+    PLACE,
     POISON,
     UNINITIALISED,
     Allocation,
     Storage,
 )
-from difftest.ir.machine.open_bytes import read_open, with_open_padding, write_open
+from difftest.ir.machine.open_bytes import (
+    read_open,
+    read_poisoned_lanes,
+    tag_of_byte,
+    with_open_padding,
+    write_open,
+)
 from difftest.ir.machine.pointers import (
     ANY_BASIS,
     Pointer,
@@ -24,7 +29,7 @@ from difftest.ir.machine.pointers import (
     provenance,
 )
 from difftest.ir.machine.stops import Exhausted, Undefined
-from difftest.ir.machine.values import Undef, assume, decide, field, pack, undef, unpack
+from difftest.ir.machine.values import Witnesses, assume, decide, field, is_poison, pack, undef, unpack
 from difftest.ir.target import TARGET, Target
 from difftest.model.errors import UnsupportedError
 from difftest.model.limits import RUN_LIMITS
@@ -58,7 +63,7 @@ class Memory:
         self.byte_order = target.byte_order
         self.pointer_bits, self.pointer_bytes = target.pointer_bits, target.pointer_layout().size
         self._lane_order = 1 if target.byte_order == "little" else -1  # lane 0 has the lowest address
-        self.variant = variant
+        self.variant, self.witnesses = variant, Witnesses(variant)
         self.watch: Watch | None = None  # may raise a Stop, before the access happens
         self.watch_free: Callable[[Pointer], None] | None = None
         self.allocated = 0  # the serial of the latest allocation
@@ -95,6 +100,8 @@ class Memory:
         if not zeroed:
             self._charge(size)
             allocation.tags = bytearray((UNINITIALISED,)) * size
+            if self.variant:
+                allocation.data[:] = self.witnesses.fill(size)
             if storage is Storage.GLOBAL or storage is Storage.OUTSIDE:
                 allocation.touch(0, size)
         return Pointer(allocation)
@@ -203,8 +210,7 @@ class Memory:
             is_inside = 0 <= offset <= allocation.readable - size
             if not is_inside:
                 raise Undefined(f"out-of-bounds {use}")
-            is_locked = allocation.writable == LOCKED
-            raise Undefined("store that a memory attribute forbids" if is_locked else "store to a constant")
+            raise Undefined("store to a constant")
         if (allocation.address + offset) % align or (align > allocation.align and not self.concrete):
             raise Undefined(f"misaligned {use}")
         if self.watch:
@@ -255,6 +261,10 @@ class Memory:
 
     def load_vector(self, pointer: Scalar, width: int, count: int, align: int = 1) -> tuple[Value, ...]:
         packed = self.load(pointer, width * count, align)
+        if width & 7 and is_poison(packed):
+            packed = (
+                read_poisoned_lanes(self.resolve(pointer, "load"), width * count, self.byte_order) or packed
+            )
         if isinstance(packed, int) or width & 7:
             return unpack(packed, width, count)[:: self._lane_order]
         lanes = self._lanes(pointer, width, count)
@@ -335,8 +345,7 @@ class Memory:
             return
         allocation.data[span] = bytes((byte.bits,)) * size
         allocation.needed_masks()[span] = bytes((byte.mask,)) * size
-        tag = POISON if byte.poison else UNINITIALISED if type(byte) is Undef else OPEN_REST
-        allocation.set_tag(target.offset, size, tag)
+        allocation.set_tag(target.offset, size, tag_of_byte(byte))
 
     def copy(self, destination: Scalar, source: Scalar, size: int, *, may_overlap: bool = True) -> None:
         """Without `may_overlap`, the two ranges must be the same or apart."""
@@ -360,5 +369,5 @@ class Memory:
         new.touch(target.offset, size)
         if old.masks is not None:
             new.needed_masks()[written] = old.masks[read]
-            starts = (origin.offset + at for at, tag in enumerate(tags) if tag == OPEN_FIRST)
+            starts = (origin.offset + at for at, tag in enumerate(tags) if tag & PLACE == OPEN_FIRST)
             new.wholes.update({start + shift: old.wholes[start] for start in starts})

@@ -1,16 +1,28 @@
 """Putting pointers and open values into an allocation's bytes, and taking them out again."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal
 
-from difftest.ir.machine.allocations import CLOSED, OPEN_FIRST, OPEN_REST, POISON, UNINITIALISED, Allocation
+from difftest.ir.machine.allocations import (
+    CLOSED,
+    MAY_POISON,
+    OPEN_FIRST,
+    OPEN_REST,
+    PLACE,
+    POISON,
+    UNDEF,
+    UNINITIALISED,
+    UNSTEADY,
+    Allocation,
+)
 from difftest.ir.machine.pointers import Address, Pointer, Scalar
-from difftest.ir.machine.values import Undef, derived, poison
+from difftest.ir.machine.values import Undef, Unsteady, derived, maybe_poison, poison
 from difftest.ir.numerics.integers import ones
 from difftest.model.values import Open, Value
 
 ByteOrder = Literal["little", "big"]
-_FIRST, _REST = bytes((OPEN_FIRST,)), bytes((OPEN_REST,))
+_KINDS: dict[type, int] = {Undef: UNDEF, Unsteady: UNSTEADY}
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +38,19 @@ def with_open_padding(value: Value, width: int, size: int) -> Value:
     padding = ones(8 * size) ^ ones(width)
     if isinstance(value, int):
         return Open(value, padding)
-    return value if value.poison else derived(value.bits, value.mask | padding, (value,))
+    if value.poison:
+        return value
+    return derived(value.bits, value.mask | padding, (value,), is_free=True)
+
+
+def _kind(value: Open) -> int:
+    return MAY_POISON if value.may_poison else _KINDS.get(type(value), 0)
+
+
+def tag_of_byte(byte: Open) -> int:
+    if byte.poison:
+        return POISON
+    return UNINITIALISED if type(byte) is Undef and byte.mask == 0xFF else OPEN_REST | _kind(byte)
 
 
 def write_open(
@@ -35,14 +59,15 @@ def write_open(
     span = slice(offset, offset + size)
     allocation.data[span] = value.bits.to_bytes(size, order)
     if isinstance(value, Pointer):
-        mask = value.allocation.address_mask
+        mask, kind = value.allocation.address_mask, 0
     elif value.poison:
         allocation.set_tag(offset, size, POISON)
+        allocation.wholes[offset] = (value, size)
         return
     else:
-        mask = value.mask
+        mask, kind = value.mask, _kind(value)
     masks = mask.to_bytes(size, order)
-    if type(value) is Undef and set(masks) <= {0, 0xFF}:
+    if kind == UNDEF and set(masks) <= {0, 0xFF}:
         allocation.needed_tags()[span] = bytes(UNINITIALISED if byte else CLOSED for byte in masks)
         return
     allocation.needed_masks()[span] = masks
@@ -50,8 +75,13 @@ def write_open(
         allocation.needed_tags()[span] = value.tags
         allocation.wholes.update({offset + at: whole for at, whole in value.wholes})
     else:
-        allocation.needed_tags()[span] = _FIRST + _REST * (size - 1)
+        allocation.needed_tags()[span] = _whole_tags(kind, size)
         allocation.wholes[offset] = (value, size)
+
+
+@cache
+def _whole_tags(kind: int, size: int) -> bytes:
+    return bytes([OPEN_FIRST | kind, *[OPEN_REST | kind] * (size - 1)])
 
 
 def read_open(allocation: Allocation, offset: int, size: int, order: ByteOrder) -> Scalar:
@@ -59,21 +89,40 @@ def read_open(allocation: Allocation, offset: int, size: int, order: ByteOrder) 
     if allocation.tags is None:
         return bits
     tags = bytes(allocation.tags[offset : offset + size])
-    if tags == _FIRST + _REST * (size - 1):
+    if tags and tags[0] & PLACE == OPEN_FIRST and tags == _whole_tags(tags[0] & ~PLACE, size):
         whole, stored_size = allocation.wholes[offset]
         if stored_size == size and isinstance(whole, Pointer | Open) and whole.bits == bits:
             return whole
     if POISON in tags:
         return poison(8 * size)
-    mask = int.from_bytes(bytes(map(allocation.open_bits, range(offset, offset + size))), order)
-    if not mask:
+    masks = bytes(map(allocation.open_bits, range(offset, offset + size)))
+    mask = int.from_bytes(masks, order)
+    kinds = {
+        UNDEF if tag == UNINITIALISED else tag & ~PLACE for tag, byte in zip(tags, masks, strict=True) if byte
+    }
+    if not kinds:
         return bits
-    if UNINITIALISED in tags:
-        return Undef(bits, mask)
-    starts = [(at, allocation.wholes[offset + at]) for at, tag in enumerate(tags) if tag == OPEN_FIRST]
+    if MAY_POISON in kinds:
+        return maybe_poison(bits, 8 * size)
+    if kinds != {0}:
+        return Undef(bits, mask) if kinds == {UNDEF} else Unsteady(bits, mask)
     if not any(isinstance(whole, Pointer | Address) for whole, _ in _wholes_near(allocation, offset, size)):
         return Open(bits, mask)
+    starts = [
+        (at, allocation.wholes[offset + at]) for at, tag in enumerate(tags) if tag & PLACE == OPEN_FIRST
+    ]
     return Excerpt(bits, mask, tags=tags, wholes=tuple(starts))
+
+
+def read_poisoned_lanes(pointer: Pointer, width: int, order: ByteOrder) -> Open | None:
+    """A vector that was stored here with only some lanes poison, though these share bytes with others."""
+    allocation, size = pointer.allocation, (width + 7) >> 3
+    whole, stored_size = allocation.wholes.get(pointer.offset, (None, 0))
+    span = slice(pointer.offset, pointer.offset + size)
+    if not isinstance(whole, Open) or not whole.poison or stored_size != size or not allocation.is_live:
+        return None
+    is_intact = allocation.needed_tags()[span] == bytes((POISON,)) * size
+    return whole if is_intact and allocation.data[span] == whole.bits.to_bytes(size, order) else None
 
 
 def _wholes_near(allocation: Allocation, offset: int, size: int) -> list[tuple[object, int]]:

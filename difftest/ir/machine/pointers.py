@@ -7,19 +7,23 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from difftest.ir.machine.allocations import DEFAULT_SPACE, Allocation
-from difftest.ir.machine.values import derived, is_poison, poison
+from difftest.ir.machine.values import derived, is_poison, may_be_poison, maybe_poison, poison
 from difftest.ir.numerics.integers import fits_signed, fits_unsigned, ones, signed
 from difftest.ir.target import AddressSpace
 from difftest.model.values import Open, Value, witness
 
 POINTER_BITS = DEFAULT_SPACE.bits  # x86-64's, for code that serves no other target
 POINTER_BYTES = POINTER_BITS // 8
+READ, WRITE = 1, 2
 
 
 class Basis:
     """What a pointer is based on, in the words of LLVM's aliasing rules, beyond its allocation."""
 
-    __slots__ = ()
+    __slots__ = ("suspect",)
+
+    def __init__(self) -> None:
+        self.suspect = 0  # the kinds of access through it that a promise may forbid
 
 
 ANY_BASIS = Basis()  # of a pointer made from an integer, to which any other pointer may have contributed
@@ -127,7 +131,7 @@ def _advance_open(
         space = pointer.allocation.space
     if is_poison(pointer) or is_poison(index):
         return poison(space.bits)
-    if index == 0 or not stride:
+    if index == 0 or not (stride or may_be_poison(index)):
         return pointer
     all_bits, indexed = ones(space.bits), provenance(index)
     if indexed and isinstance(pointer, int) and pointer and stride == 1 and not flags:
@@ -135,4 +139,19 @@ def _advance_open(
         offset = signed(indexed.offset + pointer & all_bits, space.bits)
         return Pointer(indexed.allocation, offset, ANY_BASIS)
     base = pointer_to_integer(pointer)
-    return derived(witness(base) + signed(witness(index), width) * stride & all_bits, all_bits, (base, index))
+    bits = witness(base) + signed(witness(index), width) * stride & all_bits
+    if (
+        may_be_poison(base)
+        or may_be_poison(index)
+        or (flags and not _stays_inside(pointer, index, width, stride))
+    ):
+        return maybe_poison(bits, space.bits)
+    return derived(bits, all_bits, (base, index))
+
+
+def _stays_inside(pointer: Scalar, index: Value, width: int, stride: int) -> bool:
+    """Whichever the index is."""
+    most = index if isinstance(index, int) else index.bits | index.mask
+    if not isinstance(pointer, Pointer) or most >> width - 1:
+        return False
+    return pointer.is_in_bounds and pointer.moved(most * stride).is_in_bounds

@@ -34,8 +34,8 @@ class Process(ABC, Generic[Frame]):
         """Is told the bytes of each bulk operation on memory, and gives them back."""
         return size
 
-    def allocate_on_stack(self, size: int, align: int) -> Pointer:
-        pointer = self.memory.allocate(size, align, Storage.STACK)
+    def allocate_on_stack(self, size: int, align: int, space: int = 0) -> Pointer:
+        pointer = self.memory.allocate(size, align, Storage.STACK, space=space)
         self.frames[-1].allocations.append(pointer.allocation)
         self.charge_for(size)
         return pointer
@@ -43,7 +43,7 @@ class Process(ABC, Generic[Frame]):
     def save_stack(self) -> Pointer:
         allocations = self.frames[-1].allocations
         if not allocations or allocations[-1].owner != _STACK_MARK:
-            self.allocate_on_stack(0, 1).allocation.owner = _STACK_MARK
+            self.allocate_on_stack(0, 1, self.memory.target.alloca_space).allocation.owner = _STACK_MARK
         return Pointer(allocations[-1])
 
     def restore_stack(self, saved: Scalar) -> None:

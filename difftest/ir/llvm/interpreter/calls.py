@@ -1,17 +1,23 @@
-"""Entering a defined function."""
+"""Entering a function, defined or declared."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
 
 from difftest.ir.llvm.attributes import NO_ATTRIBUTES, Attributes
 from difftest.ir.llvm.instructions import Call
-from difftest.ir.llvm.interpreter.data import Datum, storer
-from difftest.ir.llvm.interpreter.process import Process, Routine
+from difftest.ir.llvm.interpreter.data import Datum, Operation, storer
+from difftest.ir.llvm.interpreter.frames import Frame, Mark, Routine
+from difftest.ir.llvm.interpreter.process import Process
+from difftest.ir.llvm.interpreter.promises.contracts import Contract, Pledge
+from difftest.ir.llvm.interpreter.promises.values import enforcer
 from difftest.ir.llvm.module import Function
 from difftest.ir.llvm.types import Type
 from difftest.ir.machine.pointers import Pointer, Scalar
-from difftest.ir.machine.stops import Undefined
+from difftest.ir.machine.stops import Exhausted, Undefined
 from difftest.ir.machine.varargs import Passing, Slot, VariadicArguments, slot_of
+from difftest.model.errors import UnsupportedError
+
+_UNMODELLED_PARAMETERS = ("inalloca", "preallocated", "swifterror")
 
 
 def require_match(call: Call, callee: Function) -> None:
@@ -28,35 +34,120 @@ def require_match(call: Call, callee: Function) -> None:
             raise Undefined("call that disagrees with its callee on byval")
 
 
-def copy_by_value(process: Process, said: Attributes, type: Type, original: Scalar) -> Pointer:
-    copy = process.allocate_on_stack(type.stride, said.align or type.align)
-    process.memory.copy(copy, original, type.stride)
+def argument_checks(process: Process, callee: Function, call: Call | None) -> list[tuple[int, Operation]]:
+    """What each argument must pass through, by its position."""
+    args = call.args if call else callee.args
+    at_site = call.arg_attributes if call else {}
+    declared = {
+        at: arg.attributes for at, arg in enumerate(callee.args[: len(args)]) if arg.type is args[at].type
+    }
+    checks = []
+    for index, said in (*at_site.items(), *declared.items()):
+        if said is not NO_ATTRIBUTES and (refused := set(said.names).intersection(_UNMODELLED_PARAMETERS)):
+            raise UnsupportedError(min(refused))
+        is_repeated = said is declared.get(index) and said is not at_site.get(index) == said
+        if not is_repeated and (enforce := enforcer(said, args[index].type, process.memory)):
+            checks.append((index, enforce))
+    return checks
+
+
+def _pledge(process: Process, contract: Contract, frame: Frame, args: list[Datum]) -> None:
+    """With the new frame on top."""
+    caller = process.frames[-2]
+    barred = caller.serial if contract.is_tail and caller.allocations else None
+    if contract.needs_pledge or barred is not None:
+        if contract.claims:
+            process.monitor.scoped = caller.scoped_accesses()
+        frame.pledge = Pledge(contract, process.monitor, args, frame.serial, barred)
+
+
+def entering(
+    process: Process, routine: Routine, contract: Contract, call: Call | None
+) -> Callable[[list[Datum]], None]:
+    """Takes the arguments, and pushes a frame. There is no `call` when the outside makes it."""
+    callee, frames, memory = routine.function, process.frames, process.memory
+    if "naked" in callee.attributes:
+        raise UnsupportedError("a naked function")
+    checks, count = argument_checks(process, callee, call), len(callee.args)
+    copied = [(index, arg.attributes) for index, arg in enumerate(callee.args) if arg.attributes.byval]
+    has_extras = callee.variadic and memory.target.is_x86_64_abi
+    is_unusual = bool(copied) or callee.variadic
+    may_pledge, is_norecurse = contract.needs_pledge or contract.is_tail, "norecurse" in callee.attributes
+    entry, others, most = routine.entry, routine.other_registers, process.most_frames
+
+    def enter(args: list[Datum]) -> None:
+        for index, enforce in checks:
+            args[index] = enforce(args[index])
+        if len(frames) >= most:
+            raise Exhausted("stack")
+        frame = Frame([], entry, contract, memory.allocated)
+        if is_norecurse:
+            if routine.latest and routine.latest.is_on(frames):
+                raise Undefined("recursion that norecurse forbids")
+            routine.latest = Mark(frame, len(frames))
+        frames.append(frame)
+        if is_unusual:
+            with memory.unwatched():
+                if has_extras:
+                    _lay_out_extras(process, callee, call, args)
+                for index, said in copied:
+                    args[index] = _copy_by_value(process, said, args[index], callee.args[index].type)
+        if may_pledge:
+            _pledge(process, contract, frame, args)
+        frame.registers = [None, *(args[:count] if is_unusual else args), *others]
+
+    return enter
+
+
+def calling_declared(process: Process, operation: Operation, contract: Contract, call: Call) -> Operation:
+    """Takes a list of the arguments. The result goes to the caller's `result_slot`."""
+    callee, frames, memory = contract.callee, process.frames, process.memory
+    checks, loops = argument_checks(process, callee, call), process.loops
+    enforce_result = (
+        enforcer(callee.result_attributes, call.type, memory) if call.type is callee.result else None
+    )
+    is_library_call = not callee.intrinsic
+
+    def run(args: list[Datum]) -> None:
+        for index, enforce in checks:
+            args[index] = enforce(args[index])
+        loops.library_calls += is_library_call
+        frames.append(frame := Frame([None], None, contract, memory.allocated))
+        _pledge(process, contract, frame, args)
+        result = operation(*args)
+        process.leave(enforce_result(result) if enforce_result else result)
+
+    return run
+
+
+def _copy_by_value(process: Process, said: Attributes, original: Scalar, pointer: Type) -> Pointer:
+    assert said.byval
+    layout = said.byval.layout(process.memory.target)
+    copy = process.allocate_on_stack(layout.stride, said.align or layout.align, getattr(pointer, "space", 0))
+    process.memory.copy(copy, original, layout.stride)
     return copy
 
 
-def _slot(type: Type, said: Attributes) -> Slot:
+def _slot(process: Process, type: Type, said: Attributes) -> Slot:
+    layout = (said.byval or type).layout(process.memory.target)
     if said.byval:
-        return Slot(Passing.STACK, said.byval.stride, max(said.align or said.byval.align, 8))
-    return slot_of(type.shape, type.align)
+        return Slot(Passing.STACK, layout.stride, max(said.align or layout.align, 8))
+    return slot_of(type.shape, layout.align)
 
 
-def enter_variadic(
-    process: Process, callee: Function, routine: Routine, call: Call | None, args: Sequence[Datum]
-) -> None:
-    """There is no `call` when the outside makes it, with no extra arguments."""
-    memory, count = process.memory, len(callee.args)
+def _lay_out_extras(process: Process, callee: Function, call: Call | None, args: Sequence[Datum]) -> None:
+    memory, count, frame = process.memory, len(callee.args), process.frames[-1]
 
     def place(type: Type, said: Attributes, datum: Datum, at: Pointer) -> None:
         if said.byval:
-            memory.copy(at, datum, said.byval.stride)
+            memory.copy(at, datum, said.byval.layout(memory.target).stride)
         else:
             storer(memory, type)(at, datum)
 
     extra: list[tuple[Slot, Callable[[Pointer], object]]] = []
     for index, arg in enumerate(call.args[count:] if call else (), count):
         said = call.arg_attributes.get(index, NO_ATTRIBUTES) if call else NO_ATTRIBUTES
-        extra.append((_slot(arg.type, said), partial(place, arg.type, said, args[index])))
-    variadic = VariadicArguments(memory, [_slot(arg.type, arg.attributes) for arg in callee.args], extra)
-    frame = process.enter(routine, args[:count])
-    frame.variadic = variadic
-    frame.allocations += [variadic.registers.allocation, variadic.stack.allocation]
+        extra.append((_slot(process, arg.type, said), partial(place, arg.type, said, args[index])))
+    named = [_slot(process, arg.type, arg.attributes) for arg in callee.args]
+    frame.variadic = VariadicArguments(memory, named, extra)
+    frame.allocations += [frame.variadic.registers.allocation, frame.variadic.stack.allocation]

@@ -45,7 +45,7 @@ class ExecutionEngine(Runner):
         self._module, self._limits = module, limits
         memory = Memory(limits.memory_bytes, concrete=concrete, target=module.target)
         self._process: Process = Process(memory, limits, write, externals or {})
-        self._program = Program(self._process, observer)
+        self._program = Program(self._process, module, observer)
         self._failure: Result | None = None  # of setting up the globals
         try:
             self._program.symbols.initialise(module)

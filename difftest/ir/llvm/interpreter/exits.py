@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from operator import itemgetter
+from typing import NoReturn
 
 from difftest.ir.llvm import instructions as ins
 from difftest.ir.llvm.instructions import Block
-from difftest.ir.llvm.interpreter.process import Process, Registers, Segment, Step
-from difftest.ir.llvm.interpreter.promises import enforcer, require_returned
-from difftest.ir.llvm.module import Function, Promise
+from difftest.ir.llvm.interpreter.frames import Handler, Registers, Routine, Segment, Step
+from difftest.ir.llvm.interpreter.process import Process
+from difftest.ir.llvm.interpreter.promises.values import enforcer
+from difftest.ir.llvm.interpreter.unwinding import LandingSite, resumed
 from difftest.ir.llvm.values import Value
 from difftest.ir.llvm.visitor import InstructionVisitor
 from difftest.ir.machine.steps import raising
@@ -20,15 +22,15 @@ class Exits(InstructionVisitor[Step]):
     def __init__(
         self,
         process: Process,
-        function: Function,
+        routine: Routine,
         block: Block,
         slot: Callable[[Value], int],
         segment_of: Callable[[Block], Segment],
     ) -> None:
-        self._process, self._memory, self._function, self._block = process, process.memory, function, block
+        self._process, self._memory, self._routine, self._block = process, process.memory, routine, block
         self._slot, self._segment_of = slot, segment_of
 
-    def _edge(self, target: Block) -> Callable[[Registers], Segment]:
+    def edge(self, target: Block) -> Callable[[Registers], Segment]:
         segment, phis = self._segment_of(target), target.phis
         if not phis:
             return lambda registers: segment
@@ -42,12 +44,30 @@ class Exits(InstructionVisitor[Step]):
 
         return follow
 
+    def handler(self, block: Block) -> Handler:
+        """For an invoke that unwinds to this block."""
+        pad, routine = block.instructions[len(block.phis)], self._routine
+        assert isinstance(pad, ins.LandingPad)
+        first_other = 1 + len(routine.function.args)
+        clauses = [routine.other_registers[self._slot(each) - first_other] for each in pad.operands]
+        return Handler(
+            LandingSite(self._process, routine.function, pad, clauses), self.edge(block), self._slot(pad)
+        )
+
+    def visit_resume(self, instruction: ins.Resume) -> Step:
+        slot = self._slot(instruction.value)
+
+        def resume(registers: Registers) -> NoReturn:
+            raise resumed(self._process, registers[slot])
+
+        return resume
+
     def visit_br(self, instruction: ins.Br) -> Step:
-        return self._edge(instruction.target)
+        return self.edge(instruction.target)
 
     def visit_cond_br(self, instruction: ins.CondBr) -> Step:
         slot, decide = self._slot(instruction.condition), self._memory.decide
-        if_true, if_false = map(self._edge, instruction.successors)
+        if_true, if_false = map(self.edge, instruction.successors)
 
         def branch(registers: Registers) -> Segment:
             condition = registers[slot]
@@ -59,13 +79,13 @@ class Exits(InstructionVisitor[Step]):
 
     def visit_switch(self, instruction: ins.Switch) -> Step:
         slot, decide = self._slot(instruction.value), self._memory.decide
-        edges = {block: self._edge(block) for block in dict.fromkeys(instruction.successors)}
+        edges = {block: self.edge(block) for block in dict.fromkeys(instruction.successors)}
         cases, default = {key: edges[block] for key, block in instruction.cases}, edges[instruction.default]
         return lambda registers: cases.get(decide(registers[slot], "branch on"), default)(registers)
 
     def visit_indirectbr(self, instruction: ins.IndirectBr) -> Step:
         slot = self._slot(instruction.address)
-        edges: dict[object, Step] = {block: self._edge(block) for block in instruction.successors}
+        edges: dict[object, Step] = {block: self.edge(block) for block in instruction.successors}
 
         def branch(registers: Registers) -> Segment | None:
             address = self._memory.resolve(registers[slot], "branch")
@@ -76,21 +96,12 @@ class Exits(InstructionVisitor[Step]):
         return branch
 
     def visit_ret(self, instruction: ins.Ret) -> Step:
-        function, leave = self._function, self._process.leave
-        if Promise.NO_RETURN in function.promises:
-            return raising(Undefined("return from a noreturn function"))
+        function, leave = self._routine.function, self._process.leave
         slot = self._slot(instruction.value or instruction)
         enforce = enforcer(function.result_attributes, function.result, self._memory)
-        returned = self._slot(function.returned) if function.returned else 0
-        if not enforce and not returned:
-            return lambda registers: leave(registers[slot])
-
-        def leave_checked(registers: Registers) -> None:
-            if returned:
-                require_returned(registers[slot], registers[returned])
-            leave(enforce(registers[slot]) if enforce else registers[slot])
-
-        return leave_checked
+        if enforce:
+            return lambda registers: leave(enforce(registers[slot]))
+        return lambda registers: leave(registers[slot])
 
     def visit_unreachable(self, instruction: ins.Unreachable) -> Step:
         return raising(Undefined("unreachable was reached"))

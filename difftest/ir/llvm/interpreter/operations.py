@@ -4,28 +4,38 @@ from functools import partial
 from operator import itemgetter
 
 from difftest.ir.llvm import instructions as ins
+from difftest.ir.llvm.attributes import attribute_argument
 from difftest.ir.llvm.interpreter.data import Datum, Operation, leaf_span, loader, per_scalar, storer
 from difftest.ir.llvm.interpreter.process import Process
-from difftest.ir.llvm.types import I1, Type
+from difftest.ir.llvm.interpreter.promises.loans import within
+from difftest.ir.llvm.module import Function
+from difftest.ir.llvm.types import I1, PointerType, Type
 from difftest.ir.llvm.values import bits_of
 from difftest.ir.llvm.visitor import InstructionVisitor
 from difftest.ir.machine import scalars
 from difftest.ir.machine.floats import with_fast_math
-from difftest.ir.machine.instructions import POISON_LANE, AddressTerm, atomic_update, getelementptr, identity
+from difftest.ir.machine.instructions import POISON_LANE, AddressTerm, atomic_update, identity
 from difftest.ir.machine.meanings import prepare
-from difftest.ir.machine.pointers import Scalar
+from difftest.ir.machine.pointers import Pointer, Scalar, advance
 from difftest.ir.machine.sites import Site
 from difftest.ir.machine.varargs import next_argument, slot_of
-from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
+from difftest.ir.numerics.floats import format_of
+from difftest.model.errors import UnsupportedError
 from difftest.model.values import Value
 
 
 def fast_math_check(type: Type, flags: frozenset[str]) -> Operation:
     """For a value that an instruction only hands on. Just nnan, ninf and nsz can change it."""
     promises = flags & {"nnan", "ninf", "nsz"}
-    return per_scalar(
-        lambda lane: with_fast_math(identity, promises, *[FORMAT_OF_WIDTH[lane.bits]] * 2), type
-    )
+    return per_scalar(lambda lane: with_fast_math(identity, promises, *[format_of(lane.shape)] * 2), type)
+
+
+def flushing_formats(function: Function) -> frozenset[int]:
+    """The widths of the floats whose subnormals it may take for zero."""
+    usual = attribute_argument(function.attributes, "denormal-fp-math") or "ieee"
+    single = attribute_argument(function.attributes, "denormal-fp-math-f32") or usual
+    modes = {16: usual, 32: single, 64: usual, 80: usual, 128: usual}
+    return frozenset(width for width, mode in modes.items() if mode not in ("ieee", "ieee,ieee"))
 
 
 class Operations(InstructionVisitor[Operation]):
@@ -40,8 +50,37 @@ class Operations(InstructionVisitor[Operation]):
 
     visit_binary = visit_cast = visit_fneg = visit_extractelement = visit_insertelement = _shared
 
+    def visit_ptrtoint(self, instruction: ins.Cast) -> Operation:
+        convert, monitor = self._shared(instruction), self.process.monitor
+
+        def reveal(pointer: Datum) -> Datum:
+            if type(pointer) is Pointer and pointer.basis:
+                monitor.see_address(pointer)
+            return convert(pointer)
+
+        return reveal
+
+    visit_ptrtoaddr = visit_ptrtoint
+
     def visit_compare(self, instruction: ins.Compare) -> Operation:
-        return self._shared(instruction, instruction.predicate)
+        compare, monitor = self._shared(instruction, instruction.predicate), self.process.monitor
+        if not isinstance(instruction.left.type, PointerType) or instruction.predicate[0] == "s":
+            return compare
+        is_plain = not instruction.flags
+
+        def compare_pointers(left: Scalar, right: Scalar) -> Datum:
+            """Within one allocation, or beside null, the offsets tell as much as the addresses."""
+            if type(left) is Pointer and type(right) is Pointer:
+                if left.allocation is not right.allocation:
+                    monitor.see_address(left)
+                    monitor.see_address(right)
+                elif is_plain and left.is_in_bounds and right.is_in_bounds:
+                    return compare(left.offset, right.offset)
+            elif type(left) is Pointer and right == 0 and is_plain and left.is_in_bounds:
+                return compare(1, 0)
+            return compare(left, right)
+
+        return compare_pointers
 
     def visit_shufflevector(self, instruction: ins.ShuffleVector) -> Operation:
         return self._shared(
@@ -49,7 +88,9 @@ class Operations(InstructionVisitor[Operation]):
         )
 
     def visit_freeze(self, instruction: ins.Unary) -> Operation:
-        return per_scalar(lambda _: scalars.freeze, instruction.type)
+        return per_scalar(
+            lambda lane: prepare(Site("freeze", [lane.shape], lane.shape), self.process), instruction.type
+        )
 
     def visit_select(self, instruction: ins.Select) -> Operation:
         type = instruction.type
@@ -69,18 +110,42 @@ class Operations(InstructionVisitor[Operation]):
             return lambda whole, part: (*whole[: span.start], *part, *whole[span.stop :])
         return lambda whole, part: (*whole[: span.start], part, *whole[span.stop :])
 
+    def address_terms(self, instruction: ins.GetElementPtr) -> list[AddressTerm]:
+        """A field is one step of its offset. Steps that are sure to be zero are left out."""
+        terms = []
+        for position, (index, stride) in enumerate(instruction.terms(self.memory.target)):
+            if index is None:
+                terms += [AddressTerm(stride, None)] if stride else []
+            elif (constant := bits_of(index)) != 0:
+                is_known = constant is not None and not index.type.lanes
+                operand = None if is_known else position
+                terms.append(AddressTerm(stride, operand, index.type.scalar.bits, constant or 1))
+        return terms
+
+    def addressing(self, instruction: ins.GetElementPtr, terms: list[AddressTerm]) -> Operation:
+        space = self.memory.target.pointer(getattr(instruction.type.scalar, "space", 0))
+        flags, lanes, inrange = instruction.flags, instruction.type.lanes, instruction.inrange
+
+        def address(pointer: Scalar, *indices: Value) -> Scalar:
+            for stride, operand, width, constant in terms:
+                pointer = advance(
+                    pointer, constant if operand is None else indices[operand], width, stride, flags, space
+                )
+            return within(pointer, *inrange) if inrange else pointer
+
+        if lanes is None:
+            return address
+        return lambda *operands: tuple(
+            map(address, *(x if type(x) is tuple else (x,) * lanes for x in operands))
+        )
+
     def visit_getelementptr(self, instruction: ins.GetElementPtr) -> Operation:
-        # A field is one step of its offset. Steps that are sure to be zero are left out.
-        terms = [
-            AddressTerm(stride, position, index.type.scalar.bits) if index else AddressTerm(stride, None)
-            for position, (index, stride) in enumerate(instruction.terms())
-            if (bits_of(index) != 0 if index else stride)
-        ]
-        return getelementptr(terms, instruction.flags, instruction.type.lanes)
+        return self.addressing(instruction, self.address_terms(instruction))
 
     def visit_alloca(self, instruction: ins.Alloca) -> Operation:
-        size, align, process = instruction.allocated.stride, instruction.align, self.process
-        return lambda count=1: process.allocate_on_stack(size * self.memory.decide(count, "alloca of"), align)
+        size, align = instruction.allocated.layout(self.memory.target).stride, instruction.align
+        allocate, space = self.process.allocate_on_stack, getattr(instruction.type, "space", 0)
+        return lambda count=1: allocate(size * self.memory.decide(count, "alloca of"), align, space)
 
     def visit_load(self, instruction: ins.Load) -> Operation:
         return loader(self.memory, instruction.type, instruction.align)
@@ -121,8 +186,10 @@ class Operations(InstructionVisitor[Operation]):
         return exchange
 
     def visit_va_arg(self, instruction: ins.VaArg) -> Operation:
-        type = instruction.type
-        slot, load = slot_of(type.shape, type.align), loader(self.memory, type)
+        type, target = instruction.type, self.memory.target
+        if not target.is_x86_64_abi:
+            raise UnsupportedError("variadic arguments on a target other than x86-64")
+        slot, load = slot_of(type.shape, type.layout(target).align), loader(self.memory, type)
         return lambda va_list: load(next_argument(self.memory, va_list, slot))
 
 
