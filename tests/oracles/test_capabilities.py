@@ -17,7 +17,7 @@ WITHOUT_SAMPLES = {
         "foreign_layout",
         "foreign_triple",
     },
-    "dialect": {"foreign"},
+    "dialect": {"foreign", "foreign-layout"},
 }
 
 

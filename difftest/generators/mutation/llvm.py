@@ -11,7 +11,7 @@ from difftest.ir.llvm.ssa.view import LlvmView
 from difftest.model.cases import Case
 from difftest.model.limits import FUZZ_LIMITS
 
-_KEEPS_ITS_FLAGS = ("call", "invoke", "phi", "cmpxchg", "alloca")
+_KEEPS_ITS_FLAGS = ("call", "phi", "cmpxchg", "alloca")
 _UNIFORM = [
     it
     for it in INTRINSICS.values()

@@ -560,6 +560,17 @@ class Invoke(Call, Terminator):
         return call
 
 
+class CallBr(Call, Terminator):
+    """Inline assembly that may jump. Its first successor is where it goes if it does not."""
+
+    def __init__(
+        self, signature: FunctionType, callee: Value, args: Iterable[Value], targets: list[Block]
+    ) -> None:
+        super().__init__(signature, callee, args)
+        self.opcode = "callbr"
+        self.successors = targets
+
+
 class Resume(Terminator):
     __slots__ = ()
     value = Operand(0)

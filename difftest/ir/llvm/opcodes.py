@@ -32,6 +32,7 @@ OPCODES = (
     "va_arg", "alloca", "load", "store", "getelementptr", "atomicrmw", "cmpxchg", "fence",
     "extractelement", "insertelement", "shufflevector", "extractvalue", "insertvalue",
     "ret", "br", "switch", "indirectbr", "unreachable", "invoke", "landingpad", "resume",
+    "callbr",
 )
 # fmt: on
 # The opcodes that every release of LLVM from 14 to 22 takes in a constant expression.

@@ -9,7 +9,7 @@ from difftest.ir.llvm.instructions import Instruction
 from difftest.ir.llvm.intrinsics import Intrinsic
 from difftest.ir.llvm.module import Function
 from difftest.ir.llvm.types import I1, TOKEN, IntType, PointerType, StructType, Type, member_type
-from difftest.ir.llvm.values import Constant, ScalarConstant, Value
+from difftest.ir.llvm.values import Constant, InlineAsm, ScalarConstant, Value
 from difftest.ir.llvm.visitor import InstructionVisitor
 
 
@@ -118,6 +118,10 @@ class TypeRules(InstructionVisitor[None]):
     def visit_invoke(self, instruction: ins.Invoke) -> None:
         self.visit_indirect_call(instruction)
         require(instruction.unwind.landingpad, "it must unwind to a landingpad")
+
+    def visit_callbr(self, instruction: ins.CallBr) -> None:
+        self.visit_indirect_call(instruction)
+        require(isinstance(instruction.callee, InlineAsm), "it needs inline assembly")
 
     def visit_landingpad(self, instruction: ins.LandingPad) -> None:
         require(instruction.operands or instruction.is_cleanup, "it needs a clause, or to be a cleanup")

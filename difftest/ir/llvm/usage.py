@@ -40,7 +40,7 @@ from difftest.ir.llvm.values import Constant, InlineAsm, Undef
 from difftest.ir.machine.intrinsics.rows import intrinsic_name
 from difftest.ir.target import TARGET, Target
 
-_NAMING_OPCODES = ("getelementptr", "alloca", "call", "invoke")
+_NAMING_OPCODES = ("getelementptr", "alloca", "call", "invoke", "callbr")
 _OWN_TRIPLE = re.compile(r"|(x86_64|amd64)(-.*linux.*|(-(unknown|pc|none)?)*)")
 _STARTUP_SECTION = re.compile(r"^\.((pre)?init_array|fini_array|ctors|dtors|CRT\$)|__mod_(init|term)_func")
 _PLAIN_WIDTHS = (1, 8, 16, 32, 64, 128)

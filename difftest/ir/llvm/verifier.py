@@ -155,7 +155,8 @@ def _check_constant(module: Module, outer: Constant, *, is_callee: bool = False)
         elif isinstance(constant, Symbol):
             name = constant.name
             require(constant is module.symbol(name), f"@{name} is missing")
-            require(is_callee or not intrinsic_name(name), f"@{name} has no address")
+            is_intrinsic = isinstance(constant, Function) and intrinsic_name(name)
+            require(is_callee or not is_intrinsic, f"@{name} has no address")
         elif isinstance(constant, AggregateConstant):
             if not isinstance(type, ArrayType | StructType | VectorType) or type.count != len(
                 constant.elements

@@ -12,4 +12,4 @@ def _lower(case: Case[dialect.Module]) -> Lowered[llvm.Module]:
     return Lowered(Case("llvm", lower_module(case.program), case.calls), lambda outcome: outcome)
 
 
-LOWERING = Lowering("dialect", "llvm", FEATURES - {"foreign"}, _lower)
+LOWERING = Lowering("dialect", "llvm", FEATURES - {"foreign", "foreign-layout"}, _lower)

@@ -14,6 +14,8 @@ from difftest.model.limits import Limits
 
 EVERYTHING = (Path(__file__).parent / "everything.ll").read_text(encoding="utf-8")
 
+DECORATED = (Path(__file__).parent / "decorated.ll").read_text(encoding="utf-8")
+
 
 def read(text):
     module = llvm.parse_module(text)
@@ -28,20 +30,20 @@ def in_function(body):
 def as_llvm_prints(text):
     module = llvmlite.binding.parse_assembly(text, llvmlite.binding.create_context())
     module.verify()
-    lines = re.sub(r" #\d+", "", str(module)).splitlines()  # groups are numbered by the order of functions
+    groups = dict(re.findall(r"^attributes (#\d+) = (.*)", str(module), re.M))  # numbered by order of use
+    lines = re.sub(r"#\d+", lambda found: groups[found[0]], str(module)).splitlines()
     return [line for line in lines if line and not line.startswith((";", "attributes"))]
 
 
-def test_llvm_reads_what_we_print_as_the_module_that_we_read():
-    module = read(EVERYTHING)
-    assert {instruction.opcode for instruction in module.instructions()} == set(OPCODES) - {
-        "invoke",
-        "resume",
-        "landingpad",
-        "addrspacecast",
-        "ptrtoaddr",
-    }
-    assert sorted(as_llvm_prints(llvm.format_module(module))) == sorted(as_llvm_prints(EVERYTHING))
+@pytest.mark.parametrize("text", [EVERYTHING, DECORATED], ids=["everything", "decorated"])
+def test_llvm_reads_what_we_print_as_the_module_that_we_read(text):
+    printed = llvm.format_module(llvm.clone_module(read(text)))
+    assert sorted(as_llvm_prints(printed)) == sorted(as_llvm_prints(text))
+    assert llvm.format_module(read(printed)) == printed
+
+
+def test_the_samples_have_every_instruction():
+    assert {it.opcode for text in (EVERYTHING, DECORATED) for it in read(text).instructions()} == set(OPCODES)
 
 
 def test_a_case_survives_text_bitcode_and_cloning():

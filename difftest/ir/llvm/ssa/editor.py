@@ -196,8 +196,8 @@ class LlvmEditor(Editor[Module]):
     def _drop_instructions(self, goes: Callable[[Instruction], bool]) -> None:
         for function in self.module.functions.values():
             for block in function.blocks:
-                if isinstance(invoke := block.terminator, llvm.Invoke) and goes(invoke):
-                    _set_terminator(block, llvm.Br(invoke.normal))
+                if isinstance(block.terminator, Call) and goes(block.terminator):
+                    _set_terminator(block, llvm.Br(block.successors[0]))
                 block.instructions = [it for it in block.instructions if not goes(it)]
 
     def _update_signature(self, original: Function) -> None:

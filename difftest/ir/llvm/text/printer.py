@@ -369,6 +369,10 @@ class Printer(InstructionVisitor[str]):
         edges = f"to {self.label(instruction.normal)} unwind {self.label(instruction.unwind)}"
         return f"{self.visit_indirect_call(instruction)} {edges}"
 
+    def visit_callbr(self, instruction: ins.CallBr) -> str:
+        normal, *others = map(self.label, instruction.successors)
+        return f"{self.visit_indirect_call(instruction)} to {normal} [{', '.join(others)}]"
+
     def visit_landingpad(self, instruction: ins.LandingPad) -> str:
         clauses = [
             f"{'filter' if isinstance(clause.type, ArrayType) else 'catch'} {self.typed(clause)}"

@@ -16,7 +16,7 @@ from difftest.ir.llvm.types import METADATA, VOID, ArrayType, FunctionType, Type
 from difftest.ir.llvm.values import ScalarConstant, Value
 from difftest.model.errors import InvalidError, UnsupportedError
 
-_UNMODELLED = ("callbr", "catchswitch", "catchret", "catchpad", "cleanupret", "cleanuppad")
+_UNMODELLED = ("catchswitch", "catchret", "catchpad", "cleanupret", "cleanuppad")
 _TAIL_MARKS = ("tail", "musttail", "notail")
 
 
@@ -204,9 +204,7 @@ class InstructionReader(AttributeReader):
         args, function_attributes = [arg for arg, _ in pairs], self.function_attributes()
         bundles = self.items_until("]", self._bundle) if self.accept("[") else []
         signature = type if isinstance(type, FunctionType) else FunctionType(type, [arg.type for arg in args])
-        call = (
-            self._invoke(signature, callee, args) if opcode == "invoke" else ins.Call(signature, callee, args)
-        )
+        call = self._with_edges(opcode, signature, callee, args)
         call.flags, call.convention, call.tail = flags, convention, opcode if opcode in _TAIL_MARKS else ""
         call.attributes, call.function_attributes = attributes, function_attributes
         call.arg_attributes = {at: said for at, (_, said) in enumerate(pairs) if said is not NO_ATTRIBUTES}
@@ -214,11 +212,15 @@ class InstructionReader(AttributeReader):
             call.set_bundles(bundles)
         return call
 
-    def _invoke(self, signature: FunctionType, callee: Value, args: list[Value]) -> ins.Call:
+    def _with_edges(self, opcode: str, signature: FunctionType, callee: Value, args: list[Value]) -> ins.Call:
+        if opcode not in ("invoke", "callbr"):
+            return ins.Call(signature, callee, args)
         self.expect("to")
         normal = self._label()
-        self.expect("unwind")
-        return ins.Invoke(signature, callee, args, normal, self._label())
+        self.expect("unwind" if opcode == "invoke" else "[")
+        if opcode == "invoke":
+            return ins.Invoke(signature, callee, args, normal, self._label())
+        return ins.CallBr(signature, callee, args, [normal, *self.items_until("]", self._label)])
 
     def _argument(self) -> tuple[Value, Attributes]:
         if self.peek() == "...":
@@ -363,7 +365,7 @@ class InstructionReader(AttributeReader):
         **dict.fromkeys(opcodes.CASTS, _cast),
         **dict.fromkeys(("fneg", "freeze"), _unary),
         **dict.fromkeys(("icmp", "fcmp"), _compare),
-        **dict.fromkeys(("call", "invoke", *_TAIL_MARKS), _call),
+        **dict.fromkeys(("call", "invoke", "callbr", *_TAIL_MARKS), _call),
         **dict.fromkeys(("extractvalue", "insertvalue"), _member_access),
         "select": _select,
         "phi": _phi,

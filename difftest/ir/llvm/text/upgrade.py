@@ -1,12 +1,14 @@
 """Gives calls one spelling, whichever release or tool wrote the file."""
 
+from dataclasses import replace
+
 from difftest.ir.llvm.attributes import NO_ATTRIBUTES
 from difftest.ir.llvm.instructions import Call
 from difftest.ir.llvm.intrinsic_symbols import symbol_for
 from difftest.ir.llvm.intrinsics import Intrinsic
 from difftest.ir.llvm.module import Function, Module
 from difftest.ir.llvm.types import I32, I64, FunctionType, StructType
-from difftest.ir.llvm.values import Value, const
+from difftest.ir.llvm.values import FALSE, Value, bits_of, const
 from difftest.ir.machine.intrinsics.rows import intrinsic_name
 from difftest.model.errors import InvalidError, UnsupportedError
 
@@ -46,6 +48,8 @@ def respell_intrinsics(module: Module) -> None:
 def _respell(module: Module, call: Call, intrinsic: Intrinsic) -> None:
     if len(call.args) == len(intrinsic.params) - 1:
         _restore_dropped_argument(call, intrinsic)
+    elif len(call.args) == len(intrinsic.params) + 1 and intrinsic.name in ("memcpy", "memmove", "memset"):
+        _move_alignment_to_pointers(call)
     try:
         call.callee = module.declare(symbol_for(intrinsic, call.signature), call.signature)
     except ValueError as error:
@@ -58,10 +62,23 @@ def _restore_dropped_argument(call: Call, intrinsic: Intrinsic) -> None:
     """LLVM 22 took the size from lifetime markers, and made the alignment of masked accesses an attribute."""
     if intrinsic.name.startswith("lifetime."):
         _insert_argument(call, 0, const(I64, -1))
+    elif intrinsic.name in ("ctlz", "cttz"):  # before LLVM 3.1
+        _insert_argument(call, 1, FALSE)
     elif intrinsic.name.startswith("masked."):
         position = intrinsic.params.index("i32")
         align = call.arg_attributes.get(position - 1, NO_ATTRIBUTES).align
         _insert_argument(call, position, const(I32, align or 1))
+
+
+def _move_alignment_to_pointers(call: Call) -> None:
+    """Before LLVM 7 it was the fourth argument."""
+    align = bits_of(call.operands.pop(4)) or 0
+    call.signature = FunctionType(call.type, [arg.type for arg in call.args])
+    call.arg_attributes = {
+        at: replace(call.arg_attributes.get(at, NO_ATTRIBUTES), align=align)
+        for at, arg in enumerate(call.args)
+        if arg.type.is_pointer
+    }
 
 
 def _insert_argument(call: Call, position: int, value: Value) -> None:
