@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from difftest.ir.llvm.types import VOID, FunctionType, StructType, Type, type_of_shape
 from difftest.ir.machine.intrinsics import ROWS
-from difftest.ir.machine.intrinsics.rows import Row, shapes_in
+from difftest.ir.machine.intrinsics.rows import OVERLOADED, Row, shapes_in
 from difftest.model.values import Kind, Shape
 
 _PREFIXES = {Kind.INT: "i", Kind.FLOAT: "f", Kind.BFLOAT: "bf"}
@@ -13,21 +13,22 @@ _PREFIXES = {Kind.INT: "i", Kind.FLOAT: "f", Kind.BFLOAT: "bf"}
 
 class Intrinsic(Row):
     def overloads(self, params: Sequence[Type], result: Type | None = None) -> tuple[Type, ...]:
-        """T and U, as these types show them. Raises ValueError if they do not."""
+        """T, U and V, as these types show them. Raises ValueError if they do not."""
         shown = dict(zip(self.params, params, strict=False))
         if isinstance(result, StructType) and self.result == "T+U" and result.fields:
             shown["U"] = result.fields[-1]
         elif result is not None:
             shown.setdefault(self.result, result)
-        if any(slot not in shown for slot in "TU"[: len(self.domains)]):
+        if any(slot not in shown for slot in OVERLOADED[: len(self.domains)]):
             raise ValueError(f"llvm.{self.name} needs {len(self.params)} arguments and its result type")
-        return tuple(shown[slot] for slot in "TU"[: len(self.domains)])
+        return tuple(shown[slot] for slot in OVERLOADED[: len(self.domains)])
 
     def accepts(self, *overloads: Type) -> bool:
         return self.is_defined_for([type.shape for type in overloads])
 
     def signature(self, *overloads: Type) -> FunctionType:
-        return FunctionType(_type(self.result, overloads), [_type(slot, overloads) for slot in self.params])
+        params = [_type(slot, overloads) for slot in self.params]
+        return FunctionType(_type(self.result, overloads), params, self.is_variadic)
 
     def symbol(self, *overloads: Type) -> str:
         return ".".join(
@@ -55,8 +56,3 @@ def _mangle(shape: Shape) -> str:
 
 
 INTRINSICS = {name: Intrinsic(**vars(row)) for name, row in ROWS.items()}
-
-
-def is_annotation(symbol: str) -> bool:
-    """Whether it is an intrinsic that only carries metadata. The reader drops these."""
-    return symbol.startswith(("llvm.dbg.", "llvm.experimental.noalias.scope.decl", "llvm.pseudoprobe"))

@@ -1,10 +1,12 @@
 """What each of LLVM's instructions does to scalars and vectors. Aggregates are each IR's own matter."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import repeat
 from typing import Any, NamedTuple
 
 from difftest.ir.machine import frozen, scalars
+from difftest.ir.machine.allocations import DEFAULT_SPACE
 from difftest.ir.machine.casts import cast_operation, conversion
 from difftest.ir.machine.floats import float_comparison
 from difftest.ir.machine.integers import Flags, integer_comparison, integer_operation
@@ -22,6 +24,7 @@ from difftest.ir.machine.sites import (
 )
 from difftest.ir.machine.values import field, lanewise, lift, pack, poison, unpack
 from difftest.ir.numerics.integers import ones
+from difftest.ir.target import AddressSpace
 from difftest.model.values import Kind, Open, Shape, Value
 
 POISON_LANE = -1  # in a shuffle's mask
@@ -116,13 +119,15 @@ def _freeze(site: Site) -> Function:
         if not isinstance(value, Open):
             return value
         result = frozen.freeze(value, site.witnesses)
-        return result.bits if site.concrete else result
+        return result.bits if site.concrete and result is not value else result
 
     return lanewise(freeze) if site.result.lanes else freeze
 
 
-def _indexed(width: int, index: Open, results: Sequence[Scalar]) -> Scalar:
-    """The result that an open index picks, or poison if it is past the last."""
+def lane_at(width: int, results: Sequence[Scalar], index: Value) -> Scalar:
+    """Poison if the index is past the last."""
+    if isinstance(index, int):
+        return results[index] if 0 <= index < len(results) else poison(width)
     bits = index.mask.bit_length() + index.bits.bit_length() + len(results).bit_length()
     equal = integer_comparison("eq", bits)
     possible = [at for at in range(len(results)) if index.allows(at)] or [0]
@@ -132,17 +137,6 @@ def _indexed(width: int, index: Open, results: Sequence[Scalar]) -> Scalar:
     return scalars.select(integer_comparison("ult", bits)(index, len(results)), picked, poison(width), width)
 
 
-def _extractelement(site: Site) -> Function:
-    width = site.width
-
-    def extract(vector: Sequence[Scalar], index: Value) -> Scalar:
-        if not isinstance(index, int):
-            return _indexed(width, index, vector)
-        return vector[index] if 0 <= index < len(vector) else poison(width)
-
-    return extract
-
-
 def _insertelement(site: Site) -> Function:
     width = site.result.lane_bits
 
@@ -150,7 +144,7 @@ def _insertelement(site: Site) -> Function:
         count = len(vector)
         if not isinstance(index, int):
             return tuple(
-                _indexed(width, index, [*repeat(old, at), lane, *repeat(old, count - at - 1)])
+                lane_at(width, [*repeat(old, at), lane, *repeat(old, count - at - 1)], index)
                 for at, old in enumerate(vector)
             )
         return (
@@ -174,11 +168,13 @@ class AddressTerm(NamedTuple):
     constant: int = 1  # where there is no operand
 
 
-def getelementptr(terms: Sequence[AddressTerm], flags: Flags, lanes: int | None) -> Function:
+def getelementptr(
+    terms: Sequence[AddressTerm], flags: Flags, lanes: int | None, space: AddressSpace = DEFAULT_SPACE
+) -> Function:
     def address(pointer: Scalar, *indices: Value) -> Scalar:
         for stride, operand, width, constant in terms:
             pointer = advance(
-                pointer, constant if operand is None else indices[operand], width, stride, flags
+                pointer, constant if operand is None else indices[operand], width, stride, flags, space
             )
         return pointer
 
@@ -212,7 +208,7 @@ INSTRUCTIONS: dict[str, Meaning | Effect] = {
     "bitcast": _bitcast,
     "select": _select,
     "freeze": _freeze,
-    "extractelement": _extractelement,
+    "extractelement": lambda site: partial(lane_at, site.width),
     "insertelement": _insertelement,
     "shufflevector": _shufflevector,
 }

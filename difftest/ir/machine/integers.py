@@ -6,7 +6,7 @@ from functools import cache, partial
 
 from difftest.ir.machine import bitwise, frozen, known_bits
 from difftest.ir.machine.bitwise import bounds
-from difftest.ir.machine.open_addresses import address_arithmetic, address_comparison
+from difftest.ir.machine.open_addresses import address_arithmetic, compare_addresses
 from difftest.ir.machine.stops import Undefined, Undetermined
 from difftest.ir.machine.values import (
     Operation,
@@ -76,6 +76,8 @@ def integer_operation(name: str, width: int, flags: Flags = NO_FLAGS) -> Operati
         return _binary(
             closed, width, lambda a, b: apply_to_open(closed, width, (a, b), is_total=bounds(b)[1] < width)
         )
+    if name == "clmul":
+        return lift(lambda a, b: wrap(exact.carryless_product(a, b), width), width)
     if name == "umul.high":
         return lift(lambda a, b: a * b >> width, width)
     if name == "smul.high":
@@ -381,13 +383,14 @@ def integer_comparison(predicate: str, width: int, flags: Flags = NO_FLAGS) -> O
         if is_equality:
             is_excluded = isinstance(right, int) and not may_be(left, right)
             return is_excluded or bool((witness(left) ^ witness(right)) & ~(mask_of(left) | mask_of(right)))
-        (a_low, a_high), (b_low, b_high) = bounds(left, flip), bounds(right, flip)
-        a_low += not may_be(left, a_low ^ flip)  # a result of strcmp may be known to be above zero
+        (a_low, a_high), (b_low, b_high) = (known_bits.narrowed_bounds(it, flip) for it in (left, right))
         return bool(test(a_low, b_high) == test(a_high, b_low))
 
     def when_open(left: Value, right: Value) -> Value:
-        distance = frozen.distance(left, right, width)
-        if distance == 0 or address_comparison(predicate, left, right):
+        known = compare_addresses(predicate, left, right)
+        if known is not None and closed(witness(left), witness(right)) is not None:
+            return known
+        if (distance := frozen.distance(left, right, width)) == 0:
             return apply_to_open(closed, 1, (left, right), mask=0)
         is_total = not (same_sign and (mask_of(left) | mask_of(right)) & top)
         is_apart = distance is not None or frozen.are_complements(left, right, width)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import product, starmap
 from typing import NamedTuple
 
-from difftest.ir.machine.known_bits import between
+from difftest.ir.machine.known_bits import between, blocks
 from difftest.ir.machine.values import Alternatives, Undef, Unsteady, completions, derived, mask_of, one_of
 from difftest.ir.numerics.floats import F64, X87, FloatFormat
 from difftest.ir.numerics.integers import ones
@@ -48,10 +48,7 @@ def _patterns(low: int, high: int, form: FloatFormat) -> Iterator[Pattern]:
     """Aligned blocks that cover just these floats."""
     crosses_zero = (low ^ high) & form.sign_bit
     for start, end in ((0, high), (form.sign_bit, low)) if crosses_zero else (sorted((low, high)),):
-        while start <= end:
-            size = min(start & -start or form.sign_bit, 1 << (end - start + 1).bit_length() - 1)
-            yield Pattern(start, ones(form.width) & -size)
-            start += size
+        yield from blocks(start, end, ones(form.width))
 
 
 def interval(

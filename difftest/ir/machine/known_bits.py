@@ -3,18 +3,43 @@
 Each function gives an upper bound, as a mask that the caller cuts to the width.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import product, starmap
 
 from difftest.ir.machine.bitwise import bounds
-from difftest.ir.machine.values import mask_of
+from difftest.ir.machine.values import alternatives_of, derived, mask_of
 from difftest.ir.numerics.integers import ones, sign_bit
-from difftest.model.values import Value, witness
+from difftest.model.values import Pattern, Value, witness
 
 
 def between(low: int, high: int) -> int:
     """Of all the numbers from one to the other."""
     return ones((low ^ high).bit_length())
+
+
+def blocks(start: int, end: int, fixed: int) -> Iterator[Pattern]:
+    """Aligned blocks that cover just the numbers from one to the other. `fixed` has the bits that matter."""
+    while start <= end:
+        size = 1 << (end - start + 1).bit_length() - 1
+        size = min(size, start & -start or size)
+        yield Pattern(start, fixed & -size)
+        start += size
+
+
+def in_range(bits: int, low: int, high: int) -> Value:
+    mask = between(low, high)
+    return derived(bits, mask, (), (tuple(blocks(low, high, mask)),))
+
+
+def narrowed_bounds(value: Value, flip: int) -> tuple[int, int]:
+    """Like `bounds`, but heeds the alternatives."""
+    low, high = bounds(value, flip)
+    mask, sure = low ^ high, low
+    for group in alternatives_of(value):
+        ends = [(sure | (bits ^ flip) & fixed & mask, mask & ~fixed) for bits, fixed in group]
+        low = max(low, min(least for least, _ in ends))
+        high = min(high, max(least | free for least, free in ends))
+    return low, high
 
 
 def signed_bounds(value: Value, width: int) -> tuple[int, int]:

@@ -8,7 +8,6 @@ from difftest.ir.machine.instructions import INSTRUCTIONS
 from difftest.ir.machine.intrinsics import ROWS
 from difftest.ir.machine.process import Process
 from difftest.ir.machine.sites import Effect, Function, Site
-from difftest.ir.machine.values import Witnesses
 
 _MEANINGS = INSTRUCTIONS | {f"llvm.{name}": row.meaning for name, row in ROWS.items()}
 
@@ -19,7 +18,7 @@ def prepare(site: Site, process: Process[Any] | None = None) -> Function:
         memory = process.memory
         flags = without_latitude(site.flags) if memory.concrete else site.flags
         site = site._replace(
-            flags=flags, target=memory.target, concrete=memory.concrete, witnesses=Witnesses(memory.variant)
+            flags=flags, target=memory.target, concrete=memory.concrete, witnesses=memory.witnesses
         )
     meaning = _MEANINGS[site.mnemonic]
     return partial(meaning.run, process, site) if isinstance(meaning, Effect) else meaning(site)

@@ -7,6 +7,7 @@ from typing import Any
 from difftest.ir.machine import frozen
 from difftest.ir.machine.integers import NO_FLAGS, Flags, integer_comparison
 from difftest.ir.machine.intervals import Approximate, joined
+from difftest.ir.machine.open_addresses import Order, address_arithmetic
 from difftest.ir.machine.pointers import Pointer, Scalar, pointer_to_integer
 from difftest.ir.machine.values import (
     Undef,
@@ -25,6 +26,10 @@ def select(condition: Value, if_true: Scalar, if_false: Scalar, width: int) -> S
         return if_true if condition else if_false
     if condition.poison:
         return poison(width)
+    if width == 1 and isinstance(condition, Order) and (if_false == 0 or if_true == 1):
+        name, arm = ("and", if_true) if if_false == 0 else ("or", if_false)
+        if (combined := address_arithmetic(name, condition, pointer_to_integer(arm))) is not None:
+            return combined
     chosen, other = (if_true, if_false) if condition.bits else (if_false, if_true)
     if is_poison(other) and type(condition) is Undef:
         return other

@@ -60,6 +60,13 @@ def division_overflows(left: int, right: int, width: int) -> bool:
     return left == sign_bit(width) and right == ones(width)
 
 
+def carryless_product(left: int, right: int) -> int:
+    product = 0
+    for place in range(right.bit_length()):
+        product ^= left * (right & 1 << place)
+    return product
+
+
 def shift_right_signed(bits: int, count: int, width: int) -> int:
     return (signed(bits, width) >> count) & ((1 << width) - 1)
 

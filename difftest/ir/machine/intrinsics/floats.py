@@ -7,8 +7,7 @@ from difftest.ir.machine.fast_math import FLUSHING, LIBRARY, refuse_subnormals, 
 from difftest.ir.machine.floats import arithmetic, float_operation
 from difftest.ir.machine.inexact import inexact_function, integer_power
 from difftest.ir.machine.instructions import convert, identity
-from difftest.ir.machine.intervals import ALL_CLASSES, anything, possible_classes
-from difftest.ir.machine.intervals import float_class as float_class
+from difftest.ir.machine.intervals import ALL_CLASSES, anything, float_class, possible_classes
 from difftest.ir.machine.intrinsics.rows import rows
 from difftest.ir.machine.sites import Function, Meaning, Site, by_lane, pair, uniform
 from difftest.ir.machine.values import Operation, apply_to_open, derived, may_be_poison
@@ -162,7 +161,7 @@ ROWS = [
     *rows("frexp", "newer_float_intrinsics", "T -> T+U", "float, int", pair(_fraction, _exponent)),
     *rows("sin cos exp exp2 log log2 log10", "math_intrinsics", "T -> T", "float", inexact, "call"),
     *rows("pow", "math_intrinsics", "T T -> T", "float", inexact, "call"),
-    *rows("powi", "math_intrinsics", "T U -> T", "float, scalar int", _powi, "call"),
+    *rows("powi", "math_intrinsics", "T U -> T", "float, scalar int", _powi),
     *rows("tan asin acos atan sinh cosh tanh exp10", "newer_intrinsics", "T -> T", "float", inexact),
     *rows("atan2", "newer_intrinsics", "T T -> T", "float", inexact),
     *rows("sincos", "newer_intrinsics", "T -> T+T", "float",

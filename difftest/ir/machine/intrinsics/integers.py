@@ -1,11 +1,23 @@
 """The intrinsics on integers."""
 
+import math
+from fractions import Fraction
+
 from difftest.ir.machine.integers import integer_operation, overflow_test
 from difftest.ir.machine.intrinsics.rows import rows
 from difftest.ir.machine.sites import Function, Site, by_lane, pair, uniform
-from difftest.ir.machine.values import apply_to_open, derived, lift
-from difftest.ir.numerics.integers import ones, saturate_signed, saturate_unsigned, sign_bit, signed, wrap
-from difftest.model.values import Pattern, Value
+from difftest.ir.machine.values import derived, is_poison, lift, maybe_poison, one_of, poison
+from difftest.ir.numerics.integers import (
+    fits_signed,
+    fits_unsigned,
+    ones,
+    saturate_signed,
+    saturate_unsigned,
+    sign_bit,
+    signed,
+    wrap,
+)
+from difftest.model.values import Value, witness
 
 
 @by_lane
@@ -21,22 +33,41 @@ def _three_way(site: Site) -> Function:
 
 
 @by_lane
-def _fixed_point_product(site: Site) -> Function:
-    """The literal counts the bits after the point. An inexact product may be rounded either way."""
+def _fixed_point(site: Site) -> Function:
+    """The literal counts the bits after the point. An inexact result may be rounded either way.
+
+    LangRef calls an overflow undefined, but LLVM speculates these and folds them by wrapping.
+    """
     width, (scale,), is_signed = site.width, site.literals, site.name[0] == "s"
-    saturate = saturate_signed if is_signed else saturate_unsigned
+    saturate, divides = saturate_signed if is_signed else saturate_unsigned, "div" in site.name
+    fits, saturates = fits_signed if is_signed else fits_unsigned, site.name.endswith(".sat")
+    check_divisor = integer_operation("udiv", width)
 
-    def rounded(a: int, b: int, carry: int = 0) -> int:
-        product = signed(a, width) * signed(b, width) if is_signed else a * b
-        return saturate((product + carry) >> scale, width)
+    def ends(*operands: int) -> tuple[int, int]:
+        a, b = (signed(bits, width) if is_signed else bits for bits in operands)
+        exact = Fraction(a << scale, b) if divides else Fraction(a * b, 1 << scale)
+        return math.floor(exact), math.ceil(exact)
 
-    def multiply(left: Value, right: Value) -> Value:
-        if not isinstance(left, int) or not isinstance(right, int):
-            return apply_to_open(rounded, width, (left, right))
-        down, up = rounded(left, right), rounded(left, right, ones(scale))
-        return derived(down, down ^ up, (), ((Pattern(down, ones(width)), Pattern(up, ones(width))),))
+    def fitted(number: int) -> int:
+        return saturate(number, width) if saturates else wrap(number, width)
 
-    return multiply
+    def operation(left: Value, right: Value) -> Value:
+        if divides:
+            check_divisor(0, right)
+        if is_poison(left) or is_poison(right):
+            return poison(width)
+        both, is_closed = (
+            ends(witness(left), witness(right)),
+            isinstance(left, int) and isinstance(right, int),
+        )
+        if not saturates and not (is_closed and all(fits(end, width) for end in both)):
+            return maybe_poison(fitted(both[0]), width)
+        results = list(map(fitted, both))
+        return (
+            one_of(results[0], results, ()) if is_closed else derived(results[0], ones(width), (left, right))
+        )
+
+    return operation
 
 
 _with_overflow = pair(
@@ -58,9 +89,14 @@ ROWS = [
           "overflow_intrinsics", "T T -> T+mask", "int", _with_overflow, "other"),
     *rows("sadd.sat uadd.sat ssub.sat usub.sat sshl.sat ushl.sat",
           "saturating_intrinsics", "T T -> T", "int", uniform, "call"),
-    *rows("smul.fix.sat", "saturating_intrinsics", "T T i32!scale -> T", "int", _fixed_point_product,
+    *rows("smul.fix.sat", "saturating_intrinsics", "T T i32!scale -> T", "int", _fixed_point,
           literal_limit=lambda t: t.lane_bits),
-    *rows("umul.fix.sat", "saturating_intrinsics", "T T i32!scale -> T", "int", _fixed_point_product,
+    *rows("umul.fix.sat", "saturating_intrinsics", "T T i32!scale -> T", "int", _fixed_point,
           literal_limit=lambda t: t.lane_bits + 1),
+    *rows("smul.fix sdiv.fix sdiv.fix.sat", "rare_intrinsics", "T T i32!scale -> T", "int", _fixed_point,
+          literal_limit=lambda t: t.lane_bits),
+    *rows("umul.fix udiv.fix udiv.fix.sat", "rare_intrinsics", "T T i32!scale -> T", "int", _fixed_point,
+          literal_limit=lambda t: t.lane_bits + 1),
+    *rows("clmul", "newer_intrinsics", "T T -> T", "int", uniform),
 ]
 # fmt: on
