@@ -4,11 +4,9 @@ from functools import partial
 from operator import itemgetter
 
 from difftest.ir.llvm import instructions as ins
-from difftest.ir.llvm.attributes import attribute_argument
 from difftest.ir.llvm.interpreter.data import Datum, Operation, leaf_span, loader, per_scalar, storer
 from difftest.ir.llvm.interpreter.process import Process
 from difftest.ir.llvm.interpreter.promises.loans import within
-from difftest.ir.llvm.module import Function
 from difftest.ir.llvm.types import I1, PointerType, Type
 from difftest.ir.llvm.values import bits_of
 from difftest.ir.llvm.visitor import InstructionVisitor
@@ -28,14 +26,6 @@ def fast_math_check(type: Type, flags: frozenset[str]) -> Operation:
     """For a value that an instruction only hands on. Just nnan, ninf and nsz can change it."""
     promises = flags & {"nnan", "ninf", "nsz"}
     return per_scalar(lambda lane: with_fast_math(identity, promises, *[format_of(lane.shape)] * 2), type)
-
-
-def flushing_formats(function: Function) -> frozenset[int]:
-    """The widths of the floats whose subnormals it may take for zero."""
-    usual = attribute_argument(function.attributes, "denormal-fp-math") or "ieee"
-    single = attribute_argument(function.attributes, "denormal-fp-math-f32") or usual
-    modes = {16: usual, 32: single, 64: usual, 80: usual, 128: usual}
-    return frozenset(width for width, mode in modes.items() if mode not in ("ieee", "ieee,ieee"))
 
 
 class Operations(InstructionVisitor[Operation]):

@@ -1,7 +1,7 @@
 """Turns a function into closures over register numbers. A segment is prepared when it first runs."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property, partial
+from functools import partial
 
 from difftest.ir.libc import RETURNS_TWICE
 from difftest.ir.llvm import instructions as ins
@@ -14,7 +14,7 @@ from difftest.ir.llvm.interpreter.data import Datum, Operation
 from difftest.ir.llvm.interpreter.exits import Exits
 from difftest.ir.llvm.interpreter.externals import external
 from difftest.ir.llvm.interpreter.frames import Registers, Routine, Segment, Step
-from difftest.ir.llvm.interpreter.operations import Operations, fast_math_check, flushing_formats
+from difftest.ir.llvm.interpreter.operations import Operations, fast_math_check
 from difftest.ir.llvm.interpreter.process import Process
 from difftest.ir.llvm.interpreter.promises.contracts import Contract
 from difftest.ir.llvm.interpreter.promises.notes import Note
@@ -24,6 +24,7 @@ from difftest.ir.llvm.interpreter.symbols import Symbols
 from difftest.ir.llvm.metadata import MetadataValue
 from difftest.ir.llvm.module import Argument, Function, Module, called_intrinsic
 from difftest.ir.llvm.types import VOID, PointerType, leaf_types
+from difftest.ir.llvm.usage import flushes_subnormals
 from difftest.ir.llvm.values import Constant, InlineAsm, Value
 from difftest.ir.llvm.visitor import InstructionVisitor
 from difftest.ir.machine.sites import FLUSHING
@@ -100,6 +101,7 @@ class _Preparer(InstructionVisitor[Step]):
             self._private = set()
         self._starts_dead: set[Value] = set()
         self._scopes = Scopes(function)
+        self._flushing = flushes_subnormals(function)
         for instruction in function.instructions():
             self._note_operands(instruction)
         self.routine.private = self._private
@@ -218,16 +220,12 @@ class _Preparer(InstructionVisitor[Step]):
         if isinstance(call, ins.Invoke):
             yield self._exits().edge(call.normal)
 
-    @cached_property
-    def _flushing(self) -> frozenset[int]:
-        return flushing_formats(self._function)
-
     def _in_context(self, instruction: Instruction) -> Instruction:
         """With a flag of ours, if subnormals that it meets may be flushed to zero."""
         if not self._flushing or isinstance(instruction, ins.Select):
             return instruction
         types = (leaf for each in (instruction, *instruction.operands) for leaf in leaf_types(each.type))
-        if not any(type.is_float and type.scalar.bits in self._flushing for type in types):
+        if not any(type.is_float for type in types):
             return instruction
         twin = instruction.copy()
         twin.flags |= {FLUSHING}
@@ -331,8 +329,8 @@ class _Preparer(InstructionVisitor[Step]):
             callee = Function(callee, call.signature)
         if not isinstance(callee, Function):
             raise Undefined("call of something that is not a function")
-        listed = call.metadata.get("callees")  # shared by copies of a module, so only the names tell
-        if listed and all(getattr(each, "name", callee.name) != callee.name for each in listed.operands):
+        listed = call.metadata.get("callees")
+        if listed and all(each is not callee and isinstance(each, Function) for each in listed.operands):
             raise Undefined("a call that !callees forbids")
         contract = Contract(callee, call, self._claims(call))
         if callee.is_declaration:
