@@ -119,11 +119,6 @@ def compare_addresses(predicate: str, left: Value, right: Value) -> Value | None
     return bits if predicate in ("eq", "ne") else Order(bits, 1, between=_both(first, second))
 
 
-def address_comparison(predicate: str, left: Value, right: Value) -> bool:
-    """Whether a comparison comes out the same wherever the allocations lie."""
-    return isinstance(compare_addresses(predicate, left, right), int)
-
-
 def _both(first: Pointer, second: Pointer) -> frozenset[Allocation]:
     return frozenset((first.allocation, second.allocation))
 

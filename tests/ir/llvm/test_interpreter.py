@@ -161,7 +161,7 @@ def test_value(body, value):
     ("alloca [1000000000000 x i64]", Status.EXHAUSTED, "memory"),
     ("call void @unknown()", Status.UNSUPPORTED, "external function"),
     ("load i8, ptr @elsewhere", Status.UNSUPPORTED, "external global"),
-    ("call float @llvm.sin.f32(float 1.0)", Status.UNSUPPORTED, "llvm.sin"),
+    ("call i32 @llvm.vscale.i32()", Status.UNSUPPORTED, "llvm.vscale"),
     ("freeze [1000000000 x i8] undef", Status.UNSUPPORTED, "a value with more than 65536 members"),
 ])
 def test_runs_that_say_nothing(body, status, reason):

@@ -86,7 +86,8 @@ BROKEN = [
      "define i32 @k(ptr noalias <<|writable>> dereferenceable(4) %p) { %v = load i32, ptr @g ret i32 %v }"),
     ("noalias", "call ptr @k(ptr @g)",
      "define noalias ptr @k(ptr %p) { %new = call ptr @malloc(i64 4) ret ptr <<%new|%p>> }"),
-    ("memory", "call i32 @k()", "define i32 @k() memory(none) { %v = load i32, ptr <<@fixed|@g>> ret i32 %v }"),
+    ("memory", "call i32 @k()",
+     "define i32 @k() memory(none) { %v = load i32, ptr <<@fixed|@g>> ret i32 %v }"),
     ("memory", "call i32 @get(ptr @g) memory(<<argmem|inaccessiblemem>>: read)", ""),
     ("memory", "call void @set(ptr @g) memory(readwrite, argmem: <<write|read>>)", ""),
     ("memory", "%p = alloca i32 call void @k(ptr %p)",
@@ -111,11 +112,13 @@ BROKEN = [
     ("initializes", "call i32 @get(ptr initializes((<<4, 8|3, 8>>)) @pair)", ""),
     ("dereferenceable", "call i32 @get(ptr dereferenceable(<<4|5>>) @g)", ""),
     ("dereferenceable", "call i32 @get(ptr writable dereferenceable(4) <<@g|@fixed>>)", ""),
-    ("dereferenceable", "call void @k(ptr sret(i64) <<@pair|@g>>)", "define void @k(ptr sret(i64) %p) { ret void }"),
+    ("dereferenceable", "call void @k(ptr sret(i64) <<@pair|@g>>)",
+     "define void @k(ptr sret(i64) %p) { ret void }"),
     ("returned", "call ptr @k(ptr returned <<@h|@g>>)", "define ptr @k(ptr %p) { ret ptr @h }"),
     ("noreturn", "call i32 @putchar(i32 10) <<|noreturn>>", ""),
     ("willreturn", "call void @k() willreturn", "define void @k() { <<|call void @exit(i32 0)>> ret void }"),
-    ("nounwind", "invoke void @k() " + CATCH, "define void @k() <<|nounwind>> { call void @throw() ret void }"),
+    ("nounwind", "invoke void @k() " + CATCH,
+     "define void @k() <<|nounwind>> { call void @throw() ret void }"),
     ("norecurse", "call void @k(i1 false) call void @k(i1 <<false|true>>)",
      "define void @k(i1 %c) norecurse { br i1 %c, label %a, label %b a: call void @k(i1 false) ret void"
      " b: ret void }"),
@@ -131,7 +134,8 @@ BROKEN = [
      " %r = load i32, ptr <<%p|@g>>, !invariant.group !0", ""),
     ("!tbaa", "store i32 1, ptr @g, !tbaa !11 %r = load i32, ptr @g, !tbaa <<!10|!12>>", ""),
     ("!tbaa", "store i32 1, ptr @g, !tbaa !13 %r = load i32, ptr @g, !tbaa <<!11|!14>>", ""),
-    ("!tbaa", "store i32 1, ptr @g, !tbaa !11 <<call void @set(ptr @g)|>> %r = load i32, ptr @g, !tbaa !12", ""),
+    ("!tbaa", "store i32 1, ptr @g, !tbaa !11 <<call void @set(ptr @g)|>>"
+     " %r = load i32, ptr @g, !tbaa !12", ""),
     ("!tbaa", COPY + "(ptr @g, ptr @h, i64 4, i1 false), !tbaa.struct !{i64 0, i64 4, !11}"
      " %r = load i32, ptr @g, !tbaa <<!13|!12>>", ""),
     ("!noalias", "store i32 1, ptr @g, !alias.scope !22 store i32 2, ptr <<@h|@g>>, !noalias !22", ""),
@@ -159,7 +163,6 @@ def test_a_promise_is_enforced(promise, body, others, concrete):
     assert promise in broken.reason
 
 
-# fmt: off
 @pytest.mark.parametrize(("body", "others", "value"), [
     ("call void @set(ptr dead_on_return @g) %r = load i32, ptr @g", "", POISON),
     ("call void @set(ptr dead_on_unwind @g) %r = load i32, ptr @g", "", 5),
@@ -167,8 +170,7 @@ def test_a_promise_is_enforced(promise, body, others, concrete):
      "define void @k(ptr dead_on_unwind %p) { call void @set(ptr %p) call void @throw() ret void }", POISON),
     ("call void @k(ptr @g) %r = load i32, ptr @g", "define void @k(ptr initializes((0, 4)) %p) { ret void }",
      Open(7, 0xFFFFFFFF)),
-])
-# fmt: on
+])  # fmt: skip
 def test_a_call_leaves_dead_bytes_behind(body, others, value):
     (result,) = run(body, others).values
     assert result == value or (result.poison, value.poison) == (0xFFFFFFFF,) * 2
@@ -184,24 +186,23 @@ def test_a_load_that_may_be_speculated_harms_only_if_it_is_used():
     assert (unused.values, used.values) == ((3,), (POISON,))
 
 
-# fmt: off
 @pytest.mark.parametrize(("body", "others"), [
     ("store i32 1, ptr @g, !tbaa !11 load i32, ptr @g, !tbaa !11 store i32 2, ptr @g, !tbaa !12"
      " %r = load i32, ptr @g, !tbaa !12", ""),
     ("%p = alloca [1 x i32] call void @llvm.lifetime.start.p0(ptr %p) store i32 1, ptr %p, !tbaa !11"
      " call void @llvm.lifetime.end.p0(ptr %p) call void @llvm.lifetime.start.p0(ptr %p)"
      " %r = load i32, ptr %p, !tbaa !12", ""),
-    ("call void @k(ptr @g)", "define void @k(ptr noalias %p) { store i32 1, ptr %p %n = ptrtoint ptr %p to i64"
-     " %q = inttoptr i64 %n to ptr store i32 2, ptr %q ret void }"),
+    ("call void @k(ptr @g)", "define void @k(ptr noalias %p) { store i32 1, ptr %p"
+     " %n = ptrtoint ptr %p to i64 %q = inttoptr i64 %n to ptr store i32 2, ptr %q ret void }"),
     ("call void @k(ptr @g, ptr @g)", "define void @k(ptr noalias %p, ptr noalias %q) { call i32 @get(ptr %p)"
      " call i32 @get(ptr %q) ret void }"),
-    ("call void @k(ptr @g, ptr @g)", "define void @k(ptr readonly %p, ptr %q) { call void @set(ptr %q) ret void }"),
+    ("call void @k(ptr @g, ptr @g)",
+     "define void @k(ptr readonly %p, ptr %q) { call void @set(ptr %q) ret void }"),
     ("%p = call ptr @k(ptr @g) call void @set(ptr %p)", "define ptr @k(ptr readonly %p) { ret ptr %p }"),
     ("%p = alloca i32 store i32 1, ptr %p tail call void @k(ptr byval(i32) %p)",
      "define void @k(ptr byval(i32) %p) memory(none) { call i32 @get(ptr %p) ret void }"),
     ("call void @k(ptr @g)", "define void @k(ptr nocapture %p) { musttail call void @set(ptr %p) ret void }"),
-])
-# fmt: on
+])  # fmt: skip
 @pytest.mark.parametrize("concrete", [False, True])
 def test_what_only_looks_like_a_breach_is_defined(body, others, concrete):
     assert run(body, others, concrete=concrete).status is Status.RETURNED
@@ -211,7 +212,6 @@ LOOP = "br label %a a: %i = phi i32 [0, %entry], [%j, %a] %j = add i32 %i, 2 "
 NEVER = "%v = load i32, ptr @g %c = icmp eq i32 %v, 0 br i1 %c, label %b, label %a"
 
 
-# fmt: off
 @pytest.mark.parametrize(("body", "status", "reason"), [
     (LOOP + "store i32 %j, ptr @h br label %a b:", Status.EXHAUSTED, "endless loop"),
     (LOOP + NEVER + " b: %r = add i32 %j, 0", Status.EXHAUSTED, "endless loop"),
@@ -221,8 +221,7 @@ NEVER = "%v = load i32, ptr @g %c = icmp eq i32 %v, 0 br i1 %c, label %b, label 
     (LOOP + "load volatile i32, ptr @h " + NEVER + " b:", Status.EXHAUSTED, "fuel"),
     (LOOP + "%c = icmp eq i32 %j, 5 br i1 %c, label %b, label %a b:", Status.EXHAUSTED, "fuel"),
     (LOOP + "%c = call i1 @k() br i1 %c, label %b, label %a b:", Status.RETURNED, ""),
-])
-# fmt: on
+])  # fmt: skip
 def test_only_a_loop_that_cannot_end_is_called_endless(body, status, reason):
     counting = """define i1 @k() { %old = load i32, ptr @h %new = add i32 %old, 1 store i32 %new, ptr @h
                   %c = icmp eq i32 %new, 5000 ret i1 %c }"""
@@ -232,12 +231,24 @@ def test_only_a_loop_that_cannot_end_is_called_endless(body, status, reason):
 
 def test_unchecked_promises_are_stripped_from_a_copy():
     checked = "store i32 1, ptr @g, !tbaa !11, !nontemporal !{i32 1} "
-    assert without_unchecked(module_of(checked, 'declare ptr @calloc(i64, i64) allocsize(0,1) "tune-cpu"="x"')) is None
+    assert (
+        without_unchecked(module_of(checked, 'declare ptr @calloc(i64, i64) allocsize(0,1) "tune-cpu"="x"'))
+        is None
+    )
     module = module_of(
-        checked + "fadd float 1.0, 2.0, !fpmath !{float 2.5}", 'define void @k() speculatable "new" { ret void }'
+        checked + "fadd float 1.0, 2.0, !fpmath !{float 2.5}",
+        'define void @k() speculatable "new" { ret void }',
     )
     stripped, names = without_unchecked(module)
     assert names == ["!fpmath", "new", "speculatable"]
     assert without_unchecked(stripped) is None
     assert "speculatable" in module.functions["k"].attributes
     assert without_unchecked(stripped, doubted={"!tbaa"})[1] == ["!tbaa"]
+
+
+def test_an_optimiser_is_not_left_to_say_what_is_constant():
+    stripped, names = without_unchecked(
+        module_of("%c = call i1 @llvm.is.constant.i32(i32 1) %r = zext i1 %c to i32")
+    )
+    assert names == ["llvm.is.constant"]
+    assert llvm.ExecutionEngine(stripped).run_function("f").values == (0,)

@@ -11,10 +11,10 @@ from difftest.ir.llvm.types import I1, PointerType, Type
 from difftest.ir.llvm.values import bits_of
 from difftest.ir.llvm.visitor import InstructionVisitor
 from difftest.ir.machine import scalars
-from difftest.ir.machine.floats import with_fast_math
-from difftest.ir.machine.instructions import POISON_LANE, AddressTerm, atomic_update, identity
+from difftest.ir.machine.fast_math import with_fast_math
+from difftest.ir.machine.instructions import POISON_LANE, AddressTerm, atomic_update, getelementptr, identity
 from difftest.ir.machine.meanings import prepare
-from difftest.ir.machine.pointers import Pointer, Scalar, advance
+from difftest.ir.machine.pointers import Pointer, Scalar
 from difftest.ir.machine.sites import Site
 from difftest.ir.machine.varargs import next_argument, slot_of
 from difftest.ir.numerics.floats import format_of
@@ -114,20 +114,10 @@ class Operations(InstructionVisitor[Operation]):
 
     def addressing(self, instruction: ins.GetElementPtr, terms: list[AddressTerm]) -> Operation:
         space = self.memory.target.pointer(getattr(instruction.type.scalar, "space", 0))
-        flags, lanes, inrange = instruction.flags, instruction.type.lanes, instruction.inrange
-
-        def address(pointer: Scalar, *indices: Value) -> Scalar:
-            for stride, operand, width, constant in terms:
-                pointer = advance(
-                    pointer, constant if operand is None else indices[operand], width, stride, flags, space
-                )
-            return within(pointer, *inrange) if inrange else pointer
-
-        if lanes is None:
-            return address
-        return lambda *operands: tuple(
-            map(address, *(x if type(x) is tuple else (x,) * lanes for x in operands))
-        )
+        address = getelementptr(terms, instruction.flags, instruction.type.lanes, space)
+        if inrange := instruction.inrange:
+            return lambda *operands: within(address(*operands), *inrange)
+        return address
 
     def visit_getelementptr(self, instruction: ins.GetElementPtr) -> Operation:
         return self.addressing(instruction, self.address_terms(instruction))

@@ -27,7 +27,7 @@ from difftest.ir.llvm.types import VOID, PointerType, leaf_types
 from difftest.ir.llvm.usage import flushes_subnormals
 from difftest.ir.llvm.values import Constant, InlineAsm, Value
 from difftest.ir.llvm.visitor import InstructionVisitor
-from difftest.ir.machine.sites import FLUSHING
+from difftest.ir.machine.fast_math import FLUSHING
 from difftest.ir.machine.steps import applying, raising
 from difftest.ir.machine.stops import Stop, Undefined
 from difftest.model.errors import UnsupportedError
@@ -307,7 +307,7 @@ class _Preparer(InstructionVisitor[Step]):
         assert isinstance(callee, Function)
         operation, slots = self._operation(callee, call), list(map(self._slot, call.args))
         for tag, values in call.bundles:
-            if callee.name != "llvm.assume":
+            if callee.name not in ("llvm.assume", "llvm.experimental.guard"):
                 raise UnsupportedError("an operand bundle", tag)
             if check := hints.assumption(process, tag, values):
                 yield applying(check, 0, list(map(self._slot, values)))

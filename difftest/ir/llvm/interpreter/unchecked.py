@@ -5,13 +5,15 @@ from collections.abc import Collection
 from difftest.ir.libc import is_modelled
 from difftest.ir.llvm import instructions as ins
 from difftest.ir.llvm.attributes import attribute_argument
-from difftest.ir.llvm.editing import clone_module
+from difftest.ir.llvm.editing import clone_module, replace_uses
 from difftest.ir.llvm.interpreter.hints import CHECKED_BUNDLES
 from difftest.ir.llvm.interpreter.promises.type_tags import read_tag
 from difftest.ir.llvm.keywords import FUNCTION_ATTRIBUTES, VALUE_ATTRIBUTES
 from difftest.ir.llvm.metadata import Node
-from difftest.ir.llvm.module import Argument, Function, Module, Symbol, called_intrinsic
+from difftest.ir.llvm.module import Argument, Function, Module, Symbol, called_intrinsic, mnemonic
 from difftest.ir.llvm.stripping import Decoration, decorations
+from difftest.ir.llvm.types import I1
+from difftest.ir.llvm.values import const
 
 # fmt: off
 # These are true of the library's functions and of intrinsics, and are not checked of any other.
@@ -34,6 +36,7 @@ _HINT_METADATA = (
     "pcsections", "prof", "section_prefix", "srcloc", "unpredictable",
 )
 # fmt: on
+_IS_CONSTANT = "llvm.is.constant"
 _HINT_BUNDLES = ("cold", "ignore")
 _ALLOWS_REORDERING = ("llvm.loop.vectorize.enable", "llvm.loop.vectorize.width")  # of float operations
 _DOUBTED_WITH = {"!tbaa.struct": "!tbaa", "!alias.scope": "!noalias"}
@@ -44,13 +47,25 @@ def without_unchecked(module: Module, doubted: Collection[str] = ()) -> tuple[Mo
 
     `doubted` names those that a run has left in doubt, as `Process.doubted` does.
     """
-    if not _unchecked(module, doubted):
+    if not _unchecked(module, doubted) and not any(map(_asks_if_constant, module.instructions())):
         return None
     copy = clone_module(module)
     found = _unchecked(copy, doubted)
     for decoration in found:
         decoration.remove(decoration.owner)
-    return copy, sorted(set(map(_spelling, found)))
+    names = set(map(_spelling, found))
+    for function in copy.functions.values():
+        if questions := set(filter(_asks_if_constant, function.instructions())):
+            names.add(_IS_CONSTANT)
+            replace_uses(function, dict.fromkeys(questions, const(I1, 0)))
+            for block in function.blocks:
+                block.instructions[:] = [each for each in block.instructions if each not in questions]
+    return copy, sorted(names)
+
+
+def _asks_if_constant(instruction: ins.Instruction) -> bool:
+    """A run answers no, and an optimiser may answer yes."""
+    return instruction.opcode == "call" and mnemonic(instruction) == _IS_CONSTANT
 
 
 def _spelling(decoration: Decoration) -> str:
