@@ -10,7 +10,7 @@ from difftest.api.under_hypothesis import untraced
 from difftest.model.limits import RUN_LIMITS
 from difftest.model.verdicts import Agreement
 from difftest.routes.blame import Divergence, blame_of
-from difftest.routes.case_files import with_calls
+from difftest.routes.calls import with_inputs
 from difftest.routes.describe import Narrator
 from difftest.routes.sufficiency import gaps_of
 from difftest.routes.trial import ReferenceRun, Trial
@@ -50,7 +50,7 @@ def compare(
     transform: TransformName | None = None,
 ) -> Comparison:
     """As `difftest run` does. Of an engine's standard settings, it tells of the first that diverges."""
-    reference = ReferenceRun(with_calls(case_of(program)), RUN_LIMITS)
+    reference = ReferenceRun(with_inputs(case_of(program)), RUN_LIMITS)
     trials = []
     for route in route_choice(reference.case.ir, oracle, via, transform).routes_of(reference.case):
         trials.append(reference.follow(route))

@@ -1,40 +1,28 @@
 """The assertion that one program refines another."""
 
+import contextlib
 import textwrap
-from dataclasses import dataclass, replace
 from typing import Any
 
-from difftest.api.arguments import with_thorough_calls
 from difftest.api.cases import Program, case_of, unwrapped
 from difftest.api.sources import Encoded, source_of
 from difftest.api.under_hypothesis import discard_example, untraced
 from difftest.ir.language import BINARY_SUFFIXES, language
 from difftest.model.cases import Case
-from difftest.model.errors import InconclusiveError, UsageError
-from difftest.model.limits import FUZZ_LIMITS, RUN_LIMITS, Limits
+from difftest.model.errors import DifftestError, InconclusiveError, UsageError
+from difftest.model.limits import RUN_LIMITS
 from difftest.model.outcomes import FIRST_CALL_STEP, START_STEP, Status
 from difftest.model.verdicts import Difference, Failure
+from difftest.reducer.divergences import reduce_inputs
+from difftest.routes.blame import Divergence, narrowed
+from difftest.routes.calls import with_inputs
 from difftest.routes.describe import Narrator
-from difftest.routes.route import Route, interpreter_of
+from difftest.routes.given import Given
 from difftest.routes.steps import ToolRun
-from difftest.routes.transforms import Transform
-from difftest.routes.transforms.calling import verified
-from difftest.routes.transforms.formats import TEXT_SUFFIX, ProgramFormat
 from difftest.routes.trial import ReferenceRun, Trial
 
+_CALLS = 256  # over all functions, for a program that comes with none
 _LINES_SHOWN = 80  # of each program
-
-
-@dataclass(frozen=True, eq=False)
-class _Given(Transform):
-    """Stands for the tool that made `after`, so that it is judged as any transform's output is."""
-
-    output: Case[Any] | Encoded
-
-    def run(self, program: object, limits: Limits) -> ToolRun:
-        if isinstance(self.output, Encoded):
-            return ToolRun(output=self.output.data, suffix=self.output.suffix)
-        return ToolRun(program=verified(self.output.program, ProgramFormat(TEXT_SUFFIX[self.source])))
 
 
 def assert_equivalent(before: Program, after: Program, /) -> None:
@@ -51,20 +39,36 @@ def assert_equivalent(before: Program, after: Program, /) -> None:
                 "`before` and `after` are one Module, so an edit in place changed both;"
                 " take `before = difftest.load(module)` first"
             )
-        reference = ReferenceRun(case if case.calls else with_thorough_calls(case), RUN_LIMITS)
-        # `after` gets fuel in proportion to what `before` used, so that an endless loop is soon over.
-        reference.limits = replace(RUN_LIMITS, fuel=FUZZ_LIMITS.fuel)
-        trial = reference.follow(Route((_Given("after", case.ir, case.ir, source),), interpreter_of(case.ir)))
+        called = with_inputs(case, _CALLS, after=None if case.calls else _readable(source))
+        reference = ReferenceRun(called, RUN_LIMITS)
+        trial = reference.follow(Given("after", case.ir, case.ir, _output(source)).route)
         if trial.verdict.difference:
             language(case.ir).verify(case.program)  # or the fault is a generator's, and not the caller's
-            raise AssertionError(_complaint(reference.case, source, trial.verdict.difference))
+            divergence = (narrowed if case.calls else reduce_inputs)(Divergence(reference, trial))
+            raise AssertionError(_complaint(divergence.reference.case, source, divergence.difference))
     if doubt := _doubt(trial):
         discard_example(doubt)
         raise InconclusiveError(f"the programs could not be compared: {doubt}")
 
 
+def _output(after: Case[Any] | Encoded) -> ToolRun:
+    if isinstance(after, Encoded):
+        return ToolRun(output=after.data, suffix=after.suffix)
+    return ToolRun(program=after.program)
+
+
+def _readable(after: Case[Any] | Encoded) -> object:
+    """The program, or None: the comparison says what is wrong with it."""
+    with contextlib.suppress(DifftestError):
+        return after.load().program if isinstance(after, Encoded) else None
+    return None
+
+
 def _doubt(trial: Trial) -> str:
     """Empty if there was something to compare, and `after` got as far as `before` did."""
+    if trial.verdict.judged or trial.verdict.unjudged:
+        reasons = (f"@{name}: {why}" for name, why in trial.verdict.unjudged.items())
+        return "; ".join(reasons).replace(": reference ", ": `before`: ")
     finished = [result for result in trial.expected.results if result.status.is_defined]
     start_failed = len(finished) > START_STEP and finished[START_STEP].status is not Status.RETURNED
     if trial.verdict.steps_compared < len(finished):
@@ -84,6 +88,7 @@ def _complaint(before: Case[Any], after: Case[Any] | Encoded, difference: Differ
         expected, observed = narrator.sides(difference)
         lines = [
             f"the programs differ at {narrator.place(difference)}",
+            *(f"  {line}" for line in narrator.givens(difference.step)),
             f"  expected: {expected}",
             f"  observed: {observed}",
             textwrap.indent(difference.observed.detail, "  "),

@@ -11,7 +11,7 @@ from difftest.reducer.cases import reduce_case
 from difftest.reducer.divergences import reduce_divergence
 from difftest.reducer.problem import Budget
 from difftest.routes.blame import first_divergence
-from difftest.routes.case_files import with_calls
+from difftest.routes.calls import with_inputs
 from difftest.routes.trial import ReferenceRun
 
 
@@ -26,7 +26,7 @@ def reduce(
     max_tests: int | None = None,
 ) -> Case:
     """A small case for which `test` is still true, or else one that diverges as `compare` finds it to."""
-    case, budget = with_calls(snapshot_of(program)), Budget(math.inf if max_tests is None else max_tests)
+    case, budget = with_inputs(snapshot_of(program)), Budget(math.inf if max_tests is None else max_tests)
     if test is None:
         routes = route_choice(case.ir, oracle, via, transform).routes_of(case)
         divergence = first_divergence(ReferenceRun(case, RUN_LIMITS), routes)

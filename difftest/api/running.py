@@ -11,7 +11,7 @@ from difftest.model.cases import Case
 from difftest.model.limits import RUN_LIMITS
 from difftest.model.outcomes import FIRST_CALL_STEP, Outcome, Status, Trap, with_reported_trap
 from difftest.oracles.contract import Call
-from difftest.routes.case_files import with_calls
+from difftest.routes.calls import with_calls
 from difftest.routes.describe import Narrator
 from difftest.routes.trial import ReferenceRun
 

@@ -118,8 +118,7 @@ def _without_trigger(trigger: Trigger, divergence: Divergence, deadline: float) 
         if case is None:
             is_cured &= pattern not in trigger.structure
             continue
-        calls = tuple(replace(call, expected=None) for call in case.calls)
-        other = ReferenceRun(replace(case, calls=calls), limits_for_candidates(reference.outcome, _LIMITS))
+        other = ReferenceRun(case.without_expectations(), limits_for_candidates(reference.outcome, _LIMITS))
         trial = other.follow(divergence.trial.route)
         difference = trial.verdict.difference
         if difference and fails_alike(divergence, Divergence(other, trial)):

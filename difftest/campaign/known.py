@@ -25,7 +25,8 @@ from difftest.model.limits import FUZZ_LIMITS, RUN_LIMITS
 from difftest.model.verdicts import Agreement
 from difftest.process.worker import renew_shared_workers
 from difftest.routes.blame import Divergence, divergence_on, guilty_part, isolate
-from difftest.routes.case_files import load_case, read_case, reading, with_calls
+from difftest.routes.calls import with_inputs
+from difftest.routes.case_files import load_case, read_case, reading
 from difftest.routes.route import Route, interpreter_of, plan_route, routes_for
 from difftest.routes.specs import OracleSpec
 from difftest.routes.transforms import Transform
@@ -111,7 +112,7 @@ def replay_known_bug(bug: KnownBug, settings: Settings, deadline: float) -> Know
 
 
 def _case_of(bug: KnownBug) -> Case[Any]:
-    return with_calls(read_case(bug.path)) if isinstance(bug, Entry) else case_of(bug)
+    return with_inputs(read_case(bug.path)) if isinstance(bug, Entry) else case_of(bug)
 
 
 def _finding_of(bug: KnownBug, divergence: Divergence) -> Finding:

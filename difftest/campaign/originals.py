@@ -11,7 +11,8 @@ from difftest.ir.language import IR_OF_SUFFIX, language
 from difftest.model.cases import Case
 from difftest.model.errors import InputError, MalformedError, TooLargeError, UnsupportedError, UsageError
 from difftest.model.limits import MEBIBYTE
-from difftest.routes.case_files import ir_of, load_case, read_bytes, reading, text_of, with_calls
+from difftest.routes.calls import with_calls
+from difftest.routes.case_files import ir_of, load_case, read_bytes, reading, text_of
 
 MOST_FILE_BYTES = 2 * MEBIBYTE
 MOST_BYTES = 64 * MEBIBYTE  # of all files together: they go to a worker with each batch of cases

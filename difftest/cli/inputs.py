@@ -10,7 +10,8 @@ from difftest.findings.replay import case_of, route_of
 from difftest.findings.store import RECORD_FILE, read_finding
 from difftest.model.cases import Case
 from difftest.model.errors import UsageError
-from difftest.routes.case_files import read_case, reading, with_calls
+from difftest.routes.calls import with_inputs
+from difftest.routes.case_files import read_case, reading
 from difftest.routes.choice import RouteChoice
 from difftest.routes.route import Route
 
@@ -33,7 +34,7 @@ def expand(path: Path) -> list[Path]:
 def open_input(path: Path, choice: RouteChoice) -> Input:
     if path.is_dir():
         return _open_finding(path, choice)
-    case = with_calls(read_case(path))
+    case = with_inputs(read_case(path))
     return Input(path, case, choice.routes_of(case))
 
 

@@ -10,6 +10,7 @@ import typer
 
 from difftest.cli import (
     bisect,
+    check,
     corpus,
     defaults,
     execute,
@@ -31,6 +32,7 @@ app = typer.Typer(
 )
 app.command()(fuzz.fuzz)
 app.command()(run.run)
+app.command()(check.check)
 app.command()(reduce.reduce)
 app.command()(gen.gen)
 app.command()(lower.lower)

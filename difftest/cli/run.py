@@ -43,7 +43,7 @@ def run(
 
 
 def _compare(given: Input) -> Comparison:
-    reference = ReferenceRun(given.case, RUN_LIMITS, is_reproducer=given.is_reproducer)
+    reference = ReferenceRun(given.case, RUN_LIMITS, coverage=True, is_reproducer=given.is_reproducer)
     trials = [reference.follow(route) for route in given.routes]
     return Comparison(given.path, reference, trials, unmet_expectations(reference.case, reference.outcome))
 

@@ -47,7 +47,24 @@ def show_comparison(comparison: Comparison) -> None:
         screen.print(f"{narrator.step(step)}: {wanted}, but the reference gives {given}", style="red")
     for trials in groups.values():
         _show_verdict(screen, reference, trials, narrator)
+    for line in missed_blocks(reference):
+        screen.print(line, style="dim", soft_wrap=True)
     screen.print()
+
+
+def missed_blocks(reference: ReferenceRun) -> list[str]:
+    missed = reference.outcome.coverage.missed_blocks if reference.outcome.coverage else {}
+    lines = [
+        f"no call reached, in @{function}: {', '.join(_cut([f'%{name}' for name in blocks], 'block'))}"
+        for function, blocks in missed.items()
+        if blocks
+    ]
+    return _cut(lines, "function")
+
+
+def _cut(items: Sequence[str], noun: str) -> list[str]:
+    rest = len(items) - _ROWS
+    return [*items[:_ROWS], f"and {counted(rest, f'other {noun}')}"] if rest > 0 else list(items)
 
 
 def _likeness(trial: Trial, narrator: Narrator) -> tuple[object, ...]:
@@ -108,9 +125,13 @@ def _show_verdict(
         expected, observed = narrator.sides(verdict.difference)
         lines = [
             f"{narrator.place(verdict.difference)}: expected {expected}, observed {observed}",
+            *narrator.givens(verdict.difference.step),
             f"at fault: {blame_of(Divergence(reference, first))}",
             *verdict.difference.observed.detail.splitlines()[:_MESSAGE_LINES],
         ]
+    elif verdict.unjudged:
+        lines = _cut([f"@{name}: {reason}" for name, reason in verdict.unjudged.items()], "function")
+        lines += [f"{counted(len(verdict.judged), 'other function')} agreed"] * bool(verdict.judged)
     else:
         stopped = [
             it.detail for side in (first.expected, first.observed) for it in side.results[-1:] if it.detail
@@ -123,7 +144,7 @@ def _show_verdict(
 
 
 def comparison_record(comparison: Comparison) -> dict[str, Any]:
-    reference = comparison.reference
+    reference, coverage = comparison.reference, comparison.reference.outcome.coverage
     narrator = Narrator(reference.case)
 
     def results(outcome: Outcome) -> list[str]:
@@ -133,11 +154,12 @@ def comparison_record(comparison: Comparison) -> dict[str, Any]:
         verdict = trial.verdict
         record = {"route": str(trial.route), "verdict": verdict.agreement, "results": results(trial.observed)}
         if verdict.difference is None:
-            return record | {"reason": verdict.reason}
+            return record | {"reason": verdict.reason, "unjudged": dict(verdict.unjudged)}
         expected, observed = narrator.sides(verdict.difference)
         return record | {
             "kind": verdict.difference.failure,
             "place": narrator.place(verdict.difference),
+            "given": narrator.givens(verdict.difference.step),
             "expected": expected,
             "observed": observed,
             "message": verdict.difference.observed.detail,
@@ -149,5 +171,8 @@ def comparison_record(comparison: Comparison) -> dict[str, Any]:
         "steps": [narrator.step(step) for step in range(FIRST_CALL_STEP + len(reference.case.calls))],
         "reference": results(reference.outcome),
         "unmet_expectations": [narrator.step(FIRST_CALL_STEP + index) for index in comparison.unmet],
+        "missed_blocks": {name: list(it) for name, it in coverage.missed_blocks.items() if it}
+        if coverage
+        else {},
         "routes": [route_record(trial) for trial in comparison.trials],
     }

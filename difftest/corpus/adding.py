@@ -78,7 +78,8 @@ def _body(reference: ReferenceRun, path: Path) -> str:
     ir, calls = language(reference.case.ir), reference.case.calls
     if calls and all(call.expected for call in calls) and path.suffix.lower() not in BINARY_SUFFIXES:
         return _split_file(path)[1]
-    case = with_expectations(reference.stage(()).case, reference.outcome)
+    parts = (with_expectations(it.stage(()).case, it.outcome) for it in reference.episodes)
+    case = replace(reference.case, calls=tuple(call for part in parts for call in part.calls))
     if calls and not case.calls:
         result = reference.outcome.results[-1]
         raise InputError(f"no call has a result to expect ({result.status}: {result.reason})", file=str(path))

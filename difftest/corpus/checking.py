@@ -13,7 +13,8 @@ from difftest.model.limits import RUN_LIMITS
 from difftest.model.outcomes import FIRST_CALL_STEP
 from difftest.model.verdicts import Agreement
 from difftest.routes.blame import Divergence, isolate
-from difftest.routes.case_files import read_case, with_calls
+from difftest.routes.calls import with_inputs
+from difftest.routes.case_files import read_case
 from difftest.routes.describe import Narrator
 from difftest.routes.expectations import unmet_expectations
 from difftest.routes.route import Route, default_routes, interpreter_of, plan_route
@@ -87,7 +88,7 @@ class Check:
 def reference_run_of(entry: Entry) -> ReferenceRun:
     header = entry.header
     is_reproducer = bool(header.fails or header.transform or header.via or header.evidence)
-    return ReferenceRun(with_calls(read_case(entry.path)), RUN_LIMITS, is_reproducer=is_reproducer)
+    return ReferenceRun(with_inputs(read_case(entry.path)), RUN_LIMITS, is_reproducer=is_reproducer)
 
 
 def check_corpus(entries: Sequence[Entry], check: Check, executor: Executor) -> Iterator[dict[str, Mark]]:

@@ -17,7 +17,7 @@ from difftest.model.verdicts import Agreement
 from difftest.reducer.divergences import candidate_limits
 from difftest.reducer.passes.catalogue import is_valid
 from difftest.routes.blame import Divergence
-from difftest.routes.case_files import with_calls
+from difftest.routes.calls import with_calls
 from difftest.routes.route import Route
 from difftest.routes.symptoms import symptom_of
 from difftest.routes.trial import ReferenceRun, Trial
@@ -52,7 +52,7 @@ class Experiments:
         self._ir = language(divergence.reference.case.ir)
         case = divergence.reference.case
         # It loses what it does not need. Literals become parameters, so that neighbours can vary them.
-        self._case = replace(case, calls=tuple(replace(call, expected=None) for call in case.calls))
+        self._case = case.without_expectations()
 
     @cached_property
     def needs(self) -> list[str]:

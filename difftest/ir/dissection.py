@@ -10,7 +10,7 @@ from functools import partial
 from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
 from difftest.ir.numerics import lanes
-from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
+from difftest.ir.numerics.floats import format_of
 from difftest.ir.numerics.integers import ones, sign_bit, signed, wrap
 from difftest.model.cases import Case, Program
 from difftest.model.values import Kind, Shape
@@ -92,8 +92,8 @@ def resized(bits: int, old: Shape, new: Shape) -> int:
 
 
 def _resized_lane(bits: int, old: Shape, new: Shape) -> int:
-    if new.kind is Kind.FLOAT:
-        return FORMAT_OF_WIDTH[old.lane_bits].convert(bits, FORMAT_OF_WIDTH[new.lane_bits])
+    if new.is_float:
+        return format_of(old).convert(bits, format_of(new))
     if new.kind is not Kind.INT:
         return 0
     before, after = sign_bit(old.lane_bits), sign_bit(new.lane_bits)
@@ -118,8 +118,8 @@ def number_part(
 def _other_numbers(shape: Shape, bits: int) -> Iterator[int]:
     """Some of each kind that `_number_word` knows, and the nearest ones."""
     width, count = shape.lane_bits, shape.lanes or 1
-    if shape.kind is Kind.FLOAT:
-        form = FORMAT_OF_WIDTH[width]
+    if shape.is_float:
+        form = format_of(shape)
         positive = [form.from_ratio(5, 2), form.one, 0, form.infinity, form.nan]
         numbers = [*positive, *map(form.negate, positive)]
     else:
@@ -136,8 +136,8 @@ def _number_word(shape: Shape, bits: int) -> str:
     if any(lane != first for lane in others):
         return f"lanes:{bits:#x}"
     sign = "negative" if first & sign_bit(width) else "positive"
-    if shape.kind is Kind.FLOAT:
-        form = FORMAT_OF_WIDTH[width]
+    if shape.is_float:
+        form = format_of(shape)
         special = {0: f"{sign}-zero", form.one: f"{sign}-one", form.infinity: f"{sign}-infinity"}
         return "nan" if form.is_nan(first) else special.get(form.absolute(first), f"{sign}:{first:#x}")
     named = {

@@ -105,6 +105,18 @@ class Language(ABC, Generic[Program]):
     def interpret(self, case: Case[Program], limits: Limits, *, coverage: bool = False) -> Outcome:
         """Runs a valid case on the IR's own interpreter. Whatever the program does is a Result."""
 
+    def interpret_concretely(self, case: Case[Program], limits: Limits, variant: int) -> Outcome | None:
+        """Follows one legal execution, which the variant picks. None if the interpreter cannot."""
+        return None
+
+    def linked(self, output: Program, original: Program) -> Program:
+        """A transform's output, with what it may expect a linker to add. Raises UnsupportedError."""
+        return output
+
+    def without_unchecked_promises(self, program: Program) -> tuple[Program, Sequence[str]] | None:
+        """A copy without those that the interpreter does not enforce, and their names; None if none."""
+        return None
+
     @abstractmethod
     def execute(
         self, program: Program, argv: Sequence[str], limits: Limits, write: Callable[[bytes], object]

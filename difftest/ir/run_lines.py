@@ -1,20 +1,28 @@
 """The calls of a .ll or .mlir case, which are comments: `; run: @f(1, -2) == 9`."""
 
-import json
 import re
 from abc import abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from difftest.ir.language import Language
 from difftest.ir.literals import format_value, parse_value
+from difftest.ir.world_lines import (
+    SYMBOL,
+    WorldReader,
+    WorldWriter,
+    items_of,
+    spell_symbol,
+    symbol_named,
+    with_block_names,
+)
 from difftest.model.cases import Call, Case, Program
 from difftest.model.errors import MalformedError
 from difftest.model.outcomes import Result, Status, Trap, with_reported_trap
-from difftest.model.values import Shape, Signature, Value, witness
+from difftest.model.values import Shape, Signature, Value
+from difftest.model.world import EMPTY_WORLD, World
 
-_BARE_NAME = r"[-\w$.]+"
-_CALL = re.compile(rf'@({_BARE_NAME}|"(?:[^"\\]|\\.)*")\s*\(([^()]*)\)\s*(?:==(.*))?')
-_ITEM = re.compile(r"<[^<>]*>|[^,\s][^,]*")
+_CALL = re.compile(rf'({SYMBOL})\s*\(((?:[^()"]|"(?:[^"\\]|\\.)*")*)\)\s*(?:==(.*))?')
 _ENDING = re.compile(r"(trap|exit)\((.*)\)")
 _THROW = "throw"
 
@@ -22,50 +30,71 @@ _THROW = "throw"
 class RunLineLanguage(Language[Program]):
     """One whose case is its program's text, and then run lines."""
 
+    has_worlds = False
+
     @abstractmethod
     def parse_program(self, text: str) -> Program: ...
 
     def parse(self, text: str) -> Case[Program]:
         program = self.parse_program(text)
-        return Case(self.name, program, parse_run_lines(text, self.comment, self.exports(program)))
+        calls = parse_run_lines(text, self.comment, self.exports(program), has_worlds=self.has_worlds)
+        return Case(self.name, program, calls)
 
     def format_case(self, case: Case[Program]) -> str:
         calls = format_run_lines(case.calls, self.comment, self.exports(case.program))
         return self.format_program(case.program) + (calls and f"\n{calls}")
 
 
-def parse_run_lines(text: str, comment: str, exports: Mapping[str, Signature]) -> tuple[Call, ...]:
-    calls = []
-    run_line = re.compile(rf"\s*(?:{re.escape(comment)})+\s*run:(.*)")
+def parse_run_lines(
+    text: str, comment: str, exports: Mapping[str, Signature], *, has_worlds: bool = False
+) -> tuple[Call, ...]:
+    """`given:` lines start an episode, and describe its world."""
+    episodes: list[tuple[WorldReader, list[Call]]] = [(WorldReader(), [])]
+    verbs = "run|given" if has_worlds else "run"
+    # Prose may start with "given:" too, but not go on in this way.
+    directive = re.compile(
+        rf"\s*(?:{re.escape(comment)})+\s*({verbs}):((?<=run:).*|\s*(?:[@&].*|nothing\s*))$"
+    )
     for number, line in enumerate(text.split("\n"), 1):
-        if found := run_line.match(line):
-            try:
-                calls.append(_parse_call(found[1].strip(), exports))
-            except ValueError as error:
-                raise MalformedError(f"in a run line: {error}", f"{number}:{found.start(1) + 1}") from None
-    return tuple(calls)
+        if not (found := directive.match(line)):
+            continue
+        if found[1] == "given" and (episodes[-1][1] or len(episodes) == 1):
+            episodes.append((WorldReader(), []))
+        reader, calls = episodes[-1]
+        try:
+            if found[1] == "given":
+                reader.line(found[2].strip())
+            else:
+                calls.append(_parse_call(found[2].strip(), exports, reader))
+        except ValueError as error:
+            place = f"{number}:{found.start(2) + 1}"
+            raise MalformedError(f"in a {found[1]} line: {error}", place) from None
+    return tuple(
+        replace(call, world=reader.world) if not at and (index or reader.world != EMPTY_WORLD) else call
+        for index, (reader, calls) in enumerate(episodes)
+        for at, call in enumerate(calls)
+    )
 
 
-def _parse_call(text: str, exports: Mapping[str, Signature]) -> Call:
+def _parse_call(text: str, exports: Mapping[str, Signature], reader: WorldReader) -> Call:
     found = _CALL.fullmatch(text)
     if not found:
         raise ValueError("expected @name(arguments), and optionally == results")
-    name = json.loads(found[1]) if found[1].startswith('"') else found[1]
+    name = symbol_named(found[1])
     if name not in exports:
         raise ValueError(f"@{name} is not a public function of this program")
-    args = _parse_values(found[2], exports[name].params, "arguments")
-    if not all(isinstance(arg, int) for arg in args):
-        raise ValueError("an argument cannot be open")
-    expected = None if found[3] is None else _parse_result(found[3].strip(), exports[name].results)
-    return Call(name, tuple(map(witness, args)), expected)
+    args = tuple(reader.input(*pair) for pair in _paired(found[2], exports[name].params, "arguments"))
+    expected = None if found[3] is None else _parse_result(found[3].strip(), exports[name].results, reader)
+    return Call(name, args, expected)
 
 
-def _parse_result(text: str, shapes: Sequence[Shape]) -> Result:
+def _parse_result(text: str, shapes: Sequence[Shape], reader: WorldReader) -> Result:
     if text == _THROW:
         return Result(Status.THREW)
     ending = _ENDING.fullmatch(text)
     if not ending:
-        return Result(values=_parse_values(text, shapes, "results"))
+        pairs = _paired(text, shapes, "results")
+        return Result(values=tuple(parse_value(reader.with_addresses(*pair), pair[1]) for pair in pairs))
     if ending[1] == "exit":
         return Result(Status.EXITED, (int(ending[2]),))
     if ending[2].strip() not in list(Trap):
@@ -73,26 +102,32 @@ def _parse_result(text: str, shapes: Sequence[Shape]) -> Result:
     return Result(Status.TRAPPED, traps=(Trap(ending[2].strip()),))
 
 
-def _parse_values(text: str, shapes: Sequence[Shape], what: str) -> tuple[Value, ...]:
-    items = _ITEM.findall(text)
+def _paired(text: str, shapes: Sequence[Shape], what: str) -> Iterator[tuple[str, Shape]]:
+    items = items_of(text)
     if len(items) != len(shapes):
         raise ValueError(f"the function has {len(shapes)} {what}, but the line has {len(items)}")
-    return tuple(parse_value(item.strip(), shape) for item, shape in zip(items, shapes, strict=True))
+    return zip(items, shapes, strict=True)
 
 
 def format_run_lines(calls: Iterable[Call], comment: str, exports: Mapping[str, Signature]) -> str:
-    """One line per call, each with its line end."""
-    return "".join(f"{comment} run: {_format_line(call, exports[call.function])}\n" for call in calls)
+    """One line per call, after any that describe its world. Each has its line end."""
+    lines, world = [], EMPTY_WORLD
+    for call in calls:
+        if call.world is not None:
+            world = call.world
+            lines += [f"given: {line}" for line in WorldWriter(world).lines()]
+        lines.append(f"run: {_format_line(call, exports[call.function], world)}")
+    return "".join(f"{comment} {line}\n" for line in lines)
 
 
-def format_call(call: Call, signature: Signature) -> str:
-    name = call.function if re.fullmatch(_BARE_NAME, call.function) else json.dumps(call.function)
-    return f"@{name}({_format_values(call.args, signature.params)})"
+def format_call(call: Call, signature: Signature, world: World = EMPTY_WORLD) -> str:
+    args = map(WorldWriter(world).input, call.args, signature.params)
+    return f"{spell_symbol(call.function)}({', '.join(args)})"
 
 
-def _format_line(call: Call, signature: Signature) -> str:
+def _format_line(call: Call, signature: Signature, world: World) -> str:
     expected = call.expected and _format_result(with_reported_trap(call.expected), signature.results)
-    return format_call(call, signature) + (f" == {expected}" if expected else "")
+    return format_call(call, signature, world) + (f" == {expected}" if expected else "")
 
 
 def _format_result(result: Result, shapes: Sequence[Shape]) -> str:
@@ -106,4 +141,5 @@ def _format_result(result: Result, shapes: Sequence[Shape]) -> str:
 
 
 def _format_values(values: Sequence[Value], shapes: Sequence[Shape]) -> str:
-    return ", ".join(format_value(value, shape) for value, shape in zip(values, shapes, strict=True))
+    pairs = zip(values, shapes, strict=True)
+    return ", ".join(with_block_names(format_value(value, shape), shape) for value, shape in pairs)

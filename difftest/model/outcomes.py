@@ -1,6 +1,7 @@
 """What an oracle reports about a case."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from difftest.model.state import State
@@ -79,22 +80,53 @@ FIRST_CALL_STEP = 2
 class Coverage:
     operators: frozenset[str]  # as `Language.count_operators` names them
     instructions: int  # how many of the program's instructions ran at least once
+    # By function, for those that were entered: the blocks that were not.
+    missed_blocks: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
     """One result per step: compiling, starting, then each call.
 
-    It stops early after a result that ends the run, and after a start that does not return.
+    It stops early after a result that ends the run, and after a start that does not return. Where a later
+    episode follows, the calls that are left out are NOT_RUN.
     """
 
     results: tuple[Result, ...]
     fuel_used: int = 0
     coverage: Coverage | None = None
+    doubted: frozenset[str] = (
+        frozenset()
+    )  # promises that the run broke, but only as compilers' own output does
 
     @property
     def calls(self) -> tuple[Result, ...]:
         return self.results[FIRST_CALL_STEP:]
+
+
+NOT_RUN = Result(Status.UNSUPPORTED, reason="not run")
+ENDLESS = "endless loop"  # the reason of an exhausted run that is sure never to end
+
+
+def joined(episodes: Sequence[tuple[int, Outcome]]) -> Outcome:
+    """Of a whole case, from each episode's number of calls and outcome. The start is that of the first."""
+    if len(episodes) == 1:
+        return episodes[0][1]
+    results = [*episodes[0][1].results, NOT_RUN][:FIRST_CALL_STEP]
+    for count, outcome in episodes:
+        # An episode that did not get to its calls says why on the first.
+        reached = outcome.calls or [it for it in outcome.results if it.status is not Status.RETURNED]
+        results += [*reached, *[NOT_RUN] * count][:count]
+    covered = [outcome.coverage for _, outcome in episodes if outcome.coverage]
+    return Outcome(tuple(results), sum(outcome.fuel_used for _, outcome in episodes), _united(covered))
+
+
+def _united(parts: Sequence[Coverage]) -> Coverage | None:
+    missed: dict[str, Sequence[str]] = {}
+    for function, blocks in (item for part in parts for item in part.missed_blocks.items()):
+        missed[function] = [*filter(set(blocks).__contains__, missed.get(function, blocks))]
+    operators = frozenset(name for part in parts for name in part.operators)
+    return Coverage(operators, max(part.instructions for part in parts), missed) if parts else None
 
 
 # The LLVM and dialect IRs have no traps. A program in them reports one by returning with this public

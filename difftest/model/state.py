@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from difftest.model.values import Open, Value
+from difftest.model.volatile import VolatileAccess
 
 CHUNK_BYTES = 1024
 _ZERO_CHUNK = bytes(CHUNK_BYTES)
@@ -35,6 +36,7 @@ class Region:
     chunks: Mapping[int, bytes]  # by offset, a multiple of CHUNK_BYTES; only the last can be short
     open_bits: Mapping[int, int] = field(default_factory=dict)  # by address, that byte's open bits
     poison: frozenset[int] = frozenset()  # the addresses of `open_bits` that hold poison
+    may_poison: frozenset[int] = frozenset()  # those that hold it in some other legal execution
 
     @classmethod
     def of(
@@ -58,7 +60,8 @@ class Region:
         bits = int.from_bytes(self.read(address, size), "little")
         mask = sum(self.open_bits.get(address + i, 0) << 8 * i for i in range(size))
         poison = sum(0xFF << 8 * i for i in range(size) if address + i in self.poison)
-        return Open(bits, mask, poison & mask) if mask else bits
+        doubtful = sum(0xFF << 8 * i for i in range(size) if address + i in self.may_poison)
+        return Open(bits, mask, poison & mask, may_poison=doubtful & mask) if mask else bits
 
     def unlike_bytes(self, other: "Region") -> Iterator[tuple[int, int]]:
         """The address of each byte that differs, in order, and the bits that do, open or not."""
@@ -76,16 +79,28 @@ class Region:
     def cut(self, address: int, size: int) -> "Region":
         """A part of this region, with addresses counted from its start."""
         inside = range(address, address + size)
-        return Region.of(
-            self.read(address, size),
-            {at - address: mask for at, mask in self.open_bits.items() if at in inside},
-            frozenset(at - address for at in self.poison if at in inside),
+        poison, may_poison = (
+            frozenset(at - address for at in marked if at in inside)
+            for marked in (self.poison, self.may_poison)
         )
+        open_bits = {at - address: mask for at, mask in self.open_bits.items() if at in inside}
+        return replace(Region.of(self.read(address, size), open_bits, poison), may_poison=may_poison)
 
 
 class HostCall(NamedTuple):
     name: str  # "module.field" in Wasm, the symbol elsewhere
     args: tuple[Value, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Insight:
+    """What only an interpreter sees of a step. It is compared when both sides have it."""
+
+    volatile: tuple[VolatileAccess, ...] = ()
+    # What pointers point to, as their addresses are open. A key is a part, a name and an index, as a
+    # `Difference` has them.
+    pointees: Mapping[tuple[str, str, int], str] | None = None
+    returned: Mapping[str, Region] = field(default_factory=dict)  # the heap behind the returned pointers
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,3 +115,4 @@ class State:
     # export name ("" if that is not an exported memory).
     grown: frozenset[str] = frozenset()
     unobserved: frozenset[str] = frozenset()  # the globals and memories that this oracle cannot read
+    insight: Insight | None = None

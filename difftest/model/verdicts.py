@@ -1,6 +1,7 @@
 """What comparing two outcomes concludes."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from difftest.model.outcomes import Result
@@ -37,6 +38,8 @@ class Part(StrEnum):
     MEMORY_SIZE = "memory size"
     HOST_CALLS = "host calls"
     OUTPUT = "output"
+    VOLATILE = "volatile accesses"
+    RETURNED_MEMORY = "returned memory"
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,3 +64,6 @@ class Verdict:
     difference: Difference | None = None  # for DIVERGE
     reason: str = ""  # for INCONCLUSIVE; it can be counted
     steps_compared: int = 0  # how many steps agreed before the comparison ended
+    # Where each function is judged on its own: how many calls of each agreed, or why it was not judged.
+    judged: Mapping[str, int] = field(default_factory=dict)
+    unjudged: Mapping[str, str] = field(default_factory=dict)

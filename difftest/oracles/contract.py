@@ -5,12 +5,12 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from difftest.ir.language import IR_NAMES
-from difftest.ir.numerics.floats import FORMAT_OF_WIDTH, HostFloatFormat
+from difftest.ir.numerics.floats import FORMAT_OF_WIDTH, HostFloatFormat, format_of
 from difftest.ir.numerics.integers import fits_signed, fits_unsigned, wrap
 from difftest.model.errors import UsageError
 from difftest.model.outcomes import Result, Status, Trap
 from difftest.model.state import Region, State
-from difftest.model.values import Kind, Shape
+from difftest.model.values import Shape
 
 
 class Call(NamedTuple):
@@ -99,11 +99,11 @@ def bits_of(numbers: Sequence[object], shapes: Sequence[Shape]) -> tuple[int, ..
 
 
 def _bits_of(number: object, shape: Shape) -> int:
-    if isinstance(number, float) and shape.kind is Kind.FLOAT and shape.lanes is None:
+    if isinstance(number, float) and shape.is_float and shape.lanes is None:
         double = FORMAT_OF_WIDTH[64]
         assert isinstance(double, HostFloatFormat)
         bits = double.from_float(number)
-        return bits if shape.bits == 64 else double.convert(bits, FORMAT_OF_WIDTH[shape.bits])
+        return bits if shape.bits == 64 else double.convert(bits, format_of(shape))
     if isinstance(number, int) and (fits_unsigned(number, shape.bits) or fits_signed(number, shape.bits)):
         return wrap(number, shape.bits)
     raise ValueError(f"{number!r} is not an integer that fits in {shape.bits} bits")

@@ -34,6 +34,7 @@ class WasmInterpreter(Interpreter):
 
 class LlvmInterpreter(Interpreter):
     name, ir = "interp-llvm", "llvm"
+    takes_worlds = True
 
 
 class DialectInterpreter(Interpreter):

@@ -37,6 +37,7 @@ class Oracle(ABC):
     ir: str
     summary: str
     quirks: frozenset[Quirk] = frozenset()
+    takes_worlds = False  # whether it can run an episode whose world has anything in it
 
     def __init__(self, release: str | None = None) -> None:
         if release is not None:

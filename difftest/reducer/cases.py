@@ -22,7 +22,7 @@ def reduce_case(case: Case[Any], is_interesting: Callable[[Case[Any]], bool], bu
     They keep a call, need no further feature, and do not loop for ever or become undefined.
     """
     ir = language(case.ir)
-    case = replace(case, calls=tuple(replace(call, expected=None) for call in case.calls))
+    case = case.without_expectations()
     reference, features = ir.interpret(case, TRACING_LIMITS), ir.features_of(case.program)
     limits = limits_for_candidates(reference, TRACING_LIMITS)
 

@@ -9,14 +9,17 @@ from difftest.model.limits import Limits
 from difftest.model.outcomes import FIRST_CALL_STEP, Outcome
 from difftest.model.verdicts import Failure
 from difftest.reducer.driver import reduce
-from difftest.reducer.passes.catalogue import case_ranking, passes_for
+from difftest.reducer.passes.arguments import simplify_arguments
+from difftest.reducer.passes.catalogue import case_ranking, drop_calls, passes_for
+from difftest.reducer.passes.worlds import simplify_world, trim_world
 from difftest.reducer.problem import Budget, Problem
-from difftest.routes.blame import Divergence, divergence_on
+from difftest.routes.blame import Divergence, divergence_on, narrowed
 from difftest.routes.symptoms import symptom_of
 from difftest.routes.trial import ReferenceRun
 
 # An edit can make a loop endless, so a candidate gets little more fuel than the original needed.
 _FUEL_FACTOR, _SPARE_FUEL = 3, 5_000
+_TESTS_OF_INPUTS = 150
 _HANG_SECONDS = 2.0  # for a call that the interpreter finishes
 
 # Whether a reduction may go from one divergence to a plainer one, which might be another bug.
@@ -61,6 +64,23 @@ def reduce_divergence(
     return Reduction(_portable(_fewest_options(best, may_step)), problem.tests, is_complete)
 
 
+def reduce_inputs(divergence: Divergence) -> Divergence:
+    """The program stays as it is."""
+    best = _fewest_calls(divergence)
+    limits = candidate_limits(best)
+
+    def is_interesting(candidate: Case[Any], _: bytes) -> bool:
+        nonlocal best
+        found = divergence_on(ReferenceRun(candidate, limits), best.trial.route)
+        best = found if found and fails_alike(found, best) else best
+        return best is found
+
+    case = best.reference.case
+    problem = Problem(case, case_ranking(case.ir), is_interesting, Budget(_TESTS_OF_INPUTS))
+    reduce(problem, [[drop_calls, trim_world], [simplify_world, simplify_arguments]])
+    return best
+
+
 def limits_for_candidates(reference: Outcome, limits: Limits) -> Limits:
     return replace(limits, fuel=_FUEL_FACTOR * reference.fuel_used + _SPARE_FUEL)
 
@@ -76,13 +96,11 @@ def candidate_limits(divergence: Divergence) -> Limits:
 
 def _fewest_calls(divergence: Divergence) -> Divergence:
     """Only the call that first differs, if that is enough; else the calls up to it."""
-    reference = divergence.reference
-    needed = reference.case.calls[: max(0, divergence.difference.step - FIRST_CALL_STEP + 1)]
-    plain = tuple(replace(call, expected=None) for call in needed)  # an edit would make those wrong
-    for calls in dict.fromkeys([plain[-1:], plain]):
-        found = divergence_on(
-            ReferenceRun(replace(reference.case, calls=calls), reference.limits), divergence.trial.route
-        )
+    divergence = narrowed(divergence)
+    case, limits = divergence.reference.case.without_expectations(), divergence.reference.limits
+    needed = case.calls[: max(0, divergence.difference.step - FIRST_CALL_STEP + 1)]
+    for calls in dict.fromkeys([needed[-1:], needed]):
+        found = divergence_on(ReferenceRun(case.with_episode(calls), limits), divergence.trial.route)
         if found and fails_alike(found, divergence):
             return found
     return divergence

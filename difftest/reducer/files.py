@@ -14,7 +14,8 @@ from difftest.reducer.passes.catalogue import case_ranking, drop_calls, passes_f
 from difftest.reducer.passes.raw import raw_view
 from difftest.reducer.problem import Problem, Ranking
 from difftest.reducer.scripts import Script
-from difftest.routes.case_files import dump_case, load_case, with_calls
+from difftest.routes.calls import with_calls
+from difftest.routes.case_files import dump_case, load_case
 from difftest.routes.expectations import with_expectations
 
 T = TypeVar("T")

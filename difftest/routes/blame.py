@@ -32,7 +32,14 @@ class Divergence:
 
 def divergence_on(reference: ReferenceRun, route: Route) -> Divergence | None:
     trial = reference.follow(route)
-    return Divergence(reference, trial) if trial.verdict.agreement is Agreement.DIVERGE else None
+    return narrowed(Divergence(reference, trial)) if trial.verdict.agreement is Agreement.DIVERGE else None
+
+
+def narrowed(divergence: Divergence) -> Divergence:
+    """In the one episode that shows it."""
+    episode = divergence.reference.episode_at(divergence.difference.step)
+    trial = divergence.trial if episode is divergence.reference else episode.follow(divergence.trial.route)
+    return Divergence(episode, trial) if trial.verdict.difference else divergence
 
 
 def first_divergence(reference: ReferenceRun, routes: Iterable[Route]) -> Divergence | None:
@@ -44,6 +51,7 @@ def isolate(divergence: Divergence) -> Divergence:
 
     Its case is the input of that step, so an engine's bug comes out in the engine's own IR.
     """
+    divergence = narrowed(divergence)
     reference, route = divergence.reference, divergence.trial.route
     if not route.steps:
         return divergence

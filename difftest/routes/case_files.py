@@ -2,24 +2,14 @@
 
 import contextlib
 import io
-import re
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from difftest.generators.values import CALLS_PER_EXPORT, Literal, boundary_calls
 from difftest.ir.language import BINARY_SUFFIXES, IR_OF_SUFFIX, language
-from difftest.ir.numerics.integers import wrap
 from difftest.model.cases import Case
-from difftest.model.choices import SeededChoices
 from difftest.model.errors import InputError, MalformedError, TooLargeError, UnsupportedError, UsageError
 from difftest.model.limits import MAX_FILE_BYTES, MEBIBYTE
-from difftest.model.values import Kind, Shape
-
-_INTEGER = re.compile(r"(?<![\w.%$@#^])-?(?:0x[0-9a-fA-F]{1,32}|\d{1,39})(?![\w.])")
-_MOST_LITERALS = 200
-_LITERAL_SHAPES = (Shape(Kind.INT, 32), Shape(Kind.INT, 64))
 
 
 def ir_of(path: Path) -> str:
@@ -71,18 +61,6 @@ def read_case(path: Path) -> Case[Any]:
         data = read_bytes(path)
         ir_of(path)
         return load_case(data, path.suffix.lower())
-
-
-def with_calls(case: Case[Any], count: int = CALLS_PER_EXPORT) -> Case[Any]:
-    """A program that comes with no calls gets boundary arguments for each export, the same every time."""
-    if case.calls:
-        return case
-    ir = language(case.ir)
-    texts = list(dict.fromkeys(_INTEGER.findall(ir.format_program(case.program))))[:_MOST_LITERALS]
-    numbers = (int(text, 16 if "x" in text else 10) for text in texts)
-    literals = [Literal(shape, wrap(number, shape.bits)) for number in numbers for shape in _LITERAL_SHAPES]
-    calls = boundary_calls(SeededChoices("calls"), ir.exports(case.program), literals, count)
-    return replace(case, calls=calls)
 
 
 def dump_case(case: Case[Any], suffix: str) -> bytes:

@@ -6,10 +6,11 @@ from enum import Flag, auto
 from itertools import zip_longest
 from typing import NamedTuple
 
-from difftest.model.outcomes import COMPILE_STEP, Outcome, Result, Status, with_reported_trap
-from difftest.model.state import HostCall, Region, State
+from difftest.model.outcomes import COMPILE_STEP, Outcome, Result, Status, Trap, with_reported_trap
+from difftest.model.state import HostCall, Insight, Region, State
 from difftest.model.values import Open, Value, witness
 from difftest.model.verdicts import WORD_BYTES, Agreement, Difference, Failure, Part, Verdict
+from difftest.model.volatile import first_difference
 
 _FAILURES = {
     Status.REJECTED: Failure.REJECTED,
@@ -19,6 +20,7 @@ _FAILURES = {
     Status.UNDEFINED: Failure.UNDEFINED,
     Status.MISMATCHED: Failure.WRONG_RESULT,
 }
+CAME_OUT_OPEN = "a fixed value came out open"
 _FAILED_GROW = ((1 << 32) - 1, (1 << 64) - 1)
 
 
@@ -28,12 +30,13 @@ class Latitude(Flag):
     NONE = 0
     TRAP_KINDS = auto()
     PADDING = auto()  # after the bytes of a global variable
+    LAST_ACTS = auto()  # the stores that only an abort follows, and a message that comes with it
 
 
 def latitude_of(case_ir: str, transformed_ir: str) -> Latitude:
     """Wasm's optimisers treat all traps as one. In the other IRs, no code can tell an object's size."""
     traps = Latitude.TRAP_KINDS if transformed_ir == "wasm" else Latitude.NONE
-    return traps | (Latitude.PADDING if "wasm" not in (case_ir, transformed_ir) else Latitude.NONE)
+    return traps if "wasm" in (case_ir, transformed_ir) else Latitude.PADDING | Latitude.LAST_ACTS
 
 
 class _Place(NamedTuple):
@@ -64,7 +67,7 @@ def compare(reference: Outcome, observed: Outcome, latitude: Latitude = Latitude
                 difference = Difference(failure, step, expected, actual, *place)
                 return replace(_unless_a_grow_failed(difference), steps_compared=step)
             if _opens(place.expected, place.observed):
-                doubt = "a fixed value came out open"
+                doubt = CAME_OUT_OPEN
     agreement = Agreement.INCONCLUSIVE if doubt else Agreement.AGREE
     return Verdict(agreement, reason=doubt, steps_compared=len(reference.results))
 
@@ -103,6 +106,10 @@ def _forgiven(expected: Result, actual: Result, latitude: Latitude) -> Result:
         longer = [name for name in ours.keys() & theirs.keys() if theirs[name].size > ours[name].size]
         trimmed = {name: theirs[name].cut(0, ours[name].size) for name in longer}
         actual = replace(actual, state=replace(actual.state, memories={**theirs, **trimmed}))
+    if Latitude.LAST_ACTS in latitude and Trap.ABORT in expected.traps and expected.state and actual.state:
+        output = actual.state.output[: len(expected.state.output)]
+        state = replace(actual.state, output=output, unobserved=frozenset(expected.state.memories))
+        actual = replace(actual, state=state)
     return actual
 
 
@@ -144,16 +151,19 @@ def _judge_value(expected: Value | None, observed: Value | None) -> Failure | No
     if expected is None or observed is None:
         return Failure.WRONG_RESULT
     allowed = expected if isinstance(expected, Open) else Open(expected, 0)
-    if isinstance(observed, Open) and observed.poison & ~allowed.poison:
+    if isinstance(observed, Open) and observed.poison & ~(allowed.poison | allowed.may_poison):
         return Failure.UNDEFINED
     return None if allowed.allows(witness(observed)) else Failure.WRONG_RESULT
 
 
 def _opens(expected: Value | None, observed: Value | None) -> bool:
     """Open sets are upper bounds, so a wider one proves nothing: only a wrong witness does."""
-    return isinstance(observed, Open) and bool(
-        observed.mask & ~(expected.mask if isinstance(expected, Open) else 0)
-    )
+    if not isinstance(observed, Open):
+        return False
+    if not isinstance(expected, Open):
+        return True
+    # Two ranges of floats with near ends can differ in many bits.
+    return bool(observed.mask & ~expected.mask) and not (expected.alternatives and observed.alternatives)
 
 
 def _unequal_places(expected: Result, actual: Result) -> Iterator[_Place]:
@@ -162,6 +172,8 @@ def _unequal_places(expected: Result, actual: Result) -> Iterator[_Place]:
             yield _Place(Part.VALUE, "", position, ours, theirs)
     if expected.state and actual.state:
         yield from _unequal_state(expected.state, actual.state)
+        if expected.state.insight and actual.state.insight:
+            yield from _unequal_insight(expected.state.insight, actual.state.insight, actual)
 
 
 def _unequal_state(expected: State, actual: State) -> Iterator[_Place]:
@@ -177,11 +189,37 @@ def _unequal_state(expected: State, actual: State) -> Iterator[_Place]:
             continue
         if other is None or other.size != region.size:
             yield _Place(Part.MEMORY_SIZE, name, 0, region.size, other.size if other else None)
-        elif other != region:
-            for address in _suspect_words(region, other):
-                yield _Place(
-                    Part.MEMORY, name, address, *(side.load(address, WORD_BYTES) for side in (region, other))
-                )
+        else:
+            yield from _unequal_words(Part.MEMORY, name, region, other)
+
+
+def _unequal_insight(expected: Insight, actual: Insight, result: Result) -> Iterator[_Place]:
+    if change := first_difference(expected.volatile, actual.volatile):
+        yield _Place(Part.VOLATILE, change)
+    for (part, name, position), pointee in (expected.pointees or {}).items():
+        other = pointee if actual.pointees is None else actual.pointees.get((part, name, position))
+        if other != pointee and (other or _is_closed(result, Part(part), name, position)):
+            yield _Place(Part(part), name, position)
+    for name, region in expected.returned.items():
+        if other_region := actual.returned.get(name):
+            size = min(region.size, other_region.size)
+            yield from _unequal_words(
+                Part.RETURNED_MEMORY, name, region.cut(0, size), other_region.cut(0, size)
+            )
+
+
+def _is_closed(result: Result, part: Part, name: str, position: int) -> bool:
+    """Such a value cannot be an open address. An open one may be, though it has lost its provenance."""
+    assert result.state is not None
+    if part is Part.MEMORY:
+        is_seen = name in result.state.memories and name not in result.state.unobserved
+        return is_seen and isinstance(result.state.memories[name].load(position, WORD_BYTES // 2), int)
+    return part is Part.VALUE and isinstance(result.values[position], int)
+
+
+def _unequal_words(part: Part, name: str, expected: Region, actual: Region) -> Iterator[_Place]:
+    for address in _suspect_words(expected, actual) if expected != actual else ():
+        yield _Place(part, name, address, *(side.load(address, WORD_BYTES) for side in (expected, actual)))
 
 
 def _unequal_host_calls(expected: Sequence[HostCall], actual: Sequence[HostCall]) -> Iterator[_Place]:

@@ -6,11 +6,13 @@ from typing import Any
 from difftest.ir.language import language
 from difftest.ir.literals import format_value
 from difftest.ir.run_lines import format_call
+from difftest.ir.world_lines import WorldWriter, with_block_names
 from difftest.model.cases import Case
 from difftest.model.outcomes import FIRST_CALL_STEP, Result, Status
 from difftest.model.state import State
 from difftest.model.values import Kind, Open, Shape, Value
-from difftest.model.verdicts import Difference, Part
+from difftest.model.verdicts import WORD_BYTES, Difference, Part
+from difftest.model.world import EMPTY_WORLD
 
 _OUTPUT_SHOWN = 200
 
@@ -20,13 +22,24 @@ class Narrator:
 
     def __init__(self, case: Case[Any]) -> None:
         self._calls = case.calls
+        self._worlds = [it.world or EMPTY_WORLD for it in case.episodes() for _ in it.calls]
         self._exports = language(case.ir).exports(case.program)
 
     def step(self, step: int) -> str:
         if step < FIRST_CALL_STEP:
             return ("compile", "start")[step]
         call = self._calls[step - FIRST_CALL_STEP]
-        return format_call(call, self._exports[call.function])
+        return format_call(call, self._exports[call.function], self._worlds[step - FIRST_CALL_STEP])
+
+    def givens(self, step: int) -> list[str]:
+        """The lines that describe a call's world, if it has anything in it."""
+        world = self._worlds[step - FIRST_CALL_STEP] if step >= FIRST_CALL_STEP else EMPTY_WORLD
+        return [f"given: {line}" for line in WorldWriter(world).lines()] if world != EMPTY_WORLD else []
+
+    def history(self, step: int) -> list[str]:
+        """The world and the calls up to a step, as the lines of a file with one episode."""
+        calls = (f"run: {self.step(earlier)}" for earlier in range(FIRST_CALL_STEP, step + 1))
+        return [*self.givens(step), *calls]
 
     def result(self, step: int, result: Result) -> str:
         if result.status is Status.TRAPPED:
@@ -47,6 +60,8 @@ class Narrator:
             Part.MEMORY_SIZE: f"the size of {difference.name!r} after ",
             Part.HOST_CALLS: f"host call {difference.index + 1} of ",
             Part.OUTPUT: "the output of ",
+            Part.VOLATILE: "the volatile accesses of ",
+            Part.RETURNED_MEMORY: f"byte {difference.index} behind {difference.name} of ",
         }
         return within.get(difference.part, "") + self.step(difference.step)
 
@@ -59,13 +74,22 @@ class Narrator:
 
     def _side(self, difference: Difference, result: Result, value: Value | None) -> str:
         state = result.state or State()
+        if difference.part is Part.VOLATILE:
+            return "the same accesses" if result is difference.expected else difference.name
+        pointees = (state.insight and state.insight.pointees) or {}
+        pointee = pointees.get((difference.part, difference.name, difference.index))
+        if pointee and difference.part is not Part.HOST_CALLS:
+            return f"a pointer to {pointee}"
         if difference.part in (Part.STATUS, Part.VALUE):
             return self.result(difference.step, result)
         if difference.part is Part.OUTPUT:
             return repr(state.output[:_OUTPUT_SHOWN].decode(errors="backslashreplace"))
         if difference.part is Part.HOST_CALLS:
             calls = state.host_calls[difference.index : difference.index + 1]
-            return next((f"{name}({', '.join(map(_bits, args))})" for name, args in calls), "none")
+            text = next((f"{name}({', '.join(map(_bits, args))})" for name, args in calls), "none")
+            return f"{text} with {pointee}" if pointee else text
+        if value is None and difference.part is Part.MEMORY and difference.name in state.memories:
+            value = state.memories[difference.name].load(difference.index, WORD_BYTES)
         return "missing" if value is None else _bits(value)
 
 
@@ -81,7 +105,7 @@ def _typed(values: Sequence[Value], shapes: Sequence[Shape]) -> str:
 
 
 def _with_bits(value: Value, shape: Shape) -> str:
-    text = format_value(value, shape)
+    text = with_block_names(format_value(value, shape), shape)
     return _bits(value) if text == "?" else text
 
 

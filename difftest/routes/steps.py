@@ -57,6 +57,10 @@ class Step(ABC):
     def apply(self, case: Case[Any], limits: Limits) -> Lowered[Any]:
         """Gives a valid case. Raises StepError or UnsupportedError."""
 
+    def on_output(self, case: Case[Any], program: object, run: ToolRun | None) -> Lowered[Any]:
+        """What a step within one IR gives for a case, once it has made this of the program."""
+        return same_meaning(case, program, run)
+
 
 @dataclass(frozen=True)
 class LoweringStep(Step):

@@ -1,7 +1,7 @@
 """Takes one case along routes: the reference first, and each lowering once however many routes share it."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from difftest.ir.language import language
@@ -9,15 +9,27 @@ from difftest.lowerings.lowering import Lowered
 from difftest.model.cases import Case
 from difftest.model.errors import UnsupportedError
 from difftest.model.limits import Limits
-from difftest.model.outcomes import FIRST_CALL_STEP, START_STEP, Outcome, Result, Status
+from difftest.model.outcomes import (
+    COMPILE_STEP,
+    FIRST_CALL_STEP,
+    START_STEP,
+    Outcome,
+    Result,
+    Status,
+    joined,
+)
 from difftest.model.verdicts import Agreement, Verdict
+from difftest.model.world import EMPTY_WORLD
 from difftest.routes.compare import Latitude, compare, latitude_of
-from difftest.routes.route import Route
+from difftest.routes.episodes import joint_verdict
+from difftest.routes.rewritten import run_rewritten
+from difftest.routes.route import Route, interpreter_of
 from difftest.routes.steps import Rewritten, Step, StepError, ToolRun
 from difftest.routes.transforms import Transform
 
 # What a step's output may use, in steps of the interpreter for each one that the reference took.
 _FUEL_PER_REFERENCE_STEP = 200
+_NO_WORLDS = "poison arguments, or memory or functions outside the program,"
 _NOTHING_TO_CALL = "the program exports no function to call"
 
 
@@ -34,6 +46,8 @@ class Trial:
         """Whether it has a verdict, or else agreed on some calls until the reference itself had no answer."""
         if self.verdict.agreement is not Agreement.INCONCLUSIVE:
             return True
+        if unjudged := self.verdict.unjudged:
+            return len(self.verdict.judged) >= len(unjudged) and "main" not in unjudged
         finished = sum(result.status.is_defined for result in self.expected.results)
         return FIRST_CALL_STEP < finished == self.verdict.steps_compared < len(self.expected.results)
 
@@ -50,23 +64,75 @@ class ReferenceRun:
         self._is_reproducer = is_reproducer
         self.case = case
         self.limits = limits
-        self.outcome = language(case.ir).interpret(case, limits, coverage=coverage)
         self._stages: dict[tuple[Step, ...], Lowered[Any]] = {}
         self._runs: dict[Step, ToolRun | None] = {}
+        # What each transform made of the program. The episodes share it, so that the tool runs once.
+        self._rewrites: dict[Step, Lowered[Any] | Exception] = {}
+        self._episodes: list[ReferenceRun] = []
+        self._whole: ReferenceRun | None = None
+        if len(episodes := case.episodes()) == 1 and not case.uncalled:
+            self.outcome = language(case.ir).interpret(case, limits, coverage=coverage)
+            return
+        self._episodes = [ReferenceRun(it, limits, coverage=coverage, is_reproducer=True) for it in episodes]
+        for episode in self._episodes:
+            episode._rewrites, episode._whole = self._rewrites, self
+        self.outcome = joined([(len(it.case.calls), it.outcome) for it in self._episodes])
 
     @cached_property
     def features(self) -> frozenset[str]:
-        return language(self.case.ir).features_of(self.case.program)
+        return self._whole.features if self._whole else language(self.case.ir).features_of(self.case.program)
+
+    @property
+    def episodes(self) -> list["ReferenceRun"]:
+        return self._episodes or [self]
+
+    def episode_at(self, step: int) -> "ReferenceRun":
+        for episode in self.episodes:
+            step -= len(episode.case.calls)
+            if step < FIRST_CALL_STEP:
+                break
+        return episode
 
     def follow(self, route: Route) -> Trial:
+        trial = self._follow_episodes(route) if self._episodes else self._follow(route)
+        difference = trial.verdict.difference
+        if not difference or difference.step == COMPILE_STEP:
+            return trial
+        # The program may break a promise that the reference does not check, and then nobody is at fault.
+        episode = self.episode_at(difference.step)
+        if not (stripped := language(self.case.ir).without_unchecked_promises(self.case.program)):
+            return trial
+        program, promises = stripped
+        if (
+            ReferenceRun(replace(episode.case, program=program), self.limits)
+            ._follow(route)
+            .verdict.difference
+        ):
+            return trial
+        reason = f"a difference that needs an unchecked promise: {', '.join(promises)}"
+        return replace(trial, verdict=Verdict(Agreement.INCONCLUSIVE, None, reason, difference.step))
+
+    def _follow_episodes(self, route: Route) -> Trial:
+        trials = []
+        for episode in self._episodes:
+            trials.append(episode._follow(route))
+            if trials[-1].verdict.difference:
+                break
+        counts = [len(it.case.calls) for it in self._episodes]
+        observed = joined([(count, trial.observed) for count, trial in zip(counts, trials, strict=False)])
+        verdict = joint_verdict(self.case, [trial.verdict for trial in trials])
+        return Trial(route, self.outcome, observed, verdict, trials[0].run)
+
+    def _follow(self, route: Route) -> Trial:
         stricter = None
         if not route.steps:
             stricter = route.spec.oracle.stricter_reference(self.case, route.spec.options, self.limits)
         expected = stricter or self.outcome
         transform = next((step for step in route.steps if isinstance(step, Transform)), None)
+        latitude = latitude_of(self.case.ir, transform.source) if transform else Latitude.NONE
         run = None
         try:
-            observed = self._observe(route)
+            observed = self._observe(route, latitude)
             run = self._runs[transform] if transform else None
         except StepError as error:
             observed, run = Outcome((error.result,)), error.run
@@ -74,7 +140,6 @@ class ReferenceRun:
             observed = Outcome((Result(Status.UNSUPPORTED, reason=error.construct, detail=error.detail),))
         # A stricter reference may finish more calls, but only those of the plain one were run.
         expected = expected if len(expected.results) <= len(self._finished) else self._cut(expected)
-        latitude = latitude_of(self.case.ir, transform.source) if transform else Latitude.NONE
         verdict = compare(expected, observed, latitude)
         if verdict.agreement is Agreement.AGREE and self._runs_nothing and not self._is_reproducer:
             verdict = replace(verdict, agreement=Agreement.INCONCLUSIVE, reason=_NOTHING_TO_CALL)
@@ -82,6 +147,8 @@ class ReferenceRun:
 
     def is_changed_in(self, trial: Trial) -> bool | None:
         """Whether the route's transform gave another program than it got. None if the route has none."""
+        if self._episodes:
+            return self._episodes[0].is_changed_in(trial)
         steps = trial.route.steps
         at = next((at for at, step in enumerate(steps) if isinstance(step, Transform)), None)
         if at is None:
@@ -94,7 +161,7 @@ class ReferenceRun:
         return is_resized or ir.format_program(before) != ir.format_program(after)
 
     def stage(self, steps: tuple[Step, ...]) -> Lowered[Any]:
-        """The case after some steps, with only the calls that are safe to run natively."""
+        """One episode after some steps, with only the calls that are safe to run natively."""
         if not self._stages:
             calls = self.case.calls[: len(Outcome(self._finished).calls)]
             self._stages[()] = Lowered(replace(self.case, calls=calls), lambda outcome: outcome)
@@ -102,13 +169,29 @@ class ReferenceRun:
             before = self.stage(steps[:-1])
             if not isinstance(steps[-1], Transform):  # which is tried, and says itself what it lacks
                 self._require(before.case, steps[-1].features, steps[-1].name)
-            after = steps[-1].apply(before.case, self.limits)
+            after = self._apply(steps[-1], before.case)
             if isinstance(after, Rewritten):
                 self._runs[steps[-1]] = after.run
             self._stages[steps] = Lowered(
                 after.case, lambda outcome: before.read_back(after.read_back(outcome))
             )
         return self._stages[steps]
+
+    def _apply(self, step: Step, case: Case[Any]) -> Lowered[Any]:
+        if step.source != step.target:
+            return step.apply(_without_world(case, step.name), self.limits)
+        if case.program is not self.case.program:
+            return step.apply(case, self.limits)
+        if step not in self._rewrites:
+            try:
+                self._rewrites[step] = step.apply(case, self.limits)
+            except (StepError, UnsupportedError) as error:
+                if self._whole:
+                    self._rewrites[step] = error
+                raise
+        if isinstance(done := self._rewrites[step], Exception):
+            raise done
+        return step.on_output(case, done.case.program, done.run if isinstance(done, Rewritten) else None)
 
     @property
     def later_limits(self) -> Limits:
@@ -129,12 +212,17 @@ class ReferenceRun:
         finished = len(self._finished)
         return replace(stricter, results=stricter.results[:finished] + self.outcome.results[finished:])
 
-    def _observe(self, route: Route) -> Outcome:
+    def _observe(self, route: Route, latitude: Latitude) -> Outcome:
         stage, spec = self.stage(route.steps), route.spec
         self._require(stage.case, spec.features, spec.name)
         compile_only = len(self._finished) <= START_STEP
+        is_rewritten = route.steps and all(step.source == step.target for step in route.steps)
+        if is_rewritten and spec == interpreter_of(self.case.ir) and not compile_only:
+            judge = partial(compare, self.outcome, latitude=latitude)
+            return run_rewritten(stage.case, self.outcome.fuel_used, self.limits, judge)
+        case = stage.case if spec.oracle.takes_worlds else _without_world(stage.case, spec.name)
         return stage.read_back(
-            spec.oracle.run(stage.case, spec.options, self.later_limits, compile_only=compile_only)
+            spec.oracle.run(case, spec.options, self.later_limits, compile_only=compile_only)
         )
 
     def _require(self, case: Case[Any], available: frozenset[str], who: str) -> None:
@@ -144,3 +232,15 @@ class ReferenceRun:
         needed = self.features if case.program is self.case.program else ir.features_of(case.program)
         if missing := needed - available:
             raise UnsupportedError(f"{min(missing)} on {who}")
+
+
+def _without_world(case: Case[Any], who: str) -> Case[Any]:
+    if case.world is None:
+        return case
+    exports = language(case.ir).exports(case.program)
+    pairs = (
+        pair for call in case.calls for pair in zip(call.args, exports[call.function].params, strict=True)
+    )
+    if case.world != EMPTY_WORLD or any(given >> shape.bits for given, shape in pairs):
+        raise UnsupportedError(f"{_NO_WORLDS} on {who}")
+    return replace(case, calls=(replace(case.calls[0], world=None), *case.calls[1:]))

@@ -87,12 +87,17 @@ def test_an_edit_in_place_is_seen():
     [
         (UNDEFINED, PLAIN, "`before`: undefined"),
         ("(module (func))", "(module)", "no function to call"),
-        ('(func (export "f"))', '(func (export "f") (loop (br 0)))', "`after`: exhausted: fuel"),
+        ('(func (export "f"))', '(func $f (export "f") (call $f))', "`after`: exhausted: stack"),
     ],
 )
 def test_it_does_not_pass_when_nothing_was_compared(before, after, reason):
     with pytest.raises(InconclusiveError, match=reason):
         assert_equivalent(before, after)
+
+
+def test_a_short_call_that_no_longer_ends_is_a_difference():
+    with pytest.raises(AssertionError, match="hung"):
+        assert_equivalent('(func (export "f"))', '(func (export "f") (loop (br 0)))')
 
 
 def test_hypothesis_discards_an_inconclusive_example_but_not_all_of_them():

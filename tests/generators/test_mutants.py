@@ -5,7 +5,7 @@ from difftest.generators.mutation.mutants import Original, mutate
 from difftest.generators.profile import Profile
 from difftest.ir.language import language
 from difftest.model.choices import SeededChoices
-from difftest.routes.case_files import with_calls
+from difftest.routes.calls import with_calls
 
 PROGRAMS = {
     "wasm": """(module (memory 1)

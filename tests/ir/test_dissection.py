@@ -8,7 +8,8 @@ from difftest.ir.language import IR_NAMES, language
 from difftest.model.choices import SeededChoices
 from difftest.model.limits import FUZZ_LIMITS
 from difftest.reducer.passes.catalogue import is_valid
-from difftest.routes.case_files import load_case, with_calls
+from difftest.routes.calls import with_calls
+from difftest.routes.case_files import load_case
 
 COMPARISONS = {
     ".wat": (

@@ -75,7 +75,9 @@ def first_failure(ir, text, old="", new=""):
     expected = language(ir).interpret(case, FUZZ_LIMITS).results
     script = SCRIPTS[ir](replace(case, program=edited.program), expected, frozenset(SCRIPTS[ir].samples))
     checks = script.checks
-    verdict = compare(Outcome(expected), language(ir).interpret(edited, FUZZ_LIMITS))
+    # Only an interpreter can tell what a pointer points to.
+    seen = [replace(it, state=it.state and replace(it.state, insight=None)) for it in expected]
+    verdict = compare(Outcome(tuple(seen)), language(ir).interpret(edited, FUZZ_LIMITS))
     has_passed = passes(script, checks)
     assert has_passed == (verdict.difference is None), "a script must judge as `compare` does"
     if has_passed:

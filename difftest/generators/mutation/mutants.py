@@ -37,8 +37,7 @@ class Original:
     @classmethod
     def of(cls, name: str, case: Case[Any]) -> "Original":
         ir = language(case.ir)
-        calls = tuple(replace(call, expected=None) for call in case.calls)
-        text = ir.format_case(replace(case, calls=calls))
+        text = ir.format_case(case.without_expectations())
         return cls(name, case.ir, ir.features_of(case.program), zlib.compress(text.encode()))
 
     def case(self) -> Case[Any]:

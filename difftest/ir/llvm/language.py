@@ -20,6 +20,7 @@ from difftest.ir.llvm.ssa.view import LlvmView
 from difftest.ir.llvm.text.parser import parse_module
 from difftest.ir.llvm.text.printer import format_module
 from difftest.ir.llvm.verifier import verify
+from difftest.ir.llvm.world.linking import linked
 from difftest.ir.run_lines import RunLineLanguage
 from difftest.model.cases import Case
 from difftest.model.limits import FUZZ_LIMITS, Limits
@@ -32,6 +33,7 @@ class LlvmLanguage(RunLineLanguage[Module]):
     program_class = Module
     case_suffix = ".ll"
     comment = ";"
+    has_worlds = True
     features = frozenset(FEATURES)
     operators = frozenset([*OPCODES, *(f"llvm.{name}" for name in INTRINSICS)])
     operator_families = LLVM_FAMILIES
@@ -69,6 +71,12 @@ class LlvmLanguage(RunLineLanguage[Module]):
 
     def interpret(self, case: Case[Module], limits: Limits, *, coverage: bool = False) -> Outcome:
         return interpret(case, limits, coverage=coverage)
+
+    def interpret_concretely(self, case: Case[Module], limits: Limits, variant: int) -> Outcome:
+        return interpret(case, limits, variant=variant)
+
+    def linked(self, output: Module, original: Module) -> Module:
+        return linked(output, original)
 
     def execute(
         self, program: Module, argv: Sequence[str], limits: Limits, write: Callable[[bytes], object]

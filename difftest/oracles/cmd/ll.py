@@ -7,19 +7,22 @@ import itertools
 import re
 import struct
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from types import MappingProxyType
 
 from difftest.ir.llvm import Function, Module, format_module
 from difftest.ir.llvm.editing import clone_module, used_symbols
 from difftest.ir.llvm.module import DESTRUCTORS
 from difftest.ir.llvm.spelling import spell_name
+from difftest.ir.llvm.types import leaf_types
 from difftest.model.hosts import host_value
 from difftest.model.outcomes import FIRST_CALL_STEP, START_STEP
 from difftest.model.state import CHUNK_BYTES, HostCall, Region, State
 from difftest.model.values import Open, Value
 from difftest.oracles.cmd.scripts import PRINTING, Aspect, Check, Script, fixed_bits
 from difftest.oracles.llvmlite import harness
-from difftest.oracles.llvmlite.requests import linkable
+from difftest.oracles.llvmlite.linking import NOT_NATIVE, linkable
+from difftest.oracles.llvmlite.staging import Staging, host_name
 
 FAILED = 86  # an exit status that a tool is unlikely to use for errors of its own
 _MOST_ZEROS = 1 << 16  # to check of one run of them
@@ -124,12 +127,16 @@ class LlvmScript(Script):
     """A check's code leaves its verdict in `%ok.N`. In `main`, its position takes the place of each N."""
 
     samples = MappingProxyType({PRINTING: _PRINTING_SAMPLE})
-    never = frozenset({"unknown_intrinsics"})
+    never = NOT_NATIVE
     failure_status = FAILED
     trivial_case = "define i32 @f() {\n  ret i32 7\n}\n; run: @f()\n"
 
     def _checks(self) -> list[Check]:
         self._module = _runnable(self.case.program)
+        self._calls = self.case.calls
+        if self.case.world is not None:
+            program = clone_module(self._module)
+            self._calls = Staging(replace(self.case, program=program), self._module).calls
         used = used_symbols(self._module)
         self._hosts = {key: it for key, it in self._module.functions.items() if it.is_host and it in used}
         self._constants: dict[bytes, str] = {}
@@ -186,7 +193,7 @@ class LlvmScript(Script):
         return f"%ok.N = call i1 @difftest.same(ptr {actual}, {operands})"
 
     def _call(self, step: int) -> str:
-        call = self.case.calls[step - FIRST_CALL_STEP]
+        call = self._calls[step - FIRST_CALL_STEP]
         function = self._module.functions[call.function]
         thunk = self._thunks.setdefault(harness.thunk_body(function), f"difftest.call.{len(self._thunks)}")
         args, _ = _packed(call.args, harness.layout_of(function.signature.params))
@@ -203,9 +210,10 @@ class LlvmScript(Script):
     def _host_calls_are(self, calls: Sequence[HostCall]) -> str:
         indices = {key: index for index, key in enumerate(self._hosts)}
         for name, values in calls:
+            name = name if name in self._hosts else host_name(name, len(values))
             host = self._hosts[name]
             args, open_bits = _packed(values, harness.layout_of(host.signature.params))
-            leaves = zip(harness.leaf_types([host.result]), self._values_given, strict=False)
+            leaves = zip(leaf_types(host.result), self._values_given, strict=False)
             given = [0 if leaf.is_pointer else host_value(ordinal, leaf.bits) for leaf, ordinal in leaves]
             results, _ = _packed(given, harness.layout_of([host.result]))
             self._tape += _RECORD.pack(indices[name], len(args), len(results)) + args + open_bits + results
@@ -273,7 +281,7 @@ def _packed(values: Sequence[Value], layout: harness.Layout) -> tuple[bytes, byt
     data, open_bits = bytearray(), bytearray()
     for value, (lanes, width, size) in zip(values, layout, strict=True):
         bits, fixed = fixed_bits(value, lanes * width)
-        poison, ones = value.poison if isinstance(value, Open) else 0, (1 << width) - 1
+        poison, ones = value.poison | value.may_poison if isinstance(value, Open) else 0, (1 << width) - 1
         for shift in range(0, lanes * width, width):
             data += (bits >> shift & ones).to_bytes(size, "little")
             is_unknown = poison >> shift & ones or not fixed >> shift & ones
@@ -282,7 +290,9 @@ def _packed(values: Sequence[Value], layout: harness.Layout) -> tuple[bytes, byt
 
 
 def _open_byte(region: Region, address: int) -> int:
-    return 0xFF if address in region.poison else region.open_bits.get(address, 0)
+    return (
+        0xFF if address in region.poison or address in region.may_poison else region.open_bits.get(address, 0)
+    )
 
 
 def _spans(region: Region, before: Region | None) -> Iterator[tuple[int, int]]:

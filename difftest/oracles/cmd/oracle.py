@@ -51,6 +51,7 @@ class CommandOracle(Oracle):
         self._script_class = _SCRIPTS[self.ir]
         if self.ir == "llvm":  # a command that runs it nearly always has LLVM's back end inside
             self.quirks = LLVM_ON_X86
+        self.takes_worlds = self.ir == "llvm"
 
     def prepare(self) -> None:
         """What it learns of the command goes to the workers with it."""

@@ -135,11 +135,16 @@ def compile_program(request: dict[str, Any]) -> tuple[bytes, dict[str, int]]:
         raise StopError("unsupported", "a machine other than x86-64 Linux", "")
     if request["oldest_llvm"] > LLVM_MAJOR:
         raise StopError("unsupported", "IR that is newer than this release", "")
-    machine = target_machine(request["cpu"], request["codegen"])
+    return compile_text(request["program"], request["cpu"], request["opt"], request["codegen"])
+
+
+@functools.lru_cache(maxsize=1)  # one program may come with many worlds in a row
+def compile_text(text: str, cpu: str, opt: int | None, codegen: int) -> tuple[bytes, dict[str, int]]:
+    machine = target_machine(cpu, codegen)
     with ExitStack() as cleanup:
-        module = parse(request["program"], machine, cleanup)
-        if request["opt"] is not None:
-            optimise(module, machine, request["opt"])
+        module = parse(text, machine, cleanup)
+        if opt is not None:
+            optimise(module, machine, opt)
             try:
                 module.verify()
             except RuntimeError as error:
@@ -246,7 +251,8 @@ class Instance:
         if LLVM_MAJOR < 15 and re.search(rb"__(extendhftf|trunctfhf)2", code):
             raise StopError("unsupported", "a conversion between half and fp128", "")
         library = llvm.JITLibraryBuilder().add_object_img(code).add_current_process()
-        library.add_object_img(compile_harness(request["harness"], request["cpu"]))
+        for text in filter(None, (request["harness"], request["world"])):
+            library.add_object_img(compile_harness(text, request["cpu"]))
         for name, hook in self.hooks.items():
             library.import_symbol(name, ctypes.cast(hook, ctypes.c_void_p).value)
         entries = [symbol for entry in request["functions"].values() for symbol in entry[:2]]

@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from difftest.ir.llvm import ArrayType, Attributes, Function, IntType, StructType, Type
 from difftest.ir.llvm.spelling import spell_name
-from difftest.ir.llvm.types import VOID, leaves
+from difftest.ir.llvm.types import VOID, leaf_types
 from difftest.model.errors import UnsupportedError
 
 Layout: TypeAlias = list[tuple[int, int, int]]  # for each value: its lanes, a lane's bits, a lane's bytes
@@ -18,12 +18,9 @@ HOST_DECLARATION = "declare void @difftest.host(i64, ptr, ptr)\n"
 _ABI_FLAGS = frozenset({"signext", "zeroext", "inreg"})
 
 
-def leaf_types(types: Sequence[Type]) -> list[Type]:
-    return [leaf for type in types for _, leaf in leaves(type)]
-
-
 def layout_of(types: Sequence[Type]) -> Layout:
-    return [(leaf.lanes or 1, leaf.scalar.bits, _stored(leaf).scalar.size) for leaf in leaf_types(types)]
+    leaves = (leaf for type in types for leaf in leaf_types(type))
+    return [(leaf.lanes or 1, leaf.scalar.bits, _stored(leaf).scalar.default_layout.size) for leaf in leaves]
 
 
 def thunk_body(function: Function) -> str:
@@ -73,7 +70,7 @@ def struct_definitions(functions: Sequence[Function]) -> str:
 
 
 def _stored(leaf: Type) -> Type:
-    return leaf.with_scalar(IntType(8 * leaf.scalar.stride)) if leaf.is_integer else leaf
+    return leaf.with_scalar(IntType(8 * leaf.scalar.default_layout.stride)) if leaf.is_integer else leaf
 
 
 def _size(types: Sequence[Type]) -> int:
@@ -105,7 +102,7 @@ def _paths(type: Type) -> Iterator[tuple[str, Type]]:
         path, part = pending.pop()
         if part.bits:
             yield path, part
-        elif isinstance(part, ArrayType | StructType) and part.size:
+        elif isinstance(part, ArrayType | StructType) and part.leaf_count:
             pending += [(f"{path}, {index}", part.member(index)) for index in reversed(range(part.count))]
 
 
@@ -132,7 +129,7 @@ class _Code:
                 part = self.value(f"load {stored}, ptr {self._address(buffer, offset)}, align 1")
                 part = part if stored is leaf else self.value(f"trunc {stored} {part} to {leaf}")
                 whole = self.value(f"insertvalue {type} {whole}, {leaf} {part}{path}") if path else part
-                offset += stored.size
+                offset += stored.default_layout.size
             values.append(whole)
         return values
 
@@ -144,7 +141,7 @@ class _Code:
                 part = self.value(f"extractvalue {type} {whole}{path}") if path else whole
                 part = part if stored is leaf else self.value(f"zext {leaf} {part} to {stored}")
                 self.lines.append(f"store {stored} {part}, ptr {self._address(buffer, offset)}, align 1")
-                offset += stored.size
+                offset += stored.default_layout.size
 
     def _address(self, buffer: str, offset: int) -> str:
         return self.value(f"getelementptr i8, ptr {buffer}, i64 {offset}") if offset else buffer

@@ -6,12 +6,13 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from difftest.ir.llvm.features import features_of_release
+from difftest.ir.llvm.features import SYNTAX_RELEASES, features_of_release
 from difftest.model.cases import Case
 from difftest.model.limits import Limits
 from difftest.model.outcomes import COMPILE_STEP, Outcome, Result, Status
 from difftest.model.quirks import LLVM_ON_X86
 from difftest.oracles.engine import Engine, outcome_of
+from difftest.oracles.llvmlite.linking import NOT_NATIVE
 from difftest.oracles.llvmlite.requests import case_request
 from difftest.oracles.oracle import Option, Options
 from difftest.process.worker import Worker
@@ -19,7 +20,7 @@ from difftest.process.worker import Worker
 REQUIRED_PASSES = "a required pass of the code generator"
 
 _LLVM_FROM_RELEASE = {"0.48.0": 22, "0.45.0": 20, "0.44.0": 15, "0.43.0": 14}
-_UNLINKABLE = frozenset({"thread_locals", "unknown_intrinsics"})
+_UNLINKABLE = NOT_NATIVE | {"thread_locals"}
 # LLVM 14 reads `ptr` only in an unfinished mode, which the driver turns on. These assertions are its gaps.
 _OPAQUE_POINTER_GAPS = (
     "element type of opaque pointer",
@@ -50,6 +51,7 @@ class Llvmlite(Engine):
     ir = "llvm"
     summary = "LLVM's optimiser and x86-64 back end"
     quirks = LLVM_ON_X86
+    takes_worlds = True
     oldest_release = "0.43.0"
     driver = Path(__file__).with_name("driver.py")
     _last_request: tuple[Case[Any], dict[str, Any]] | None = None
@@ -63,9 +65,14 @@ class Llvmlite(Engine):
         )
 
     @functools.cached_property
+    def _major(self) -> int:
+        return next(major for release, major in _LLVM_FROM_RELEASE.items() if self.is_at_least(release))
+
+    @functools.cached_property
     def _features(self) -> frozenset[str]:
-        major = next(major for release, major in _LLVM_FROM_RELEASE.items() if self.is_at_least(release))
-        return features_of_release(major) - _UNLINKABLE
+        """An attribute that the release cannot read is left out of what it gets."""
+        syntax = {f"llvm_{major}_syntax" for major in SYNTAX_RELEASES}
+        return (features_of_release(self._major) | syntax) - _UNLINKABLE
 
     def features(self, options: Options) -> frozenset[str]:
         return self._features
@@ -88,10 +95,10 @@ class Llvmlite(Engine):
         level = None if options["opt"] == "none" else int(options["opt"])
         settings = {"opt": level, "codegen": int(options["codegen"]), "cpu": options["cpu"]}
         if readable:
-            return settings | case_request(case, readable=True)
+            return settings | case_request(case, self._major, readable=True)
         last = self._last_request  # a case runs under several options in a row
         if last is None or last[0] is not case:
-            last = self._last_request = case, case_request(case, readable=False)
+            last = self._last_request = case, case_request(case, self._major, readable=False)
         return settings | last[1]
 
     def run(self, case: Case[Any], options: Options, limits: Limits, *, compile_only: bool) -> Outcome:

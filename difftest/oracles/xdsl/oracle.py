@@ -45,6 +45,7 @@ _PASSES = (
 
 # It keeps every float in a Python float, which is too narrow for f128.
 _LACKING = {
+    "foreign-layout",
     "exact-flags",
     "trunc-flags",
     "mixed-vectors",

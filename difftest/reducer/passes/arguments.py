@@ -6,7 +6,7 @@ from typing import Any
 
 from difftest.ir.language import language
 from difftest.ir.numerics import lanes
-from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
+from difftest.ir.numerics.floats import format_of
 from difftest.ir.numerics.integers import ones, sign_bit
 from difftest.model.cases import Case
 from difftest.model.values import Kind, Shape
@@ -20,11 +20,13 @@ def simpler_values(bits: int, shape: Shape) -> list[int]:
     if shape.kind is Kind.UNTYPED_VECTOR:
         shape = Shape(Kind.INT, _UNTYPED_LANE_BITS, shape.bits // _UNTYPED_LANE_BITS)
     width = shape.lane_bits
+    if bits >> shape.bits:  # some of it is poison
+        return [0, bits & ones(shape.bits)]
     if shape.lanes:
         parts = lanes.split(bits, width, shape.lanes)
         values = [0, *(lanes.insert(bits, width, index, 0) for index, lane in enumerate(parts) if lane)]
-    elif shape.kind is Kind.FLOAT:
-        form = FORMAT_OF_WIDTH[width]
+    elif shape.is_float:
+        form = format_of(shape)
         values = [0, form.one, bits & ~form.fraction_mask]
     elif shape.kind is Kind.INT:
         values = [0, 1, ones(width), sign_bit(width), bits & 0xFF, bits & 0xFFFF]

@@ -3,14 +3,16 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import groupby
 from typing import Any, Generic, TypeAlias, TypeVar
 
 from difftest.ir.language import ir_name, language
-from difftest.model.cases import Case, Program
+from difftest.model.cases import Call, Case, Program
 from difftest.model.errors import InputError, UnsupportedError
 from difftest.model.limits import Limits
 from difftest.reducer.driver import Edits, Tiers, deletions
 from difftest.reducer.passes.arguments import simplify_arguments
+from difftest.reducer.passes.worlds import simplify_world, trim_world
 from difftest.reducer.problem import Ranking
 
 View = TypeVar("View")
@@ -38,7 +40,7 @@ class Passes(Generic[Program]):
             return propose(view)
 
         first, *middle, last = ([partial(propose_for, it) for it in tier] for tier in self.on_views)
-        return [[drop_calls, *first], *middle, [*last, simplify_arguments]]
+        return [[drop_calls, trim_world, *first], *middle, [*last, simplify_world, simplify_arguments]]
 
 
 def passes_for(ir: str) -> Passes[Any]:
@@ -77,4 +79,12 @@ def is_valid(case: Case[Any]) -> bool:
 
 
 def drop_calls(case: Case[Program]) -> Edits[Case[Program], int]:
-    return deletions(case.calls, lambda calls: replace(case, calls=tuple(calls)))
+    """A world stays as long as any call of its episode does."""
+    calls = [(number, call) for number, episode in enumerate(case.episodes()) for call in episode.calls]
+
+    def with_only(kept: Sequence[tuple[int, Call]]) -> Case[Program]:
+        episodes, groups = case.episodes(), groupby(kept, key=lambda pair: pair[0])
+        parts = (episodes[number].with_episode(call for _, call in group) for number, group in groups)
+        return replace(case, calls=tuple(call for part in parts for call in part.calls))
+
+    return deletions(calls, with_only)

@@ -126,7 +126,7 @@ def _checked(case: Case[Any], run: ToolRun) -> Lowered[Any]:
     if lost := [name for name, signature in before.items() if after.get(name) != signature]:
         detail = f"the export {lost[0]!r} is gone, or has another type"
         raise StepError(Result(Status.INVALID_OUTPUT, reason="an export changed", detail=detail), run)
-    return same_meaning(case, run.program, run)
+    return same_meaning(case, language(case.ir).linked(run.program, case.program), run)
 
 
 def output_file(run: ToolRun) -> dict[str, str]:

@@ -1,7 +1,8 @@
 from dataclasses import replace
 
 from difftest.model.limits import FUZZ_LIMITS
-from difftest.routes.case_files import load_case, with_calls
+from difftest.routes.calls import with_calls
+from difftest.routes.case_files import load_case
 from difftest.routes.route import routes_for
 from difftest.routes.transforms import parse_transform
 from difftest.routes.trial import ReferenceRun

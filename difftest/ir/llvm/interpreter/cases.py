@@ -1,31 +1,71 @@
 """Running a whole case."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from difftest.ir.llvm.instructions import Instruction
 from difftest.ir.llvm.interpreter.data import Datum, Operation, exported
 from difftest.ir.llvm.interpreter.engine import ExecutionEngine
 from difftest.ir.llvm.interpreter.preparation import Observer
 from difftest.ir.llvm.module import Argument, Module, mnemonic
-from difftest.model.cases import Case
+from difftest.ir.llvm.world.outside import Outside
+from difftest.ir.machine.memory import Memory
+from difftest.model.cases import Call, Case
 from difftest.model.limits import Limits
-from difftest.model.outcomes import Coverage, Outcome, Result, Status
+from difftest.model.outcomes import Coverage, Outcome, Result, Status, joined
 from difftest.model.values import Value
+from difftest.model.world import World
 
 TRACED_VALUES = 4
 
 
 def interpret(
-    case: Case[Module], limits: Limits, *, coverage: bool = False, observer: Observer | None = None
+    case: Case[Module],
+    limits: Limits,
+    *,
+    coverage: bool = False,
+    observer: Observer | None = None,
+    variant: int | None = None,
 ) -> Outcome:
-    engine = ExecutionEngine(case.program, limits=limits, concrete=False, observer=observer)
-    results = [Result(), engine.run_constructors()]
-    for call in case.calls if results[-1].status is Status.RETURNED else ():
-        results.append(engine.run_function(call.function, *call.args))
-        if results[-1].ends_run:
-            break
-    covered = Coverage(frozenset(map(mnemonic, engine.reached)), len(engine.reached)) if coverage else None
-    return Outcome(tuple(results), engine.fuel_used, covered)
+    """With a `variant`, it follows one legal execution."""
+
+    def episode(calls: Sequence[Call], world: World | None) -> Outcome:
+        engine = ExecutionEngine(
+            case.program,
+            limits=limits,
+            concrete=variant is not None,
+            observer=observer,
+            outside=None if world is None else partial(Outside, world),
+            memory=partial(Memory, variant=variant or 0),
+        )
+        results = [Result(), engine.run_constructors()]
+        for call in calls if results[-1].status is Status.RETURNED else ():
+            results.append(engine.run_function(call.function, *call.args))
+            if results[-1].ends_run:
+                break
+        return Outcome(
+            tuple(results),
+            engine.fuel_used,
+            _coverage(case.program, engine.reached) if coverage else None,
+            engine.doubted,
+        )
+
+    return joined([(len(it.calls), episode(it.calls, it.world)) for it in case.episodes()])
+
+
+def _coverage(module: Module, reached: Sequence[Instruction]) -> Coverage:
+    ran = set(reached)
+    entered = (it for it in module.functions.values() if it.blocks and it.entry.instructions[0] in ran)
+    missed = {
+        function.name: [
+            block.name or str(at)
+            for at, block in enumerate(function.blocks)
+            if block.instructions[0] not in ran and block.instructions[0].opcode != "unreachable"
+        ]
+        for function in entered
+    }
+    return Coverage(frozenset(map(mnemonic, reached)), len(reached), missed)
 
 
 @dataclass(slots=True)

@@ -8,8 +8,9 @@ from difftest.ir.llvm.interpreter.data import Datum, Operation, exported, import
 from difftest.ir.llvm.interpreter.process import Process
 from difftest.ir.llvm.intrinsics import Intrinsic
 from difftest.ir.llvm.module import Function
-from difftest.ir.llvm.types import VOID, StructType, Type, leaves
+from difftest.ir.llvm.types import VOID, StructType, Type, leaf_types
 from difftest.ir.llvm.values import bits_of
+from difftest.ir.llvm.world.scope import is_outside
 from difftest.ir.machine.intrinsics.rows import intrinsic_name
 from difftest.ir.machine.meanings import prepare
 from difftest.ir.machine.sites import Site
@@ -26,8 +27,10 @@ def external(process: Process, callee: Function, call: Call) -> Operation:
         raise UnsupportedError(f"llvm.{name}")
     if callee.is_host:
         return partial(_call_host, process, callee.name, call)
-    results = [] if call.type is VOID else [call.type.shape]
-    return process.library_function(callee.name, [arg.type.shape for arg in call.args], results)
+    if process.outside and is_outside(callee):
+        return process.outside(callee, call)
+    results = [leaf.shape for leaf in leaf_types(call.type)]
+    return process.library_function(callee.name, [arg.type.shape for arg in call.args], results, call.flags)
 
 
 def _intrinsic(process: Process, intrinsic: Intrinsic, call: Call) -> Operation:
@@ -48,4 +51,4 @@ def _call_mapped(process: Process, name: str, type: Type, *args: Datum) -> Datum
 
 def _call_host(process: Process, name: str, call: Call, *args: Datum) -> Datum:
     given = [value for datum, arg in zip(args, call.args, strict=True) for value in exported(datum, arg.type)]
-    return imported(call.type, process.call_host(name, given, [leaf.shape for _, leaf in leaves(call.type)]))
+    return imported(call.type, process.call_host(name, given, [leaf.shape for leaf in leaf_types(call.type)]))

@@ -1,65 +1,86 @@
 """The addresses of globals, functions and blocks, and the values of constants."""
 
+from collections.abc import Callable
+
 from difftest.ir.llvm.instructions import Block, ConstantExpression
 from difftest.ir.llvm.interpreter.data import Datum, filled, storer
 from difftest.ir.llvm.interpreter.operations import Operations
 from difftest.ir.llvm.interpreter.process import Process
-from difftest.ir.llvm.module import BlockAddress, Function, GlobalVariable, Module, Symbol
+from difftest.ir.llvm.module import (
+    LOCAL_LINKAGES,
+    Alias,
+    BlockAddress,
+    Function,
+    GlobalVariable,
+    Module,
+    Symbol,
+    SymbolWrapper,
+)
 from difftest.ir.llvm.types import ArrayType, StructType
 from difftest.ir.llvm.values import (
     AggregateConstant,
     BytesConstant,
+    InlineAsm,
     Poison,
     ScalarConstant,
     Undef,
     Value,
     ZeroConstant,
 )
-from difftest.ir.machine.allocations import Allocation, Storage
+from difftest.ir.llvm.world.scope import is_outside
+from difftest.ir.machine.allocations import Storage
 from difftest.ir.machine.pointers import Pointer
-from difftest.ir.machine.values import poison, undef
+from difftest.ir.machine.values import Witnesses, poison, undef
 from difftest.model.errors import UnsupportedError
-from difftest.model.state import Region
 
 
 class Symbols:
     def __init__(self, process: Process, operations: Operations) -> None:
         self._process, self._memory, self._operations = process, process.memory, operations
+        self._target, self._witnesses = process.memory.target, Witnesses(process.memory.variant)
         self._addresses: dict[Symbol | Block, Pointer] = {}
         self._observed: list[GlobalVariable] = []
-        self.mutable: list[Allocation] = []  # those of the globals that are not constant
+        self.outside: Callable[[GlobalVariable], Pointer] | None = None  # stands for declared globals
 
     def initialise(self, module: Module) -> None:
-        defined = [
-            (variable, variable.initializer) for variable in module.globals.values() if variable.initializer
-        ]
+        variables = [it for it in module.globals.values() if not it.is_for_linker]
+        defined = [(variable, variable.initializer) for variable in variables if variable.initializer]
         for variable, _ in defined:
-            size = variable.content.stride
-            self._addresses[variable] = self._memory.allocate(
-                size, variable.align, Storage.GLOBAL, zeroed=True
+            size = variable.content.layout(self._target).stride
+            made = self._memory.allocate(
+                size, variable.align, Storage.GLOBAL, zeroed=True, space=variable.type.space
             )
+            self._addresses[variable] = _owned_by(variable, made, may_merge=variable.constant)
         for variable, initializer in defined:
             self._write(self._addresses[variable], initializer)
             if variable.constant:
                 self._addresses[variable].allocation.make_constant()
-            else:
-                self.mutable.append(self._addresses[variable].allocation)
         self._observed = [variable for variable, _ in defined if variable.is_observed]
 
-    def regions(self) -> dict[str, Region]:
-        return {it.name: self._addresses[it].allocation.snapshot(it.content.size) for it in self._observed}
+    def observed(self) -> dict[str, tuple[Pointer, int]]:
+        """The public variables, with their sizes."""
+        return {it.name: (self._addresses[it], it.content.layout(self._target).size) for it in self._observed}
 
     def address(self, target: Symbol | Block) -> Pointer:
         if target not in self._addresses:
-            if isinstance(target, Symbol) and target.linkage == "extern_weak":
-                raise UnsupportedError("weak reference", f"@{target.name}")
-            if isinstance(target, Function | Block):
-                self._addresses[target] = self._memory.allocate_function(target)
-            elif found := self._process.libc.variable(target.name):
-                self._addresses[target] = found
-            else:
-                raise UnsupportedError("external global", f"@{target.name}")
+            self._addresses[target] = self._new_address(target)
         return self._addresses[target]
+
+    def _new_address(self, target: Symbol | Block) -> Pointer:
+        if isinstance(target, Block):
+            return self._memory.allocate_function(target)
+        if isinstance(target, Alias):
+            return self._memory.resolve(self.value(target.aliasee), "alias")
+        if isinstance(target, GlobalVariable) and (found := self._process.libc.variable(target.name)):
+            return found
+        if self.outside is None or not (isinstance(target, Function) or is_outside(target)):
+            if target.linkage == "extern_weak":
+                raise UnsupportedError("weak reference", f"@{target.name}")
+            if not isinstance(target, Function):
+                raise UnsupportedError("external global", f"@{target.name}")
+        elif isinstance(target, GlobalVariable):
+            return self.outside(target)
+        return _owned_by(target, self._memory.allocate_function(target), may_merge=True)
 
     def value(self, constant: Value) -> Datum:
         type = constant.type
@@ -67,6 +88,10 @@ class Symbols:
             return constant.bits
         if isinstance(constant, Symbol):
             return self.address(constant)
+        if isinstance(constant, SymbolWrapper):
+            return self.value(constant.symbol)
+        if isinstance(constant, InlineAsm):
+            raise UnsupportedError("inline assembly")
         if isinstance(constant, AggregateConstant):
             parts: list[Datum] = []
             for element in constant.elements:
@@ -80,9 +105,9 @@ class Symbols:
             return self.address(constant.block)
         if isinstance(constant, BytesConstant):
             return tuple(constant.data)
-        return filled(
-            type, poison if isinstance(constant, Poison) else undef if isinstance(constant, Undef) else _zero
-        )
+        if isinstance(constant, Undef):
+            return filled(type, self._witnesses.undef)
+        return filled(type, poison if isinstance(constant, Poison) else _zero)
 
     def _write(self, place: Pointer, constant: Value) -> None:
         """Onto bytes that are zero."""
@@ -92,14 +117,23 @@ class Symbols:
         if isinstance(constant, BytesConstant):
             self._memory.write_bytes(place, constant.data)
         elif isinstance(constant, Undef | Poison):
-            self._memory.fill(place, undef(8) if isinstance(constant, Undef) else poison(8), type.size)
+            self._memory.fill(
+                place, undef(8) if isinstance(constant, Undef) else poison(8), type.layout(self._target).size
+            )
         elif isinstance(constant, AggregateConstant) and isinstance(type, ArrayType | StructType):
             for index, element in enumerate(constant.elements):
-                self._write(place.moved(type.offset(index)), element)
+                self._write(place.moved(type.offset(index, self._target)), element)
         else:
             storer(self._memory, type)(place, self.value(constant))
             if target := _relative_target(constant):
                 self._process.relative_entries[place.allocation, place.offset] = self.value(target)
+
+
+def _owned_by(symbol: Symbol, pointer: Pointer, *, may_merge: bool) -> Pointer:
+    is_local = symbol.linkage in LOCAL_LINKAGES and "local_unnamed_addr" in symbol.qualifiers
+    pointer.allocation.owner = symbol
+    pointer.allocation.may_merge = may_merge and (symbol.unnamed_addr or is_local)
+    return pointer
 
 
 def _zero(width: int) -> int:

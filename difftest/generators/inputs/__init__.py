@@ -1,0 +1,1 @@
+"""Finds the calls, and the worlds, on which an LLVM function is defined and reaches its blocks."""

@@ -1,0 +1,84 @@
+"""A user's module as this machine can compile and link it."""
+
+import ctypes
+import functools
+import re
+
+from difftest.ir.libc import is_library_name, is_library_variable, runs_natively
+from difftest.ir.llvm.editing import clone_module
+from difftest.ir.llvm.features import SYNTAX_RELEASES, oldest_release
+from difftest.ir.llvm.module import Function, GlobalVariable, Module, Symbol
+from difftest.ir.llvm.releases import for_release
+from difftest.ir.llvm.stripping import strip
+from difftest.ir.llvm.usage import features_of
+from difftest.ir.llvm.world.scope import is_outside
+from difftest.model.errors import UnsupportedError
+
+# A program with one of these is never run as machine code.
+# fmt: off
+NOT_NATIVE = frozenset({
+    "unknown_intrinsics", "foreign_layout", "inline_assembly", "special_arguments", "tokens",
+    "target_conventions", "address_spaces", "startup_sections", "subnormal_flushing",
+})
+# fmt: on
+_PLAIN_NAME = re.compile(r"(?!\.L)[A-Za-z.][\w.$-]*", re.ASCII)
+_DEFINED_BY_THE_JIT = frozenset({"atexit", "__cxa_atexit"})  # so the driver has them under other names
+_OF_A_CPU = ("target-cpu", "target-features", "tune-cpu")  # the oracle chooses that
+_OF_A_NEAR_SYMBOL = frozenset({"dso_local", "hidden", "protected", "dllimport"})
+
+
+def linkable(module: Module, major: int | None = None) -> Module:
+    """For a major release of LLVM, or for any. Its symbols are still keyed by their names in the case."""
+    declared = [symbol for symbol in module.symbols() if _is_declared(symbol)]
+    for name in (symbol.name for symbol in declared):
+        if (is_library_name(name) or is_library_variable(name)) and not runs_natively(name):
+            raise UnsupportedError("a part of the C library that is not run as machine code", f"@{name}")
+    if not module.target.is_x86_64_abi and any(it.variadic and it.blocks for it in module.functions.values()):
+        raise UnsupportedError("variadic functions of another target")
+    is_too_new = major and major < SYNTAX_RELEASES[-1] and oldest_release(features_of(module)) > major
+    if _is_plain(module) and not is_too_new:
+        return module
+    module = for_release(module, major) if major else clone_module(module)
+    strip(module, attributes=_OF_A_CPU)
+    if not (module.target.is_x86_64_abi and "linux" in module.triple):
+        module.triple = module.data_layout = ""
+    for index, symbol in enumerate(module.symbols()):
+        symbol.comdat, symbol.section = None, symbol.section if symbol.name.startswith("llvm.") else ""
+        if _is_declared(symbol):
+            symbol.qualifiers -= _OF_A_NEAR_SYMBOL
+        if _is_declared(symbol) and symbol.name in _DEFINED_BY_THE_JIT:
+            symbol.name = f"difftest.{symbol.name}"
+        elif _needs_another_name(symbol):
+            symbol.name = module.unused_name(f"own{index}.{re.sub(r'[^A-Za-z0-9]', '_', symbol.name)}")
+    return module
+
+
+def _is_plain(module: Module) -> bool:
+    """As generated programs are, which saves copying them."""
+    return not (module.triple or module.data_layout or module.named_metadata) and not any(
+        symbol.comdat
+        or symbol.section
+        or symbol.qualifiers
+        or symbol.name in _DEFINED_BY_THE_JIT
+        or _needs_another_name(symbol)
+        or (isinstance(symbol, Function) and any(it.startswith('"t') for it in symbol.attributes))
+        for symbol in module.symbols()
+    )
+
+
+def _is_declared(symbol: Symbol) -> bool:
+    if isinstance(symbol, Function):
+        return symbol.is_declaration
+    return isinstance(symbol, GlobalVariable) and symbol.initializer is None
+
+
+def _needs_another_name(symbol: Symbol) -> bool:
+    """LLVM would take a program's own `floor` for the C library's, and would call it for `llvm.floor`."""
+    if (_is_declared(symbol) and not is_outside(symbol)) or symbol.name.startswith("llvm."):
+        return False
+    return not _PLAIN_NAME.fullmatch(symbol.name) or _is_in_c_library(symbol.name)
+
+
+@functools.lru_cache(maxsize=4096)
+def _is_in_c_library(name: str) -> bool:
+    return name in _DEFINED_BY_THE_JIT or hasattr(ctypes.CDLL(None), name)
