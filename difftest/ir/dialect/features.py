@@ -2,10 +2,12 @@
 
 from difftest.ir.dialect.core import Module, Operation
 from difftest.ir.dialect.dialects import BUILT_IN
+from difftest.ir.dialect.layout import target_of
 from difftest.ir.dialect.traits import FUNCTION
 from difftest.ir.dialect.types import Type, VectorType
 from difftest.ir.dialect.visitor import walk
-from difftest.ir.machine.floats import FAST_MATH_FLAGS
+from difftest.ir.machine.fast_math import FAST_MATH_FLAGS
+from difftest.ir.target import TARGET
 from difftest.model.hosts import HOST_PREFIX
 
 # fmt: off
@@ -29,6 +31,7 @@ _DESCRIPTIONS = {
     "host-calls":     "declarations of difftest_host_* functions",
     "libc":           "other function declarations",
     "foreign":        "operations of any other dialect, and types that are not modelled",
+    "foreign-layout": "attributes that give index, pointers or memory another layout than x86-64's",
 }
 # fmt: on
 # Each other built-in dialect is a feature too, for its operations and its types.
@@ -60,6 +63,8 @@ def features_of(module: Module) -> frozenset[str]:
             value.type for region in operation.regions for b in region.blocks for value in b.arguments
         )
         types.update(value for value in operation.properties.values() if isinstance(value, Type))
+    if target_of(module) is not TARGET:
+        found.add("foreign-layout")
     pending = list(types)
     while pending:
         type_ = pending.pop()

@@ -12,6 +12,7 @@ from difftest.ir.dialect.editing import clone
 from difftest.ir.dialect.features import FEATURES, features_of
 from difftest.ir.dialect.interpreter import running
 from difftest.ir.dialect.interpreter.boundary import exports
+from difftest.ir.dialect.promises import without_promises
 from difftest.ir.dialect.ssa.dissection import DialectDissection
 from difftest.ir.dialect.ssa.view import DialectView
 from difftest.ir.dialect.text import format_module, parse_module
@@ -76,6 +77,12 @@ class DialectLanguage(RunLineLanguage[Module]):
 
     def interpret(self, case: Case[Module], limits: Limits, *, coverage: bool = False) -> Outcome:
         return running.interpret(case, limits, coverage=coverage)
+
+    def interpret_concretely(self, case: Case[Module], limits: Limits, variant: int) -> Outcome:
+        return running.interpret(case, limits, variant=variant)
+
+    def without_unchecked_promises(self, program: Module) -> tuple[Module, Sequence[str]] | None:
+        return without_promises(program)
 
     def execute(
         self, program: Module, argv: Sequence[str], limits: Limits, write: Callable[[bytes], object]

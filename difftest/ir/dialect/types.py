@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, fields, replace
 from enum import Enum
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 from weakref import WeakValueDictionary
 
 from difftest.ir.machine.memory import Memory
@@ -18,7 +18,7 @@ from difftest.ir.machine.scalars import from_bits, to_bits
 from difftest.ir.machine.sites import NO_SHAPE
 from difftest.ir.machine.values import poison, undef
 from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
-from difftest.ir.target import TARGET, Layout
+from difftest.ir.target import TARGET, Layout, Target
 from difftest.model.errors import UnsupportedError
 from difftest.model.values import Kind, Shape, Value
 
@@ -41,6 +41,22 @@ class _Interned(type):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Type(metaclass=_Interned):
+    target = TARGET  # which decides its sizes; only `on` gives a type of another
+
+    def on(self, target: Target) -> Self:
+        """Its twin for running on that target."""
+        if target is TARGET:
+            return self
+        if target not in self._twins:
+            twin = self._twins[target] = object.__new__(type(self))
+            values = {field.name: _on(getattr(self, field.name), target) for field in fields(self)}
+            vars(twin).update(values, target=target)
+        return self._twins[target]
+
+    @cached_property
+    def _twins(self) -> dict[Target, Self]:
+        return {}
+
     def spell(self) -> str:
         raise NotImplementedError
 
@@ -70,7 +86,7 @@ class Type(metaclass=_Interned):
 
     @cached_property
     def layout(self) -> Layout:
-        return TARGET.scalar_layout(width_of(self))
+        return self.target.scalar_layout(width_of(self))
 
     @cached_property
     def outside_shapes(self) -> tuple[Shape, ...] | None:
@@ -104,6 +120,12 @@ class Type(metaclass=_Interned):
         return type(self), tuple(getattr(self, field.name) for field in fields(self))
 
 
+def _on(value: Any, target: Target) -> Any:
+    if isinstance(value, tuple):
+        return tuple(_on(each, target) for each in value)
+    return value.on(target) if isinstance(value, Type) else value
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class IntegerType(Type):
     width: int
@@ -129,9 +151,15 @@ class IntegerType(Type):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class IndexType(Type):
-    width = TARGET.index_bits
     features = ("index",)
-    machine_shape = Shape(Kind.INT, width)
+
+    @property
+    def width(self) -> int:
+        return self.target.index_bits
+
+    @cached_property
+    def machine_shape(self) -> Shape:
+        return Shape(Kind.INT, self.width)
 
     def spell(self) -> str:
         return "index"
@@ -156,6 +184,10 @@ class FloatType(Type):
     @cached_property
     def machine_shape(self) -> Shape:
         return Shape(Kind.FLOAT, self.width)
+
+    @cached_property
+    def layout(self) -> Layout:
+        return self.target.float_layout(self.width)
 
 
 class ShapedType(Type):
@@ -194,7 +226,7 @@ class VectorType(ShapedType):
 
     @cached_property
     def layout(self) -> Layout:
-        return TARGET.vector_layout(width_of(self) * self.count)
+        return self.target.vector_layout(width_of(self) * self.count)
 
     def filled(self, fill: Fill) -> Any:
         return (self.element.filled(fill),) * self.count
@@ -266,7 +298,11 @@ def with_element(type_: Type, element: Type) -> Type:
 def width_of(type_: Type) -> int:
     """The bits in a scalar, or in each element. Whatever is not a number counts as an address."""
     element = element_of(type_)
-    return element.width if isinstance(element, IntegerType | FloatType | IndexType) else TARGET.pointer_bits
+    return (
+        element.width
+        if isinstance(element, IntegerType | FloatType | IndexType)
+        else element.target.pointer_bits
+    )
 
 
 def element_count(type_: Type) -> int | None:

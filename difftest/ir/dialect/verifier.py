@@ -2,6 +2,7 @@
 
 from difftest.ir.dialect.core import Block, Module, Operation, Region, Value, types_of
 from difftest.ir.dialect.declaration import Computed, Constraint, Like, Symbols, Violation, require
+from difftest.ir.dialect.layout import target_of
 from difftest.ir.dialect.traits import GRAPH_REGIONS, ISOLATED, NO_TERMINATOR, SYMBOL_TABLE, TERMINATOR
 from difftest.ir.dialect.types import Type, spell_types
 from difftest.ir.dialect.visitor import Visitor
@@ -12,6 +13,7 @@ from difftest.model.errors import InvalidError, UnsupportedError
 def verify(module: Module) -> None:
     """Raises InvalidError, or UnsupportedError where the answer depends on a type that is not modelled."""
     _Verifier().traverse(module)
+    target_of(module)
 
 
 class _Scope:

@@ -8,12 +8,13 @@ from difftest.ir.libc.arguments import Arguments
 from difftest.ir.libc.context import Context
 from difftest.ir.libc.table import CallSite, LibraryFunction, Run
 from difftest.ir.machine.casts import cast_operation
+from difftest.ir.machine.known_bits import narrowed_bounds
 from difftest.ir.machine.pointers import Scalar
 from difftest.ir.machine.values import field, pack
 from difftest.ir.numerics.integers import ones, signed, wrap
 from difftest.model.values import Kind, Shape, Value
 
-_INTEGERS = "ilqzoc"
+_INTEGERS = "ilqzocr"
 
 
 def fits(function: LibraryFunction, call: CallSite, types: dict[str, Shape]) -> bool:
@@ -74,6 +75,8 @@ def _argument(libc: Context, letter: str, shape: Shape) -> Callable[[Any], Any]:
         return partial(Arguments.of_va_list, libc)
     if letter == "c":
         return lambda value: field(value, 0, 8)
+    if letter == "r":
+        return lambda value: narrowed_bounds(value, 0)[0]
     if letter not in _INTEGERS:
         return lambda value: value
     bits = min(shape.bits, libc.types[letter].bits)

@@ -66,7 +66,7 @@ def c_types(target: Target) -> dict[str, Shape]:
     return {
         **{letter: Shape(Kind.INT, bits) for letter, bits in integers.items()},
         **dict.fromkeys("pV", Shape(Kind.ADDRESS, pointer)),
-        "z": Shape(Kind.INT, target.pointer().index_bits),
+        **dict.fromkeys("zr", Shape(Kind.INT, target.pointer().index_bits)),
         "f": Shape(Kind.FLOAT, 32),
         "d": Shape(Kind.FLOAT, 64),
     }

@@ -205,5 +205,5 @@ def _read(libc: Context, descriptor: int, buffer: Scalar, size: int) -> int:
     return 0
 
 
-_emulated("__fgets_chk", "p pzip")(lambda libc, buffer, room, *rest: _fgets(libc, buffer, *rest))
-_emulated("__fread_chk", "z pzzzp")(lambda libc, buffer, room, *rest: _fread(libc, buffer, *rest))
+_emulated("__fgets_chk", "p prip")(lambda libc, buffer, room, *rest: _fgets(libc, buffer, *rest))
+_emulated("__fread_chk", "z przzp")(lambda libc, buffer, room, *rest: _fread(libc, buffer, *rest))

@@ -96,7 +96,7 @@ _printf_like("__fprintf_chk", "pi")(lambda libc, stream, level, *rest: _fprintf(
 _printf_like("__asprintf_chk", "pi")(lambda libc, result, level, *rest: _asprintf(libc, result, *rest))
 
 
-@_printf_like("__sprintf_chk", "piz")
+@_printf_like("__sprintf_chk", "pir")
 def _sprintf_chk(libc: Context, buffer: Scalar, level: int, room: int, *rest: Any) -> int:
     text = _formatted(libc, *rest)
     require_room(libc, len(text) + 1, room)
@@ -104,7 +104,7 @@ def _sprintf_chk(libc: Context, buffer: Scalar, level: int, room: int, *rest: An
     return len(text)
 
 
-@_printf_like("__snprintf_chk", "pziz")
+@_printf_like("__snprintf_chk", "pzir")
 def _snprintf_chk(libc: Context, buffer: Scalar, size: int, level: int, room: int, *rest: Any) -> Any:
     require_room(libc, size, room)
     return _snprintf(libc, buffer, size, *rest)

@@ -12,7 +12,7 @@ from difftest.ir.libc.context import BYTES_PER_STEP, Host
 from difftest.ir.libc.library import Libc
 from difftest.ir.machine.allocations import Storage
 from difftest.ir.machine.memory import Memory
-from difftest.ir.machine.pointers import Pointer, Scalar
+from difftest.ir.machine.pointers import Pointer
 from difftest.ir.machine.process import Frame, Process
 from difftest.ir.machine.sites import Function
 from difftest.ir.machine.stops import Exit, Stop, Thrown, Undefined
@@ -85,10 +85,6 @@ class Runner(ABC):
     _process: HostedProcess[Any]
 
     @abstractmethod
-    def _call_handler(self, pointer: Scalar, args: Sequence[Scalar] = ()) -> None:
-        """Calls a function that takes these pointers, or nothing."""
-
-    @abstractmethod
     def _call_destructors(self) -> None: ...
 
     @abstractmethod
@@ -128,7 +124,7 @@ class Runner(ABC):
         try:
             with self._terminating():
                 while handlers:
-                    self._call_handler(*handlers.pop())
+                    self._process.libc.call_back(*handlers.pop())
                 self._call_destructors()
         except Exit as ending:
             if ending.is_orderly:

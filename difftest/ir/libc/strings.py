@@ -228,7 +228,7 @@ def _add_checked(name: str, needed: Callable[..., int]) -> None:
         return row.run(libc, *args[:-1])
 
     is_in_glibc = name not in ("memccpy", "strlcpy", "strlcat", "strlen")
-    models(f"__{name}_chk", f"{row.result} {row.params}z", native=is_in_glibc)(checked)
+    models(f"__{name}_chk", f"{row.result} {row.params}r", native=is_in_glibc)(checked)
 
 
 for _name in (

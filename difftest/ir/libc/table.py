@@ -3,6 +3,7 @@
 A prototype reads like "i p...": the result, then the parameters, one letter for each type.
 
     i int    l long    q long long    z size_t    o __int128    c an int of which only the low byte counts
+    r the size of an object, which LLVM may know only loosely
     p pointer    f float    d double    L long double    V va_list    v void
 
 Several letters for the result are the fields of a struct.

@@ -13,6 +13,7 @@ from difftest.model.values import Kind, Shape
 VA_LIST_BYTES = 24
 _INTEGER_OFFSET, _VECTOR_OFFSET, _STACK_AREA, _REGISTER_AREA = 0, 4, 8, 16  # a va_list's fields
 _INTEGERS_END, _VECTORS_END = 6 * 8, 6 * 8 + 8 * 16  # in the register area
+_LONG_DOUBLE = Shape(Kind.FLOAT, 80)
 
 
 class Passing(Enum):
@@ -42,13 +43,12 @@ class Slot:
         return self.passing is not Passing.STACK and register_offset + self.register_bytes <= end
 
 
-LONG, DOUBLE = Slot(Passing.INTEGER, 8), Slot(Passing.VECTOR, 8)
-
-
 def slot_of(shape: Shape, align: int) -> Slot:
     if not 0 < shape.bits <= 128:
         raise UnsupportedError("a variadic argument that is an aggregate or wider than 128 bits")
-    passing = Passing.VECTOR if shape.kind is Kind.FLOAT or shape.lanes else Passing.INTEGER
+    if shape == _LONG_DOUBLE:
+        return Slot(Passing.STACK, 16, 16)
+    passing = Passing.VECTOR if shape.is_float or shape.lanes else Passing.INTEGER
     return Slot(passing, (shape.bits + 7) // 8, max(align, 8))
 
 

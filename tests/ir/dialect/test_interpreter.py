@@ -72,7 +72,7 @@ def test_mlir_runner_prints_the_same():
         (
             "%m = memref.alloca() : memref<i1> %v = memref.load %m[] : memref<i1> "
             "cf.cond_br %v, ^next, ^next ^next:",
-            "branch on an uninitialised value",
+            "branch on poison",
         ),
         (
             "%m = memref.alloca() : memref<i1> memref.dealloc %m : memref<i1>",

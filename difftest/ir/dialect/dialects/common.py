@@ -127,7 +127,7 @@ def on_bits(compute: Callable[..., int | None]) -> Meaning:
             result = compute(operation, *operands)
             return None if result is None else wrap(result, width)
 
-        return lift(closed, width)
+        return lift(closed, width, is_total=False)
 
     return elementwise(scalar)
 

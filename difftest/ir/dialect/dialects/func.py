@@ -160,8 +160,7 @@ def calling(operation: Operation, planner: Planner) -> Step:
     given, wanted = types_of(arguments), types_of(operation.results)
 
     def call_indirectly(registers: Registers) -> Call:
-        function = planner.instance.memory.function_at(registers[pointer])
-        assert isinstance(function, Operation)
+        function = planner.instance.function_at(registers[pointer])
         signature = function["function_type"]
         # Old C calls a function without a prototype as if it were variadic, so only the arguments count.
         fixed = given[: len(signature.params)] if getattr(signature, "variadic", False) else given

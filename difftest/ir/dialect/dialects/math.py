@@ -40,9 +40,9 @@ def _class_test(name: str, *bounds: tuple[str, Callable[[FloatFormat], int]]) ->
     """True if the magnitude stands in each relation to its bound."""
 
     def scalar(operation: Operation) -> Function:
-        width, both = operand_width(operation), integer_operation("and", 1)
-        magnitude, form = float_operation("fabs", width, operation.flags), FORMAT_OF_WIDTH[width]
-        tests = [(float_comparison(predicate, width), bound(form)) for predicate, bound in bounds]
+        form, both = FORMAT_OF_WIDTH[operand_width(operation)], integer_operation("and", 1)
+        magnitude = float_operation("fabs", form, operation.flags)
+        tests = [(float_comparison(predicate, form), bound(form)) for predicate, bound in bounds]
         return lambda value: reduce(both, (test(magnitude(value), bound) for test, bound in tests))
 
     return OpDefinition(

@@ -58,13 +58,13 @@ from difftest.ir.dialect.types import (
     element_of,
     width_of,
 )
-from difftest.ir.machine.allocations import Allocation, Storage
+from difftest.ir.libc import heap
+from difftest.ir.machine.allocations import Allocation
 from difftest.ir.machine.pointers import Pointer
 from difftest.ir.machine.sites import Function
 from difftest.ir.machine.stops import Undefined
-from difftest.ir.machine.values import poison
+from difftest.ir.machine.values import Undef, poison
 from difftest.ir.numerics.integers import sign_bit
-from difftest.ir.target import TARGET
 from difftest.model.errors import UnsupportedError
 
 _SCOPE_RETURN = "memref.alloca_scope.return"
@@ -120,6 +120,13 @@ def _verify_access(operation: Operation, symbols: Symbols) -> None:
     require(count == len(memref.shape), f"needs {len(memref.shape)} indices, but has {count}")
 
 
+def _poison_if_unset(value: Any, width: int) -> Any:
+    """MLIR's mem2reg makes it so."""
+    if isinstance(value, tuple):
+        return tuple(_poison_if_unset(lane, width) for lane in value)
+    return poison(width) if type(value) is Undef else value
+
+
 def _accessing(operation: Operation, instance: Instance) -> Function:
     """A vector of elements must lie within the innermost dimension."""
     (type_, moved), memory = _accessed(operation), instance.memory
@@ -141,7 +148,13 @@ def _accessing(operation: Operation, instance: Instance) -> Function:
 
     if operation.results:
         load = moved.loader(memory, operation["alignment"] or 1)
-        return lambda memref, *indices: load(locate(memref, indices))
+
+        def load_at(memref: object, *indices: Any) -> Any:
+            value = load(locate(memref, indices))
+            is_plain = type(value) is int or not moved.machine_shape.bits
+            return value if is_plain else _poison_if_unset(value, width_of(moved))
+
+        return load_at
     store = moved.storer(memory, operation["alignment"] or 1)
     return lambda value, memref, *indices: store(locate(memref, indices), value)
 
@@ -169,12 +182,12 @@ def _allocating(operation: Operation, instance: Instance) -> Function:
     def allocate(*dynamic: Any) -> Buffer:
         given = (memory.decide(size, "allocation sized by") for size in dynamic)
         sizes = tuple(next(given) if size is None else size for size in type_.shape)
-        if any(size & sign_bit(INDEX.width) for size in sizes):
+        if any(size & sign_bit(memory.target.index_bits) for size in sizes):
             raise Undefined("allocation of a negative size")
         total = math.prod(sizes) * element.stride
         if operation.name == "memref.alloca":
             return Buffer(instance.allocate_on_stack(total, align).allocation, sizes)
-        return Buffer(memory.allocate(total, max(align, TARGET.malloc_align), Storage.HEAP).allocation, sizes)
+        return Buffer(heap.allocate(instance.libc, total, align).allocation, sizes)
 
     return allocate
 
@@ -184,7 +197,7 @@ def _copying(operation: Operation, instance: Instance) -> Function:
         old, new = buffer_of(source), buffer_of(target)
         if old.sizes != new.sizes:
             raise Undefined("copy between different shapes")
-        instance.memory.copy(Pointer(new.allocation), Pointer(old.allocation), old.allocation.size)
+        instance.libc.copy(Pointer(new.allocation), Pointer(old.allocation), old.allocation.size)
 
     return copy
 
@@ -192,7 +205,7 @@ def _copying(operation: Operation, instance: Instance) -> Function:
 def _measuring(operation: Operation, instance: Instance) -> Function:
     def dimension(memref: object, index: Any) -> Any:
         if not isinstance(memref, Buffer):
-            return poison(INDEX.width)
+            return poison(width_of(operation.result.type))
         position = instance.memory.decide(index, "indexing by")
         if position >= len(memref.sizes):
             raise Undefined("dimension out of bounds")

@@ -233,7 +233,10 @@ def _if(operation: Operation, planner: Planner) -> Step:
 
 def _index_switch(operation: Operation, planner: Planner) -> Step:
     default, *regions = (planner.enter(region.entry) for region in operation.regions)
-    cases = {wrap(case, INDEX.width): step for case, step in zip(operation["cases"], regions, strict=True)}
+    cases = {
+        wrap(case, operand_width(operation)): step
+        for case, step in zip(operation["cases"], regions, strict=True)
+    }
     return planner.switch(operation.operands[0], cases, default)
 
 

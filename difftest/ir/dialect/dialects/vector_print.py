@@ -10,7 +10,7 @@ from difftest.ir.dialect.interpreter.instance import Instance
 from difftest.ir.dialect.properties import Choice, StringProperty
 from difftest.ir.dialect.strings import to_bytes
 from difftest.ir.dialect.syntax.formats import Format
-from difftest.ir.dialect.types import I1, INDEX, IntegerType, Type, VectorType, element_of, width_of
+from difftest.ir.dialect.types import IndexType, IntegerType, Type, VectorType, element_of, width_of
 from difftest.ir.machine.sites import Function
 from difftest.ir.numerics.floats import F64, FORMAT_OF_WIDTH
 from difftest.ir.numerics.integers import signed
@@ -34,10 +34,7 @@ def _printing(operation: Operation, instance: Instance) -> Function:
         return lambda *_: instance.write(ending if text is None else to_bytes(text))
     type_ = operation.operands[0].type
     element = element_of(type_)
-    if (
-        not (is_float(element) or isinstance(element, IntegerType) or element is INDEX)
-        or width_of(type_) > 64
-    ):
+    if not (is_float(element) or isinstance(element, IntegerType | IndexType)) or width_of(type_) > 64:
         raise UnsupportedError("vector.print of such a type", type_.text)
 
     def spell(value: Any) -> bytes:
@@ -51,7 +48,7 @@ def _printing(operation: Operation, instance: Instance) -> Function:
 def _spell_number(bits: int, type_: Type) -> str:
     width = width_of(type_)
     if not is_float(type_):
-        return str(bits if type_ in (I1, INDEX) else signed(bits, width))
+        return str(bits if width == 1 or isinstance(type_, IndexType) else signed(bits, width))
     form = FORMAT_OF_WIDTH[width]
     number = F64.to_float(form.convert(bits, F64))
     return "-nan" if math.isnan(number) and bits & form.sign_bit else f"{number:g}"

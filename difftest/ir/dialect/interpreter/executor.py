@@ -19,7 +19,7 @@ class Executor:
     def __init__(self, instance: Instance, limits: Limits, trace: Trace | None) -> None:
         self.instance = instance
         self._external = cache(instance.external)
-        self.fuel = limits.fuel
+        instance.fuel, instance.call = limits.fuel, self.call
         self.ran: set[Operation] = trace.ran if trace else set()
         self.stopped_at: Operation | None = None
         self._call_depth = limits.call_depth
@@ -31,26 +31,21 @@ class Executor:
         params = function["function_type"].params
         if not function.regions[0].blocks:
             return self._external(function, params)(*args)
-        self.instance.frames.clear()
-        run, registers, fuel = (
-            self._push(function, args, params),
-            self.instance.frames[-1].registers,
-            self.fuel,
-        )
+        instance, depth, self.stopped_at = self.instance, len(self.instance.frames), None
+        run, registers = self._push(function, args, params), instance.frames[-1].registers
         callers: list[Call] = []
         step: Step | None = None
-        fuel_when_prepared = None
+        is_first_time = False
         try:
             while True:
-                if not run.cost:
+                if is_first_time := not run.cost:
                     self._prepare(run)
-                    fuel_when_prepared = fuel - run.cost
-                fuel -= run.cost
+                instance.fuel -= run.cost
                 for step in run.steps:
                     step(registers)
                 step = None
                 after = run.exit(registers)
-                if fuel < 0:
+                if instance.fuel < 0:
                     raise Exhausted("fuel")
                 if type(after) is Run:
                     run = after
@@ -64,12 +59,13 @@ class Executor:
                     registers.update(zip(caller.site.results, after, strict=True))
                     run = caller.then
         except (Stop, UnsupportedError):
-            self.stopped_at = (step and run.steps[step]) or run.operations[-1]
-            if fuel == fuel_when_prepared:
-                self.ran.difference_update(run.operations[run.operations.index(self.stopped_at) + 1 :])
+            last = (step and run.steps[step]) or run.operations[-1]
+            self.stopped_at = self.stopped_at or last
+            if is_first_time:
+                self.ran.difference_update(run.operations[run.operations.index(last) + 1 :])
             raise
         finally:
-            self.fuel = max(fuel, 0)
+            del instance.frames[depth:]
 
     def _enter(self, call: Call, callers: list[Call]) -> Run:
         function, args, site, then = call

@@ -9,10 +9,12 @@ from difftest.ir.dialect.types import Type, shapes_of, to_outside
 from difftest.ir.libc.runtime import HostedProcess, Write
 from difftest.ir.machine.allocations import Allocation
 from difftest.ir.machine.memory import Memory
-from difftest.ir.machine.pointers import Pointer
+from difftest.ir.machine.pointers import Pointer, Scalar
+from difftest.ir.machine.stops import Undefined
 from difftest.ir.machine.varargs import Slot, VariadicArguments, slot_of
 from difftest.model.errors import UnsupportedError
 from difftest.model.hosts import HOST_PREFIX
+from difftest.model.values import Shape
 
 Registers = dict[Value | Operation, Any]  # an operation keeps here what it needs while its regions run
 Step = Callable[[Registers], Any]
@@ -34,6 +36,24 @@ class Instance(HostedProcess[Frame]):
         self.symbols = symbols
         self.addresses: dict[str, Pointer] = {}
         self.observed: dict[str, int] = {}  # how many bytes of each global are part of the state
+        self.call: Callable[[Operation, Sequence[Any]], list[Any]]  # the executor sets it
+
+    def call_back(
+        self, pointer: Scalar, args: Sequence[Scalar], params: Sequence[Shape], result: Shape | None
+    ) -> Any:
+        function = self.function_at(pointer)
+        signature = function["function_type"]
+        taken, given = ([it.machine_shape for it in each] for each in (signature.params, signature.results))
+        if taken not in ([], list(params)) or (result and given != [result]):
+            raise Undefined("call of a function of another type")
+        values = self.call(function, args[: len(taken)])
+        return values[0] if result else None
+
+    def function_at(self, pointer: Scalar) -> Operation:
+        function = self.memory.function_at(pointer)
+        if not isinstance(function, Operation):
+            raise UnsupportedError("a call through one of the C++ library's vtables")
+        return function
 
     def address_of(self, symbol: str) -> Pointer:
         if symbol not in self.addresses:
@@ -45,6 +65,8 @@ class Instance(HostedProcess[Frame]):
         signature = frame.function["function_type"]
         if not getattr(signature, "variadic", False):
             return None
+        if not self.memory.target.is_x86_64_abi:
+            raise UnsupportedError("a va_list of another machine than x86-64")
         extras = [(variadic_slot(type_), partial(self._store, type_, value)) for type_, value in frame.extras]
         arguments = VariadicArguments(self.memory, map(variadic_slot, signature.params), extras)
         frame.allocations[:0] = (arguments.registers.allocation, arguments.stack.allocation)

@@ -3,19 +3,21 @@
 from collections.abc import Sequence
 from functools import partial
 
-from difftest.ir.dialect.core import Module, Operation
+from difftest.ir.dialect.core import Module
 from difftest.ir.dialect.dialects.llvm.types import POINTER
 from difftest.ir.dialect.dialects.llvm.variables import special_functions
+from difftest.ir.dialect.editing import Copies
 from difftest.ir.dialect.interpreter.executor import Executor
 from difftest.ir.dialect.interpreter.instance import Instance
 from difftest.ir.dialect.interpreter.tracing import Trace
 from difftest.ir.dialect.interpreter.variables import place_symbols
+from difftest.ir.dialect.layout import on_target, target_of
 from difftest.ir.dialect.traits import FUNCTION
-from difftest.ir.dialect.types import I32, IntegerType, to_outside
+from difftest.ir.dialect.types import I32, IntegerType, spell_types, to_outside
 from difftest.ir.libc.runtime import Runner, Write
 from difftest.ir.machine.memory import Memory
-from difftest.ir.machine.pointers import Scalar
-from difftest.ir.machine.stops import Exit, Undefined
+from difftest.ir.machine.stops import Exit
+from difftest.ir.target import TARGET
 from difftest.model.cases import Call, Case
 from difftest.model.errors import InvalidError
 from difftest.model.limits import Limits
@@ -25,13 +27,20 @@ from difftest.model.values import Value
 
 
 def interpret(
-    case: Case[Module], limits: Limits, *, coverage: bool = False, trace: Trace | None = None
+    case: Case[Module],
+    limits: Limits,
+    *,
+    coverage: bool = False,
+    trace: Trace | None = None,
+    variant: int | None = None,
 ) -> Outcome:
-    """Runs a valid case, and fills in `trace` if there is one."""
-    runner = _Runner(case.program, limits, trace=trace)
+    """Runs a valid case, and fills in `trace` if there is one. A `variant` picks one legal execution."""
+    runner = _Runner(case.program, limits, trace=trace, variant=variant)
     results, executor = runner.run_calls(case.calls), runner.executor
+    if trace and runner.copies.operations:
+        trace.move_to_originals(runner.copies)
     ran = Coverage(frozenset(each.name for each in executor.ran), len(executor.ran)) if coverage else None
-    return Outcome(tuple(results), limits.fuel - executor.fuel, ran)
+    return Outcome(tuple(results), limits.fuel - max(executor.instance.fuel, 0), ran)
 
 
 def execute(module: Module, argv: Sequence[str], limits: Limits, write: Write) -> Result:
@@ -42,11 +51,20 @@ class _Runner(Runner):
     """With `write` it runs a program for its own sake, and so follows one legal execution."""
 
     def __init__(
-        self, module: Module, limits: Limits, write: Write | None = None, trace: Trace | None = None
+        self,
+        module: Module,
+        limits: Limits,
+        write: Write | None = None,
+        trace: Trace | None = None,
+        variant: int | None = None,
     ) -> None:
-        memory = Memory(limits.memory_bytes, concrete=write is not None, fuel=limits.fuel)
-        self._module = module
-        self._process: Instance = Instance(module.symbols(), memory, write)
+        target, self.copies = target_of(module), Copies()
+        is_concrete = write is not None or variant is not None
+        memory = Memory(
+            limits.memory_bytes, concrete=is_concrete, fuel=limits.fuel, target=target, variant=variant or 0
+        )
+        self._module = module if target is TARGET else on_target(module, target, self.copies)
+        self._process: Instance = Instance(self._module.symbols(), memory, write)
         self.executor = Executor(self._process, limits, trace)
 
     def run_calls(self, calls: Sequence[Call]) -> list[Result]:
@@ -62,7 +80,7 @@ class _Runner(Runner):
         if not main or not main.has(FUNCTION) or not main.regions[0].blocks:
             raise InvalidError("the program has no function @main")
         signature = main["function_type"]
-        if signature.params not in ((), (I32, POINTER)):
+        if spell_types(signature.params) not in ("", spell_types((I32, POINTER))):
             raise InvalidError("@main must take nothing, or an i32 and a pointer", main.place)
 
         def run() -> None:
@@ -77,7 +95,7 @@ class _Runner(Runner):
     def _start(self) -> None:
         place_symbols(self._process)
         for name in special_functions(self._module, "ctors"):
-            self._call_handler(self._process.addresses[name])
+            self._process.libc.call_back(self._process.addresses[name], ())
 
     def _call(self, call: Call) -> Sequence[Value]:
         function, numbers = self._process.symbols[call.function], iter(call.args)
@@ -87,15 +105,7 @@ class _Runner(Runner):
 
     def _call_destructors(self) -> None:
         for name in reversed(special_functions(self._module, "dtors")):
-            self._call_handler(self._process.addresses[name])
-
-    def _call_handler(self, pointer: Scalar, args: Sequence[Scalar] = ()) -> None:
-        function = self._process.memory.function_at(pointer)
-        assert isinstance(function, Operation)
-        params = function["function_type"].params
-        if params not in ((), (POINTER,) * len(args)):
-            raise Undefined("call of a function of another type")
-        self.executor.call(function, args[: len(params)])
+            self._process.libc.call_back(self._process.addresses[name], ())
 
     def _regions(self) -> dict[str, Region]:
         addresses, observed = self._process.addresses, self._process.observed

@@ -27,6 +27,8 @@ def place_symbols(instance: Instance) -> None:
         if describe and (variable := describe(symbol)):
             defined[name], size = variable, variable.size + variable.padding
             addresses[name] = memory.allocate(size, variable.align, Storage.GLOBAL, zeroed=True)
+            is_unnamed = symbol.properties.get("unnamed_addr", "none") != "none"
+            addresses[name].allocation.may_merge = variable.is_constant and is_unnamed
             if is_public(symbol) and not variable.is_constant:
                 instance.observed[name] = variable.size
         elif describe and (address := instance.libc.variable(name)):

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
-from typing import Any
 
 from difftest.ir.dialect.constraints import BOOLEANS, FLOATS, INTEGER, INTEGERS, VECTOR
 from difftest.ir.dialect.core import Operation
@@ -36,11 +34,13 @@ from difftest.ir.dialect.dialects.llvm.shared import FAST_MATH, FIRST_CLASS, POI
 from difftest.ir.dialect.dialects.llvm.types import (
     AggregateType,
 )
+from difftest.ir.dialect.interpreter.instance import Instance
 from difftest.ir.dialect.properties import Choice, Flag, FlagSet, IntegersProperty, Property
 from difftest.ir.dialect.syntax.formats import Format
 from difftest.ir.dialect.traits import PURE
-from difftest.ir.dialect.types import I32, Type, VectorType, element_of
-from difftest.ir.machine.scalars import freeze
+from difftest.ir.dialect.types import I32, Type, element_of
+from difftest.ir.machine.meanings import prepare
+from difftest.ir.machine.sites import Function, Site
 from difftest.model.values import Kind
 
 _OVERFLOW = FlagSet("overflowFlags", "overflow", ("nsw", "nuw"))
@@ -88,10 +88,13 @@ def _verify_bitcast(operation: Operation, symbols: Symbols) -> None:
     require(source == target, "casts only between equal sizes, and pointers only to pointers")
 
 
-def _frozen(type_: Type, value: Any) -> Any:
-    if isinstance(type_, AggregateType):
-        return tuple(map(_frozen, type_.members, type_.expanded(value)))
-    return tuple(map(freeze, value)) if isinstance(type_, VectorType) else freeze(value)
+def _freezing(type_: Type, instance: Instance) -> Function:
+    if not isinstance(type_, AggregateType):
+        return prepare(Site("freeze", [type_.machine_shape], type_.machine_shape), instance)
+    freeze = {part: _freezing(part, instance) for part in set(type_.parts)}
+    return lambda value: tuple(
+        freeze[member](each) for member, each in zip(type_.members, type_.expanded(value), strict=True)
+    )
 
 
 OPERATIONS = [
@@ -117,7 +120,7 @@ OPERATIONS = [
     cast("llvm.inttoptr", INTEGERS, POINTERS, SameAs("inttoptr")),
     _comparison("icmp", _COMPARABLE, INTEGER_PREDICATES),
     _comparison("fcmp", FLOATS, _FLOAT_PREDICATES, FAST_MATH),
-    uniform("llvm.freeze", 1, FIRST_CLASS, lambda op, _: partial(_frozen, op.result.type)),
+    uniform("llvm.freeze", 1, FIRST_CLASS, lambda op, instance: _freezing(op.result.type, instance)),
     OpDefinition(
         "llvm.select",
         operands={"condition": BOOLEANS, "true_value": FIRST_CLASS, "false_value": Like("true_value")},

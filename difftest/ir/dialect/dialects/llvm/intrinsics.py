@@ -16,12 +16,14 @@ from difftest.ir.dialect.dialects.common import SameAs, constant_value
 from difftest.ir.dialect.dialects.llvm.functions import without_bundles
 from difftest.ir.dialect.dialects.llvm.shared import FAST_MATH, FIRST_CLASS, is_scalar_or_vector
 from difftest.ir.dialect.dialects.llvm.types import POINTER, StructType
+from difftest.ir.dialect.interpreter.instance import Instance
 from difftest.ir.dialect.properties import IntegerProperty, Property, StringProperty
 from difftest.ir.dialect.syntax.formats import Format
 from difftest.ir.dialect.traits import PURE
 from difftest.ir.dialect.types import I1, I8, element_of, with_element
 from difftest.ir.machine.intrinsics import ROWS
 from difftest.ir.machine.intrinsics.rows import Row, intrinsic_name, shapes_in
+from difftest.ir.machine.meanings import prepare
 from difftest.ir.machine.sites import Effect, Function, Site
 from difftest.model.errors import UnsupportedError
 from difftest.model.values import Shape
@@ -82,7 +84,7 @@ def _declare(row: Row) -> OpDefinition:
     )
 
 
-def _by_name(operation: Operation, _: object) -> Function:
+def _by_name(operation: Operation, instance: Instance) -> Function:
     """Runs any intrinsic that only computes. Its literals are constant operands, and come last."""
     row, results = ROWS.get(intrinsic_name(operation["intrin"])), _result_shapes(operation.results)
     shapes = [value.type.machine_shape for value in operation.operands]
@@ -90,7 +92,9 @@ def _by_name(operation: Operation, _: object) -> Function:
         count = len(shapes) - len(row.immediates)
         literals = [constant_value(value) for value in operation.operands[count:]]
         if all(isinstance(bits, int) and row.allows_literal(shapes[0], bits) for bits in literals):
-            compute = row.meaning(Site(row.name, shapes[:count], results[-1], operation.flags, literals))
+            compute = prepare(
+                Site(f"llvm.{row.name}", shapes[:count], results[-1], operation.flags, literals), instance
+            )
             return lambda *operands: compute(*operands[:count])
     raise UnsupportedError("llvm.call_intrinsic", operation["intrin"])
 

@@ -28,7 +28,6 @@ from difftest.ir.dialect.syntax.parser import Parser
 from difftest.ir.dialect.traits import PURE
 from difftest.ir.dialect.types import I32, Fill, Type, VectorType, width_of
 from difftest.ir.machine.instructions import AddressTerm, getelementptr
-from difftest.ir.machine.pointers import POINTER_BITS
 from difftest.ir.machine.sites import Function
 from difftest.ir.machine.varargs import next_argument
 from difftest.ir.numerics.integers import wrap
@@ -95,11 +94,12 @@ def _address_type(operation: Operation) -> Type:
 
 def _addressing(operation: Operation, _: object) -> Function:
     require_modelled(operation["elem_type"])
+    bits = operation.result.type.target.pointer().index_bits
     dynamic = enumerate(width_of(value.type) for value in operation.operands[1:])
     terms = [
         AddressTerm(stride, *next(dynamic))
         if index is None
-        else AddressTerm(stride, None, constant=wrap(index, POINTER_BITS))
+        else AddressTerm(stride, None, bits, wrap(index, bits))
         for index, stride in address_steps(operation)
         if index != 0
     ]

@@ -11,9 +11,9 @@ from difftest.ir.dialect.strings import quote
 from difftest.ir.dialect.syntax.type_parser import DIMENSION, TypeParser
 from difftest.ir.dialect.types import I8, Fill, OpaqueType, Type, shapes_of, to_outside
 from difftest.ir.machine.memory import Memory
-from difftest.ir.machine.pointers import POINTER_BITS, Scalar
+from difftest.ir.machine.pointers import Scalar
 from difftest.ir.machine.stops import Exhausted
-from difftest.ir.target import TARGET, Layout
+from difftest.ir.target import Layout
 from difftest.model.values import Kind, Shape, Value
 
 MAX_MEMBERS = 1 << 20  # of an aggregate that is held in a value
@@ -24,7 +24,14 @@ _KEYWORDS = ("ptr", "array", "struct", "func", "void", "token", "metadata", "lab
 @dataclass(frozen=True, eq=False, repr=False)
 class PointerType(Type):
     features = ("llvm",)
-    machine_shape = Shape(Kind.ADDRESS, POINTER_BITS)
+
+    @cached_property
+    def machine_shape(self) -> Shape:
+        return Shape(Kind.ADDRESS, self.target.pointer_bits)
+
+    @cached_property
+    def layout(self) -> Layout:
+        return self.target.pointer_layout()
 
     def spell(self) -> str:
         return "!llvm.ptr"
@@ -137,7 +144,7 @@ class StructType(AggregateType):
 
     @cached_property
     def layout(self) -> Layout:
-        return TARGET.struct_layout((field.layout for field in self.fields), packed=self.packed)
+        return self.target.struct_layout((field.layout for field in self.fields), packed=self.packed)
 
     def spell(self) -> str:
         name = "" if self.name is None else f"{quote(self.name)}, "
