@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from difftest.ir.machine.integers import Flags
 from difftest.ir.machine.intervals import (
@@ -25,15 +26,16 @@ from difftest.ir.machine.intervals import (
 )
 from difftest.ir.machine.stops import Undetermined
 from difftest.ir.machine.values import Operation, is_poison, may_be_poison, maybe_poison, poison
-from difftest.ir.numerics.floats import FloatFormat
+from difftest.ir.numerics.elementary import FUNCTIONS
+from difftest.ir.numerics.floats import F32, FloatFormat
 from difftest.model.values import Open, Value, witness
 
 FAST_MATH_FLAGS = frozenset(("nnan", "ninf", "nsz", "arcp", "contract", "afn", "reassoc"))
 FLUSHING = "flushing"  # a flag of our own: "denormal-fp-math" lets subnormals be taken for zero here
-LIBRARY = "library"  # stands for the name of any function of the mathematical library
 
 _ESTIMATE_PLACES = 8  # the error of a reciprocal or a root that is estimated, then refined
 _APPROXIMATE_BITS = 20  # an approximate function gets this many right, or half of a shorter significand
+_LIBRARY = {*FUNCTIONS, "powi", "ldexp"}
 _REGROUPED = {
     "fadd": "add",
     "fsub": "subtract",
@@ -119,9 +121,9 @@ def with_fast_math(
 
 def _rewrite_of(name: str, flags: Flags) -> _Rewrite | None:
     if name in _REGROUPED and "reassoc" in flags:
-        return lambda result, operands, form: _regrouped(name, result, operands, form)
-    if name == LIBRARY and flags & {"afn", "reassoc"}:
-        return _approximated
+        return partial(_regrouped, name)
+    if name in _LIBRARY and flags & {"afn", "reassoc"}:
+        return partial(_approximated, name)
     if name == "fdiv" and flags & {"arcp", "afn"}:
         return _by_reciprocal
     if name == "sqrt" and flags & {"arcp", "afn", "contract"}:
@@ -129,7 +131,7 @@ def _rewrite_of(name: str, flags: Flags) -> _Rewrite | None:
     if name == "fmul" and "contract" in flags:
         return _unrounded_product
     if name == "fptrunc" and flags & {"contract", "afn", "reassoc"}:
-        return lambda result, operands, form: _within(1, result, operands, form)
+        return partial(_within, 1)
     return None
 
 
@@ -166,12 +168,20 @@ def _estimated_root(result: Value, operands: Sequence[Value], form: FloatFormat)
     return _within(_ESTIMATE_PLACES, result, operands, form)
 
 
-def _approximated(result: Value, operands: Sequence[Value], form: FloatFormat) -> Value:
-    """A result that is not a normal number may be cancelled or avoided, as in log(exp(1000))."""
-    if not _is_normal(result, form):
-        return anything(witness(result), form, (result, *operands))
+def _approximated(name: str, result: Value, operands: Sequence[Value], form: FloatFormat) -> Value:
+    """The identities that LLVM uses, such as log(pow(x, y)) = y * log(x), hold only for ordinary numbers.
+
+    It may also compute in single precision, or square an operand.
+    """
+    terms, sources = _terms_of(result, form), (result, *operands)
+    is_ordinary = terms and _is_normal(result, form) and terms.span < min(form.bias // 2, F32.bias - 1)
+    floats = operands[:1] if name in ("powi", "ldexp") else operands
+    if not is_ordinary or any(_terms_of(each, form) is None for each in floats):
+        return anything(witness(result), form, sources)
+    if name.startswith("pow") and possible_classes(operands[0], form) != float_class(form.one, form):
+        return anything(witness(result), form, sources)
     places = 1 << form.fraction_bits - min(_APPROXIMATE_BITS, form.fraction_bits // 2)
-    return _within(places, result, (result, *operands), form)
+    return _within(places, result, sources, form)
 
 
 def negated_terms(result: Value, operand: Value, form: FloatFormat) -> Value:
@@ -195,7 +205,9 @@ def _terms_of(value: Value, form: FloatFormat) -> Terms | None:
     if not ends or not all(map(form.is_finite, ends)):
         return None
     span = max((abs(_log(end, form)) for end in ends if not form.is_zero(end)), default=0)
-    return Terms(ends, max(_log(end, form) for end in ends), span, 1)
+    # In exp(a) * exp(b) = exp(a + b), the rounding of the sum counts once for each power of two.
+    roundings = 1 + math.ceil(span) * (type(value) is Approximate)
+    return Terms(ends, max(_log(end, form) for end in ends), span, roundings)
 
 
 def _least_size(value: Value, form: FloatFormat) -> float:
@@ -237,7 +249,11 @@ def _regrouped(name: str, result: Value, operands: Sequence[Value], form: FloatF
         return anything(bits, form, operands)
     size, span = _size_and_span(name, terms, operands, form)
     roundings = sum(each.roundings for each in terms) + (_ESTIMATE_PLACES if name in ("fdiv", "sqrt") else 1)
-    if max(size, span + math.log2(roundings)) > form.bias - 1 or roundings >> form.fraction_bits - 2:
+    # LLVM also rewrites an operand that lacks the flag: sqrt(a) * sqrt(b), or (a / infinity) squared.
+    is_sum = name in ("fadd", "fsub")
+    is_extreme = max(size, span * (2 - is_sum) + math.log2(roundings)) > form.bias - 1
+    is_zero = not is_sum and all(isinstance(each, int) and form.is_zero(each) for each in operands)
+    if is_extreme or is_zero or roundings >> form.fraction_bits - 2:
         return anything(bits, form, operands)
     written = [
         interval(witness(operand), each.ends, form, ()) for operand, each in zip(operands, terms, strict=True)

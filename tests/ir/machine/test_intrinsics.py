@@ -82,7 +82,7 @@ CLOSED = [
 OPEN = [
     (*call("<4 x i8>", f"vp.udiv({FOUR}, <4 x i8> <i8 0, i8 1, i8 0, i8 0>, {MASK}, i32 3)"),
      "<poison, 2, poison, poison>"),
-    (*call("i1", "is.constant(i32 1)"), "?"),
+    (*call("i1", "allow.ubsan.check(i8 1)"), "?"),
     (*call("i8", "smul.fix(i8 1, i8 1, i32 2)"), "?"),
     ("x86_fp80", f"%r = fadd {UNNORMAL}, 0xK3FFF8000000000000000", "?"),
     ("i1", f"%r = fcmp ord {UNNORMAL}, 0xK3FFF8000000000000000", "?"),

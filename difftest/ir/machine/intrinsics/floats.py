@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from difftest.ir.machine.casts import to_integer
-from difftest.ir.machine.fast_math import FLUSHING, LIBRARY, refuse_subnormals, with_fast_math
+from difftest.ir.machine.fast_math import FLUSHING, refuse_subnormals, with_fast_math
 from difftest.ir.machine.floats import arithmetic, float_operation
 from difftest.ir.machine.inexact import inexact_function, integer_power
 from difftest.ir.machine.instructions import convert, identity
@@ -80,7 +80,7 @@ def _ldexp(site: Site) -> Function:
             return apply_to_open(closed, form.width, (value, power))
         return anything(closed(witness(value), power.bits), form, (value, power))
 
-    return with_fast_math(scale, site.flags, form, form, name=LIBRARY, floats=1)
+    return with_fast_math(scale, site.flags, form, form, name=site.name, floats=1)
 
 
 @by_lane
@@ -119,7 +119,7 @@ _before_the_point = by_lane(lambda site: float_operation("trunc", site.format, s
 def inexact(site: Site) -> Function:
     form = site.format
     strict = inexact_function(site.name, form, concrete=site.concrete)
-    return with_fast_math(strict, site.flags, form, form, name=LIBRARY)
+    return with_fast_math(strict, site.flags, form, form, name=site.name)
 
 
 def _inexact_named(name: str) -> Meaning:
@@ -130,7 +130,7 @@ def _powi(site: Site) -> Function:
     """All the lanes share one power."""
     form = site.format
     strict = integer_power(form, site.operands[1].bits, concrete=site.concrete)
-    scalar = with_fast_math(strict, site.flags, form, form, name=LIBRARY, floats=1)
+    scalar = with_fast_math(strict, site.flags, form, form, name=site.name, floats=1)
     on_lanes, lanes = by_lane(lambda _: scalar)(site), site.result.lanes
     return (lambda bases, power: on_lanes(bases, (power,) * lanes)) if lanes else on_lanes
 

@@ -37,9 +37,13 @@ def _guard(process: Process[Any], site: Site, condition: Value, *_: Any) -> None
         raise Undetermined("a guard that fails")
 
 
-def _up_to_the_optimiser(site: Site) -> Function:
-    usual = int(site.name != "is.constant")  # without optimisation
-    return lambda *_: usual if site.concrete else Open(usual, 1)
+def _is_constant(site: Site) -> Function:
+    """Headers choose by it between equivalent code. A divergence that needs it is inconclusive."""
+    return lambda value: 0
+
+
+def _allows_check(site: Site) -> Function:
+    return lambda: 1 if site.concrete else Open(1, 1)
 
 
 def _object_size(site: Site) -> Function:
@@ -76,8 +80,8 @@ ROWS = [
           suffixes="ptr ptr"),
     *rows("fake.use", "newer_intrinsics", "... -> void", "", _nothing),
     *rows("experimental.guard", "rare_intrinsics", "i1 ... -> void", "", _guard),
-    *rows("is.constant", "rare_intrinsics", "T -> i1", "any", _up_to_the_optimiser),
-    *rows("allow.ubsan.check", "newer_intrinsics", "i8!kind -> i1", "", _up_to_the_optimiser),
+    *rows("is.constant", "rare_intrinsics", "T -> i1", "any", _is_constant),
+    *rows("allow.ubsan.check", "newer_intrinsics", "i8!kind -> i1", "", _allows_check),
     *rows("objectsize", "rare_intrinsics", "ptr i1!min i1!null_is_unknown i1!dynamic -> T", "scalar int",
           _object_size, suffixes="T ptr"),
     # The LLVM interpreter also holds a program to what these promise.
