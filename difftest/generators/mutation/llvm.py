@@ -6,7 +6,7 @@ from difftest.generators.mutation.ssa import OFTEN_UNDEFINED, SsaMutation, SsaMu
 from difftest.ir import llvm
 from difftest.ir.llvm import INTRINSICS, Instruction, Module, Value, opcodes
 from difftest.ir.llvm.features import UNGENERATED_FEATURES
-from difftest.ir.llvm.module import called_intrinsic
+from difftest.ir.llvm.module import called_intrinsic, needs_its_literals
 from difftest.ir.llvm.ssa.view import LlvmView
 from difftest.model.cases import Case
 from difftest.model.limits import FUZZ_LIMITS
@@ -29,14 +29,17 @@ class _Mutation(SsaMutation[Module]):
     def fixed_operands(self) -> Collection[int]:
         """A field's index, an intrinsic's literal, and what is in a bundle."""
         if isinstance(self.it, llvm.GetElementPtr):
-            return [at for at, (index, _) in enumerate(self.it.terms(), 1) if index is None]
+            return [
+                at
+                for at, (index, _) in enumerate(self.it.terms(self.editor.module.target), 1)
+                if index is None
+            ]
         if not isinstance(self.it, llvm.Call):
             return []
-        intrinsic, callee = called_intrinsic(self.it), self.it.callee
-        declared = callee.args if isinstance(callee, llvm.Function) else []
-        marked = [at for at, arg in enumerate(declared) if "immarg" in arg.attributes.flags]
-        in_bundles = range(len(self.it.args), len(self.it.operands) - 1)
-        return [at + 1 for at in (*(intrinsic.immediates if intrinsic else marked), *in_bundles)]
+        if needs_its_literals(self.it):
+            return [at for at, it in enumerate(self.it.operands) if isinstance(it, llvm.Constant)]
+        intrinsic, in_bundles = called_intrinsic(self.it), range(len(self.it.args), len(self.it.operands) - 1)
+        return [at + 1 for at in (*(intrinsic.immediates if intrinsic else ()), *in_bundles)]
 
     def is_allowed(self, operator: str) -> bool:
         intrinsic = INTRINSICS[operator.removeprefix("llvm.")] if operator.startswith("llvm.") else None

@@ -324,9 +324,22 @@ class Module:
             raise ValueError(f"the module already has @{name}")
 
 
-def called_intrinsic(instruction: Instruction) -> Intrinsic | None:
+def callee_name(instruction: Instruction) -> str:
+    """Empty unless it calls a function directly."""
     callee = instruction.operands[0] if isinstance(instruction, Call) else None
-    return callee.intrinsic if isinstance(callee, Function) else None
+    return callee.name if isinstance(callee, Function) else ""
+
+
+def called_intrinsic(instruction: Instruction) -> Intrinsic | None:
+    return INTRINSICS.get(intrinsic_name(callee_name(instruction))) if isinstance(instruction, Call) else None
+
+
+def needs_its_literals(instruction: Instruction) -> bool:
+    """Whether it calls an intrinsic whose rules are not known here: one not modelled, or one with bundles."""
+    name = intrinsic_name(callee_name(instruction))
+    return (
+        bool(name) and isinstance(instruction, Call) and (name not in INTRINSICS or bool(instruction.bundles))
+    )
 
 
 def mnemonic(instruction: Instruction) -> str:

@@ -2,8 +2,8 @@
 
 from difftest.ir.llvm.editing import Substitution, clone_module, module_constants
 from difftest.ir.llvm.features import UNTRANSLATED_FEATURES
-from difftest.ir.llvm.instructions import Call, Instruction
-from difftest.ir.llvm.module import ANNOTATIONS, Alias, Function, Module, SymbolWrapper
+from difftest.ir.llvm.instructions import Call
+from difftest.ir.llvm.module import ANNOTATIONS, Alias, Module, SymbolWrapper, callee_name
 from difftest.ir.llvm.usage import features_of
 from difftest.ir.llvm.values import Constant, Value
 from difftest.model.errors import UnsupportedError
@@ -28,19 +28,14 @@ def plain_module(module: Module, where: str) -> Module:
     module.functions = {name: it for name, it in module.functions.items() if name not in ANNOTATIONS}
     for function in module.functions.values():
         for block in function.blocks:
-            block.instructions = [it for it in block.instructions if _callee_name(it) not in ANNOTATIONS]
+            block.instructions = [it for it in block.instructions if callee_name(it) not in ANNOTATIONS]
     for call in module.instructions():
         if isinstance(call, Call) and call.bundle_sizes:
-            if _callee_name(call) != "llvm.assume":
+            if callee_name(call) != "llvm.assume":
                 raise UnsupportedError(f"an operand bundle {where}")
             call.set_bundles([])
     _resolve_aliases(module)
     return module
-
-
-def _callee_name(instruction: Instruction) -> str:
-    callee = instruction.callee if isinstance(instruction, Call) else None
-    return callee.name if isinstance(callee, Function) else ""
 
 
 def _resolve_aliases(module: Module) -> None:

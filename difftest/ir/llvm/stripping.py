@@ -78,7 +78,7 @@ def instruction_decorations(instruction: Instruction) -> Iterator[Decoration]:
         yield from _function_attributes(instruction, "function_attributes")
         yield from _value_attributes(instruction, "attributes")
         for at, said in instruction.arg_attributes.items():
-            for name in said.names:
+            for name in (it for it in said.names if it != "elementtype"):  # which is part of the call's type
                 yield Decoration("attribute", name, instruction, partial(_drop_from_argument, at, name))
         for tag in dict(instruction.bundle_sizes):
             yield Decoration("bundle", tag, instruction, partial(_drop_bundle, tag))

@@ -7,10 +7,11 @@ from difftest.ir.llvm import opcodes
 from difftest.ir.llvm.attribute_rules import call_faults, holds_floats, unsuitable_metadata
 from difftest.ir.llvm.instructions import Instruction
 from difftest.ir.llvm.intrinsics import Intrinsic
-from difftest.ir.llvm.module import Function
+from difftest.ir.llvm.module import Function, callee_name
 from difftest.ir.llvm.types import I1, TOKEN, IntType, PointerType, StructType, Type, member_type
 from difftest.ir.llvm.values import Constant, InlineAsm, ScalarConstant, Value
 from difftest.ir.llvm.visitor import InstructionVisitor
+from difftest.ir.target import TARGET, Target
 
 
 def require(condition: object, rule: str) -> None:
@@ -28,6 +29,7 @@ def _is_bitcast(a: Type, b: Type) -> bool:
     return a.bits == b.bits > 0 and (a.scalar is b.scalar or not (a.is_pointer or b.is_pointer))
 
 
+_DEOPTIMIZING = ("llvm.experimental.guard", "llvm.experimental.deoptimize")
 _CAST_RULES: dict[str, Callable[[Type, Type], bool]] = {
     "trunc": lambda a, b: a.is_integer and b.is_integer and a.bits > b.bits,
     **dict.fromkeys(("zext", "sext"), lambda a, b: a.is_integer and b.is_integer and a.bits < b.bits),
@@ -50,6 +52,9 @@ def require_pointer(value: Value) -> None:
 
 class TypeRules(InstructionVisitor[None]):
     """Raises ValueError."""
+
+    def __init__(self, target: Target = TARGET) -> None:
+        self._target = target
 
     def check(self, instruction: Instruction) -> None:
         if flags := instruction.flags:
@@ -79,6 +84,9 @@ class TypeRules(InstructionVisitor[None]):
         source, target, opcode = instruction.value.type, instruction.type, instruction.opcode
         if not _CAST_RULES[opcode](source, target) or (source.lanes != target.lanes and opcode != "bitcast"):
             raise ValueError(f"it cannot turn {source} into {target}")
+        if opcode == "ptrtoaddr" and isinstance(source.scalar, PointerType):
+            width = self._target.pointer(source.scalar.space).index_bits
+            require(target.scalar.bits == width, f"an address has {width} bits")
 
     def visit_compare(self, instruction: ins.Compare) -> None:
         type = instruction.left.type
@@ -112,6 +120,8 @@ class TypeRules(InstructionVisitor[None]):
             raise ValueError(f"it has {len(args)} arguments for {signature}")
         for arg, type in zip(args, signature.params, strict=False):
             require_type(arg, type)
+        if callee_name(instruction).startswith(_DEOPTIMIZING):
+            require("deopt" in dict(instruction.bundle_sizes), "it needs a deopt bundle")
         for fault in call_faults(instruction):
             raise ValueError(fault)
 
@@ -132,10 +142,6 @@ class TypeRules(InstructionVisitor[None]):
 
     def visit_unknown_intrinsic(self, instruction: ins.Call, name: str) -> None:
         self.visit_indirect_call(instruction)
-        declared = instruction.callee.args if isinstance(instruction.callee, Function) else []
-        for at, (parameter, arg) in enumerate(zip(declared, instruction.args, strict=False), 1):
-            if "immarg" in parameter.attributes.flags:
-                require(isinstance(arg, Constant), f"argument {at} must be a literal")
 
     def visit_intrinsic(self, instruction: ins.Call, intrinsic: Intrinsic) -> None:
         self.visit_indirect_call(instruction)
@@ -208,7 +214,7 @@ class TypeRules(InstructionVisitor[None]):
         require(all(index.type.is_integer for index in instruction.indices), "its indices must be integers")
         lanes = {operand.type.lanes for operand in instruction.operands} - {None}
         require(lanes == {instruction.type.lanes} - {None}, "its vectors differ in length")
-        instruction.terms()
+        instruction.terms(self._target)
 
     def visit_extractelement(self, instruction: ins.ExtractElement) -> None:
         require(instruction.vector.type.lanes, "it needs a vector")

@@ -19,6 +19,7 @@ from difftest.ir.llvm.module import (
     GlobalVariable,
     Module,
     Symbol,
+    callee_name,
     mnemonic,
 )
 from difftest.ir.llvm.type_rules import TypeRules, require, require_type
@@ -35,8 +36,6 @@ from difftest.ir.llvm.values import (
 )
 from difftest.ir.machine.intrinsics.rows import intrinsic_name
 from difftest.model.errors import InvalidError
-
-_RULES = TypeRules()
 
 
 def place_of(function: Function, block: Block, instruction: Instruction) -> str:
@@ -138,6 +137,10 @@ def _check_header(function: Function) -> None:
         require(arg.type.is_sized or is_opaque, f"it cannot take {arg.type}")
     for fault in header_faults(function):
         raise ValueError(fault)
+    require(
+        function.result is VOID or function.convention not in ("amdgpu_kernel", "spir_kernel"),
+        "a kernel has no result",
+    )
     require(function.blocks or not function.personality, "a declaration cannot have a personality")
     require(not (function.blocks and intrinsic_name(function.name)), "an intrinsic cannot be defined")
     if intrinsic := function.intrinsic:
@@ -170,7 +173,7 @@ def _check_constant(module: Module, outer: Constant, *, is_callee: bool = False)
                 inner.opcode in opcodes.EXPRESSION_OPCODES, f"{inner.opcode} cannot be a constant expression"
             )
             require(all(isinstance(each, Constant) for each in inner.operands), "a constant uses a variable")
-            _RULES.check(inner)
+            TypeRules(module.target).check(inner)
         elif isinstance(constant, InlineAsm):
             require(is_callee, "inline assembly has no address")
         elif isinstance(constant, BlockAddress):
@@ -195,12 +198,13 @@ class _Body:
             self._homes.update({each: (block, index) for index, each in enumerate(block.instructions)})
 
     def check(self) -> None:
+        rules = TypeRules(self._module.target)
         for block in self._function.blocks:
             for index, instruction in enumerate(block.instructions):
                 try:
                     self._check_position(block, index, instruction)
                     self._check_operands(block, index, instruction)
-                    _RULES.check(instruction)
+                    rules.check(instruction)
                 except ValueError as error:
                     place = str(instruction.line or place_of(self._function, block, instruction))
                     raise InvalidError(f"{instruction.opcode}: {error}", place) from None
@@ -210,6 +214,13 @@ class _Body:
         require(self._homes[instruction] == (block, index), "it is in the function twice")
         if mnemonic(instruction) == "llvm.va_start":
             require(self._function.signature.variadic, "llvm.va_start needs a variadic function")
+        if (
+            instruction.opcode == "call"
+            and intrinsic_name(callee_name(instruction)) == "experimental.deoptimize"
+        ):
+            after = neighbours[index + 1]
+            is_returned = isinstance(after, ins.Ret) and (after.value or instruction) is instruction
+            require(is_returned and instruction.type is self._function.result, "its result must be returned")
         if isinstance(instruction, ins.Phi):
             require(
                 not index or isinstance(neighbours[index - 1], ins.Phi), "it must be at the top of its block"

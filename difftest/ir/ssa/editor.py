@@ -103,9 +103,9 @@ class Editor(ABC, Generic[Program]):
     def _case(self) -> Case[Program]:
         for function in self.view.functions:
             self._update_signature(function)
-        ir = self.view.case.ir
-        exports = language(ir).exports(self.module)
-        return Case(ir, self.module, tuple(call for call in self.calls if call.function in exports))
+        exports = language(self.view.case.ir).exports(self.module)
+        calls = tuple(call for call in self.calls if call.function in exports)
+        return replace(self.view.case, program=self.module, calls=calls)
 
     def _resolved(self, value: Value) -> Value:
         while value in self._replacements:

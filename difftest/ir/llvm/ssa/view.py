@@ -7,7 +7,7 @@ from difftest.ir.llvm import Block, Function, Instruction, Module, Symbol, Type,
 from difftest.ir.llvm.editing import used_symbols
 from difftest.ir.llvm.features import UNGENERATED_FEATURES
 from difftest.ir.llvm.interpreter.cases import trace
-from difftest.ir.llvm.module import called_intrinsic, mnemonic
+from difftest.ir.llvm.module import called_intrinsic, callee_name, mnemonic, needs_its_literals
 from difftest.ir.llvm.ssa.editor import LlvmEditor, live_values
 from difftest.ir.ssa.view import Access, LiteralUse, Place, Trace, Variant, View
 from difftest.model.cases import Case
@@ -102,13 +102,14 @@ class LlvmView(View[Module]):
         return [-1 if lane is None else lane for lane in mask]
 
     def callee(self, operation: Instruction) -> str | None:
-        callee = operation.callee if isinstance(operation, llvm.Call) else None
-        return callee.name if isinstance(callee, Function) else None
+        return callee_name(operation) or None
 
     def results(self, operation: Instruction) -> list[Value]:
         return [] if operation.type is llvm.VOID else [operation]
 
     def literals(self, operation: Instruction) -> list[LiteralUse]:
+        if needs_its_literals(operation):
+            return []
         return [
             LiteralUse(position, operand.type, shape, bits)
             for position, operand in enumerate(operation.operands)

@@ -1,0 +1,122 @@
+"""What clang adds to a program goes, unless the failure needs it."""
+
+import random
+from pathlib import Path
+
+import llvmlite.binding
+import pytest
+
+from difftest.findings.trigger import taken_out, traits_of
+from difftest.ir.llvm.language import LANGUAGE
+from difftest.model.limits import FUZZ_LIMITS
+from difftest.reducer.driver import reduce
+from difftest.reducer.passes.catalogue import case_ranking, is_valid, passes_for
+from difftest.reducer.problem import Problem
+
+DECORATED = (Path(__file__).parents[1] / "ir/llvm/decorated.ll").read_text(encoding="utf-8")
+FROM_CLANG = """
+source_filename = "box.cc"
+target triple = "i686-unknown-linux-gnu"
+%struct.Box = type { i8, i64, [3 x ptr] }
+$get = comdat any
+@text = private unnamed_addr constant [3 x i8] c"no\\00", section ".strings"
+@llvm.used = appending global [1 x ptr] [ptr @also_get], section "llvm.metadata"
+@also_get = weak_odr alias i64 (ptr), ptr @get
+
+define linkonce_odr hidden noundef i64 @get(ptr noalias nonnull %box) #0 comdat personality ptr @unwinder {
+  %field = getelementptr inbounds %struct.Box, ptr %box, i32 0, i32 1
+  %seen = invoke noundef i32 @report(ptr @text, ptr captures(none) %field) [ "deopt"() ]
+          to label %fine unwind label %pad
+fine:
+  %value = load volatile i64, ptr %field, !tbaa !1, !noundef !{}
+  ret i64 %value
+pad:
+  %caught = landingpad { ptr, i32 } cleanup
+  resume { ptr, i32 } %caught
+}
+declare i32 @report(ptr readonly, ptr) cold
+declare i32 @unwinder(...)
+attributes #0 = { mustprogress uwtable "target-cpu"="pentium4" }
+!llvm.module.flags = !{!0}
+!0 = !{i32 8, !"PIC Level", i32 2}
+!1 = !{!2, !2, i64 0}
+!2 = !{!"long", !{!"root"}, i64 0}
+"""
+EXTRAS = (
+    "source_filename",
+    "i686",
+    "p:32:32-",
+    "%struct",
+    "comdat",
+    "section",
+    "alias i64",
+    "linkonce",
+    "hidden",
+)
+EXTRAS += ("noundef", "noalias", "nonnull", "personality", "invoke", "deopt", "!tbaa", "cold", "readonly")
+EXTRAS += ("uwtable", "target-cpu", "PIC Level", "nocapture", "constant")
+
+
+def reduced_text(*needed):
+    def has_all(_, content):
+        return all(word in content.decode() for word in needed)
+
+    problem = Problem(LANGUAGE.parse(FROM_CLANG), case_ranking("llvm"), has_all)
+    assert reduce(problem, passes_for("llvm").tiers(FUZZ_LIMITS))
+    return problem.content.decode()
+
+
+@pytest.mark.parametrize(
+    ("needed", "left"),
+    [
+        (["load volatile", "getelementptr", "@report("], []),
+        (["!tbaa", "noalias"], ["noalias", "!tbaa"]),
+        (["i686", "load"], ["i686", "p:32:32-"]),
+        (["invoke"], ["personality", "invoke"]),
+        (["PIC Level", "deopt"], ["deopt", "PIC Level"]),
+    ],
+)
+def test_only_what_the_failure_needs_is_left(needed, left):
+    text = reduced_text(*needed)
+    assert [word for word in EXTRAS if word in text] == left
+
+
+def test_a_declared_function_loses_its_parameters_and_result():
+    assert "declare void @report()" in reduced_text("call", "declare", "@report(")
+
+
+@pytest.mark.parametrize("text", [FROM_CLANG, DECORATED], ids=["clang", "decorated"])
+def test_llvm_takes_each_candidate_that_we_call_valid(text):
+    case, draw, candidates = LANGUAGE.parse(text), random.Random(0), []
+    for edits in (propose(case) for tier in passes_for("llvm").tiers(FUZZ_LIMITS) for propose in tier):
+        items = list(edits.items)
+        candidates += [edits.apply([item]) for item in draw.sample(items, min(8, len(items)))]
+    valid = [it for it in candidates if it and is_valid(it)]
+    assert len(valid) > 0.7 * len(candidates)
+    for candidate in valid:
+        llvmlite.binding.parse_assembly(
+            LANGUAGE.format_case(candidate), llvmlite.binding.create_context()
+        ).verify()
+
+
+def test_attributes_metadata_and_bundles_are_traits_that_can_be_taken_out():
+    case = LANGUAGE.parse(FROM_CLANG)
+    wanted = {
+        "attribute noalias",
+        "attribute cold",
+        'attribute "target-cpu"',
+        "metadata tbaa",
+        "bundle deopt",
+    }
+    assert wanted <= traits_of(case)
+    for trait in wanted:
+        assert traits_of(taken_out(case, trait)) == traits_of(case) - {trait}
+
+
+def test_the_traits_of_stored_findings_keep_their_words():
+    case = LANGUAGE.parse("""define i8 @f(ptr align 2 %p) noinline "no-builtins" {
+      %v = load i8, ptr %p, !range !{i8 0, i8 2}, !noundef !{}
+      ret i8 %v
+    }""")
+    words = {"align", "noinline", '"no-builtins"', "ranges", "noundef"}
+    assert {it for it in traits_of(case) if it.startswith("attribute")} == {f"attribute {it}" for it in words}
