@@ -113,8 +113,10 @@ class Language(ABC, Generic[Program]):
         """A transform's output, with what it may expect a linker to add. Raises UnsupportedError."""
         return output
 
-    def without_unchecked_promises(self, program: Program) -> tuple[Program, Sequence[str]] | None:
-        """A copy without those that the interpreter does not enforce, and their names; None if none."""
+    def without_unchecked_promises(
+        self, program: Program, doubted: frozenset[str]
+    ) -> tuple[Program, Sequence[str]] | None:
+        """A copy without those that are not enforced or that a run doubted, and their names; None if none."""
         return None
 
     @abstractmethod

@@ -99,15 +99,12 @@ class ReferenceRun:
         if not difference or difference.step == COMPILE_STEP:
             return trial
         # The program may break a promise that the reference does not check, and then nobody is at fault.
-        episode = self.episode_at(difference.step)
-        if not (stripped := language(self.case.ir).without_unchecked_promises(self.case.program)):
+        episode, ir = self.episode_at(difference.step), language(self.case.ir)
+        if not (stripped := ir.without_unchecked_promises(self.case.program, episode.outcome.doubted)):
             return trial
         program, promises = stripped
-        if (
-            ReferenceRun(replace(episode.case, program=program), self.limits)
-            ._follow(route)
-            .verdict.difference
-        ):
+        plainer = ReferenceRun(replace(episode.case, program=program), self.limits)
+        if plainer._follow(route).verdict.difference:
             return trial
         reason = f"a difference that needs an unchecked promise: {', '.join(promises)}"
         return replace(trial, verdict=Verdict(Agreement.INCONCLUSIVE, None, reason, difference.step))

@@ -81,7 +81,9 @@ class DialectLanguage(RunLineLanguage[Module]):
     def interpret_concretely(self, case: Case[Module], limits: Limits, variant: int) -> Outcome:
         return running.interpret(case, limits, variant=variant)
 
-    def without_unchecked_promises(self, program: Module) -> tuple[Module, Sequence[str]] | None:
+    def without_unchecked_promises(
+        self, program: Module, doubted: frozenset[str]
+    ) -> tuple[Module, Sequence[str]] | None:
         return without_promises(program)
 
     def execute(

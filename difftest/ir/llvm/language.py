@@ -11,6 +11,7 @@ from difftest.ir.llvm.editing import clone_module
 from difftest.ir.llvm.features import FEATURES, MINI_FEATURES
 from difftest.ir.llvm.interpreter.cases import interpret
 from difftest.ir.llvm.interpreter.engine import ExecutionEngine
+from difftest.ir.llvm.interpreter.unchecked import without_unchecked
 from difftest.ir.llvm.intrinsics import INTRINSICS
 from difftest.ir.llvm.mini import format_mini
 from difftest.ir.llvm.module import Module, exports, mnemonic
@@ -77,6 +78,11 @@ class LlvmLanguage(RunLineLanguage[Module]):
 
     def linked(self, output: Module, original: Module) -> Module:
         return linked(output, original)
+
+    def without_unchecked_promises(
+        self, program: Module, doubted: frozenset[str]
+    ) -> tuple[Module, Sequence[str]] | None:
+        return without_unchecked(program, doubted)
 
     def execute(
         self, program: Module, argv: Sequence[str], limits: Limits, write: Callable[[bytes], object]
