@@ -10,7 +10,7 @@ from difftest.ir.machine.allocations import DEFAULT_SPACE
 from difftest.ir.machine.casts import cast_operation, conversion
 from difftest.ir.machine.floats import float_comparison
 from difftest.ir.machine.integers import Flags, integer_comparison, integer_operation
-from difftest.ir.machine.pointers import POINTER_BITS, Scalar, advance, pointer_to_integer
+from difftest.ir.machine.pointers import POINTER_BITS, Pointer, Scalar, advance, pointer_to_integer
 from difftest.ir.machine.process import Process
 from difftest.ir.machine.sites import (
     Effect,
@@ -25,6 +25,7 @@ from difftest.ir.machine.sites import (
 from difftest.ir.machine.values import field, lanewise, lift, pack, poison, unpack
 from difftest.ir.numerics.integers import ones
 from difftest.ir.target import AddressSpace
+from difftest.model.errors import UnsupportedError
 from difftest.model.values import Kind, Open, Shape, Value
 
 POISON_LANE = -1  # in a shuffle's mask
@@ -83,6 +84,20 @@ def _ptrtoint(site: Site) -> Function:
 def _inttoptr(process: Process[Any], site: Site, address: Any) -> Any:
     fit, find = _resize(site.width, site.result.lane_bits), process.memory.integer_to_pointer
     return tuple(map(find, map(fit, address))) if site.result.lanes else find(fit(address))
+
+
+@by_lane
+def _addrspacecast(site: Site) -> Function:
+    """Each target maps addresses in its own way. Ours leaves them alone, which no transform can rule out."""
+    width = site.result.lane_bits
+    fit = _resize(site.width, width)
+
+    def cast(pointer: Scalar) -> Any:
+        if isinstance(pointer, Pointer) and site.width != width:
+            raise UnsupportedError("addrspacecast of an object's address to another width")
+        return fit(pointer)
+
+    return cast
 
 
 def _bitcast(site: Site) -> Function:
@@ -203,7 +218,8 @@ INSTRUCTIONS: dict[str, Meaning | Effect] = {
     **dict.fromkeys(("trunc", "zext", "sext", "fptrunc", "fpext"), convert),
     **dict.fromkeys(("sitofp", "uitofp", "fptosi", "fptoui"), convert),
     **dict.fromkeys(("icmp", "fcmp"), _compare),
-    "ptrtoint": _ptrtoint,
+    **dict.fromkeys(("ptrtoint", "ptrtoaddr"), _ptrtoint),
+    "addrspacecast": _addrspacecast,
     "inttoptr": Effect(_inttoptr),
     "bitcast": _bitcast,
     "select": _select,

@@ -139,7 +139,10 @@ def _lane_addresses(code: Code, pointers: Held, type: llvm.Type) -> list[Int]:
         return lanes_of(code, pointers)
     if type.scalar.bits % 8:
         raise UnsupportedError("a masked access to lanes that are not whole bytes")
-    return [scalar(code, pointers) + offset for offset in range(0, type.size, type.scalar.size)]
+    return [
+        scalar(code, pointers) + offset
+        for offset in range(0, type.default_layout.size, type.scalar.default_layout.size)
+    ]
 
 
 @routine

@@ -140,6 +140,18 @@ def test_a_guard_that_fails_leaves_the_result_undetermined():
     assert run("i8", guard.format(0))[1].status is Status.UNDETERMINED
 
 
+def test_a_pointer_keeps_its_object_in_another_address_space_of_its_width():
+    body = "%p = addrspacecast ptr @bytes to ptr addrspace(1)\n%r = load i8, ptr addrspace(1) %p"
+    assert run("i8", body)[1].values == (10,)
+    assert run("i8", body, 'target datalayout = "p1:32:32"')[1].status is Status.UNSUPPORTED
+
+
+def test_a_mask_as_wide_as_an_index_leaves_the_rest_of_a_pointer_alone():
+    body = """%p = call ptr @llvm.ptrmask(ptr inttoptr (i64 u0x500000007 to ptr), i32 -4)
+    %r = ptrtoint ptr %p to i64"""
+    assert run("i64", body, 'target datalayout = "p:64:64:64:32"')[1].values == (0x500000004,)
+
+
 @pytest.mark.parametrize(("layout", "expected"), [("e", 0x04030201), ("E", 0x01020304)])
 def test_lane_zero_is_first_in_memory(layout, expected):
     body = f"%r = bitcast {FOUR} to i32"
