@@ -140,7 +140,9 @@ class Allocation:
     def _updated(self, last: Region) -> Region:
         dirty, chunks = self.dirty, dict(last.chunks)
         open_bits = {at: mask for at, mask in last.open_bits.items() if at // CHUNK_BYTES not in dirty}
-        poison = {at for at in last.poison if at // CHUNK_BYTES not in dirty}
+        poison, may_poison = (
+            {at for at in old if at // CHUNK_BYTES not in dirty} for old in (last.poison, last.may_poison)
+        )
         for start in sorted(index * CHUNK_BYTES for index in dirty):
             chunk = bytes(self.data[start : start + CHUNK_BYTES])
             if chunk.count(0) == len(chunk):
@@ -152,4 +154,6 @@ class Allocation:
                     open_bits[found.start()] = mask
                 if found[0][0] == POISON:
                     poison.add(found.start())
-        return Region(self.size, chunks, open_bits, frozenset(poison))
+                elif found[0][0] & MAY_POISON:
+                    may_poison.add(found.start())
+        return Region(self.size, chunks, open_bits, frozenset(poison), frozenset(may_poison))

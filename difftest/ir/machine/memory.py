@@ -136,8 +136,8 @@ class Memory:
         allocation = self._marked(pointer)
         if allocation:
             allocation.is_live, allocation.writable = True, allocation.size
-            with self.unwatched():
-                self.forget(pointer, allocation.size)
+            self._charge(allocation.size)
+            allocation.set_tag(0, allocation.size, UNINITIALISED)
         return allocation.size if allocation else 0
 
     def end_lifetime(self, pointer: Scalar) -> int:

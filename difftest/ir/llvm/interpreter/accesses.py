@@ -157,7 +157,7 @@ def _loading(
                     value = None
                 if value is not None:
                     if (
-                        (allocation.serial <= monitor.fresh and allocation not in monitor.passed[0])
+                        (allocation.serial <= monitor.fresh_to_read and allocation not in monitor.readable)
                         or allocation.watchers
                         or (pointer.basis and pointer.basis.suspect & READ)
                         or (
@@ -197,7 +197,7 @@ def _storing(
             if is_aligned and 0 <= offset <= allocation.writable - size:
                 shadow = allocation.shadow
                 if (
-                    (allocation.serial <= monitor.fresh and allocation not in monitor.passed[1])
+                    (allocation.serial <= monitor.fresh_to_write and allocation not in monitor.writable)
                     or allocation.watchers
                     or (pointer.basis and pointer.basis.suspect & WRITE)
                     or (

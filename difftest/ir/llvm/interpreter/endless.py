@@ -6,15 +6,15 @@ from difftest.ir import graphs
 from difftest.ir.llvm import cfg
 from difftest.ir.llvm import instructions as ins
 from difftest.ir.llvm.interpreter.data import Datum
-from difftest.ir.llvm.interpreter.frames import Frame, Mark, Routine, Segment
+from difftest.ir.llvm.interpreter.frames import Frame, Mark, Registers, Routine, Segment
 from difftest.ir.llvm.metadata import Node
 from difftest.ir.llvm.module import Function, called_intrinsic
 from difftest.ir.llvm.values import Value
 from difftest.ir.machine.memory import Memory
 from difftest.ir.machine.pointers import Pointer, provenance
 from difftest.ir.machine.stops import Exhausted, Stop, Undefined
+from difftest.model.outcomes import ENDLESS
 
-ENDLESS = "endless loop"
 FIRST_LOOK = 2000  # steps into a run; each later look comes after twice as many
 _SHARE_WATCHED = 16  # one step in this many is spent watching for a state to come again
 _BYTES_PER_STEP = 64  # of memory that may be copied for that
@@ -84,7 +84,7 @@ class LoopWatch:
         self._first_fuel = fuel
         self._anchor: tuple[Mark, Segment] | None = None
         self._watch_until = 0
-        self._registers: list[object] = []
+        self._registers: Registers = []
         self._contents: object = None
         self._counts = 0, 0
         return max(fuel - FIRST_LOOK, 0)
@@ -111,20 +111,25 @@ class LoopWatch:
             self._analyses[segment.routine] = _Analysis(segment.routine)
         return self._analyses[segment.routine]
 
-    def _steering(self, segment: Segment) -> list[object]:
-        registers = self._frames[-1].registers
-        return [_plain(registers[slot]) for slot in self._analysis(segment).steering]
+    def _steers_alike(self, segment: Segment) -> bool:
+        then, now, slots = self._registers, self._frames[-1].registers, self._analysis(segment).steering
+        for position, slot in enumerate(slots):
+            if then[slot] is not now[slot] and _plain(then[slot]) != _plain(now[slot]):
+                slots.insert(0, slots.pop(position))  # it will most likely differ next time too
+                return False
+        return True
 
     def _note(self, segment: Segment) -> None:
         self._anchor = Mark(self._frames[-1], len(self._frames) - 1), segment
-        self._registers, self._contents = self._steering(segment), None
+        self._registers, self._contents = list(self._frames[-1].registers), None
         self._counts = self.library_calls, self.synchronisations
 
     def _compare(self, segment: Segment, used: int) -> None:
-        if self._steering(segment) != self._registers:
+        if not self._steers_alike(segment):
             return
         live = self._memory.live_allocations()
-        if sum(each.size + _BYTES_PER_STEP for each in live) > used * _BYTES_PER_STEP:
+        cost = sum(1 + each.size // _BYTES_PER_STEP for each in live)
+        if cost > used:
             self._watch_until = self._first_fuel
             return
         contents = [
@@ -133,7 +138,7 @@ class LoopWatch:
         if contents == self._contents:
             raise self._verdict(segment, has_synchronised=self._counts[1] != self.synchronisations)
         if self._contents is not None:
-            self._watch_until += max(len(live), sum(each.size for each in live) // _BYTES_PER_STEP)
+            self._watch_until += cost + len(self._registers)
         self._contents = self._contents or contents
 
     def _verdict(self, segment: Segment, *, has_synchronised: bool) -> Stop:

@@ -313,7 +313,8 @@ class _Preparer(InstructionVisitor[Step]):
                 yield applying(check, 0, list(map(self._slot, values)))
         if process.monitor.invariants and callee.name.startswith("llvm.lifetime.start"):
             yield applying(process.monitor.invariants.forget, 0, slots[-1:])
-        checks = argument_checks(process, callee, call) if call.arg_attributes else []
+        is_checked = call.arg_attributes and not steps.is_lifetime_marker(call)
+        checks = argument_checks(process, callee, call) if is_checked else []
 
         def checked(*given: Datum) -> Datum:
             args = list(given)

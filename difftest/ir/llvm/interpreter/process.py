@@ -13,7 +13,7 @@ from difftest.ir.llvm.interpreter.promises.contracts import require_no_captives
 from difftest.ir.llvm.interpreter.promises.loans import loans_of
 from difftest.ir.llvm.interpreter.promises.monitor import Monitor
 from difftest.ir.llvm.interpreter.unwinding import search
-from difftest.ir.llvm.interpreter.volatile import MOST_LOGGED, VolatileAccess, logged
+from difftest.ir.llvm.interpreter.volatile import logged
 from difftest.ir.llvm.module import Function
 from difftest.ir.machine.memory import Memory
 from difftest.ir.machine.pointers import READ, WRITE, Pointer, Scalar
@@ -22,6 +22,7 @@ from difftest.ir.machine.varargs import VariadicArguments
 from difftest.model.errors import UnsupportedError
 from difftest.model.limits import Limits
 from difftest.model.values import Shape
+from difftest.model.volatile import MOST_LOGGED, VolatileAccess
 
 BYTES_PER_STEP = 256  # what one unit of fuel buys of a bulk operation on memory
 

@@ -1,30 +1,13 @@
-"""Volatile accesses, which the outside sees in order."""
-
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+"""Describes a volatile access for the log."""
 
 from difftest.ir.machine.allocations import POISON, Storage
 from difftest.ir.machine.memory import Memory
 from difftest.ir.machine.pointers import Pointer, Scalar
-from difftest.model.values import Open, Value, witness
+from difftest.model.values import Open, Value
+from difftest.model.volatile import VolatileAccess
 
-MOST_LOGGED = 1 << 17
 VOLATILE = "volatile"  # as the owner of a stack object that was accessed so
 _LONGEST_VALUE = 64
-
-
-class VolatileAccess(NamedTuple):
-    is_store: bool
-    place: str  # a variable's name; empty for memory that a transform may move, split or merge
-    offset: int
-    size: int
-    value: Value | None  # the bytes stored, the first lowest, whatever their type
-    is_bulk: bool = False  # of a memcpy or a memset, which may be done in any pieces
-
-    def __str__(self) -> str:
-        kind = f"{'store' if self.is_store else 'load'} of {self.size} bytes"
-        place = f" at {self.place}+{self.offset}" if self.place else ""
-        return kind + place + (f" ({self.value:#x})" if isinstance(self.value, int) else "")
 
 
 def logged(memory: Memory, pointer: Scalar, size: int, *, is_store: bool, is_bulk: bool) -> VolatileAccess:
@@ -46,34 +29,3 @@ def _bytes_at(pointer: Pointer, size: int) -> Value:
     mask = int.from_bytes(bytes(map(allocation.open_bits, span)), "little")
     poison = int.from_bytes(bytes(0xFF * (tags[at] == POISON) for at in span), "little")
     return Open(bits, mask, poison) if mask else bits
-
-
-def first_difference(expected: Sequence[VolatileAccess], actual: Sequence[VolatileAccess]) -> str | None:
-    """In words. None if a legal transform could have made the second log of the first."""
-    if any(each.is_bulk for each in (*expected, *actual)):
-        if MOST_LOGGED in (len(expected), len(actual)):
-            return None
-        expected, actual = (sorted(_by_byte(log), key=lambda it: it[:3]) for log in (expected, actual))
-    for ours, theirs in zip(expected, actual, strict=False):
-        if ours[:4] != theirs[:4] or not _refines(theirs.value, ours.value):
-            return f"a volatile {theirs} instead of a {ours}"
-    if len(expected) > len(actual):
-        return f"no volatile {expected[len(actual)]}"
-    return f"an extra volatile {actual[len(expected)]}" if len(actual) > len(expected) else None
-
-
-def _by_byte(log: Sequence[VolatileAccess]) -> Iterator[VolatileAccess]:
-    """What is left to compare once SROA may have cut a copy up: what happens to each byte that has a name."""
-    for access in log:
-        value = access.value
-        for at in range(min(access.size, MOST_LOGGED) if access.place else 0):
-            is_known = value is not None and not (isinstance(value, Open) and value.mask >> 8 * at & 0xFF)
-            byte = witness(value) >> 8 * at & 0xFF if value is not None and is_known else None
-            yield VolatileAccess(access.is_store, access.place, access.offset + at, 1, byte)
-
-
-def _refines(actual: Value | None, expected: Value | None) -> bool:
-    if actual is None or expected is None:
-        return True
-    ours, theirs = (each if isinstance(each, Open) else Open(each, 0) for each in (expected, actual))
-    return not ((ours.bits ^ theirs.bits) & ~theirs.mask | theirs.poison) & ~ours.mask

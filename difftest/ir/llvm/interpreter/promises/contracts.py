@@ -44,8 +44,8 @@ def _terms(both: Sequence[Attributes], reach: Reach, *, may_unwind: bool) -> Ter
     for name, access in (("memory", reach.other & ~reach.arguments), *_DENIALS.items()):
         if access and (name in flags or name == "memory"):
             denied, promise = denied | access, name
-    if any(said.byval for said in both):
-        return Terms(WRITE, promise) if flags & {"readonly", "readnone"} else _NO_TERMS
+    if any(said.byval for said in both):  # the call site speaks of the original, and the callee of its copy
+        return Terms(WRITE, "readonly") if both[0].flags & {"readonly", "readnone"} else _NO_TERMS
     kept, returned = (ours & theirs for ours, theirs in zip(*(said.captures for said in both), strict=True))
     writable = max(said.dereferenceable for said in both) if "writable" in flags else 0
     flags &= _TERM_FLAGS if may_unwind else _TERM_FLAGS - {"dead_on_unwind"}
@@ -110,12 +110,10 @@ class Pledge:
         if contract.is_limited or barred is not None:
             reach = contract.reach
             lent = set(_pointed_at(args)) if reach.arguments & ~reach.other else ()
-            limit = Limit(monitor.limit, serial, reach, lent)
-            if barred is not None:
-                limit.barred = barred
-            if contract.claims:
-                limit.claims, limit.scoped = contract.claims, monitor.scoped
-            monitor.set_limit(limit)
+            barred = serial if barred is None else barred
+            monitor.set_limit(
+                Limit(self._outer, serial, reach, lent, barred, contract.claims, monitor.scoped)
+            )
 
     def _lend(self, pointer: Pointer, terms: Terms) -> Pointer:
         loan = Loan(pointer.basis, terms.denied, terms.denied_later, terms.promise)

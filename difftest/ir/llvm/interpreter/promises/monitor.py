@@ -1,6 +1,6 @@
 """Judges each access to memory by all the promises in force."""
 
-from collections.abc import Container
+from collections.abc import Collection
 from typing import NamedTuple
 
 from difftest.ir.llvm.instructions import Load
@@ -15,8 +15,6 @@ from difftest.ir.machine.allocations import Allocation, Storage
 from difftest.ir.machine.pointers import READ, WRITE, Pointer, Scalar
 from difftest.ir.machine.stops import Undefined, Undetermined
 
-_EVERY_SERIAL = 1 << 62
-
 
 class Reach(NamedTuple):
     """What `memory(...)` allows, as masks of READ and WRITE."""
@@ -26,18 +24,48 @@ class Reach(NamedTuple):
     hidden: int = READ | WRITE
 
 
+class Gate(NamedTuple):
+    """For reads or for writes: the allocations that no limit in force has anything against."""
+
+    fresh: int  # all that are later than this
+    passed: set[Allocation]  # and those that were found to be allowed
+
+
+_OPEN_GATES = (Gate(-1, set()),) * 2
+_SHUT_GATES = (Gate(1 << 62, set()),) * 2
+
+
 class Limit:
-    """What one call may do to the allocations that were there before it."""
+    """What one call may do to the allocations up to `serial`, which were there before it.
 
-    __slots__ = ("barred", "claims", "lent", "outer", "passed", "reach", "scoped", "serial")
+    The stack objects after `barred` are those of a tail call's caller. A call with scopes has `claims`, and
+    `scoped` is then its caller's record.
+    """
 
-    def __init__(self, outer: "Limit | None", serial: int, reach: Reach, lent: Container[Allocation]) -> None:
+    __slots__ = ("barred", "claims", "gates", "lent", "outer", "reach", "scoped", "serial")
+
+    def __init__(
+        self,
+        outer: "Limit | None",
+        serial: int,
+        reach: Reach,
+        lent: Collection[Allocation],
+        barred: int,
+        claims: Claims,
+        scoped: ScopedAccesses,
+    ) -> None:
         self.outer, self.serial, self.reach, self.lent = outer, serial, reach, lent
-        self.barred = serial  # of a tail call: stack objects after this one are its caller's
-        self.claims: Claims = ()  # of a call with scopes; `scoped` is then its caller's record
-        self.scoped: ScopedAccesses | None = None
-        # For reads and for writes, the allocations that this and all outer limits are known to allow.
-        self.passed: tuple[set[Allocation], set[Allocation]] = set(), set()
+        self.barred, self.claims, self.scoped = barred, claims, scoped
+        reads, writes = outer.gates if outer else _OPEN_GATES
+        is_plain = barred == serial and not claims
+        if not (is_plain and reach.other & READ):
+            is_known = is_plain and reach.arguments & READ and reads.fresh < 0
+            reads = Gate(serial, set(lent) if is_known else set())
+        # Where it may only write, its gate is also the record of what it has written.
+        if not (is_plain and reach.other == READ | WRITE):
+            is_known = is_plain and reach.arguments == READ | WRITE and writes.fresh < 0
+            writes = Gate(serial, set(lent) if is_known else set())
+        self.gates: tuple[Gate, ...] = reads, writes
 
     def allowed(self, allocation: Allocation) -> int:
         return self.reach.other | (self.reach.arguments if allocation in self.lent else 0)
@@ -48,12 +76,11 @@ class Limit:
 
 class Monitor:
     """An access needs no look if its pointer has no `suspect` basis, and its allocation has no watchers or
-    shadow and is either later than `fresh` or among those `passed`."""
+    shadow, and the gate lets it through."""
 
     def __init__(self) -> None:
         self.limit: Limit | None = None
-        self.fresh = -1
-        self.passed: tuple[Container[Allocation], Container[Allocation]] = (), ()
+        (self.fresh_to_read, self.readable), (self.fresh_to_write, self.writable) = _OPEN_GATES
         self.scoped = ScopedAccesses()  # of the function that is making an access with claims
         self.note: Note | None = None  # of the instruction that is running, while it uses Memory's methods
         self.is_spoiled = False  # whether that instruction must give poison
@@ -69,18 +96,15 @@ class Monitor:
 
     def set_limit(self, limit: Limit | None) -> None:
         self.limit = limit
-        if self.invariants:
-            self.fresh, self.passed = _EVERY_SERIAL, ((), ())
-        elif limit:
-            self.fresh, self.passed = limit.serial, limit.passed
-        else:
-            self.fresh = -1
+        gates = _SHUT_GATES if self.invariants else limit.gates if limit else _OPEN_GATES
+        (self.fresh_to_read, self.readable), (self.fresh_to_write, self.writable) = gates
 
     def watch(self, pointer: Pointer, size: int, write: bool) -> None:
         allocation, note = pointer.allocation, self.note
         if (
             pointer.basis
-            or allocation.serial <= self.fresh
+            or self.limit
+            or self.invariants
             or allocation.watchers
             or allocation.shadow
             or (note and (note.tag or note.claims))
@@ -96,7 +120,7 @@ class Monitor:
         if type(basis) is Loan and basis.suspect & (WRITE if write else READ):
             breaches.append(self._through_loans(basis, pointer.offset, size, write))
         if allocation.writable != -1:  # nothing can be said against reading a constant
-            if allocation.serial <= self.fresh:
+            if allocation.serial <= (self.fresh_to_write if write else self.fresh_to_read):
                 breaches.append(self._within_limits(pointer, size, write, note))
             if note and note.tag:
                 breaches.append(self.types.see(allocation, pointer.offset, size, write, note.tag))
@@ -159,21 +183,25 @@ class Monitor:
             is_unchanged = self.invariants.see_invariant_load(pointer, size)
             return None if is_unchanged else Breach("!invariant.load")
         passing = []
-        while limit and allocation.serial <= limit.serial and allocation not in limit.passed[write]:
+        while (
+            limit
+            and allocation.serial <= (gate := limit.gates[write]).fresh
+            and allocation not in gate.passed
+        ):
             if limit.bars(allocation):
                 return Breach("tail")
             if not limit.allowed(allocation) & (WRITE if write else READ):
-                if write or allocation not in limit.passed[True]:
+                if write or allocation not in limit.gates[True].passed:
                     return Breach("memory")
                 self.doubted.add("memory")  # it may read back what it wrote
-            passing.append(limit)
-            if limit.scoped:
+            passing.append(gate)
+            if limit.claims:
                 passing.clear()
                 if breach := limit.scoped.see(limit.claims, pointer, size, _use(write, note)):
                     return breach
             limit = limit.outer
-        for limit in passing:
-            limit.passed[write].add(allocation)
+        for gate in passing:
+            gate.passed.add(allocation)
         return None
 
     def permits(self, pointer: Pointer, size: int, write: bool) -> bool:
