@@ -48,7 +48,8 @@ def _address(frame: Frame, operation: Operation, operands: list[llvm.Value]) -> 
     flags = ["inbounds"] * style.wants("inbounds", 0.9) + ["nuw"] * style.wants("unsigned offsets")
     address: llvm.Value
     if style.wants("byte offsets"):
-        distance = builder.mul(index, element.stride) if position is None else position * element.stride
+        stride = element.default_layout.stride
+        distance = builder.mul(index, stride) if position is None else position * stride
         address = builder.offset(base, distance, *flags)
     elif isinstance(base, llvm.GlobalVariable) and base.content.is_aggregate:
         address = builder.gep(base.content, base, [0, index], *flags)
@@ -57,7 +58,7 @@ def _address(frame: Frame, operation: Operation, operands: list[llvm.Value]) -> 
     if index.type.lanes is None and style.wants("integer addresses"):
         return builder.inttoptr(builder.ptrtoint(address, llvm.I64), llvm.PTR)
     if index.type.lanes is None and style.wants("masked addresses"):
-        return builder.intrinsic("ptrmask", address, llvm.const(llvm.I64, -element.align))
+        return builder.intrinsic("ptrmask", address, llvm.const(llvm.I64, -element.default_layout.align))
     return address
 
 
@@ -65,8 +66,8 @@ def _alignment(operation: Operation, operands: list[llvm.Value]) -> int:
     """The most that is sure."""
     base, element, position = operands[0], _element(operation), llvm.bits_of(operands[1])
     if not isinstance(base, llvm.GlobalVariable) or position is None:
-        return element.align
-    offset = position * element.stride | base.align
+        return element.default_layout.align
+    offset = position * element.default_layout.stride | base.align
     return offset & -offset
 
 
@@ -111,7 +112,7 @@ def _cmpxchg(frame: Frame, operation: Operation, operands: list[llvm.Value]) -> 
 
 def _masked(frame: Frame, operation: Operation, operands: list[llvm.Value]) -> llvm.Value:
     mask, vector = operands[2:]
-    place = (_address(frame, operation, operands), _element(operation).align, mask)
+    place = (_address(frame, operation, operands), _element(operation).default_layout.align, mask)
     if operation.name in ("masked.load", "masked.gather"):
         return frame.builder.intrinsic(operation.name, *place, vector)
     return frame.builder.intrinsic(operation.name, vector, *place)
@@ -137,8 +138,8 @@ def _allocate(frame: Frame, operation: Operation, operands: list[llvm.Value]) ->
         whole = llvm.StructType((llvm.I8, whole))
     slot = builder.alloca(whole)
     if style.wants("lifetimes"):
-        builder.intrinsic("lifetime.start", whole.stride, slot)
-        frame.epilogue.append(("lifetime.end", (whole.stride, slot)))
+        builder.intrinsic("lifetime.start", whole.default_layout.stride, slot)
+        frame.epilogue.append(("lifetime.end", (whole.default_layout.stride, slot)))
     return builder.gep(whole, slot, [0, 1]) if isinstance(whole, llvm.StructType) else slot
 
 

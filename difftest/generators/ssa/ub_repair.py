@@ -26,7 +26,7 @@ from difftest.generators.ssa.sketch import (
     stride_of,
 )
 from difftest.generators.ssa.swarm import Swarm
-from difftest.ir.machine.floats import is_surely_nan
+from difftest.ir.machine.intervals import is_surely_nan
 from difftest.ir.machine.scalars import from_bits
 from difftest.ir.machine.stops import Exhausted, Stop, Undefined, Undetermined
 from difftest.ir.numerics import lanes

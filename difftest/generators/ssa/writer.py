@@ -34,7 +34,7 @@ from difftest.generators.ssa.sketch import (
 )
 from difftest.generators.ssa.swarm import MACHINE_WIDTHS, Swarm
 from difftest.generators.values import ValuePool
-from difftest.ir.machine.floats import FAST_MATH_FLAGS
+from difftest.ir.machine.fast_math import FAST_MATH_FLAGS
 from difftest.ir.numerics import lanes
 from difftest.model.choices import Choices
 from difftest.model.values import Kind, Shape

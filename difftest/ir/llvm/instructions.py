@@ -20,7 +20,7 @@ from difftest.ir.llvm.types import (
     member_type,
 )
 from difftest.ir.llvm.values import Constant, Value, bits_of
-from difftest.ir.target import TARGET, Target
+from difftest.ir.target import Target
 
 NO_FLAGS: frozenset[str] = frozenset()
 
@@ -261,7 +261,7 @@ class Alloca(Instruction):
     def __init__(self, allocated: Type, count: Value | None = None, align: int = 0, type: Type = PTR) -> None:
         super().__init__("alloca", type, [] if count is None else [count])
         self.allocated = allocated
-        self.align = align or allocated.align
+        self.align = align or allocated.default_layout.align
 
     @property
     def count(self) -> Value | None:
@@ -269,7 +269,7 @@ class Alloca(Instruction):
 
 
 class MemoryAccess(Instruction):
-    """Its first operand is the address. An `align` of 0 given to a constructor means the natural one."""
+    """Its first operand is the address. An `align` of 0 given to a constructor means x86-64's natural one."""
 
     __slots__ = ("align", "ordering", "scope")
     pointer = Operand(0)
@@ -292,7 +292,7 @@ class Load(MemoryAccess):
         self, type: Type, pointer: Value, align: int = 0, flags: Iterable[str] = NO_FLAGS, ordering: str = ""
     ) -> None:
         super().__init__("load", type, [pointer], flags)
-        self.align = align or type.align
+        self.align = align or type.default_layout.align
         self.ordering = ordering
 
     @property
@@ -314,7 +314,7 @@ class Store(MemoryAccess):
         ordering: str = "",
     ) -> None:
         super().__init__("store", VOID, [pointer, value], flags)
-        self.align = align or value.type.align
+        self.align = align or value.type.default_layout.align
         self.ordering = ordering
 
 
@@ -333,7 +333,7 @@ class AtomicRMW(MemoryAccess):
     ) -> None:
         super().__init__("atomicrmw", value.type, [pointer, value], flags)
         self.operation = operation
-        self.align = align or value.type.align
+        self.align = align or value.type.default_layout.align
         self.ordering = ordering
 
 
@@ -351,7 +351,7 @@ class CmpXchg(MemoryAccess):
         flags: Iterable[str] = NO_FLAGS,
     ) -> None:
         super().__init__("cmpxchg", StructType((expected.type, I1)), [pointer, expected, replacement], flags)
-        self.align = align or expected.type.align
+        self.align = align or expected.type.default_layout.align
         self.ordering, self.failure_ordering = orderings
 
 
@@ -381,7 +381,7 @@ class GetElementPtr(Instruction):
     def indices(self) -> list[Value]:
         return self.operands[1:]
 
-    def terms(self, target: Target = TARGET) -> list[tuple[Value | None, int]]:
+    def terms(self, target: Target) -> list[tuple[Value | None, int]]:
         """What each index adds to the address: (index, stride), or (None, offset) for a struct's field.
 
         An index is signed. Raises ValueError if the indices do not fit the source type.

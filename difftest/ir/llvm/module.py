@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from enum import StrEnum, auto
 from typing import NamedTuple
 
-from difftest.ir.llvm.attributes import NO_ATTRIBUTES, Access, Attributes, memory_effects
+from difftest.ir.llvm.attributes import NO_ATTRIBUTES, Attributes
 from difftest.ir.llvm.instructions import Block, Call, Instruction
 from difftest.ir.llvm.intrinsics import INTRINSICS, Intrinsic
 from difftest.ir.llvm.metadata import NO_METADATA, Node
@@ -88,7 +87,7 @@ class GlobalVariable(Symbol):
         self.content = content
         self.initializer = initializer  # None if it is only declared
         self.constant = constant
-        self.align = align or content.align
+        self.align = align or content.default_layout.align
         self.states_align = True  # if not, `align` is what LLVM gives it, and a pass may raise it
         self.thread_local = False
         self.attributes: frozenset[str] = frozenset()
@@ -148,14 +147,6 @@ class Argument(Value):
         return f"<argument {self.type} %{self.name}>"
 
 
-class Promise(StrEnum):
-    """What a function's attributes say of its behaviour."""
-
-    NO_RETURN = auto()
-    NO_ARGUMENT_WRITES = auto()  # through its pointer arguments
-    NO_OTHER_WRITES = auto()
-
-
 class Function(Symbol):
     """A declaration if it has no blocks. Its signature follows from `result`, `args` and `variadic`."""
 
@@ -182,16 +173,6 @@ class Function(Symbol):
     def returned(self) -> Argument | None:
         """The one that is also the result."""
         return next((arg for arg in self.args if "returned" in arg.attributes.flags), None)
-
-    @property
-    def promises(self) -> frozenset[Promise]:
-        effects = memory_effects(self.attributes)
-        holds = {
-            Promise.NO_RETURN: "noreturn" in self.attributes,
-            Promise.NO_ARGUMENT_WRITES: Access.WRITE not in effects.argmem,
-            Promise.NO_OTHER_WRITES: Access.WRITE not in effects.other,
-        }
-        return frozenset(promise for promise in Promise if holds[promise])
 
     @property
     def signature(self) -> FunctionType:

@@ -31,8 +31,7 @@ class Type(metaclass=_Interned):
         self.depth = depth  # of nesting
         self.leaf_count = 1 if self.bits else 0  # how many scalars and vectors make up a value
         self._layouts: dict[Target, Layout] = {}
-        default = self.default_layout = self.layout(TARGET)  # only for code that knows no other target
-        self.size, self.align, self.stride = default.size, default.align, default.stride
+        self.default_layout = self.layout(TARGET)  # only for code that knows no other target
 
     def layout(self, target: Target) -> Layout:
         found = self._layouts.get(target)
@@ -170,7 +169,7 @@ class ArrayType(Type):
     def member(self, index: int) -> Type:
         return self.element
 
-    def offset(self, index: int, target: Target = TARGET) -> int:
+    def offset(self, index: int, target: Target) -> int:
         return index * self.element.layout(target).stride
 
     def __str__(self) -> str:
@@ -190,7 +189,6 @@ class StructType(Type):
         self.count = len(self.fields)
         depth = 1 + max((field.depth for field in self.fields), default=0)
         super().__init__((self.fields, packed, name, is_opaque), NO_SHAPE, depth)
-        self.offsets = self.layout(TARGET).offsets
         self.leaf_count = sum(field.leaf_count for field in self.fields)
 
     def _lay_out(self, target: Target) -> Layout:
@@ -199,7 +197,7 @@ class StructType(Type):
     def member(self, index: int) -> Type:
         return self.fields[index]
 
-    def offset(self, index: int, target: Target = TARGET) -> int:
+    def offset(self, index: int, target: Target) -> int:
         return self.layout(target).offsets[index]
 
     @property
@@ -255,7 +253,7 @@ def member_type(aggregate: Type, indices: Iterable[int]) -> Type:
     return aggregate
 
 
-def leaves(type: Type, target: Target = TARGET) -> list[tuple[int, Type]]:
+def leaves(type: Type, target: Target) -> list[tuple[int, Type]]:
     """The scalars and vectors that make up a value, in order, each after its byte offset."""
     if type.leaf_count > MAX_LEAVES:
         raise UnsupportedError(f"a value with more than {MAX_LEAVES} members")
@@ -273,4 +271,4 @@ def leaves(type: Type, target: Target = TARGET) -> list[tuple[int, Type]]:
 
 
 def leaf_types(type: Type) -> list[Type]:
-    return [leaf for _, leaf in leaves(type)]
+    return [leaf for _, leaf in leaves(type, TARGET)]

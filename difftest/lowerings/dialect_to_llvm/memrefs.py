@@ -63,7 +63,7 @@ class MemRefLowering(ControlLowering):
         sizes, element = self.operands(operation), _element(operation.result)
         count, align = (
             self._product(operation.result, sizes, 1),
-            max(operation["alignment"] or 1, element.align),
+            max(operation["alignment"] or 1, element.default_layout.align),
         )
         if isinstance(count, llvm.ScalarConstant):
             return self.builder.insert(llvm.Alloca(llvm.ArrayType(element, count.bits), None, align))
@@ -81,8 +81,8 @@ class MemRefLowering(ControlLowering):
 
     def visit_memref_alloc(self, operation: Operation) -> Value:
         sizes, element = self.operands(operation), _element(operation.result)
-        total = self._product(operation.result, sizes, element.stride)
-        align = max(operation["alignment"] or 1, element.align)
+        total = self._product(operation.result, sizes, element.default_layout.stride)
+        align = max(operation["alignment"] or 1, element.default_layout.align)
         if align <= TARGET.malloc_align:
             base = self.call_library("malloc", FunctionType(PTR, [INDEX]), [total])
         else:  # C wants a multiple of the alignment
@@ -116,7 +116,9 @@ class MemRefLowering(ControlLowering):
 
     def visit_memref_copy(self, operation: Operation) -> None:
         source, target = operation.operands
-        total = self._product(source, self._dynamic_sizes(source, _shape(source)), _element(source).stride)
+        total = self._product(
+            source, self._dynamic_sizes(source, _shape(source)), _element(source).default_layout.stride
+        )
         self.builder.intrinsic("memmove", self._base(target), self._base(source), total, 0)
 
     def visit_memref_load(self, operation: Operation) -> Value:
@@ -133,6 +135,6 @@ class MemRefLowering(ControlLowering):
 
 def _alignment(memref: dialect.Value, accessed: llvm.Type) -> int:
     element = _element(memref)
-    if accessed is not element and element.stride * 8 != element.bits:
+    if accessed is not element and element.default_layout.stride * 8 != element.bits:
         raise UnsupportedError("a vector access to elements that are padded in memory")
-    return element.align
+    return element.default_layout.align

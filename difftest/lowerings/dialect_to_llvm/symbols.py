@@ -78,7 +78,7 @@ class _SymbolLowering(dialect.Visitor[Callable[[], None]]):
         memref, initial = operation["type"], operation["initial_value"]
         type = llvm.ArrayType(lower_type(memref.element), math.prod(memref.shape))
         variable = self._variable(operation, type, is_defined=initial is not None)
-        variable.align = max(variable.align, type.align)
+        variable.align = max(variable.align, type.default_layout.align)
 
         def define() -> None:
             if initial is not None:

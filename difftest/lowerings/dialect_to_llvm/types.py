@@ -83,7 +83,9 @@ def constant_of(attribute: dialect.Attribute, type: llvm.Type) -> llvm.Constant:
 
 
 def require_spellable(type: llvm.Type) -> None:
-    if type.size > MAX_MEMBERS * 8 or (isinstance(type, llvm.ArrayType) and type.count > MAX_MEMBERS):
+    if type.default_layout.size > MAX_MEMBERS * 8 or (
+        isinstance(type, llvm.ArrayType) and type.count > MAX_MEMBERS
+    ):
         raise UnsupportedError("a very large constant that is not all zeros", str(type))
 
 

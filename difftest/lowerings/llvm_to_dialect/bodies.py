@@ -118,8 +118,10 @@ class BodyLowering(OperationLowering):
         return args
 
     def _copy(self, original: Value, type: llvm.Type, align: int) -> Value:
-        copy = self.stack_slot(type, max(align, type.align))
-        self.builder.op("llvm.intr.memcpy", copy, original, self.number(I64, type.stride), isVolatile=0)
+        copy = self.stack_slot(type, max(align, type.default_layout.align))
+        self.builder.op(
+            "llvm.intr.memcpy", copy, original, self.number(I64, type.default_layout.stride), isVolatile=0
+        )
         return copy
 
 

@@ -2,6 +2,7 @@
 
 from difftest.ir import dialect, llvm
 from difftest.ir.dialect import DYNAMIC_INDEX, DYNAMIC_LANE, I32, INDEX, Value
+from difftest.ir.target import TARGET
 from difftest.lowerings import counterparts
 from difftest.lowerings.llvm_to_dialect.emitter import Emitter
 from difftest.lowerings.llvm_to_dialect.intrinsics import lower_intrinsic
@@ -99,7 +100,7 @@ class OperationLowering(Emitter):
 
     def visit_getelementptr(self, instruction: llvm.GetElementPtr) -> Value:
         pointer, constants, dynamic = self.value(instruction.pointer), [], []
-        for index, (stepped, _) in zip(instruction.indices, instruction.terms(), strict=True):
+        for index, (stepped, _) in zip(instruction.indices, instruction.terms(TARGET), strict=True):
             if stepped is None:  # a struct's field, which a vector names in each lane
                 constants.append((llvm.bits_of(index) or 0) & 0xFFFFFFFF)
             elif isinstance(index, llvm.ScalarConstant) and index.signed in _INLINE_INDICES:

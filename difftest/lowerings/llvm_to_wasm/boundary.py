@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import islice
 
 from difftest.ir import llvm
-from difftest.ir.llvm.types import leaves
+from difftest.ir.llvm.types import leaf_types
 from difftest.ir.machine.scalars import to_bits
 from difftest.ir.machine.values import field, pack
 from difftest.lowerings.llvm_to_wasm.representation import (
@@ -24,7 +24,7 @@ from difftest.model.values import Value
 
 
 def _leaf_types(types: Iterable[llvm.Type]) -> list[llvm.Type]:
-    return [leaf for type in types for _, leaf in leaves(type)]
+    return [leaf for type in types for leaf in leaf_types(type)]
 
 
 def lower_call(module: llvm.Module, call: Call) -> Call:
@@ -82,7 +82,7 @@ class Reader:
         self._hosts = {logged: (name, _leaf_types(params)) for logged, (name, params) in unit.hosts.items()}
         self._memory_name = unit.assembly.memory_name
         self._globals = {
-            name: (unit.layout.addresses[variable], variable.content.size)
+            name: (unit.layout.addresses[variable], variable.content.default_layout.size)
             for name, variable in unit.module.globals.items()
             if variable.is_observed
         }

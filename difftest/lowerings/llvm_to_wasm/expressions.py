@@ -3,6 +3,7 @@
 from difftest.ir import llvm
 from difftest.ir.llvm.values import element_of
 from difftest.ir.machine.pointers import POINTER_BITS
+from difftest.ir.target import TARGET
 from difftest.lowerings.llvm_to_wasm import simd
 from difftest.lowerings.llvm_to_wasm.backend.code import Code
 from difftest.lowerings.llvm_to_wasm.operations import apply
@@ -96,7 +97,7 @@ class ExpressionLowering(llvm.InstructionVisitor[Held | None]):
 
     def visit_getelementptr(self, instruction: llvm.GetElementPtr) -> Held:
         base = self.value(instruction.pointer)
-        terms = [(index and self.value(index), size) for index, size in instruction.terms()]
+        terms = [(index and self.value(index), size) for index, size in instruction.terms(TARGET)]
 
         def address(position: int) -> Int:
             total = lane(self.code, base, position)

@@ -92,7 +92,7 @@ class FunctionLowering(ExpressionLowering):
         for arg in function.args:
             if copied := arg.attributes.byval:
                 own = self._stack.base + self._frame.offsets[arg]
-                memory.copy(own, self.scalar(arg), own.like(copied.size))
+                memory.copy(own, self.scalar(arg), own.like(copied.default_layout.size))
                 self.values[arg] = from_scalar(llvm.PTR, own)
 
     def visit_phi(self, instruction: llvm.Phi) -> None:
@@ -143,7 +143,8 @@ class FunctionLowering(ExpressionLowering):
             return from_scalar(llvm.PTR, base + self._frame.offsets[instruction])
         count = base.like(1) if instruction.count is None else self.scalar(instruction.count)
         return from_scalar(
-            llvm.PTR, self._stack.allocate(count, instruction.allocated.stride, instruction.align)
+            llvm.PTR,
+            self._stack.allocate(count, instruction.allocated.default_layout.stride, instruction.align),
         )
 
     def visit_load(self, instruction: llvm.Load) -> Held:
@@ -152,7 +153,7 @@ class FunctionLowering(ExpressionLowering):
     def visit_store(self, instruction: llvm.Store) -> None:
         pointer, value = self.scalar(instruction.pointer), instruction.value
         if isinstance(value, llvm.ZeroConstant):
-            memory.fill(pointer, pointer.like(0), pointer.like(value.type.size))
+            memory.fill(pointer, pointer.like(0), pointer.like(value.type.default_layout.size))
         else:
             memory.store(self.value(value), pointer)
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from difftest.ir import llvm
-from difftest.ir.llvm.types import leaves
+from difftest.ir.llvm.types import leaf_types
 from difftest.ir.wasm import V128, Import, NumType
 from difftest.lowerings.llvm_to_wasm.backend.code import Code
 from difftest.lowerings.llvm_to_wasm.backend.graph import Routine, Word
@@ -18,7 +18,7 @@ _WHOLE_VECTOR = llvm.VectorType(llvm.I64, 2)
 def call_host(unit: Unit, code: Code, name: str, args: Sequence[Held], result: llvm.Type) -> Held:
     """Each part of the result is one Wasm value, since the host hands out one of its values for each."""
     host, words = Host(name, tuple(arg.type for arg in args)), flatten(args)
-    parts = [leaf for _, leaf in leaves(result)]
+    parts = leaf_types(result)
 
     def declare() -> Routine:
         # A variadic function has an import for each list of types that it is called with.

@@ -39,13 +39,15 @@ def plan_frame(function: llvm.Function) -> Frame:
     frame = Frame()
     for arg in function.args:
         if copied := arg.attributes.byval:
-            frame.offsets[arg] = frame.reserve(copied.stride or 1, max(copied.align, arg.attributes.align))
+            frame.offsets[arg] = frame.reserve(
+                copied.default_layout.stride or 1, max(copied.default_layout.align, arg.attributes.align)
+            )
     outgoing_size, outgoing_align = 0, 1
     for block in function.blocks:
         for instruction in block.instructions:
             if isinstance(instruction, llvm.Alloca):
                 count = 1 if instruction.count is None else llvm.bits_of(instruction.count)
-                size = None if count is None else count * instruction.allocated.stride
+                size = None if count is None else count * instruction.allocated.default_layout.stride
                 if size is None or size > _DEEP_STACK_BYTES or block is not function.entry:
                     frame.is_dynamic = True
                 else:
@@ -70,7 +72,9 @@ class Layout:
         self._end = len(self.addresses) + len(self.table) + 1
         for variable in module.globals.values():
             if variable.linkage != _LIST_LINKAGE and (variable.initializer or variable in taken):
-                self.addresses[variable] = self._reserve(variable.content.stride or 1, variable.align)
+                self.addresses[variable] = self._reserve(
+                    variable.content.default_layout.stride or 1, variable.align
+                )
 
         main = module.functions.get("main")
         self.takes_argv = main is not None and main.is_exported and takes_argv(main)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from difftest.ir import llvm
 from difftest.ir.llvm.types import leaves
+from difftest.ir.target import TARGET
 from difftest.ir.wasm import I32, V128, MemArg, NumType
 from difftest.lowerings.llvm_to_wasm.backend.graph import Word, constant
 from difftest.lowerings.llvm_to_wasm.representation import (
@@ -20,11 +21,11 @@ from difftest.lowerings.llvm_to_wasm.scalars.limbs import Int, concatenate, limb
 
 def load(type: llvm.Type, pointer: Int, offset: int = 0) -> Held:
     word_types(type)  # which refuses what is too large
-    return Held(type, flatten([_load_leaf(leaf, pointer, offset + at) for at, leaf in leaves(type)]))
+    return Held(type, flatten([_load_leaf(leaf, pointer, offset + at) for at, leaf in leaves(type, TARGET)]))
 
 
 def store(value: Held, pointer: Int, offset: int = 0) -> None:
-    parts = leaves(value.type)
+    parts = leaves(value.type, TARGET)
     for (at, _), leaf in zip(parts, take([type for _, type in parts], value.words), strict=True):
         _store_leaf(leaf, pointer, offset + at)
 
@@ -87,11 +88,11 @@ def _write(name: str, word: Word, pointer: Int, offset: int, size: int, *lane: i
 def _load_leaf(type: llvm.Type, pointer: Int, offset: int) -> Held:
     if type in (llvm.FLOAT, llvm.DOUBLE):
         (native,) = word_types(type)
-        return Held(type, (_read(f"{native}.load", native, pointer, offset, type.size),))
+        return Held(type, (_read(f"{native}.load", native, pointer, offset, type.default_layout.size),))
     if not has_memory_layout(type):
         return from_bits(type, load_bits(type.bits, pointer, offset))
     words = [constant(V128, 0)] * len(word_types(type))
-    for at, size in _pieces(type.size, 16):
+    for at, size in _pieces(type.default_layout.size, 16):
         which, place = divmod(at, 16)
         if place == 0 and size >= 4:
             name = "v128.load" if size == 16 else f"v128.load{8 * size}_zero"
@@ -110,9 +111,9 @@ def _load_leaf(type: llvm.Type, pointer: Int, offset: int) -> Held:
 def _store_leaf(value: Held, pointer: Int, offset: int) -> None:
     type = value.type
     if type in (llvm.FLOAT, llvm.DOUBLE):
-        _write(f"f{type.bits}.store", value.words[0], pointer, offset, type.size)
+        _write(f"f{type.bits}.store", value.words[0], pointer, offset, type.default_layout.size)
     elif has_memory_layout(type):
-        for at, size in _pieces(type.size, 16):
+        for at, size in _pieces(type.default_layout.size, 16):
             which, place = divmod(at, 16)
             if size == 16:
                 _write("v128.store", value.words[which], pointer, offset + at, size)

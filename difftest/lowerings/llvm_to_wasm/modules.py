@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from difftest.ir import llvm, wasm
+from difftest.ir.target import TARGET
 from difftest.ir.wasm.libc import ALLOCATE_EXPORT, FINISH_EXPORT, STDOUT
 from difftest.lowerings.llvm_to_wasm import library, memory, storage
 from difftest.lowerings.llvm_to_wasm.backend.code import Code
@@ -71,7 +72,7 @@ def _initialise(unit: Unit) -> None:
             if (bits := value.bits) is None:
                 memory.store_bits(value, Int.literal(code, 64, address))
         if bits:
-            _append(segments, address, bits.to_bytes(constant.type.size, "little"))
+            _append(segments, address, bits.to_bytes(constant.type.default_layout.size, "little"))
     assembly.datas = [wasm.Data(bytes(data), (wasm.instr("i32.const", start),)) for start, data in segments]
     library.call_structors(unit, code, unit.structors("llvm.global_ctors"))
     if code.node.effects:
@@ -92,7 +93,8 @@ def _initial_parts(unit: Unit) -> Iterator[tuple[int, llvm.Constant]]:
                 type, llvm.ArrayType | llvm.StructType
             ):
                 pending += [
-                    (address + type.offset(i), constant.elements[i]) for i in reversed(range(type.count))
+                    (address + type.offset(i, TARGET), constant.elements[i])
+                    for i in reversed(range(type.count))
                 ]
             elif not isinstance(constant, llvm.ZeroConstant | llvm.Undef | llvm.Poison):
                 yield address, constant

@@ -11,7 +11,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from difftest.ir import llvm
-from difftest.ir.llvm.types import leaves
+from difftest.ir.llvm.types import leaf_types
 from difftest.ir.numerics import lanes as packing
 from difftest.ir.wasm import F32, F64, I32, V128, NumType
 from difftest.lowerings.llvm_to_wasm.backend.code import Code
@@ -53,10 +53,10 @@ def shape_name(type: llvm.Type) -> str:
 
 @lru_cache(maxsize=1024)
 def word_types(type: llvm.Type) -> tuple[NumType, ...]:
-    if type.size > MOST_VALUE_BYTES:
+    if type.default_layout.size > MOST_VALUE_BYTES:
         raise UnsupportedError(f"a value of over {MOST_VALUE_BYTES} bytes", str(type))
     if not type.bits:
-        return tuple(word for _, leaf in leaves(type) for word in word_types(leaf))
+        return tuple(word for leaf in leaf_types(type) for word in word_types(leaf))
     if type.lanes:
         width = packed_width(type)
         return (V128,) * -(-width * type.lanes // VECTOR_BITS) or word_types(type.scalar) * type.lanes

@@ -171,7 +171,9 @@ def _convert(code: Code, name: str, value: Held, result: llvm.Type) -> Words | N
         words = tuple(_gather_word(code, words, range(i * half, (i + 1) * half)) for i in range(count))
     words = _each(code, operator, words)
     if new < old:
-        words = _gather(code, words, [byte // half * _BYTES + byte % half for byte in range(result.size)])
+        words = _gather(
+            code, words, [byte // half * _BYTES + byte % half for byte in range(result.default_layout.size)]
+        )
     return words
 
 

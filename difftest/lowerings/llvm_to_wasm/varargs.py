@@ -19,7 +19,7 @@ _NEXT_ARGUMENT = 8  # where overflow_arg_area is
 
 
 def _slot_align(type: llvm.Type) -> int:
-    return max(type.align, _SLOT_BYTES)
+    return max(type.default_layout.align, _SLOT_BYTES)
 
 
 def named_count(call: llvm.Call) -> int | None:
@@ -46,7 +46,7 @@ def lay_out(types: Sequence[llvm.Type]) -> tuple[list[int], int, int]:
     offsets, end = [], 0
     for type in types:
         offsets.append(align_up(end, _slot_align(type)))
-        end = offsets[-1] + align_up(type.size, _SLOT_BYTES)
+        end = offsets[-1] + align_up(type.default_layout.size, _SLOT_BYTES)
     return offsets, end, max(map(_slot_align, types), default=1)
 
 
@@ -56,7 +56,7 @@ def pass_extras(call: llvm.Call, extras: Sequence[Held], area: Int) -> None:
         if type is value.type:
             memory.store(value, area, offset)
         else:
-            memory.copy(area + offset, scalar(area.code, value), area.like(type.size))
+            memory.copy(area + offset, scalar(area.code, value), area.like(type.default_layout.size))
 
 
 def start(va_list: Int, area: Int) -> None:
@@ -67,5 +67,5 @@ def start(va_list: Int, area: Int) -> None:
 def next_argument(va_list: Int, type: llvm.Type) -> Held:
     align = _slot_align(type)
     place = (memory.load_bits(POINTER_BITS, va_list, _NEXT_ARGUMENT) + (align - 1)) & -align
-    memory.store_bits(place + align_up(type.size, _SLOT_BYTES), va_list, _NEXT_ARGUMENT)
+    memory.store_bits(place + align_up(type.default_layout.size, _SLOT_BYTES), va_list, _NEXT_ARGUMENT)
     return memory.load(type, place)

@@ -77,7 +77,9 @@ class Boundary:
         """What the state lacks is left out, for the comparison to notice."""
         instance, regions = self._instance, state.memories
         globals_ = {
-            name: _raised_value(region.load(0, variable.content.size), instance.source.globals[index].type)
+            name: _raised_value(
+                region.load(0, variable.content.default_layout.size), instance.source.globals[index].type
+            )
             for name, index in self._globals.items()
             if (region := regions.get((variable := instance.globals[index]).name))
         }

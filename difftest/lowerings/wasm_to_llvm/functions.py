@@ -66,5 +66,5 @@ def _charge_stack(body: Body) -> llvm.Binary:
 
 def _frame_bytes(function: llvm.Function) -> int:
     """Without optimisation, each value may get a slot of its own."""
-    sizes = (value.type.size for value in (*function.args, *function.instructions()))
+    sizes = (value.type.default_layout.size for value in (*function.args, *function.instructions()))
     return max(_LEAST_FRAME_BYTES, sum(max(size, _LEAST_SLOT_BYTES) for size in sizes if size))

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from difftest.ir import llvm, wasm
 from difftest.ir.llvm import I8, I32, I64, Type, Value, const
+from difftest.ir.target import TARGET
 from difftest.lowerings.wasm_to_llvm.code import Code, Exhaustion, internal_global
 from difftest.lowerings.wasm_to_llvm.representation import REFERENCE, types_of
 from difftest.lowerings.wasm_to_llvm.spans import Span
@@ -58,7 +59,7 @@ class Record:
         return self.layout.fields[1:]
 
     def new(self, code: Code, header: int, values: Sequence[Value]) -> Value:
-        reference, address = _allocate(code, header, const(I64, self.layout.size))
+        reference, address = _allocate(code, header, const(I64, self.layout.default_layout.size))
         for index, value in enumerate(values):
             self.store(code, address, index, value)
         return reference
@@ -70,12 +71,12 @@ class Record:
         code.store(code.fitted(value, self.fields[index]), self._field(code, address, index))
 
     def _field(self, code: Code, address: Value, index: int) -> Value:
-        return code.offset(address, self.layout.offset(index + 1), "inbounds")
+        return code.offset(address, self.layout.offset(index + 1, TARGET), "inbounds")
 
 
 def new_array(code: Code, header: int, element: Type, length: Value) -> tuple[Value, Span]:
     count = code.fitted(length, I64)
-    size = code.folded("add", code.folded("mul", count, element.stride), _ELEMENTS_OFFSET)
+    size = code.folded("add", code.folded("mul", count, element.default_layout.stride), _ELEMENTS_OFFSET)
     reference, address = _allocate(code, header, size)
     code.store(length, code.offset(address, _LENGTH_OFFSET, "inbounds"))
     return reference, _elements(code, address, element, count)

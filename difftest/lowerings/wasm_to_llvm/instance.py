@@ -105,7 +105,7 @@ class Instance:
             else (REFERENCE, 0, Trap.TABLE_OUT_OF_BOUNDS)
         )
         initial = item.minimum << unit_bits
-        if initial * element.stride > RUN_LIMITS.memory_bytes:
+        if initial * element.default_layout.stride > RUN_LIMITS.memory_bytes:
             raise UnsupportedError(f"a {kind} of over {RUN_LIMITS.memory_bytes // MEBIBYTE} MiB")
         maximum = most if item.maximum is None else item.maximum
         capacity = min(maximum, item.minimum + (spare or 0))

@@ -46,7 +46,7 @@ class Span:
         return code.holds("ugt", exact_sum(code, start, count), self.size(code))
 
     def byte_count(self, code: Code, count: Value) -> Value:
-        return code.folded("mul", code.fitted(count, I64), self.element.stride)
+        return code.folded("mul", code.fitted(count, I64), self.element.default_layout.stride)
 
     def fill(self, code: Code, address: Value, value: Value, count: Value) -> None:
         size = self.byte_count(code, count)
@@ -121,7 +121,7 @@ def _filler(module: llvm.Module, element: Type) -> llvm.Function:
     seeded = code.block
     code.br(loop)
     code.place(loop)
-    filled = code.phi(I64, [(element.stride, seeded)])
+    filled = code.phi(I64, [(element.default_layout.stride, seeded)])
     step = code.intrinsic("umin", filled, code.sub(size, filled))
     code.intrinsic("memcpy", code.offset(first, filled, "inbounds"), first, step, 0)
     more = code.add(filled, step)

@@ -57,4 +57,6 @@ def _copy_active_segments(body: Body) -> None:
 def _copy(body: Body, target: Span, offset: wasm.InstrSeq, segment: Span, count: int) -> None:
     address = target.locate(body, _evaluate(body, offset), count)
     if count:
-        body.intrinsic("memcpy", address, segment.base, const(I64, count * segment.element.stride), 0)
+        body.intrinsic(
+            "memcpy", address, segment.base, const(I64, count * segment.element.default_layout.stride), 0
+        )

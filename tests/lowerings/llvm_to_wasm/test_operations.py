@@ -137,7 +137,7 @@ def add_lane_moves(functions, type):
 
 def add_memory(functions, type):
     """The value sits between two bytes that a store must leave alone."""
-    variable = functions.module.add_global("g", llvm.byte_string(b"\xa5" * (type.size + 2)))
+    variable = functions.module.add_global("g", llvm.byte_string(b"\xa5" * (type.default_layout.size + 2)))
 
     def build(b, x):
         b.store(x, b.offset(variable, 1), align=1)

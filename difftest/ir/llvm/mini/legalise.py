@@ -15,6 +15,7 @@ from difftest.ir.llvm.types import I64, PTR, VOID, ArrayType
 from difftest.ir.llvm.values import Poison, Undef, Value, bits_of, const, zero
 from difftest.ir.llvm.visitor import InstructionVisitor
 from difftest.ir.machine.intrinsics.rows import intrinsic_name
+from difftest.ir.target import TARGET
 from difftest.model.errors import UnsupportedError
 
 _KEPT = ("noinline", "alwaysinline", "thread_local")
@@ -127,17 +128,23 @@ class _Rewriter(InstructionVisitor[Value | None]):
 
     def visit_load(self, instruction: ins.Load) -> Value:
         builder, type, pointer = self._builder, instruction.type, instruction.pointer
-        if instruction.align < type.align:
+        if instruction.align < type.default_layout.align:
             pointer = builder.alloca(type)
-            call_libc(builder, "memcpy", PTR, pointer, instruction.pointer, const(I64, type.size))
+            call_libc(
+                builder, "memcpy", PTR, pointer, instruction.pointer, const(I64, type.default_layout.size)
+            )
         return builder.load(type, pointer)
 
     def visit_store(self, instruction: ins.Store) -> None:
         builder, type = self._builder, instruction.accessed
-        pointer = builder.alloca(type) if instruction.align < type.align else instruction.pointer
+        pointer = (
+            builder.alloca(type) if instruction.align < type.default_layout.align else instruction.pointer
+        )
         builder.store(instruction.value, pointer)
         if pointer is not instruction.pointer:
-            call_libc(builder, "memcpy", PTR, instruction.pointer, pointer, const(I64, type.size))
+            call_libc(
+                builder, "memcpy", PTR, instruction.pointer, pointer, const(I64, type.default_layout.size)
+            )
 
     def visit_fence(self, instruction: ins.Fence) -> None:
         """There is one thread."""
@@ -146,7 +153,7 @@ class _Rewriter(InstructionVisitor[Value | None]):
         builder, pointer = self._builder, instruction.pointer
         if is_plain(instruction.source) or instruction.type.lanes:
             return builder.insert(instruction)
-        for index, stride in instruction.terms():
+        for index, stride in instruction.terms(TARGET):
             distance = builder.mul(builder.resize(index, I64, signed=True), stride) if index else stride
             pointer = builder.offset(pointer, distance)
         return pointer

@@ -29,9 +29,9 @@ def is_plain(type: Type) -> bool:
 def storage_type(type: Type, align: int) -> Type:
     """A type of mini-llvm's that is at least as large and as well aligned."""
     unit = min(align, WIDEST_ALIGN)
-    if is_plain(type) and type.align >= unit:
+    if is_plain(type) and type.default_layout.align >= unit:
         return type
-    return ArrayType(IntType(8 * unit), -(-type.stride // unit))
+    return ArrayType(IntType(8 * unit), -(-type.default_layout.stride // unit))
 
 
 def flatten(variable: GlobalVariable) -> None:
@@ -52,18 +52,20 @@ def without_undef(constant: Constant) -> Constant:
 def _as_words(initializer: Constant, words: ArrayType) -> Constant:
     if isinstance(initializer, ZeroConstant | Undef | Poison):
         return ZeroConstant(words)
-    data, pending = bytearray(words.size), [(0, initializer)]
+    data, pending = bytearray(words.default_layout.size), [(0, initializer)]
     while pending:
         offset, part = pending.pop()
-        bits, type = bits_of(part), part.type
+        bits, type, size = bits_of(part), part.type, part.type.default_layout.size
         if bits is not None:
-            data[offset : offset + type.size] = bits.to_bytes(type.size, TARGET.byte_order)
+            data[offset : offset + size] = bits.to_bytes(size, TARGET.byte_order)
         elif isinstance(part, BytesConstant):
-            data[offset : offset + type.size] = part.data
+            data[offset : offset + size] = part.data
         elif isinstance(part, AggregateConstant) and isinstance(type, ArrayType | StructType):
-            pending += [(offset + type.offset(index), element) for index, element in enumerate(part.elements)]
+            pending += [
+                (offset + type.offset(index, TARGET), element) for index, element in enumerate(part.elements)
+            ]
         elif not isinstance(part, ZeroConstant | Undef | Poison):
             raise UnsupportedError("an address in a struct's initializer in the mini flavour")
-    unit = words.element.size
+    unit = words.element.default_layout.size
     numbers = (int.from_bytes(data[at : at + unit], TARGET.byte_order) for at in range(0, len(data), unit))
     return AggregateConstant(words, tuple(const(words.element, number) for number in numbers))

@@ -88,7 +88,7 @@ def _array_new_fixed(body: Body, node: wasm.Instr) -> None:
 def _array_new_from_segment(body: Body, node: wasm.Instr) -> None:
     start, length = body.take(2)
     source = segment(body, node, 1)
-    size = body.folded("mul", body.fitted(length, I64), _element(body, node).stride)
+    size = body.folded("mul", body.fitted(length, I64), _element(body, node).default_layout.stride)
     origin = source.locate(body, start, size if source.element is I8 else length)
     body.intrinsic("memcpy", _push_new_array(body, node, length).base, origin, size, 0)
 

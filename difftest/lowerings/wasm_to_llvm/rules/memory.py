@@ -36,7 +36,7 @@ def _load(body: Body, node: wasm.Instr) -> None:
     op, result = node.op, type_of(node.op.results[0])
     address, *vector = _operands(body, node)
     variant = op.name.partition("_")[2]
-    if op.access == result.size:
+    if op.access == result.default_layout.size:
         body.push(_read(body, op, result, address))
     elif not result.lanes:
         body.push(body.resize(_read(body, op, _accessed(op), address), result, signed=variant == "s"))
@@ -61,7 +61,7 @@ def _store(body: Body, node: wasm.Instr) -> None:
     address, value = _operands(body, node)
     if op.lanes:
         value = body.extractelement(body.view(value, lanes_of(_accessed(op))), node.args[1])
-    elif op.access < value.type.size:
+    elif op.access < value.type.default_layout.size:
         value = body.trunc(value, _accessed(op))
     if op.is_atomic:
         body.store(value, address, ordering="seq_cst")
