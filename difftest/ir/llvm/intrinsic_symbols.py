@@ -28,8 +28,9 @@ def _in_spaces(intrinsic: Intrinsic, symbol: str, spaces: list[tuple[str, int]])
     suffixes = symbol.removeprefix(stem).split(".")[1:]
     if not suffixes:  # such as llvm.stacksave, which took only the default space before LLVM 18
         return f"{stem}.p{spaces[0][1]}"
-    for at, slot in enumerate(intrinsic.suffixes):
-        if found := next((pair for pair in spaces if pair[0] == slot), None):
+    backwards = spaces[::-1]  # where only some pointers are overloaded, they are the last
+    for at, slot in reversed(list(enumerate(intrinsic.suffixes))):
+        if found := next((pair for pair in backwards if pair[0] == slot), None):
             suffixes[at] = f"{suffixes[at].removesuffix('0')}{found[1]}"
-            spaces.remove(found)
+            backwards.remove(found)
     return ".".join([stem, *suffixes])

@@ -115,7 +115,7 @@ def _check_global(variable: GlobalVariable) -> None:
             else [NULL] * bool(content.count)
         )
         require(all(isinstance(it, Symbol | ConstantExpression) for it in members), "it must list symbols")
-    if variable.name in (CONSTRUCTORS, DESTRUCTORS):
+    if variable.name in (CONSTRUCTORS, DESTRUCTORS) and initializer:
         entry = content.element if isinstance(content, ArrayType) else None
         is_list = isinstance(entry, StructType) and [it.is_pointer or it for it in entry.fields] == [
             I32,
@@ -135,7 +135,8 @@ def _check_header(function: Function) -> None:
     for arg in function.args:
         is_opaque = arg.type in (TOKEN, METADATA) and intrinsic_name(function.name)
         require(arg.type.is_sized or is_opaque, f"it cannot take {arg.type}")
-    for fault in header_faults(function):
+    # LLVM gives an intrinsic its own attributes, whatever the text says.
+    for fault in () if intrinsic_name(function.name) else header_faults(function):
         raise ValueError(fault)
     require(
         function.result is VOID or function.convention not in ("amdgpu_kernel", "spir_kernel"),
@@ -255,10 +256,11 @@ class _Body:
     def _check_operands(self, block: Block, index: int, instruction: Instruction) -> None:
         for position, operand in enumerate(instruction.operands):
             if isinstance(operand, Constant):
+                # A bundle may name a function to call, too.
                 is_callee = (
-                    not position
+                    isinstance(operand, Function | InlineAsm)
                     and isinstance(instruction, ins.Call)
-                    and isinstance(operand, Function | InlineAsm)
+                    and not 0 < position <= len(instruction.args)
                 )
                 _check_constant(self._module, operand, is_callee=is_callee)
                 continue

@@ -92,7 +92,10 @@ def test_layout_is_llvms(text):
     theirs = llvmlite.binding.parse_assembly(source).get_global_variable("g").global_value_type
     layout = llvmlite.binding.create_target_data(TARGET.data_layout)
     laid_out = ours.layout(TARGET)
-    assert (laid_out.stride, laid_out.align) == (layout.get_abi_size(theirs), layout.get_abi_alignment(theirs))
+    assert (laid_out.stride, laid_out.align) == (
+        layout.get_abi_size(theirs),
+        layout.get_abi_alignment(theirs),
+    )
 
 
 def test_the_mini_flavour_rewrites_what_it_can():

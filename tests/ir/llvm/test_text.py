@@ -83,6 +83,25 @@ def test_typed_pointers_are_read():
     assert llvm.ExecutionEngine(module).run_main().values == (5,)
 
 
+def test_old_and_loose_spellings_are_read_as_llvm_reads_them():
+    text = """
+    target datalayout = "e"
+    declare i8 @llvm.ctlz.i8(i8)
+    declare void @llvm.memset.p0.i64(ptr, i8, i64, i32, i1)
+    declare ptr @llvm.invariant.start.p1(i64, ptr addrspace(1))
+    define i8 @f(ptr %p, ptr addrspace(1) %q, <4x i8> %v) readonly argmemonly {
+    entry:
+      %n = load i8, ptr %p, !tbaa !0
+      %held = call ptr @llvm.invariant.start.p1(i64 1, ptr addrspace(1) %q)
+      call void @llvm.memset.p0.i64(ptr %p, i8 0, i64 8, i32 4, i1 false)
+      %r = call i8 @llvm.ctlz.i8(i8 %n)
+      ret i8 %r
+    }
+    !0 = !{!"char", !1}
+    !1 = !{!"root"}"""
+    assert sorted(as_llvm_prints(llvm.format_module(read(text)))) == sorted(as_llvm_prints(text))
+
+
 def test_mini_llvms_own_spellings_are_read():
     module = read("""define double @f() { 7: %5 = add i32 0x10, 0 %2 = sitofp i32 %5 to double
                      %1 = fmul double %2, 1 ret double %1 }""")

@@ -8,7 +8,7 @@ from difftest.ir.numerics.integers import ones
 from difftest.model.errors import UnsupportedError
 
 _DECIMAL = re.compile(r"[-+]?([0-9]+\.[0-9]*([eE][-+]?[0-9]+)?|inf)")
-_DOUBLE_BITS = re.compile(r"0x[0-9A-Fa-f]{1,16}")
+_DOUBLE_BITS = re.compile(r"0x0*[0-9A-Fa-f]{1,16}")
 _OWN_BITS = re.compile(r"(0x[HKLR]|f0x)([0-9A-Fa-f]+)")
 _PREFIXES = {HALF: "0xH", BFLOAT: "0xR", X86_FP80: "0xK", FP128: "0xL"}
 _READABLE_LENGTH = 12

@@ -80,8 +80,10 @@ class _ModuleReader(InstructionReader):
                 setattr(self._module, "data_layout" if name == "datalayout" else name, self.string())
 
     def _add_symbol(self, symbol: Symbol, position: int) -> None:
-        if not symbol.name or "\0" in symbol.name:
-            raise self.error("a name cannot be empty or hold a zero byte", position)
+        if not symbol.name:
+            raise UnsupportedError("a symbol with an empty name")
+        if "\0" in symbol.name:
+            raise self.error("a name cannot hold a zero byte", position)
         if self.symbols.setdefault(symbol.name, symbol) is not symbol:
             raise self.error(f"@{symbol.name} is defined twice", position)
 
@@ -212,6 +214,8 @@ class _ModuleReader(InstructionReader):
         if not variable.align:
             variable.leave_align_unstated(self.target)
         variable.attributes = self.function_attributes()
+        if self.accept("align"):  # with no comma before it, LLVM takes it for an attribute that does nothing
+            self.alignment()
         self._module.globals[variable.name] = variable
 
     def _alias(self, alias: Alias, position: int) -> None:

@@ -14,12 +14,13 @@ _TOKEN = re.compile(
     r"""[,=()\[\]{}<>*]
       | [%@!$c]?"[^"]*":?                      # a string, or a quoted name or label
       | [-+]?\d+\.\d*[eE][-+]?\d+(?![-\w$.:])  # a float with an exponent
+      | \d+(?=x\s)                             # the count in `<4x i8>`
       | [%@!\#+]?[-\w$.]+:?                    # a word, a number, a name or a label
       | ;.*
       | \S""",
     re.VERBOSE,
 )
-_DEBUG_LINE = re.compile(r"\s*(?:#dbg_|(!\d+) = (?:distinct )?!DI.*\)\s*$|\^\d+ = |uselistorder)")
+_DEBUG_LINE = re.compile(r"\s*(?:#dbg_|(!\d+) = (?:distinct )?!DI[^=]*\)\s*$|\^\d+ = |uselistorder)")
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
 Item = TypeVar("Item")
 

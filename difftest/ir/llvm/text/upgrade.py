@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from difftest.ir.llvm.attributes import NO_ATTRIBUTES
+from difftest.ir.llvm.features import UNGENERATED_FEATURES
 from difftest.ir.llvm.instructions import Call
 from difftest.ir.llvm.intrinsic_symbols import symbol_for
 from difftest.ir.llvm.intrinsics import Intrinsic
@@ -21,7 +22,8 @@ def restore_prototypes(module: Module) -> None:
     for call in module.instructions():
         if not isinstance(call, Call) or not isinstance(callee := call.callee, Function):
             continue
-        if callee.variadic or call.signature.variadic:
+        has_sret = any(said.sret for at, said in call.arg_attributes.items() if at >= len(callee.args))
+        if (callee.variadic or call.signature.variadic) and not has_sret:
             given = [arg.type for arg in call.args][: len(callee.args) if callee.variadic else None]
             if given == [arg.type for arg in callee.args] and call.type is callee.result:
                 call.signature = callee.signature
@@ -46,15 +48,23 @@ def respell_intrinsics(module: Module) -> None:
 
 
 def _respell(module: Module, call: Call, intrinsic: Intrinsic) -> None:
-    if len(call.args) == len(intrinsic.params) - 1:
+    if intrinsic.name in ("ctlz", "cttz", "objectsize"):  # which gained flags over the years
+        for position in range(len(call.args), len(intrinsic.params)):
+            _insert_argument(call, position, FALSE)
+    elif len(call.args) == len(intrinsic.params) - 1:
         _restore_dropped_argument(call, intrinsic)
     elif len(call.args) == len(intrinsic.params) + 1 and intrinsic.name in ("memcpy", "memmove", "memset"):
         _move_alignment_to_pointers(call)
     try:
         call.callee = module.declare(symbol_for(intrinsic, call.signature), call.signature)
     except ValueError as error:
-        if len(call.args) != len(intrinsic.params) or (isinstance(call.type, StructType) and call.type.name):
-            raise UnsupportedError(f"an old form of llvm.{intrinsic.name}", str(error)) from None
+        is_old = len(call.args) != len(intrinsic.params) or (
+            isinstance(call.type, StructType) and call.type.name
+        )
+        if (
+            is_old or intrinsic.feature in UNGENERATED_FEATURES
+        ):  # whose rows may lack some of LLVM's overloads
+            raise UnsupportedError(f"this form of llvm.{intrinsic.name}", str(error)) from None
         raise InvalidError(str(error), f"{call.line}:1") from None
 
 
@@ -62,8 +72,6 @@ def _restore_dropped_argument(call: Call, intrinsic: Intrinsic) -> None:
     """LLVM 22 took the size from lifetime markers, and made the alignment of masked accesses an attribute."""
     if intrinsic.name.startswith("lifetime."):
         _insert_argument(call, 0, const(I64, -1))
-    elif intrinsic.name in ("ctlz", "cttz"):  # before LLVM 3.1
-        _insert_argument(call, 1, FALSE)
     elif intrinsic.name.startswith("masked."):
         position = intrinsic.params.index("i32")
         align = call.arg_attributes.get(position - 1, NO_ATTRIBUTES).align
