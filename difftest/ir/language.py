@@ -47,6 +47,7 @@ class Language(ABC, Generic[Program]):
     features: frozenset[str]  # the optional parts of the IR, which an oracle or a lowering may lack
     operators: frozenset[str]  # everything that `count_operators` can name
     operator_families: Sequence[str]  # as `families.py` describes
+    has_worlds = False  # whether a call can bring one
     flavors: Mapping[str, Flavor] = MappingProxyType({})
 
     def similar_operators(self, operator: str) -> list[str]:

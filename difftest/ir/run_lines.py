@@ -30,8 +30,6 @@ _THROW = "throw"
 class RunLineLanguage(Language[Program]):
     """One whose case is its program's text, and then run lines."""
 
-    has_worlds = False
-
     @abstractmethod
     def parse_program(self, text: str) -> Program: ...
 

@@ -41,6 +41,10 @@ class Case(Generic[Program]):
         spans = pairwise([0, *starts, len(self.calls)])
         return [replace(self, calls=self.calls[start:stop], uncalled=()) for start, stop in spans]
 
+    def in_world(self, world: World | None) -> Self:
+        """With another one for the first episode."""
+        return replace(self, calls=(*(replace(it, world=world) for it in self.calls[:1]), *self.calls[1:]))
+
     def with_episode(self, calls: Iterable[Call]) -> Self:
         """Other calls, in the world of the first episode."""
         worlds = iter([self.world])

@@ -65,6 +65,7 @@ class Result:
     reason: str = ""  # short and free of names and numbers, so it can be counted: "fuel", "SIGSEGV"
     detail: str = ""  # the place, or the engine's own message
     state: State | None = None  # None if it was not observed
+    ways: "tuple[Result, ...]" = ()  # of an undetermined step: each ending that it may have, if known
 
     @property
     def ends_run(self) -> bool:
@@ -118,7 +119,8 @@ def joined(episodes: Sequence[tuple[int, Outcome]]) -> Outcome:
         reached = outcome.calls or [it for it in outcome.results if it.status is not Status.RETURNED]
         results += [*reached, *[NOT_RUN] * count][:count]
     covered = [outcome.coverage for _, outcome in episodes if outcome.coverage]
-    return Outcome(tuple(results), sum(outcome.fuel_used for _, outcome in episodes), _united(covered))
+    doubted = frozenset(name for _, outcome in episodes for name in outcome.doubted)
+    return Outcome(tuple(results), sum(it.fuel_used for _, it in episodes), _united(covered), doubted)
 
 
 def _united(parts: Sequence[Coverage]) -> Coverage | None:

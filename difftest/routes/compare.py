@@ -53,6 +53,8 @@ def compare(reference: Outcome, observed: Outcome, latitude: Latitude = Latitude
     doubt = ""
     for step, expected in enumerate(reference.results):
         actual = observed.results[step] if step < len(observed.results) else None
+        if actual and expected.ways:
+            return _compare_ways(reference, observed, latitude)
         if actual == expected and expected.status.is_defined:
             continue
         if actual and latitude:
@@ -70,6 +72,14 @@ def compare(reference: Outcome, observed: Outcome, latitude: Latitude = Latitude
                 doubt = CAME_OUT_OPEN
     agreement = Agreement.INCONCLUSIVE if doubt else Agreement.AGREE
     return Verdict(agreement, reason=doubt, steps_compared=len(reference.results))
+
+
+def _compare_ways(reference: Outcome, observed: Outcome, latitude: Latitude) -> Verdict:
+    """It diverges only if it refines none of the ways in which the last step can end."""
+    *earlier, last = reference.results
+    verdicts = [compare(Outcome((*earlier, way)), observed, latitude) for way in last.ways]
+    best_first = [Agreement.AGREE, Agreement.INCONCLUSIVE, Agreement.DIVERGE]
+    return min(verdicts, key=lambda verdict: best_first.index(verdict.agreement))
 
 
 def is_compatible(stated: Result, result: Result, reference: Result | None = None) -> bool:

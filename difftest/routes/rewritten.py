@@ -13,6 +13,7 @@ from difftest.model.cases import Case
 from difftest.model.limits import Limits
 from difftest.model.outcomes import ENDLESS, Outcome, Result, Status
 from difftest.model.verdicts import Agreement, Verdict
+from difftest.model.world import EMPTY_WORLD
 from difftest.routes.compare import CAME_OUT_OPEN
 
 # A call that takes this many times the reference's steps hangs. A bulk operation that becomes a loop over
@@ -26,6 +27,8 @@ def run_rewritten(
     case: Case[Any], reference_fuel: int, limits: Limits, judge: Callable[[Outcome], Verdict]
 ) -> Outcome:
     ir = language(case.ir)
+    if case.world is None and ir.has_worlds:  # it may call what the original did not declare
+        case = case.in_world(EMPTY_WORLD)
     patience = max(_LEAST_FUEL, _HANG_FACTOR * reference_fuel)
     fuel = max(min(patience, _MOST_PATIENCE), _LEAST_FACTOR * reference_fuel)
     limits = replace(limits, fuel=fuel, call_depth=2 * limits.call_depth)

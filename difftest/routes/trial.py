@@ -213,10 +213,13 @@ class ReferenceRun:
         stage, spec = self.stage(route.steps), route.spec
         self._require(stage.case, spec.features, spec.name)
         compile_only = len(self._finished) <= START_STEP
-        is_rewritten = route.steps and all(step.source == step.target for step in route.steps)
+        is_rewritten = len(route.steps) == 1 and route.steps[0].source == route.steps[0].target
         if is_rewritten and spec == interpreter_of(self.case.ir) and not compile_only:
+            # An interpreter can also take a call that may end in several ways.
+            case = self.case if self.outcome.results[-1].ways else self.stage(()).case
+            case = self._apply(route.steps[0], case).case
             judge = partial(compare, self.outcome, latitude=latitude)
-            return run_rewritten(stage.case, self.outcome.fuel_used, self.limits, judge)
+            return run_rewritten(case, self.outcome.fuel_used, self.limits, judge)
         case = stage.case if spec.oracle.takes_worlds else _without_world(stage.case, spec.name)
         return stage.read_back(
             spec.oracle.run(case, spec.options, self.later_limits, compile_only=compile_only)
@@ -240,4 +243,4 @@ def _without_world(case: Case[Any], who: str) -> Case[Any]:
     )
     if case.world != EMPTY_WORLD or any(given >> shape.bits for given, shape in pairs):
         raise UnsupportedError(f"{_NO_WORLDS} on {who}")
-    return replace(case, calls=(replace(case.calls[0], world=None), *case.calls[1:]))
+    return case.in_world(None)

@@ -136,7 +136,7 @@ class _Watch:
             place = pointer.moved(offset) if offset else pointer
             if isinstance(access, ins.Load):
                 self.world.choose(place, leaf.shape, access.attributes)
-            elif not is_store:
+            elif not is_store or self.world.has_initializer(place):  # which a dropped store might match
                 self.world.choose(place, leaf.shape)
             self.world.note_access(place, leaf.shape, is_store=not isinstance(access, ins.Load))
 

@@ -137,7 +137,9 @@ class Draws:
             )
         if way % 2 and self._symbols:
             return Aim(choices.pick(self._symbols), choices.pick((0, 0, 0, 4, 8)))
-        return Aim(self._unused_block(), style.margin + choices.pick((1, 2, 4, 8, 16)))
+        return Aim(
+            self._unused_block(), style.margin + choices.pick((1, 2, 4, 8, 16, 4 * choices.below(16), 60))
+        )
 
     def _unused_block(self) -> int:
         number = next((it for it in range(len(BLOCK_NAMES)) if it not in self._blocks), 0)

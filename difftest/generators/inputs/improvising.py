@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from difftest.generators.inputs.draws import Aim, Draws
 from difftest.ir.llvm.attributes import NO_ATTRIBUTES, Attributes
@@ -13,12 +13,14 @@ from difftest.ir.llvm.interpreter.process import Process
 from difftest.ir.llvm.interpreter.symbols import Symbols
 from difftest.ir.llvm.module import Function, GlobalVariable, Module
 from difftest.ir.llvm.types import Type, leaf_types
+from difftest.ir.llvm.world.forks import is_fork
 from difftest.ir.llvm.world.outside import WORD, Outside, attributes_of_argument, is_speculatable
 from difftest.ir.llvm.world.pointees import Pointees
 from difftest.ir.llvm.world.scope import can_be_named
 from difftest.ir.machine.allocations import UNINITIALISED, Allocation, Storage
 from difftest.ir.machine.memory import Memory
 from difftest.ir.machine.pointers import Pointer, Scalar
+from difftest.ir.machine.values import decide
 from difftest.ir.numerics import lanes
 from difftest.ir.numerics.integers import wrap
 from difftest.model.values import Kind, Shape, Value
@@ -74,6 +76,13 @@ class LazyMemory(Memory):
 
     world: "Improviser | None" = None
 
+    def __init__(self, limit_bytes: int, **options: Any) -> None:
+        super().__init__(limit_bytes, **options)
+        self.decide = self._decide
+
+    def _decide(self, value: Value, use: str) -> int:
+        return self.world.side() if self.world and is_fork(value, use) else decide(value, use)
+
     def checked(self, pointer: Scalar, size: int, align: int, *, write: bool) -> Pointer:
         target = super().checked(pointer, size, align, write=write)
         if self.world:
@@ -123,7 +132,7 @@ class Improviser(Outside):
         self._contents: list[Write] = []
         self._answers: list[tuple[Answer, list[Write]]] = []
         self._recent: list[_Access] = []
-        self._cells = 0
+        self._cells = self._forks = 0
         self._is_choosing = False
         assert isinstance(process.memory, LazyMemory)
         process.memory.world = self
@@ -203,6 +212,14 @@ class Improviser(Outside):
     def _declared_size(self, allocation: Allocation) -> int:
         owner = allocation.owner
         return owner.content.layout(self.module.target).stride if isinstance(owner, GlobalVariable) else 0
+
+    def side(self) -> int:
+        """Of a branch on an open condition."""
+        self._forks += 1
+        return int(self._draws.chance(("fork", self._forks), 0.5))
+
+    def has_initializer(self, pointer: Pointer) -> bool:
+        return getattr(pointer.allocation.owner, "initializer", None) is not None
 
     def reach(self, pointer: Scalar, size: int) -> None:
         if type(pointer) is Pointer and (area := self._areas.get(pointer.allocation)):
@@ -304,7 +321,7 @@ class Improviser(Outside):
             if known in earlier or len(earlier) == _MOST_ANSWERS:
                 return known
         label, writes = (callee.name, len(earlier)), list[Write]()
-        answer = self._ending(label, callee, call, is_last=len(earlier) == _MOST_ANSWERS - 1)
+        answer = self._ending(label, callee, call, args, is_last=len(earlier) == _MOST_ANSWERS - 1)
         if len(earlier) < _MOST_ANSWERS - 1:  # the last repeats, so it must suit any arguments
             answer = replace(answer, reads=tuple(dict.fromkeys(self._reads(callee, call, args))))
             writes += self._writes(label, args, writes)
@@ -326,7 +343,9 @@ class Improviser(Outside):
         finally:
             self._is_choosing = False
 
-    def _ending(self, label: Hashable, callee: Function, call: Call, *, is_last: bool) -> Answer:
+    def _ending(
+        self, label: Hashable, callee: Function, call: Call, args: Sequence[Datum], *, is_last: bool
+    ) -> Answer:
         process, draws = self.process, self._draws
         chance = 1.0 if not process.may_return() else max(draws.style.halting, 0.3 * is_last)
         is_invoked = call.opcode == "invoke"
@@ -337,6 +356,11 @@ class Improviser(Outside):
         for position in range(len(call.args)):
             if any("returned" in said.flags for said in attributes_of_argument(callee, call, position)):
                 return Answer(callee.name, returned_argument=position)
+        kept = [
+            at for at, arg in _pointers_in(args) if call.args[at].type is call.type and process.may_keep(arg)
+        ]
+        if kept and draws.chance((label, "returns an argument"), draws.style.odd_pointer / 2):
+            return Answer(callee.name, returned_argument=kept[-draws.chance((label, "the last"), 0.5)])
         said = call.attributes if callee.result_attributes is NO_ATTRIBUTES else callee.result_attributes
         return Answer(callee.name, results=tuple(self.inputs(label, call.type, said)))
 
@@ -345,6 +369,10 @@ class Improviser(Outside):
         for position, pointer in _pointers_in(args):
             area, said = self._areas.get(pointer.allocation), attributes_of_argument(callee, call, position)
             is_made = area and pointer.allocation.storage is Storage.OUTSIDE
+            if is_made and self._draws.chance(
+                (callee.name, position, "has bytes"), self._draws.style.eventful
+            ):
+                self.reach(pointer, 4)  # though the program itself may never look at them
             sizes = [(area.extent if area and is_made else pointer.allocation.size) - pointer.offset]
             sizes += [it.byval.layout(self.module.target).size for it in said if it.byval]
             size = min(*sizes, _MOST_BYTES_READ)

@@ -63,7 +63,7 @@ def with_world(case: Case[Module]) -> Case[Module]:
     first = case.episodes()[0]
     search = _Search(case.program, case.program.functions[case.calls[0].function], 1, None, first.calls)
     world = next((call.world for call in search.run()), EMPTY_WORLD)
-    return replace(case, calls=(replace(case.calls[0], world=world), *case.calls[1:]))
+    return case.in_world(world)
 
 
 def _uses_outside(module: Module) -> bool:
@@ -203,12 +203,13 @@ class _Search:
             return
         self._tried.add(tried.call)
         result = tried.result if tried.result.status is Status.EXHAUSTED else self._replayed(tried.call)
-        is_news = not tried.features <= (self._seen_defined if result.status.is_defined else self._seen)
+        is_usable = result.status.is_defined or bool(result.ways)
+        is_news = not tried.features <= (self._seen_defined if is_usable else self._seen)
         self._seen |= tried.features
         if is_news:
             self._parents.append(tried)
             self._solutions.extend((Style(), it) for it in self._solving(tried))
-        if not result.status.is_defined:
+        if not is_usable:
             self._obstacles[f"{result.status}: {result.reason}"] += 1
             self._slow += [tried.call] * (result.reason == "fuel")
             return
@@ -217,6 +218,7 @@ class _Search:
         is_vacuous = bool(result.values) and all(
             isinstance(it, Open) and it.poison == it.mask for it in result.values
         )
+        is_vacuous |= bool(result.ways)  # no engine can be judged on it
         has_room = len(self._kept) < self._count and (not is_vacuous or 8 * self._vacuous < self._count)
         if has_room or (is_news and len(self._kept) < 4 * self._count):
             self._kept.append(tried.call)

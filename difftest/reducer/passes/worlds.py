@@ -21,7 +21,7 @@ def trim_world(case: Case[Any]) -> Edits[Case[Any], int]:
     for number, answer in enumerate(world.answers):
         items += [("writes", number, at) for at in range(len(answer.writes))]
         items += [("reads", number, at) for at in range(len(answer.reads)) if answer.key is None]
-    return deletions(items, lambda kept: _with_world(case, _with_only(world, set(kept))))
+    return deletions(items, lambda kept: case.in_world(_with_only(world, set(kept))))
 
 
 def _with_only(world: World, kept: set[_Item]) -> World:
@@ -44,7 +44,7 @@ def simplify_world(case: Case[Any]) -> Edits[Case[Any], Any]:
     worlds = (
         [None] if case.world == replace(EMPTY_WORLD, symbols=case.world.symbols) else _simpler(case.world)
     )
-    return one_of([partial(_with_world, case, world) for world in worlds])
+    return one_of([partial(case.in_world, world) for world in worlds])
 
 
 def _simpler(world: World) -> Iterator[World]:
@@ -80,7 +80,3 @@ def _simpler_inputs(given: Input) -> Iterator[Input]:
 
 def _put(items: tuple[Any, ...], at: int, new: object) -> tuple[Any, ...]:
     return (*items[:at], new, *items[at + 1 :])
-
-
-def _with_world(case: Case[Any], world: World | None) -> Case[Any]:
-    return replace(case, calls=(replace(case.calls[0], world=world), *case.calls[1:]))

@@ -1,7 +1,7 @@
 """Running a whole case."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from difftest.ir.llvm.instructions import Instruction
@@ -9,15 +9,16 @@ from difftest.ir.llvm.interpreter.data import Datum, Operation, exported
 from difftest.ir.llvm.interpreter.engine import ExecutionEngine
 from difftest.ir.llvm.interpreter.preparation import Observer
 from difftest.ir.llvm.module import Argument, Module, mnemonic
+from difftest.ir.llvm.world.forks import ForkingMemory, is_at_fork, ways_of
 from difftest.ir.llvm.world.outside import Outside
 from difftest.ir.machine.memory import Memory
-from difftest.model.cases import Call, Case
+from difftest.model.cases import Case
 from difftest.model.limits import Limits
-from difftest.model.outcomes import Coverage, Outcome, Result, Status, joined
+from difftest.model.outcomes import FIRST_CALL_STEP, Coverage, Outcome, Result, Status, joined
 from difftest.model.values import Value
-from difftest.model.world import World
 
 TRACED_VALUES = 4
+_MOST_STEPS_TO_FORK = 20_000
 
 
 def interpret(
@@ -30,28 +31,39 @@ def interpret(
 ) -> Outcome:
     """With a `variant`, it follows one legal execution."""
 
-    def episode(calls: Sequence[Call], world: World | None) -> Outcome:
+    def run(part: Case[Module], memory: Callable[..., Memory]) -> Outcome:
         engine = ExecutionEngine(
-            case.program,
+            part.program,
             limits=limits,
             concrete=variant is not None,
             observer=observer,
-            outside=None if world is None else partial(Outside, world),
-            memory=partial(Memory, variant=variant or 0),
+            outside=None if part.world is None else partial(Outside, part.world),
+            memory=memory,
         )
         results = [Result(), engine.run_constructors()]
-        for call in calls if results[-1].status is Status.RETURNED else ():
+        for call in part.calls if results[-1].status is Status.RETURNED else ():
             results.append(engine.run_function(call.function, *call.args))
             if results[-1].ends_run:
                 break
-        return Outcome(
-            tuple(results),
-            engine.fuel_used,
-            _coverage(case.program, engine.reached) if coverage else None,
-            engine.doubted,
-        )
+        covered = _coverage(part.program, engine.reached) if coverage else None
+        return Outcome(tuple(results), engine.fuel_used, covered, engine.doubted)
 
-    return joined([(len(it.calls), episode(it.calls, it.world)) for it in case.episodes()])
+    def episode(part: Case[Module]) -> Outcome:
+        outcome = run(part, partial(Memory, variant=variant or 0))
+        *earlier, last = outcome.results
+        if observer or not is_at_fork(last) or len(earlier) != FIRST_CALL_STEP or len(part.calls) != 1:
+            return outcome
+        tried: list[Outcome] = []
+
+        def way(sides: Sequence[int]) -> Outcome:
+            tried.append(run(part, partial(ForkingMemory, sides)))
+            return tried[-1]
+
+        ways = ways_of(way, FIRST_CALL_STEP) if outcome.fuel_used < _MOST_STEPS_TO_FORK else ()
+        together = joined([(1, it) for it in (outcome, *tried)])
+        return replace(together, results=(*earlier, replace(last, ways=ways)))
+
+    return joined([(len(it.calls), episode(it)) for it in case.episodes()])
 
 
 def _coverage(module: Module, reached: Sequence[Instruction]) -> Coverage:
