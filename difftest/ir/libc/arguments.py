@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 from difftest.ir.libc.context import Context
 from difftest.ir.machine.pointers import Scalar, pointer_to_integer
 from difftest.ir.machine.stops import Undefined
-from difftest.ir.machine.values import field
+from difftest.ir.machine.values import field, pack
 from difftest.ir.machine.varargs import next_argument, slot_of
+from difftest.ir.numerics.integers import ones
 from difftest.model.errors import UnsupportedError
 from difftest.model.values import Kind, Shape, Value
 
@@ -23,6 +24,9 @@ class Arguments:
 
         def take(wanted: Shape) -> Scalar:
             shape, value = next(remaining, (None, 0))
+            if shape == libc.types["i"] and wanted == libc.types["q"] and libc.memory.target.is_x86_64_abi:
+                # The register's upper half is whatever was left there, usually zeros.
+                return pack([pointer_to_integer(value), libc.some(0, ones(32))], 32)
             if shape is None or not _may_stand_for(shape, wanted):
                 raise Undefined("variadic argument that is missing or has the wrong type")
             return value

@@ -103,13 +103,16 @@ class Context:
         if not self.host.may_touch_hidden(True):
             raise Undefined("library call that a memory attribute forbids")
 
-    def call_back(self, pointer: Scalar, args: Sequence[Scalar], result: str = "") -> Any:
-        """Calls a function that takes these pointers. `result` is a type's letter."""
+    def call_back(
+        self, pointer: Scalar, args: Sequence[Scalar], result: str = "", *, params: str = ""
+    ) -> Any:
+        """Calls one of the program's functions. Types are letters, and the arguments pointers unless said."""
         if self._callbacks >= _MOST_CALLBACKS:
             raise Exhausted("stack")
         self._callbacks += 1
         try:
-            return self.host.call_back(pointer, args, [self.types["p"]] * len(args), self.types.get(result))
+            shapes = [self.types[letter] for letter in params or "p" * len(args)]
+            return self.host.call_back(pointer, args, shapes, self.types.get(result))
         finally:
             self._callbacks -= 1
 

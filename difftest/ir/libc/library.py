@@ -9,6 +9,7 @@ from difftest.ir.libc import (  # noqa: F401
     files,
     integers,
     mathematics,
+    options,
     printing,
     random,
     scanning,

@@ -1,6 +1,7 @@
 """math.h in its three precisions."""
 
 from collections.abc import Sequence
+from fractions import Fraction
 from functools import partial
 from typing import Any
 
@@ -10,12 +11,14 @@ from difftest.ir.libc.table import CallSite, Run, models_by_type
 from difftest.ir.machine.casts import cast_operation
 from difftest.ir.machine.floats import float_operation
 from difftest.ir.machine.mathematics import C_SIGNATURES, c_function
+from difftest.ir.machine.pointers import Scalar
 from difftest.ir.machine.values import lift
 from difftest.ir.numerics.floats import FloatFormat, format_of
-from difftest.ir.numerics.integers import ones
-from difftest.model.values import Value, witness
+from difftest.ir.numerics.integers import ones, signed, wrap
+from difftest.model.values import Kind, Shape, Value, witness
 
 PRECISIONS = {"f": "f", "": "d", "l": "L"}  # the letter of the type that each suffix stands for
+_FAR = 1 << 16  # a power of two that takes every number out of range
 _NEVER_FAILING = frozenset(
     ("fabs", "floor", "ceil", "trunc", "round", "roundeven", "rint", "nearbyint", "copysign", "fmin", "fmax")
 )
@@ -80,6 +83,48 @@ def _number_preferring(operation: str, libc: Context, call: CallSite) -> Run:
     return float_operation(operation, format_of(call.params[0]), call.flags)
 
 
+def _scalbln(libc: Context, call: CallSite) -> Run:
+    scale, bits = (
+        _function("scalbn", libc, call._replace(params=[call.params[0], Shape(Kind.INT, 32)])),
+        call.params[1].bits,
+    )
+    clamp = lift(lambda power: wrap(max(-_FAR, min(signed(power, bits), _FAR)), 32), 32)
+    return lambda number, power: scale(number, clamp(power))
+
+
+def _nexttoward(libc: Context, call: CallSite) -> Run:
+    form, wide = map(format_of, call.params)
+
+    def run(number: Value, goal: Value) -> Value:
+        bits, goal_bits = libc.decide(number), libc.decide(goal)
+        order = wide.compare(form.convert(bits, wide), goal_bits)
+        nearby = form.infinity | form.sign_bit * (order > 0) if order else wide.convert(goal_bits, form)
+        result: Value = c_function("nextafter", form)(bits, nearby)
+        return result
+
+    return run
+
+
+def _remquo(libc: Context, call: CallSite) -> Run:
+    """Libraries agree only on the quotient's lowest three bits."""
+    form, remainder = (
+        format_of(call.params[0]),
+        _function("remainder", libc, call._replace(params=call.params[:2])),
+    )
+
+    def run(left: Value, right: Value, place: Scalar) -> Any:
+        x, y = libc.decide(left), libc.decide(right)
+        quotient, open_bits = 0, ones(libc.int_bits)
+        if form.is_finite(x) and form.is_finite(y) and not form.is_zero(y):
+            exact = [Fraction(2) ** power * digits for digits, power in map(form.decompose, (x, y))]
+            whole = round(exact[0] / exact[1])
+            quotient, open_bits = abs(whole) % 8 * (-1 if whole < 0 else 1), open_bits & ~7
+        libc.memory.store(place, libc.some(wrap(quotient, libc.int_bits), open_bits), libc.int_bits)
+        return remainder(x, y)
+
+    return run
+
+
 def _class_of(form: FloatFormat, bits: int) -> int:
     """FP_NAN, FP_INFINITE, FP_ZERO, FP_SUBNORMAL or FP_NORMAL."""
     magnitude = form.absolute(bits)
@@ -107,6 +152,9 @@ def _test(name: str, libc: Context, call: CallSite) -> Run:
 
 
 for _suffix, _letter in PRECISIONS.items():
+    models_by_type(f"scalbln{_suffix}", f"{_letter} {_letter}l")(_scalbln)
+    models_by_type(f"nexttoward{_suffix}", f"{_letter} {_letter}L")(_nexttoward)
+    models_by_type(f"remquo{_suffix}", f"{_letter} {_letter * 2}p")(_remquo)
     for _name in ("minimum", "maximum"):
         models_by_type(f"f{_name}_num{_suffix}", f"{_letter} {_letter * 2}", native=False)(
             partial(_number_preferring, f"{_name}num")

@@ -1,11 +1,13 @@
-"""The process: its end, its environment, its clocks, errno, and jumps out of functions."""
+"""The process: its end, its environment, its clocks, errno, signals, and jumps out of functions."""
 
 from itertools import count
 from typing import Any, NamedTuple, NoReturn
 
 from difftest.ir.libc.context import Context, errno_location
 from difftest.ir.libc.strings import strdup
-from difftest.ir.libc.table import models, variable
+from difftest.ir.libc.table import CallSite, Run, models, models_by_type, variable
+from difftest.ir.machine.casts import conversion
+from difftest.ir.machine.integers import integer_operation
 from difftest.ir.machine.pointers import Pointer, Scalar
 from difftest.ir.machine.stops import Abort, Exit, Undefined
 from difftest.ir.numerics.integers import ones
@@ -16,6 +18,7 @@ RETURNS_TWICE = ("setjmp", "_setjmp", "sigsetjmp", "__sigsetjmp")
 _START_OF_TIME = 1_700_000_000  # seconds
 _TICK = 10_000  # the microseconds that pass between two looks at a clock
 _MICROSECONDS = 10**6
+_SIGABRT, _SIG_IGN = 6, 1
 
 
 @models("exit", "v i")
@@ -118,6 +121,36 @@ def _gettimeofday(libc: Context, result: Scalar, zone: Scalar, per_microsecond: 
 
 
 models("clock_gettime", "i ip")(lambda libc, clock, result: _gettimeofday(libc, result, 0, 1000))
+
+
+@models_by_type("difftime", "d ll")
+def _difftime(libc: Context, call: CallSite) -> Run:
+    bits = call.params[0].bits
+    subtract, convert = integer_operation("sub", bits), conversion("sitofp", call.params[0], libc.types["d"])
+    return lambda end, start: convert(subtract(end, start))
+
+
+def _signal_handlers(libc: Context) -> dict[int, Scalar]:
+    return {}
+
+
+@models("signal __sysv_signal", "p ip", native=False)
+def _signal(libc: Context, number: int, handler: Scalar) -> Scalar:
+    """Only `raise` sends one: what would fault is undefined."""
+    libc.change_hidden_state()
+    handlers = libc.state(_signal_handlers)
+    old, handlers[number] = handlers.get(number, 0), handler
+    return old
+
+
+@models("raise", "i i", native=False)
+def _raise(libc: Context, number: int) -> int:
+    handler = libc.state(_signal_handlers).get(number, 0)
+    if handler == 0:
+        raise Abort if number == _SIGABRT else UnsupportedError("a signal that has no handler")
+    if handler != _SIG_IGN:
+        libc.call_back(handler, [number], params="i")
+    return 0
 
 
 class _Mark(NamedTuple):

@@ -1,62 +1,23 @@
-import ctypes
-import itertools
-import platform
-
 import pytest
 
-from difftest.ir.libc import FUNCTIONS, Host, Libc
+from difftest.ir.libc import Host, Libc, fits_library, is_library_name, runs_natively
 from difftest.ir.machine.allocations import Storage
 from difftest.ir.machine.integers import integer_comparison
 from difftest.ir.machine.memory import Memory
 from difftest.ir.machine.stops import Undefined, Undetermined
+from difftest.ir.machine.values import is_poison, poison
 from difftest.ir.numerics.floats import F64
+from difftest.ir.target import TARGET, target_for
 from difftest.model.errors import UnsupportedError
 from difftest.model.values import Kind, Open, Shape
+from tests.ir.libc.calling import call, formatted, string
 
-FIELDS = [
-    "".join(parts)
-    for parts in itertools.product(["", "-", "+", " ", "#", "0", "+0#"], ["", "12"], ["", ".", ".1", ".17"])
-]
-INTEGERS = [0, 1, 255, -1, -(2**31), 2**63 - 1]
-DOUBLES = [0.0, -0.0, 0.5, 2.5, 1.96875, -1e-5, 123456789.125, 1e100, 5e-324, float("-inf"), float("nan")]
+INT, LONG, POINTER = Shape(Kind.INT, 32), Shape(Kind.INT, 64), Shape(Kind.ADDRESS, 64)
 
 
 @pytest.fixture
 def libc():
     return Libc(Memory(1 << 20), Host())
-
-
-def string(libc, text, size=None):
-    pointer = libc.memory.allocate(size or len(text) + 1, 1, Storage.STACK)
-    libc.memory.write_bytes(pointer, text + b"\0")
-    return pointer
-
-
-def call(libc, name, *args, extras=()):
-    row, types = FUNCTIONS[name], libc.types | {"L": Shape(Kind.FLOAT, 80)}
-    params = [types[letter] for letter in (*row.params, *(letter for letter, _ in extras))]
-    run = libc.function(name, params, [types[letter] for letter in row.result])
-    return run(*args, *(value for _, value in extras))
-
-
-def formatted(libc, template, *extras):
-    buffer = string(libc, b"", 400)
-    length = call(libc, "snprintf", buffer, 400, string(libc, template), extras=extras)
-    text = libc.memory.read_string(buffer)
-    libc.memory.release(buffer.allocation)
-    assert length == len(text)
-    return text
-
-
-@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="needs glibc")
-@pytest.mark.parametrize("conversion", ["d", "hhi", "hu", "lld", "zx", "o", "X", "f", "E", "g", "G", "a"])
-def test_printf_agrees_with_glibc(libc, conversion):
-    glibc, buffer, is_float = ctypes.CDLL(None), ctypes.create_string_buffer(400), conversion in "fEgGa"
-    for field, number in itertools.product(FIELDS, DOUBLES if is_float else INTEGERS):
-        template = f"%{field}{conversion}".encode()
-        glibc.snprintf(buffer, 400, template, ctypes.c_double(number) if is_float else ctypes.c_long(number))
-        extra = ("d", F64.from_float(number)) if is_float else ("l", number % 2**64)
-        assert formatted(libc, template, extra) == buffer.value, (template, number)
 
 
 def test_printf_of_text(libc):
@@ -99,3 +60,88 @@ def test_realloc_keeps_the_bytes_and_ends_the_old_allocation(libc):
     assert libc.memory.read_string(call(libc, "realloc", old, 64)) == b"kept"
     with pytest.raises(Undefined, match="dangling"):
         call(libc, "strlen", old)
+
+
+@pytest.mark.parametrize("name", ["strncmp", "memcmp", "bcmp"])
+def test_unset_bytes_after_the_first_difference_do_not_matter(libc, name):
+    order = call(libc, name, string(libc, b"C", 16), string(libc, b"hello"), 6)
+    assert integer_comparison("eq", 32)(order, 0) == 0
+
+
+def test_a_search_reads_no_further_than_what_it_finds(libc):
+    unterminated = libc.memory.allocate(8, 1, Storage.STACK)
+    libc.memory.write_bytes(unterminated, b"ab")
+    assert call(libc, "strchr", unterminated, ord("b")).offset == 1
+    assert call(libc, "memchr", unterminated, ord("b"), 100).offset == 1
+    assert call(libc, "strstr", unterminated, string(libc, b"ab")).offset == 0
+
+
+def test_an_open_byte_opens_only_the_results_that_it_could_change(libc):
+    text = string(libc, b"a?z")
+    libc.memory.store(text.moved(1), Open(0x41, 0x02), 8)  # A or C
+    assert call(libc, "strlen", text) == 3
+    assert call(libc, "strchr", text, ord("z")).offset == 2
+    assert integer_comparison("slt", 32)(call(libc, "strcmp", text, string(libc, b"ab")), 0) == 1
+    assert all(map(call(libc, "strcmp", text, string(libc, b"aAz")).allows, (0, 1, 2**32 - 1)))
+    assert call(libc, "strchr", text, ord("C")).mask == 2**64 - 1
+    libc.memory.store(text.moved(1), poison(8), 8)
+    assert is_poison(call(libc, "strcmp", text, string(libc, b"ab")))
+    assert call(libc, "strcmp", text, string(libc, b"b")).allows(2**32 - 1)
+
+
+def test_structs_that_hold_the_same_pointer_compare_equal(libc):
+    shared = string(libc, b"")
+    assert call(libc, "memcmp", libc.record(shared, 5), libc.record(shared, 5), 16) == 0
+
+
+def test_wcslen_needs_an_aligned_pointer(libc):
+    text = libc.constant(b"a\0\0\0" + bytes(8))
+    assert call(libc, "wcslen", text) == 1
+    with pytest.raises(Undefined, match="misaligned"):
+        call(libc, "wcslen", text.moved(1))
+
+
+def test_a_float_with_open_last_bits_prints_while_they_do_not_show(libc):
+    sine = call(libc, "sin", F64.from_float(2.0))
+    assert formatted(libc, b"%f", ("d", sine)) == b"0.909297"
+    with pytest.raises(Undetermined):
+        formatted(libc, b"%.17f", ("d", sine))
+
+
+def test_what_depends_on_the_time_is_open(libc):
+    assert call(libc, "rand") == 1804289383
+    call(libc, "srand", Open(7, 2**32 - 1))
+    assert isinstance(call(libc, "rand"), Open)
+    assert isinstance(call(libc, "time", 0), Open)
+
+
+def test_files_are_never_real(libc, tmp_path):
+    (real := tmp_path / "real").write_text("kept")
+    path = string(libc, bytes(real))
+    assert call(libc, "fopen", path, string(libc, b"r")) == 0
+    stream = call(libc, "fopen", path, string(libc, b"w"))
+    call(libc, "fputs", string(libc, b"new"), stream)
+    call(libc, "fclose", stream)
+    assert call(libc, "fgetc", call(libc, "fopen", path, string(libc, b"r"))) == ord("n")
+    assert call(libc, "remove", path) == 0
+    assert real.read_text() == "kept"
+    with pytest.raises(Undefined, match="closed"):
+        call(libc, "fgetc", stream)
+    assert not any(map(runs_natively, ("fopen", "remove", "rename", "getchar", "stdin", "system", "rand")))
+
+
+def test_types_follow_the_target():
+    libc = Libc(Memory(1 << 20, target=target_for("powerpc-unknown-linux-gnu")), Host())
+    assert call(libc, "strtol", string(libc, b"99999999999"), 0, 10) == 2**31 - 1
+    assert formatted(libc, b"%ld", ("l", 2**32 - 1)) == b"-1"
+    assert call(libc, "htonl", 0x01020304) == 0x01020304
+
+
+def test_a_name_means_something_only_with_a_type_that_it_could_have():
+    assert all(
+        map(is_library_name, ("qsort", "getpwnam", "__exp2f_finite", "_ZnwmSt11align_val_t", "toupper"))
+    )
+    assert not any(map(is_library_name, ("use", "_Z3foov", "_ZN3Foo3barEv")))
+    assert fits_library("strlen", [POINTER], [LONG], TARGET)
+    assert fits_library("strlen", [POINTER], [INT], TARGET)  # as old programs declare it
+    assert not fits_library("log", [INT], [], TARGET)

@@ -35,6 +35,14 @@ for _aligned, _nothrow in product(_ALIGNED, _NOTHROW):
     for _size in ("", "j", "m"):
         runtime([f"_Zd{form}Pv{_size}{_mangled}" for form in "la"], f"v p{'z' * bool(_size)}{_letters}")(free)
 
+# As Microsoft mangles them, for 32 and for 64 bits.
+for _pointer, _size in (("PAX", "I"), ("PEAX", "_K")):
+    runtime([f"??{form}@YA{_pointer}{_size}@Z" for form in ("2", "_U")], "p z")(
+        partial(_new, is_aligned=False, throws=True)
+    )
+    runtime([f"??{form}@YAX{_pointer}@Z" for form in ("3", "_V")], "v p")(free)
+    runtime([f"??{form}@YAX{_pointer}{_size}@Z" for form in ("3", "_V")], "v pz")(free)
+
 variable("_ZSt7nothrow", lambda libc: libc.constant(b"\0"), native=False)
 
 

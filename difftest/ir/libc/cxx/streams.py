@@ -10,7 +10,7 @@ from difftest.ir.libc.formatting import MAX_FIELD, Field, Formatter, format_inte
 from difftest.ir.libc.streams import Stream, Streams
 from difftest.ir.libc.table import CallSite, Run, models_by_type, variable
 from difftest.ir.machine.allocations import Allocation
-from difftest.ir.machine.casts import cast_operation
+from difftest.ir.machine.casts import conversion
 from difftest.ir.machine.pointers import Pointer, Scalar, pointer_to_integer
 from difftest.ir.machine.stops import Exhausted
 from difftest.ir.numerics.floats import F64, format_of
@@ -21,7 +21,8 @@ from difftest.model.values import Value
 # An ostream is a pointer to its vtable and then a basic_ios, whose fields lie here on a 64-bit machine.
 _IOS, _OSTREAM_BYTES = 8, 272
 _PRECISION, _WIDTH, _FLAGS, _STATE, _FILL, _HAS_FILL, _CTYPE = 8, 16, 24, 32, 224, 225, 240
-_WIDENING = 56  # in a ctype: a byte that says that the table after it is filled
+# Of a ctype<char>, the headers read only a byte that says that the table after it widens characters.
+_CTYPE_OBJECT = (bytes(56) + b"\1" + bytes(range(256))).ljust(576, b"\0")
 _OSTREAM = "St13basic_ostreamIcT_E"
 _ANY_OSTREAM = "St13basic_ostreamIT_T0_E"
 _TRAITS = "St11char_traitsIcE"
@@ -47,7 +48,7 @@ def _standard_object(descriptor: int, libc: Context) -> Pointer:
     libc.store(ios, _Format.DEC | _Format.SKIPWS, 32, _FLAGS)
     libc.store(ios, ord(" "), 8, _FILL)
     libc.store(ios, 1, 8, _HAS_FILL)
-    libc.store_pointer(ios.moved(_CTYPE), libc.constant(bytes(_WIDENING) + b"\1" + bytes(range(256))))
+    libc.store_pointer(ios.moved(_CTYPE), libc.constant(_CTYPE_OBJECT))
     libc.state(_descriptors)[this.allocation] = descriptor
     return this
 
@@ -113,7 +114,11 @@ def _insert_float(libc: Context, call: CallSite) -> Run:
         kind = "gfea"[bool(output.format & _Format.FIXED) + 2 * bool(output.format & _Format.SCIENTIFIC)]
         precision = output.setting(_PRECISION)
         field = Field(output.flags(_Format.SHOWPOINT), 0, None if kind == "a" or precision < 0 else precision)
-        number = cast_operation("fpext", 32, 64)(value) if call.params[1].bits == 32 else value
+        number = (
+            conversion("fpext", libc.types["f"], libc.types["d"])(value)
+            if call.params[1].bits == 32
+            else value
+        )
         kind = kind.upper() if output.format & _Format.UPPER and kind != "f" else kind
         return output.write_number(output.formatter.float(number, form, kind, field))
 
