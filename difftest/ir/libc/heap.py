@@ -38,6 +38,9 @@ def malloc(libc: Context, size: int, align: int = 1, *, zeroed: bool = False) ->
 @models("calloc", "p zz")
 @models("vec_calloc", "p zz", native=False)
 def _calloc(libc: Context, count: int, size: int) -> Scalar:
+    if count * size >> libc.size_bits:  # which C makes a failure in every execution
+        libc.set_errno(ENOMEM, is_certain=False)
+        return 0
     return malloc(libc, count * size, zeroed=True)
 
 

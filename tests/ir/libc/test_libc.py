@@ -4,7 +4,7 @@ from difftest.ir.libc import Host, Libc, fits_library, is_library_name, runs_nat
 from difftest.ir.machine.allocations import Storage
 from difftest.ir.machine.integers import integer_comparison
 from difftest.ir.machine.memory import Memory
-from difftest.ir.machine.stops import Undefined, Undetermined
+from difftest.ir.machine.stops import Exhausted, Undefined, Undetermined
 from difftest.ir.machine.values import is_poison, poison
 from difftest.ir.numerics.floats import F64
 from difftest.ir.target import TARGET, target_for
@@ -145,3 +145,10 @@ def test_a_name_means_something_only_with_a_type_that_it_could_have():
     assert fits_library("strlen", [POINTER], [LONG], TARGET)
     assert fits_library("strlen", [POINTER], [INT], TARGET)  # as old programs declare it
     assert not fits_library("log", [INT], [], TARGET)
+
+
+def test_only_an_overflow_makes_an_allocation_fail_in_every_execution(libc):
+    assert call(libc, "calloc", 2**40, 2**40) == 0
+    with pytest.raises(Exhausted):  # LLVM may remove it, and take it to have succeeded
+        call(libc, "malloc", 2**63)
+    assert call(Libc(Memory(1 << 20, concrete=True), Host()), "malloc", 2**63) == 0
