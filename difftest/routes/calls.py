@@ -48,9 +48,9 @@ def with_inputs(
     functions = {name: name for name in exports} if functions is None else functions
     count = max(CALLS_PER_EXPORT, total // (len(functions) or 1))
     if case.ir == "llvm":
-        from difftest.generators.inputs import search
+        from difftest.generators.inputs.calls import searched, with_world
 
-        return search.with_world(case) if case.calls else search.searched(case, count, functions, after)
+        return with_world(case) if case.calls else searched(case, count, functions, after)
     if case.calls:
         return case
     corners = (call for name in functions for call in _corner_calls(name, exports[name]))

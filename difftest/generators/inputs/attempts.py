@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
-from difftest.generators.inputs.draws import Decisions, Draws
+from difftest.generators.inputs.draws import Aim, Decisions, Draws
 from difftest.generators.inputs.improvising import Improviser, LazyMemory
 from difftest.ir.llvm import instructions as ins
 from difftest.ir.llvm.interpreter.data import Datum, Operation
@@ -31,6 +31,14 @@ class Comparison(NamedTuple):
     right: int
 
 
+class Meeting(NamedTuple):
+    """Two pointers that a condition compared, as a loop does with its end."""
+
+    site: Hashable
+    left: Aim
+    right: Aim
+
+
 @dataclass
 class Attempt:
     call: Call
@@ -39,7 +47,7 @@ class Attempt:
     decisions: Decisions
     # The instructions that ran, and the ways in which conditions came out.
     features: set[Hashable] = field(default_factory=set)
-    comparisons: list[Comparison] = field(default_factory=list)
+    comparisons: list[Comparison | Meeting] = field(default_factory=list)
 
 
 def attempt(
@@ -92,7 +100,7 @@ class _Watch:
 
     def __init__(self) -> None:
         self.features: set[Hashable] = set()
-        self.comparisons: list[Comparison] = []
+        self.comparisons: list[Comparison | Meeting] = []
         self._latest: dict[int, Datum] = {}  # by the id of each argument and instruction
         self._counts: dict[ins.Instruction, int] = {}
 
@@ -149,9 +157,10 @@ class _Watch:
         if type(outcome) is tuple:
             left, right, outcome = (it[0] if it else None for it in (left, right, outcome))
         if type(outcome) is int:
+            if compare.left.type.is_pointer:
+                left, right = self.world.aim_of(left), self.world.aim_of(right)
             self.features.add((compare, outcome, left == right))
-            if not compare.left.type.is_pointer:
-                self._note(compare, compare, left, right)
+            self._note(compare, left, right)
 
     def _switch(self, switch: ins.Switch) -> None:
         value = self._value(switch.value)
@@ -162,7 +171,9 @@ class _Watch:
             width = switch.value.type.bits
             self.comparisons += [Comparison((switch, key), width, value, key) for key in switch.keys]
 
-    def _note(self, compare: ins.Compare, site: Hashable, left: Datum, right: Datum) -> None:
+    def _note(self, compare: ins.Compare, left: Datum, right: Datum) -> None:
         count = self._counts[compare] = self._counts.get(compare, 0) + 1
         if count <= _MOST_COMPARISONS and type(left) is type(right) is int:
-            self.comparisons.append(Comparison(site, compare.left.type.scalar.bits, left, right))
+            self.comparisons.append(Comparison(compare, compare.left.type.scalar.bits, left, right))
+        elif count == _MOST_COMPARISONS or (count == 1 and compare.left.type.is_pointer):
+            self.comparisons += [Meeting(compare, left, right)] * (type(left) is type(right) is Aim)

@@ -60,7 +60,7 @@ class Draws:
     ) -> None:
         self.style = style
         self.made: dict[Hashable, Decision] = {}  # in the order of their use
-        self._choices, self._pool, self._inherited, self._symbols = choices, pool, inherited, symbols
+        self._choices, self._pool, self._inherited, self.symbols = choices, pool, inherited, symbols
         self._blocks = {it.base for it in inherited.values() if isinstance(it, Aim)}
         self.address_bits = 0  # integers of this width are sometimes addresses
 
@@ -135,8 +135,8 @@ class Draws:
             return Aim(
                 base, offset - distance if distance <= offset and choices.chance(0.5) else offset + distance
             )
-        if way % 2 and self._symbols:
-            return Aim(choices.pick(self._symbols), choices.pick((0, 0, 0, 4, 8)))
+        if way % 2 and self.symbols:
+            return Aim(choices.pick(self.symbols), choices.pick((0, 0, 0, 4, 8)))
         return Aim(
             self._unused_block(), style.margin + choices.pick((1, 2, 4, 8, 16, 4 * choices.below(16), 60))
         )

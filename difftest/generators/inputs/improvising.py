@@ -11,7 +11,7 @@ from difftest.ir.llvm.instructions import Call
 from difftest.ir.llvm.interpreter.data import Datum
 from difftest.ir.llvm.interpreter.process import Process
 from difftest.ir.llvm.interpreter.symbols import Symbols
-from difftest.ir.llvm.module import Function, GlobalVariable, Module
+from difftest.ir.llvm.module import Function, GlobalVariable, Module, Symbol
 from difftest.ir.llvm.types import Type, leaf_types
 from difftest.ir.llvm.world.forks import is_fork
 from difftest.ir.llvm.world.outside import WORD, Outside, attributes_of_argument, is_speculatable
@@ -41,7 +41,7 @@ from difftest.model.world import (
 
 _BLOCK_BYTES = 1 << 20  # the most that a block grows to
 _MOST_CELLS = 600  # past these, memory has its filler
-_MOST_ANSWERS = 8  # of one function
+MOST_ANSWERS = 8  # of one function
 _MOST_BYTES_READ = 64  # behind one pointer
 _MOST_BYTES_LENT = 4096  # that a function may write behind one pointer
 _RECENT_ACCESSES = 6
@@ -218,6 +218,14 @@ class Improviser(Outside):
         self._forks += 1
         return int(self._draws.chance(("fork", self._forks), 0.5))
 
+    def aim_of(self, pointer: Scalar) -> Aim | None:
+        if type(pointer) is not Pointer:
+            return None
+        owner, area = pointer.allocation.owner, self._areas.get(pointer.allocation)
+        if isinstance(owner, Symbol) and owner.name in self._draws.symbols:
+            return Aim(owner.name, pointer.offset)
+        return Aim(area.number, pointer.offset) if area and area.number is not None else None
+
     def has_initializer(self, pointer: Pointer) -> bool:
         return getattr(pointer.allocation.owner, "initializer", None) is not None
 
@@ -316,13 +324,13 @@ class Improviser(Outside):
         if is_speculatable(callee) or not self.process.may_touch_hidden(True):
             self._stateless.add(callee.name)
         is_keyed, earlier = callee.name in self._stateless, self.world.answers_of(callee.name)
-        if earlier and (is_keyed or len(earlier) == _MOST_ANSWERS):
+        if earlier and (is_keyed or len(earlier) == MOST_ANSWERS):
             known = super().answer(callee, call, args, shown) if is_keyed else earlier[-1]
-            if known in earlier or len(earlier) == _MOST_ANSWERS:
+            if known in earlier or len(earlier) == MOST_ANSWERS:
                 return known
         label, writes = (callee.name, len(earlier)), list[Write]()
-        answer = self._ending(label, callee, call, args, is_last=len(earlier) == _MOST_ANSWERS - 1)
-        if len(earlier) < _MOST_ANSWERS - 1:  # the last repeats, so it must suit any arguments
+        answer = self._ending(label, callee, call, args, is_last=len(earlier) == MOST_ANSWERS - 1)
+        if len(earlier) < MOST_ANSWERS - 1:  # the last repeats, so it must suit any arguments
             answer = replace(answer, reads=tuple(dict.fromkeys(self._reads(callee, call, args))))
             writes += self._writes(label, args, writes)
         if is_keyed:

@@ -1,21 +1,21 @@
-"""The search for the calls of each function."""
+"""The search for the calls of one function."""
 
 from collections import Counter, deque
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 
-from difftest.generators.inputs.attempts import Attempt, Comparison, attempt
-from difftest.generators.inputs.draws import Decision, Decisions, Draws, Style
+from difftest.generators.inputs.attempts import Attempt, attempt
+from difftest.generators.inputs.draws import Decisions, Draws, Style
+from difftest.generators.inputs.improvising import MOST_ANSWERS
+from difftest.generators.inputs.solving import Solver
 from difftest.generators.values import Literal, ValuePool, related_value
 from difftest.ir.llvm import instructions as ins
 from difftest.ir.llvm.editing import constants_in
 from difftest.ir.llvm.interpreter.cases import interpret
 from difftest.ir.llvm.module import Function, GlobalVariable, Module
-from difftest.ir.llvm.types import leaf_types
 from difftest.ir.llvm.values import ScalarConstant
-from difftest.ir.llvm.world.scope import can_be_named, is_outside, reachable
-from difftest.ir.numerics import lanes
-from difftest.ir.numerics.integers import ones, signed, wrap
+from difftest.ir.llvm.world.scope import can_be_named, reachable
+from difftest.ir.numerics.integers import wrap
 from difftest.model.cases import Call, Case
 from difftest.model.choices import SeededChoices
 from difftest.model.limits import FUZZ_LIMITS, MEBIBYTE, Limits
@@ -23,165 +23,111 @@ from difftest.model.outcomes import Result, Status
 from difftest.model.values import Kind, Open
 from difftest.model.world import EMPTY_WORLD, Input
 
-_LIMITS = replace(FUZZ_LIMITS, fuel=20_000, memory_bytes=256 * MEBIBYTE)
-_PATIENT_LIMITS = replace(_LIMITS, fuel=600_000)  # for a few inputs, if the first limit leaves nothing
+LIMITS = replace(FUZZ_LIMITS, fuel=20_000, memory_bytes=256 * MEBIBYTE)
+_PATIENT_LIMITS = replace(LIMITS, fuel=300_000)  # for an input or two, if the first limit leaves nothing
 # Work is counted in steps of the interpreter, so that the same file always gets the same calls.
 _WORK_PER_CALL = 4_000
+_LEAST_WORK = 100_000
 _WORK_TO_START = 150
 _WORK_TO_PREPARE = 12  # one instruction
-_LEAST_SHARE = 24  # of work, in calls
 _ATTEMPTS_PER_CALL = 4
 _ATTEMPTS_FOR_A_GAP = 300  # while no input is defined, or some block is not reached
-_LEAST_ATTEMPTS = 12
+_LEAST_ATTEMPTS = 10
 _MOST_REPEATS = 60  # in a row, after which the inputs are taken to be used up
 _MOST_LITERALS = 200
 
 
-def searched(
-    case: Case[Module], count: int, functions: Mapping[str, str], after: Module | None
-) -> Case[Module]:
-    """With about `count` defined calls of each function. Its twin in `after` has further constants to try."""
-    calls: list[Call] = []
-    uncalled: list[tuple[str, str]] = []
-    for name in sorted(functions, key=lambda name: name != "main"):
-        function = case.program.functions[name]
-        search = _Search(
-            case.program, function, count, after.functions.get(functions[name]) if after else None
-        )
-        found = _in_episodes(case.program, search.run())
-        calls += found
-        uncalled += [] if found else [(function.name, search.obstacle)]
-    if calls and calls[0].world == EMPTY_WORLD and not _uses_outside(case.program):
-        calls[0] = replace(calls[0], world=None)
-    return replace(case, calls=tuple(calls), uncalled=tuple(uncalled))
+class Search:
+    """Attempts start afresh, or from one that showed something new, or solve a condition that one met.
 
+    With `fixed` calls, it looks only for a world in which they are defined.
+    """
 
-def with_world(case: Case[Module]) -> Case[Module]:
-    """Calls that a file gives with no world get one, if the program needs it."""
-    if case.world is not None or not _uses_outside(case.program):
-        return case
-    first = case.episodes()[0]
-    search = _Search(case.program, case.program.functions[case.calls[0].function], 1, None, first.calls)
-    world = next((call.world for call in search.run()), EMPTY_WORLD)
-    return case.in_world(world)
-
-
-def _uses_outside(module: Module) -> bool:
-    return any(map(is_outside, module.symbols()))
-
-
-def _in_episodes(module: Module, calls: Sequence[Call]) -> list[Call]:
-    """Those that need no world share an instance, as far as they are defined there: any oracle runs that."""
-    plain = [call for call in calls if call.world == EMPTY_WORLD and not _has_poison(module, call)]
-    if len(plain) < 2:
-        return [*plain, *(call for call in calls if call not in plain)]
-    shared = [replace(call, world=None) if at else call for at, call in enumerate(plain)]
-    limits = replace(_PATIENT_LIMITS, fuel=_LIMITS.fuel * len(plain))
-    results = interpret(Case("llvm", module, tuple(shared)), limits).calls
-    count = sum(result.status.is_defined for result in results)
-    together = set(plain[:count])
-    return [*shared[:count], *(call for call in calls if call not in together)]
-
-
-def _size_of(call: Call) -> int:
-    """The first call that shows a difference should be a plain one."""
-    world = call.world or EMPTY_WORLD
-    return len(world.contents) + sum(1 + len(it.writes) + len(it.reads) for it in world.answers)
-
-
-def _has_poison(module: Module, call: Call) -> bool:
-    shapes = (leaf.shape for arg in module.functions[call.function].args for leaf in leaf_types(arg.type))
-    return any(given >> shape.bits for given, shape in zip(call.args, shapes, strict=True))
-
-
-class _Search:
     def __init__(
-        self,
-        module: Module,
-        function: Function,
-        count: int,
-        twin: Function | None,
-        fixed: Sequence[Call] = (),
+        self, module: Module, name: str, count: int, twin: Function | None = None, fixed: Sequence[Call] = ()
     ) -> None:
-        self._module, self._function, self._count, self._fixed = module, function, count, fixed
-        scope = reachable(module, [function.name, *(call.function for call in fixed)])
-        self._named = [symbol for symbol in scope if can_be_named(symbol)]
-        self._choices = SeededChoices("inputs", function.name)
+        self._module, self._function, self._count, self._fixed = module, module.functions[name], count, fixed
+        scope = reachable(module, [name, *(call.function for call in fixed)])
         instructions = [
             it for symbol in scope if isinstance(symbol, Function) for it in symbol.instructions()
         ]
+        self._named = [symbol for symbol in scope if can_be_named(symbol)]
+        self._choices = SeededChoices("inputs", name)
         self._pool = ValuePool(
             self._choices, _literals([*instructions, *(twin.instructions() if twin else ())])
         )
         self._has_addresses = any(it.opcode == "inttoptr" for it in instructions)
-        self._unreached: set[Hashable] = {it for it in instructions if it.opcode != "unreachable"}
         self._stateless: set[str] = set()
-        self._parents: list[Attempt] = []
-        self._solutions: deque[tuple[Style, Decisions]] = deque()
-        self._solved = Counter[Hashable]()
+
+        self._unreached: set[Hashable] = {it for it in instructions if it.opcode != "unreachable"}
         self._seen: set[Hashable] = set()
-        self._seen_defined: set[Hashable] = set()
+        self._seen_in_kept: set[Hashable] = set()
+        self._solver = Solver(self._choices, self._seen)
+        self._parents: list[Attempt] = []
+        self._solutions: deque[Decisions] = deque()
+
         self._tried: set[Call] = set()
         self._kept: list[Call] = []
-        self._vacuous = 0
-        self._slow: list[Call] = []
+        self._slow: list[Attempt] = []
         self._obstacles = Counter[str]()
-        self._work = 0
+        self._vacuous = self._work = 0
 
     @property
     def obstacle(self) -> str:
         """Why no call was found. What difftest lacks says more than an input that is undefined."""
-        lacks = [it for it, _ in self._obstacles.most_common() if Status.UNDEFINED not in it]
-        return "reference " + next(iter(lacks or [it for it, _ in self._obstacles.most_common()]), "")
+        reasons = [reason for reason, _ in self._obstacles.most_common()]
+        return "reference " + min(reasons, key=lambda reason: reason.startswith(Status.UNDEFINED), default="")
 
     def run(self) -> list[Call]:
+        """The plainest come first."""
         repeats = turn = 0
         while repeats <= _MOST_REPEATS and not self._is_done(turn):
-            tried = self._attempt(turn)
+            tried = self._try(*self._next(turn), LIMITS)
+            if self._is_long_program(tried):
+                return [*self._kept, tried.call]
             repeats = repeats + 1 if tried.call in self._tried else 0
-            self._learn(tried)
+            if not repeats:
+                self._learn(tried, LIMITS)
             turn += 1
-            if not tried.decisions or (self._slow and self._is_whole_program):
+            if not tried.decisions:
                 break
-        return sorted(self._kept, key=_size_of) or self._patiently()
+        for slow in self._slow[:2]:
+            if not self._kept and self._work < self._budget + 4 * _PATIENT_LIMITS.fuel:
+                self._learn(self._try(Style(), slow.decisions, _PATIENT_LIMITS), _PATIENT_LIMITS)
+        return sorted(self._kept, key=_size_of)
+
+    @property
+    def _budget(self) -> int:
+        return max(_WORK_PER_CALL * self._count, _LEAST_WORK)
 
     def _is_done(self, turn: int) -> bool:
-        if self._work > _WORK_PER_CALL * max(self._count, _LEAST_SHARE) and turn >= _LEAST_ATTEMPTS:
+        if self._work > self._budget and turn >= _LEAST_ATTEMPTS:
             return True
         if len(self._kept) < self._count:
             return turn >= max(_ATTEMPTS_FOR_A_GAP, _ATTEMPTS_PER_CALL * self._count * bool(self._kept))
         has_gap = self._unreached and turn < max(_ATTEMPTS_FOR_A_GAP, 2 * self._count)
         return bool(self._fixed) or not (has_gap or self._solutions)
 
-    @property
-    def _is_whole_program(self) -> bool:
-        return self._function.name == "main" or bool(self._fixed)
+    def _is_long_program(self, tried: Attempt) -> bool:
+        """That gets all the fuel there is, unless an answer that repeats is what keeps it going."""
+        if tried.result.reason != "fuel" or self._kept or not (self._function.name == "main" or self._fixed):
+            return False
+        answers = Counter(answer.function for answer in (tried.call.world or EMPTY_WORLD).answers)
+        return MOST_ANSWERS not in answers.values()
 
-    def _first_decisions(self) -> Decisions:
-        """`main` is told that it has no arguments."""
-        args = self._function.args if self._function.name == "main" else []
-        return {
-            ((at, 0), 0) if arg.type.is_pointer else (at, 0): Input(arg.type.shape, int(not at))
-            for at, arg in enumerate(args)
-        }
-
-    def _attempt(self, turn: int) -> Attempt:
+    def _next(self, turn: int) -> tuple[Style, Decisions]:
         choices = self._choices
         if self._solutions and turn % 4:
-            style, inherited = self._solutions.popleft()
-        elif self._parents and choices.chance(0.75 if self._unreached or not self._kept else 0.3):
-            style, inherited = Style.drawn(choices), self._mutated(choices.pick(self._parents[-20:]))
-        else:
-            style, inherited = (
-                Style.drawn(choices) if turn > 1 else Style(),
-                {} if turn else self._first_decisions(),
-            )
-        draws = Draws(choices, self._pool, style, inherited, [it.name for it in self._named])
-        draws.address_bits = self._module.target.pointer_bits * self._has_addresses
-        variables = [it for it in self._named if isinstance(it, GlobalVariable)]
-        tried = attempt(self._module, self._function, draws, _LIMITS, self._stateless, variables, self._fixed)
-        self._work += _WORK_TO_START + 2 * tried.steps + _WORK_TO_PREPARE * len(tried.features)
-        return tried
+            return Style(), self._solutions.popleft()
+        if self._parents and choices.chance(0.75 if self._unreached or not self._kept else 0.3):
+            return Style.drawn(choices), self._mutated(choices.pick(self._parents[-20:]))
+        if turn == 0 and self._function.name == "main":  # it is told that it has no arguments
+            args = enumerate(self._function.args)
+            return Style(), {
+                ((at, 0), 0) if arg.type.is_pointer else (at, 0): Input(arg.type.shape, int(not at))
+                for at, arg in args
+            }
+        return Style.drawn(choices) if turn > 1 else Style(), {}
 
     def _mutated(self, parent: Attempt) -> Decisions:
         choices, decisions = self._choices, dict(parent.decisions)
@@ -193,92 +139,55 @@ class _Search:
             if isinstance(old, bool):
                 decisions[label] = not old
             elif isinstance(old, Input) and old.shape.kind is not Kind.ADDRESS and choices.chance(0.25):
-                decisions[label] = Input(
-                    old.shape, related_value(choices, old.shape, wrap(old.bits, old.shape.bits))
-                )
+                bits = related_value(choices, old.shape, wrap(old.bits, old.shape.bits))
+                decisions[label] = Input(old.shape, bits)
         return decisions
 
-    def _learn(self, tried: Attempt) -> None:
-        if tried.call in self._tried:
-            return
+    def _try(self, style: Style, inherited: Decisions, limits: Limits) -> Attempt:
+        draws = Draws(self._choices, self._pool, style, inherited, [it.name for it in self._named])
+        draws.address_bits = self._module.target.pointer_bits * self._has_addresses
+        variables = [it for it in self._named if isinstance(it, GlobalVariable)]
+        tried = attempt(self._module, self._function, draws, limits, self._stateless, variables, self._fixed)
+        self._work += _WORK_TO_START + 2 * tried.steps + _WORK_TO_PREPARE * len(tried.features)
+        return tried
+
+    def _learn(self, tried: Attempt, limits: Limits) -> None:
         self._tried.add(tried.call)
-        result = tried.result if tried.result.status is Status.EXHAUSTED else self._replayed(tried.call)
+        result = tried.result if tried.result.reason == "fuel" else self._replayed(tried.call, limits)
         is_usable = result.status.is_defined or bool(result.ways)
-        is_news = not tried.features <= (self._seen_defined if is_usable else self._seen)
+        is_news = not tried.features <= (self._seen_in_kept if is_usable else self._seen)
         self._seen |= tried.features
         if is_news:
             self._parents.append(tried)
-            self._solutions.extend((Style(), it) for it in self._solving(tried))
+            self._solutions.extend(self._solver.solutions(tried))
         if not is_usable:
             self._obstacles[f"{result.status}: {result.reason}"] += 1
-            self._slow += [tried.call] * (result.reason == "fuel")
+            self._slow += [tried] * (result.reason == "fuel")
             return
-        self._seen_defined |= tried.features
+        self._seen_in_kept |= tried.features
         self._unreached -= tried.features
-        is_vacuous = bool(result.values) and all(
-            isinstance(it, Open) and it.poison == it.mask for it in result.values
-        )
-        is_vacuous |= bool(result.ways)  # no engine can be judged on it
+        is_vacuous = _says_little(result)
         has_room = len(self._kept) < self._count and (not is_vacuous or 8 * self._vacuous < self._count)
         if has_room or (is_news and len(self._kept) < 4 * self._count):
             self._kept.append(tried.call)
             self._vacuous += is_vacuous
 
-    def _replayed(self, call: Call, limits: Limits = _LIMITS) -> Result:
-        calls = (replace(self._fixed[0], world=call.world), *self._fixed[1:]) if self._fixed else (call,)
-        outcome = interpret(Case("llvm", self._module, calls), limits)
+    def _replayed(self, call: Call, limits: Limits) -> Result:
+        case = Case("llvm", self._module, tuple(self._fixed) or (call,)).in_world(call.world)
+        outcome = interpret(case, limits)
         self._work += _WORK_TO_START + outcome.fuel_used
         return outcome.results[-1]
 
-    def _patiently(self) -> list[Call]:
-        if self._slow and self._is_whole_program:
-            return self._slow[:1]  # a whole program gets all the fuel there is
-        return [call for call in self._slow[:1] if self._replayed(call, _PATIENT_LIMITS).status.is_defined]
 
-    def _solving(self, tried: Attempt) -> Iterator[Decisions]:
-        """Inputs that may turn a condition the other way, or just to its edge."""
-        numbers = {
-            label: it
-            for label, it in tried.decisions.items()
-            if isinstance(it, Input) and it.shape.kind is not Kind.ADDRESS
-        }
-        for comparison in tried.comparisons if numbers else ():
-            if self._solved[comparison.site] < 2 and not self._is_exhausted(comparison.site):
-                self._solved[comparison.site] += 1
-                changes = list(_changes(comparison, numbers)) or self._guesses(comparison, numbers)
-                yield from ({**tried.decisions, label: new} for label, new in changes[-4:])
-
-    def _is_exhausted(self, site: Hashable) -> bool:
-        if isinstance(site, tuple):
-            return site in self._seen
-        return sum((site, outcome, is_equal) in self._seen for outcome in (0, 1) for is_equal in (0, 1)) >= (
-            2 if isinstance(site, ins.Compare) and site.predicate in ("eq", "ne") else 3
-        )
-
-    def _guesses(
-        self, comparison: Comparison, numbers: dict[Hashable, Input]
-    ) -> list[tuple[Hashable, Decision]]:
-        """No input is compared as it is, so one may have been added to, or masked."""
-        _, width, left, right = comparison
-        distance, guesses = signed(wrap(right - left, width), width), []
-        for label in self._choices.sample(list(numbers)[-4:], 2):
-            shape, bits = numbers[label]
-            for new in (bits + distance, self._choices.pick((bits - distance, bits ^ left ^ right))):
-                guesses.append((label, Input(shape, wrap(new, shape.bits))))
-        return list(guesses)
+def _says_little(result: Result) -> bool:
+    """Anything refines poison, and no engine can be judged on a call that may end in several ways."""
+    is_poison = (isinstance(value, Open) and value.poison == value.mask for value in result.values)
+    return bool(result.ways) or (bool(result.values) and all(is_poison))
 
 
-def _changes(comparison: Comparison, numbers: dict[Hashable, Input]) -> Iterator[tuple[Hashable, Decision]]:
-    """Where an input is one side of the comparison, it becomes the other side, or its neighbour."""
-    _, width, left, right = comparison
-    for label, (shape, bits) in numbers.items():
-        mask = ones(min(width, shape.lane_bits))
-        for own, other in ((left, right), (right, left)):
-            if not (own ^ bits) & mask:
-                wanted = (wrap(signed(other, width) + step, shape.lane_bits) for step in (1, -1, 0))
-                yield from (
-                    (label, Input(shape, lanes.splat(it, shape.lane_bits, shape.lanes or 1))) for it in wanted
-                )
+def _size_of(call: Call) -> int:
+    world = call.world or EMPTY_WORLD
+    return len(world.contents) + sum(1 + len(it.writes) + len(it.reads) for it in world.answers)
 
 
 def _literals(instructions: Iterable[ins.Instruction]) -> list[Literal]:

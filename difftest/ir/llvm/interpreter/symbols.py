@@ -10,7 +10,6 @@ from difftest.ir.llvm.module import (
     LOCAL_LINKAGES,
     Alias,
     BlockAddress,
-    Function,
     GlobalVariable,
     Module,
     Symbol,
@@ -73,12 +72,9 @@ class Symbols:
             return self._memory.resolve(self.value(target.aliasee), "alias")
         if isinstance(target, GlobalVariable) and (found := self._process.libc.variable(target.name)):
             return found
-        if self.outside is None or not (isinstance(target, Function) or is_outside(target)):
-            if target.linkage == "extern_weak":
-                raise UnsupportedError("weak reference", f"@{target.name}")
-            if not isinstance(target, Function):
+        if isinstance(target, GlobalVariable):
+            if self.outside is None or not is_outside(target):
                 raise UnsupportedError("external global", f"@{target.name}")
-        elif isinstance(target, GlobalVariable):
             return self.outside(target)
         return _owned_by(target, self._memory.allocate_function(target), may_merge=True)
 
@@ -87,7 +83,8 @@ class Symbols:
         if isinstance(constant, ScalarConstant):
             return constant.bits
         if isinstance(constant, Symbol):
-            return self.address(constant)
+            is_absent = constant.linkage == "extern_weak" and self.outside is None and is_outside(constant)
+            return 0 if is_absent else self.address(constant)
         if isinstance(constant, SymbolWrapper):
             return self.value(constant.symbol)
         if isinstance(constant, InlineAsm):
