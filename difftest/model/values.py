@@ -1,6 +1,6 @@
 """Values are unsigned integers that hold bits, floats and vectors too. Lane 0 is in the lowest bits."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from typing import NamedTuple, TypeAlias
 
@@ -72,6 +72,9 @@ class Open:
     # Narrows the set: the value matches at least one pattern of each group. A group is usually a lane.
     alternatives: tuple[tuple[Pattern, ...], ...] = ()
     may_poison: int = 0  # those of `mask` that are not poison in that execution, but may be in another
+    # In an outcome, those that are surely the same at every use, and those that are surely not.
+    frozen: int = 0
+    undef: int = field(default=0, compare=False)
 
     def groups(self) -> tuple[tuple[Pattern, ...], ...]:
         """The alternatives, which a subclass may keep in a form of its own."""

@@ -16,8 +16,8 @@ from difftest.ir.machine.fast_math import (
     refuse_subnormals,
     spelled_out,
     with_either_zero,
+    with_fast_math,
 )
-from difftest.ir.machine.fast_math import with_fast_math as with_fast_math
 from difftest.ir.machine.integers import NO_FLAGS, Flags
 from difftest.ir.machine.intervals import (
     ZERO_CLASSES,
@@ -30,8 +30,16 @@ from difftest.ir.machine.intervals import (
     possible_classes,
 )
 from difftest.ir.machine.intervals import is_surely_nan as is_surely_nan
-from difftest.ir.machine.values import Operation, apply_to_open, derived, either, mask_of, may_be_poison
-from difftest.ir.numerics.floats import FORMAT_OF_WIDTH, FloatFormat, Rounding
+from difftest.ir.machine.values import (
+    Operation,
+    apply_to_open,
+    derived,
+    either,
+    mask_of,
+    may_be_poison,
+    poison,
+)
+from difftest.ir.numerics.floats import FloatFormat, Rounding
 from difftest.model.values import Pattern, Value, witness
 
 _ARITHMETIC = {
@@ -123,9 +131,8 @@ def arithmetic(
 
 
 @cache
-def float_operation(name: str, form: FloatFormat | int, flags: Flags = NO_FLAGS) -> Operation:
+def float_operation(name: str, form: FloatFormat, flags: Flags = NO_FLAGS) -> Operation:
     """An instruction or an intrinsic whose operands and result all have this format. Raises KeyError."""
-    form = FORMAT_OF_WIDTH[form] if isinstance(form, int) else form
     strict = _multiply_add(form, flags) if name == "fmuladd" else _strict_operation(name, form)
     return with_fast_math(strict, flags, form, form, name=name)
 
@@ -151,6 +158,8 @@ def _on_sign(closed: Callable[..., int], by_bits: Operation, form: FloatFormat) 
     """An operation that keeps a NaN's other bits."""
 
     def operation(*operands: Value) -> Value:
+        if type(operands[0]) is int and type(operands[-1]) is int:
+            return closed(*operands)
         if any(map(may_be_poison, operands)):
             return apply_to_open(closed, form.width, operands)
         bounded = image(closed, operands, form, form) if type(operands[0]) is Approximate else None
@@ -183,6 +192,10 @@ def _prefer_number(name: str, form: FloatFormat) -> Operation:
         return pick(numbers[0], numbers[-1])
 
     def operation(left: Value, right: Value) -> Value:
+        if type(left) is int and type(right) is int:
+            picked = pick(left, right)
+            if picked != form.nan and not form.is_zero(picked):
+                return picked
         operands = left, right
         if any(map(may_be_poison, operands)):
             return apply_to_open(closed, form.width, operands)
@@ -202,8 +215,8 @@ def _prefer_number(name: str, form: FloatFormat) -> Operation:
 
 
 @cache
-def float_comparison(predicate: str, of: FloatFormat | int, flags: Flags = NO_FLAGS) -> Operation:
-    form, accepted = FORMAT_OF_WIDTH[of] if isinstance(of, int) else of, _ACCEPTED_ORDERS[predicate]
+def float_comparison(predicate: str, form: FloatFormat, flags: Flags = NO_FLAGS) -> Operation:
+    accepted = _ACCEPTED_ORDERS[predicate]
     forbidden = forbidden_classes(spelled_out(flags))
 
     def closed(a: int, b: int) -> int | None:
@@ -216,6 +229,8 @@ def float_comparison(predicate: str, of: FloatFormat | int, flags: Flags = NO_FL
             return 1 if form.compare(left, right) in accepted else 0
         if FLUSHING in flags:
             refuse_subnormals((left, right), form)
+        if type(left) is int and type(right) is int:
+            return poison(1) if (result := closed(left, right)) is None else result
         is_total = not (possible_classes(left, form) | possible_classes(right, form)) & forbidden
         answers = {order in accepted for order in _possible_orders(left, right, form)}
         return apply_to_open(closed, 1, (left, right), is_total=is_total, mask=len(answers) - 1)

@@ -4,20 +4,20 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from difftest.ir.machine import frozen
 from difftest.ir.machine.integers import NO_FLAGS, Flags, integer_comparison
 from difftest.ir.machine.intervals import Approximate, joined
 from difftest.ir.machine.open_addresses import Order, address_arithmetic
 from difftest.ir.machine.pointers import Pointer, Scalar, pointer_to_integer
 from difftest.ir.machine.values import (
+    Frozen,
     Undef,
-    Witnesses,
     either,
     is_poison,
     pack,
     poison,
     unpack,
 )
+from difftest.ir.numerics import lanes
 from difftest.model.values import Kind, Open, Shape, Value
 
 
@@ -35,21 +35,16 @@ def select(condition: Value, if_true: Scalar, if_false: Scalar, width: int) -> S
         return other
     if not condition.may_poison and _are_the_same(chosen, other):
         return chosen
-    if type(chosen) is Approximate and not condition.may_poison and not isinstance(other, Pointer):
-        both = joined(chosen, other, chosen.form, condition)
-        if both is not None:
-            return both
-    return either(pointer_to_integer(chosen), pointer_to_integer(other), width, condition)
+    chosen, other = pointer_to_integer(chosen), pointer_to_integer(other)
+    form = next((arm.form for arm in (chosen, other) if type(arm) is Approximate), None)
+    both = joined(chosen, other, form, condition) if form and not condition.may_poison else None
+    return either(chosen, other, width, condition) if both is None else both
 
 
 def _are_the_same(one: Scalar, other: Scalar) -> bool:
     if isinstance(one, Pointer) and isinstance(other, Pointer):
         return (one.allocation, one.offset, one.basis) == (other.allocation, other.offset, other.basis)
     return one is other
-
-
-def freeze(value: Scalar) -> Scalar:
-    return frozen.freeze(value, Witnesses()) if isinstance(value, Open) else value
 
 
 @cache
@@ -69,6 +64,11 @@ def to_bits(shape: Shape, value: Any) -> Value:
     if shape.kind is Kind.ADDRESS:
         value = tuple(map(pointer_to_integer, value)) if shape.lanes else pointer_to_integer(value)
     number: Value = pack(value, shape.lane_bits) if shape.lanes else value
-    if isinstance(number, int) or type(number) is Open:
+    if isinstance(number, int):
         return number
-    return Open(number.bits, number.mask, number.poison, number.groups(), number.may_poison)
+    parts = value if shape.lanes else (value,)
+    frozen, undef = (
+        lanes.join((part.mask if type(part) is kind else 0 for part in parts), shape.lane_bits)
+        for kind in (Frozen, Undef)
+    )
+    return Open(number.bits, number.mask, number.poison, number.groups(), number.may_poison, frozen, undef)

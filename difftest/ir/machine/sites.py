@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from difftest.ir.machine.fast_math import FLUSHING as FLUSHING
 from difftest.ir.machine.floats import float_operation
 from difftest.ir.machine.integers import NO_FLAGS, Flags, integer_operation
 from difftest.ir.machine.intervals import as_x87_reads

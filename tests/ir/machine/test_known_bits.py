@@ -7,9 +7,20 @@ import pytest
 
 from difftest.ir.machine import values
 from difftest.ir.machine.meanings import prepare
+from difftest.ir.machine.scalars import to_bits
 from difftest.ir.machine.sites import Site
 from difftest.ir.machine.stops import Undefined, Undetermined
-from difftest.ir.machine.values import Frozen, Undef, is_poison, mask_of, may_be, may_be_poison, undef
+from difftest.ir.machine.values import (
+    Frozen,
+    Undef,
+    Witnesses,
+    is_poison,
+    mask_of,
+    may_be,
+    may_be_poison,
+    poison,
+    undef,
+)
 from difftest.model.values import Kind, Open, Shape, witness
 
 WIDTH = 4
@@ -166,6 +177,21 @@ def test_a_frozen_value_is_one_value_and_undef_is_not():
     assert mask_of(on_words("icmp", on_words("add", x, 1), x, predicate="ugt"))
     assert mask_of(on_words("sub", x, y)) and mask_of(on_words("sub", undef(32), undef(32)))
     assert witness(on_words("add", undef(32), undef(32))) % 2
+
+
+def test_an_outcome_tells_a_frozen_lane_from_an_undef_one():
+    lanes = on_words("freeze", undef(32)), undef(32), 7, on_words("mul", undef(32), 6)
+    outcome = to_bits(WORD._replace(lanes=4), lanes)
+    assert (outcome.frozen, outcome.undef) == (0xFFFFFFFF, 0xFFFFFFFF << 32)
+
+
+def test_variants_choose_other_witnesses_and_a_concrete_run_gets_numbers():
+    def frozen_twice(variant):
+        freeze = prepare(Site("freeze", (WORD,), WORD, concrete=True, witnesses=Witnesses(variant)))
+        return freeze(poison(32)), freeze(poison(32))
+
+    assert frozen_twice(0) == (0, 0) and frozen_twice(1) == (2**32 - 1,) * 2
+    assert frozen_twice(2) == frozen_twice(2) and len(set(frozen_twice(2))) == 2
 
 
 def test_expressions_in_a_frozen_value_hold_for_each_value_of_it():

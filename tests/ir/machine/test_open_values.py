@@ -7,10 +7,11 @@ import pytest
 
 from difftest.ir.machine.casts import cast_operation, conversion
 from difftest.ir.machine.floats import float_comparison, float_operation
+from difftest.ir.machine.frozen import freeze
 from difftest.ir.machine.integers import integer_comparison, integer_operation
-from difftest.ir.machine.scalars import freeze, select
+from difftest.ir.machine.scalars import select
 from difftest.ir.machine.stops import Undefined, Undetermined
-from difftest.ir.machine.values import decide, is_poison, pack, poison, undef, unpack
+from difftest.ir.machine.values import Witnesses, decide, is_poison, pack, poison, undef, unpack
 from difftest.ir.numerics.floats import F16, F32
 from difftest.model.values import Kind, Open, Shape, witness
 
@@ -130,7 +131,8 @@ def test_poison_stays_in_its_lane_until_a_cast_mixes_lanes():
 
 
 @pytest.mark.parametrize(
-    ("value", "stop"), [(poison(1), Undefined), (undef(1), Undefined), (freeze(poison(1)), Undetermined)]
+    ("value", "stop"),
+    [(poison(1), Undefined), (undef(1), Undefined), (freeze(poison(1), Witnesses()), Undetermined)],
 )
 def test_a_branch_needs_a_closed_value(value, stop):
     with pytest.raises(stop):
