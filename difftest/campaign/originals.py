@@ -68,7 +68,9 @@ def _originals_in(file: Path) -> list[Original]:
         raise InputError("it has no instructions to change")
     if max(sizes.values()) > MOST_INSTRUCTIONS:
         raise TooLargeError(f"--from takes programs of at most {MOST_INSTRUCTIONS:,} instructions")
-    return [Original.of(name + place, with_calls(case)) for place, case in cases.items() if sizes[place]]
+    # Where a call can bring a world, the mutants find their own.
+    called = {place: case if ir.has_worlds else with_calls(case) for place, case in cases.items()}
+    return [Original.of(name + place, case) for place, case in called.items() if sizes[place]]
 
 
 def _cases_in(data: bytes, suffix: str) -> dict[str, Case[Any]]:

@@ -11,8 +11,9 @@ from typing import Any, NamedTuple, TypeAlias
 from difftest.findings.trigger import DEFAULT, Trigger, matches, widened
 from difftest.ir.dissection import Alternative, Dissection, Part
 from difftest.ir.language import language
-from difftest.model.cases import Case
+from difftest.model.cases import Call, Case
 from difftest.model.outcomes import FIRST_CALL_STEP
+from difftest.model.values import Kind
 from difftest.model.verdicts import Agreement
 from difftest.reducer.divergences import candidate_limits
 from difftest.reducer.passes.catalogue import is_valid
@@ -163,11 +164,11 @@ class Experiments:
         case = self._probing(self._case)
         calls = [call for call in case.calls if call not in self._case.calls]
         for _ in range(_CONTROL_RUNS if calls else 0):
-            trial = self._trial(replace(case, calls=tuple(calls)), self._route)
+            trial = self._trial(case.with_episode(calls), self._route)
             if trial is None or not calls or trial.verdict.steps_compared < FIRST_CALL_STEP:
                 break
             if trial.verdict.agreement is Agreement.AGREE:
-                return self._ir.format_case(replace(case, calls=tuple(calls)))
+                return self._ir.format_case(case.with_episode(calls))
             wrong = trial.verdict.steps_compared - FIRST_CALL_STEP
             calls = calls[:wrong] if wrong > 1 else calls[wrong + 1 :]
         return ""
@@ -189,6 +190,8 @@ class Experiments:
         if self._is_while_compiling or time.time() >= self._deadline:
             return case
         further = with_calls(replace(case, calls=()), _FURTHER_CALLS).calls
+        if case.world is not None:  # they go on in it, with the memory of its last call
+            further = tuple(_with_pointers_of(case, it) for it in further)
         calls = [*case.calls, *(it for it in dict.fromkeys(further) if it not in case.calls)]
         while results := self._ir.interpret(replace(case, calls=tuple(calls)), self._limits).calls:
             if results[-1].status.is_defined:
@@ -210,6 +213,15 @@ class Experiments:
         if difference is None or symptom_of(difference) != symptom_of(original.difference):
             return False
         return not self._is_late or _gained(case, trial) == _gained(original.reference.case, original.trial)
+
+
+def _with_pointers_of(case: Case[Any], call: Call) -> Call:
+    model = next((it for it in reversed(case.calls) if it.function == call.function), call)
+    shapes = language(case.ir).exports(case.program)[call.function].params
+    triples = zip(shapes, model.args, call.args, strict=True)
+    return replace(
+        call, args=tuple(old if shape.kind is Kind.ADDRESS else new for shape, old, new in triples)
+    )
 
 
 def _remove(part: Part, dissection: Dissection[Any]) -> None:

@@ -6,8 +6,8 @@ input of pointer type is null, or an address that `address_of` made.
 
 import hashlib
 import string
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -114,6 +114,10 @@ class World:
     def place_at(self, address: int, pointer_bits: int) -> Place | None:
         number, offset = divmod(address - first_address(pointer_bits), MOST_BLOCK_BYTES)
         return Place(number, offset) if 0 <= number < len(BLOCK_NAMES) + len(self.symbols) else None
+
+    def renamed(self, names: Mapping[str, str]) -> "World":
+        answers = (replace(it, function=names.get(it.function, it.function)) for it in self.answers)
+        return replace(self, symbols=tuple(names.get(it, it) for it in self.symbols), answers=tuple(answers))
 
     def answers_of(self, function: str) -> list[Answer]:
         return [answer for answer in self.answers if answer.function == function]

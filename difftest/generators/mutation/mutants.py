@@ -10,7 +10,7 @@ from difftest.generators.profile import Profile
 from difftest.generators.values import boundary_arguments
 from difftest.ir.language import ir_name, language
 from difftest.model.cases import Call, Case
-from difftest.model.choices import Choices
+from difftest.model.choices import Choices, SeededChoices
 from difftest.model.errors import InputError, UnsupportedError
 from difftest.model.limits import FUZZ_LIMITS
 from difftest.model.values import Kind, Signature
@@ -23,6 +23,7 @@ _MOST_LITERALS = 64
 _MOST_OLD_CALLS, _NEW_CALLS = 24, 8
 _MOST_CALLS_STUDIED = 200
 _MOST_FUNCTIONS_DROPPED = 8
+_MOST_FUNCTIONS_SEARCHED = 4
 
 
 @dataclass(frozen=True)
@@ -60,12 +61,25 @@ def mutate(original: Original, choices: Choices, profile: Profile) -> Case[Any]:
             program = edited
             break
         count = max(1, count // 2)
+    if any(call.world is not None for call in case.calls) or not case.calls:
+        return _with_found_calls(Case(case.ir, program), choices)
     return Case(case.ir, program, _calls(case, draws))
+
+
+def _with_found_calls(case: Case[Any], choices: Choices) -> Case[Any]:
+    """An edit changes what memory a function needs, so the original's worlds would seldom fit."""
+    if not language(case.ir).has_worlds:
+        return case
+    from difftest.generators.inputs.calls import searched
+
+    names = choices.sample(language(case.ir).exports(case.program), _MOST_FUNCTIONS_SEARCHED)
+    return searched(case, _NEW_CALLS, {name: name for name in names}, None)
 
 
 @functools.lru_cache(maxsize=64)
 def _studied(original: Original) -> tuple[Case[Any], Mutator[Any, Any]]:
-    case = _with_calls_that_finish(original.case())
+    case = original.case()
+    case = _with_calls_that_finish(case) if case.calls else _with_found_calls(case, SeededChoices("study"))
     return case, _mutator(replace(case, calls=case.calls[:_MOST_CALLS_STUDIED]))
 
 
