@@ -163,6 +163,8 @@ def _judge_value(expected: Value | None, observed: Value | None) -> Failure | No
     allowed = expected if isinstance(expected, Open) else Open(expected, 0)
     if isinstance(observed, Open) and observed.poison & ~(allowed.poison | allowed.may_poison):
         return Failure.UNDEFINED
+    if isinstance(observed, Open) and observed.undef & allowed.frozen:
+        return Failure.UNDEFINED
     return None if allowed.allows(witness(observed)) else Failure.WRONG_RESULT
 
 

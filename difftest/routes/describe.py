@@ -15,6 +15,8 @@ from difftest.model.verdicts import WORD_BYTES, Difference, Part
 from difftest.model.world import EMPTY_WORLD
 
 _OUTPUT_SHOWN = 200
+_ARGUMENTS_SHOWN = 6
+_POINTER = Shape(Kind.ADDRESS, 64)
 
 
 class Narrator:
@@ -86,11 +88,23 @@ class Narrator:
             return repr(state.output[:_OUTPUT_SHOWN].decode(errors="backslashreplace"))
         if difference.part is Part.HOST_CALLS:
             calls = state.host_calls[difference.index : difference.index + 1]
-            text = next((f"{name}({', '.join(map(_bits, args))})" for name, args in calls), "none")
+            text = next((f"{name}({_around(value, args)})" for name, args in calls), "none")
             return f"{text} with {pointee}" if pointee else text
         if value is None and difference.part is Part.MEMORY and difference.name in state.memories:
             value = state.memories[difference.name].load(difference.index, WORD_BYTES)
         return "missing" if value is None else _bits(value)
+
+
+def _around(value: Value | None, args: Sequence[Value]) -> str:
+    """A declared function's arguments are followed by the words that it read, which may be many."""
+    shown = [with_block_names(_bits(arg), _POINTER) for arg in args[:_ARGUMENTS_SHOWN]]
+    if len(args) > _ARGUMENTS_SHOWN:
+        shown += (
+            ["...", _bits(value), "..."]
+            if value is not None and value in args[_ARGUMENTS_SHOWN:]
+            else ["..."]
+        )
+    return ", ".join(shown)
 
 
 def _typed(values: Sequence[Value], shapes: Sequence[Shape]) -> str:

@@ -19,14 +19,13 @@ from difftest.ir.llvm.verifier import place_of
 from difftest.ir.llvm.world.outside import Outside
 from difftest.ir.llvm.world.pointees import Pointees
 from difftest.ir.machine.memory import Memory
-from difftest.ir.machine.pointers import Pointer, Scalar
+from difftest.ir.machine.pointers import Pointer
 from difftest.ir.machine.stops import Exit, Stop
 from difftest.model.errors import InvalidError, UnsupportedError, UsageError
 from difftest.model.limits import RUN_LIMITS, Limits
 from difftest.model.outcomes import Result, Status
 from difftest.model.state import Region
 from difftest.model.values import Value
-from difftest.model.volatile import VolatileAccess
 
 
 class ExecutionEngine(Runner):
@@ -146,9 +145,6 @@ class ExecutionEngine(Runner):
     def _call(self, function: Function, args: Sequence[Datum]) -> Datum:
         return self._process.run(partial(self._program.enter, function, args))
 
-    def _call_handler(self, pointer: Scalar, args: Sequence[Scalar] = ()) -> None:
-        self._process.call_back(pointer, args, [pointer_type(self._module.target).shape] * len(args), None)
-
     def _run_list(self, name: str) -> None:
         """Constructors run from the lowest priority up, and destructors the other way."""
         variable = self._module.globals.get(name)
@@ -160,7 +156,7 @@ class ExecutionEngine(Runner):
         with self._terminating():
             for _, pointer in entries if name == CONSTRUCTORS else reversed(entries):
                 if pointer != 0:
-                    self._call_handler(pointer)
+                    self._process.libc.call_back(pointer, ())
 
     def _call_destructors(self) -> None:
         self._run_list(DESTRUCTORS)
@@ -183,7 +179,7 @@ class ExecutionEngine(Runner):
             # Only code that runs can see memory, and a declared function has shown what it read.
             kept = () if self.outside.has_exited else self._program.symbols.observed()
             memories = {name: memories[name] for name in kept}
-        volatile = [VolatileAccess(*it) for it in self._process.volatile_log]
+        volatile = tuple(self._process.volatile_log)
         self._process.volatile_log.clear()
         insight = self._pointees.take({name: observed[name][0] for name in memories}, volatile)
         # Where addresses are plain numbers, nothing says what they point to.
