@@ -96,7 +96,7 @@ class Tally:
         return {ir: self._operator_coverage(ir) for ir in IR_NAMES if ir in self.operators_generated}
 
     def _operator_coverage(self, ir: str) -> dict[str, int]:
-        known = language(ir).operators
+        known = language(ir).generated_operators
         return {
             "known": len(known),
             "generated": len(known & self.operators_generated.get(ir, {}).keys()),

@@ -50,6 +50,11 @@ class Language(ABC, Generic[Program]):
     has_worlds = False  # whether a call can bring one
     flavors: Mapping[str, Flavor] = MappingProxyType({})
 
+    @property
+    def generated_operators(self) -> frozenset[str]:
+        """Those that a campaign can be expected to cover. The others come only with users' programs."""
+        return self.operators
+
     def similar_operators(self, operator: str) -> list[str]:
         """The others of its family, shortest first. They need not have its type."""
         others = self.operators.intersection(self._family_of(operator)) - {operator}

@@ -64,7 +64,7 @@ def html_page(folder: CampaignFolder) -> str:
         findings=wording.most_urgent_first(folder),
         timeline=_timeline(folder),
         never_executed={
-            ir: sorted(language(ir).operators - tally.operators_executed.get(ir, Counter()).keys())
+            ir: sorted(language(ir).generated_operators - tally.operators_executed.get(ir, Counter()).keys())
             for ir in tally.coverage_by_ir()
         },
         light_syntax=_syntax_colours("default"),

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from types import MappingProxyType
 
 from difftest.ir.families import LLVM_FAMILIES
 from difftest.ir.language import Flavor
 from difftest.ir.llvm import bitcode, usage
 from difftest.ir.llvm.editing import clone_module
-from difftest.ir.llvm.features import FEATURES, MINI_FEATURES
+from difftest.ir.llvm.features import FEATURES, MINI_FEATURES, UNGENERATED_FEATURES
 from difftest.ir.llvm.interpreter.cases import interpret
 from difftest.ir.llvm.interpreter.engine import ExecutionEngine
 from difftest.ir.llvm.interpreter.unchecked import without_unchecked
@@ -39,6 +40,11 @@ class LlvmLanguage(RunLineLanguage[Module]):
     operators = frozenset([*OPCODES, *(f"llvm.{name}" for name in INTRINSICS)])
     operator_families = LLVM_FAMILIES
     flavors = MappingProxyType({"mini": Flavor(name, format_mini, MINI_FEATURES)})
+
+    @cached_property
+    def generated_operators(self) -> frozenset[str]:
+        rare = UNGENERATED_FEATURES | {"unknown_intrinsics"}
+        return self.operators - {f"llvm.{name}" for name, row in INTRINSICS.items() if row.feature in rare}
 
     def parse_program(self, text: str) -> Module:
         return parse_module(text)
