@@ -1,6 +1,7 @@
 """What clang adds to a program goes, unless the failure needs it."""
 
 import random
+from dataclasses import replace
 from pathlib import Path
 
 import llvmlite.binding
@@ -8,7 +9,10 @@ import pytest
 
 from difftest.findings.trigger import taken_out, traits_of
 from difftest.ir.llvm.language import LANGUAGE
+from difftest.model.cases import Call
 from difftest.model.limits import FUZZ_LIMITS
+from difftest.model.values import Kind, Shape
+from difftest.model.world import Answer, Input, Place, World, Write
 from difftest.reducer.driver import reduce
 from difftest.reducer.passes.catalogue import case_ranking, is_valid, passes_for
 from difftest.reducer.problem import Problem
@@ -120,3 +124,24 @@ def test_the_traits_of_stored_findings_keep_their_words():
     }""")
     words = {"align", "noinline", '"no-builtins"', "ranges", "noundef"}
     assert {it for it in traits_of(case) if it.startswith("attribute")} == {f"attribute {it}" for it in words}
+
+
+def test_a_declared_functions_answers_follow_its_parameters():
+    text = """declare i8 @fill(i32, ptr, i32)
+    define i8 @f() {
+      %cell = alloca i8
+      %unused = call i8 @fill(i32 1, ptr %cell, i32 2)
+      %byte = load i8, ptr %cell
+      ret i8 %byte
+    }"""
+    byte = Input(Shape(Kind.INT, 8), 77)
+    answer = Answer("fill", writes=(Write(Place(1, is_argument=True), byte),), results=(byte,))
+    case = replace(LANGUAGE.parse(text), calls=(Call("f", world=World(answers=(answer,))),))
+
+    def is_filled(candidate, content):
+        results = LANGUAGE.interpret(LANGUAGE.parse(content.decode()), FUZZ_LIMITS).calls
+        return b"load" in content and b"alloca" in content and [it.values for it in results] == [(77,)]
+
+    problem = Problem(case, case_ranking("llvm"), is_filled)
+    assert reduce(problem, passes_for("llvm").tiers(FUZZ_LIMITS))
+    assert "declare void @fill(ptr)" in problem.content.decode()

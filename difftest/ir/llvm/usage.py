@@ -51,6 +51,7 @@ _FEATURE_OF_OPCODE = {
     **{opcode: opcode for opcode in ("switch", "indirectbr", "unreachable", "freeze")},
     **dict.fromkeys(("atomicrmw", "cmpxchg", "fence"), "atomics"),
     **dict.fromkeys(("invoke", "landingpad", "resume"), "exceptions"),
+    "callbr": "llvm_15_syntax",
     "ptrtoaddr": "llvm_22_syntax",
     "va_arg": "varargs",
 }
@@ -248,7 +249,7 @@ def _constant_features(constant: Constant) -> Iterator[str]:
     elif isinstance(constant, InlineAsm):
         yield "inline_assembly"
     elif isinstance(constant, SymbolWrapper):
-        yield "aliases"
+        yield from ("aliases", "llvm_15_syntax")  # LLVM 14 cannot read one that comes before its symbol
     elif isinstance(constant, Symbol):
         yield from _symbol_features(constant)
 
@@ -374,6 +375,8 @@ def _call_features(call: ins.Call) -> Iterator[str]:
         yield from _attribute_features(said)
     intrinsic = called_intrinsic(call)
     name = intrinsic.name if intrinsic else ""
+    if name == "ptrmask" and call.type.lanes:
+        yield "llvm_18_syntax"
     if name.startswith("fpto") and call.type.scalar.bits > 128:
         yield "wide_division"
     if name in ("lround", "llround", "lrint", "llrint") and call.type.lanes:

@@ -104,8 +104,11 @@ class Editor(ABC, Generic[Program]):
         for function in self.view.functions:
             self._update_signature(function)
         exports = language(self.view.case.ir).exports(self.module)
-        calls = tuple(call for call in self.calls if call.function in exports)
-        return replace(self.view.case, program=self.module, calls=calls)
+        case = replace(self.view.case, program=self.module, calls=tuple(self.calls))
+        kept = (
+            it.with_episode(call for call in it.calls if call.function in exports) for it in case.episodes()
+        )
+        return replace(case, calls=tuple(call for episode in kept for call in episode.calls))
 
     def _resolved(self, value: Value) -> Value:
         while value in self._replacements:

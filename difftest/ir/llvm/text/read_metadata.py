@@ -1,5 +1,7 @@
 """Reads metadata, and leaves out debug information as `opt -strip-debug` does."""
 
+import re
+
 from difftest.ir.llvm.metadata import Attachments, Metadata, MetadataValue, Node
 from difftest.ir.llvm.spelling import read_name
 from difftest.ir.llvm.text.read_constants import ConstantReader
@@ -7,6 +9,7 @@ from difftest.ir.llvm.types import I64
 from difftest.ir.llvm.values import const
 from difftest.model.errors import UnsupportedError
 
+_KIND = re.compile(r"![-A-Za-z$._][-\w$.]*")
 _DEBUG = Node()  # stands for any node of debug information
 
 
@@ -32,6 +35,8 @@ class MetadataReader(ConstantReader):
 
     def attachment(self, attached: Attachments) -> Attachments:
         """Reads one `!kind !node`, and gives it after these."""
+        if not _KIND.fullmatch(self.peek()):
+            raise self.expected("a kind of metadata")
         kind, node = self.take()[1:], self.node()
         if node and kind == "tbaa":
             node = self._access_tag(node)

@@ -1,7 +1,10 @@
 """Passes that make symbols, and the types of what is in memory, plainer."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import TypeVar
 
 from difftest.ir import llvm
 from difftest.ir.llvm import Function, Value
@@ -10,9 +13,12 @@ from difftest.ir.llvm.editing import constants_in, own_constants
 from difftest.ir.llvm.module import LINKER_LISTS, callee_name
 from difftest.ir.llvm.ssa.view import LlvmView
 from difftest.ir.machine.intrinsics.rows import intrinsic_name
+from difftest.model.world import Answer, Read, Write
 from difftest.reducer.driver import Stride
 from difftest.reducer.passes.llvm.extras import set_field
 from difftest.reducer.passes.ssa.proposals import Edit, Editor, edit, proposes, together
+
+_Access = TypeVar("_Access", Read, Write)
 
 
 @proposes(Stride.BOLD)
@@ -35,6 +41,33 @@ def simplify_symbols(view: LlvmView) -> Iterator[Edit]:
             yield edit(set_field, symbol, "linkage", "external" if is_external else "internal")
 
 
+def _edit_answers(editor: Editor, function: Function, change: Callable[[Answer], Answer]) -> None:
+    for at, call in enumerate(editor.calls):
+        if world := call.world:
+            answers = tuple(change(it) if it.function == function.name else it for it in world.answers)
+            editor.calls[at] = replace(call, world=replace(world, answers=answers))
+
+
+def _without_argument(position: int, leaves: range, answer: Answer) -> Answer:
+    def moved(accesses: tuple[_Access, ...]) -> tuple[_Access, ...]:
+        return tuple(
+            it._replace(place=place._replace(base=place.base - (place.is_argument and place.base > position)))
+            for it in accesses
+            if not (place := it.place).is_argument or place.base != position
+        )
+
+    returned = answer.returned_argument
+    return replace(
+        answer,
+        key=answer.key and answer.key[: leaves.start] + answer.key[leaves.stop :],
+        reads=moved(answer.reads),
+        writes=moved(answer.writes),
+        returned_argument=None
+        if returned is None or returned == position
+        else returned - (returned > position),
+    )
+
+
 @proposes()
 def simplify_interfaces(view: LlvmView) -> Iterator[Edit]:
     """A declared function loses parameters and its result, and any function its `...`."""
@@ -45,7 +78,17 @@ def simplify_interfaces(view: LlvmView) -> Iterator[Edit]:
             call.signature = function.signature
 
     def drop_parameter(editor: Editor, function: Function, arg: llvm.Argument, *calls: llvm.Call) -> None:
+        position = function.args.index(arg)
+        first = sum(it.type.leaf_count for it in function.args[:position])
+        leaves = range(first, first + arg.type.leaf_count)
+        _edit_answers(editor, function, partial(_without_argument, position, leaves))
         editor.drop_parameter(function, arg, calls)
+
+    def drop_result(editor: Editor, function: Function, *calls: llvm.Call) -> None:
+        function.result, function.result_attributes = llvm.VOID, NO_ATTRIBUTES
+        _edit_answers(editor, function, partial(replace, results=(), returned_argument=None))
+        for call in calls:
+            editor.drop_call_result(call, 0)
 
     calls_of = defaultdict(list)
     for call in view.possible_calls():
@@ -55,9 +98,7 @@ def simplify_interfaces(view: LlvmView) -> Iterator[Edit]:
         if function.is_declaration and not function.is_host and not intrinsic_name(name):
             changes += [edit(drop_parameter, function, arg, *calls) for arg in function.args]
             if function.result is not llvm.VOID and view.used.isdisjoint(calls):
-                results = [edit(view.editor.drop_call_result, call, 0) for call in calls]
-                plain = edit(set_field, function, "result_attributes", NO_ATTRIBUTES)
-                changes.append(together(edit(set_field, function, "result", llvm.VOID), plain, *results))
+                changes.append(edit(drop_result, function, *calls))
         yield from (edit(retype, function, change, *calls) for change in changes)
 
 

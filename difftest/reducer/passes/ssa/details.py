@@ -79,6 +79,11 @@ def rename_symbols(view: View) -> Iterator[Edit]:
 
     def rename(editor: Editor) -> None:
         editor.rename_symbols(names)
-        editor.calls = [replace(it, function=names.get(it.function, it.function)) for it in editor.calls]
+        editor.calls = [
+            replace(
+                it, function=names.get(it.function, it.function), world=it.world and it.world.renamed(names)
+            )
+            for it in editor.calls
+        ]
 
     yield rename

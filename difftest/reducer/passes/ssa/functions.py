@@ -119,7 +119,7 @@ def _entering(view: View, function: Symbol, args: tuple[int, ...]) -> Edit:
 
     def enter(editor: Editor, twin: Symbol) -> None:
         editor.export(twin)
-        editor.calls = [Call(view.name(twin), args)]
+        editor.calls = [Call(view.name(twin), args, world=view.case.world)]
         for entry in view.entries:
             if entry is not function:
                 editor.drop_symbol(editor.twin(entry))
