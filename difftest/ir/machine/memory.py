@@ -190,6 +190,16 @@ class Memory:
         allocation = self._map.find(address)
         return Pointer(allocation, address - allocation.address, ANY_BASIS) if allocation else address
 
+    def without_provenance(self, address: Scalar) -> Scalar:
+        """A pointer that was made from null has no right to an allocation whose address it happens to be."""
+        found = self._map.find(address) if isinstance(address, int) else None
+        if not isinstance(address, int) or found is None:
+            return address
+        return Pointer(
+            Allocation(found.address, 0, found.align, Storage.GLOBAL, is_open=False, space=found.space),
+            address - found.address,
+        )
+
     def resolve(self, pointer: Scalar, use: str) -> Pointer:
         if isinstance(pointer, Pointer):
             return pointer

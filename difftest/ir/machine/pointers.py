@@ -6,7 +6,7 @@ A value of pointer type is a Pointer; an `int`, such as null, that points to not
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from difftest.ir.machine.allocations import DEFAULT_SPACE, Allocation
+from difftest.ir.machine.allocations import DEFAULT_SPACE, Allocation, Storage
 from difftest.ir.machine.values import derived, is_poison, may_be_poison, maybe_poison, poison
 from difftest.ir.numerics.integers import fits_signed, fits_unsigned, ones, signed
 from difftest.ir.target import AddressSpace
@@ -95,6 +95,11 @@ def advance(
     if 0 <= offset <= allocation.size >= pointer.offset >= 0 and (count >= 0 or "nuw" not in flags):
         return Pointer(allocation, offset, pointer.basis)
     space = allocation.space
+    if allocation.storage is Storage.FUNCTION and allocation.neighbours:
+        # A computed goto adds the distance between two labels to the first.
+        label = allocation.neighbours.find(allocation.address + offset)
+        if label and label.storage is Storage.FUNCTION and label.address == allocation.address + offset:
+            return Pointer(label)
     address = _stepped(pointer.bits, count, stride, flags, space, pointer)
     if address is None:
         return poison(space.bits)

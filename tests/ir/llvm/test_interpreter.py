@@ -103,7 +103,7 @@ def test_undefined_behaviour_is_named(body, reason):
 @pytest.mark.parametrize(("body", "value"), [
     ("%r = add nsw i32 2147483647, 1", POISON),
     ("%r = select i1 true, i32 4, i32 poison", 4),
-    ("%r = freeze i32 poison", Open(0, 0xFFFFFFFF)),
+    ("%r = freeze i32 poison", Open(0, 0xFFFFFFFF, frozen=0xFFFFFFFF)),
     ("%r = and i32 undef, 12", Open(0, 12)),
     ("call void @lent(ptr @word) call void @old(ptr @word) store i8 0, ptr @pair "
      "%r = load i32, ptr @word", 8),

@@ -105,6 +105,8 @@ BROKEN = [
     ("captures", "%p = call ptr @k(ptr @g) call void @set(ptr %p)",
      "define ptr @k(ptr captures(ret: address, <<|read_>>provenance) %p) { ret ptr %p }"),
     ("captures", "call ptr @k(ptr @g)", "define ptr @k(ptr nocapture %p) { ret ptr <<@g|%p>> }"),
+    ("dereferenceable", "call ptr @k()",
+     "define dereferenceable(4) ptr @k() { %p = alloca i32 ret ptr <<@g|%p>> }"),
     ("nofree", "%p = call ptr @malloc(i64 4) call void @k(ptr %p)",
      "define void @k(ptr %p) nofree { %own = call ptr @malloc(i64 4) call void @free(ptr <<%own|%p>>)"
      " ret void }"),

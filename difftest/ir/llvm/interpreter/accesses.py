@@ -104,6 +104,7 @@ def bulk_operation(process: Process, call: ins.Call, name: str, plain: Operation
     is_copy, is_volatile = not name.startswith("memset"), bits_of(call.args[3])
     described, whole = call.metadata.get("tbaa.struct"), call.metadata.get("tbaa")
     listed = [(0, -1, whole)] if whole else fields_of(described) if described else []
+    listed = listed if process.checks_types else []
     fields = [(offset, size, tag) for offset, size, node in listed if (tag := monitor.types.tag(node))]
     if not is_volatile and not fields:
         return plain

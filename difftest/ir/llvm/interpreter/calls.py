@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from difftest.ir.libc import is_library_name
 from difftest.ir.llvm.attributes import NO_ATTRIBUTES, Attributes
 from difftest.ir.llvm.instructions import Call
 from difftest.ir.llvm.interpreter.data import Datum, Operation, storer
@@ -11,7 +12,7 @@ from difftest.ir.llvm.interpreter.process import Process
 from difftest.ir.llvm.interpreter.promises.contracts import Contract, Pledge
 from difftest.ir.llvm.interpreter.promises.values import enforcer
 from difftest.ir.llvm.module import Function
-from difftest.ir.llvm.types import Type
+from difftest.ir.llvm.types import PointerType, Type
 from difftest.ir.machine.pointers import Pointer, Scalar
 from difftest.ir.machine.stops import Exhausted, Undefined
 from difftest.ir.machine.varargs import Passing, Slot, VariadicArguments, slot_of
@@ -20,11 +21,15 @@ from difftest.model.errors import UnsupportedError
 _UNMODELLED_PARAMETERS = ("inalloca", "preallocated", "swifterror")
 
 
-def require_match(call: Call, callee: Function) -> None:
+def _require_types(call: Call, callee: Function) -> None:
     """Old C calls a function without a prototype as if it were variadic, so only the arguments count."""
     given = [arg.type for arg in call.args][: len(callee.args) if callee.variadic else None]
     if given != [arg.type for arg in callee.args] or call.type is not callee.result:
         raise Undefined("call with the wrong type")
+
+
+def require_match(call: Call, callee: Function) -> None:
+    _require_types(call, callee)
     if call.convention != callee.convention:
         raise Undefined("call with the wrong calling convention")
     for index, arg in enumerate(callee.args):
@@ -107,6 +112,15 @@ def calling_declared(process: Process, operation: Operation, contract: Contract,
         enforcer(callee.result_attributes, call.type, memory) if call.type is callee.result else None
     )
     is_library_call = not callee.intrinsic
+    is_unknown = is_library_call and not is_library_name(callee.name) and callee.name not in process.externals
+    if is_unknown and call.callee is callee:
+        _require_types(call, callee)
+    restrained = {index for index, terms in contract.terms if terms.denied_later}
+    keepable = [
+        index
+        for index, arg in enumerate(call.args if is_unknown and not callee.is_host else ())
+        if isinstance(arg.type, PointerType) and index not in restrained | contract.copied
+    ]
 
     def run(args: list[Datum]) -> None:
         for index, enforce in checks:
@@ -114,6 +128,11 @@ def calling_declared(process: Process, operation: Operation, contract: Contract,
         loops.library_calls += is_library_call
         frames.append(frame := Frame([None], None, contract, memory.allocated))
         _pledge(process, contract, frame, args)
+        # Nothing says that it does not keep these, so some function of this declaration does.
+        if not all(process.may_keep(args[index]) for index in keepable) and process.may_touch_hidden(
+            write=True
+        ):
+            raise Undefined("a call that captures forbids")
         result = operation(*args)
         process.leave(enforce_result(result) if enforce_result else result)
 

@@ -12,6 +12,7 @@ from difftest.ir.llvm.interpreter.promises.values import enforcer
 from difftest.ir.llvm.interpreter.unwinding import LandingSite, resumed
 from difftest.ir.llvm.values import Value
 from difftest.ir.llvm.visitor import InstructionVisitor
+from difftest.ir.machine.pointers import Pointer
 from difftest.ir.machine.steps import raising
 from difftest.ir.machine.stops import Undefined
 
@@ -99,9 +100,18 @@ class Exits(InstructionVisitor[Step]):
         function, leave = self._routine.function, self._process.leave
         slot = self._slot(instruction.value or instruction)
         enforce = enforcer(function.result_attributes, function.result, self._memory)
-        if enforce:
-            return lambda registers: leave(enforce(registers[slot]))
-        return lambda registers: leave(registers[slot])
+        if not enforce:
+            return lambda registers: leave(registers[slot])
+        said, frames = function.result_attributes, self._process.frames
+        must_outlive = said.dereferenceable or said.dereferenceable_or_null
+
+        def leave_checked(registers: Registers) -> None:
+            result = enforce(registers[slot])
+            if must_outlive and type(result) is Pointer and result.allocation in frames[-1].allocations:
+                raise Undefined("dereferenceable is broken")
+            leave(result)
+
+        return leave_checked
 
     def visit_unreachable(self, instruction: ins.Unreachable) -> Step:
         return raising(Undefined("unreachable was reached"))

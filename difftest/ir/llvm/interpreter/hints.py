@@ -1,4 +1,4 @@
-"""The intrinsics that only make a promise about memory."""
+"""Calls that only tell the optimiser something: some intrinsics, and empty inline assembly."""
 
 from collections.abc import Callable, Sequence
 
@@ -8,9 +8,11 @@ from difftest.ir.llvm.interpreter.data import Datum, Operation
 from difftest.ir.llvm.interpreter.process import Process
 from difftest.ir.llvm.interpreter.promises.scopes import DECLARATION, declared_domains
 from difftest.ir.llvm.interpreter.promises.values import enforcer
-from difftest.ir.llvm.values import Value
+from difftest.ir.llvm.types import StructType
+from difftest.ir.llvm.values import InlineAsm, Value
 from difftest.ir.machine.pointers import Pointer, Scalar, advance
 from difftest.ir.machine.stops import Undefined
+from difftest.model.errors import UnsupportedError
 
 INVARIANT_START = "llvm.invariant.start"
 CHECKED_BUNDLES = (
@@ -66,6 +68,26 @@ def hint(process: Process, name: str, call: Call) -> Operation | None:
     """None if the function of this name is not one of these."""
     make = _HINTS.get(name) or _HINTS.get(name.rpartition(".")[0])
     return make(process, call) if make else None
+
+
+def barrier(call: Call, assembly: InlineAsm) -> Operation:
+    """Assembly with no instructions. Each output must be tied to an input, which it then is."""
+    if assembly.text.strip() or call.opcode != "call":
+        raise UnsupportedError("inline assembly")
+    constraints = assembly.constraints.split(",")
+    results = [at for at, each in enumerate(constraints) if each.startswith("=") and "*" not in each]
+    given = [each for at, each in enumerate(constraints) if at not in results and not each.startswith("~")]
+    types = call.type.fields if isinstance(call.type, StructType) else [call.type][: len(results)]
+    tied = [given.index(str(at)) if str(at) in given else None for at in results]
+    if len(types) != len(tied) or not all(
+        at is not None and at < len(call.args) and call.args[at].type is type and type.bits
+        for at, type in zip(tied, types, strict=True)
+    ):
+        raise UnsupportedError("inline assembly")
+    sources = [at for at in tied if at is not None]
+    if call.type.is_aggregate:
+        return lambda *args: tuple(args[at] for at in sources)
+    return lambda *args: args[sources[0]] if sources else None
 
 
 def assumption(process: Process, tag: str, values: Sequence[Value]) -> Operation | None:

@@ -7,7 +7,7 @@ from difftest.ir.llvm import instructions as ins
 from difftest.ir.llvm.interpreter.data import Datum, Operation, leaf_span, loader, per_scalar, storer
 from difftest.ir.llvm.interpreter.process import Process
 from difftest.ir.llvm.interpreter.promises.loans import within
-from difftest.ir.llvm.types import I1, PointerType, Type
+from difftest.ir.llvm.types import I1, PointerType, Type, pointer_type
 from difftest.ir.llvm.values import bits_of
 from difftest.ir.llvm.visitor import InstructionVisitor
 from difftest.ir.machine import scalars
@@ -117,7 +117,14 @@ class Operations(InstructionVisitor[Operation]):
         address = getelementptr(terms, instruction.flags, instruction.type.lanes, space)
         if inrange := instruction.inrange:
             return lambda *operands: within(address(*operands), *inrange)
-        return address
+        if instruction.type != pointer_type(self.memory.target):
+            return address
+
+        def from_null_too(pointer: Scalar, *indices: Value) -> Scalar:
+            result: Scalar = address(pointer, *indices)
+            return self.memory.without_provenance(result) if pointer == 0 else result
+
+        return from_null_too
 
     def visit_getelementptr(self, instruction: ins.GetElementPtr) -> Operation:
         return self.addressing(instruction, self.address_terms(instruction))

@@ -125,9 +125,8 @@ class _Preparer(InstructionVisitor[Step]):
                     self._refusals[id(operand)] = refusal
 
     def _constant(self, constant: Constant) -> Datum:
-        if isinstance(constant, InlineAsm):
-            raise UnsupportedError("inline assembly")
-        return None if isinstance(constant, MetadataValue) else self._program.symbols.value(constant)
+        is_opaque = isinstance(constant, MetadataValue | InlineAsm)
+        return None if is_opaque else self._program.symbols.value(constant)
 
     def _slot(self, value: Value) -> int:
         """0 for an instruction with no value."""
@@ -187,7 +186,7 @@ class _Preparer(InstructionVisitor[Step]):
     def _steps(self, instruction: Instruction) -> Iterator[Step]:
         yield from self._reach(instruction)
         if isinstance(instruction, ins.Call):
-            yield from self._intrinsic_call(instruction)
+            yield from self._frameless_call(instruction)
             yield from self._after_call(instruction)
             return
         if not isinstance(instruction, ins.Phi | ins.LandingPad):  # whose values come with the edge
@@ -264,7 +263,7 @@ class _Preparer(InstructionVisitor[Step]):
         note, type = Note(access, self._block), access.pointer.type
         if access.metadata:
             note.is_invariant, note.claims = self._program.is_invariant(access), self._claims(access)
-            if access.pointer not in self._simple:
+            if access.pointer not in self._simple and self._process.checks_types:
                 note.tag = self._process.monitor.types.tag(access.metadata.get("tbaa"))
         is_special = isinstance(type, PointerType) and type.space != 0
         return access_step(
@@ -283,6 +282,8 @@ class _Preparer(InstructionVisitor[Step]):
 
     def _needs_frame(self, call: ins.Call) -> bool:
         """All but an intrinsic do, and one of those if its place limits what memory it may touch."""
+        if isinstance(call.callee, InlineAsm):
+            return False
         name = call.callee.name if isinstance(call.callee, Function) else ""
         if not name.startswith("llvm."):
             return True
@@ -302,8 +303,11 @@ class _Preparer(InstructionVisitor[Step]):
             bulk_operation(process, call, callee.intrinsic.name, operation) if callee.intrinsic else operation
         )
 
-    def _intrinsic_call(self, call: ins.Call) -> Iterator[Step]:
+    def _frameless_call(self, call: ins.Call) -> Iterator[Step]:
         callee, process = call.callee, self._process
+        if isinstance(callee, InlineAsm):
+            yield applying(hints.barrier(call, callee), self._slot(call), list(map(self._slot, call.args)))
+            return
         assert isinstance(callee, Function)
         operation, slots = self._operation(callee, call), list(map(self._slot, call.args))
         for tag, values in call.bundles:

@@ -40,6 +40,8 @@ class Process(HostedProcess[Frame]):
         self.most_frames = limits.call_depth + 1
         self.stopped_at: tuple[Function, Block, Instruction] | None = None
         self.volatile_log: list[VolatileAccess] = []
+        # Old C often breaks `!tbaa` harmlessly, which matters only where a run is compared with another.
+        self.checks_types = write is None
         self.monitor = Monitor()
         self.doubted = self.monitor.doubted
         self.loops = LoopWatch(memory, self.frames)
@@ -251,7 +253,8 @@ class Process(HostedProcess[Frame]):
                         break
                     segment = following
             except Exception:
-                source = segment.sources[segment.steps.index(step) if step in segment.steps else 0]
+                sources = dict(zip(segment.steps, segment.sources, strict=False))
+                source = (step and sources.get(step)) or (segment.sources or segment.block.instructions)[0]
                 self.stopped_at = self.stopped_at or (segment.routine.function, segment.block, source)
                 raise
 

@@ -10,10 +10,10 @@ from difftest.ir.llvm.interpreter.hints import CHECKED_BUNDLES
 from difftest.ir.llvm.interpreter.promises.type_tags import read_tag
 from difftest.ir.llvm.keywords import FUNCTION_ATTRIBUTES, VALUE_ATTRIBUTES
 from difftest.ir.llvm.metadata import Node
-from difftest.ir.llvm.module import Argument, Function, Module, Symbol, called_intrinsic, mnemonic
+from difftest.ir.llvm.module import Argument, Function, Module, Symbol, called_intrinsic
 from difftest.ir.llvm.stripping import Decoration, decorations
-from difftest.ir.llvm.types import I1
-from difftest.ir.llvm.values import const
+from difftest.ir.llvm.values import FALSE, TRUE
+from difftest.ir.machine.intrinsics.rows import intrinsic_name
 
 # fmt: off
 # These are true of the library's functions and of intrinsics, and are not checked of any other.
@@ -36,7 +36,8 @@ _HINT_METADATA = (
     "pcsections", "prof", "section_prefix", "srcloc", "unpredictable",
 )
 # fmt: on
-_IS_CONSTANT = "llvm.is.constant"
+# What a run answers to these calls. An optimiser may answer otherwise.
+_ANSWERS = {"is.constant": FALSE, "experimental.widenable.condition": TRUE}
 _HINT_BUNDLES = ("cold", "ignore")
 _ALLOWS_REORDERING = ("llvm.loop.vectorize.enable", "llvm.loop.vectorize.width")  # of float operations
 _DOUBTED_WITH = {"!tbaa.struct": "!tbaa", "!alias.scope": "!noalias"}
@@ -47,7 +48,7 @@ def without_unchecked(module: Module, doubted: Collection[str] = ()) -> tuple[Mo
 
     `doubted` names those that a run has left in doubt, as `Process.doubted` does.
     """
-    if not _unchecked(module, doubted) and not any(map(_asks_if_constant, module.instructions())):
+    if not _unchecked(module, doubted) and not any(map(_question, module.instructions())):
         return None
     copy = clone_module(module)
     found = _unchecked(copy, doubted)
@@ -55,17 +56,18 @@ def without_unchecked(module: Module, doubted: Collection[str] = ()) -> tuple[Mo
         decoration.remove(decoration.owner)
     names = set(map(_spelling, found))
     for function in copy.functions.values():
-        if questions := set(filter(_asks_if_constant, function.instructions())):
-            names.add(_IS_CONSTANT)
-            replace_uses(function, dict.fromkeys(questions, const(I1, 0)))
+        if questions := {each: name for each in function.instructions() if (name := _question(each))}:
+            names |= {f"llvm.{name}" for name in questions.values()}
+            replace_uses(function, {each: _ANSWERS[name] for each, name in questions.items()})
             for block in function.blocks:
                 block.instructions[:] = [each for each in block.instructions if each not in questions]
     return copy, sorted(names)
 
 
-def _asks_if_constant(instruction: ins.Instruction) -> bool:
-    """A run answers no, and an optimiser may answer yes."""
-    return instruction.opcode == "call" and mnemonic(instruction) == _IS_CONSTANT
+def _question(instruction: ins.Instruction) -> str:
+    callee = instruction.operands[0] if instruction.opcode == "call" else None
+    name = intrinsic_name(callee.name) if isinstance(callee, Function) else ""
+    return name if name in _ANSWERS else ""
 
 
 def _spelling(decoration: Decoration) -> str:

@@ -74,12 +74,15 @@ class Contract:
         self.is_limited = self.reach != Reach() or bool(claims)
         self.terms: list[tuple[int, Terms]] = []  # by the argument's position
         self.returned: int | None = None
+        self.copied: set[int] = set()  # the positions of the byval arguments
         for index, arg in enumerate(call.args if call else callee.args):
             both = (
                 callee.args[index].attributes if index < len(callee.args) else NO_ATTRIBUTES,
                 call.arg_attributes.get(index, NO_ATTRIBUTES) if call else NO_ATTRIBUTES,
             )
-            if any("returned" in said.flags and not said.byval for said in both):
+            if any(said.byval for said in both):
+                self.copied.add(index)
+            elif any("returned" in said.flags for said in both):
                 self.returned = index
             if arg.type.is_pointer and not arg.type.lanes and not callee.intrinsic:
                 terms = _terms(both, self.reach, may_unwind="nounwind" not in self.flags)
