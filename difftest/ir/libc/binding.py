@@ -10,9 +10,9 @@ from difftest.ir.libc.table import CallSite, LibraryFunction, Run
 from difftest.ir.machine.casts import cast_operation
 from difftest.ir.machine.known_bits import narrowed_bounds
 from difftest.ir.machine.pointers import Scalar
-from difftest.ir.machine.values import field, pack
+from difftest.ir.machine.values import assume, field, pack
 from difftest.ir.numerics.integers import ones, signed, wrap
-from difftest.model.values import Kind, Shape, Value
+from difftest.model.values import Kind, Open, Shape, Value
 
 _INTEGERS = "ilqzocr"
 
@@ -75,6 +75,8 @@ def _argument(libc: Context, letter: str, shape: Shape) -> Callable[[Any], Any]:
         return partial(Arguments.of_va_list, libc)
     if letter == "c":
         return lambda value: field(value, 0, 8)
+    if letter == "p":
+        return _defined
     if letter == "r":
         return lambda value: narrowed_bounds(value, 0)[0]
     if letter not in _INTEGERS:
@@ -83,6 +85,13 @@ def _argument(libc: Context, letter: str, shape: Shape) -> Callable[[Any], Any]:
     if letter == "z":
         return lambda value: libc.decide(value) & ones(bits)
     return lambda value: signed(libc.decide(value) & ones(bits), bits)
+
+
+def _defined(pointer: Scalar) -> Scalar:
+    """LLVM marks many of these `noundef`."""
+    if isinstance(pointer, Open):
+        assume(pointer, "libc call with")
+    return pointer
 
 
 def _result(libc: Context, function: LibraryFunction, results: Sequence[Shape]) -> Callable[[Any], Any]:

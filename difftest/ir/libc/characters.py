@@ -6,6 +6,7 @@ from functools import partial
 
 from difftest.ir.libc.context import Context
 from difftest.ir.libc.table import CallSite, Run, models, models_by_type
+from difftest.ir.machine.casts import cast_operation
 from difftest.ir.machine.integers import integer_comparison, integer_operation
 from difftest.ir.machine.pointers import Pointer
 from difftest.ir.machine.stops import Undefined
@@ -96,7 +97,8 @@ _add_conversion("lower", partial(_with_case, "upper", 32))
 @models_by_type("isascii", "i i")
 def _isascii(libc: Context, call: CallSite) -> Run:
     is_below = integer_comparison("ult", call.params[0].bits)
-    return lambda character: is_below(character, 128)
+    widen = cast_operation("zext", 1, (call.results or call.params)[0].bits)
+    return lambda character: widen(is_below(character, 128))
 
 
 @models_by_type("toascii", "i i")

@@ -159,6 +159,18 @@ class Context:
         self.memory.copy(destination, source, size, may_overlap=may_overlap)
         self.host.charge_for(size)
 
+    def require_apart(self, written: Scalar, size: int, other: Scalar, other_size: int) -> None:
+        """For the pointers that C marks `restrict`, and LLVM `noalias`."""
+        if size and other_size:
+            first, second = self.at(written, 0), self.at(other, 0)
+            if first.allocation is second.allocation and -other_size < second.offset - first.offset < size:
+                raise Undefined("copy between overlapping ranges")
+
+    def require_readable(self, pointer: Scalar, size: int) -> None:
+        """For bytes that a function need not read, and that LLVM takes to be there."""
+        with self.memory.unwatched():
+            self.memory.checked(pointer, size, 1, write=False)
+
     def load(self, pointer: Scalar, bits: int, offset: int = 0) -> int:
         """An unsigned number, decided."""
         return self.decide(self.memory.load(self.at(pointer, offset), bits))
@@ -174,7 +186,8 @@ class Context:
         return self.memory.load_pointer(self.at(pointer, index * self.pointer_bytes))
 
     def store_pointer(self, pointer: Scalar, value: Scalar, index: int = 0) -> None:
-        self.memory.store(self.at(pointer, index * self.pointer_bytes), value, self.pointer_bits)
+        place, align = self.at(pointer, index * self.pointer_bytes), self.memory.target.pointer().align
+        self.memory.store(place, value, self.pointer_bits, align)
 
     def allocate(self, size: int) -> Pointer:
         """Zeroed memory of the library's own."""

@@ -11,10 +11,11 @@ from difftest.ir.libc.strings import error_text
 from difftest.ir.machine.intervals import float_ends
 from difftest.ir.machine.pointers import Scalar, pointer_to_integer
 from difftest.ir.machine.stops import Exhausted, Undefined
+from difftest.ir.machine.values import assume
 from difftest.ir.numerics.floats import FloatFormat, format_of
 from difftest.ir.numerics.integers import signed
 from difftest.model.errors import UnsupportedError
-from difftest.model.values import Kind, Shape, Value, witness
+from difftest.model.values import Kind, Shape, Value
 
 MAX_FIELD = 1 << 20  # of a width or a precision
 LENGTH = rb"hh|ll|wf?\d{1,3}|[hlqjzZtL]?"
@@ -59,6 +60,7 @@ class Formatter:
     def __init__(self, libc: Context, *, is_compared: bool = True) -> None:
         self._libc, self._is_compared = libc, is_compared
         self.has_guessed = False
+        self.touched: list[tuple[Scalar, int]] = []  # the memory that arguments pointed to, with its size
 
     def format(self, template: bytes, arguments: Arguments) -> bytes:
         text, position = bytearray(), 0
@@ -68,7 +70,10 @@ class Formatter:
             field = self._field(found, arguments)
             length, kind = found[4].decode(), found[5].decode("latin-1")
             if kind == "n":
-                self._libc.store(arguments.pointer(), len(text), integer_bits(self._libc, length))
+                self._libc.store(
+                    place := arguments.pointer(), len(text), bits := integer_bits(self._libc, length)
+                )
+                self.touched.append((place, bits // 8))
             else:
                 text += self._convert(field, length, kind, arguments).encode("latin-1")
         self._libc.host.charge_for(len(text))
@@ -78,7 +83,7 @@ class Formatter:
         if self._is_compared or isinstance(value, int):
             return self._libc.memory.decide(value, "printing of")
         self.has_guessed = True
-        return witness(value)
+        return assume(value, "printing of")
 
     def _field(self, found: re.Match[bytes], arguments: Arguments) -> Field:
         def number(text: bytes) -> int:
@@ -124,7 +129,9 @@ class Formatter:
             return narrowed(character) if is_wide else chr(character)
         if is_wide:
             return read_wide(libc, arguments.pointer(), field.precision)
-        return libc.read_string(arguments.pointer(), field.precision).decode("latin-1")
+        text = libc.read_string(place := arguments.pointer(), field.precision)
+        self.touched.append((place, len(text) + (len(text) != field.precision)))
+        return text.decode("latin-1")
 
     def float(self, value: Value, form: FloatFormat, kind: str, field: Field) -> str:
         """Rounding keeps the order, so what both ends of a range print, all of it does."""

@@ -41,7 +41,7 @@ def _function(name: str, libc: Context, call: CallSite) -> Run:
     form, (params, results) = format_of(call.params[0]), C_SIGNATURES[name].split(">")
     operation = c_function(name, form, libc.memory.concrete, call.flags)
     widths = {"f": form.width, "i": 32, "l": 64}
-    count, floats = len(params), params.count("f")
+    count, floats, target = len(params), params.count("f"), libc.memory.target
 
     def resized(value: Value, old: int, new: int) -> Value:
         return value if old == new else cast_operation("sext" if new > old else "trunc", old, new)(value)
@@ -58,7 +58,8 @@ def _function(name: str, libc: Context, call: CallSite) -> Run:
             return resized(found, widths[results], call.results[0].bits) if call.results else None
         places = args[count:]
         for place, value, letter in zip(places, found[-len(places) :], results[-len(places) :], strict=True):
-            libc.memory.store(place, value, widths[letter])
+            layout = target.float_layout if letter == "f" else target.scalar_layout
+            libc.memory.store(place, value, widths[letter], layout(widths[letter]).align)
         return found[0]
 
     return operation if name in _NEVER_FAILING else run

@@ -1,4 +1,4 @@
-"""The functions whose meaning LLVM 14 to 22 assume from their names, as TargetLibraryInfo lists them."""
+"""The functions whose meaning LLVM 14 to 22 assume from their names. TargetLibraryInfo lists most."""
 
 import re
 from itertools import product
@@ -52,10 +52,12 @@ _NAMES = frozenset[str]().union(
 _OPERATORS = re.compile(
     r"(_Zn[wa][jm]|_Zd[la]Pv[jm]?)(St11align_val_t)?(RKSt9nothrow_t)?(12__hot_cold_t)?|\?\?(2|3|_U|_V)@YA.*@Z"
 )
+# The runtimes of OpenMP and Objective-C, which passes of their own know.
+_RUNTIME_PREFIXES = ("__kmpc_", "__tgt_", "omp_", "objc_")
 
 
 def is_known_to_llvm(name: str) -> bool:
-    return name in _NAMES or bool(_OPERATORS.fullmatch(name))
+    return name in _NAMES or name.startswith(_RUNTIME_PREFIXES) or bool(_OPERATORS.fullmatch(name))
 
 
 def is_of_standard_cxx(name: str) -> bool:

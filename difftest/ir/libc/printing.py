@@ -12,9 +12,10 @@ from difftest.ir.libc.strings import error_text, require_room
 from difftest.ir.libc.table import Run, models
 from difftest.ir.machine.pointers import Scalar
 from difftest.ir.machine.stops import Undefined, Undetermined
+from difftest.ir.machine.values import assume
 from difftest.ir.numerics.integers import ones
 from difftest.model.errors import UnsupportedError
-from difftest.model.values import Value, witness
+from difftest.model.values import Open, Value, witness
 
 _Run = TypeVar("_Run", bound=Run)
 
@@ -64,14 +65,13 @@ def _dprintf(libc: Context, descriptor: int, template: Scalar, arguments: Argume
     return _print(libc, _descriptor(libc, descriptor), libc.read_string(template), arguments)
 
 
-def _formatted(libc: Context, template: Scalar, arguments: Arguments) -> bytes:
-    return Formatter(libc).format(libc.read_string(template), arguments)
-
-
 @_printf_like("snprintf", "pz")
 def _snprintf(libc: Context, buffer: Scalar, size: int, template: Scalar, arguments: Arguments) -> int:
-    text = _formatted(libc, template, arguments)
+    formatter, conversions = Formatter(libc), libc.read_string(template)
+    text = formatter.format(conversions, arguments)
     if size:
+        for other in ((template, len(conversions) + 1), *formatter.touched):
+            libc.require_apart(buffer, min(len(text) + 1, size), *other)
         libc.write_string(buffer, text[: size - 1])
     return len(text)
 
@@ -84,7 +84,7 @@ def _sprintf(libc: Context, buffer: Scalar, template: Scalar, arguments: Argumen
 
 @_printf_like("asprintf", "p")
 def _asprintf(libc: Context, result: Scalar, template: Scalar, arguments: Arguments) -> int:
-    text = _formatted(libc, template, arguments)
+    text = Formatter(libc).format(libc.read_string(template), arguments)
     buffer = allocate(libc, len(text) + 1)
     libc.write_string(buffer, text)
     libc.store_pointer(result, buffer)
@@ -98,10 +98,9 @@ _printf_like("__asprintf_chk", "pi")(lambda libc, result, level, *rest: _asprint
 
 @_printf_like("__sprintf_chk", "pir")
 def _sprintf_chk(libc: Context, buffer: Scalar, level: int, room: int, *rest: Any) -> int:
-    text = _formatted(libc, *rest)
-    require_room(libc, len(text) + 1, room)
-    libc.write_string(buffer, text)
-    return len(text)
+    length = _snprintf(libc, buffer, room, *rest)
+    require_room(libc, length + 1, room)
+    return length
 
 
 @_printf_like("__snprintf_chk", "pzir")
@@ -154,8 +153,13 @@ def write_memory(libc: Context, stream: Stream, data: Scalar, size: int) -> bool
         if stream.sink and stream.is_compared:
             raise
     values = list(libc.walk(data, size))
-    open_bytes = {offset: byte for offset, byte in enumerate(values) if not isinstance(byte, int)}
-    return stream.write(bytes(map(witness, values)), dict[int, Value](open_bytes))
+    if size == 1:  # LLVM makes this an fputc, whose argument is noundef
+        assume(values[0], "printing of")
+    # What is read back is some byte, and no longer unset.
+    open_bytes: dict[int, Value] = {
+        at: Open(it.bits, it.mask) for at, it in enumerate(values) if isinstance(it, Open)
+    }
+    return stream.write(bytes(map(witness, values)), open_bytes)
 
 
 @models("fwrite fwrite_unlocked", "z pzzp")

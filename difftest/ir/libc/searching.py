@@ -187,7 +187,10 @@ def memchr(libc: Context, data: Scalar, byte: Value, size: int | None = None) ->
 
 @models("memrchr", "p pcz")
 def _memrchr(libc: Context, data: Scalar, byte: Value, size: int, unit: int = 1) -> Scalar:
-    return _find(libc, libc.at(data, (size - 1) * unit), byte, size, -unit) if size else 0
+    if not size:
+        return 0
+    libc.require_readable(data, size * unit)
+    return _find(libc, libc.at(data, (size - 1) * unit), byte, size, -unit)
 
 
 @models("strchr index", "p pc")
@@ -253,6 +256,7 @@ def _strstr(libc: Context, text: Scalar, wanted: Scalar, fold: Callable[[bytes],
         seen.extend(fold(bytes([byte])))
         return not seen.endswith(needle)
 
+    libc.require_readable(text, 1)
     if needle:
         read_while(libc, text, goes_on)
     return libc.at(text, len(seen) - len(needle)) if seen.endswith(needle) else 0

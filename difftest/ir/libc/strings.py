@@ -4,12 +4,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from difftest.ir.libc.context import Context
+from difftest.ir.libc.context import Context, is_same
 from difftest.ir.libc.heap import malloc
 from difftest.ir.libc.searching import length, memchr, strcspn, strpbrk, strspn
 from difftest.ir.libc.table import FUNCTIONS, models
 from difftest.ir.machine.pointers import Pointer, Scalar
-from difftest.ir.machine.stops import Abort, Undefined
+from difftest.ir.machine.stops import Abort, Undefined, Undetermined
 from difftest.model.errors import UnsupportedError
 from difftest.model.values import Value
 
@@ -37,6 +37,9 @@ def _past(libc: Context, pointer: Scalar, size: int) -> Scalar:
 
 @models("memcpy", "p ppz")
 def _memcpy(libc: Context, destination: Scalar, source: Scalar, size: int, unit: int = 1) -> Scalar:
+    if size and not libc.memory.concrete and is_same(destination, source):
+        # C forbids it, and LLVM may mark both noalias; yet llvm.memcpy allows it, and is lowered to this.
+        raise Undetermined("memcpy of bytes onto themselves")
     libc.copy(destination, source, size * unit)
     return destination
 
@@ -61,7 +64,7 @@ def _bcopy(libc: Context, source: Scalar, destination: Scalar, size: int) -> Non
 def _memccpy(libc: Context, destination: Scalar, source: Scalar, byte: Value, size: int) -> Scalar:
     found = memchr(libc, source, byte, size)
     if found == 0:
-        libc.copy(destination, source, size)
+        _memcpy(libc, destination, source, size)
         return 0
     count = libc.at(found, 1).offset - libc.at(source, 0).offset
     return _mempcpy(libc, destination, source, count)
@@ -102,6 +105,7 @@ def _wmemset(libc: Context, destination: Scalar, character: int, count: int) -> 
 @models("stpcpy __stpcpy", "p pp")
 def _stpcpy(libc: Context, destination: Scalar, source: Scalar, unit: int = 1) -> Pointer:
     size = length(libc, source, None, unit) * unit
+    libc.require_apart(destination, size + unit, source, size + unit)
     libc.copy(destination, source, size + unit)
     return libc.at(destination, size)
 
@@ -115,6 +119,7 @@ def _strcpy(libc: Context, destination: Scalar, source: Scalar, unit: int = 1) -
 @models("stpncpy", "p ppz")
 def _stpncpy(libc: Context, destination: Scalar, source: Scalar, size: int, unit: int = 1) -> Scalar:
     copied = length(libc, source, size, unit) * unit
+    libc.require_apart(destination, size * unit, source, min(copied + unit, size * unit))
     end = _mempcpy(libc, destination, source, copied)
     return _memset(libc, end, 0, size * unit - copied)
 
@@ -131,7 +136,9 @@ def _strcat(
     libc: Context, destination: Scalar, source: Scalar, limit: int | None = None, unit: int = 1
 ) -> Scalar:
     end = libc.at(destination, length(libc, destination, None, unit) * unit)
-    _bzero(libc, _mempcpy(libc, end, source, length(libc, source, limit, unit) * unit), unit)
+    count = length(libc, source, limit, unit)
+    libc.require_apart(end, (count + 1) * unit, source, (count + (count != limit)) * unit)
+    _bzero(libc, _mempcpy(libc, end, source, count * unit), unit)
     return destination
 
 
@@ -140,6 +147,7 @@ def _strcat(
 def _strlcpy(libc: Context, destination: Scalar, source: Scalar, size: int) -> int:
     whole = length(libc, source)
     if size:
+        libc.require_apart(destination, min(whole + 1, size), source, whole + 1)
         _bzero(libc, _mempcpy(libc, destination, source, min(whole, size - 1)), 1)
     return whole
 

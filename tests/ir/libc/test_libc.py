@@ -152,3 +152,31 @@ def test_only_an_overflow_makes_an_allocation_fail_in_every_execution(libc):
     with pytest.raises(Exhausted):  # LLVM may remove it, and take it to have succeeded
         call(libc, "malloc", 2**63)
     assert call(Libc(Memory(1 << 20, concrete=True), Host()), "malloc", 2**63) == 0
+
+
+@pytest.mark.parametrize(
+    "overlapping",
+    [
+        lambda libc, text: call(libc, "strcpy", text, text),
+        lambda libc, text: call(
+            libc, "strncpy", text, text.moved(4), 5
+        ),  # only its padding reaches the source
+        lambda libc, text: call(libc, "strcat", text, text.moved(4)),
+        lambda libc, text: call(libc, "strxfrm", text.moved(4), text, 1),
+        lambda libc, text: call(libc, "sprintf", text, string(libc, b"%s"), extras=[("p", text)]),
+        lambda libc, text: call(libc, "snprintf", text.moved(4), 9, text),
+    ],
+)
+def test_restrict_pointers_must_not_overlap(libc, overlapping):
+    with pytest.raises(Undefined, match="overlapping"):
+        overlapping(libc, string(libc, b"text", 32))
+
+
+def test_what_llvm_assumes_of_a_pointer_is_required(libc):
+    text = string(libc, b"12", 32)
+    with pytest.raises(Undefined, match="misaligned"):
+        call(libc, "strtol", text, libc.allocate(16).moved(1), 10)
+    with pytest.raises(Undefined, match="out-of-bounds"):
+        call(libc, "strstr", text.moved(32), string(libc, b""))
+    with pytest.raises(Undefined, match="poison"):
+        call(libc, "snprintf", poison(64), 0, text)
