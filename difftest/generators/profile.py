@@ -1,5 +1,6 @@
-"""What to generate. Each IR's generator package has `generate(choices, profile) -> Case`."""
+"""What to generate. Each IR's generator package has `generate(choices, profile)` and `kinds(profile)`."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,6 +21,23 @@ class Profile:
     # How many times `size` a case of peepholes may be. It spreads a fast engine's cost per module.
     packing: int = 1
     quirks: frozenset[Quirk] = frozenset()  # those to work around
+    kind: str = ""  # one of `kinds_of`, or none for a draw by their weights
+    worlds: bool = False  # whether a call may bring a world: memory behind an export's pointer parameters
+
+
+def kinds_of(ir: str, profile: Profile) -> Mapping[str, int]:
+    """The kinds of case that are possible under the profile, whichever it names, with their weights."""
+    match ir_name(ir):
+        case "wasm":
+            return {}
+        case "llvm":
+            from difftest.generators import llvm
+
+            return llvm.kinds(profile)
+        case "dialect":
+            from difftest.generators import dialect
+
+            return dialect.kinds(profile)
 
 
 def generate(ir: str, choices: Choices, profile: Profile) -> Case[Any]:

@@ -1,17 +1,24 @@
 """Random modules of the dialect IR that are defined on their calls."""
 
+from collections.abc import Mapping
+
 from difftest.generators.dialect.functions import render
 from difftest.generators.dialect.grammar import grammar_for
 from difftest.generators.profile import Profile
-from difftest.generators.ssa.cases import draw_case
+from difftest.generators.ssa.cases import draw_case, draw_kind, possible_kinds
 from difftest.ir.dialect import Module
 from difftest.model.cases import Case
 from difftest.model.choices import Choices
 
-__all__ = ["generate"]
+__all__ = ["generate", "kinds"]
+
+
+def kinds(profile: Profile) -> Mapping[str, int]:
+    return possible_kinds(grammar_for(profile))
 
 
 def generate(choices: Choices, profile: Profile) -> Case[Module]:
+    kind = draw_kind(choices, kinds(profile), profile.kind)
     # Every literal becomes an operation of its own.
-    sketch, calls = draw_case(choices, grammar_for(profile), profile.size * 3 // 4)
+    sketch, calls = draw_case(choices, grammar_for(profile), kind, profile.size * 3 // 4)
     return Case("dialect", render(sketch, choices, profile), calls)

@@ -1,6 +1,6 @@
 """Draws the functions of a case, then calls on which they are defined."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from itertools import chain
 
@@ -68,10 +68,22 @@ class _Draft:
         self.add(Role.EXPORT, partial(functions.body, size=max(size, 2)))
 
 
-def draw_case(choices: Choices, grammar: Grammar, size: int) -> tuple[Sketch, tuple[Call, ...]]:
+def possible_kinds(grammar: Grammar) -> dict[str, int]:
+    return {
+        theme.name.lower(): weight for theme, weight in grammar.themes.items() if _is_possible(theme, grammar)
+    }
+
+
+def draw_kind(choices: Choices, kinds: Mapping[str, int], wanted: str) -> str:
+    if wanted and wanted not in kinds:
+        raise ValueError(f"no case of the kind {wanted!r} can be made here; there are: {', '.join(kinds)}")
+    return wanted or choices.weighted(list(kinds.items()))
+
+
+def draw_case(choices: Choices, grammar: Grammar, kind: str, size: int) -> tuple[Sketch, tuple[Call, ...]]:
     """The sketch has its guards, and is defined on the calls."""
     draft = _Draft(choices, grammar, size)
-    theme = choices.weighted([each for each in grammar.themes.items() if _is_possible(each[0], grammar)])
+    theme = Theme[kind.upper()]
     if theme is Theme.PROGRAM:
         draft.program(max(size, 4))
     else:
