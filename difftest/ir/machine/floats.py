@@ -8,7 +8,6 @@ from collections.abc import Callable, Sequence
 from functools import cache, partial
 
 from difftest.ir.machine import bitwise
-from difftest.ir.machine.fast_math import FAST_MATH_FLAGS as FAST_MATH_FLAGS
 from difftest.ir.machine.fast_math import (
     FLUSHING,
     forbidden_classes,
@@ -26,10 +25,10 @@ from difftest.ir.machine.intervals import (
     float_class,
     float_ends,
     image,
+    is_surely_nan,
     joined,
     possible_classes,
 )
-from difftest.ir.machine.intervals import is_surely_nan as is_surely_nan
 from difftest.ir.machine.values import (
     Operation,
     apply_to_open,

@@ -134,6 +134,13 @@ def test_llvm_reads_our_spelling_and_agrees(type, body, expected):
     subprocess.run([program("lli")], input=lowered.stdout, text=True, check=True)
 
 
+@pytest.mark.parametrize(
+    ("text", "answer"), [("is.constant(i8 1)", 0), ("experimental.widenable.condition()", 1)]
+)
+def test_a_question_to_the_optimiser_gets_the_usual_answer(text, answer):
+    assert run(*call("i1", text))[1].values == (answer,)
+
+
 def test_a_guard_that_fails_leaves_the_result_undetermined():
     guard = 'call void (i1, ...) @llvm.experimental.guard(i1 {}, i32 7) [ "deopt"() ]\n%r = add i8 1, 1'
     assert run("i8", guard.format(1))[1].values == (2,)

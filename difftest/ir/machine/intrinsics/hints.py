@@ -7,7 +7,7 @@ from difftest.ir.machine.intrinsics.rows import rows
 from difftest.ir.machine.known_bits import in_range
 from difftest.ir.machine.pointers import Pointer, Scalar
 from difftest.ir.machine.process import Process
-from difftest.ir.machine.sites import Effect, Function, Site
+from difftest.ir.machine.sites import Effect, Function, Meaning, Site
 from difftest.ir.machine.stops import Undefined, Undetermined
 from difftest.ir.machine.values import may_be_poison, maybe_poison
 from difftest.ir.numerics.integers import ones
@@ -37,9 +37,9 @@ def _guard(process: Process[Any], site: Site, condition: Value, *_: Any) -> None
         raise Undetermined("a guard that fails")
 
 
-def _is_constant(site: Site) -> Function:
-    """Headers choose by it between equivalent code. A divergence that needs it is inconclusive."""
-    return lambda value: 0
+def _answer(bit: int) -> Meaning:
+    """For a question that picks between equivalent code. A divergence that needs it is inconclusive."""
+    return lambda site: lambda *_: bit
 
 
 def _allows_check(site: Site) -> Function:
@@ -80,7 +80,8 @@ ROWS = [
           suffixes="ptr ptr"),
     *rows("fake.use", "newer_intrinsics", "... -> void", "", _nothing),
     *rows("experimental.guard", "rare_intrinsics", "i1 ... -> void", "", _guard),
-    *rows("is.constant", "rare_intrinsics", "T -> i1", "any", _is_constant),
+    *rows("is.constant", "rare_intrinsics", "T -> i1", "any", _answer(0)),
+    *rows("experimental.widenable.condition", "rare_intrinsics", "-> i1", "", _answer(1)),
     *rows("allow.ubsan.check", "newer_intrinsics", "i8!kind -> i1", "", _allows_check),
     *rows("objectsize", "rare_intrinsics", "ptr i1!min i1!null_is_unknown i1!dynamic -> T", "scalar int",
           _object_size, suffixes="T ptr"),
