@@ -9,6 +9,7 @@ from difftest.ir.llvm.interpreter.unchecked import without_unchecked
 from difftest.model.limits import FUZZ_LIMITS
 from difftest.model.outcomes import Status
 from difftest.model.values import Open
+from tests.ir.llvm.test_memory_model import started
 
 AROUND = """
 @g = global i32 7
@@ -82,8 +83,6 @@ BROKEN = [
     ("noalias", "call void @k(ptr @g)",
      "define void @k(ptr noalias %p) { store ptr <<%p|@g>>, ptr @cell %q = load ptr, ptr @cell"
      " store i32 1, ptr %p store i32 2, ptr %q ret void }"),
-    ("noalias", "call i32 @k(ptr @g)",
-     "define i32 @k(ptr noalias <<|writable>> dereferenceable(4) %p) { %v = load i32, ptr @g ret i32 %v }"),
     ("noalias", "call ptr @k(ptr @g)",
      "define noalias ptr @k(ptr %p) { %new = call ptr @malloc(i64 4) ret ptr <<%new|%p>> }"),
     ("memory", "call i32 @k()",
@@ -208,6 +207,27 @@ def test_a_load_that_may_be_speculated_harms_only_if_it_is_used():
 @pytest.mark.parametrize("concrete", [False, True])
 def test_what_only_looks_like_a_breach_is_defined(body, others, concrete):
     assert run(body, others, concrete=concrete).status is Status.RETURNED
+
+
+@pytest.mark.parametrize(("promise", "body", "others"), [
+    ("!tbaa", "store i32 1, ptr @g, !tbaa !11 store i32 2, ptr @g, !tbaa <<!10|!12>>", ""),
+    ("!tbaa", "load i32, ptr @g, !tbaa !11 store i32 2, ptr @g, !tbaa <<!13|!12>>", ""),
+    ("noalias", "call void @k(ptr @g, ptr <<@h|@g>>)",
+     "define void @k(ptr noalias %p, ptr %q) { load i32, ptr %q store i32 1, ptr %p ret void }"),
+    ("noalias", "call i32 @k(ptr @g)",
+     "define i32 @k(ptr noalias <<|writable>> dereferenceable(4) %p) { %v = load i32, ptr @g ret i32 %v }"),
+    ("!noalias", "load volatile i32, ptr <<@h|@g>>, !noalias !22 br label %a"
+     " a: store i32 1, ptr @g, !alias.scope !22 br i1 false, label %a, label %b b:", ""),
+    ("captures", "call i1 @k(ptr @g)",
+     "define i1 @k(ptr captures(<<address|none>>) %p) { %c = icmp eq ptr %p, @h ret i1 %c }"),
+])  # fmt: skip
+def test_a_breach_that_llvm_itself_commits_leaves_a_doubt(promise, body, others):
+    doubts = []
+    for texts in variants(body, others):
+        process, call = started(module_of(*texts))
+        call()
+        doubts.append(process.doubted)
+    assert doubts == [set(), {promise}]
 
 
 LOOP = "br label %a a: %i = phi i32 [0, %entry], [%j, %a] %j = add i32 %i, 2 "

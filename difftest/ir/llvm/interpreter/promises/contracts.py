@@ -6,7 +6,6 @@ from typing import NamedTuple
 from difftest.ir.llvm.attributes import NO_ATTRIBUTES, Attributes, Capture, memory_effects
 from difftest.ir.llvm.instructions import Call
 from difftest.ir.llvm.interpreter.data import Datum
-from difftest.ir.llvm.interpreter.promises.footprints import Use
 from difftest.ir.llvm.interpreter.promises.loans import Loan, is_based, loans_of
 from difftest.ir.llvm.interpreter.promises.monitor import Limit, Monitor, Reach
 from difftest.ir.llvm.interpreter.promises.scopes import Claims
@@ -135,9 +134,7 @@ class Pledge:
     def _watch(self, pointer: Pointer, loan: Loan, terms: Terms) -> None:
         allocation, on_return = pointer.allocation, "dead_on_return" in terms.flags
         if "noalias" in terms.flags:
-            self._watchers.append(Exclusive(allocation, loan))
-            if terms.writable:
-                self._watchers[-1].see(pointer, terms.writable, Use.WRITE)
+            self._watchers.append(Exclusive(pointer, loan, terms.writable))
         if terms.initializes:
             self._watchers.append(Initialising(pointer, loan, terms.initializes))
         if on_return or "dead_on_unwind" in terms.flags:

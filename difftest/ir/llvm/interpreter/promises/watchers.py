@@ -45,10 +45,13 @@ class Watcher(ABC):
 class Exclusive(Watcher):
     """`noalias`: no byte that is written is accessed both through the argument and otherwise."""
 
-    __slots__ = ("_footprints",)
+    __slots__ = ("_footprints", "_writable")
 
-    def __init__(self, allocation: Allocation, loan: Loan) -> None:
-        super().__init__(allocation, loan)
+    def __init__(self, pointer: Pointer, loan: Loan, writable: int) -> None:
+        """`writable` bytes count as written on entry. IPSCCP ignores that when it puts a global in the
+        argument's place."""
+        super().__init__(pointer.allocation, loan)
+        self._writable = range(pointer.offset, pointer.offset + writable)
         self._footprints = Footprint(), Footprint()  # by whether the pointer is based on the argument
 
     def see(self, pointer: Pointer, size: int, use: Use) -> Breach | None:
@@ -57,7 +60,11 @@ class Exclusive(Watcher):
             return Breach("noalias", is_sure=False) if self._meets_any(pointer, size, use) else None
         self._footprints[based].add(pointer.offset, size, use)
         earlier = self._footprints[not based].dependence(pointer.offset, size, use is Use.WRITE)
-        return None if earlier is None else Breach("noalias", earlier is not Use.GUESS)
+        if earlier is not None:
+            return Breach("noalias", earlier is not Use.GUESS)
+        start, stop = self._writable.start, self._writable.stop
+        is_reserved = not based and max(start, pointer.offset) < min(stop, pointer.offset + size)
+        return Breach("noalias", is_sure=False) if is_reserved else None
 
     def _meets_any(self, pointer: Pointer, size: int, use: Use) -> bool:
         return all(
