@@ -296,7 +296,7 @@ def _attribute_features(said: Attributes) -> Iterator[str]:
             yield "range_attributes"
 
 
-def _flag_feature(opcode: str, flag: str) -> str:
+def flag_feature(opcode: str, flag: str) -> str:
     if flag in opcodes.FAST_MATH:
         return "cast_fast_math" if opcode in opcodes.CASTS else "fast_math"
     if opcode == "alloca":
@@ -311,7 +311,7 @@ def _flag_feature(opcode: str, flag: str) -> str:
 def _instruction_features(instruction: Instruction) -> Iterator[str]:
     opcode, values = instruction.opcode, (instruction, *instruction.operands)
     for flag in instruction.flags:
-        yield _flag_feature(opcode, flag)
+        yield flag_feature(opcode, flag)
     if instruction.metadata:
         yield "metadata"
     if opcode in _FEATURE_OF_OPCODE:
