@@ -215,3 +215,15 @@ def test_a_declared_function_is_told_what_it_may_do(declared, site, answers):
     process, call = started(module, {"ask": ask})
     call()
     assert "".join(told) == answers
+
+
+def test_a_declared_function_gets_a_copy_of_what_is_passed_by_value():
+    def swap(pointer):
+        old = process.memory.load(pointer, 32)
+        process.memory.store(pointer, 100, 32)
+        return old
+
+    body = """%p = alloca i32 store i32 3, ptr %p %old = tail call i32 @swap(ptr byval(i32) %p) ["deopt"(i32 1)]
+              %new = load i32, ptr %p %r = add i32 %old, %new"""
+    process, call = started(module_of(body, others="declare i32 @swap(ptr byval(i32))"), {"swap": swap})
+    assert call() == 6

@@ -1,6 +1,6 @@
 """Entering a function, defined or declared."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from difftest.ir.libc import is_library_name
@@ -13,12 +13,20 @@ from difftest.ir.llvm.interpreter.promises.contracts import Contract, Pledge
 from difftest.ir.llvm.interpreter.promises.values import enforcer
 from difftest.ir.llvm.module import Function
 from difftest.ir.llvm.types import PointerType, Type
-from difftest.ir.machine.pointers import Pointer, Scalar
+from difftest.ir.machine.pointers import Pointer
 from difftest.ir.machine.stops import Exhausted, Undefined
 from difftest.ir.machine.varargs import Passing, Slot, VariadicArguments, slot_of
 from difftest.model.errors import UnsupportedError
 
 _UNMODELLED_PARAMETERS = ("inalloca", "preallocated", "swifterror")
+# Any other bundle only keeps the optimiser from assuming things of its call.
+_UNMODELLED_BUNDLES = ("clang.arc.attachedcall", "funclet", "preallocated", "ptrauth")
+
+
+def require_plain_bundles(call: Call) -> None:
+    for tag, _ in call.bundle_sizes:
+        if tag in _UNMODELLED_BUNDLES:
+            raise UnsupportedError("an operand bundle", tag)
 
 
 def _require_types(call: Call, callee: Function) -> None:
@@ -74,7 +82,7 @@ def entering(
     if "naked" in callee.attributes:
         raise UnsupportedError("a naked function")
     checks, count = argument_checks(process, callee, call), len(callee.args)
-    copied = [(index, arg.attributes) for index, arg in enumerate(callee.args) if arg.attributes.byval]
+    copied = {index: how for index, how in contract.copied.items() if index < count}
     has_extras = callee.variadic and memory.target.is_x86_64_abi
     is_unusual = bool(copied) or callee.variadic
     may_pledge, is_norecurse = contract.needs_pledge or contract.is_tail, "norecurse" in callee.attributes
@@ -92,11 +100,10 @@ def entering(
             routine.latest = Mark(frame, len(frames))
         frames.append(frame)
         if is_unusual:
-            with memory.unwatched():
-                if has_extras:
+            if has_extras:
+                with memory.unwatched():
                     _lay_out_extras(process, callee, call, args)
-                for index, said in copied:
-                    args[index] = _copy_by_value(process, said, args[index], callee.args[index].type)
+            _copy_by_value(process, copied, args)
         if may_pledge:
             _pledge(process, contract, frame, args)
         frame.registers = [None, *(args[:count] if is_unusual else args), *others]
@@ -119,7 +126,7 @@ def calling_declared(process: Process, operation: Operation, contract: Contract,
     keepable = [
         index
         for index, arg in enumerate(call.args if is_unknown and not callee.is_host else ())
-        if isinstance(arg.type, PointerType) and index not in restrained | contract.copied
+        if isinstance(arg.type, PointerType) and index not in restrained.union(contract.copied)
     ]
 
     def run(args: list[Datum]) -> None:
@@ -127,6 +134,7 @@ def calling_declared(process: Process, operation: Operation, contract: Contract,
             args[index] = enforce(args[index])
         loops.library_calls += is_library_call
         frames.append(frame := Frame([None], None, contract, memory.allocated))
+        _copy_by_value(process, contract.copied, args)
         _pledge(process, contract, frame, args)
         # Nothing says that it does not keep these, so some function of this declaration does.
         if not all(process.may_keep(args[index]) for index in keepable) and process.may_touch_hidden(
@@ -139,12 +147,20 @@ def calling_declared(process: Process, operation: Operation, contract: Contract,
     return run
 
 
-def _copy_by_value(process: Process, said: Attributes, original: Scalar, pointer: Type) -> Pointer:
-    assert said.byval
-    layout = said.byval.layout(process.memory.target)
-    copy = process.allocate_on_stack(layout.stride, said.align or layout.align, getattr(pointer, "space", 0))
-    process.memory.copy(copy, original, layout.stride)
-    return copy
+def _copy_by_value(
+    process: Process, copied: Mapping[int, tuple[Attributes, Type]], args: list[Datum]
+) -> None:
+    """LLVM does not count this as a read when it infers a caller's attributes."""
+    memory = process.memory
+    for index, (said, pointer) in copied.items():
+        assert said.byval
+        layout = said.byval.layout(memory.target)
+        copy = process.allocate_on_stack(
+            layout.stride, said.align or layout.align, getattr(pointer, "space", 0)
+        )
+        with memory.unwatched():
+            memory.copy(copy, args[index], layout.stride)
+        args[index] = copy
 
 
 def _slot(process: Process, type: Type, said: Attributes) -> Slot:

@@ -9,7 +9,13 @@ from difftest.ir.llvm.attributes import Attributes, promised_by
 from difftest.ir.llvm.instructions import Block, Instruction
 from difftest.ir.llvm.interpreter import hints, steps
 from difftest.ir.llvm.interpreter.accesses import access_step, bulk_operation
-from difftest.ir.llvm.interpreter.calls import argument_checks, calling_declared, entering, require_match
+from difftest.ir.llvm.interpreter.calls import (
+    argument_checks,
+    calling_declared,
+    entering,
+    require_match,
+    require_plain_bundles,
+)
 from difftest.ir.llvm.interpreter.data import Datum, Operation
 from difftest.ir.llvm.interpreter.exits import Exits
 from difftest.ir.llvm.interpreter.externals import external
@@ -310,9 +316,8 @@ class _Preparer(InstructionVisitor[Step]):
             return
         assert isinstance(callee, Function)
         operation, slots = self._operation(callee, call), list(map(self._slot, call.args))
-        for tag, values in call.bundles:
-            if callee.name not in ("llvm.assume", "llvm.experimental.guard"):
-                raise UnsupportedError("an operand bundle", tag)
+        require_plain_bundles(call)
+        for tag, values in call.bundles if callee.name == "llvm.assume" else ():
             if check := hints.assumption(process, tag, values):
                 yield applying(check, 0, list(map(self._slot, values)))
         if process.monitor.invariants and callee.name.startswith("llvm.lifetime.start"):
@@ -353,8 +358,7 @@ class _Preparer(InstructionVisitor[Step]):
 
     def _call(self, call: ins.Call, resume: Segment) -> Iterator[Step]:
         yield from self._reach(call)
-        if call.bundle_sizes:
-            raise UnsupportedError("an operand bundle", call.bundle_sizes[0][0])
+        require_plain_bundles(call)
         frames, function_at = self._process.frames, self._memory.function_at
         slots, result = list(map(self._slot, call.args)), self._slot(call)
         direct = call.callee if isinstance(call.callee, Function) else None

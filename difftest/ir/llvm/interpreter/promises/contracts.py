@@ -11,6 +11,7 @@ from difftest.ir.llvm.interpreter.promises.monitor import Limit, Monitor, Reach
 from difftest.ir.llvm.interpreter.promises.scopes import Claims
 from difftest.ir.llvm.interpreter.promises.watchers import Dying, Exclusive, Initialising, Watcher
 from difftest.ir.llvm.module import Function
+from difftest.ir.llvm.types import Type
 from difftest.ir.machine.allocations import Allocation, Storage
 from difftest.ir.machine.pointers import READ, WRITE, Pointer, provenance
 from difftest.ir.machine.stops import Undefined
@@ -73,14 +74,14 @@ class Contract:
         self.is_limited = self.reach != Reach() or bool(claims)
         self.terms: list[tuple[int, Terms]] = []  # by the argument's position
         self.returned: int | None = None
-        self.copied: set[int] = set()  # the positions of the byval arguments
+        self.copied: dict[int, tuple[Attributes, Type]] = {}  # the byval arguments
         for index, arg in enumerate(call.args if call else callee.args):
             both = (
                 callee.args[index].attributes if index < len(callee.args) else NO_ATTRIBUTES,
                 call.arg_attributes.get(index, NO_ATTRIBUTES) if call else NO_ATTRIBUTES,
             )
-            if any(said.byval for said in both):
-                self.copied.add(index)
+            if by_value := next((said for said in both if said.byval), None):
+                self.copied[index] = by_value, arg.type
             elif any("returned" in said.flags for said in both):
                 self.returned = index
             if arg.type.is_pointer and not arg.type.lanes and not callee.intrinsic:
