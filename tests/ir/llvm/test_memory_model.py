@@ -223,7 +223,8 @@ def test_a_declared_function_gets_a_copy_of_what_is_passed_by_value():
         process.memory.store(pointer, 100, 32)
         return old
 
-    body = """%p = alloca i32 store i32 3, ptr %p %old = tail call i32 @swap(ptr byval(i32) %p) ["deopt"(i32 1)]
+    body = """%p = alloca i32 store i32 3, ptr %p
+              %old = tail call i32 @swap(ptr byval(i32) %p) ["deopt"(i32 1)]
               %new = load i32, ptr %p %r = add i32 %old, %new"""
     process, call = started(module_of(body, others="declare i32 @swap(ptr byval(i32))"), {"swap": swap})
     assert call() == 6
