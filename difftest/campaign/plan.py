@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
 
+from difftest.campaign.aim import Aim
 from difftest.campaign.policies import policy_for
 from difftest.campaign.settings import Settings
 from difftest.campaign.steering import Avoidance, drawn, operators_to_avoid, steered
 from difftest.generators.mutation.mutants import Original, mutate
-from difftest.generators.profile import DEFAULT_SIZE, Profile, generate
+from difftest.generators.profile import DEFAULT_SIZE, Profile, generate, kinds_of
 from difftest.ir.language import IR_NAMES, language
 from difftest.model.cases import Case
 from difftest.model.choices import Choices, SeededChoices
@@ -29,6 +30,7 @@ class PlannedCase:
     case: Case[Any]
     routes: tuple[Route, ...]
     mutated_from: str = ""
+    kind: str = ""  # if the campaign aims
 
 
 class Plan:
@@ -58,9 +60,13 @@ class Plan:
                 named.setdefault(tool, []).append(route.label)
         return named
 
-    def case_at(self, index: int, avoidances: Sequence[Avoidance] = ()) -> PlannedCase:
+    def case_at(
+        self, index: int, avoidances: Sequence[Avoidance] = (), aim: Aim | None = None
+    ) -> PlannedCase:
         seed = self.settings.seed
-        return self.case_from(SeededChoices(seed, index, "routes"), SeededChoices(seed, index), avoidances)
+        return self.case_from(
+            SeededChoices(seed, index, "routes"), SeededChoices(seed, index), avoidances, aim=aim
+        )
 
     def case_from(
         self,
@@ -68,6 +74,7 @@ class Plan:
         case_choices: Choices,
         avoidances: Sequence[Avoidance],
         most_size: int | None = None,
+        aim: Aim | None = None,
     ) -> PlannedCase:
         """`most_size` keeps a case small, whatever size its routes would take."""
         original = choices.pick(self.settings.originals) if self.settings.originals else None
@@ -83,6 +90,8 @@ class Plan:
         profile = _suiting(ir, routes, features, operators_to_avoid(avoided, choices))
         if most_size:
             profile = replace(profile, size=min(profile.size, most_size), packing=1)
+        if aim and not original:
+            profile = replace(profile, kind=aim.draw(ir, kinds_of(ir, profile), choices))
         case = mutate(original, case_choices, profile) if original else generate(ir, case_choices, profile)
         case = steered(case, avoided, choices)
         needs = language(ir).features_of(case.program)
@@ -93,7 +102,7 @@ class Plan:
             for preset in policy_for(route.spec.oracle).further_options(case, first.spec.options, choices)
         ]
         suited = dict.fromkeys(route for route in routes if needs <= route.features)
-        return PlannedCase(case, tuple(suited or routes), original.name if original else "")
+        return PlannedCase(case, tuple(suited or routes), original.name if original else "", profile.kind)
 
     def obstacle_to(self, original: Original) -> str:
         """Why its mutants cannot be tried, if they cannot."""

@@ -52,7 +52,7 @@ class Campaign:
             *(Replay(folder.findings[name], name) for name in self.ledger.unproven),
             *map(Replay, known),
         ]
-        self.schedule = Schedule(bounds, self.cases, replays, jobs)
+        self.schedule = Schedule(bounds, self.cases, replays, jobs, aims=bool(settings.transforms))
         self._guide = guide
         self._seconds_before = folder.progress.seconds
         self._running: dict[Future[Report], Task] = {}
@@ -113,7 +113,9 @@ class Campaign:
             deadline,
         )
         return (
-            executor.submit(self._guide.task(*batch)) if self._guide else executor.submit(try_cases, *batch)
+            executor.submit(self._guide.task(*batch))
+            if self._guide
+            else executor.submit(try_cases, *batch, self.schedule.aim)
         )
 
     def _collect(self, future: Future[Report], task: Task) -> None:
@@ -130,6 +132,7 @@ class Campaign:
         elif isinstance(task, TryCases):
             if self._guide:
                 self._guide.collect(report)
+            self.schedule.learn(report.aim)
             self._add_suspects(report.findings)
             self.cases.give_back(task.indices, report.tally.cases)
         self._count(report.tally)

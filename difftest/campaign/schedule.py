@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from difftest.campaign.aim import Aim
 from difftest.campaign.case_queue import CaseQueue
 from difftest.campaign.examination import Bugs
 from difftest.campaign.known import KnownBug
@@ -49,11 +50,14 @@ Task = Replay | Examine | TryCases
 
 
 class Schedule:
-    def __init__(self, bounds: Bounds, cases: CaseQueue, replays: Sequence[Replay], jobs: int) -> None:
+    def __init__(
+        self, bounds: Bounds, cases: CaseQueue, replays: Sequence[Replay], jobs: int, *, aims: bool = False
+    ) -> None:
         self.waiting: list[Task] = list(reversed(replays))  # and later, tasks to try again
         self.milliseconds: Counter[str] = Counter()  # of examining, by the bug that was met again, or ""
         self._cases, self._jobs = cases, jobs
         self._is_adaptive = bounds.cases is None
+        self.aim = Aim() if aims and self._is_adaptive else None
         self._seconds = bounds.seconds or math.inf
         self._started = time.time()
         self._end = self._started + self._seconds
@@ -90,6 +94,13 @@ class Schedule:
             allowed = allowed if is_sure_to_fail else math.inf  # to cut it short would fail the job
             return min(time.time() + allowed, self.end(is_sure_to_fail) - _WRAP_UP_SECONDS)
         return self._last_case_at
+
+    def learn(self, lesson: Aim) -> None:
+        if self.aim:
+            # A new one, as an executor may still be sending the last to a worker.
+            self.aim, known = Aim(), self.aim
+            self.aim.add(known)
+            self.aim.add(lesson)
 
     def avoidances(self, bugs: Bugs, replayed: Collection[str]) -> list[Avoidance]:
         if not self._is_adaptive:

@@ -8,13 +8,14 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from difftest.campaign.aim import Aim
 from difftest.campaign.plan import PlannedCase, plan_of
 from difftest.campaign.settings import Settings
 from difftest.campaign.steering import Avoidance
 from difftest.findings.finding import Finding
 from difftest.findings.replay import finding_of
 from difftest.findings.tally import Tally
-from difftest.ir.language import language
+from difftest.ir.language import Change, language
 from difftest.model.limits import FUZZ_LIMITS
 from difftest.model.verdicts import Agreement
 from difftest.process.worker import cpu_seconds_used
@@ -27,6 +28,7 @@ from difftest.routes.trial import ReferenceRun
 class Report:
     tally: Tally = field(default_factory=Tally)
     findings: list[Finding] = field(default_factory=list)
+    aim: Aim = field(default_factory=Aim)  # what its cases teach
 
     @contextlib.contextmanager
     def measuring(self) -> Iterator[None]:
@@ -36,7 +38,11 @@ class Report:
 
 
 def try_cases(
-    settings: Settings, indices: Sequence[int], avoidances: Sequence[Avoidance], deadline: float
+    settings: Settings,
+    indices: Sequence[int],
+    avoidances: Sequence[Avoidance],
+    deadline: float,
+    aim: Aim | None = None,
 ) -> Report:
     """Its findings are suspects: blamed, but neither confirmed nor reduced.
 
@@ -51,7 +57,7 @@ def try_cases(
             try:
                 with _collector_paused():
                     with report.tally.timing("generating"):
-                        planned = plan.case_at(index, avoidances)
+                        planned = plan.case_at(index, avoidances, aim)
                     try_case(planned, settings.seed, index, report)
                     del planned
             except Exception:  # a fault of ours must not end the night's run, nor pass for an engine's bug
@@ -79,7 +85,10 @@ def try_case(planned: PlannedCase, seed: int, index: int, report: Report) -> Non
         label = route.label
         with tally.timing(label):
             trial = reference.follow(route)
-            counts = Comparisons.of(trial, reference.is_changed_in(trial))
+            change = reference.change_in(trial)
+        counts = Comparisons.of(trial, change)
+        if planned.kind and change is not None:  # a change that cannot be judged tests nothing
+            report.aim.note(planned.case.ir, planned.kind, change if trial.is_compared else Change.NONE)
         tally.comparisons.setdefault(label, Comparisons()).update(counts)
         agreement = trial.verdict.agreement
         if agreement is Agreement.DIVERGE:

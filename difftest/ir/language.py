@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 from types import MappingProxyType
 from typing import Any, Generic, Literal, TypeAlias, cast, get_args
 
@@ -26,6 +27,14 @@ IR_OF_SUFFIX = {
 BINARY_SUFFIXES = (".wasm", ".bc")
 IrName: TypeAlias = Literal["wasm", "llvm", "dialect"]
 IR_NAMES: tuple[str, ...] = get_args(IrName)
+
+
+class Change(IntEnum):
+    """How much a transform has done to a program."""
+
+    NONE = 0
+    FORM = 1  # no more than it may do to prepare any program for its real work
+    SUBSTANCE = 2
 
 
 @dataclass(frozen=True)
@@ -77,6 +86,11 @@ class Language(ABC, Generic[Program]):
     @abstractmethod
     def format_case(self, case: Case[Program]) -> str:
         """The program and its calls, with the result of each call that has one. `parse` reads it back."""
+
+    def change_between(self, before: Program, after: Program) -> Change:
+        is_resized = self.count_operators(before).total() != self.count_operators(after).total()
+        is_changed = is_resized or self.format_program(before) != self.format_program(after)
+        return Change.SUBSTANCE if is_changed else Change.NONE
 
     def decode(self, data: bytes) -> Program:
         raise UnsupportedError(f"a binary form of the {self.name} IR")

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Self
 
+from difftest.ir.language import Change
 from difftest.model.verdicts import Agreement
 from difftest.routes.second_opinion import NOBODY_TO_ASK
 from difftest.routes.trial import Trial
@@ -23,10 +24,10 @@ class Comparisons:
     obstacles: Counter[str] = field(default_factory=Counter)  # why the others were not compared
 
     @classmethod
-    def of(cls, trial: Trial, is_changed: bool | None = None) -> Self:
+    def of(cls, trial: Trial, change: Change | None = None) -> Self:
         obstacles = Counter([] if trial.is_compared else [trial.verdict.reason])
         is_divergent = trial.verdict.agreement is Agreement.DIVERGE
-        changed = None if is_changed is None else int(is_changed)
+        changed = None if change is None else int(change is not Change.NONE)
         return cls(1, int(trial.is_compared), int(is_divergent), changed, obstacles)
 
     @classmethod

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
-from difftest.ir.language import language
+from difftest.ir.language import Change, language
 from difftest.lowerings.lowering import Lowered
 from difftest.model.cases import Case
 from difftest.model.errors import UnsupportedError
@@ -142,20 +142,18 @@ class ReferenceRun:
             verdict = replace(verdict, agreement=Agreement.INCONCLUSIVE, reason=_NOTHING_TO_CALL)
         return Trial(route, expected, observed, verdict, run)
 
-    def is_changed_in(self, trial: Trial) -> bool | None:
-        """Whether the route's transform gave another program than it got. None if the route has none."""
+    def change_in(self, trial: Trial) -> Change | None:
+        """What the route's transform did to the program that it got. None if the route has none."""
         if self._episodes:
-            return self._episodes[0].is_changed_in(trial)
+            return self._episodes[0].change_in(trial)
         steps = trial.route.steps
         at = next((at for at, step in enumerate(steps) if isinstance(step, Transform)), None)
         if at is None:
             return None
         if steps[: at + 1] not in self._stages:  # it gave no program
-            return False
-        ir = language(steps[at].source)
+            return Change.NONE
         before, after = (self.stage(steps[:end]).case.program for end in (at, at + 1))
-        is_resized = ir.count_operators(before).total() != ir.count_operators(after).total()
-        return is_resized or ir.format_program(before) != ir.format_program(after)
+        return language(steps[at].source).change_between(before, after)
 
     def stage(self, steps: tuple[Step, ...]) -> Lowered[Any]:
         """One episode after some steps, with only the calls that are safe to run natively."""

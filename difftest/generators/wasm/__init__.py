@@ -10,12 +10,12 @@ from difftest.generators.wasm.draft import Draft
 from difftest.generators.wasm.functions import add_referable, conclude, fill
 from difftest.generators.wasm.rules import grammar_of
 from difftest.generators.wasm.scope import Grammar, Scope
-from difftest.generators.wasm.swarm import Swarm, Topic, with_prerequisites
+from difftest.generators.wasm.swarm import Swarm, Topic, kinds, with_prerequisites
 from difftest.ir.wasm import ExternKind, Module, NumType, ValType
 from difftest.model.cases import Call, Case
 from difftest.model.choices import Choices
 
-__all__ = ["generate", "with_prerequisites"]
+__all__ = ["generate", "kinds", "with_prerequisites"]
 
 _MOST_PARAMS = 9
 

@@ -125,24 +125,28 @@ _TOPICS: dict[Topic, tuple[float, tuple[str, ...]]] = {
 _SWEEP = _Subject(
     {Topic.OPERATORS: 60, Topic.MEMORY: 6, Topic.ATOMICS: 6}, likes=tuple(_FEATURES), operator_counts=(1000,)
 )
-_SUBJECTS = (
-    (_Subject({Topic.OPERATORS: 60}), 17),
-    (_Subject({Topic.CONSTANTS: 60}, operator_counts=(200,), most_packing=10), 12),
-    (_Subject({Topic.IDIOMS: 60}), 33),
-    (_Subject({Topic.IDENTITIES: 60}, likes=("simd",), most_packing=15), 20),
-    (_Subject({Topic.ALGEBRA: 60}), 7),
-    (_SWEEP, 7),
+_SUBJECTS = {
+    "operators": (_Subject({Topic.OPERATORS: 60}), 17),
+    "constants": (_Subject({Topic.CONSTANTS: 60}, operator_counts=(200,), most_packing=10), 12),
+    "idioms": (_Subject({Topic.IDIOMS: 60}), 33),
+    "identities": (_Subject({Topic.IDENTITIES: 60}, likes=("simd",), most_packing=15), 20),
+    "algebra": (_Subject({Topic.ALGEBRA: 60}), 7),
+    "sweep": (_SWEEP, 7),
     # A wrong trap hides what comes after it, and an engine may have several. So these cases are narrow.
-    (_Subject({Topic.OPERATORS: 60, Topic.LAST_BYTES: 5}, operator_counts=(2, 3, 6, 12), most_packing=3), 20),
-    (_Subject({Topic.MEMORY: 20, Topic.BULK: 3}, most_packing=6), 6),
-    (_Subject({Topic.ATOMICS: 30, Topic.MEMORY: 3}, frozenset({"threads"}), most_packing=6), 6),
-    (_Subject({Topic.SHUFFLES: 30, Topic.OPERATORS: 10}, frozenset({"simd"}), most_packing=7), 3),
-    (_Subject({Topic.RELAXED: 20}, frozenset({"simd", "relaxed_simd"}), most_packing=3), 3),
-)
+    "traps": (
+        _Subject({Topic.OPERATORS: 60, Topic.LAST_BYTES: 5}, operator_counts=(2, 3, 6, 12), most_packing=3), 20,
+    ),
+    "memory": (_Subject({Topic.MEMORY: 20, Topic.BULK: 3}, most_packing=6), 6),
+    "atomics": (_Subject({Topic.ATOMICS: 30, Topic.MEMORY: 3}, frozenset({"threads"}), most_packing=6), 6),
+    "shuffles": (_Subject({Topic.SHUFFLES: 30, Topic.OPERATORS: 10}, frozenset({"simd"}), most_packing=7), 3),
+    "relaxed": (_Subject({Topic.RELAXED: 20}, frozenset({"simd", "relaxed_simd"}), most_packing=3), 3),
+}
 _DENSE_SIZES = (0.5, 1, 1, 1.5)  # in typical sizes
 _PROGRAM_SIZES = (0.3, 0.6, 0.6, 1, 1, 1, 1.2, 2.2)
 # fmt: on
 _DENSE_SHARE = 0.6
+_STRESS = 6  # the weight of the topic that a kind of program is named for
+_PROGRAM_WEIGHT = 4  # of each such kind, beside the weights of the subjects
 _ON_ROWS = {Topic.IDIOMS, Topic.ALGEBRA}
 _MIXERS = (("i64.rotl", "i64.rotr", "i64.mul"), ("i64.add", "i64.sub", "i64.xor"))
 _FOR_EXCEPTION_REFERENCES = {"reference_types", "bulk_memory", "multi_value"}
@@ -154,12 +158,18 @@ class Swarm:
     """A dense case is a long line of small, independent peepholes. Any other is a structured program."""
 
     def __init__(self, choices: Choices, profile: Profile) -> None:
-        self.is_dense = not choices.chance(1 - _DENSE_SHARE)
-        subjects = [entry for entry in _SUBJECTS if entry[0].needs <= profile.features]
-        subject = choices.weighted(subjects) if self.is_dense else None
+        if profile.kind:
+            subject, stressed = _kinds(profile.features)[profile.kind][:2]
+        else:
+            is_dense, stressed = not choices.chance(1 - _DENSE_SHARE), None
+            subjects = [entry for entry in _SUBJECTS.values() if entry[0].needs <= profile.features]
+            subject = choices.weighted(subjects) if is_dense else None
+        self.is_dense = subject is not None
         self.features = _draw_features(choices, profile.features, subject)
+        self.features |= _features_for(stressed, profile.features) or frozenset()
         self.operators = _allowed_operators(self.features, profile.avoid)
         self.topics = self._dense_topics(choices, subject) if subject else self._draw_topics(choices)
+        self.topics |= {stressed: _STRESS} if stressed else {}
         self.shares_globals = "mutable_globals" in profile.features
         self.has_host = "import" not in profile.avoid
         self.mixes_exceptions = Quirk.MIXED_EXCEPTIONS not in profile.quirks
@@ -261,6 +271,27 @@ def with_prerequisites(features: Iterable[str]) -> frozenset[str]:
     """The features, and those without which the generator cannot use them."""
     needs = {name: needed for name, (_, needed) in (_FEATURES | _PROGRAM_FEATURES).items()}
     return frozenset(each for name in features for each in (name, *needs.get(name, ())))
+
+
+def kinds(profile: Profile) -> dict[str, int]:
+    return {name: weight for name, (_, _, weight) in _kinds(profile.features).items()}
+
+
+@lru_cache(maxsize=16)
+def _kinds(offered: frozenset[str]) -> dict[str, tuple[_Subject | None, Topic | None, int]]:
+    """A dense case's subject, or the topic that a program stresses."""
+    dense = {name: (it, None, weight) for name, (it, weight) in _SUBJECTS.items() if it.needs <= offered}
+    topics = (topic for topic in _TOPICS if _features_for(topic, offered) is not None)
+    return {**dense, **{f"program.{it.name.lower()}": (None, it, _PROGRAM_WEIGHT) for it in topics}}
+
+
+def _features_for(topic: Topic | None, offered: frozenset[str]) -> frozenset[str] | None:
+    """None if it cannot be had."""
+    wanted = _TOPICS[topic][1] if topic else ()
+    options = (frozenset({name, *(_FEATURES | _PROGRAM_FEATURES)[name][1]}) for name in wanted)
+    taken = next((it for it in options if it <= offered), None) if wanted else frozenset()
+    is_full = taken and "exceptions" in taken and offered >= _FOR_EXCEPTION_REFERENCES
+    return taken | _FOR_EXCEPTION_REFERENCES if taken and is_full else taken
 
 
 def _draw_features(choices: Choices, offered: frozenset[str], subject: _Subject | None) -> frozenset[str]:

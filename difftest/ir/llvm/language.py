@@ -6,8 +6,9 @@ from functools import cached_property
 from types import MappingProxyType
 
 from difftest.ir.families import LLVM_FAMILIES
-from difftest.ir.language import Flavor
+from difftest.ir.language import Change, Flavor
 from difftest.ir.llvm import bitcode, usage
+from difftest.ir.llvm.changes import change_between
 from difftest.ir.llvm.editing import clone_module
 from difftest.ir.llvm.features import FEATURES, MINI_FEATURES, UNGENERATED_FEATURES
 from difftest.ir.llvm.interpreter.cases import interpret
@@ -51,6 +52,9 @@ class LlvmLanguage(RunLineLanguage[Module]):
 
     def format_program(self, program: Module) -> str:
         return format_module(program)
+
+    def change_between(self, before: Module, after: Module) -> Change:
+        return change_between(before, after)
 
     def decode(self, data: bytes) -> Module:
         return parse_module(bitcode.bitcode_to_text(data))
