@@ -20,6 +20,11 @@ def is_beyond_us(program: bytes, suffix: str, complaint: InputError) -> bool | N
     return accepted if isinstance(complaint, MalformedError) else bool(accepted)
 
 
+def llvm_refuses(text: str) -> bool:
+    """LLVM's verifier knows more rules than difftest's, such as those of metadata."""
+    return shared_worker(_DRIVER).ask((text.encode(), ".ll"), RUN_LIMITS.engine_seconds).replies == [False]
+
+
 def mlir_opt() -> str | None:
     return shutil.which("mlir-opt-22") or shutil.which("mlir-opt")
 

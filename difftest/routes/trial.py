@@ -24,6 +24,7 @@ from difftest.routes.compare import Latitude, compare, latitude_of
 from difftest.routes.episodes import joint_verdict
 from difftest.routes.rewritten import run_rewritten
 from difftest.routes.route import Route, interpreter_of
+from difftest.routes.second_opinion import llvm_refuses
 from difftest.routes.steps import Rewritten, Step, StepError, ToolRun
 from difftest.routes.transforms import Transform
 
@@ -96,18 +97,23 @@ class ReferenceRun:
     def follow(self, route: Route) -> Trial:
         trial = self._follow_episodes(route) if self._episodes else self._follow(route)
         difference = trial.verdict.difference
-        if not difference or difference.step == COMPILE_STEP:
+        if not difference or not (excuse := self._excuse(route, difference.step)):
             return trial
-        # The program may break a promise that the reference does not check, and then nobody is at fault.
-        episode, ir = self.episode_at(difference.step), language(self.case.ir)
+        return replace(trial, verdict=Verdict(Agreement.INCONCLUSIVE, None, excuse, difference.step))
+
+    def _excuse(self, route: Route, step: int) -> str:
+        """Why a divergence may be the program's own fault, in a way that the reference does not check."""
+        ir, episode = language(self.case.ir), self.episode_at(step)
+        if step == COMPILE_STEP:
+            is_invalid = ir.name == "llvm" and llvm_refuses(ir.format_program(self.case.program))
+            return "a program that LLVM's own verifier refuses" if is_invalid else ""
         if not (stripped := ir.without_unchecked_promises(self.case.program, episode.outcome.doubted)):
-            return trial
+            return ""
         program, promises = stripped
         plainer = ReferenceRun(replace(episode.case, program=program), self.limits)
         if plainer._follow(route).verdict.difference:
-            return trial
-        reason = f"a difference that needs an unchecked promise: {', '.join(promises)}"
-        return replace(trial, verdict=Verdict(Agreement.INCONCLUSIVE, None, reason, difference.step))
+            return ""
+        return f"a difference that needs an unchecked promise: {', '.join(promises)}"
 
     def _follow_episodes(self, route: Route) -> Trial:
         trials = []

@@ -285,3 +285,8 @@ def test_an_answer_that_breaks_a_promise_blames_nobody():
 def test_a_bad_given_line_is_named(line, cause):
     with pytest.raises(MalformedError, match=cause):
         LLVM.parse(module("ret i32 0") + f"; given: {line}\n; run: @f(null, null, 0)\n")
+
+
+def test_a_tool_is_not_blamed_for_refusing_what_llvm_finds_invalid():
+    text = "define i32 @f(ptr %p) {\n %a = load i32, ptr %p, !tbaa !{i32 1}\n ret i32 %a\n}\n"
+    assert "verifier" in difftest.compare(text, oracle="llvmlite").reason

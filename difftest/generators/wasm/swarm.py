@@ -134,7 +134,8 @@ _SUBJECTS = {
     "sweep": (_SWEEP, 7),
     # A wrong trap hides what comes after it, and an engine may have several. So these cases are narrow.
     "traps": (
-        _Subject({Topic.OPERATORS: 60, Topic.LAST_BYTES: 5}, operator_counts=(2, 3, 6, 12), most_packing=3), 20,
+        _Subject({Topic.OPERATORS: 60, Topic.LAST_BYTES: 5}, operator_counts=(2, 3, 6, 12), most_packing=3),
+        20,
     ),
     "memory": (_Subject({Topic.MEMORY: 20, Topic.BULK: 3}, most_packing=6), 6),
     "atomics": (_Subject({Topic.ATOMICS: 30, Topic.MEMORY: 3}, frozenset({"threads"}), most_packing=6), 6),

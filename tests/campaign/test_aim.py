@@ -1,0 +1,74 @@
+import math
+from collections import Counter
+
+import pytest
+
+from difftest.campaign.aim import Aim
+from difftest.campaign.settings import Settings
+from difftest.campaign.tasks import try_cases
+from difftest.generators.profile import Profile, generate, kinds_of
+from difftest.ir.language import IR_NAMES, Change, language
+from difftest.model.choices import SeededChoices
+from difftest.routes.route import default_features
+from difftest.routes.transforms import parse_transform
+
+LLVM = language("llvm")
+LOOP = """define i32 @f(i32 %n, i32 %k) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %step = mul i32 %k, 3
+  %next = add i32 %i, %step
+  %more = icmp ult i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret i32 %next
+}
+"""
+
+
+def share_of_the_wanted(rates):
+    aim, choices, drawn = Aim(), SeededChoices(1), []
+    kinds = {kind: 1 if kind == "wanted" else 10 for kind in rates}
+    for _ in range(1200):
+        drawn.append(aim.draw("llvm", kinds, choices))
+        aim.note("llvm", drawn[-1], Change.SUBSTANCE if choices.chance(rates[drawn[-1]]) else Change.NONE)
+    return Counter(drawn[600:])["wanted"] / 600
+
+
+def test_it_finds_the_one_rare_kind_that_is_changed():
+    assert share_of_the_wanted({"wanted": 0.8} | dict.fromkeys(map(str, range(50)), 0.03)) > 0.7
+
+
+def test_the_usual_weights_stand_where_every_kind_is_changed():
+    assert share_of_the_wanted(dict.fromkeys(["wanted", *map(str, range(9))], 1.0)) < 0.05
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "change"),
+    [
+        ("define", 'source_filename = "in.ll"\ndefine', Change.NONE),
+        ("  ret i32 %next", "  %last = phi i32 [ %next, %loop ]\n  ret i32 %last", Change.FORM),
+        ("mul i32 %k, 3", "mul i32 3, %k", Change.SUBSTANCE),
+        ("add i32", "add nuw i32", Change.SUBSTANCE),
+    ],
+)
+def test_a_change_of_form_is_told_from_one_of_substance(old, new, change):
+    assert LLVM.change_between(*(LLVM.parse(it).program for it in (LOOP, LOOP.replace(old, new)))) is change
+
+
+@pytest.mark.parametrize("features", [frozenset(), default_features("wasm")], ids=["none", "all"])
+def test_every_kind_of_wasm_case_is_valid_and_keeps_to_its_features(features):
+    wasm = language("wasm")
+    for kind in kinds_of("wasm", Profile(features)):
+        case = generate("wasm", SeededChoices(kind), Profile(features, size=30, kind=kind))
+        wasm.verify(case.program)
+        assert wasm.features_of(case.program) <= features, kind
+
+
+@pytest.mark.parametrize(("ir", "suffix"), zip(IR_NAMES, ("wat", "ll", "mlir"), strict=True))
+def test_a_batch_reports_what_the_transform_did_to_each_kind(ir, suffix):
+    settings = Settings(1, (ir,), transforms=(parse_transform(f"cat {{in.{suffix}}}"),))
+    aim = try_cases(settings, range(3), (), math.inf, Aim()).aim
+    assert aim.tried.total() == 3 and not any(aim.rewards.values())
