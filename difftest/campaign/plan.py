@@ -90,8 +90,8 @@ class Plan:
         profile = _suiting(ir, routes, features, operators_to_avoid(avoided, choices))
         if most_size:
             profile = replace(profile, size=min(profile.size, most_size), packing=1)
-        if aim and not original:
-            profile = replace(profile, kind=aim.draw(ir, kinds_of(ir, profile), choices))
+        if aim and not original and (kinds := kinds_of(ir, profile)):
+            profile = replace(profile, kind=aim.draw(ir, kinds, choices))
         case = mutate(original, case_choices, profile) if original else generate(ir, case_choices, profile)
         case = steered(case, avoided, choices)
         needs = language(ir).features_of(case.program)

@@ -22,6 +22,7 @@ declare void @use(ptr)
 declare i32 @pure(i32) memory(none) nounwind willreturn
 declare i32 @peek(ptr) memory(argmem: read) nounwind willreturn
 declare void @may_stop() memory(none) nounwind
+declare noalias ptr @fresh()
 declare ptr @malloc(i64)
 """
 
@@ -117,6 +118,10 @@ ILLEGAL = {
     ),
 }
 LEGAL = {
+    "a store to new memory that nobody gets is dropped": (
+        "%m = call ptr @fresh(); store i32 %x, ptr %m; call i32 @effect(i32 1); ret i32 0",
+        "%m = call ptr @fresh(); call i32 @effect(i32 1); ret i32 0",
+    ),
     "a stored value is forwarded": (f"{STORE}; %a = load i32, ptr %q; ret i32 %a", f"{STORE}; ret i32 %x"),
     "an overwritten store is dropped": (f"store i32 1, ptr %q; {STORE}; ret i32 0", f"{STORE}; ret i32 0"),
     "two pure calls become one": (

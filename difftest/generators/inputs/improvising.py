@@ -418,7 +418,7 @@ class Improviser(Outside):
             if is_behind and self.process.may_access(arg.moved(distance), size, write):
                 return Place(position, distance, True)
         owner, area = pointer.allocation.owner, self._areas.get(pointer.allocation)
-        number = area.number if area else None
+        number = area.number if area and self.owns(pointer.allocation) else None
         if isinstance(owner, GlobalVariable) and can_be_named(owner):
             number = self._number_of(owner.name)
         if number is None or not self.process.may_access(

@@ -13,7 +13,7 @@ from difftest.ir.llvm.module import Function, GlobalVariable, Module
 from difftest.ir.llvm.types import VOID, FunctionType, Type, leaf_types
 from difftest.ir.llvm.world.pointees import Pointees
 from difftest.ir.llvm.world.scope import can_be_named
-from difftest.ir.machine.allocations import Storage
+from difftest.ir.machine.allocations import Allocation, Storage
 from difftest.ir.machine.pointers import Pointer, Scalar
 from difftest.ir.machine.scalars import to_bits
 from difftest.ir.machine.stops import Exit, Undefined, Undetermined
@@ -53,6 +53,7 @@ class Outside:
         self._memory, self._symbols = process.memory, symbols
         self._sizes = {world.name(number): size for number, size in world.sizes}
         self._made: dict[str, Pointer] = {}  # the blocks, and the symbols that the module does not define
+        self._given_away: set[Allocation] = set()  # as `noalias` results: now the program's own memory
         self._turns = Counter[str]()
         symbols.outside, process.outside = self.variable, self.function
 
@@ -78,7 +79,7 @@ class Outside:
     def observed(self) -> dict[str, tuple[Pointer, int]]:
         """The memory that it has made and that is not freed, with the sizes."""
         made = {name: (self._made[name], size) for name, size in self._sizes.items() if name in self._made}
-        return {name: it for name, it in made.items() if self._has_entered and it[0].allocation.is_live}
+        return {name: it for name, it in made.items() if self._has_entered and self.owns(it[0].allocation)}
 
     @property
     def unmade(self) -> frozenset[str]:
@@ -108,7 +109,12 @@ class Outside:
                 for write in self.world.contents if is_block else ():
                     if write.place.base == place.base:
                         self._write(write, ())
+        if not self.owns(self._made[name].allocation):
+            raise Undefined("use of memory that was freed, or returned as noalias")
         return self._made[name].moved(place.offset)
+
+    def owns(self, allocation: Allocation) -> bool:
+        return allocation.is_live and allocation not in self._given_away
 
     def _make(self, name: str, size: int, align: int, address: int | None) -> Pointer:
         storage = Storage.GLOBAL if address is None else Storage.OUTSIDE
@@ -156,7 +162,13 @@ class Outside:
         at = answer.returned_argument
         if at is not None and at < len(args) and call.args[at].type is call.type:
             return args[at]
-        return self.datum(call.type, (it.bits & ones(2 * it.shape.bits) for it in answer.results))
+        result = self.datum(call.type, (it.bits & ones(2 * it.shape.bits) for it in answer.results))
+        if (
+            isinstance(result, Pointer)
+            and "noalias" in call.attributes.flags | callee.result_attributes.flags
+        ):
+            self._given_away.add(result.allocation)
+        return result
 
     def answer(
         self, callee: Function, call: Call, args: Sequence[Datum], shown: Sequence[tuple[Shape, Value]]
