@@ -12,7 +12,8 @@ from difftest.ir.machine.casts import cast_operation
 from difftest.ir.machine.floats import float_operation
 from difftest.ir.machine.mathematics import C_SIGNATURES, c_function
 from difftest.ir.machine.pointers import Scalar
-from difftest.ir.machine.values import lift
+from difftest.ir.machine.stops import Undetermined
+from difftest.ir.machine.values import Undef, is_poison, lift
 from difftest.ir.numerics.floats import FloatFormat, format_of
 from difftest.ir.numerics.integers import ones, signed, wrap
 from difftest.model.values import Kind, Shape, Value, witness
@@ -26,6 +27,9 @@ _NEVER_FAILING = frozenset(
 
 def _report_error(libc: Context, form: FloatFormat, operands: Sequence[Value], result: Value) -> None:
     """LLVM may turn a call into instructions, which leave errno alone."""
+    if not libc.memory.concrete and any(is_poison(each) or type(each) is Undef for each in operands):
+        # It may also guard the call with a branch on the operand, to skip it where errno would not change.
+        raise Undetermined("errno that depends on poison or an uninitialised value")
     bits = witness(result)
     if form.least_normal <= form.absolute(bits) < form.infinity:
         return

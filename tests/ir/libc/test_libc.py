@@ -180,3 +180,12 @@ def test_what_llvm_assumes_of_a_pointer_is_required(libc):
         call(libc, "strstr", text.moved(32), string(libc, b""))
     with pytest.raises(Undefined, match="poison"):
         call(libc, "snprintf", poison(64), 0, text)
+
+
+def test_errno_after_mathematics_is_open(libc):
+    call(libc, "sqrt", F64.from_float(-1.0))
+    errno = libc.memory.load(call(libc, "__errno_location"), 32)
+    assert [errno.allows(code) for code in (0, 33, 34)] == [True, True, False]
+    with pytest.raises(Undetermined):  # LLVM may branch on the operand
+        call(libc, "sqrt", poison(64))
+    assert is_poison(call(libc, "fabs", poison(64)))

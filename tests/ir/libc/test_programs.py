@@ -60,6 +60,6 @@ def test_it_prints_what_it_does_natively(source, options, tmp_path):
 @pytest.mark.parametrize("source", SOURCES, ids=lambda path: path.name)
 def test_it_agrees_with_itself_optimised(source, level, tmp_path, difftest):  # noqa: F811
     text, _ = compiled(source, UNOPTIMISED, tmp_path)
+    text.write_text(text.read_text() + "; run: @main()\n")
     ran = difftest("run", text, "--transform", f"{program('opt')} {level} -S {{in.ll}} -o {{out.ll}}")
     assert ran.status == 0, ran
-    assert "@main:" not in ran.out
