@@ -31,7 +31,7 @@ class RawView:
 def raw_view(content: bytes, suffix: str, is_interesting: Callable[[bytes], bool]) -> RawView:
     if suffix == ".bc" and (view := _as_listing(content, is_interesting)):
         return view
-    ranking = Ranking(bytes, len, _validity(content, suffix))
+    ranking: Ranking[bytes] = Ranking(bytes, len, _validity(content, suffix))
     if suffix == ".wasm":
         return RawView("sections, then bytes", content, ranking, _WASM_TIERS)
     if suffix == ".bc" or b"\0" in content:
