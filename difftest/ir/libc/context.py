@@ -156,6 +156,8 @@ class Context:
         self.host.charge_for(len(text))
 
     def copy(self, destination: Scalar, source: Scalar, size: int, *, may_overlap: bool = False) -> None:
+        if size < 0:
+            raise Undefined("copy of a range that ends before it starts")
         self.memory.copy(destination, source, size, may_overlap=may_overlap)
         self.host.charge_for(size)
 

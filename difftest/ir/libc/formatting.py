@@ -18,7 +18,7 @@ from difftest.model.errors import UnsupportedError
 from difftest.model.values import Kind, Shape, Value
 
 MAX_FIELD = 1 << 20  # of a width or a precision
-LENGTH = rb"hh|ll|wf?\d{1,3}|[hlqjzZtL]?"
+LENGTH = rb"hh|ll|wf?(?:8|16|32|64)|[hlqjzZtL]?"
 _CONVERSION = re.compile(rb"%%([-+ #0']*)(\*|\d{0,10})(?:\.(\*|\d{0,10}))?(%s)(.?)" % LENGTH, re.DOTALL)
 _BASES = {"d": "d", "i": "d", "u": "d", "o": "o", "x": "x", "X": "X", "b": "b", "B": "b"}
 

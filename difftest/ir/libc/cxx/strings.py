@@ -14,6 +14,7 @@ from difftest.ir.libc.cxx.exceptions import runtime
 from difftest.ir.libc.heap import allocate
 from difftest.ir.libc.table import Run
 from difftest.ir.machine.pointers import Pointer, Scalar
+from difftest.ir.machine.stops import Undefined
 from difftest.ir.numerics.integers import ones, wrap
 from difftest.model.values import Value
 
@@ -72,6 +73,8 @@ class String:
 
     def move_to_heap(self, capacity: int, position: int, removed: int = 0, gap: int = 0) -> None:
         """Leaves a gap at `position`, in the place of some characters."""
+        if position + removed > self.size:
+            raise Undefined("out-of-bounds load")
         libc, old, new = self.libc, self.data, allocate(self.libc, capacity + 1)
         libc.copy(new, old, position)
         libc.copy(new.moved(position + gap), old.moved(position + removed), self.size - position - removed)
