@@ -103,6 +103,11 @@ def _clock(libc: Context) -> Value:
     return libc.some(next(libc.state(_ticks)), ones(min(libc.long_bits - 1, 48)))
 
 
+@models([f"_ZNSt6chrono3_V212{kind}_clock3nowEv" for kind in ("steady", "system")], "q", native=False)
+def _nanoseconds(libc: Context) -> Value:
+    return libc.some((_START_OF_TIME * _MICROSECONDS + next(libc.state(_ticks))) * 1000, ones(62))
+
+
 @models("time", "l p")
 def _time(libc: Context, result: Scalar) -> Value:
     seconds, _ = _now(libc)

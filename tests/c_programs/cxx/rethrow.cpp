@@ -29,6 +29,11 @@ int main() {
   try { relay(1); } catch (...) { kept = std::current_exception(); }
   try { std::rethrow_exception(kept); } catch (Error &error) { std::printf("later %d\n", error.hops); }
   kept = nullptr;
+  try {
+    try { relay(0); } catch (...) { std::throw_with_nested(std::bad_exception()); }
+  } catch (const std::exception &outer) {
+    try { std::rethrow_if_nested(outer); } catch (Error &error) { std::printf("nested %d\n", error.hops); }
+  }
   std::set_terminate([] { std::puts("terminated"); std::exit(0); });
   promises_not_to();
 }

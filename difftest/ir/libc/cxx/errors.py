@@ -5,7 +5,7 @@ from typing import NoReturn
 
 from difftest.ir.libc.arguments import Arguments
 from difftest.ir.libc.context import Context
-from difftest.ir.libc.cxx.exceptions import allocate_exception, runtime, throw
+from difftest.ir.libc.cxx.exceptions import allocate_exception, drop_reference, runtime, throw
 from difftest.ir.libc.cxx.types import add_type, address_point, type_info
 from difftest.ir.libc.formatting import Formatter
 from difftest.ir.libc.table import variable
@@ -97,6 +97,15 @@ for _name, _base in (_PLAIN | _WITH_MESSAGE).items():
     (_add_plain if _name in _PLAIN else _add_with_message)(_name)
 for _name in ("bad_cast", "bad_typeid", "throw_bad_array_new_length"):
     runtime(f"__cxa_{_name}", "v")(partial(throw_error, name=_name.removeprefix("throw_")))
+
+
+# A base for other errors, which holds an exception_ptr after the pointer to its vtable.
+_NESTED = _mangled("nested_exception")
+add_type(_NESTED, "class")
+variable(f"_ZTV{_NESTED}", lambda libc: libc.record(0, type_info(libc, _NESTED), 0, 0), native=False)
+runtime(f"_ZN{_NESTED}D2Ev", "v p")(
+    lambda libc, this: drop_reference(libc, libc.at(this, libc.pointer_bytes))
+)
 
 
 @runtime("_ZSt24__throw_out_of_range_fmtPKcz", "v p...")

@@ -223,7 +223,7 @@ def _hold(libc: Context, holder: Scalar, held: Scalar) -> None:
 
 
 @runtime("_ZNSt15__exception_ptr13exception_ptr10_M_releaseEv", "v p")
-def _drop_reference(libc: Context, holder: Scalar) -> None:
+def drop_reference(libc: Context, holder: Scalar) -> None:
     if (held := libc.load_pointer(holder)) != 0:
         exceptions = libc.state(Exceptions)
         exceptions.release(exceptions.object_at(held))

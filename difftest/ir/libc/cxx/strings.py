@@ -21,6 +21,7 @@ from difftest.model.values import Value
 _CLASS = "St7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE"
 _LOCAL_CAPACITY = 15
 _ITERATOR = "N9__gnu_cxx17__normal_iteratorIPKcS4_EE"
+_RANGES = ("PKcS7_", "S5_S5_", f"{_ITERATOR}SA_", "N9__gnu_cxx17__normal_iteratorIS5_S4_EES8_")
 
 
 class String:
@@ -374,7 +375,7 @@ runtime([f"_ZN{_CLASS}7_S_{name}EPcPKcm" for name in ("copy", "move")], "v ppz")
 runtime(f"_ZN{_CLASS}9_S_assignEPcmc", "v pzc")(
     lambda libc, to, count, byte: libc.memory.fill(to, byte, count)
 )
-runtime([f"_ZN{_CLASS}13_S_copy_charsEPc{range}" for range in ("PKcS7_", "S5_S5_")], "v ppp")(
+runtime([f"_ZN{_CLASS}13_S_copy_charsEPc{ends}" for ends in _RANGES], "v ppp")(
     lambda libc, to, first, last: libc.copy(to, first, libc.at(last, 0).offset - libc.at(first, 0).offset)
 )
 runtime(f"_ZNK{_CLASS}cvSt17basic_string_viewIcS2_EEv", "zp p")(
