@@ -45,6 +45,10 @@ class Cluster(Executor):
             if version != ours:
                 raise UsageError(f"the Dask worker {worker} needs difftest {ours}, as this machine has")
 
+    def run_everywhere(self, action: Callable[[], None]) -> None:
+        """Once on each worker, also on those that join later."""
+        self._client.register_worker_callbacks(lambda: action())
+
     def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
         if self._client.status != "running":
             raise ConnectionError("the Dask scheduler is gone; the same --out resumes the campaign")

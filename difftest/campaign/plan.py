@@ -1,7 +1,8 @@
 """Which case to make at each index of a campaign, and which routes it takes."""
 
 import functools
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
@@ -77,7 +78,7 @@ class Plan:
         aim: Aim | None = None,
     ) -> PlannedCase:
         """`most_size` keeps a case small, whatever size its routes would take."""
-        original = choices.pick(self.settings.originals) if self.settings.originals else None
+        original = self._original(choices, aim)
         ir = original.ir if original else choices.weighted(self._ir_weights)
         needs = original.features if original else frozenset()
         open_routes = self._choose([route for route in self.routes[ir] if needs <= route.features], choices)
@@ -102,7 +103,22 @@ class Plan:
             for preset in policy_for(route.spec.oracle).further_options(case, first.spec.options, choices)
         ]
         suited = dict.fromkeys(route for route in routes if needs <= route.features)
-        return PlannedCase(case, tuple(suited or routes), original.name if original else "", profile.kind)
+        name, kind = (original.name, original.kind) if original else ("", profile.kind)
+        return PlannedCase(case, tuple(suited or routes), name, kind)
+
+    def _original(self, choices: Choices, aim: Aim | None) -> Original | None:
+        if not (originals := self.settings.originals):
+            return None
+        kinds = self._kinds_of_originals
+        kind = aim.draw(originals.irs[0], kinds, choices) if aim else choices.weighted([*kinds.items()])
+        return originals.pick(choices, self.obstacle_to, kind)
+
+    @functools.cached_property
+    def _kinds_of_originals(self) -> Mapping[str, int]:
+        """The tests of a pass that a route names get most of the cases."""
+        assert self.settings.originals
+        words = re.findall(r"\w[\w-]*", " ".join(map(str, self.routes.get("llvm", ()))))
+        return self.settings.originals.kinds_favouring(words)
 
     def obstacle_to(self, original: Original) -> str:
         """Why its mutants cannot be tried, if they cannot."""

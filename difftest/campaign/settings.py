@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from difftest.generators.mutation.mutants import Original
+from difftest.campaign.originals import Originals
 from difftest.model.errors import UsageError
 from difftest.routes.specs import OracleSpec
 from difftest.routes.transforms import Transform
@@ -19,7 +19,7 @@ class Settings:
     via: tuple[str, ...] = ()
     transforms: tuple[Transform, ...] = ()
     features: frozenset[str] | None = None  # None: all that a case's routes share
-    originals: tuple[Original, ...] = ()  # to mutate; with none, cases are generated
+    originals: Originals | None = None  # to mutate; with none, cases are generated
 
 
 @dataclass(frozen=True)

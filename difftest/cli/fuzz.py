@@ -4,9 +4,10 @@ import contextlib
 import itertools
 import secrets
 import signal
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from concurrent.futures import Executor
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -16,7 +17,7 @@ from difftest.campaign.cluster import Cluster
 from difftest.campaign.guided.guide import Guide
 from difftest.campaign.guided.requirements import check_guided
 from difftest.campaign.known import read_known
-from difftest.campaign.originals import read_originals
+from difftest.campaign.originals import deliver, find_originals
 from difftest.campaign.plan import plan_of
 from difftest.campaign.runner import Campaign
 from difftest.campaign.settings import Bounds, Settings, Shard
@@ -27,7 +28,6 @@ from difftest.cli.output import console
 from difftest.findings.folder import CampaignFolder
 from difftest.findings.reports import write_reports
 from difftest.findings.rules import read_rules
-from difftest.generators.mutation.mutants import Original
 from difftest.model.errors import UsageError
 from difftest.process.pool import WorkerPool, usable_cores
 
@@ -87,8 +87,8 @@ def fuzz(
     irs = tuple(dict.fromkeys(options.parse_irs(*ir or ())))
     seconds = options.parse_duration(time) if time is not None else None if cases else _DEFAULT_SECONDS
     tools = options.parse_transforms(transforms, flavor)
-    originals = _at_least_one(read_originals(sources, irs, _note_skipped)) if sources else ()
-    irs = tuple(dict.fromkeys(original.ir for original in originals)) or irs
+    originals = find_originals(sources, irs, _note_skipped) if sources else None
+    irs = originals.irs if originals else irs
     if len(ending_in := options.parse_irs(via)[-1:] or irs) == 1:  # a function needs its IR for the survey
         tools = tuple(tool.on(ending_in[0]) for tool in tools)
     settings = Settings(
@@ -105,12 +105,14 @@ def fuzz(
     if guided:
         check_guided(packages, settings)
     settings = replace(settings, transforms=options.surveyed(tools, features))
-    settings = replace(settings, originals=_usable(originals, settings)) if originals else settings
+    if originals:
+        originals = originals.surveyed(plan_of(settings).obstacle_to, _note_skipped)
+        settings = replace(settings, irs=originals.irs, originals=originals)
     out = out or _unused_folder()
     check_campaign_folder(out)
     with CampaignFolder(out) as folder:
         guide = Guide(packages, folder, known or ()) if guided else None
-        executor, jobs = _workers(cluster, jobs)
+        executor, jobs = _workers(cluster, jobs, settings)
         campaign = Campaign(settings, bounds, part, folder, jobs, bugs, rules, guide)
         with _stopping_on_signals(campaign):
             with live_progress(campaign) as on_progress:
@@ -123,30 +125,16 @@ def _note_skipped(why: str) -> None:
     console(stderr=True).print(f"Skipped {why}")
 
 
-def _at_least_one(originals: Sequence[Original]) -> tuple[Original, ...]:
-    if not originals:
-        raise UsageError("--from names no program that this campaign can use")
-    return tuple(originals)
-
-
-def _usable(originals: Sequence[Original], settings: Settings) -> tuple[Original, ...]:
-    plan, usable = plan_of(settings), []
-    for original in originals:
-        if obstacle := plan.obstacle_to(original):
-            _note_skipped(f"{original.name}: {obstacle}")
-        else:
-            usable.append(original)
-    return _at_least_one(usable)
-
-
 def _unused_folder() -> Path:
     """An unrelated campaign's findings must not fail this one."""
     return next(path for number in itertools.count(1) if not (path := _DEFAULT_PARENT / str(number)).exists())
 
 
-def _workers(address: str | None, jobs: int | None) -> tuple[Executor, int]:
+def _workers(address: str | None, jobs: int | None, settings: Settings) -> tuple[Executor, int]:
     if address:
         cluster = Cluster(address)
+        if settings.originals:
+            cluster.run_everywhere(partial(deliver, settings.originals.parcel()))
         return cluster, jobs or cluster.threads
     jobs = jobs or usable_cores()
     return WorkerPool(jobs), jobs

@@ -3,10 +3,14 @@ from pathlib import Path
 
 import pytest
 
-from difftest.campaign.originals import read_originals
+from difftest.campaign.originals import deliver, find_originals
 from difftest.campaign.plan import plan_of
 from difftest.campaign.settings import Settings
+from difftest.generators.mutation.mutants import mutate
+from difftest.generators.profile import Profile
 from difftest.ir.language import language
+from difftest.model.choices import SeededChoices
+from difftest.model.limits import FUZZ_LIMITS
 from difftest.routes.specs import OracleSpec
 from tests.campaign.running import findings_of
 
@@ -29,8 +33,8 @@ def test_a_finding_names_its_file_and_unusable_files_get_a_note(difftest, tmp_pa
     ran = difftest("fuzz", "--from", "mine", *options.split())
     notes = [line for line in ran.err.splitlines() if line.startswith("Skipped")]
     assert notes[0] == "Skipped mine/empty.wat: it has no instructions to change"
-    assert notes[1].startswith("Skipped mine/typo.wat:1:")
-    assert notes[2:] == ["Skipped mine/simd.wat: it needs simd, which toy@3.0 does not take"]
+    assert notes[1] == "Skipped mine/simd.wat: it needs simd, which toy@3.0 does not take"
+    assert [note[:24] for note in notes[2:]] == ["Skipped mine/typo.wat:1:"]
     ((name, finding),) = findings_of("out").items()
     assert (ran.status, finding["mutated_from"]) == (1, "mine/deep/near.wat")
     assert "mine/deep/near.wat" in Path("out/findings", name, "README.md").read_text()
@@ -52,19 +56,105 @@ def test_nothing_to_mutate_is_a_usage_error(difftest, tmp_path, words, message):
     assert not Path("difftest-out").exists()
 
 
-def test_each_different_program_is_taken_once_and_a_script_gives_several(tmp_path):
+def picked(folder, count=60, obstacle=lambda _: "", kind=""):
+    originals = find_originals([folder], (), pytest.fail)
+    return [originals.pick(SeededChoices(index), obstacle, kind) for index in range(count)]
+
+
+def text_of(original):
+    return language(original.ir).format_case(original.case())
+
+
+def test_a_script_gives_several_programs_and_hidden_files_none(tmp_path):
     called = NEAR_A_BUG + '(invoke "f" (i64.const 1))\n'
     script = called + '(assert_invalid (module (func i32.add)) "")\n' + called.replace("clz", "ctz")
-    write(tmp_path, {"a.ll": LLVM, "b.ll": "; again\r\n" + LLVM, ".hidden/c.wat": SIMD, "d.wast": script})
-    originals = read_originals([tmp_path], (), pytest.fail)
-    assert [Path(it.name).name for it in originals] == ["a.ll", "d.wast:1", "d.wast:4"]
+    write(tmp_path, {"a.ll": "; saved on Windows\r\n" + LLVM, ".hidden/c.wat": SIMD, "d.wast": script})
+    assert {Path(it.name).name for it in picked(tmp_path)} == {"a.ll", "d.wast:1", "d.wast:4"}
 
 
 def test_a_worker_makes_the_same_cases_without_the_files(tmp_path):
     write(tmp_path, {"near.wat": NEAR_A_BUG})
-    originals = tuple(read_originals([tmp_path], (), pytest.fail))
+    originals = find_originals([tmp_path], (), pytest.fail)
     settings = Settings(1, ("wasm",), (OracleSpec("toy"),), originals=originals)
-    ours = language("wasm").format_case(plan_of(settings).case_at(7).case)
+    ours, parcel = language("wasm").format_case(plan_of(settings).case_at(7).case), originals.parcel()
     (tmp_path / "near.wat").unlink()
     plan_of.cache_clear()
+    deliver(parcel)
     assert language("wasm").format_case(plan_of(pickle.loads(pickle.dumps(settings))).case_at(7).case) == ours
+
+
+def test_many_unusable_files_are_summed_up(tmp_path):
+    write(tmp_path, {f"bad{number}.ll": "define oops" for number in range(100)} | {"good.ll": LLVM})
+    notes = []
+    originals = find_originals([tmp_path], (), pytest.fail).surveyed(lambda _: "", notes.append)
+    assert len(notes) == 1 and "of 101: it cannot be read" in notes[0]
+    assert originals.pick(SeededChoices(0), lambda _: "").name.endswith("good.ll")
+
+
+A_TEST = """; RUN: opt < %s -passes='loop-mssa(licm),gvn<no-pre>' -S \\
+; RUN:   -mtriple=aarch64-linux-gnu | FileCheck %s
+; RUN: opt -dse -S %s; touch pwned
+; RUN: opt '-passes=dse;$(touch pwned)' %s
+%pair = type { i32, i32 }
+@unrelated = global i8 0
+@text = constant [3 x i8] c"};a"
+
+define <vscale x 2 x i8> @unreadable(<vscale x 2 x i8> %v) {
+  ret <vscale x 2 x i8> %v
+}
+
+define internal i8 @helper() #0 {
+  %c = load i8, ptr @text, !range !0
+  ret i8 %c
+}
+
+define i8 @never_run()
+{
+; CHECK: }
+entry:
+  br i1 undef, label %stores, label %end
+stores:
+  store %pair zeroinitializer, ptr null
+  br label %end
+end:
+%r = call i8 @helper()
+  ret i8 %r
+}
+attributes #0 = { nounwind }
+!0 = !{i8 1, i8 127}
+"""
+
+
+def test_a_test_gives_its_readable_functions_with_what_they_need(tmp_path):
+    write(tmp_path, {"test.ll": A_TEST})
+    texts = {text_of(it) for it in picked(tmp_path, 20)}
+    assert any("@never_run" in text for text in texts)
+    assert all(
+        "@helper() nounwind" in text and "!range" in text and "@unrelated" not in text for text in texts
+    )
+
+
+def test_operands_that_make_every_run_undefined_become_parameters(tmp_path):
+    write(tmp_path, {"test.ll": A_TEST})
+    original = next(it for it in picked(tmp_path, 20) if "@never_run" in text_of(it))
+    assert "undef" not in text_of(original) and "null" not in text_of(original)
+    for index in range(10):
+        mutant = mutate(original, SeededChoices(index), Profile(language("llvm").features))
+        results = language("llvm").interpret(mutant, FUZZ_LIMITS).calls
+        assert results and all(it.status.is_defined or it.ways for it in results)
+
+
+def test_run_lines_give_plain_pipelines_and_a_target(tmp_path):
+    write(tmp_path, {"test.ll": A_TEST})
+    originals = picked(tmp_path, 30)
+    assert {it.pipelines for it in originals} == {("loop-mssa(licm),gvn<no-pre>", "dse")}
+    assert any("aarch64" in text_of(it) for it in originals)
+    native = picked(tmp_path, 30, lambda it: "foreign" * ("foreign_triple" in it.features))
+    assert not any("aarch64" in text_of(it) for it in native)
+
+
+def test_folders_are_kinds_and_those_of_a_named_pass_are_favoured(tmp_path):
+    write(tmp_path, {"DSE/X86/a.ll": "; RUN: opt -passes=dse %s\n" + LLVM, "Other/b.ll": LLVM})
+    weights = find_originals([tmp_path], (), pytest.fail).kinds_favouring(["opt", "dse"])
+    assert weights["DSE"] > 3 * weights["Other"]
+    assert {it.kind for it in picked(tmp_path, 5, kind="Other")} == {"Other"}

@@ -2,13 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
-from difftest.generators.inputs.search import LIMITS, Search
+from difftest.generators.inputs.draws import Decisions
+from difftest.generators.inputs.search import LIMITS, QUICK, Search
 from difftest.ir.llvm.interpreter.cases import interpret
 from difftest.ir.llvm.module import Module
 from difftest.ir.llvm.types import leaf_types
 from difftest.ir.llvm.world.scope import is_outside
 from difftest.model.cases import Call, Case
+from difftest.model.choices import Choices
+from difftest.model.limits import FUZZ_LIMITS
 from difftest.model.world import EMPTY_WORLD
 
 
@@ -24,7 +28,33 @@ def searched(
         found = _in_episodes(case.program, search.run())
         calls += found
         uncalled += [] if found else [(name, search.obstacle)]
-    case = replace(case, calls=tuple(calls), uncalled=tuple(uncalled))
+    return _without_needless_world(replace(case, calls=tuple(calls), uncalled=tuple(uncalled)))
+
+
+class Found(NamedTuple):
+    case: Case[Module]
+    decisions: Mapping[str, Sequence[Decisions]]  # by function
+    obstacle: str  # why some function has no call
+
+
+def quickly_searched(
+    module: Module, count: int, starts: Mapping[str, Sequence[Decisions]], choices: Choices
+) -> Found:
+    """Calls of the keys of `starts`, whose values are the decisions that were found for a similar program."""
+    calls: list[Call] = []
+    decisions, obstacle = {}, ""
+    for name in sorted(starts, key=lambda name: name != "main"):
+        effort = replace(QUICK, limits=FUZZ_LIMITS) if name == "main" else QUICK
+        search = Search(module, name, count, effort=effort, starts=starts[name], choices=choices)
+        calls += (found := _in_episodes(module, search.run()))
+        if found:
+            decisions[name] = search.decisions
+        else:
+            obstacle = search.obstacle
+    return Found(_without_needless_world(Case("llvm", module, tuple(calls))), decisions, obstacle)
+
+
+def _without_needless_world(case: Case[Module]) -> Case[Module]:
     return case.in_world(None) if case.world == EMPTY_WORLD and not _uses_outside(case.program) else case
 
 

@@ -63,6 +63,7 @@ class Draws:
         self._choices, self._pool, self._inherited, self.symbols = choices, pool, inherited, symbols
         self._blocks = {it.base for it in inherited.values() if isinstance(it, Aim)}
         self.address_bits = 0  # integers of this width are sometimes addresses
+        self.may_poison_memory = True
 
     def chance(self, label: Hashable, probability: float) -> bool:
         decision = self._earlier(label)

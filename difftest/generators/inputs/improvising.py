@@ -175,6 +175,10 @@ class Improviser(Outside):
         poison = lanes.join((part >> width for part in parts), width)
         return Input(shape, poison << shape.bits | lanes.join(parts, width))
 
+    def _cell(self, label: Hashable, shape: Shape, said: Attributes = NO_ATTRIBUTES, depth: int = 0) -> Input:
+        drawn = self._input(label, shape, said, depth)
+        return drawn if self._draws.may_poison_memory else Input(shape, wrap(drawn.bits, shape.bits))
+
     def _address(self, aim: Aim, width: int, said: Attributes, depth: int) -> int:
         number = aim.base if isinstance(aim.base, int) else self._number_of(aim.base)
         if number is None:
@@ -255,7 +259,7 @@ class Improviser(Outside):
         self._cells += 1
         place = source.origin._replace(offset=source.origin.offset + offset - source.start)
         depth = self._areas[pointer.allocation].depth + 1
-        source.writes.append(Write(place, self._input((source.label, place.offset), shape, said, depth)))
+        source.writes.append(Write(place, self._cell((source.label, place.offset), shape, said, depth)))
         with self._choosing(pointer.allocation):
             self._memory.storer(shape)(pointer, self.leaf(source.writes[-1].value))
 
@@ -397,7 +401,7 @@ class Improviser(Outside):
         for pointer, shape, _ in self._recent[-_RECENT_ACCESSES:]:
             place = self._place_of(pointer, (shape.bits + 7) // 8, args, write=True)
             if place and self._draws.chance((label, place), chance):
-                found[place] = Write(place, self._input((label, place, "value"), shape))
+                found[place] = Write(place, self._cell((label, place, "value"), shape))
         for position, pointer in _pointers_in(args):
             allocation = pointer.allocation
             is_own = allocation.storage is not Storage.OUTSIDE

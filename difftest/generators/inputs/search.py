@@ -1,8 +1,9 @@
 """The search for the calls of one function."""
 
+import re
 from collections import Counter, deque
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from difftest.generators.inputs.attempts import Attempt, attempt
 from difftest.generators.inputs.draws import Decisions, Draws, Style
@@ -17,7 +18,7 @@ from difftest.ir.llvm.values import ScalarConstant
 from difftest.ir.llvm.world.scope import can_be_named, reachable
 from difftest.ir.numerics.integers import wrap
 from difftest.model.cases import Call, Case
-from difftest.model.choices import SeededChoices
+from difftest.model.choices import Choices, SeededChoices
 from difftest.model.limits import FUZZ_LIMITS, MEBIBYTE, Limits
 from difftest.model.outcomes import Result, Status
 from difftest.model.values import Kind, Open
@@ -26,37 +27,62 @@ from difftest.model.world import EMPTY_WORLD, Input
 LIMITS = replace(FUZZ_LIMITS, fuel=20_000, memory_bytes=256 * MEBIBYTE)
 _PATIENT_LIMITS = replace(LIMITS, fuel=300_000)  # for an input or two, if the first limit leaves nothing
 # Work is counted in steps of the interpreter, so that the same file always gets the same calls.
-_WORK_PER_CALL = 4_000
-_LEAST_WORK = 100_000
 _WORK_TO_START = 150
 _WORK_TO_PREPARE = 12  # one instruction
-_ATTEMPTS_PER_CALL = 4
-_ATTEMPTS_FOR_A_GAP = 300  # while no input is defined, or some block is not reached
-_LEAST_ATTEMPTS = 10
-_MOST_REPEATS = 60  # in a row, after which the inputs are taken to be used up
 _MOST_LITERALS = 200
+_COPYING = re.compile("mem(cpy|move|pcpy)")
+
+
+@dataclass(frozen=True)
+class Effort:
+    work_per_call: int = 4_000
+    least_work: int = 100_000
+    attempts_per_call: int = 4
+    attempts_for_a_gap: int = 300  # while no input is defined, or some block is not reached
+    least_attempts: int = 10
+    most_repeats: int = 60  # in a row, after which the inputs are taken to be used up
+    patient_attempts: int = 2
+    limits: Limits = LIMITS
+
+
+THOROUGH = Effort()
+QUICK = Effort(1_500, 20_000, 2, 16, 3, 4, 0, replace(LIMITS, fuel=6_000))  # for one of a campaign's cases
 
 
 class Search:
     """Attempts start afresh, or from one that showed something new, or solve a condition that one met.
 
-    With `fixed` calls, it looks only for a world in which they are defined.
+    With `fixed` calls, it looks only for a world in which they are defined. It first repeats the
+    `starts`, which are what `decisions` was after a search on a similar program.
     """
 
     def __init__(
-        self, module: Module, name: str, count: int, twin: Function | None = None, fixed: Sequence[Call] = ()
+        self,
+        module: Module,
+        name: str,
+        count: int,
+        twin: Function | None = None,
+        fixed: Sequence[Call] = (),
+        *,
+        effort: Effort = THOROUGH,
+        starts: Iterable[Decisions] = (),
+        choices: Choices | None = None,
     ) -> None:
+        self._effort, self._starts = effort, list(starts)
+        self.decisions: list[Decisions] = []  # of the calls that it keeps
         self._module, self._function, self._count, self._fixed = module, module.functions[name], count, fixed
         scope = reachable(module, [name, *(call.function for call in fixed)])
         instructions = [
             it for symbol in scope if isinstance(symbol, Function) for it in symbol.instructions()
         ]
         self._named = [symbol for symbol in scope if can_be_named(symbol)]
-        self._choices = SeededChoices("inputs", name)
+        self._choices = choices or SeededChoices("inputs", name)
         self._pool = ValuePool(
             self._choices, _literals([*instructions, *(twin.instructions() if twin else ())])
         )
         self._has_addresses = any(it.opcode == "inttoptr" for it in instructions)
+        # LLVM knowingly makes an integer load and store of a small copy, which spreads poison.
+        self._copies = any(_COPYING.search(symbol.name) for symbol in scope)
         self._stateless: set[str] = set()
 
         self._unreached: set[Hashable] = {it for it in instructions if it.opcode != "unreachable"}
@@ -81,42 +107,50 @@ class Search:
     def run(self) -> list[Call]:
         """The plainest come first."""
         repeats = turn = 0
-        while repeats <= _MOST_REPEATS and not self._is_done(turn):
-            tried = self._try(*self._next(turn), LIMITS)
+        while repeats <= self._effort.most_repeats and not self._is_done(turn):
+            tried = self._try(*self._next(turn), self._effort.limits)
             if self._is_long_program(tried):
                 return [*self._kept, tried.call]
             repeats = repeats + 1 if tried.call in self._tried else 0
             if not repeats:
-                self._learn(tried, LIMITS)
+                self._learn(tried, self._effort.limits)
             turn += 1
             if not tried.decisions:
                 break
-        for slow in self._slow[:2]:
+        for slow in self._slow[: self._effort.patient_attempts]:
             if not self._kept and self._work < self._budget + 4 * _PATIENT_LIMITS.fuel:
-                self._learn(self._try(Style(), slow.decisions, _PATIENT_LIMITS), _PATIENT_LIMITS)
+                self._learn(tried := self._try(Style(), slow.decisions, _PATIENT_LIMITS), _PATIENT_LIMITS)
+                if tried.result.reason == "fuel":
+                    break
         return sorted(self._kept, key=_size_of)
 
     @property
     def _budget(self) -> int:
-        return max(_WORK_PER_CALL * self._count, _LEAST_WORK)
+        return max(self._effort.work_per_call * self._count, self._effort.least_work)
 
     def _is_done(self, turn: int) -> bool:
-        if self._work > self._budget and turn >= _LEAST_ATTEMPTS:
+        if self._work > self._budget and turn >= self._effort.least_attempts:
             return True
         if len(self._kept) < self._count:
-            return turn >= max(_ATTEMPTS_FOR_A_GAP, _ATTEMPTS_PER_CALL * self._count * bool(self._kept))
-        has_gap = self._unreached and turn < max(_ATTEMPTS_FOR_A_GAP, 2 * self._count)
+            return turn >= max(
+                self._effort.attempts_for_a_gap,
+                self._effort.attempts_per_call * self._count * bool(self._kept),
+            )
+        has_gap = self._unreached and turn < max(self._effort.attempts_for_a_gap, 2 * self._count)
         return bool(self._fixed) or not (has_gap or self._solutions)
 
     def _is_long_program(self, tried: Attempt) -> bool:
         """That gets all the fuel there is, unless an answer that repeats is what keeps it going."""
-        if tried.result.reason != "fuel" or self._kept or not (self._function.name == "main" or self._fixed):
+        is_whole = self._effort.patient_attempts and (self._function.name == "main" or self._fixed)
+        if tried.result.reason != "fuel" or self._kept or not is_whole:
             return False
         answers = Counter(answer.function for answer in (tried.call.world or EMPTY_WORLD).answers)
         return MOST_ANSWERS not in answers.values()
 
     def _next(self, turn: int) -> tuple[Style, Decisions]:
         choices = self._choices
+        if turn < len(self._starts):
+            return Style(), self._starts[turn]
         if self._solutions and turn % 4:
             return Style(), self._solutions.popleft()
         if self._parents and choices.chance(0.75 if self._unreached or not self._kept else 0.3):
@@ -146,6 +180,7 @@ class Search:
     def _try(self, style: Style, inherited: Decisions, limits: Limits) -> Attempt:
         draws = Draws(self._choices, self._pool, style, inherited, [it.name for it in self._named])
         draws.address_bits = self._module.target.pointer_bits * self._has_addresses
+        draws.may_poison_memory = not self._copies
         variables = [it for it in self._named if isinstance(it, GlobalVariable)]
         tried = attempt(self._module, self._function, draws, limits, self._stateless, variables, self._fixed)
         self._work += _WORK_TO_START + 2 * tried.steps + _WORK_TO_PREPARE * len(tried.features)
@@ -170,6 +205,7 @@ class Search:
         has_room = len(self._kept) < self._count and (not is_vacuous or 8 * self._vacuous < self._count)
         if has_room or (is_news and len(self._kept) < 4 * self._count):
             self._kept.append(tried.call)
+            self.decisions.append(tried.decisions)
             self._vacuous += is_vacuous
 
     def _replayed(self, call: Call, limits: Limits) -> Result:

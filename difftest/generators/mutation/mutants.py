@@ -10,7 +10,7 @@ from difftest.generators.profile import Profile
 from difftest.generators.values import boundary_arguments
 from difftest.ir.language import ir_name, language
 from difftest.model.cases import Call, Case
-from difftest.model.choices import Choices, SeededChoices
+from difftest.model.choices import Choices
 from difftest.model.errors import InputError, UnsupportedError
 from difftest.model.limits import FUZZ_LIMITS
 from difftest.model.values import Kind, Signature
@@ -23,17 +23,18 @@ _MOST_LITERALS = 64
 _MOST_OLD_CALLS, _NEW_CALLS = 24, 8
 _MOST_CALLS_STUDIED = 200
 _MOST_FUNCTIONS_DROPPED = 8
-_MOST_FUNCTIONS_SEARCHED = 4
+_MOST_FUNCTIONS_EDITED = 3
 
 
 @dataclass(frozen=True)
 class Original:
-    """It holds its program, so a worker on another machine needs no file."""
-
-    name: str  # its file as the user named it, with the line if the file has several programs
+    name: str  # its file as the user named it, with the line or the function if it is a part of that
     ir: str
     features: frozenset[str]
     packed_text: bytes = field(repr=False)
+    kind: str = field(default="", compare=False)  # of its file, as `Originals.kinds` has it
+    pipelines: tuple[str, ...] = field(default=(), compare=False)  # what its file asks of `opt -passes=`
+    donor: "Original | None" = field(default=None, compare=False)  # to take code from
 
     @classmethod
     def of(cls, name: str, case: Case[Any]) -> "Original":
@@ -44,42 +45,50 @@ class Original:
     def case(self) -> Case[Any]:
         return language(self.ir).parse(zlib.decompress(self.packed_text).decode())
 
+    def study(self) -> None:
+        """Raises InputError if no mutant of it could be judged."""
+        _studied(self)
+
 
 def mutate(original: Original, choices: Choices, profile: Profile) -> Case[Any]:
     """A valid case. It needs no feature but the original's and the profile's, and gains no avoided operator.
 
-    It may be undefined or endless: that is for the reference to find.
+    Where the original has calls of its own, it may be undefined or endless on some of them.
     """
     case, mutator = _studied(original)
+    if not mutator.sites:
+        return case
     profile = replace(profile, features=profile.features | original.features)
-    draws = Draws(choices, profile, choices.sample(mutator.literals, _MOST_LITERALS))
-    count, program = choices.weighted(_EDIT_COUNTS), case.program
-    for _ in range(_ATTEMPTS):
+    donor = original.donor.case().program if original.donor else None
+    draws = Draws(choices, profile, choices.sample(mutator.literals, _MOST_LITERALS), donor)
+    count = choices.weighted(_EDIT_COUNTS) * _functions_in(case)
+    for attempt in range(_ATTEMPTS):
         sites = (_site(mutator, choices) for _ in range(_SITES_PER_EDIT * count))
         edited = mutator.edited(sites, count, draws)
-        if _is_usable(edited, case, profile):
-            program = edited
-            break
-        count = max(1, count // 2)
-    if any(call.world is not None for call in case.calls) or not case.calls:
-        return _with_found_calls(Case(case.ir, program), choices)
-    return Case(case.ir, program, _calls(case, draws))
+        if _is_usable(edited, case, profile) and (mutant := _called(edited, case, mutator, draws)).calls:
+            return mutator.finished(mutant, draws)
+        count, draws.donor = max(1, count // 2), None if attempt else donor
+    return _called(case.program, case, mutator, draws)
 
 
-def _with_found_calls(case: Case[Any], choices: Choices) -> Case[Any]:
-    """An edit changes what memory a function needs, so the original's worlds would seldom fit."""
-    if not language(case.ir).has_worlds:
-        return case
-    from difftest.generators.inputs.calls import searched
+def _functions_in(case: Case[Any]) -> int:
+    """Those that stand alone each need edits of their own."""
+    return 1 if case.calls else min(_MOST_FUNCTIONS_EDITED, len(language(case.ir).exports(case.program)))
 
-    names = choices.sample(language(case.ir).exports(case.program), _MOST_FUNCTIONS_SEARCHED)
-    return searched(case, _NEW_CALLS, {name: name for name in names}, None)
+
+def _called(program: Any, original: Case[Any], mutator: Mutator[Any, Any], draws: Draws) -> Case[Any]:
+    return mutator.with_calls(program, draws) or Case(original.ir, program, _calls(original, draws))
 
 
 @functools.lru_cache(maxsize=64)
 def _studied(original: Original) -> tuple[Case[Any], Mutator[Any, Any]]:
+    """The case has no calls if the mutator finds its own."""
     case = original.case()
-    case = _with_calls_that_finish(case) if case.calls else _with_found_calls(case, SeededChoices("study"))
+    if language(case.ir).has_worlds and (not case.calls or any(call.world for call in case.calls)):
+        from difftest.generators.mutation.llvm.mutator import SearchingMutator
+
+        return replace(case, calls=()), SearchingMutator(case.program)
+    case = _with_calls_that_finish(case)
     return case, _mutator(replace(case, calls=case.calls[:_MOST_CALLS_STUDIED]))
 
 
@@ -90,9 +99,9 @@ def _mutator(case: Case[Any]) -> Mutator[Any, Any]:
 
             return wasm.WasmMutator(case)
         case "llvm":
-            from difftest.generators.mutation import llvm
+            from difftest.generators.mutation.llvm.mutator import LlvmMutator
 
-            return llvm.mutator(case)
+            return LlvmMutator(case)
         case "dialect":
             from difftest.generators.mutation import dialect
 

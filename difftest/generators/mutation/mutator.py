@@ -2,11 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from difftest.generators.profile import Profile
 from difftest.generators.values import Literal, ValuePool, related_value
-from difftest.model.cases import Program
+from difftest.model.cases import Case, Program
 from difftest.model.choices import Choices
 from difftest.model.values import Shape
 
@@ -17,7 +17,10 @@ T = TypeVar("T")
 class Draws:
     """The draws for one mutant."""
 
-    def __init__(self, choices: Choices, profile: Profile, literals: Iterable[Literal]) -> None:
+    def __init__(
+        self, choices: Choices, profile: Profile, literals: Iterable[Literal], donor: Any = None
+    ) -> None:
+        self.donor = donor  # another program, from which code may be taken
         self.choices = choices
         self.profile = profile
         self.pool = ValuePool(choices, literals)
@@ -49,6 +52,7 @@ class Draws:
 class Mutator(ABC, Generic[Program, Site]):
     """Studies one valid case, which it never changes."""
 
+    case: Case[Program]
     sites: Sequence[Site]  # every instruction
     sites_run: Sequence[Site]  # those that the case's calls reach
     literals: Sequence[Literal]  # values that were seen as it ran
@@ -56,3 +60,11 @@ class Mutator(ABC, Generic[Program, Site]):
     @abstractmethod
     def edited(self, sites: Iterable[Site], count: int, draws: Draws) -> Program:
         """A copy with an edit at the first `count` sites that have one. It still needs verifying."""
+
+    def with_calls(self, program: Program, draws: Draws) -> Case[Program] | None:
+        """For an edited program, if this mutator finds calls of its own."""
+        return None
+
+    def finished(self, mutant: Case[Program], draws: Draws) -> Case[Program]:
+        """After any edits that rest on the calls."""
+        return mutant

@@ -1,7 +1,7 @@
 """Edits of the operations of either SSA IR."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import combinations
 from typing import Generic
 
@@ -17,7 +17,7 @@ OFTEN_UNDEFINED = ("div", "rem", "shl", "shr")  # parts of operators' names
 class SsaMutator(Mutator[Program, Operation]):
     def __init__(self, view: View[Program], mutation_class: "type[SsaMutation[Program]]") -> None:
         self._view, self._mutation_class = view, mutation_class
-        symbols = set(view.symbols)
+        self.case, symbols = view.case, set(view.symbols)
         self.sites = [it for it in view.places if it not in symbols]
         self.sites_run = [it for it in self.sites if it in view.trace.ran]
         self.literals = [
@@ -31,6 +31,9 @@ class SsaMutator(Mutator[Program, Operation]):
     def edited(self, sites: Iterable[Operation], count: int, draws: Draws) -> Program:
         editor = self._view.editor(self._view)
         for site in sites:
+            place = editor.twin(self._view.places[site].block)
+            if editor.twin(site) not in self._view.operations(place):  # an earlier edit has taken it out
+                continue
             if not (count := count - self._mutation_class(editor, site, draws).make()):
                 break
         return editor.module
@@ -51,7 +54,11 @@ class SsaMutation(ABC, Generic[Program]):
     def make(self) -> bool:
         edits = [(self.operator, 6), (self.detail, 6), (self.literal, 6), (self.flag, 2)]
         edits += [(self.swap, 2), (self.reuse, 2), (self.wrap, 3)] if self.numbers else []
-        return bool(self.draws.first_that_applies(edits))
+        return bool(self.draws.first_that_applies([*edits, *self.further_edits()]))
+
+    def further_edits(self) -> list[tuple[Callable[[], bool], int]]:
+        """The IR's own, with their weights."""
+        return []
 
     def operator(self) -> bool:
         names = self.view.interchangeable(self.it) if self.view.results(self.it) else ()

@@ -28,7 +28,7 @@ _OFFSET_STEPS = (1, -1, 2, 4, -4, 8, -8, 16, PAGE_BYTES)
 class WasmMutator(Mutator[Module, Site]):
     def __init__(self, case: Case[Module]) -> None:
         view = View(case, FUZZ_LIMITS)
-        self._module = case.program
+        self.case, self._module = case, case.program
         self.sites = view.sites
         self.sites_run = [site for site in view.sites if site.node in view.trace]
         self.literals = [
