@@ -107,9 +107,9 @@ def test_promises_can_be_taken_off():
       %v = llvm.load %p {alignment = 1 : i64, invariant} : !llvm.ptr -> i8
       llvm.return %v : i8
     }""").program
-    bare, names = LANGUAGE.without_unchecked_promises(program)
+    bare, names = LANGUAGE.without_unchecked_promises(program, ())
     assert names == ["invariant", "llvm.noalias", "llvm.noundef", "will_return"]
     text = LANGUAGE.format_program(bare)
     assert "llvm.signext" in text
     assert "alignment" in text
-    assert LANGUAGE.without_unchecked_promises(read(text).program) is None
+    assert LANGUAGE.without_unchecked_promises(read(text).program, ()) is None
