@@ -13,7 +13,7 @@ from tests.campaign.nights import assert_reports_follow, dialect_program, llvm_p
 from tests.campaign.running import summary_of
 
 SUMS = llvm_program(("i32", "add i32 %a, %b", "i32"))
-UNRUNNABLE = "sed 's/^  ret /  call void @nowhere() ret /' $1; echo 'declare void @nowhere()'"
+UNRUNNABLE = "sed 's/^  ret /  call void @__runtime() ret /' $1; echo 'declare void @__runtime()'"
 
 
 def all_but_the_first(script):
