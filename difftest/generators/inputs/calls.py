@@ -12,8 +12,9 @@ from difftest.ir.llvm.types import leaf_types
 from difftest.ir.llvm.world.scope import is_outside
 from difftest.model.cases import Call, Case
 from difftest.model.choices import Choices
-from difftest.model.limits import FUZZ_LIMITS
 from difftest.model.world import EMPTY_WORLD
+
+_FUEL_OF_MAIN = 50_000
 
 
 def searched(
@@ -44,7 +45,8 @@ def quickly_searched(
     calls: list[Call] = []
     decisions, obstacle = {}, ""
     for name in sorted(starts, key=lambda name: name != "main"):
-        effort = replace(QUICK, limits=FUZZ_LIMITS) if name == "main" else QUICK
+        effort = replace(QUICK, explores=bool(starts[name]))
+        effort = replace(effort, limits=replace(LIMITS, fuel=_FUEL_OF_MAIN)) if name == "main" else effort
         search = Search(module, name, count, effort=effort, starts=starts[name], choices=choices)
         calls += (found := _in_episodes(module, search.run()))
         if found:

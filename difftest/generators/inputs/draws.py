@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple, TypeAlias
 
 from difftest.generators.values import ValuePool, related_value
@@ -11,6 +12,8 @@ from difftest.ir.numerics.integers import ones, sign_bit, wrap
 from difftest.model.choices import Choices
 from difftest.model.values import Kind, Shape
 from difftest.model.world import BLOCK_NAMES, Input, address_of
+
+_MOST_RECALLED = 40  # decisions, from which a new number may be derived
 
 
 class Aim(NamedTuple):
@@ -64,6 +67,7 @@ class Draws:
         self._blocks = {it.base for it in inherited.values() if isinstance(it, Aim)}
         self.address_bits = 0  # integers of this width are sometimes addresses
         self.may_poison_memory = True
+        self.block_bytes = 0  # the most that a block grows to
 
     def chance(self, label: Hashable, probability: float) -> bool:
         decision = self._earlier(label)
@@ -97,9 +101,8 @@ class Draws:
         choices, style = self._choices, self.style
         if shape.bits == self.address_bits and shape.kind is Kind.INT and choices.chance(0.5):
             return address_of(self._unused_block(), 0, self.address_bits)
-        alike = [it.bits & ones(shape.bits) for it in self._numbers() if it.shape == shape]
-        if alike and choices.chance(0.15):
-            return related_value(choices, shape, choices.pick(alike))
+        if choices.chance(0.15) and (alike := [it.bits for it in self._numbers() if it.shape == shape]):
+            return related_value(choices, shape, choices.pick(alike) & ones(shape.bits))
         for chance, draw in ((style.extreme, _extreme), (style.small, _small)):
             if choices.chance(chance):
                 return lanes.join(
@@ -108,7 +111,7 @@ class Draws:
         return self._pool.draw(shape, 0.45)
 
     def _numbers(self) -> Iterator[Input]:
-        return (it for it in self.made.values() if isinstance(it, Input))
+        return (it for it in islice(reversed(self.made.values()), _MOST_RECALLED) if isinstance(it, Input))
 
     def _poisoned(self, bits: int, shape: Shape) -> int:
         if not self._choices.chance(self.style.poison):

@@ -39,7 +39,7 @@ from difftest.model.world import (
     filler,
 )
 
-_BLOCK_BYTES = 1 << 20  # the most that a block grows to
+_BLOCK_BYTES = 1 << 20  # of the largest global whose contents are chosen
 _MOST_CELLS = 600  # past these, memory has its filler
 MOST_ANSWERS = 8  # of one function
 _MOST_BYTES_READ = 64  # behind one pointer
@@ -200,7 +200,7 @@ class Improviser(Outside):
         storage = Storage.GLOBAL if address is None else Storage.OUTSIDE
         is_lazy = size <= _BLOCK_BYTES
         made = self._memory.allocate(
-            size or _BLOCK_BYTES, align, storage, zeroed=not is_lazy, address=address
+            size or self._draws.block_bytes, align, storage, zeroed=not is_lazy, address=address
         )
         self._made[name] = made
         self._add_area(made.allocation, name, None if address is None else BLOCK_NAMES.index(name[1]))

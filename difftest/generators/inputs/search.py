@@ -43,10 +43,22 @@ class Effort:
     most_repeats: int = 60  # in a row, after which the inputs are taken to be used up
     patient_attempts: int = 2
     limits: Limits = LIMITS
+    block_bytes: int = MEBIBYTE
+    explores: bool = True  # goes on, once it has enough calls, to code that they do not reach
 
 
 THOROUGH = Effort()
-QUICK = Effort(1_500, 20_000, 2, 16, 3, 4, 0, replace(LIMITS, fuel=6_000))  # for one of a campaign's cases
+QUICK = Effort(  # for one of a campaign's cases
+    work_per_call=1_000,
+    least_work=12_000,
+    attempts_per_call=2,
+    attempts_for_a_gap=12,
+    least_attempts=2,
+    most_repeats=4,
+    patient_attempts=0,
+    limits=replace(LIMITS, fuel=5_000),
+    block_bytes=1 << 15,
+)
 
 
 class Search:
@@ -137,7 +149,7 @@ class Search:
                 self._effort.attempts_per_call * self._count * bool(self._kept),
             )
         has_gap = self._unreached and turn < max(self._effort.attempts_for_a_gap, 2 * self._count)
-        return bool(self._fixed) or not (has_gap or self._solutions)
+        return bool(self._fixed) or not (self._effort.explores and (has_gap or self._solutions))
 
     def _is_long_program(self, tried: Attempt) -> bool:
         """That gets all the fuel there is, unless an answer that repeats is what keeps it going."""
@@ -180,7 +192,7 @@ class Search:
     def _try(self, style: Style, inherited: Decisions, limits: Limits) -> Attempt:
         draws = Draws(self._choices, self._pool, style, inherited, [it.name for it in self._named])
         draws.address_bits = self._module.target.pointer_bits * self._has_addresses
-        draws.may_poison_memory = not self._copies
+        draws.may_poison_memory, draws.block_bytes = not self._copies, self._effort.block_bytes
         variables = [it for it in self._named if isinstance(it, GlobalVariable)]
         tried = attempt(self._module, self._function, draws, limits, self._stateless, variables, self._fixed)
         self._work += _WORK_TO_START + 2 * tried.steps + _WORK_TO_PREPARE * len(tried.features)

@@ -19,7 +19,7 @@ from difftest.model.choices import SeededChoices
 from difftest.model.errors import InputError
 from difftest.model.limits import FUZZ_LIMITS
 
-_CALLS_STUDIED = 3  # of each function
+_CALLS_STUDIED = 2  # of each function
 _CALLS_IN_ALL, _LEAST_CALLS = 20, 6
 _MOST_FUNCTIONS = 6
 _SHARE_REWRITTEN = 0.4

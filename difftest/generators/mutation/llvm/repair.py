@@ -3,12 +3,14 @@
 from collections.abc import Collection
 
 from difftest.ir import llvm
+from difftest.ir.graphs import strongly_connected_components
 from difftest.ir.llvm import Function, GlobalVariable, Instruction, Module, Type, Value
 from difftest.ir.llvm.editing import used_symbols
 from difftest.ir.llvm.module import called_intrinsic, needs_its_literals
 from difftest.ir.llvm.types import pointer_type
 
 _MOST_PARAMETERS = 24
+_LONG_COUNTS, _PERIOD = range(200, 1 << 30), 48
 _FILLED_IN_LATER = (llvm.InsertElement, llvm.InsertValue, llvm.ShuffleVector)
 
 
@@ -36,6 +38,25 @@ def return_where_unreachable(module: Module) -> None:
             block.instructions[-1] = llvm.Ret(
                 None if function.result is llvm.VOID else llvm.zero(function.result)
             )
+
+
+def shorten_loops(module: Module) -> None:
+    """A count keeps its remainders, so that a step still meets it, and an unrolled loop has the same tail."""
+    for function in module.functions.values():
+        groups = strongly_connected_components(function.blocks, lambda block: block.successors)
+        for loop in (set(it) for it in groups if len(it) > 1 or it[0] in it[0].successors):
+            ends = (block.terminator for block in loop if isinstance(block.terminator, llvm.CondBr))
+            tests = [it.condition for it in ends if isinstance(it.condition, llvm.Compare)]
+            counted = {operand for it in tests for operand in it.operands if isinstance(operand, Instruction)}
+            counted |= {it for step in counted for it in step.operands if isinstance(it, llvm.Phi)}
+            for it in (*tests, *(phi for phi in counted if isinstance(phi, llvm.Phi))):
+                it.operands[:] = map(_shortened, it.operands)
+
+
+def _shortened(count: Value) -> Value:
+    if isinstance(count, llvm.ScalarConstant) and count.type.is_integer and count.signed in _LONG_COUNTS:
+        return llvm.const(count.type, _PERIOD + count.bits % _PERIOD)
+    return count
 
 
 def fixed_operands(module: Module, it: Instruction) -> Collection[int]:

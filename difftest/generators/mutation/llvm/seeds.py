@@ -5,7 +5,7 @@ from functools import cached_property
 
 from difftest.generators.mutation.llvm.opt_commands import OptCommand, commands_in
 from difftest.generators.mutation.llvm.pieces import Pieces
-from difftest.generators.mutation.llvm.repair import repair, return_where_unreachable
+from difftest.generators.mutation.llvm.repair import repair, return_where_unreachable, shorten_loops
 from difftest.ir import llvm
 from difftest.ir.llvm import Module
 from difftest.ir.llvm.attributes import attribute_argument, keyed_attribute, without_attributes
@@ -47,6 +47,8 @@ class SeedFile:
         _aim(module, command, choices, keeps_target=keeps_target)
         repair(module)
         return_where_unreachable(module)
+        if choices.chance(0.85):
+            shorten_loops(module)
         return module
 
 
