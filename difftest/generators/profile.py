@@ -23,13 +23,16 @@ class Profile:
     quirks: frozenset[Quirk] = frozenset()  # those to work around
     kind: str = ""  # one of `kinds_of`, or none for a draw by their weights
     worlds: bool = False  # whether a call may bring a world: memory behind an export's pointer parameters
+    cpus: bool = False  # whether functions may ask for a CPU, which the machine that runs them may not be
 
 
 def kinds_of(ir: str, profile: Profile) -> Mapping[str, int]:
     """The kinds of case that are possible under the profile, whichever it names, with their weights."""
     match ir_name(ir):
         case "wasm":
-            return {}
+            from difftest.generators import wasm
+
+            return wasm.kinds(profile)
         case "llvm":
             from difftest.generators import llvm
 

@@ -1,11 +1,13 @@
 """Random modules of the dialect IR that are defined on their calls."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 
 from difftest.generators.dialect.functions import render
 from difftest.generators.dialect.grammar import grammar_for
 from difftest.generators.profile import Profile
-from difftest.generators.ssa.cases import draw_case, draw_kind, possible_kinds
+from difftest.generators.ssa.cases import draw_case, draw_kind
+from difftest.generators.ssa.kinds import possible_kinds
 from difftest.ir.dialect import Module
 from difftest.model.cases import Case
 from difftest.model.choices import Choices
@@ -13,6 +15,7 @@ from difftest.model.choices import Choices
 __all__ = ["generate", "kinds"]
 
 
+@lru_cache(maxsize=64)
 def kinds(profile: Profile) -> Mapping[str, int]:
     return possible_kinds(grammar_for(profile))
 

@@ -3,7 +3,7 @@
 from functools import lru_cache, partial
 
 from difftest.generators.profile import Profile
-from difftest.generators.ssa.grammar import Ability, Grammar, Theme
+from difftest.generators.ssa.grammar import Ability, Grammar
 from difftest.generators.ssa.operators import MACHINE_MNEMONICS
 from difftest.generators.ssa.sketch import Structure
 from difftest.ir.dialect.dialects import arith, math
@@ -39,15 +39,19 @@ _FEATURES_OF_DIALECT = {
 }
 # Each theme's weight, and the operations that it is rich in.
 _THEMES = {
-    Theme.PEEPHOLES: (8, ()),
-    Theme.SWEEPS: (2, ()),
-    Theme.LITERALS: (8, ("arith.constant",)),
-    Theme.REPEATS: (3, ("arith.addi",)),
-    Theme.BRANCHES: (4, ("scf.if", "cf.cond_br")),
-    Theme.LOOPS: (5, ("scf.for",)),
-    Theme.MEMORY: (2, ("memref.load",)),
-    Theme.SMALL_FUNCTIONS: (2, ()),
-    Theme.PROGRAM: (2, ()),
+    "peepholes": (8, ()),
+    "sweeps": (2, ()),
+    "chains": (2, ()),
+    "literals": (8, ("arith.constant",)),
+    "repeats": (3, ("arith.addi",)),
+    "branches.any": (4, ("scf.if", "cf.cond_br")),
+    "branches": (1, ("scf.if", "cf.cond_br")),
+    "loops.any": (5, ("scf.for",)),
+    "loops": (4, ("scf.for",)),
+    "memory.any": (2, ("memref.load",)),
+    "memory": (1, ("memref.load",)),
+    "calls": (1, ("func.call",)),
+    "programs": (4, ()),
 }
 _FAVOUR = 40
 _FLOAT_FEATURES = {32: "floats", 64: "floats", 16: "f16", 128: "f128"}
@@ -88,6 +92,7 @@ def grammar_for(profile: Profile) -> Grammar:
         # Guards compare and select lane by lane.
         Ability.VECTORS: "mixed-vectors" in features
         and operators >= {"splat", "extractelement", "shufflevector"},
+        Ability.C_FLOATS: "floats" in features,
         Ability.UNORDERED_COMPARES: True,
         Ability.SWITCHES: allows_branches(profile) or allows_index_switch(profile),
         Ability.UNSIGNED_FOR: "unsigned-loops" in features,

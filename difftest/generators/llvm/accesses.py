@@ -1,79 +1,32 @@
-"""Renders a sketch's arrays, and the operations on them."""
+"""Renders the operations on a sketch's arrays."""
 
 from collections.abc import Callable
+from functools import partial
 
-from difftest.generators.llvm.frame import Frame, Style, type_of
-from difftest.generators.ssa.sketch import Array, Global, Operation
+from difftest.generators.llvm.addresses import address, array_in, object_type, record_type
+from difftest.generators.llvm.frame import Frame, type_of
+from difftest.generators.llvm.library import call_library
+from difftest.generators.ssa.sketch import Array, Operation
+from difftest.generators.ssa.storage import APART
 from difftest.ir import llvm
 
 _ORDERINGS = ("seq_cst", "monotonic", "acquire", "release", "acq_rel")
+_ATOMIC_TYPES = (llvm.I8, llvm.I16, llvm.I32, llvm.I64, llvm.FLOAT, llvm.DOUBLE)
+_MOST_MOVED_BYTES = 32
 _UPDATE_NAMES = {"smax": "max", "smin": "min"}
 
 
-def add_variable(module: llvm.Module, array: Global, style: Style) -> llvm.GlobalVariable:
-    element = type_of(array.element)
-    elements = tuple(llvm.ScalarConstant(element, bits) for bits in array.contents)
-    contents: llvm.Constant = elements[0]
-    if array.length > 1:
-        whole = llvm.ArrayType(element, array.length)
-        contents = llvm.AggregateConstant(whole, elements) if any(array.contents) else llvm.zero(whole)
-    if style.wants("structs", 0.3):  # its first field is as wide as an element, so that nothing is padding
-        fields = (llvm.const(llvm.IntType(element.bits), 1), contents)
-        contents = llvm.AggregateConstant(llvm.StructType(field.type for field in fields), fields)
-    return module.add_global(
-        f"g{len(module.globals)}",
-        contents,
-        constant=not array.writable,
-        linkage="external" if array.observed else "internal",
-        align=style.choices.pick((0, 16, 64)),
-    )
+def _alignment(frame: Frame, operation: Operation, accessed: llvm.Type) -> int:
+    sure = array_in(operation).alignment_at(operation.operands[1])
+    if frame.style.wants("packed", 0.4):
+        return 1
+    return sure if frame.style.wants("full alignment") else min(sure, accessed.default_layout.align)
 
 
-def _array(operation: Operation) -> Array:
-    array = operation.operands[0]
-    assert isinstance(array, Array)
-    return array
-
-
-def _element(operation: Operation) -> llvm.Type:
-    return type_of(_array(operation).element)
-
-
-def _address(frame: Frame, operation: Operation, operands: list[llvm.Value]) -> llvm.Value:
-    builder, style, element = frame.builder, frame.style, _element(operation)
-    base, index = operands[:2]
-    position = llvm.bits_of(index) if index.type.lanes is None else None
-    if position == 0 and not style.choices.chance(0.2):
-        return base
-    flags = ["inbounds"] * style.wants("inbounds", 0.9) + ["nuw"] * style.wants("unsigned offsets")
-    address: llvm.Value
-    if style.wants("byte offsets"):
-        stride = element.default_layout.stride
-        distance = builder.mul(index, stride) if position is None else position * stride
-        address = builder.offset(base, distance, *flags)
-    elif isinstance(base, llvm.GlobalVariable) and base.content.is_aggregate:
-        address = builder.gep(base.content, base, [0, index], *flags)
-    else:
-        address = builder.gep(element, base, [index], *flags)
-    if index.type.lanes is None and style.wants("integer addresses"):
-        return builder.inttoptr(builder.ptrtoint(address, llvm.I64), llvm.PTR)
-    if index.type.lanes is None and style.wants("masked addresses"):
-        return builder.intrinsic("ptrmask", address, llvm.const(llvm.I64, -element.default_layout.align))
-    return address
-
-
-def _alignment(operation: Operation, operands: list[llvm.Value]) -> int:
-    """The most that is sure."""
-    base, element, position = operands[0], _element(operation), llvm.bits_of(operands[1])
-    if not isinstance(base, llvm.GlobalVariable) or position is None:
-        return element.default_layout.align
-    offset = position * element.default_layout.stride | base.align
-    return offset & -offset
-
-
-def _ordering(frame: Frame, operation: Operation, accessed: llvm.Type, stronger: str) -> str:
-    fits = accessed is _element(operation) and _array(operation).is_dense and _array(operation).writable
-    if not (fits and accessed.bits != llvm.HALF.bits and frame.style.wants("atomic", 0.4)):
+def _ordering(frame: Frame, operation: Operation, accessed: llvm.Type, align: int, stronger: str) -> str:
+    array = array_in(operation)
+    fits = accessed in _ATOMIC_TYPES and 8 * align >= accessed.bits and array.writable
+    if not (fits and frame.style.wants("atomic", 0.4)):
         return ""
     if frame.style.choices.chance(0.2):
         frame.builder.fence(frame.style.choices.pick(("seq_cst", stronger)))
@@ -85,15 +38,17 @@ def _volatile(frame: Frame) -> list[str]:
 
 
 def _load(frame: Frame, operation: Operation, operands: list[llvm.Value]) -> llvm.Value:
-    type_, address = type_of(operation.result.shape), _address(frame, operation, operands)
-    ordering, align = _ordering(frame, operation, type_, "acquire"), _alignment(operation, operands)
-    return frame.builder.load(type_, address, *_volatile(frame), align=align, ordering=ordering)
+    type_, pointer = type_of(operation.result.shape), address(frame, operation, operands)
+    align = _alignment(frame, operation, type_)
+    ordering = _ordering(frame, operation, type_, align, "acquire")
+    return frame.builder.load(type_, pointer, *_volatile(frame), align=align, ordering=ordering)
 
 
 def _store(frame: Frame, operation: Operation, operands: list[llvm.Value]) -> llvm.Value:
-    value, address = operands[2], _address(frame, operation, operands)
-    ordering, align = _ordering(frame, operation, value.type, "release"), _alignment(operation, operands)
-    return frame.builder.store(value, address, *_volatile(frame), align=align, ordering=ordering)
+    value, pointer = operands[2], address(frame, operation, operands)
+    align = _alignment(frame, operation, value.type)
+    ordering = _ordering(frame, operation, value.type, align, "release")
+    return frame.builder.store(value, pointer, *_volatile(frame), align=align, ordering=ordering)
 
 
 def _atomicrmw(frame: Frame, operation: Operation, operands: list[llvm.Value]) -> llvm.Value:
@@ -101,56 +56,108 @@ def _atomicrmw(frame: Frame, operation: Operation, operands: list[llvm.Value]) -
         _UPDATE_NAMES.get(operation.variant, operation.variant),
         frame.style.choices.pick(_ORDERINGS),
     )
-    return frame.builder.atomicrmw(update, _address(frame, operation, operands), operands[2], ordering)
+    return frame.builder.atomicrmw(update, address(frame, operation, operands), operands[2], ordering)
 
 
 def _cmpxchg(frame: Frame, operation: Operation, operands: list[llvm.Value]) -> llvm.Value:
-    pair = frame.builder.cmpxchg(_address(frame, operation, operands), *operands[2:])
+    pair = frame.builder.cmpxchg(address(frame, operation, operands), *operands[2:])
     frame.pairs[operation.result] = pair
     return frame.builder.extractvalue(pair, 0)
 
 
 def _masked(frame: Frame, operation: Operation, operands: list[llvm.Value]) -> llvm.Value:
-    mask, vector = operands[2:]
-    place = (_address(frame, operation, operands), _element(operation).default_layout.align, mask)
+    array, (mask, vector) = array_in(operation), operands[2:]
+    place = (address(frame, operation, operands), min(array.alignment, array.stride), mask)
     if operation.name in ("masked.load", "masked.gather"):
         return frame.builder.intrinsic(operation.name, *place, vector)
     return frame.builder.intrinsic(operation.name, vector, *place)
 
 
+def _whole_type(frame: Frame, size: int | None) -> llvm.Type | None:
+    """One as which so many bytes can be moved in a single access."""
+    if not (size and size <= _MOST_MOVED_BYTES and frame.style.wants("whole moves")):
+        return None
+    return record_type(frame.style, size)
+
+
+def _bulk_call(frame: Frame, name: str, operation: Operation, operands: list[llvm.Value]) -> llvm.Value:
+    *others, size = operands
+    bits = llvm.bits_of(size)
+    if bits is not None and frame.style.wants("short sizes"):
+        size = llvm.const(llvm.I32, bits)
+    call = frame.builder.intrinsic(name, *others, size, len(_volatile(frame)))
+    for position, operand in enumerate(operation.operands):
+        if isinstance(operand, Array) and frame.style.wants("attributes", 0.9):
+            call.arg_attributes[position] = llvm.Attributes(align=operand.alignment)
+    return call
+
+
 def _copy(frame: Frame, operation: Operation, operands: list[llvm.Value]) -> llvm.Value:
-    name = "memmove"
-    if operation.variant == "apart" and frame.style.wants("memcpy", 1):
-        is_fixed = llvm.bits_of(operands[2]) is not None
-        name = "memcpy.inline" if is_fixed and frame.style.wants("inline memcpy") else "memcpy"
-    return frame.builder.intrinsic(name, *operands, 0)
+    builder, size, name = frame.builder, llvm.bits_of(operands[2]), "memmove"
+    if whole := _whole_type(frame, size):
+        value = builder.load(whole, operands[1], align=array_in(operation, 1).alignment)
+        return builder.store(value, operands[0], align=array_in(operation).alignment)
+    if operation.variant == APART and frame.style.wants("memcpy", 1):
+        name = "memcpy.inline" if size is not None and frame.style.wants("inline memcpy") else "memcpy"
+    return _bulk_call(frame, name, operation, operands)
+
+
+def _fill(frame: Frame, operation: Operation, operands: list[llvm.Value]) -> llvm.Value:
+    if llvm.bits_of(operands[1]) == 0 and (whole := _whole_type(frame, llvm.bits_of(operands[2]))):
+        return frame.builder.store(llvm.zero(whole), operands[0], align=array_in(operation).alignment)
+    return _bulk_call(frame, "memset", operation, operands)
 
 
 def _allocate(frame: Frame, operation: Operation, operands: list[llvm.Value]) -> llvm.Value:
     builder, style, array = frame.builder, frame.style, operation.result
     assert isinstance(array, Array)
-    element = type_of(array.element)
-    whole = element if array.length == 1 else llvm.ArrayType(element, array.length)
+    if operation.variant:
+        return _allocate_on_heap(frame, operation.variant, array)
     if style.wants("dynamic stack"):
-        frame.epilogue.append(("stackrestore", (builder.intrinsic("stacksave"),)))
-        return builder.insert(llvm.Alloca(element, llvm.const(llvm.I32, array.length)))
-    if style.wants("structs"):
-        whole = llvm.StructType((llvm.I8, whole))
-    slot = builder.alloca(whole)
+        frame.epilogue.append(partial(builder.intrinsic, "stackrestore", builder.intrinsic("stacksave")))
+        count = llvm.const(llvm.I32, array.length)
+        return builder.insert(llvm.Alloca(type_of(array.element), count, array.alignment))
+    whole = object_type(style, array)
+    is_field = not array.align and style.wants("structs")
+    whole = llvm.StructType((llvm.I8, whole)) if is_field else whole
+    slot, size = builder.alloca(whole, array.align), whole.default_layout.stride
     if style.wants("lifetimes"):
-        builder.intrinsic("lifetime.start", whole.default_layout.stride, slot)
-        frame.epilogue.append(("lifetime.end", (whole.default_layout.stride, slot)))
-    return builder.gep(whole, slot, [0, 1]) if isinstance(whole, llvm.StructType) else slot
+        builder.intrinsic("lifetime.start", size, slot)
+        frame.epilogue.append(partial(builder.intrinsic, "lifetime.end", size, slot))
+    return builder.gep(whole, slot, [0, 1]) if is_field else slot
+
+
+def _allocate_on_heap(frame: Frame, name: str, array: Array) -> llvm.Value:
+    numbers = (array.length, array.stride) if name == "calloc" else (array.length * array.stride,)
+    block = call_library(frame, name, [llvm.const(llvm.I64, number) for number in numbers], llvm.PTR)
+    frame.epilogue.append(partial(call_library, frame, "free", [block], llvm.VOID))
+    return block
+
+
+def _distance(frame: Frame, operation: Operation, operands: list[llvm.Value]) -> llvm.Value:
+    end, start = (frame.builder.ptrtoint(pointer, llvm.I64) for pointer in operands)
+    return frame.builder.sub(end, start)
 
 
 ACCESSES: dict[str, Callable[[Frame, Operation, list[llvm.Value]], llvm.Value]] = {
     "allocate": _allocate,
-    "slice": _address,
+    "slice": address,
+    "step": address,
+    "align": lambda frame, operation, operands: frame.builder.intrinsic(
+        "ptrmask", operands[0], llvm.const(llvm.I64, -operation.numbers[0])
+    ),
+    "compare addresses": lambda frame, operation, operands: frame.builder.icmp(
+        operation.variant, operands[0], operands[1]
+    ),
+    "distance": _distance,
+    "library": lambda frame, operation, operands: call_library(
+        frame, operation.variant, operands, type_of(operation.result.shape), *operation.numbers
+    ),
     "load": _load,
     "store": _store,
     "atomicrmw": _atomicrmw,
     "cmpxchg": _cmpxchg,
     "copy": _copy,
-    "fill": lambda frame, _, operands: frame.builder.intrinsic("memset", *operands, 0),
+    "fill": _fill,
     **dict.fromkeys(("masked.load", "masked.store", "masked.gather", "masked.scatter"), _masked),
 }

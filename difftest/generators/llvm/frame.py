@@ -1,5 +1,6 @@
 """The state of rendering one function, and the harmless variations that a case has drawn."""
 
+from collections.abc import Callable
 from functools import cache
 
 from difftest.generators.profile import Profile
@@ -17,27 +18,39 @@ _VARIATIONS: dict[str, tuple[float, tuple[str, ...], tuple[str, ...]]] = {
     "byte offsets": (0.25, (), ()),
     "structs": (0.3, ("structs",), ()),
     "constant addresses": (0.3, ("constant_expressions",), ()),
-    "integer addresses": (0.05, (), ("ptrtoint", "inttoptr")),
+    "records": (0.5, ("structs",), ()),
+    "whole moves": (0.2, ("structs", "aggregates", "unaligned"), ()),
+    "short sizes": (0.1, (), ()),
+    "packed": (0.12, ("unaligned",), ()),
+    "full alignment": (0.4, (), ()),
+    "allocators": (0.8, ("attributes", "llvm_15_syntax"), ()),
+    "integer addresses": (0.07, (), ("ptrtoint", "inttoptr")),
+    "constant bases": (0.6, ("constant_expressions",), ()),
     "masked addresses": (0.03, ("pointer_intrinsics",), ("llvm.ptrmask",)),
-    "volatile": (0.1, ("volatile",), ()),
-    "atomic": (0.08, ("atomics",), ("fence",)),
+    "volatile": (0.06, ("volatile",), ()),
+    "atomic": (0.05, ("atomics",), ("fence",)),
     "lifetimes": (0.4, ("lifetime_intrinsics",), ("llvm.lifetime.start", "llvm.lifetime.end")),
-    "dynamic stack": (0.2, ("dynamic_alloca",), ("llvm.stacksave", "llvm.stackrestore")),
+    "dynamic stack": (0.08, ("dynamic_alloca",), ("llvm.stacksave", "llvm.stackrestore")),
     "memcpy": (0.8, ("memory_intrinsics",), ("llvm.memcpy",)),
     "inline memcpy": (0.2, ("memory_intrinsics",), ("llvm.memcpy.inline",)),
     "unreachable": (0.25, ("unreachable",), ("unreachable",)),
     "traps": (0.1, ("trap", "unreachable"), ("llvm.trap", "llvm.ubsantrap", "unreachable")),
     "indirectbr": (0.03, ("indirectbr",), ("indirectbr",)),
-    "hints": (0.1, ("hint_intrinsics",), ("llvm.expect", "llvm.donothing", "llvm.sideeffect")),
-    "spills": (0.08, (), ("alloca",)),
-    "aggregates": (0.1, ("aggregates", "structs"), ("insertvalue", "extractvalue")),
+    "hints": (0.06, ("hint_intrinsics",), ("llvm.expect", "llvm.donothing", "llvm.sideeffect")),
+    "spills": (0.04, (), ("alloca",)),
+    "aggregates": (0.06, ("aggregates", "structs"), ("insertvalue", "extractvalue")),
     "undef": (0.2, ("undef",), ()),
     "attributes": (0.4, ("attributes",), ()),
     "ranges": (0.3, ("attributes", "range_attributes"), ()),
     "conventions": (0.3, ("tail_calls",), ()),
-    "indirect calls": (0.2, (), ()),
-    "varargs": (0.3, ("varargs", "structs"), ("va_arg", "llvm.va_start", "llvm.va_end", "llvm.va_copy")),
+    "indirect calls": (0.08, (), ()),
+    "varargs": (0.15, ("varargs", "structs"), ("va_arg", "llvm.va_start", "llvm.va_end", "llvm.va_copy")),
     "size": (0.15, (), ()),
+    "early returns": (0.4, (), ()),
+    "loop hints": (0.3, ("metadata",), ()),
+    "branch weights": (0.1, ("metadata",), ()),
+    "module flags": (0.7, ("metadata",), ()),
+    "constant functions": (0.3, (), ()),
 }
 
 
@@ -65,17 +78,17 @@ class Frame:
         self.variables = variables
         self.values: dict[sketch.Value, llvm.Value] = {}
         self.pairs: dict[sketch.Value, llvm.Value] = {}  # the struct that a value was taken from
-        self.epilogue: list[tuple[str, tuple[llvm.Value | int, ...]]] = []  # intrinsics to call on return
+        self.epilogue: list[Callable[[], object]] = []  # each writes something before the return
 
     def __getitem__(self, value: sketch.Value) -> llvm.Value:
         if isinstance(value, sketch.Constant):
             return llvm.from_bits(type_of(value.shape), value.bits)
         if isinstance(value, sketch.Global):
-            return self._address(self.variables[value])
+            return self._address(value, self.variables[value])
         return self.values[value]
 
-    def _address(self, variable: llvm.GlobalVariable) -> llvm.Value:
-        if not isinstance(variable.content, llvm.StructType):
+    def _address(self, array: sketch.Global, variable: llvm.GlobalVariable) -> llvm.Value:
+        if variable.content.default_layout.stride == array.length * array.stride:
             return variable
         field = llvm.GetElementPtr(
             variable.content, variable, [llvm.const(llvm.I32, index) for index in (0, 1)]

@@ -1,97 +1,41 @@
-"""Renders a sketch's functions: their signatures, control flow and calls."""
+"""Renders the body of a sketch's function: its control flow and calls."""
 
 from collections.abc import Sequence
 
-from difftest.generators.llvm.accesses import add_variable
-from difftest.generators.llvm.frame import Frame, Style, type_of
+from difftest.generators.llvm.frame import Frame, type_of
+from difftest.generators.llvm.hints import branch_weights, loop_hints
 from difftest.generators.llvm.operations import render_operation
-from difftest.generators.profile import Profile
 from difftest.generators.ssa import sketch
 from difftest.generators.ssa.sketch import (
     Flow,
     Invocation,
     Jump,
     Operation,
-    Role,
-    Sketch,
     Statement,
     Structure,
+    walk,
 )
 from difftest.ir import llvm
-from difftest.ir.numerics.integers import signed, wrap
-from difftest.ir.target import TARGET
-from difftest.model.cases import Call
-from difftest.model.choices import Choices
 
-_VARIADIC_TYPES = (llvm.I32, llvm.I64, llvm.DOUBLE, llvm.PTR)
 _VA_LIST = llvm.StructType((llvm.I32, llvm.I32, llvm.PTR, llvm.PTR))
-_EXTENDED_TYPES = (llvm.I1, llvm.I8, llvm.I16)
 
 
-def render(program: Sketch, calls: Sequence[Call], choices: Choices, profile: Profile) -> llvm.Module:
-    module, style = llvm.Module(), Style(choices, profile)
-    # With no triple, `opt` has no costs to vectorise by.
-    module.triple = TARGET.triple if choices.chance(0.85) else ""
-    variables = {array: add_variable(module, array, style) for array in program.globals}
-    for function in program.functions:
-        rendered = _declare(module, function, style)
-        if function.role is Role.EXPORT:
-            _promise_ranges(rendered, [call.args for call in calls if call.function == function.name], style)
-    for function in program.functions:
-        if function.role is not Role.HOST:
-            _Body(Frame(llvm.Builder(module, module.functions[function.name]), style, variables)).render(
-                function
-            )
-    return module
+def _without_empty_latch(flow: Flow) -> Flow:
+    """A loop pass knows a rotated loop by a latch that also leaves it."""
+    if flow.structure is not Structure.WHILE or flow.blocks[1].statements:
+        return flow
+    head, latch = flow.blocks
+    head.jump.edges[0] = latch.jump.edges[0]
+    return Flow(Structure.GRAPH, flow.entry, [head], flow.exit)
 
 
-def _declare(module: llvm.Module, function: sketch.Function, style: Style) -> llvm.Function:
-    params = [type_of(param.shape) for param in function.params]
-    results = [type_of(result.shape) for result in function.results] or [llvm.VOID]
-    fixed, is_helper = len(params), function.role is Role.HELPER
-    if is_helper and all(param.bits <= llvm.I128.bits for param in params) and style.wants("varargs"):
-        while fixed > 1 and params[fixed - 1] in _VARIADIC_TYPES:
-            fixed -= 1
-    result = results[0] if len(results) == 1 else llvm.StructType(results)
-    signature = llvm.FunctionType(result, params[:fixed], fixed < len(params))
-    rendered = module.add_function(function.name, signature, linkage="internal" if is_helper else "external")
-    if function.role is not Role.HOST and style.wants("size", 0.7):
-        rendered.attributes = frozenset(style.choices.pick((["optsize"], ["minsize", "optsize"])))
-    if is_helper:
-        _vary_helper(rendered, style)
-    return rendered
-
-
-def _vary_helper(helper: llvm.Function, style: Style) -> None:
-    choices = style.choices
-    if choices.chance(0.5):
-        helper.attributes |= {"noinline"}
-    if not helper.variadic and style.wants("conventions"):
-        helper.convention = "fastcc"
-    for arg in helper.args:
-        if style.wants("attributes"):
-            extension = [choices.pick(("signext", "zeroext"))] if arg.type in _EXTENDED_TYPES else []
-            arg.attributes = llvm.Attributes(frozenset(["noundef", *extension]))
-
-
-def _promise_ranges(export: llvm.Function, arguments: Sequence[Sequence[int]], style: Style) -> None:
-    """The tightest range that holds on the case's calls."""
-    for arg, seen in zip(export.args, zip(*arguments, strict=True), strict=False):
-        if isinstance(arg.type, llvm.IntType) and style.wants("ranges"):
-            width = arg.type.bits
-            numbers = [signed(bits, width) for bits in seen] if style.choices.chance(0.5) else seen
-            low, high = wrap(min(numbers), width), wrap(max(numbers) + 1, width)
-            arg.attributes = llvm.Attributes(ranges=((low, high),) if low != high else ())
-        elif style.wants("attributes"):
-            arg.attributes = llvm.Attributes(frozenset(["noundef"]))
-
-
-class _Body:
+class Body:
     def __init__(self, frame: Frame) -> None:
         self._frame = frame
         self._builder = frame.builder
         self._style = frame.style
         self._blocks: dict[sketch.Block, llvm.Block] = {}
+        self._has_floats = False
 
     def render(self, function: sketch.Function) -> None:
         frame, builder = self._frame, self._builder
@@ -99,11 +43,39 @@ class _Body:
         if builder.function.variadic:
             args += self._read_variadic(function.params[len(args) :])
         frame.values.update(zip(function.params, args, strict=True))
+        self._has_floats = any(
+            isinstance(each, Operation) and each.result.shape.is_float for each in walk(function.statements)
+        )
         self._statements(function.statements)
+        last = function.statements[-1] if function.statements else None
+        if isinstance(last, Flow) and not frame.epilogue and self._style.wants("early returns", 0.8):
+            self._return_early([frame[result] for result in function.results])
+            return
         results = [frame[result] for result in function.results]
-        for name, operands in reversed(frame.epilogue):
-            builder.intrinsic(name, *operands)
-        builder.ret(results[0] if len(results) == 1 else builder.aggregate(builder.function.result, results))
+        for write in reversed(frame.epilogue):
+            write()
+        self._return(results)
+
+    def _return(self, results: Sequence[llvm.Value]) -> None:
+        builder = self._builder
+        if len(results) > 1:
+            results = [builder.aggregate(builder.function.result, results)]
+        builder.ret(*results)
+
+    def _return_early(self, results: Sequence[llvm.Value]) -> None:
+        """A block that could only go on to the last one returns by itself."""
+        builder, last = self._builder, self._builder.block
+        sources = [block for block in builder.function.blocks if last in block.successors]
+        for block in sources[1:] if last.instructions == last.phis else ():
+            if isinstance(block.terminator, llvm.Br):
+                passed: dict[llvm.Value, llvm.Value] = {phi: phi.value_from(block) for phi in last.phis}
+                for phi in last.phis:
+                    phi.remove_incoming(block)
+                block.instructions.pop()
+                builder.block = block
+                self._return([passed.get(result, result) for result in results])
+        builder.block = last
+        self._return(results)
 
     def _read_variadic(self, params: Sequence[sketch.Value]) -> list[llvm.Value]:
         builder = self._builder
@@ -133,14 +105,17 @@ class _Body:
         callee = builder.module.functions[invocation.callee.name]
         args = [frame[operand] for operand in invocation.operands]
         address: llvm.Value = callee
-        if style.wants("indirect calls"):
+        if invocation.rival:
+            selector, rival = invocation.rival
+            address = self._either(frame[selector], builder.module.functions[rival.name], callee)
+        elif style.wants("indirect calls"):
             slot = builder.alloca(llvm.PTR)
             builder.store(callee, slot)
             address = builder.load(llvm.PTR, slot, *["volatile"] * style.wants("volatile", 1))
         call = builder.call_indirect(callee.signature, address, args)
         call.convention = callee.convention
         call.arg_attributes = {
-            at: arg.attributes for at, arg in enumerate(callee.args) if arg.attributes.flags
+            at: arg.attributes for at, arg in enumerate(callee.args) if arg.attributes.names
         }
         if not any(arg.type is llvm.PTR for arg in args) and style.wants("conventions"):
             call.tail = "tail"
@@ -149,15 +124,27 @@ class _Body:
                 call if len(invocation.results) == 1 else builder.extractvalue(call, position)
             )
 
+    def _either(self, selector: llvm.Value, rival: llvm.Function, callee: llvm.Function) -> llvm.Value:
+        """Picked directly, or from a table."""
+        builder, module = self._builder, self._builder.module
+        if not self._style.wants("constant functions", 0.8):
+            return builder.select(selector, rival, callee)
+        entries = llvm.AggregateConstant(llvm.ArrayType(llvm.PTR, 2), (callee, rival))
+        is_constant = self._style.choices.chance(0.7)
+        table = module.add_global(
+            module.unused_name("table"), entries, constant=is_constant, linkage="internal"
+        )
+        return builder.load(llvm.PTR, builder.gep(entries.type, table, [0, builder.zext(selector, llvm.I64)]))
+
     def _flow(self, flow: Flow) -> None:
-        builder = self._builder
+        builder, flow = self._builder, _without_empty_latch(flow)
         for block in (*flow.blocks, flow.exit):
             phis = [llvm.Phi(type_of(param.shape)) for param in block.params]
             self._frame.values.update(zip(block.params, phis, strict=True))
             self._blocks[block] = llvm.Block()
             self._blocks[block].instructions += phis
         self._jump(flow.entry)
-        for block in flow.blocks:
+        for position, block in enumerate(flow.blocks):
             self._enter(block)
             self._statements(block.statements)
             is_unused_arm = flow.structure is Structure.CHOICE and flow.exit.reached and not block.reached
@@ -170,6 +157,13 @@ class _Body:
                 builder.unreachable()
             else:
                 self._jump(block.jump)
+                is_latch = position == len(flow.blocks) - 1 and any(
+                    edge.target is flow.blocks[0] for edge in block.jump.edges
+                )
+                if is_latch and self._style.wants("loop hints", 0.8):
+                    latch = builder.block.terminator
+                    hints = loop_hints(self._style.choices, has_floats=self._has_floats)
+                    latch.metadata = latch.metadata.attach("llvm.loop", hints)
         self._enter(flow.exit)
 
     def _enter(self, block: sketch.Block) -> None:
@@ -193,7 +187,9 @@ class _Body:
             if_true, if_false = (llvm.BlockAddress(builder.function, target) for target in targets)
             builder.indirectbr(builder.select(selector, if_true, if_false), targets)
         else:
-            builder.cond_br(selector, *targets)
+            branch = builder.cond_br(selector, *targets)
+            if style.wants("branch weights"):
+                branch.metadata = branch.metadata.attach("prof", branch_weights(style.choices))
 
     def _targets(self, jump: Jump) -> list[llvm.Block]:
         """Feeds the phis. A second edge to a block, with other values, gets a block of its own."""

@@ -3,7 +3,7 @@
 from functools import lru_cache, partial
 
 from difftest.generators.profile import Profile
-from difftest.generators.ssa.grammar import Ability, Grammar, Theme
+from difftest.generators.ssa.grammar import Ability, Grammar
 from difftest.generators.ssa.memory import NEWER_UPDATES
 from difftest.generators.ssa.operators import DIVISIONS, LANE_SIGNATURES, MACHINE_MNEMONICS, OPERATORS
 from difftest.generators.ssa.sketch import Structure
@@ -17,6 +17,7 @@ _WIDEST_NATIVE_DIVISION = 128
 INTRINSIC_OF = {
     **{name: it.removeprefix("llvm.") for name, it in MACHINE_MNEMONICS.items() if it.startswith("llvm.")},
     **{name: name for name in INTRINSICS if name.startswith("masked.")},
+    "align": "ptrmask",
     "assume": "assume",
     "copy": "memmove",
     "fill": "memset",
@@ -33,6 +34,7 @@ _INSTRUCTIONS: dict[str, tuple[str, tuple[str, ...]]] = {
     "atomicrmw": ("atomicrmw", ("atomics",)),
     "cmpxchg": ("cmpxchg", ("atomics", "aggregates", "structs")),
     "allocate": ("alloca", ()),
+    "distance": ("ptrtoint", ()),
     "freeze": ("freeze", ("freeze",)),
     "splat": ("shufflevector", ("vectors",)),
 }
@@ -48,6 +50,7 @@ _ALSO_NEEDED = {
 _ABILITIES = {
     Ability.ODD_WIDTHS: ("odd_widths",),
     Ability.WIDE_INTEGERS: ("wide_integers",),
+    Ability.C_FLOATS: ("floats",),
     Ability.VECTORS: ("vectors",),
     Ability.UNORDERED_COMPARES: ("unordered_compares",),
     Ability.SWITCHES: ("switch",),
@@ -56,18 +59,24 @@ _ABILITIES = {
     Ability.UNSIGNED_FOR: (),
     Ability.CALLS: (),
     Ability.POINTERS: (),
+    Ability.VIEWS: ("unaligned",),
+    Ability.COPIED_ARGUMENTS: ("attributes",),
+    Ability.CONSTRUCTORS: ("constructors", "structs"),
+    Ability.LIBRARY: ("libc",),
 }
 _THEMES = {
-    Theme.PEEPHOLES: 44,
-    Theme.SWEEPS: 16,
-    Theme.LITERALS: 2,
-    Theme.REPEATS: 2,
-    Theme.BRANCHES: 4,
-    Theme.LOOPS: 20,
-    Theme.MEMORY: 3,
-    Theme.LANES: 4,
-    Theme.SMALL_FUNCTIONS: 2,
-    Theme.PROGRAM: 3,
+    "peepholes": 33,
+    "sweeps": 12,
+    "chains": 8,
+    "literals": 1,
+    "repeats": 1,
+    "vectors": 2,
+    "branches": 4,
+    "loops": 21,
+    "memory": 10,
+    "lanes": 4,
+    "calls": 7,
+    "programs": 2,
 }
 _FLOAT_FEATURES = {32: "floats", 64: "floats", 16: "half", 128: "fp128"}
 # Those that need no call of the C library on fp128.
@@ -86,6 +95,8 @@ def grammar_for(profile: Profile) -> Grammar:
     abilities = {ability for ability, needed in _ABILITIES.items() if features.issuperset(needed)}
     if "switch" in profile.avoid:
         abilities.discard(Ability.SWITCHES)
+    if profile.worlds:
+        abilities.add(Ability.WORLDS)
     return Grammar(
         operators=frozenset(
             name

@@ -41,6 +41,8 @@ class ArgumentDrawer:
         choices = self._choices
         if param in writer.trip_counts:
             return [self._trip_count(writer.trip_counts[param]) for _ in range(3 * each)]
+        if param in writer.candidates:
+            return [choices.pick(writer.candidates[param]) for _ in range(3 * each)]
         shape = writer.cut_params.get(param, param.shape)
         kinds = [
             self._some_extremes(shape, each),

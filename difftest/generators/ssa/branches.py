@@ -18,6 +18,7 @@ from difftest.generators.ssa.sketch import (
     Structure,
     Value,
     integer,
+    like,
 )
 from difftest.generators.ssa.writer import Writer
 from difftest.ir.numerics.integers import wrap
@@ -37,14 +38,15 @@ def choose(writer: Writer, selector: Value, arms: Sequence[Arm], keys: tuple[int
             yielded = arm()
             yields.append(list(_few(writer, writer.leftovers()) if yielded is None else yielded))
             writer.use(yields[-1])
-    shapes: list[Shape] = []
+    params: list[Value] = []
     for values in yields:
         for value in values:
+            shapes = [param.shape for param in params]
             if shapes.count(value.shape) < sum(other.shape == value.shape for other in values):
-                shapes.append(value.shape)
-    exit_, entry = Block([Value(shape) for shape in shapes]), Jump([], selector, keys)
+                params.append(like(value))
+    exit_, entry = Block(params), Jump([], selector, keys)
     for block, values in zip(blocks, yields, strict=True):
-        block.jump.edges.append(Edge(exit_, [_take(writer, values, shape) for shape in shapes]))
+        block.jump.edges.append(Edge(exit_, [_take(writer, values, param.shape) for param in params]))
         skips = not block.statements and not writer.choices.chance(0.3)
         entry.edges.append(block.jump.edges[0] if skips else Edge(block, []))
     writer.append(

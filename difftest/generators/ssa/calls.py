@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from difftest.generators.ssa.arguments import ROWS, ArgumentDrawer, Arguments
-from difftest.generators.ssa.sketch import Function
+from difftest.generators.ssa.sketch import Function, Role
 from difftest.generators.ssa.ub_repair import UBRepairer, is_always_defined
 from difftest.generators.ssa.writer import Writer
 
 _FEWEST_CALLS = 3
-_STEPS_PER_CALL = 3_000
-_STEPS_PER_CASE = 8_000
+_STEPS_PER_CALL = 5_000
+_STEPS_PER_CASE = 10_000
 _SMALL_FUNCTION = 16  # statements; up to here it is better to lose a call than to add a guard
 
 
@@ -17,6 +17,9 @@ def draw_calls(exports: Sequence[Writer]) -> dict[Function, list[Arguments]]:
     """The calls must be made in this order, since they share memory."""
     first = exports[0]
     repairer, drawer = UBRepairer(first.sketch, first.swarm), ArgumentDrawer(first.choices)
+    for function in [it for it in first.sketch.functions if it.role is Role.CONSTRUCTOR]:
+        if not repairer.attempt(function, (), _STEPS_PER_CALL, repairing=True):
+            first.sketch.functions.remove(function)
     steps = _STEPS_PER_CASE // len(exports)
     return {writer.function: _calls_of(writer, drawer, repairer, steps) for writer in exports}
 

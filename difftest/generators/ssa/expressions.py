@@ -187,6 +187,12 @@ def _insert(writer: Writer, operator: Operator, seed: Value) -> Value:
 
 
 def _shuffle(writer: Writer, operator: Operator, seed: Value) -> Value:
+    return writer.offer(
+        shuffled(writer, seed, seed if writer.choices.chance(0.2) else _arm(writer, seed.shape))
+    )
+
+
+def shuffled(writer: Writer, seed: Value, other: Value) -> Value:
     choices, count = writer.choices, seed.shape.lanes or 1
     length = choices.pick((count, count, count, max(count // 2, 1), count * 2))
     length = length if writer.swarm.affords(with_lanes(seed.shape, length)) else count
@@ -206,8 +212,7 @@ def _shuffle(writer: Writer, operator: Operator, seed: Value) -> Value:
     mask = [lane % (2 * count) for lane in map(choices.pick(patterns), range(length))]
     if choices.chance(0.25):
         mask[choices.below(length)] = choices.below(2 * count)
-    other = seed if choices.chance(0.2) else _arm(writer, seed.shape)
-    return writer.apply(operator.name, [seed, other], with_lanes(seed.shape, length), numbers=tuple(mask))
+    return writer.hidden("shufflevector", [seed, other], with_lanes(seed.shape, length), numbers=tuple(mask))
 
 
 def _splat(writer: Writer, operator: Operator, seed: Value) -> Value | None:

@@ -1,6 +1,7 @@
 """The functions that are more than a peephole: branches, accesses, loop kernels and whole programs."""
 
 from difftest.generators.ssa import branches, loops, memory, nests, repeats
+from difftest.generators.ssa.arithmetic import begin
 from difftest.generators.ssa.decisions import branching_decision
 from difftest.generators.ssa.grammar import Ability
 from difftest.generators.ssa.idioms import expression
@@ -39,8 +40,9 @@ def accesses(writer: Writer) -> None:
     finish(writer)
 
 
-def lanes(writer: Writer) -> None:
-    side_by_side(writer)
+def lanes(writer: Writer, ending: str) -> None:
+    begin(writer, 0.3)
+    side_by_side(writer, ending)
     finish(writer)
 
 
@@ -82,7 +84,7 @@ def body(writer: Writer, size: int) -> None:
     fill = draw_filler(choices, writer.swarm)
     fill(writer, size // 2)
     if writer.function.role is Role.EXPORT:
-        for helper in [function for function in writer.sketch.functions if function.role is Role.HELPER]:
+        for helper in writer.callees:
             call_helper(writer, helper)
     fill(writer, size - size // 2)
     finish(writer)
@@ -103,3 +105,19 @@ def recursion(writer: Writer) -> None:
 
     deeper = writer.compare(left, Constant(I32, 0), "ne")
     function.results = branches.choose(writer, deeper, [again, lambda: [value]])
+
+
+def program(writer: Writer) -> None:
+    """One large function, and the helpers that it calls."""
+    choices, swarm = writer.choices, writer.swarm
+    size = max(swarm.size, 4) * choices.pick((2, 3, 4, 6)) // 6
+    for _ in range(choices.below(4) if swarm.can(Ability.CALLS) else 0):
+        helper = writer.helper()
+        helper.callees, helper.takes_pointers = list(writer.callees), swarm.can(Ability.POINTERS)
+        if Structure.CHOICE in swarm.grammar.structures and choices.chance(0.15):
+            recursion(helper)
+        else:
+            body(helper, choices.between(1, max(size // 6, 1)))
+        writer.callees.append(helper.function)
+        size -= helper.written + 1
+    body(writer, max(size, 2))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
+from typing import TypeAlias
 
 from difftest.generators.ssa.sketch import Structure
 from difftest.model.values import Shape
@@ -12,6 +13,7 @@ class Ability(Enum):
     ODD_WIDTHS = auto()
     WIDE_INTEGERS = auto()
     VECTORS = auto()
+    C_FLOATS = auto()  # of 32 and 64 bits
     UNORDERED_COMPARES = auto()
     SWITCHES = auto()
     UNSIGNED_FOR = auto()
@@ -19,21 +21,14 @@ class Ability(Enum):
     CALLS = auto()
     HOST_CALLS = auto()
     POINTERS = auto()  # an array can be chosen at run time, carried by a loop, and passed on
+    VIEWS = auto()  # bytes can be accessed as any type, at any offset
+    COPIED_ARGUMENTS = auto()
+    CONSTRUCTORS = auto()
+    LIBRARY = auto()  # C's
+    WORLDS = auto()  # an export can take pointers
 
 
-class Theme(Enum):
-    """What a case is made of."""
-
-    PEEPHOLES = auto()
-    SWEEPS = auto()  # single operators on unusual types
-    LITERALS = auto()  # peepholes on literals, for the folders
-    REPEATS = auto()  # the same work twice or nearly, and long sums
-    BRANCHES = auto()
-    LOOPS = auto()
-    MEMORY = auto()
-    LANES = auto()  # scalar work side by side
-    SMALL_FUNCTIONS = auto()
-    PROGRAM = auto()
+Need: TypeAlias = str | Structure | Ability  # a string is an operator
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +44,7 @@ class Grammar:
     accepts: Callable[[str, Shape, Shape], bool]  # an operator, from one shape to another
     stray_poison: float  # the share of cases that may compute poison where it changes nothing
     special_floats: float  # the share of cases with signalling NaNs, and with infinities or NaNs in tables
-    themes: Mapping[Theme, int]  # their weights
+    themes: Mapping[str, int]  # the weights of themes, and of kinds that have their own
     block_share: float  # of the cases of peepholes, those in which each has a block of its own
     movable_share: float  # how often a loop holds each thing that an optimiser would like to move out
     for_weight: int  # of plain counted loops, where all other loops together have 8
@@ -57,3 +52,6 @@ class Grammar:
 
     def supports(self, name: str, source: Shape, result: Shape) -> bool:
         return name in self.operators and self.accepts(name, source, result)
+
+    def meets(self, need: Need) -> bool:
+        return need in self.operators or need in self.structures or need in self.abilities

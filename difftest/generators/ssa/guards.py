@@ -8,9 +8,20 @@ from collections.abc import Callable
 from functools import cache
 
 from difftest.generators.ssa.grammar import Grammar
-from difftest.generators.ssa.meanings import Concrete
 from difftest.generators.ssa.operators import DIVISIONS, INDEXED, SHIFTS, SIGNED_DIVISIONS
-from difftest.generators.ssa.sketch import Constant, Flow, Operation, Statement, Value, integer
+from difftest.generators.ssa.sketch import (
+    BOOL,
+    I8,
+    I64,
+    Array,
+    Constant,
+    Flow,
+    Operation,
+    Statement,
+    Value,
+    integer,
+)
+from difftest.generators.ssa.storage import CLEAR, Concrete
 from difftest.ir.numerics import lanes
 from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
 from difftest.ir.numerics.integers import division_overflows, sign_bit
@@ -111,6 +122,9 @@ class _Guarded:
             self.statements.append(operation)
         if NAN in guards:
             self._canonicalise(operation)
+        if CLEAR in guards and isinstance(array := operation.result, Array):
+            zeros = [array, Constant(I8, 0), Constant(I64, array.length * array.stride)]
+            self.statements.append(Operation("fill", zeros, Value(BOOL)))
 
     def _apply(self, name: str, *operands: Value) -> Value:
         result = Value(operands[-1].shape)

@@ -1,12 +1,27 @@
 """Work that moves lanes about, and scalar work that a vectoriser could put into lanes."""
 
 from collections.abc import Callable
+from functools import partial
 
 from difftest.generators.ssa import memory
+from difftest.generators.ssa.arithmetic import combined, converted, small_constant, worked
+from difftest.generators.ssa.arrays import new_array
+from difftest.generators.ssa.branches import choose
 from difftest.generators.ssa.expressions import operate
 from difftest.generators.ssa.grammar import Ability
-from difftest.generators.ssa.idioms import expression
-from difftest.generators.ssa.sketch import I32, I64, Constant, Operation, Value, integer, with_lanes
+from difftest.generators.ssa.operators import SHIFTS
+from difftest.generators.ssa.sketch import (
+    BOOL,
+    I32,
+    I64,
+    Array,
+    Constant,
+    Operation,
+    Structure,
+    Value,
+    integer,
+    with_lanes,
+)
 from difftest.generators.ssa.swarm import Menu
 from difftest.generators.ssa.writer import Writer
 from difftest.generators.values import related_value
@@ -14,6 +29,9 @@ from difftest.model.values import Kind, Shape
 
 _ALTERNATES = {"add": "sub", "sub": "add", "fadd": "fsub", "fsub": "fadd", "and": "or", "or": "xor"}
 _ALTERNATES |= {"shl": "mul", "lshr": "ashr", "ashr": "lshr", "zext": "sext", "sext": "zext"}
+_ALTERNATES |= {"mul": "add", "xor": "or", "fmul": "fadd"}
+_IDENTITIES = {"add": 0, "sub": 0, "or": 0, "xor": 0, "shl": 0, "lshr": 0, "mul": 1, "and": -1}
+_FLOAT_REDUCERS = ("fadd", "maximum", "minimum", "maxnum")
 _INTEGER_REDUCERS = ("add", "add", "xor", "and", "or", "mul", "smin", "umax")
 
 
@@ -42,109 +60,194 @@ def plumbing(writer: Writer) -> Value:
     return operate(writer, first, Menu.LANES)
 
 
-def side_by_side(writer: Writer) -> None:
-    """Nearly the same work on adjacent elements, which is then stored or reduced."""
-    choices, element = writer.choices, memory.element_shape(writer)
-    count = choices.pick((2, 4, 4, 4, 8, 3))
-    readers = [_reader(writer, element, count) for _ in range(choices.between(1, 2))]
-    with writer.scope():
-        inputs = [[read(lane) for read in readers] for lane in range(count)]
-    with writer.scope():
-        start = len(writer.operations)
-        result = _first_lane(writer, inputs[0])
-        template = writer.operations[start:]
-    variation = _Variation(writer, template)
-    results = [result]
-    for lane in range(1, count):
-        results.append(
-            variation.repeat(dict(zip(inputs[0], inputs[lane], strict=True)), lane).get(result, result)
+class Template:
+    """Work that is done once as it comes, and then again on other inputs, exactly or nearly."""
+
+    def __init__(self, writer: Writer, inputs: list[Value], work: Callable[[list[Value]], Value]) -> None:
+        choices, start = writer.choices, len(writer.operations)
+        self._writer, self._inputs = writer, inputs
+        with writer.scope():
+            self.result = work(inputs)
+            self._operations = writer.operations[start:]
+        self._literal_share = choices.pick((0, 0.3, 1, 1))
+        self._oddity_share = choices.pick((0, 0, 0.1, 0.25))
+        self._alternating = (
+            choices.pick(self._operations) if self._operations and choices.chance(0.25) else None
         )
-    _combine(writer, results)
+
+    def repeat(self, inputs: list[Value], lane: int) -> Value:
+        values = dict(zip(self._inputs, inputs, strict=True))
+        for operation in self._operations:
+            operands = [values.get(each) or self._operand(operation, each) for each in operation.operands]
+            is_odd = operation.name in _ALTERNATES and self._writer.choices.chance(self._oddity_share)
+            name = (
+                self._alternate(operation) if operation is self._alternating and lane % 2 else operation.name
+            )
+            values[operation.result] = (
+                self._oddity(operation, operands)
+                if is_odd
+                else self._writer.hidden(
+                    name, operands, operation.result.shape, operation.variant, operation.numbers
+                )
+            )
+        return values.get(self.result, self.result)
+
+    def _alternate(self, operation: Operation) -> str:
+        name = _ALTERNATES.get(operation.name, "")
+        return name if self._writer.swarm.offers(name) else operation.name
+
+    def _oddity(self, operation: Operation, operands: list[Value]) -> Value:
+        """Another operator, the operands the other way round, one that does nothing, or none at all."""
+        writer, shape, kind = self._writer, operation.result.shape, self._writer.choices.below(5)
+        if kind == 0 or operands[0].shape != shape:
+            return writer.hidden(self._alternate(operation), operands, shape)
+        if kind == 1 and operation.name not in SHIFTS:
+            return writer.hidden(operation.name, operands[::-1])
+        if kind == 2 or shape.is_float:
+            return operands[0]
+        name = writer.one_of(list(_IDENTITIES), shape)
+        return writer.compute(name, operands[0], _IDENTITIES[name])
+
+    def _operand(self, operation: Operation, value: Value) -> Value:
+        writer, choices = self._writer, self._writer.choices
+        is_fixed = (
+            operation.numbers or operation.name == "partner" or operation.name.endswith(("overflow", "high"))
+        )
+        if is_fixed or not isinstance(value, Constant) or not choices.chance(self._literal_share):
+            return value
+        if operation.name in SHIFTS or choices.chance(0.5):
+            return writer.constant(value.shape, related_value(choices, value.shape, value.bits))
+        return small_constant(writer, value.shape)
+
+
+def side_by_side(writer: Writer, ending: str = "") -> None:
+    """Nearly the same work on adjacent elements, which is then stored, reduced or put into a vector."""
+    choices, element = writer.choices, memory.element_shape(writer)
+    count = choices.pick((4, 4, 4, 4, 8, 8, 2 if element.bits == I64.bits else 4, 6))
+    ending = ending or choices.pick(("stores", "stores", "sums"))
+    readers = [_reader(writer, element, count) for _ in range(choices.between(1, 2))]
+    first = [read(0) for read in readers]
+    template = Template(writer, first, partial(_first_lane, writer))
+    shape = template.result.shape
+    is_stored = ending == "stores" and memory.is_storable(shape) and not shape.lanes
+    target = _array(writer, shape, count + 1) if is_stored else None
+    places, results = _order(writer, count, 0.1), [template.result]
+    is_interleaved, skipped = (
+        choices.chance(0.15),
+        choices.below(2),
+    )  # each lane is stored before the next loads
+    for lane in range(1, count):
+        if target and is_interleaved:
+            memory.store_at(writer, target, places[lane - 1] + skipped, results[-1])
+        results.append(template.repeat([read(lane) for read in readers], lane))
+    if choices.chance(0.12):
+        results = _merged(writer, results, readers[0])
+    if target:
+        for lane in range(count - 1 if is_interleaved else 0, count):
+            memory.store_at(writer, target, places[lane] + skipped, results[lane])
+    else:
+        writer.offer(
+            _built(writer, results) if ending == "vectors" and not shape.lanes else _reduced(writer, results)
+        )
+    if choices.chance(0.2):  # a lane that is also used alone must be taken out of its vector
+        writer.offer(choices.pick((*results, *first)))
+
+
+def _array(writer: Writer, element: Shape, length: int) -> Array:
+    return (
+        new_array(writer, element, length)
+        if writer.takes_pointers
+        else memory.array_of(writer, element, length, writable=True)
+    )
+
+
+def _order(writer: Writer, count: int, odd_share: float) -> list[int]:
+    choices, usual = writer.choices, list(range(count))
+    if not choices.chance(odd_share):
+        return usual
+    return choices.pick((usual[::-1], choices.sample(usual, count), [lane ^ 1 for lane in usual]))
 
 
 def _reader(writer: Writer, element: Shape, count: int) -> Callable[[int], Value]:
-    choices, swarm = writer.choices, writer.swarm
-    order = choices.sample(range(count), count) if choices.chance(0.25) else list(range(count))
+    choices, swarm, order = writer.choices, writer.swarm, _order(writer, count, 0.2)
+    if choices.chance(0.15):
+        order = choices.pick(
+            ([lane // 2 for lane in order], [2 * lane for lane in order], [lane % 2 for lane in order])
+        )
     if (
         swarm.can(Ability.VECTORS)
         and swarm.offers("extractelement")
         and writer.has_room
-        and choices.chance(0.5)
+        and choices.chance(0.2)
     ):
         vector = writer.param(with_lanes(element, count))
         return lambda lane: writer.hidden(
-            "extractelement", [vector, writer.number(I32, order[lane])], element, numbers=(count,)
+            "extractelement", [vector, writer.number(I32, order[lane] % count)], element, numbers=(count,)
         )
-    array = memory.array_of(writer, element, count + 1, writable=False)
-    return lambda lane: memory.load_at(writer, array, writer.number(I64, order[lane]), element)
+    array = _array(writer, element, max(order) + 2)
+
+    def read(lane: int) -> Value:
+        value = memory.load_at(writer, array, order[lane])
+        writer.use([value])
+        return value
+
+    return read
 
 
 def _first_lane(writer: Writer, inputs: list[Value]) -> Value:
     """Often in a wider type, as C does it, so that the vectoriser must find out how narrow it can be."""
     choices, element = writer.choices, inputs[0].shape
     wide = integer(choices.pick((32, 32, 64)))
-    widens = element.kind is Kind.INT and element.bits < wide.bits and writer.can_convert(element, wide)
-    outer, writer.shapes = writer.shapes, [wide if widens and choices.chance(0.7) else element]
-    *_, value = (writer.convert(writer.offer(each), writer.shapes[0]) for each in inputs)
-    for _ in range(choices.between(1, 3)):
-        value = expression(writer, value)
-    value = writer.mix(value, [each for each in writer.leftovers() if each is not value])
-    writer.shapes = outer
-    narrows = not memory.is_storable(value.shape) or value.shape.lanes or choices.chance(0.6)
-    return writer.convert(value, element) if narrows and writer.can_convert(value.shape, element) else value
+    widens = (
+        element.kind is Kind.INT
+        and element.bits < wide.bits
+        and choices.chance(0.6 if element.bits < 32 else 0.2)
+    )
+    values = [converted(writer, each, wide) for each in inputs] if widens else inputs
+    value = combined(writer, values[0], values[1]) if len(values) > 1 else values[0]
+    value = worked(writer, value, values[1:], choices.between(len(values) == 1, 2))
+    return converted(writer, value, element) if choices.chance(0.75) else value
 
 
-class _Variation:
-    """How the other lanes differ from the first."""
+def _merged(writer: Writer, results: list[Value], read: Callable[[int], Value]) -> list[Value]:
+    """Each lane is one of two, by way of a branch."""
+    if Structure.CHOICE not in writer.swarm.grammar.structures:
+        return results
 
-    def __init__(self, writer: Writer, template: list[Operation]) -> None:
-        self._writer = writer
-        self._template = template
-        self._literal_share = writer.choices.pick((0, 0.3, 1))
-        self._oddity_share = writer.choices.pick((0, 0, 0.15))
-        self._alternating = writer.choices.pick(template) if template and writer.choices.chance(0.3) else None
+    def others() -> list[Value]:
+        return [converted(writer, read(lane), result.shape) for lane, result in enumerate(results)]
 
-    def repeat(self, values: dict[Value, Value], lane: int) -> dict[Value, Value]:
-        """Adds the new results to `values`, which says what stands for each value of the first lane."""
-        writer, choices = self._writer, self._writer.choices
-        for operation in self._template:
-            name, shape = operation.name, operation.result.shape
-            operands = [values.get(each) or self._operand(operation, each) for each in operation.operands]
-            is_odd = choices.chance(self._oddity_share)
-            if (is_odd or (operation is self._alternating and lane % 2)) and writer.swarm.offers(
-                _ALTERNATES.get(name, "")
-            ):
-                name = _ALTERNATES[name]
-            if is_odd and name in _ALTERNATES and operands[0].shape == shape and choices.chance(0.5):
-                values[operation.result] = operands[0]  # as if it had been folded away
-            else:
-                values[operation.result] = writer.hidden(
-                    name, operands, shape, operation.variant, operation.numbers
-                )
-        return values
-
-    def _operand(self, operation: Operation, value: Value) -> Value:
-        writer = self._writer
-        is_fixed = (
-            operation.numbers or operation.name == "partner" or operation.name.endswith(("overflow", "high"))
-        )
-        if is_fixed or not isinstance(value, Constant) or not writer.choices.chance(self._literal_share):
-            return value
-        return writer.constant(value.shape, related_value(writer.choices, value.shape, value.bits))
+    return choose(writer, writer.invariant(BOOL, 0), [lambda: results, others])
 
 
-def _combine(writer: Writer, results: list[Value]) -> None:
+def _built(writer: Writer, results: list[Value]) -> Value:
+    count = len(results)
+    vector: Value = writer.invariant(with_lanes(results[0].shape, count), 0.8)
+    for lane in _order(writer, count, 0.2):
+        operands = [vector, writer.number(I32, lane), results[lane]]
+        vector = writer.hidden("insertelement", operands, vector.shape, numbers=(count,))
+    return vector
+
+
+def _reduced(writer: Writer, results: list[Value]) -> Value:
+    """In a row or as a tree. A term may come twice, or be no lane at all."""
     choices, shape = writer.choices, results[0].shape
-    if memory.is_storable(shape) and not shape.lanes and choices.chance(0.6):
-        array = memory.array_of(writer, shape, len(results) + 1, writable=True)
-        for position, result in enumerate(results, choices.below(2)):
-            memory.store_at(writer, array, writer.number(I64, position), result)
-        return
-    name = choices.pick(_INTEGER_REDUCERS) if shape.kind is Kind.INT else "fadd"
-    name = name if writer.swarm.offers(name) or shape.kind is Kind.FLOAT else "add"
-    total = results[0]
-    for result in results[1:]:
-        total = writer.hidden(name, [total, result])
-    writer.offer(total)
-    if choices.chance(0.2):  # a lane that is also used alone must be taken out of its vector
-        writer.offer(choices.pick(results))
+    is_logic = choices.chance(0.2)
+    if is_logic:
+        predicate, bound = writer.predicate(shape), writer.invariant(shape, 0.6)
+        results = [writer.test(predicate, result, bound) for result in results]
+    names = ("and", "or") if is_logic else _FLOAT_REDUCERS if shape.is_float else _INTEGER_REDUCERS
+    name, is_tree = writer.one_of(names, results[0].shape), choices.chance(0.3)
+    is_lazy = is_logic and not shape.lanes and choices.chance(0.5)
+    terms = results + choices.sample(
+        [*results, *results, writer.invariant(results[0].shape)], choices.pick((0, 0, 1, 3))
+    )
+    while len(terms) > 1:
+        left, right = terms.pop(0), terms.pop(0)
+        settled = writer.number(BOOL, name == "or")
+        lazy = [left, settled, right] if name == "or" else [left, right, settled]
+        terms.insert(
+            len(terms) * is_tree,
+            writer.hidden("select", lazy) if is_lazy else writer.compute(name, left, right),
+        )
+    return terms[0]

@@ -17,7 +17,6 @@ from difftest.generators.ssa.sketch import (
     Flow,
     Jump,
     Operation,
-    Role,
     Structure,
     Value,
     integer,
@@ -62,7 +61,7 @@ def _trip_count(writer: Writer, shape: Shape, most: int) -> Value:
         return writer.hidden("and", [choices.pick(outer), writer.number(shape, 7)])
     if choices.chance(0.2 + writer.literal_share):
         return writer.number(shape, choices.pick((most, most // 2, choices.between(0, most), 1)))
-    if writer.function.role is Role.EXPORT and not choices.chance(0.25):
+    if writer.picks_arguments and not choices.chance(0.25):
         count = writer.param(shape)
         writer.trip_counts[count] = min(most, sign_bit(shape.bits) - 1)
         return count

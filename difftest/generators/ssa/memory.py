@@ -1,7 +1,6 @@
 """Arrays, and the statements that read and write them."""
 
 from difftest.generators.ssa.expressions import operate
-from difftest.generators.ssa.grammar import Ability
 from difftest.generators.ssa.sketch import (
     ADDRESS,
     BOOL,
@@ -9,17 +8,24 @@ from difftest.generators.ssa.sketch import (
     I32,
     I64,
     Array,
+    Block,
     Constant,
+    Edge,
+    Flow,
     Global,
+    Jump,
     Operation,
-    Role,
+    Structure,
     Value,
     integer,
+    like,
     stride_of,
     with_lanes,
 )
+from difftest.generators.ssa.storage import APART
 from difftest.generators.ssa.swarm import MACHINE_WIDTHS
 from difftest.generators.ssa.writer import Writer
+from difftest.ir.numerics.integers import wrap
 from difftest.model.values import Kind, Shape
 
 _LENGTHS = (1, 4, 8, 16, 2, 3, 7, 32)
@@ -64,8 +70,7 @@ def array_of(writer: Writer, element: Shape, length: int, *, writable: bool) -> 
     ]
     if known and (len(writer.sketch.globals) >= _MOST_GLOBALS or not choices.chance(0.5 / len(known))):
         return choices.pick(known)
-    takes_pointers = writer.function.role is Role.HELPER and writer.swarm.can(Ability.POINTERS)
-    if takes_pointers and writer.has_room and choices.chance(0.7):
+    if writer.takes_pointers and writer.has_room and choices.chance(0.7):
         param = Array(ADDRESS, element, length)
         writer.function.params.append(param)
         writer.arrays.append(param)
@@ -84,17 +89,28 @@ def some_array(writer: Writer, *, writable: bool) -> Array:
 
 
 def allocate(writer: Writer) -> None:
-    """A stack array, with every element set."""
     shape = with_lanes(writer.shape(), None)
-    array = Array(ADDRESS, shape if shape.bits <= I64.bits else I64, writer.choices.pick((1, 2, 4, 3, 8)))
-    writer.append(Operation("allocate", [], array))
-    if array.is_dense and array.length > 2 and writer.swarm.offers("fill"):
-        size = writer.number(I64, array.length * stride_of(array.element))
-        writer.effect("fill", [array, writer.operand_or_literal(I8, 0.7), size])
+    element = shape if shape.bits <= I64.bits else I64
+    writer.arrays.append(new_local(writer, element, writer.choices.pick((1, 2, 4, 3, 8))))
+
+
+def new_local(
+    writer: Writer, element: Shape, length: int, *, align: int = 0, set_share: float = 0.8, variant: str = ""
+) -> Array:
+    """It lasts until the function returns. If it is not set here, the repairer clears it where need be."""
+    array = Array(ADDRESS, element, length, align=align)
+    writer.append(Operation("allocate", [], array, variant))
+    can_fill = array.is_dense and "fill" in writer.swarm.grammar.operators
+    if can_fill and not writer.choices.chance(set_share):
+        return array
+    if can_fill and length > 2:
+        writer.effect(
+            "fill", [array, writer.operand_or_literal(I8, 0.7), writer.number(I64, length * array.stride)]
+        )
     else:
-        for position in range(array.length):
-            store_at(writer, array, writer.number(I64, position), writer.operand_or_literal(array.element))
-    writer.arrays.append(array)
+        for position in range(length):
+            store_at(writer, array, position, writer.operand_or_literal(element))
+    return array
 
 
 def _bound(array: Array, shape: Shape) -> int:
@@ -131,12 +147,59 @@ def _affine_index(writer: Writer, bound: int) -> Value:
         return index
 
 
-def load_at(writer: Writer, array: Array, index: Value, shape: Shape) -> Value:
-    return writer.apply("load", [array, index], shape, numbers=(_bound(array, shape),))
+def _index(index: Value | int) -> Value:
+    return Constant(I64, wrap(index, I64.bits)) if isinstance(index, int) else index
 
 
-def store_at(writer: Writer, array: Array, index: Value, value: Value) -> None:
-    writer.effect("store", [array, index, value], numbers=(_bound(array, value.shape),))
+def load_at(writer: Writer, array: Array, index: Value | int, shape: Shape | None = None) -> Value:
+    shape = shape or array.element
+    return writer.apply("load", [array, _index(index)], shape, numbers=(_bound(array, shape),))
+
+
+def store_at(writer: Writer, array: Array, index: Value | int, value: Value) -> None:
+    writer.effect("store", [array, _index(index), value], numbers=(_bound(array, value.shape),))
+
+
+def load_pointer(writer: Writer, array: Array, index: Value | int, pointee: Array) -> Array:
+    """It is taken to be like the pointee."""
+    pointer = like(pointee)
+    assert isinstance(pointer, Array)
+    writer.append(Operation("load", [array, _index(index)], pointer, numbers=(_bound(array, ADDRESS),)))
+    return pointer
+
+
+def part_at(
+    writer: Writer, array: Array, index: Value | int, length: int, element: Shape | None = None
+) -> Array:
+    """So many elements, of the array's own type or of another."""
+    index, element = _index(index), element or array.element
+    part = Array(ADDRESS, element, length, array.writable, align=array.alignment_at(index))
+    bound = array.length + 1 - -(-length * part.stride // array.stride)
+    writer.append(Operation("slice", [array, index], part, numbers=(bound,)))
+    return part
+
+
+def stepped(writer: Writer, array: Array, count: Value | int, length: int | None = None) -> Array:
+    """Forwards or back, with no guard: a call on which it leads to an access out of bounds is dropped."""
+    count = _index(count)
+    moved = Array(
+        ADDRESS, array.element, length or array.length, array.writable, align=array.alignment_at(count)
+    )
+    writer.append(Operation("step", [array, count], moved))
+    return moved
+
+
+def either(writer: Writer, condition: Value, first: Array, second: Array, *, branches: bool = False) -> Array:
+    length, writable = min(first.length, second.length), first.writable and second.writable
+    chosen = Array(ADDRESS, first.element, length, writable, align=min(first.alignment, second.alignment))
+    if branches:
+        merge = Block([chosen])
+        arms = [Block(jump=Jump([Edge(merge, [array])])) for array in (first, second)]
+        writer.use([condition])
+        writer.append(Flow(Structure.CHOICE, Jump([Edge(arm, []) for arm in arms], condition), arms, merge))
+    else:
+        writer.append(Operation("select", [condition, first, second], chosen))
+    return chosen
 
 
 def _view(writer: Writer, array: Array) -> Shape:
@@ -186,18 +249,14 @@ def derive(writer: Writer) -> None:
     array, choices = some_array(writer, writable=False), writer.choices
     if choices.chance(0.4):
         other = array_of(writer, array.element, 1, writable=False) if is_storable(array.element) else array
-        length, writable = min(array.length, other.length), array.writable and other.writable
-        derived = Array(ADDRESS, array.element, length, writable)
-        writer.append(Operation("select", [writer.operand(BOOL), array, other], derived))
+        derived = either(writer, writer.operand(BOOL), array, other, branches=choices.chance(0.3))
     else:
         derived = _part(writer, array, choices.between(1, array.length))
     writer.arrays.append(derived)
 
 
 def _part(writer: Writer, array: Array, length: int) -> Array:
-    part, bound = Array(ADDRESS, array.element, length, array.writable), array.length - length + 1
-    writer.append(Operation("slice", [array, index_below(writer, bound)], part, numbers=(bound,)))
-    return part
+    return part_at(writer, array, index_below(writer, array.length - length + 1), length)
 
 
 def bulk(writer: Writer) -> None:
@@ -212,9 +271,8 @@ def bulk(writer: Writer) -> None:
         writer.effect("fill", [_part(writer, whole, length), writer.operand_or_literal(I8, 0.6), size])
         return
     source = array_of(writer, element, length, writable=False)
-    apart = source is not whole and isinstance(source, Global) and isinstance(whole, Global)
     operands = [_part(writer, whole, length), _part(writer, source, length), size]
-    writer.effect("copy", operands, "apart" if apart else "")
+    writer.effect("copy", operands, APART if choices.chance(0.7) else "")
 
 
 def atomic(writer: Writer) -> None:

@@ -47,11 +47,27 @@ class Constant(Value):
 
 @dataclass(eq=False, slots=True)
 class Array(Value):
-    """The address of at least `length` scalars."""
+    """The address of at least `length` elements."""
 
     element: Shape
     length: int
     writable: bool = True
+    align: int = field(default=0, kw_only=True)  # by default an element's
+    is_copy: bool = field(default=False, kw_only=True)  # a parameter whose elements are passed by value
+
+    @property
+    def stride(self) -> int:
+        return stride_of(self.element)
+
+    @property
+    def alignment(self) -> int:
+        return self.align or self.stride
+
+    def alignment_at(self, index: Value) -> int:
+        """The most that is sure."""
+        position = index.bits if isinstance(index, Constant) and index.shape.lanes is None else 1
+        offset = position * self.stride | self.alignment
+        return offset & -offset
 
     @property
     def is_dense(self) -> bool:
@@ -63,6 +79,17 @@ class Array(Value):
 class Global(Array):
     contents: tuple[int, ...] = ()
     observed: bool = False
+    links: "dict[int, tuple[Global, int]]" = field(default_factory=dict)  # elements that point to others
+
+
+NULL = Constant(ADDRESS, 0)
+
+
+def like(value: Value) -> Value:
+    """A new value of which as much is known."""
+    if isinstance(value, Array):
+        return Array(ADDRESS, value.element, value.length, value.writable, align=value.align)
+    return Value(value.shape)
 
 
 @dataclass(eq=False, slots=True)
@@ -82,6 +109,7 @@ class Invocation:
     callee: "Function"
     operands: list[Value]
     results: list[Value]
+    rival: "tuple[Value, Function] | None" = None  # a boolean, and what is called instead if it is true
 
 
 class Edge(NamedTuple):
@@ -132,6 +160,16 @@ class Role(Enum):
     EXPORT = auto()
     HELPER = auto()
     HOST = auto()
+    CONSTRUCTOR = auto()
+
+
+class Exposure(Enum):
+    """How much an optimiser may make of a helper's callers."""
+
+    ANY = auto()
+    INLINABLE = auto()
+    INTERNAL = auto()  # it knows them all, but must not inline
+    PUBLIC = auto()  # it must allow for others, and must not inline
 
 
 @dataclass(eq=False, slots=True)
@@ -141,12 +179,15 @@ class Function:
     params: list[Value] = field(default_factory=list)
     statements: list[Statement] = field(default_factory=list)
     results: list[Value] = field(default_factory=list)
+    exposure: Exposure = Exposure.ANY
 
 
 @dataclass(eq=False, slots=True)
 class Sketch:
     functions: list[Function] = field(default_factory=list)
     globals: list[Global] = field(default_factory=list)
+    blocks: list[int] = field(default_factory=list)  # the sizes of the memory that the calls bring
+    is_unoptimised: bool = False  # its variables are to live in memory, as a front end leaves them
 
 
 def walk(statements: list[Statement]) -> Iterator[Statement]:

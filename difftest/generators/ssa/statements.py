@@ -1,16 +1,28 @@
 """Fills a block with statements of the kinds that its function has drawn."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from difftest.generators.ssa import branches, loops, memory, repeats
 from difftest.generators.ssa.branches import Filler
 from difftest.generators.ssa.decisions import decision
 from difftest.generators.ssa.expressions import operate
-from difftest.generators.ssa.grammar import Ability
+from difftest.generators.ssa.grammar import Ability, Need
 from difftest.generators.ssa.idioms import idiom
 from difftest.generators.ssa.lanes import side_by_side
-from difftest.generators.ssa.sketch import BOOL, I32, I64, Array, Function, Invocation, Role, Structure, Value
+from difftest.generators.ssa.sketch import (
+    ADDRESS,
+    BOOL,
+    I32,
+    I64,
+    Array,
+    Function,
+    Invocation,
+    Role,
+    Structure,
+    Value,
+    like,
+)
 from difftest.generators.ssa.swarm import Swarm
 from difftest.generators.ssa.writer import Writer
 from difftest.model.choices import Choices
@@ -21,10 +33,13 @@ _MOST_DEPTH = 3
 _MOST_REPEATS_FOR_CALLS = 20
 
 
-def invoke(writer: Writer, callee: Function, operands: list[Value]) -> list[Value]:
-    results = [Value(result.shape) for result in callee.results]
-    writer.append(Invocation(callee, operands, results))
-    return [writer.offer(result) for result in results]
+def invoke(
+    writer: Writer, callee: Function, operands: Sequence[Value], rival: tuple[Value, Function] | None = None
+) -> list[Value]:
+    """Numbers among the results are offered."""
+    results = list(map(like, callee.results))
+    writer.append(Invocation(callee, list(operands), results, rival))
+    return [result if result.shape == ADDRESS else writer.offer(result) for result in results]
 
 
 def call_helper(writer: Writer, callee: Function) -> None:
@@ -38,12 +53,11 @@ def call_helper(writer: Writer, callee: Function) -> None:
 
 
 def _call(writer: Writer) -> None:
-    helpers = [function for function in writer.sketch.functions if function.role is Role.HELPER]
-    if helpers and writer.repeats <= _MOST_REPEATS_FOR_CALLS:
-        call_helper(writer, writer.choices.pick(helpers))
+    if writer.callees and writer.repeats <= _MOST_REPEATS_FOR_CALLS:
+        call_helper(writer, writer.choices.pick(writer.callees))
 
 
-def _call_host(writer: Writer) -> None:
+def call_host(writer: Writer) -> None:
     if writer.repeats > _MOST_REPEATS_FOR_CALLS:
         return
     choices = writer.choices
@@ -83,7 +97,7 @@ class _Kind(NamedTuple):
     write: Callable[..., object]
     weight: int
     share: float  # of the functions that use it
-    needs: tuple[str | Structure | Ability, ...] = ()
+    needs: tuple[Need, ...] = ()
     nests: bool = False
 
 
@@ -105,7 +119,7 @@ _KINDS = (
     _Kind(memory.atomic, 4, 0.12, ("atomicrmw",)),
     _Kind(memory.masked, 4, 0.08, ("masked.load",)),
     _Kind(_call, 4, 1, (Ability.CALLS,)),
-    _Kind(_call_host, 2, 0.25, (Ability.HOST_CALLS,)),
+    _Kind(call_host, 2, 0.25, (Ability.HOST_CALLS,)),
     _Kind(branches.branch, 6, 0.7, (Structure.CHOICE,), nests=True),
     _Kind(branches.switch, 2, 0.4, (Structure.CHOICE, Ability.SWITCHES), nests=True),
     _Kind(branches.near_miss, 2, 0.4, (Structure.CHOICE,), nests=True),
@@ -115,12 +129,8 @@ _KINDS = (
 )
 
 
-def _is_met(swarm: Swarm, need: str | Structure | Ability) -> bool:
-    return (
-        swarm.offers(need)
-        if isinstance(need, str)
-        else need in swarm.grammar.structures or need in swarm.grammar.abilities
-    )
+def _is_met(swarm: Swarm, need: Need) -> bool:
+    return swarm.offers(need) if isinstance(need, str) else swarm.grammar.meets(need)
 
 
 def draw_filler(choices: Choices, swarm: Swarm) -> Filler:

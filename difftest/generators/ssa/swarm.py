@@ -61,6 +61,7 @@ def _idiom_groups(kind: Kind) -> list[list[Idiom]]:
 class Swarm:
     def __init__(self, choices: Choices, grammar: Grammar, size: int) -> None:
         self._choices = choices
+        self.size = size
         self.has_long_loops = size >= _SIZE_FOR_LONG_LOOPS
         self.grammar = grammar
         self.can = grammar.abilities.__contains__

@@ -9,9 +9,11 @@ from functools import cache
 from typing import NamedTuple
 
 from difftest.generators.ssa.guards import NAN, REMOVE, guard_operands
-from difftest.generators.ssa.meanings import Concrete, meaning_of, packed
-from difftest.generators.ssa.operators import DIVISIONS, FROM_ROWS, INDEXED, SHIFTS, SIGNED_DIVISIONS
+from difftest.generators.ssa.meanings import meaning_of
+from difftest.generators.ssa.operators import DIVISIONS, FROM_ROWS, SHIFTS, SIGNED_DIVISIONS
 from difftest.generators.ssa.sketch import (
+    ADDRESS,
+    Array,
     Constant,
     Flow,
     Function,
@@ -23,8 +25,8 @@ from difftest.generators.ssa.sketch import (
     Sketch,
     Statement,
     Value,
-    stride_of,
 )
+from difftest.generators.ssa.storage import ON_MEMORY, Concrete, Storage, copy_of, packed
 from difftest.generators.ssa.swarm import Swarm
 from difftest.ir.machine.intervals import is_surely_nan
 from difftest.ir.machine.scalars import from_bits
@@ -35,11 +37,12 @@ from difftest.ir.numerics.integers import ones
 from difftest.ir.target import TARGET
 from difftest.model.hosts import host_value
 from difftest.model.values import Kind, witness
+from difftest.model.world import EMPTY_WORLD, filler
 
 NO_REPAIR = "no repair"
 ESSENTIAL = "essential"  # the variant of an operation whose flags must hold, since the IR implies them
 _MOST_DEPTH = 24
-_DEMANDING = DIVISIONS | INDEXED - {"extractelement", "insertelement"} | {"assume", "copy", "fill"}
+_DEMANDING = DIVISIONS | {"assume", *ON_MEMORY}
 # What an operation does with a NaN whose bits are open. Any other one may turn those bits into a number.
 _MOVES_NANS = frozenset(
     ("select", "fneg", "fabs", "freeze", "splat", "shufflevector", "extractelement", "insertelement")
@@ -71,7 +74,7 @@ class Repair(NamedTuple):
 
 
 class _Frame(dict[Value, Concrete]):
-    def __init__(self, memory: dict[Global, bytearray]) -> None:
+    def __init__(self, memory: dict[Global, Storage]) -> None:
         self._memory = memory
         self.doubts: dict[Value, frozenset[Repair]] = {}
 
@@ -96,9 +99,18 @@ class _Frame(dict[Value, Concrete]):
         return self.setdefault(value, from_bits(shape, value.bits))
 
 
-def _initial_bytes(array: Global) -> bytearray:
-    stride = stride_of(array.element)
-    return bytearray(b"".join(bits.to_bytes(stride, TARGET.byte_order) for bits in array.contents))
+def _initial_memory(arrays: Iterable[Global]) -> dict[Global, Storage]:
+    memory = {
+        array: Storage(
+            b"".join(bits.to_bytes(array.stride, TARGET.byte_order) for bits in array.contents),
+            is_lasting=True,
+        )
+        for array in arrays
+    }
+    for array, data in memory.items():
+        for position, (target, index) in array.links.items():
+            data.pointers[position * array.stride] = memory[target], index * target.stride
+    return memory
 
 
 def is_always_defined(function: Function) -> bool:
@@ -123,7 +135,7 @@ def _is_total(operation: Operation) -> bool:
     if name in SHIFTS or name in DIVISIONS or name in ("extractelement", "insertelement"):
         literal = operands[1]  # the writer made it harmless, but for a divisor of -1
         return isinstance(literal, Constant) and not (name in SIGNED_DIVISIONS and _has_minus_one(literal))
-    if name in _DEMANDING or name in FROM_ROWS or name == "allocate":
+    if name in _DEMANDING or name in FROM_ROWS:
         return False
     return operands[0].shape.kind is Kind.INT or name in _TOTAL_ON_FLOATS
 
@@ -137,7 +149,11 @@ class UBRepairer:
     """Keeps the state that the accepted calls leave behind."""
 
     def __init__(self, sketch: Sketch, swarm: Swarm) -> None:
-        self._memory = {array: _initial_bytes(array) for array in sketch.globals}
+        self._memory = _initial_memory(sketch.globals)
+        self._blocks = [
+            Storage(filler(EMPTY_WORLD.name(number), size), is_lasting=True)
+            for number, size in enumerate(sketch.blocks)
+        ]
         self._swarm = swarm
         self._meaning_of = cache(meaning_of)
         self._host_values = 0
@@ -148,20 +164,29 @@ class UBRepairer:
 
     def attempt(self, function: Function, arguments: Sequence[int], fuel: int, *, repairing: bool) -> bool:
         """Whether the call is defined, if need be after repairs. If it is not, it leaves no trace."""
-        before = {array: data.copy() for array, data in self._memory.items()}, self._host_values
+        before = [
+            (data, bytes(data), data.pointers.copy()) for data in (*self._memory.values(), *self._blocks)
+        ]
+        host_values = self._host_values
         self._demanded, self._depth, self._last_step = set(), 0, self.steps + fuel
         params = zip(function.params, arguments, strict=True)
         try:
-            self._call(function, [from_bits(param.shape, bits) for param, bits in params])
+            self._call(function, [self._argument(param, bits) for param, bits in params])
             accepted = all(repairing and repair.what != NO_REPAIR for repair in self._demanded)
         except Stop:
             accepted = False
         if not accepted:
-            self._memory, self._host_values = before
+            for data, contents, pointers in before:
+                data[:], data.pointers = contents, pointers
+            self._host_values = host_values
             return False
         for repair in self._demanded:
             repair.make()
         return True
+
+    def _argument(self, param: Value, bits: int) -> Concrete:
+        place = EMPTY_WORLD.place_at(bits, ADDRESS.bits) if param.shape == ADDRESS else None
+        return (self._blocks[place.base], place.offset) if place else from_bits(param.shape, bits)
 
     def _call(self, function: Function, arguments: list[Concrete]) -> list[Concrete]:
         if function.role is Role.HOST:
@@ -171,7 +196,10 @@ class UBRepairer:
         if self._depth > _MOST_DEPTH:
             raise Exhausted("stack")
         frame = _Frame(self._memory)
-        frame.update(zip(function.params, arguments, strict=True))
+        for param, argument in zip(function.params, arguments, strict=True):
+            if isinstance(param, Array) and param.is_copy:
+                argument = copy_of(argument, param.length * param.stride)
+            frame[param] = argument
         self._run(function.statements, frame)
         self._demand(frame, function.results, nan_bits=function.role is not Role.EXPORT)
         self._depth -= 1
@@ -204,11 +232,19 @@ class UBRepairer:
                     result = self._repaired(statement, frame)
                 frame[statement.result] = result
             elif isinstance(statement, Invocation):
-                self._demand(frame, statement.operands)
-                results = self._call(statement.callee, list(map(read, statement.operands)))
-                frame.update(zip(statement.results, results, strict=True))
+                self._invoke(statement, frame)
             else:
                 self._flow(statement, frame)
+
+    def _invoke(self, invocation: Invocation, frame: _Frame) -> None:
+        callee = invocation.callee
+        if invocation.rival:
+            selector, rival = invocation.rival
+            self._demand(frame, [selector])
+            callee = rival if frame[selector] else callee
+        self._demand(frame, invocation.operands)
+        results = self._call(callee, [frame[operand] for operand in invocation.operands])
+        frame.update(zip(invocation.results, results, strict=True))
 
     def _is_closed(self, operation: Operation, result: Concrete) -> bool:
         if type(result) is not tuple:

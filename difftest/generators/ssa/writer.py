@@ -22,10 +22,12 @@ from difftest.generators.ssa.sketch import (
     Array,
     Block,
     Constant,
+    Exposure,
     Flow,
     Function,
     Invocation,
     Operation,
+    Role,
     Sketch,
     Structure,
     Value,
@@ -61,6 +63,11 @@ class Writer:
         self.extremes: dict[Shape, list[Constant]] | None = None  # if set, the only literals to use
         self.trip_counts: dict[Value, int] = {}  # the parameters that bound loops, and the most for each
         self.cut_params: dict[Value, Shape] = {}  # those of which only the low bits are used
+        self.candidates: dict[Value, list[int]] = {}  # those whose arguments are drawn from a list
+        self.picks_arguments = function.role is Role.EXPORT  # if not, they may be anything
+        self.takes_pointers = False  # whether new arrays are mostly parameters
+        self.callees: list[Function] = []  # that any statement may call
+        self.flag_share = swarm.flag_share
         self.arrays: list[Array] = []
         self.operations: list[Operation] = []  # those that are in scope
         self.counters: list[Value] = []  # of the loops around here
@@ -72,6 +79,14 @@ class Writer:
         self._visible: dict[Shape, list[Value]] = defaultdict(list)
         self._local: list[Value] = []
         self._unused: dict[Value, None] = {}
+
+    def helper(self, exposure: Exposure = Exposure.ANY, role: Role = Role.HELPER) -> "Writer":
+        """The writer of a new function, on the same types."""
+        function = Function(f"helper{len(self.sketch.functions)}", role, exposure=exposure)
+        self.sketch.functions.append(function)
+        other = Writer(self.choices, self.swarm, self.sketch, function)
+        other.shapes, other.pool, other.flag_share = list(self.shapes), self.pool, self.flag_share
+        return other
 
     def offer(self, value: V, *, needs_use: bool = True) -> V:
         """Brings a value into scope."""
@@ -149,6 +164,25 @@ class Writer:
     ) -> Value:
         return self.offer(self.hidden(name, operands, shape, variant, numbers))
 
+    def compute(self, name: str, left: Value, right: Value | int) -> Value:
+        return self.hidden(name, [left, self.number(left.shape, right) if isinstance(right, int) else right])
+
+    def test(self, predicate: str, left: Value, right: Value | int) -> Value:
+        right = self.number(left.shape, right) if isinstance(right, int) else right
+        name = {Kind.FLOAT: "fcmp", Kind.ADDRESS: "compare addresses"}.get(left.shape.kind, "icmp")
+        return self.hidden(name, [left, right], integer(1, left.shape.lanes), predicate)
+
+    def resize(self, value: Value, shape: Shape, *, signed: bool = False) -> Value:
+        if value.shape == shape:
+            return value
+        name = "trunc" if shape.bits < value.shape.bits else "sext" if signed else "zext"
+        return self.hidden(name, [value], shape)
+
+    def one_of(self, names: Sequence[str], shape: Shape) -> str:
+        """The first is used if the grammar has none of them."""
+        supported = [name for name in names if self.swarm.grammar.supports(name, shape, shape)]
+        return self.choices.pick(supported or names[:1])
+
     def _harmless(self, name: str, literal: Constant) -> Constant:
         width = literal.shape.lane_bits
         parts = lanes.split(literal.bits, width, literal.shape.lanes or 1)
@@ -157,9 +191,9 @@ class Writer:
 
     def _draw_flags(self, name: str) -> frozenset[str]:
         swarm = self.swarm
-        if not swarm.flag_share or name not in swarm.grammar.flags:
+        if not self.flag_share or name not in swarm.grammar.flags:
             return _NO_FLAGS
-        flags = frozenset(flag for flag in swarm.grammar.flags[name] if self.choices.chance(swarm.flag_share))
+        flags = frozenset(flag for flag in swarm.grammar.flags[name] if self.choices.chance(self.flag_share))
         return flags if swarm.has_fast_math else flags - FAST_MATH_FLAGS
 
     def constant(self, shape: Shape, bits: int) -> Constant:
@@ -199,6 +233,23 @@ class Writer:
         self.function.params.append(value)
         self._visible[shape].append(value)
         return value
+
+    def param_among(self, shape: Shape, numbers: Sequence[int]) -> Value:
+        """A parameter that is always one of these, which no optimiser can know; or else one as a literal."""
+        if not self.picks_arguments:
+            return self.number(shape, self.choices.pick(numbers))
+        value = Value(shape)
+        self.function.params.append(value)
+        self.candidates[value] = [self.number(shape, number).bits for number in numbers]
+        return value
+
+    def invariant(self, shape: Shape, literal_share: float = 0.3) -> Value:
+        """A value that is in scope everywhere in the function."""
+        known = [param for param in self.function.params if param.shape == shape]
+        if self.choices.chance(literal_share) or not (known or self.has_room):
+            return self.literal(shape)
+        is_new = self.has_room and not (known and self.choices.chance(0.5))
+        return self.param(shape) if is_new else self.choices.pick(known)
 
     def operand(self, shape: Shape) -> Value:
         """Mostly a value that is known only at run time."""

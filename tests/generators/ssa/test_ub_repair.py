@@ -2,8 +2,8 @@
 
 import pytest
 
-from difftest.generators.llvm.functions import render
 from difftest.generators.llvm.grammar import grammar_for
+from difftest.generators.llvm.modules import render
 from difftest.generators.profile import Profile
 from difftest.generators.ssa.guards import with_guards
 from difftest.generators.ssa.sketch import (

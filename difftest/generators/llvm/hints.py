@@ -1,0 +1,51 @@
+"""Metadata that steers an optimiser, and promises nothing that could be false."""
+
+from difftest.ir import llvm
+from difftest.ir.llvm.metadata import Node
+from difftest.model.choices import Choices
+
+_WCHAR_BYTES = 4
+_MUST_AGREE = 1  # how the linker merges a module flag
+_TRUE = (llvm.TRUE,)
+
+
+def _numbers(*numbers: int) -> tuple[llvm.Constant, ...]:
+    return tuple(llvm.const(llvm.I32, number) for number in numbers)
+
+
+# Hints that go together, each with the values that it may have. Every generated loop ends.
+_LOOP_HINTS: tuple[dict[str, tuple[llvm.Constant, ...]], ...] = (
+    {"mustprogress": ()},
+    {"interleave.count": _numbers(1, 2, 4, 3)},
+    {"unroll.count": _numbers(2, 3, 4, 8)},
+    {"unroll.enable": ()},
+    {"unroll.disable": ()},
+    {"unroll_and_jam.count": _numbers(2, 4)},
+    {"distribute.enable": _TRUE},
+)
+# These also let the vectoriser regroup a sum of floats.
+_VECTOR_HINTS: tuple[dict[str, tuple[llvm.Constant, ...]], ...] = (
+    {"vectorize.enable": _TRUE},
+    {"vectorize.width": _numbers(4, 2, 8, 16)},
+    {"vectorize.enable": _TRUE, "vectorize.width": _numbers(4, 2, 8), "interleave.count": _numbers(1, 2)},
+    {"vectorize.enable": _TRUE, "vectorize.predicate.enable": _TRUE},
+    {"vectorize.width": _numbers(4, 2, 8), "vectorize.predicate.enable": _TRUE},
+)
+
+
+def loop_hints(choices: Choices, *, has_floats: bool) -> Node:
+    hints = choices.pick(_LOOP_HINTS if has_floats or choices.chance(0.5) else _VECTOR_HINTS)
+    loop = Node(distinct=True)
+    parts = (Node((f"llvm.loop.{name}", *choices.sample(values, 1))) for name, values in hints.items())
+    loop.operands = (loop, *parts)
+    return loop
+
+
+def branch_weights(choices: Choices) -> Node:
+    return Node(("branch_weights", *_numbers(*(choices.pick((1, 2, 7, 2000, 0)) for _ in range(2)))))
+
+
+def module_flags() -> tuple[Node, ...]:
+    """Without this one, LLVM takes no loop or call to be about wide strings."""
+    behaviour, size = _numbers(_MUST_AGREE, _WCHAR_BYTES)
+    return (Node((behaviour, "wchar_size", size)),)

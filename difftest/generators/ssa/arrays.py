@@ -1,0 +1,45 @@
+"""New arrays whose elements differ, as globals or as pointer parameters."""
+
+from difftest.generators.ssa.sketch import ADDRESS, Array, Global
+from difftest.generators.ssa.writer import Writer
+from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
+from difftest.model.values import Shape
+
+SLACK = 4  # elements by which a global is longer than need be, so that a parameter can point into it
+
+
+def _contents(writer: Writer, element: Shape, length: int) -> tuple[int, ...]:
+    """Mostly different from one another, so that an element that is skipped or taken twice shows."""
+    choices = writer.choices
+    if element.is_float:
+        form, least = FORMAT_OF_WIDTH[element.bits], choices.pick((-1000, -1000, 1, -2000))
+        contents = [form.from_ratio(least + choices.below(2000), 8) for _ in range(length)]
+    else:
+        span = choices.pick((1 << element.bits, 1 << element.bits, 200, 16))
+        least = choices.pick((0, -span // 2))
+        contents = [least + choices.below(span) & (1 << element.bits) - 1 for _ in range(length)]
+    if choices.chance(0.2):
+        contents.sort(reverse=choices.chance(0.5))
+    for _ in range(choices.pick((0, 0, 1, 4))):
+        contents[choices.below(length)] = writer.swarm.tamed(
+            element, writer.pool.draw(element), in_table=True
+        )
+    return tuple(contents)
+
+
+def filled_global(
+    writer: Writer, element: Shape, length: int, *, writable: bool = True, align: int = 0
+) -> Global:
+    array = Global(
+        ADDRESS, element, length, writable, _contents(writer, element, length), writable, align=align
+    )
+    writer.sketch.globals.append(array)
+    return array
+
+
+def new_array(writer: Writer, element: Shape, length: int, *, align: int = 0) -> Array:
+    """It is in scope everywhere in the function, and what is written to it is observed."""
+    if writer.takes_pointers and writer.choices.chance(0.85):
+        writer.function.params.append(param := Array(ADDRESS, element, length, align=align))
+        return param
+    return filled_global(writer, element, length + SLACK * writer.takes_pointers, align=align)

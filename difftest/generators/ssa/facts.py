@@ -1,0 +1,144 @@
+"""Branches that tell an optimiser something: how values are ordered, or that both arms do the same."""
+
+from difftest.generators.ssa import memory
+from difftest.generators.ssa.arithmetic import any_extreme, begin, condition, small_constant, worked
+from difftest.generators.ssa.arrays import new_array
+from difftest.generators.ssa.branches import choose
+from difftest.generators.ssa.grammar import Ability
+from difftest.generators.ssa.lanes import Template
+from difftest.generators.ssa.results import finish
+from difftest.generators.ssa.sketch import BOOL, I32, I64, Array, Value
+from difftest.generators.ssa.writer import Writer
+from difftest.ir.numerics.integers import sign_bit
+
+_CELLS = 3
+
+
+def orders(writer: Writer) -> None:
+    """Nested tests on a few values and on sums of them, of which the later may follow from the earlier."""
+    choices, shape = writer.choices, begin(writer, 0)
+    writer.flag_share, sign = choices.pick((0.8, 0.8, 0.3)), choices.pick("su")
+    edge = choices.pick((0, sign_bit(shape.bits)))
+    numbers = [*range(5), *range(5), -1, -2, edge - 1, edge, edge + 1, choices.bits(shape.bits)]
+    values = [writer.param_among(shape, numbers) for _ in range(choices.between(2, 3))]
+
+    def term(value: Value) -> Value:
+        kind = choices.below(12)
+        if kind < 7:
+            return value
+        if kind < 9:
+            return writer.compute(choices.pick(("add", "add", "sub")), value, choices.pick((1, 1, 2, -1)))
+        if kind == 9:
+            return writer.compute(
+                choices.pick(("shl", "mul", "lshr", "and", "or")), value, choices.between(1, 3)
+            )
+        other = choices.pick(values)
+        return (
+            any_extreme(writer, value, other)
+            if kind == 10
+            else writer.compute(choices.pick(("add", "sub")), value, other)
+        )
+
+    def test() -> Value:
+        left, right = map(term, choices.sample(values, 2))
+        right = writer.number(shape, choices.pick(numbers)) if choices.chance(0.25) else right
+        if choices.chance(0.12):
+            left, right = (writer.resize(it, I64, signed=choices.chance(0.5)) for it in (left, right))
+        is_usual = choices.chance(0.75)
+        return writer.test(
+            sign + choices.pick(("lt", "le", "gt", "ge")) if is_usual else writer.predicate(shape),
+            left,
+            right,
+        )
+
+    def conclusion() -> Value:
+        if choices.chance(0.6):
+            return writer.resize(test(), shape)
+        name = writer.one_of(
+            ("sub", "sdiv", "srem", "udiv", "urem", "usub.sat", "ssub.sat", "smin", "umax"), shape
+        )
+        return writer.hidden(name, choices.sample(values, 2))
+
+    def nest(depth: int) -> list[Value]:
+        if not depth:
+            return [writer.compute("add", writer.compute("shl", conclusion(), 1), conclusion())]
+        tested = (
+            writer.compute(choices.pick(("and", "or")), test(), test()) if choices.chance(0.2) else test()
+        )
+        if choices.chance(0.1) and writer.swarm.offers("assume"):
+            writer.effect("assume", [tested])
+            return nest(depth - 1)
+        return choose(writer, tested, [lambda: nest(depth - 1), lambda: nest(0)][:: choices.pick((1, -1))])
+
+    writer.offer(nest(choices.between(1, 3))[0])
+    finish(writer)
+
+
+class _Twins:
+    """Arms that all repeat the first, with a literal, an operator or a place that may differ."""
+
+    def __init__(self, writer: Writer, arrays: list[Array]) -> None:
+        self._writer, self._choices, self._arrays = writer, writer.choices, arrays
+        self.input = writer.invariant(arrays[0].element, 0)
+        self._source = self._any_place() if writer.choices.chance(0.5) else None
+        self.target = self._any_place() if writer.choices.chance(0.6) else None
+        self._template: Template | None = None
+
+    def _any_place(self) -> tuple[Array, int]:
+        return self._choices.pick(self._arrays), self._choices.below(_CELLS)
+
+    def _near(self, place: tuple[Array, int]) -> tuple[Array, int]:
+        return self._any_place() if self._choices.chance(0.15) else place
+
+    def arm(self) -> list[Value]:
+        writer = self._writer
+        if self._template and self._choices.chance(0.25):
+            return [self.input]
+        value = memory.load_at(writer, *self._near(self._source)) if self._source else self.input
+        if self._template is None:
+            self._template = Template(writer, [value], lambda inputs: worked(writer, inputs[0]))
+            value = self._template.result
+        else:
+            value = self._template.repeat([value], self._choices.below(2))
+        if self.target:
+            memory.store_at(writer, *self._near(self.target), value)
+        return [value]
+
+
+def twins(writer: Writer) -> None:
+    """Arms that load, compute and store nearly alike: work to hoist, to sink or to make a select."""
+    choices, shape = writer.choices, begin(writer, 0.3)
+    arrays = [new_array(writer, shape, _CELLS) for _ in range(choices.between(1, 2))]
+    for _ in range(choices.between(1, 2)):
+        made = _Twins(writer, arrays)
+        if made.target and choices.chance(0.3):
+            memory.store_at(writer, *made.target, writer.invariant(shape))
+        if choices.chance(0.25) and writer.swarm.can(Ability.SWITCHES):
+            keys = tuple(choices.sample(range(4), choices.between(2, 3)))
+            results = choose(writer, writer.param_among(I32, range(5)), [made.arm] * (len(keys) + 1), keys)
+        else:
+            results = choose(writer, condition(writer, writer.invariant(shape, 0)), [made.arm] * 2)
+        writer.offer(results[0])
+    finish(writer)
+
+
+def threads(writer: Writer) -> None:
+    """A branch on what an earlier branch chose, often a literal, with a little work between the two."""
+    choices, shape = writer.choices, begin(writer, 0.1)
+    value = writer.invariant(shape, 0)
+    tests = [condition(writer, value)]
+    for _ in range(choices.between(2, 3)):
+
+        def arm(value: Value = value) -> list[Value]:
+            flag = writer.number(BOOL, choices.below(2)) if choices.chance(0.6) else condition(writer, value)
+            result = small_constant(writer, shape) if choices.chance(0.5) else worked(writer, value, (), 1)
+            return [writer.mix(result, writer.leftovers()), flag]
+
+        value, flag = choose(writer, choices.pick(tests[-2:]), [arm, arm])
+        tests.append(condition(writer, value) if choices.chance(0.5) else flag)
+        if choices.chance(0.3):
+            tests.append(writer.compute(choices.pick(("xor", "and", "or")), flag, choices.pick(tests)))
+        if choices.chance(0.4):
+            writer.offer(worked(writer, value, (), 1))
+    writer.offer(value)
+    finish(writer)
