@@ -1,5 +1,7 @@
 ; format: 1
 ; origin: found by difftest
+; fails: llvmlite@0.50.0
+; fixed: not yet
 ; transform: opt-22 -O2 -S {in.ll}
 ; LLVM 22 takes this calloc to succeed. Its size overflows, so C23 demands a null pointer.
 declare ptr @calloc(i64, i64)

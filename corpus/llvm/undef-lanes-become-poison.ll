@@ -10,4 +10,4 @@ define <4 x double> @f(i32 %a, i32 %b) "target-cpu"="core-avx2" {
   %two = insertelement <4 x double> %one, double %y, i32 1
   ret <4 x double> %two
 }
-; run: @f(1, 2)
+; run: @f(1, 2) == <1.0, 2.0, ?, ?>
