@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 from difftest.model.cases import Case
 from difftest.model.errors import UsageError
 from difftest.model.limits import Limits
-from difftest.model.outcomes import Outcome
+from difftest.model.outcomes import Outcome, Result
 from difftest.model.quirks import Quirk
 from difftest.model.verdicts import Difference
 
@@ -89,6 +89,16 @@ class Oracle(ABC):
     def stricter_reference(self, case: Case[Any], options: Options, limits: Limits) -> Outcome | None:
         """The outcome to expect, if under these options the engine promises more than the IR does."""
         return None
+
+    def only_rewrites(self, options: Options) -> bool:
+        """Whether it runs nothing under these options. Then `rewrite` is judged as a transform is."""
+        return False
+
+    def rewrite(
+        self, program: Any, options: Options, limits: Limits, pass_limit: int | None = None
+    ) -> str | Result:
+        """The text that its passes make, or their first so many; "" if that is the same; or how it failed."""
+        raise NotImplementedError
 
     def blame(
         self, case: Case[Any], options: Options, limits: Limits, is_wrong: Callable[[Outcome], bool]

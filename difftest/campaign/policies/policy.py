@@ -40,6 +40,10 @@ class Policy:
         """Those that the oracle works on most under these options. The generator makes more of them."""
         return frozenset()
 
+    def options_for(self, pipeline: str) -> Options | None:
+        """A preset that runs the pipeline which a user's program came with, if the oracle can."""
+        return None
+
     def further_options(self, case: Case[Any], first: Options, choices: Choices) -> Sequence[Options]:
         """What else to try a case under, since making one costs as much as running it.
 

@@ -1,10 +1,9 @@
-"""Runs `driver.py` with only the first "pass_limit" of LLVM's optional passes, or lists those passes.
+"""Runs `driver.py` with only the first "pass_limit" of LLVM's optional passes, or gives the log of them all.
 
 LLVM's count of passes never resets, so each request gets a fork.
 """
 
 import os
-import re
 import runpy
 import signal
 import tempfile
@@ -14,7 +13,6 @@ from typing import Any
 
 _DRIVER = runpy.run_path(str(Path(__file__).with_name("driver.py")))
 _NO_LIMIT = 1 << 30
-_PASS_LINE = re.compile(r"^BISECT: running pass \(\d+\) (.*?) on ", re.MULTILINE)
 
 
 def _limit_passes(limit: int, log: int) -> None:
@@ -22,7 +20,7 @@ def _limit_passes(limit: int, log: int) -> None:
     _DRIVER["llvm"].set_option("difftest", f"-opt-bisect-limit={limit}")
 
 
-def _passes(request: dict[str, Any]) -> list[str]:
+def _log(request: dict[str, Any]) -> str:
     """Up to the one that crashes, if one does."""
     seconds = signal.getitimer(signal.ITIMER_PROF)[0]
     with tempfile.TemporaryFile("w+", errors="replace") as log:
@@ -31,12 +29,12 @@ def _passes(request: dict[str, Any]) -> list[str]:
             try:
                 signal.setitimer(signal.ITIMER_PROF, seconds)
                 _limit_passes(_NO_LIMIT, log.fileno())
-                _DRIVER["compile_program"](request)
+                list(_DRIVER["run"](request | {"compile_only": True}))
             finally:
                 os._exit(0)
         os.waitpid(child, 0)
         log.seek(0)
-        return _PASS_LINE.findall(log.read())
+        return log.read()
 
 
 def run(request: dict[str, Any]) -> Iterator[dict[str, Any]]:
@@ -45,8 +43,9 @@ def run(request: dict[str, Any]) -> Iterator[dict[str, Any]]:
         for reply in _DRIVER["run"](request):
             send(reply)
 
-    _DRIVER["compile_harness"](request["harness"], request["cpu"])  # now, so that its passes are not counted
+    for text in filter(None, map(request.get, ("harness", "world"))):  # now, so that they are not counted
+        _DRIVER["compile_harness"](text, request["cpu"])
     if "pass_limit" in request:
         yield from _DRIVER["in_fork"](attempt)
     else:
-        yield {"passes": _passes(request)}
+        yield {"log": _log(request)}

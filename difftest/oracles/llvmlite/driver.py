@@ -6,6 +6,7 @@
 import ctypes
 import functools
 import math
+import mmap
 import multiprocessing
 import os
 import platform
@@ -18,6 +19,7 @@ import tempfile
 import traceback
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
+from pathlib import Path
 from typing import Any, NoReturn
 
 os.environ["LLVMLITE_ENABLE_OPAQUE_POINTERS"] = "1"  # 0.44 reads this as it loads
@@ -37,6 +39,11 @@ TRAP_INSTRUCTIONS = (b"\x0f\x0b", b"\x67\x0f\xb9")  # ud2 and ud1
 MATH_ROUTINES = (
     *("fmod", "sqrt", "fma", "fmin", "fmax", "copysign", "floor", "ceil", "trunc", "round", "roundeven"),
     *("rint", "nearbyint", "lround", "llround", "lrint", "llrint"),
+)
+# llvm::PassBuilder::parsePassPipeline(ModulePassManager &, StringRef)
+PARSE_PIPELINE = (
+    "_ZN4llvm11PassBuilder17parsePassPipelineERNS_11PassManagerINS_6ModuleE"
+    "NS_15AnalysisManagerIS2_JEEEJEEENS_9StringRefE"
 )
 LIBC = ctypes.CDLL(None)
 Procedure = ctypes.CFUNCTYPE(None)
@@ -76,48 +83,122 @@ def target_machine(cpu: str, level: int) -> Any:
 
 
 def parse(text: str, machine: Any, cleanup: ExitStack) -> Any:
+    """For a machine; or with none, as it is written."""
     context = cleanup.enter_context(llvm.create_context())  # a shared one would keep every constant
     try:
         module = cleanup.enter_context(llvm.parse_assembly(text, context))
-        module.triple = llvm.get_default_triple()
-        module.data_layout = str(machine.target_data)  # this release's: i128 is aligned to 8 before LLVM 18
+        if machine:
+            module.triple = llvm.get_default_triple()
+            module.data_layout = str(machine.target_data)  # before LLVM 18, i128 is aligned to 8
         module.verify()
     except RuntimeError as error:
         raise StopError("rejected", "invalid IR", str(error)) from None
     return module
 
 
-def optimise(module: Any, machine: Any, level: int) -> None:
-    if LLVM_MAJOR < 20:
-        optimise_with_legacy_passes(module, machine, level)
-        return
-    with llvm.create_pipeline_tuning_options(speed_level=level) as tuning:
-        tuning.loop_vectorization = tuning.slp_vectorization = True
-        with llvm.create_pass_builder(machine, tuning) as builder:
-            passes = builder.getModulePassManager()
-            passes.run(module, builder)
-            llvm.ffi.lib.LLVMPY_DisposeNewModulePassManger(passes)  # its own `close` frees nothing
-            passes.detach()
+@functools.cache
+def hidden_function(name: str) -> int:
+    """The address of one that llvmlite's library has but does not export, from its ELF symbol table."""
+    path = Path(llvm.__file__).with_name("libllvmlite.so")
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as elf:
+        start, count = struct.unpack_from("<40xQ12xH", elf)
+        sections = [struct.unpack_from("<4xI16xQQI", elf, start + 64 * at) for at in range(count)]
+
+        def offset_of(symbol: str) -> int:
+            for _, table, size, link in (it for it in sections if it[0] == 2):  # SHT_SYMTAB
+                _, names, names_size, _ = sections[link]
+                found = elf.find(f"\0{symbol}\0".encode(), names, names + names_size)
+                at, key = table, struct.pack("<I", found + 1 - names if found >= 0 else names_size)
+                while (at := elf.find(key, at + 1, table + size)) >= 0:
+                    if (at - table) % 24 == 0:
+                        return int(struct.unpack_from("<8xQ", elf, at)[0])
+            raise StopError("unsupported", "named passes, on a build of llvmlite without symbols", symbol)
+
+        anchor = ctypes.cast(ctypes.CDLL(str(path)).LLVMPY_CreatePassBuilder, ctypes.c_void_p).value or 0
+        return anchor - offset_of("LLVMPY_CreatePassBuilder") + offset_of(name)
 
 
-def optimise_with_legacy_passes(module: Any, machine: Any, level: int) -> None:
+def parse_pipeline(pipeline: str, builder: Any) -> Any:
+    """As `opt -passes` does. llvmlite's own methods add few of the passes, and not licm or a vectoriser."""
+    pointer, text = ctypes.c_void_p, ctypes.c_char_p
+    add = ctypes.CFUNCTYPE(None, pointer, pointer, pointer, text, ctypes.c_size_t)
+    passes, error, data = llvm.create_new_module_pass_manager(), ctypes.c_size_t(), pipeline.encode()
+    add(hidden_function(PARSE_PIPELINE))(ctypes.byref(error), builder._ptr, passes._ptr, data, len(data))
+    if error.value > 1:  # the lowest bit is a flag
+        message = ctypes.CFUNCTYPE(text, pointer)(hidden_function("LLVMGetErrorMessage"))(error.value & ~1)
+        raise StopError("unsupported", "a pipeline that this release lacks", message.decode())
+    return passes
+
+
+def optimise(module: Any, machine: Any, passes: int | str) -> None:
+    """With those of a level, or of a pipeline."""
+    is_level = isinstance(passes, int)
+    if LLVM_MAJOR < 15 or (is_level and LLVM_MAJOR < 20):
+        optimise_with_legacy_passes(module, machine, passes)
+    else:
+        with llvm.create_pipeline_tuning_options(speed_level=passes if is_level else 2) as tuning:
+            tuning.loop_vectorization = tuning.slp_vectorization = True
+            with llvm.create_pass_builder(machine, tuning) as builder:
+                manager = builder.getModulePassManager() if is_level else parse_pipeline(str(passes), builder)
+                manager.run(module, builder)
+                llvm.ffi.lib.LLVMPY_DisposeNewModulePassManger(manager)  # its own `close` frees nothing
+                manager.detach()
+    try:
+        module.verify()
+    except RuntimeError as error:
+        raise StopError("crashed", "the optimiser made invalid IR", str(error)) from None
+
+
+def optimise_with_legacy_passes(module: Any, machine: Any, passes: int | str) -> None:
+    """A pipeline is here the names of a pass manager's methods."""
     with (
         llvm.create_pass_manager_builder() as builder,
         llvm.create_function_pass_manager(module) as early,
-        llvm.create_module_pass_manager() as passes,
+        llvm.create_module_pass_manager() as main,
     ):
-        builder.opt_level = level
-        builder.loop_vectorize = builder.slp_vectorize = True
-        if level:
-            builder.inlining_threshold = 250 if level == 3 else 225
-        for manager in (early, passes):
+        for manager in (early, main) if machine else ():
             machine.add_analysis_passes(manager)
-            builder.populate(manager)
+        if isinstance(passes, str):
+            for method in ("type_based_alias_analysis", *passes.split(",")):
+                getattr(main, f"add_{method}_pass")(*[225] * (method == "function_inlining"))
+        else:
+            builder.opt_level = passes
+            builder.loop_vectorize = builder.slp_vectorize = True
+            if passes:
+                builder.inlining_threshold = 250 if passes == 3 else 225
+            builder.populate(early)
+            builder.populate(main)
         early.initialize()
         for function in module.functions:
             early.run(function)
         early.finalize()
-        passes.run(module)
+        main.run(module)
+
+
+@functools.cache
+def machine_of(triple: str, cpu: str) -> Any:
+    """As in `opt`, a module that names no machine that LLVM has is optimised without knowing any costs."""
+    if triple == llvm.get_default_triple():
+        return target_machine(cpu, 2)
+    llvm.initialize_all_targets()
+    try:
+        target = llvm.Target.from_triple(triple)
+    except RuntimeError:
+        return None
+    name = (llvm.get_host_cpu_name() if cpu == "host" else cpu) if triple.startswith("x86_64") else ""
+    return target.create_target_machine(cpu=name, codemodel="default")
+
+
+def optimised_text(request: dict[str, Any]) -> str:
+    """Empty if the passes change nothing."""
+    require_runnable(request)
+    initialise()
+    with ExitStack() as cleanup:
+        module = parse(request["program"], None, cleanup)
+        before = str(module)
+        if request["passes"] is not None:
+            optimise(module, machine_of(module.triple, request["cpu"]), request["passes"])
+        return "" if (after := str(module)) == before else after
 
 
 def expose_structors(module: Any) -> dict[str, int]:
@@ -130,25 +211,25 @@ def expose_structors(module: Any) -> dict[str, int]:
     return lengths
 
 
-def compile_program(request: dict[str, Any]) -> tuple[bytes, dict[str, int]]:
+def require_runnable(request: dict[str, Any]) -> None:
     if (sys.platform, platform.machine()) != ("linux", "x86_64"):
         raise StopError("unsupported", "a machine other than x86-64 Linux", "")
     if request["oldest_llvm"] > LLVM_MAJOR:
         raise StopError("unsupported", "IR that is newer than this release", "")
-    return compile_text(request["program"], request["cpu"], request["opt"], request["codegen"])
+
+
+def compile_program(request: dict[str, Any]) -> tuple[bytes, dict[str, int]]:
+    require_runnable(request)
+    return compile_text(request["program"], request["cpu"], request["passes"], request["codegen"])
 
 
 @functools.lru_cache(maxsize=1)  # one program may come with many worlds in a row
-def compile_text(text: str, cpu: str, opt: int | None, codegen: int) -> tuple[bytes, dict[str, int]]:
+def compile_text(text: str, cpu: str, passes: int | str | None, codegen: int) -> tuple[bytes, dict[str, int]]:
     machine = target_machine(cpu, codegen)
     with ExitStack() as cleanup:
         module = parse(text, machine, cleanup)
-        if opt is not None:
-            optimise(module, machine, opt)
-            try:
-                module.verify()
-            except RuntimeError as error:
-                raise StopError("crashed", "the optimiser made invalid IR", str(error)) from None
+        if passes is not None:
+            optimise(module, machine, passes)
         structors = expose_structors(module)
         return machine.emit_object(module), structors
 
@@ -381,6 +462,9 @@ def in_fork(work: Callable[[Send], None]) -> Iterator[Reply]:
 def run(request: dict[str, Any]) -> Iterator[Reply]:
     with ExitStack() as cleanup:
         try:
+            if request["codegen"] is None:
+                yield {"status": "returned", "text": optimised_text(request)}
+                return
             if request["compile_only"]:
                 compile_program(request)
                 yield {"status": "returned"}

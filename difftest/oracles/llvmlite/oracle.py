@@ -1,23 +1,27 @@
 """The `llvmlite` oracle: its options, its features by release, and the search for a guilty pass."""
 
 import bisect
+import difflib
 import functools
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+from difftest.ir.llvm import Module
 from difftest.ir.llvm.features import SYNTAX_RELEASES, features_of_release
 from difftest.model.cases import Case
-from difftest.model.limits import Limits
+from difftest.model.limits import RUN_LIMITS, Limits
 from difftest.model.outcomes import COMPILE_STEP, Outcome, Result, Status
 from difftest.model.quirks import LLVM_ON_X86
 from difftest.oracles.engine import Engine, outcome_of
+from difftest.oracles.llvmlite import passes
 from difftest.oracles.llvmlite.linking import NOT_NATIVE
-from difftest.oracles.llvmlite.requests import case_request
+from difftest.oracles.llvmlite.requests import case_request, program_request
 from difftest.oracles.oracle import Option, Options
-from difftest.process.worker import Worker
+from difftest.process.worker import Answer, shared_worker
 
 REQUIRED_PASSES = "a required pass of the code generator"
+NONE = "none"  # as a value of `opt` or `codegen`
 
 _LLVM_FROM_RELEASE = {"0.48.0": 22, "0.45.0": 20, "0.44.0": 15, "0.43.0": 14}
 _UNLINKABLE = NOT_NATIVE | {"thread_locals"}
@@ -26,6 +30,22 @@ _OPAQUE_POINTER_GAPS = (
     "element type of opaque pointer",
     "replaceAllUses of value with new value of different type",
 )
+# LLVM 14's library has no parser of pipelines. These are its passes that llvmlite has a method to add.
+# fmt: off
+_LEGACY_METHODS = {
+    "adce": "aggressive_dead_code_elimination", "aggressive-instcombine": "aggressive_instruction_combining",
+    "always-inline": "always_inliner", "break-crit-edges": "break_critical_edges",
+    "constmerge": "constant_merge", "dce": "dead_code_elimination", "deadargelim": "dead_arg_elimination",
+    "dse": "dead_store_elimination", "function-attrs": "function_attrs", "globaldce": "global_dce",
+    "globalopt": "global_optimizer", "gvn": "gvn", "inline": "function_inlining",
+    "instcombine": "instruction_combining", "ipsccp": "ipsccp", "jump-threading": "jump_threading",
+    "lcssa": "lcssa", "licm": "licm", "loop-deletion": "loop_deletion", "loop-reduce": "loop_strength_reduce",
+    "loop-rotate": "loop_rotate", "loop-simplify": "loop_simplification", "loop-unroll": "loop_unroll",
+    "lower-switch": "lower_switch", "memcpyopt": "memcpy_optimization", "mergefunc": "merge_functions",
+    "reassociate": "reassociate_expressions", "sccp": "sccp", "simplifycfg": "cfg_simplification",
+    "sink": "sink", "sroa": "sroa", "tailcallelim": "tail_call_elimination",
+}
+# fmt: on
 # What each level adds to the one before, as Linux names it.
 _CPU_LEVELS = {
     "x86-64-v2": {"cx16", "lahf_lm", "popcnt", "sse4_1", "sse4_2", "ssse3"},
@@ -55,31 +75,52 @@ class Llvmlite(Engine):
     oldest_release = "0.43.0"
     driver = Path(__file__).with_name("driver.py")
     _last_request: tuple[Case[Any], dict[str, Any]] | None = None
+    _last_program: tuple[Module, dict[str, Any]] | None = None
 
     @functools.cached_property
     def options(self) -> Sequence[Option]:
         return (
-            Option("opt", "the level of the IR passes", ("2", "none", "0", "1", "3")),
-            Option("codegen", "the level of the code generator", ("2", "0", "1", "3")),
+            Option("opt", "the level of the IR passes", ("2", NONE, "0", "1", "3")),
+            Option(
+                "passes", "LLVM's passes, joined by +, to run instead", (passes.NO_PASSES,), free_form=True
+            ),
+            Option(
+                "codegen",
+                f"the level of the code generator; under `{NONE}` the optimised IR is interpreted",
+                ("2", "0", "1", "3", NONE),
+            ),
             Option("cpu", "the CPU to compile for", ("host", *_runnable_levels())),
         )
 
     @functools.cached_property
-    def _major(self) -> int:
+    def major(self) -> int:
+        """That of its LLVM."""
         return next(major for release, major in _LLVM_FROM_RELEASE.items() if self.is_at_least(release))
 
     @functools.cached_property
-    def _features(self) -> frozenset[str]:
+    def _readable_features(self) -> frozenset[str]:
         """An attribute that the release cannot read is left out of what it gets."""
-        syntax = {f"llvm_{major}_syntax" for major in SYNTAX_RELEASES}
-        return (features_of_release(self._major) | syntax) - _UNLINKABLE
+        return features_of_release(self.major) | {f"llvm_{major}_syntax" for major in SYNTAX_RELEASES}
+
+    @functools.cached_property
+    def _native_features(self) -> frozenset[str]:
+        return self._readable_features - _UNLINKABLE
 
     def features(self, options: Options) -> frozenset[str]:
-        return self._features
+        return self._readable_features if self.only_rewrites(options) else self._native_features
+
+    def conflict(self, options: Options) -> str | None:
+        named = passes.split(options["passes"])
+        if named and options["opt"] != self.options[0].default:
+            return "`passes` run in place of the level `opt`, so give only one of them"
+        if options["opt"] == options["codegen"] == NONE:
+            return f"with opt={NONE} and codegen={NONE} there is nothing to test"
+        return next(filter(None, (_complaint(self, each) for each in named)), None)
 
     def variations(self) -> Sequence[Options]:
         return (
             {"opt": "none"},
+            {"codegen": NONE},
             {"opt": "0", "codegen": "0"},
             {"codegen": "0"},
             {"opt": "1", "codegen": "1"},
@@ -88,42 +129,99 @@ class Llvmlite(Engine):
             *({"cpu": level} for level in _runnable_levels()),
         )
 
+    def simpler_values(self, option: Option, value: str) -> Sequence[str]:
+        """A bug is plainest with the fewest passes, so neither they nor the back end are brought back."""
+        if option.name != "passes":
+            return () if value == NONE else (option.default,)
+        named = passes.split(value)
+        shorter = [[*named[:at], *named[at + 1 :]] for at in range(len(named))]
+        plainer = [[*named[:at], passes.name_of(it), *named[at + 1 :]] for at, it in enumerate(named)]
+        return [it for it in map("+".join, shorter + plainer) if it not in ("", passes.NO_PASSES, value)]
+
     def portable_values(self, option: Option, value: str) -> Sequence[str]:
         return _runnable_levels() if (option.name, value) == ("cpu", "host") else ()
 
+    def _settings(self, options: Options) -> dict[str, Any]:
+        chosen: int | str | None = None if options["opt"] == NONE else int(options["opt"])
+        if named := passes.split(options["passes"]):
+            is_legacy = self.major < 15
+            chosen = ",".join(_LEGACY_METHODS[it] for it in named) if is_legacy else passes.pipeline_of(named)
+            chosen = passes.without_fixpoint_check(chosen) if self.major >= 18 else chosen
+        codegen = None if options["codegen"] == NONE else int(options["codegen"])
+        return {"passes": chosen, "codegen": codegen, "cpu": options["cpu"]}
+
     def request(self, case: Case[Any], options: Options, *, readable: bool) -> dict[str, Any]:
-        level = None if options["opt"] == "none" else int(options["opt"])
-        settings = {"opt": level, "codegen": int(options["codegen"]), "cpu": options["cpu"]}
+        if self.only_rewrites(options):
+            return self._rewriting_request(case.program, options)
         if readable:
-            return settings | case_request(case, self._major, readable=True)
+            return self._settings(options) | case_request(case, self.major, readable=True)
         last = self._last_request  # a case runs under several options in a row
         if last is None or last[0] is not case:
-            last = self._last_request = case, case_request(case, self._major, readable=False)
-        return settings | last[1]
+            last = self._last_request = case, case_request(case, self.major, readable=False)
+        return self._settings(options) | last[1]
+
+    def _rewriting_request(self, program: Module, options: Options) -> dict[str, Any]:
+        last = self._last_program
+        if last is None or last[0] is not program:
+            last = self._last_program = program, program_request(program, self.major)
+        return self._settings(options) | last[1]
 
     def run(self, case: Case[Any], options: Options, limits: Limits, *, compile_only: bool) -> Outcome:
-        outcome = super().run(case, options, limits, compile_only=compile_only)
+        return self._excused(super().run(case, options, limits, compile_only=compile_only))
+
+    def _excused(self, outcome: Outcome) -> Outcome:
         message = outcome.results[COMPILE_STEP].detail
         if any(gap in message for gap in _OPAQUE_POINTER_GAPS) and not self.is_at_least("0.44.0"):
             return Outcome((Result(Status.UNSUPPORTED, reason="opaque pointers in LLVM 14", detail=message),))
         return outcome
 
+    def only_rewrites(self, options: Options) -> bool:
+        return options["codegen"] == NONE
+
+    def rewrite(
+        self, program: Module, options: Options, limits: Limits, pass_limit: int | None = None
+    ) -> str | Result:
+        request = self._rewriting_request(program, options)
+        if pass_limit is None:
+            answer = self.ask(request, limits)
+        else:
+            answer = self._ask_bisecting(request | {"pass_limit": pass_limit}, limits)
+        ending = self._excused(outcome_of(answer)).results[-1]
+        return str(answer.replies[0]["text"]) if ending.status is Status.RETURNED else ending
+
+    def _ask_bisecting(self, request: dict[str, Any], limits: Limits) -> Answer:
+        worker = shared_worker(self.driver.with_name("bisect_driver.py"), self._packages)
+        return worker.ask(request | {"compile_only": False}, limits.engine_seconds)
+
+    def passes_run(self, case: Case[Any], options: Options, limits: Limits) -> list[str]:
+        """Each run of an optional pass, up to the one that crashes if one does, as LLVM calls it."""
+        replies = self._ask_bisecting(self.request(case, options, readable=False), limits).replies
+        return list(passes.passes_logged(replies[0]["log"]).values()) if replies else []
+
     def blame(
         self, case: Case[Any], options: Options, limits: Limits, is_wrong: Callable[[Outcome], bool]
     ) -> str:
-        request = self.request(case, options, readable=False) | {"compile_only": False}
-        worker = Worker(self.driver.with_name("bisect_driver.py"), self._packages)
+        request = self.request(case, options, readable=False)
 
         def is_wrong_after(count: int) -> bool:
-            return is_wrong(outcome_of(worker.ask(request | {"pass_limit": count}, limits.engine_seconds)))
+            return is_wrong(outcome_of(self._ask_bisecting(request | {"pass_limit": count}, limits)))
 
-        try:
-            listing = worker.ask(request, limits.engine_seconds)
-            passes: list[str] = listing.replies[0]["passes"] if listing.replies else []
-            if not is_wrong_after(len(passes)):
-                return ""
-            if is_wrong_after(0):
-                return REQUIRED_PASSES
-            return passes[bisect.bisect_left(range(1, len(passes)), True, key=is_wrong_after)]
-        finally:
-            worker.close()
+        run = self.passes_run(case, options, limits)
+        if not is_wrong_after(len(run)):
+            return ""
+        if is_wrong_after(0):
+            return REQUIRED_PASSES
+        return run[bisect.bisect_left(range(1, len(run)), True, key=is_wrong_after)]
+
+
+@functools.cache
+def _complaint(oracle: Llvmlite, written: str) -> str:
+    """Why a release cannot run one pass with its parameters, if it cannot."""
+    if not passes.name_of(written):
+        nearest = difflib.get_close_matches(written, passes.SCOPES, 1)
+        hint = f"; did you mean {nearest[0]}?" if nearest else ""
+        return f"{written!r} is not one of LLVM's passes that keep a program's meaning{hint}"
+    if oracle.major < 15:
+        return "" if written in _LEGACY_METHODS else f"llvmlite {oracle.version} cannot run {written!r} alone"
+    made = oracle.rewrite(Module(), oracle.with_defaults({"passes": written, "codegen": NONE}), RUN_LIMITS)
+    return "" if isinstance(made, str) else f"llvmlite {oracle.version}: {made.reason}: {made.detail}"

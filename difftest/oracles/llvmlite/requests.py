@@ -5,10 +5,12 @@ from typing import Any
 
 from difftest.ir.language import language
 from difftest.ir.llvm import Function, Module
-from difftest.ir.llvm.features import oldest_release
+from difftest.ir.llvm.features import features_of_release, oldest_release
+from difftest.ir.llvm.releases import for_release
 from difftest.ir.llvm.types import leaf_types
 from difftest.ir.machine.intrinsics.rows import intrinsic_name
 from difftest.model.cases import Case
+from difftest.model.errors import UnsupportedError
 from difftest.model.hosts import HOST_VALUES
 from difftest.oracles.llvmlite import harness
 from difftest.oracles.llvmlite.linking import linkable
@@ -61,6 +63,17 @@ def case_request(case: Case[Module], major: int, *, readable: bool) -> dict[str,
         "own_process": any(map(_reaches_the_process, functions.values())),
         "harness": "".join(parts),
     }
+
+
+def program_request(program: Module, major: int) -> dict[str, Any]:
+    """For the passes alone. Nothing is linked, so it keeps its names, its target and its CPU."""
+    ir = language("llvm")
+    if not (features := ir.features_of(program)) <= features_of_release(major):
+        program = for_release(program, major)
+        features = ir.features_of(program)
+    if missing := features - features_of_release(major):
+        raise UnsupportedError(f"{min(missing)} on llvmlite")
+    return {"program": ir.format_program(program), "oldest_llvm": major}
 
 
 def _layouts(function: Function) -> tuple[harness.Layout, harness.Layout]:
