@@ -116,13 +116,11 @@ def _with_a_simpler_option(divergence: Divergence, may_step: StepCheck) -> Diver
     route = divergence.trial.route
     oracle, settings = route.spec.oracle, dict(route.spec.settings)
     defaults = oracle.with_defaults({})
-    proposals: list[dict[str, str]] = [{}] if len(settings) > 1 else []
-    proposals += [
-        settings | {option.name: value}
-        for option in oracle.options
-        if option.name in settings
-        for value in oracle.simpler_values(option, settings[option.name])
-    ]
+    simpler = {
+        it.name: oracle.simpler_values(it, settings[it.name]) for it in oracle.options if it.name in settings
+    }
+    proposals = [{key: value for key, value in settings.items() if defaults[key] not in simpler[key]}]
+    proposals += [settings | {key: value} for key, values in simpler.items() for value in values]
     for proposal in proposals:
         spec = route.spec.with_settings(
             {key: value for key, value in proposal.items() if value != defaults[key]}

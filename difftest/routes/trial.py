@@ -27,6 +27,7 @@ from difftest.routes.route import Route, interpreter_of
 from difftest.routes.second_opinion import llvm_refuses
 from difftest.routes.steps import Rewritten, Step, StepError, ToolRun
 from difftest.routes.transforms import Transform
+from difftest.routes.transforms.engines import as_judged
 
 # What a step's output may use, in steps of the interpreter for each one that the reference took.
 _FUEL_PER_REFERENCE_STEP = 200
@@ -95,6 +96,8 @@ class ReferenceRun:
         return episode
 
     def follow(self, route: Route) -> Trial:
+        if (judged := as_judged(route)) is not route:
+            return replace(self.follow(judged), route=route)
         trial = self._follow_episodes(route) if self._episodes else self._follow(route)
         difference = trial.verdict.difference
         if not difference or not (excuse := self._excuse(route, difference.step)):
@@ -152,14 +155,14 @@ class ReferenceRun:
         """What the route's transform did to the program that it got. None if the route has none."""
         if self._episodes:
             return self._episodes[0].change_in(trial)
-        steps = trial.route.steps
+        steps = as_judged(trial.route).steps
         at = next((at for at, step in enumerate(steps) if isinstance(step, Transform)), None)
         if at is None:
             return None
         if steps[: at + 1] not in self._stages:  # it gave no program
             return Change.NONE
         before, after = (self.stage(steps[:end]).case.program for end in (at, at + 1))
-        return language(steps[at].source).change_between(before, after)
+        return Change.NONE if after is before else language(steps[at].source).change_between(before, after)
 
     def stage(self, steps: tuple[Step, ...]) -> Lowered[Any]:
         """One episode after some steps, with only the calls that are safe to run natively."""
@@ -220,8 +223,11 @@ class ReferenceRun:
         is_rewritten = len(route.steps) == 1 and route.steps[0].source == route.steps[0].target
         if is_rewritten and spec == interpreter_of(self.case.ir) and not compile_only:
             # An interpreter can also take a call that may end in several ways.
-            case = self.case if self.outcome.results[-1].ways else self.stage(()).case
+            has_ways = bool(self.outcome.results[-1].ways)
+            case = self.case if has_ways else self.stage(()).case
             case = self._apply(route.steps[0], case).case
+            if case.program is self.case.program and case.calls == self.case.calls and not has_ways:
+                return self.outcome
             judge = partial(compare, self.outcome, latitude=latitude)
             return run_rewritten(case, self.outcome.fuel_used, self.limits, judge)
         case = stage.case if spec.oracle.takes_worlds else _without_world(stage.case, spec.name)

@@ -117,7 +117,7 @@ def test_run_is_no_pass_if_most_settings_are_unsupported(difftest, monkeypatch):
     monkeypatch.setattr(Llvmlite, "run", run)
     Path("sum.ll").write_text(SUMS[1])
     ran = difftest("run", "sum.ll")
-    assert ran.status == 3 and "too little was tested, 2 of" in ran.out and "opaque pointers" in ran.out
+    assert ran.status == 3 and "too little was tested, 3 of" in ran.out and "opaque pointers" in ran.out
 
 
 def test_corpus_check_names_a_column_that_skipped_its_cases(difftest):

@@ -1,5 +1,6 @@
 """A user's command as a transform."""
 
+import shlex
 import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -7,8 +8,9 @@ from pathlib import Path
 from difftest.model.errors import UnsupportedError, UsageError
 from difftest.model.limits import MAX_FILE_BYTES, Limits
 from difftest.model.outcomes import Result, Status
+from difftest.oracles.llvmlite.passes import without_fixpoint_check
 from difftest.process.command_lines import PLACEHOLDER, CommandLine
-from difftest.process.endings import MESSAGE_BYTES, abnormal_end
+from difftest.process.endings import MESSAGE_BYTES, NO_FIXPOINT, abnormal_end
 from difftest.routes.steps import StepError, ToolRun
 from difftest.routes.transforms.formats import SUFFIXES, ProgramFormat
 from difftest.routes.transforms.transform import Transform
@@ -52,10 +54,17 @@ class CommandTransform(Transform):
         message = finished.without(f"{scratch}/").message
         run = ToolRun(finished.exit_status, finished.seconds, message, output or b"", suffix)
         if finished.exit_status != 0:
+            if NO_FIXPOINT in message and (text := self._without_fixpoint_check()) != self.text:
+                return replace(self, text=text).run(program, limits)
             raise StepError(abnormal_end(finished.exit_status, message), run)
         if output is None:
             raise StepError(Result(Status.INVALID_OUTPUT, reason="no output file", detail=message), run)
         return run
+
+    def _without_fixpoint_check(self) -> str:
+        words = shlex.split(self.text)
+        changed = [without_fixpoint_check(word) for word in words]
+        return self.text if changed == words else shlex.join(changed)
 
 
 def _written(path: Path) -> bytes | None:
