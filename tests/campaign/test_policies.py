@@ -51,7 +51,7 @@ def test_each_case_meets_cranelifts_optimiser_and_another_compiler(release):
 
 def test_each_case_meets_llvms_passes_and_straight_code_the_dag_combiner():
     for job in jobs("llvmlite"):
-        ways = options_of(job)
+        ways = [it for it in options_of(job) if it["codegen"] != "none"]
         assert any(way["opt"] in ("1", "2", "3") for way in ways)
         if not operators_of(job)["phi"]:
             assert any(way["opt"] in ("none", "0") and way["codegen"] != "0" for way in ways)
