@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, TypeVar
 
+from difftest.ir.dialect.affine_maps import AffineMap
 from difftest.ir.dialect.attributes import (
     UNIT,
+    ArrayAttr,
     Attribute,
     DenseArrayAttr,
     NumberAttr,
@@ -96,6 +98,33 @@ class TypeProperty(Property):
 
     def encode(self, value: Type, operation: Operation) -> Attribute:
         return TypeAttr(value)
+
+
+class MapProperty(Property):
+    def accepts(self, value: object) -> bool:
+        return isinstance(value, AffineMap)
+
+    def decode(self, attribute: Attribute) -> AffineMap:
+        return self.narrow(attribute, AffineMap)
+
+
+@dataclass(frozen=True)
+class ListProperty(Property):
+    """A tuple of what `item` keeps, which is `[a, b]` in both forms."""
+
+    item: Property
+
+    def accepts(self, value: object) -> bool:
+        return isinstance(value, tuple) and all(map(self.item.accepts, value))
+
+    def decode(self, attribute: Attribute) -> tuple[Any, ...]:
+        return tuple(map(self.item.decode, self.narrow(attribute, ArrayAttr).items))
+
+    def encode(self, value: Sequence[Any], operation: Operation) -> Attribute:
+        return ArrayAttr(tuple(self.item.encode(each, operation) for each in value))
+
+    def spell(self, value: Sequence[Any]) -> str:
+        return f"[{', '.join(map(self.item.spell, value))}]"
 
 
 class StringProperty(Property):

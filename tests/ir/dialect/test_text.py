@@ -67,7 +67,7 @@ def test_a_constant_keeps_its_bits(written, bits):
 
 def test_unknown_operations_are_kept_as_they_are():
     text = """\
-#map = affine_map<(d0) -> (d0 + 1)>
+#map = #other.map<(d0) -> (d0 + 1)>
 %0 = "other.loop"() <{kind = #other.kind<"a>b">}> ({
 ^bb0(%1: !other.token<3>):
   "other.jump"(%1)[^bb1] : (!other.token<3>) -> ()

@@ -16,6 +16,7 @@ from difftest.ir.dialect.attributes import (
     TypeAttr,
     read_float,
 )
+from difftest.ir.dialect.syntax.affine_parser import read_map, read_set
 from difftest.ir.dialect.syntax.type_parser import SIGIL_NAME, Alias, TypeParser, TypeReaders
 from difftest.ir.dialect.types import (
     F64,
@@ -34,7 +35,7 @@ from difftest.ir.numerics.integers import fits_signed, fits_unsigned, wrap
 from difftest.model.errors import InvalidError
 
 _NUMBER = re.compile(r"-?(?:0x[0-9A-Fa-f]+|[0-9]+(?:\.[0-9]*(?:[eE][-+]?[0-9]{1,9})?)?)|(?:true|false)\b")
-_OPAQUE_KEYWORDS = ("affine_map", "affine_set", "strided", "dense_resource", "sparse", "distinct", "loc")
+_OPAQUE_KEYWORDS = ("strided", "dense_resource", "sparse", "distinct", "loc")
 
 
 def _has_bits(type_: Type) -> bool:
@@ -74,6 +75,8 @@ class AttributeParser(TypeParser):
             return self.dense(elements, self.type())
         if self.accept("array"):
             return self._dense_array(start)
+        if keyword := self.accept_word(("affine_map", "affine_set")):
+            return read_map(self) if keyword == "affine_map" else read_set(self)
         if self.accept_word(_OPAQUE_KEYWORDS):
             while self.sees(("<", "(", "[")) and self.position == self.end_of_token:
                 self.skip_brackets()
