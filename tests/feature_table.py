@@ -19,6 +19,21 @@ TAIL = """
 No engine runs `memory.discard` (`memory_control`) or the `global.atomic.*` operators
 (`shared_everything_threads`). They are tested from their proposals' text, and against their lowering to LLVM,
 which was written apart from the interpreter. Threads are tested on one thread.
+
+## Operators that difftest does not have
+
+wasmparser 0.263, which is in wasmtime 51, has 43 more. No engine here turns any of them on by default.
+A module that uses one is refused.
+
+| Proposal | Operators |
+| --- | --- |
+| Stack switching | `cont.new`, `cont.bind`, `suspend`, `resume`, \
+`resume_throw`, `resume_throw_ref`, `switch` |
+| Custom descriptors | `struct.new_desc`, `struct.new_default_desc`, `ref.get_desc`, \
+`ref.cast_desc_eq` (two forms), `br_on_cast_desc_eq`, `br_on_cast_desc_eq_fail` |
+| Shared-everything threads | `struct.atomic.*` (11), `array.atomic.*` (11), \
+`table.atomic.*` (4), `ref.i31_shared`, `pause` |
+| None | `select` with several types, which can be read but is never valid |
 """
 WASMTIME_RELEASE = "51.0.0"
 

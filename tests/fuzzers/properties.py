@@ -12,8 +12,8 @@ from difftest.routes.case_files import dump_case, load_case
 
 # wasmtime's switches for the proposals that both validators have, and for those that only it has.
 _SHARED_PROPOSALS = """bulk_memory exceptions function_references gc memory64 multi_memory multi_value
-    reference_types relaxed_simd simd tail_call threads"""
-_ITS_OWN_PROPOSALS = "compact_imports component_model custom_page_sizes stack_switching wide_arithmetic"
+    reference_types relaxed_simd simd tail_call threads wide_arithmetic"""
+_ITS_OWN_PROPOSALS = "compact_imports component_model custom_page_sizes stack_switching"
 _OUR_OWN_PROPOSALS = {"legacy_exceptions", "memory_control", "shared_everything_threads"}
 _ITS_LIMITS = re.compile(r"exceeds (the )?limit|size (is )?out of bounds|too many locals")
 

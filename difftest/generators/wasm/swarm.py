@@ -27,6 +27,7 @@ class Topic(Enum):
     ALGEBRA = auto()
     SHUFFLES = auto()
     RELAXED = auto()
+    CARRIES = auto()
     MEMORY = auto()
     LAST_BYTES = auto()  # of a memory
     BULK = auto()
@@ -86,6 +87,7 @@ _FEATURES: dict[str, tuple[float, tuple[str, ...]]] = {
     "extended_const": (0.25, ()),
     "threads": (0.08, ()),
     "bulk_memory": (0.5, ()),
+    "wide_arithmetic": (0.08, ()),
 }
 _PROGRAM_FEATURES: dict[str, tuple[float, tuple[str, ...]]] = {
     "reference_types": (0.4, ("bulk_memory",)),
@@ -105,6 +107,7 @@ _TOPICS: dict[Topic, tuple[float, tuple[str, ...]]] = {
     Topic.LAST_BYTES: (0.15, ()),
     Topic.BULK: (0.35, ()),
     Topic.ATOMICS: (1, ("threads", "shared_everything_threads")),
+    Topic.CARRIES: (1, ("wide_arithmetic",)),
     Topic.GLOBALS: (0.35, ()),
     Topic.BRANCHES: (0.65, ()),
     Topic.LOOPS: (0.45, ()),
@@ -141,6 +144,7 @@ _SUBJECTS = {
     "atomics": (_Subject({Topic.ATOMICS: 30, Topic.MEMORY: 3}, frozenset({"threads"}), most_packing=6), 6),
     "shuffles": (_Subject({Topic.SHUFFLES: 30, Topic.OPERATORS: 10}, frozenset({"simd"}), most_packing=7), 3),
     "relaxed": (_Subject({Topic.RELAXED: 20}, frozenset({"simd", "relaxed_simd"}), most_packing=3), 3),
+    "carries": (_Subject({Topic.CARRIES: 20}, frozenset({"wide_arithmetic"}), most_packing=4), 3),
 }
 _DENSE_SIZES = (0.5, 1, 1, 1.5)  # in typical sizes
 _PROGRAM_SIZES = (0.3, 0.6, 0.6, 1, 1, 1, 1.2, 2.2)

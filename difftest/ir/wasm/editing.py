@@ -21,7 +21,7 @@ from difftest.ir.wasm import (
 )
 from difftest.ir.wasm.view import Site
 
-_INTERCHANGEABLE_FAMILIES = (Family.NUMERIC, Family.LOAD, Family.STORE, Family.READ_MODIFY_WRITE)
+_INTERCHANGEABLE_FAMILIES = (Family.NUMERIC, Family.WIDE, Family.LOAD, Family.STORE, Family.READ_MODIFY_WRITE)
 
 
 class Splice(NamedTuple):

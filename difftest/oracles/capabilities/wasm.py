@@ -53,6 +53,9 @@ SAMPLES = {
         _function("", "", "block try_table (catch $NAME 0) throw $NAME end end", _TAG),
         _function("exnref", "", "throw_ref")],
     "legacy_exceptions": [_function("", "", "try throw $NAME catch $NAME end", _TAG)],
+    "wide_arithmetic": [
+        _function("i64 i64 i64 i64", "i64", "i64.add128 drop"),
+        _function("i64 i64", "i64", "i64.mul_wide_s drop")],
     "memory_control": [_function("i32 i32", "", "memory.discard $NAME", _MEMORY)],
     "shared_everything_threads": [
         _function("", "i32", "global.atomic.get seqcst $NAME", "(global $NAME (mut i32) (i32.const 0))"),

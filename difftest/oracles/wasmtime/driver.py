@@ -33,6 +33,7 @@ SWITCHES = {
     "function_references": ["wasm_function_references"],
     "gc": ["wasm_function_references", "wasm_gc"],
     "exceptions": ["wasm_exceptions"],
+    "wide_arithmetic": ["wasm_wide_arithmetic"],
 }
 # The text is safer than the code, which some releases cannot give for every trap.
 TRAPS = {

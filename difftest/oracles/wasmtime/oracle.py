@@ -61,6 +61,7 @@ _FEATURE_SINCE = {
     "extended_const": "25",
     "memory64": "27",
     "gc": "27",
+    "wide_arithmetic": "27",
     "exceptions": "39",
 }
 _NEVER = "9999"

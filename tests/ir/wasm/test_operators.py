@@ -13,7 +13,7 @@ from difftest.ir.wasm.meanings.openness import one_of
 from difftest.ir.wasm.meanings.signals import Trapped, Undetermined
 from difftest.model.values import Open, witness
 
-NUMERIC = [op for op in OPERATORS.values() if op.family is Family.NUMERIC]
+NUMERIC = [op for op in OPERATORS.values() if op.family in (Family.NUMERIC, Family.WIDE)]
 
 
 def interesting_lane(rng, width):
@@ -55,8 +55,8 @@ def covers(value, bits):
 
 
 def test_the_table_has_every_operator_once():
-    assert len(OPERATORS) == 581
-    assert len({(op.prefix, op.opcode) for op in OPERATORS.values()}) == 581
+    assert len(OPERATORS) == 585
+    assert len({(op.prefix, op.opcode) for op in OPERATORS.values()}) == 585
     assert all(hasattr(wasm.OperatorVisitor, op.visitor_method) for op in OPERATORS.values())
 
 
@@ -118,8 +118,11 @@ def test_meanings_allow_what_wasmtime_computes(deterministic):
         body = [instr("i32.const", 48)]
         for position, type_ in enumerate(op.params):
             body += instr("i32.const", 16 * position), instr(f"{type_}.load", MemArg())
-        body += wasm.Instr(op, immediates[op]), instr(f"{op.results[0]}.store", MemArg())
-        return wasm.Function(0, (), tuple(body))
+        body.append(wasm.Instr(op, immediates[op]))
+        if op.family is Family.WIDE:
+            body += instr("local.set", 0), instr("i64.store", MemArg())
+            body += instr("i32.const", 56), instr("local.get", 0)
+        return wasm.Function(0, (wasm.I64,), (*body, instr(f"{op.results[0]}.store", MemArg())))
 
     exports = [wasm.Export(op.name, wasm.ExternKind.FUNC, at) for at, op in enumerate(operators)]
     module = wasm.Module(
@@ -190,4 +193,4 @@ def test_an_open_result_covers_the_result_of_every_member():
             )
             assert witness(result) == witness(op.meaning(*map(witness, values), *immediates)), (op, values)
             assert covers(result, witness(result))
-            assert witness(result) >> op.results[0].bits == 0
+            assert witness(result) >> sum(type_.bits for type_ in op.results) == 0

@@ -18,6 +18,7 @@ from difftest.generators.wasm.rules import (
     tables,
     variables,
     vectors,
+    wide,
 )
 from difftest.generators.wasm.rules.rule import StatementRule, Use, ValueRule
 from difftest.generators.wasm.scope import Grammar
@@ -37,6 +38,7 @@ _MODULES = (
     aggregates,
     collection,
     exceptions,
+    wide,
 )
 _VALUES: list[ValueRule] = [rule for module in _MODULES for rule in module.VALUES]
 _STATEMENTS: list[StatementRule] = [

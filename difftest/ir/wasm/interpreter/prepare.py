@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from difftest.ir.wasm.flat import DELEGATE, STRUCTURAL
 from difftest.ir.wasm.instructions import Arm, Block, Catch, End, Instr, Label, walk
@@ -24,7 +25,7 @@ from difftest.ir.wasm.interpreter.steps import (
     gather,
 )
 from difftest.ir.wasm.interpreter.store import Instance, WasmException, default_value, outward
-from difftest.ir.wasm.meanings.openness import choose, decide, forms
+from difftest.ir.wasm.meanings.openness import choose, decide, forms, lane_of
 from difftest.ir.wasm.meanings.signals import Trapped, Undetermined
 from difftest.ir.wasm.module import Function
 from difftest.ir.wasm.operators import OPERATORS, Family
@@ -287,6 +288,12 @@ class _Translator:
         else:
             self.out.operate(arity, meaning.closed, meaning.general)
 
+    def wide(self, node: Instr) -> None:
+        assert node.op.meaning
+        self.out.apply(node.op.meaning, self.out.pop(len(node.op.params)), has_result=False)
+        for half, type_ in enumerate(node.op.results):
+            self.out.apply(partial(lane_of, width=type_.bits, index=half), [SCRATCH], has_result=True)
+
     def access(self, node: Instr) -> None:
         """The offset is a last operand, so that all loads or stores of a kind share one action."""
         op, (offset, _, memory), *lane = node.op, *node.args
@@ -323,6 +330,7 @@ _Translation = Callable[[_Translator, Instr], object]
 _BY_FAMILY: dict[Family, _Translation] = {
     Family.CONST: lambda self, node: self.out.push_constant(node.args[0]),
     Family.NUMERIC: _Translator.numeric,
+    Family.WIDE: _Translator.wide,
     Family.LOAD: _Translator.access,
     Family.STORE: _Translator.access,
     Family.CALL: _Translator.call,

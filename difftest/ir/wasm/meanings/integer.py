@@ -59,6 +59,17 @@ def mul(width: int) -> Meaning:
     return _carrying(lambda a, b: a * b & keep, width)
 
 
+def mul_wide_s(width: int) -> Meaning:
+    keep = ones(2 * width)
+    return _carrying(lambda a, b: signed(a, width) * signed(b, width) & keep, 2 * width)
+
+
+def on_halves(combine: Callable[[int, int], int], width: int) -> Meaning:
+    """Adds or subtracts two numbers of twice the width, each given as its low half and then its high."""
+    keep = ones(2 * width)
+    return _carrying(lambda a, b, c, d: combine(a | b << width, c | d << width) & keep, 2 * width)
+
+
 def neg(width: int) -> Meaning:
     keep = ones(width)
     return _carrying(lambda a: -a & keep, width)

@@ -44,6 +44,7 @@ class Family(StrEnum):
 
     CONST = auto()
     NUMERIC = auto()  # a pure function of its operands, and then of its immediates
+    WIDE = auto()  # the same, but the meaning gives 128 bits, whose low and high halves are the two results
     LOAD = auto()  # the meaning, if it has one, makes the result from the bits read
     STORE = auto()  # the meaning, if it has one, picks the bits to write
     READ_MODIFY_WRITE = auto()  # the meaning, if it has one, combines the old bits with the operand

@@ -1,6 +1,6 @@
 """The regular scalar operators."""
 
-from operator import ge, gt, le, lt
+from operator import add, ge, gt, le, lt, sub
 
 from difftest.ir.numerics.floats import F32, F64, Rounding
 from difftest.ir.wasm.meanings import floating, integer
@@ -11,6 +11,7 @@ LOAD, STORE = Family.LOAD, Family.STORE
 mvp = Rows("mvp")
 extension = Rows("sign_extension")
 saturating = Rows("saturating_float_to_int", 0xFC)
+wide = Rows("wide_arithmetic", 0xFC)
 
 # fmt: off
 ROWS = (
@@ -177,5 +178,9 @@ ROWS = (
     saturating.numeric(0x05, "i64.trunc_sat_f32_u", "f32 -> i64", floating.trunc_sat(F32, 64, signed=False)),
     saturating.numeric(0x06, "i64.trunc_sat_f64_s", "f64 -> i64", floating.trunc_sat(F64, 64, signed=True)),
     saturating.numeric(0x07, "i64.trunc_sat_f64_u", "f64 -> i64", floating.trunc_sat(F64, 64, signed=False)),
+    wide(0x13, "i64.add128", Family.WIDE, "", "i64 i64 i64 i64 -> i64 i64", integer.on_halves(add, 64)),
+    wide(0x14, "i64.sub128", Family.WIDE, "", "i64 i64 i64 i64 -> i64 i64", integer.on_halves(sub, 64)),
+    wide(0x15, "i64.mul_wide_s", Family.WIDE, "", "i64 i64 -> i64 i64", integer.mul_wide_s(64)),
+    wide(0x16, "i64.mul_wide_u", Family.WIDE, "", "i64 i64 -> i64 i64", integer.mul(128)),
 )
 # fmt: on

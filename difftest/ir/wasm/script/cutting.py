@@ -12,7 +12,7 @@ from difftest.ir.wasm.text.sexpr import Form, Source
 from difftest.ir.wasm.types import NumType, member_types
 from difftest.model.cases import Call, Case
 
-_PURE = Family.CONST, Family.NUMERIC
+_PURE = Family.CONST, Family.NUMERIC, Family.WIDE
 
 
 class ScriptCase(NamedTuple):

@@ -9,6 +9,7 @@ from difftest.lowerings.wasm_to_llvm.rules import (  # noqa: F401
     references,
     stores,
     variables,
+    wide,
 )
 from difftest.lowerings.wasm_to_llvm.rules.registry import RULES
 
