@@ -8,6 +8,7 @@ from itertools import chain
 from typing import Any
 
 from difftest.campaign.aim import Aim
+from difftest.campaign.own_passes import with_own_passes
 from difftest.campaign.policies import policy_for
 from difftest.campaign.settings import Settings
 from difftest.campaign.steering import Avoidance, drawn, operators_to_avoid, steered
@@ -24,6 +25,8 @@ _LOWERING_COST = 4.0  # in the units of `Policy.cost`
 _CASE_BUDGET = 3.0  # what one route may cost a case, on average
 _PACKING = 24  # of a case whose routes are as quick as an interpreter
 _NATIVE_WEIGHT = 8  # of an IR that a named oracle reads, against one that must be lowered to it
+_MUTANTS_IN_A_ROW = 3  # of one original, since to study it costs as much as to mutate it
+_SHARE_BEYOND_OWN_PASSES = 0.3  # of the mutants of a test, which also take the routes of any other case
 
 
 @dataclass(frozen=True)
@@ -65,9 +68,9 @@ class Plan:
         self, index: int, avoidances: Sequence[Avoidance] = (), aim: Aim | None = None
     ) -> PlannedCase:
         seed = self.settings.seed
-        return self.case_from(
-            SeededChoices(seed, index, "routes"), SeededChoices(seed, index), avoidances, aim=aim
-        )
+        original = self._original(SeededChoices(seed, index // _MUTANTS_IN_A_ROW, "original"), aim)
+        choices = SeededChoices(seed, index, "routes")
+        return self.case_from(choices, SeededChoices(seed, index), avoidances, aim=aim, original=original)
 
     def case_from(
         self,
@@ -76,19 +79,21 @@ class Plan:
         avoidances: Sequence[Avoidance],
         most_size: int | None = None,
         aim: Aim | None = None,
+        original: Original | None = None,
     ) -> PlannedCase:
         """`most_size` keeps a case small, whatever size its routes would take."""
-        original = self._original(choices, aim)
+        original = original or self._original(choices, aim)
         ir = original.ir if original else choices.weighted(self._ir_weights)
         needs = original.features if original else frozenset()
-        open_routes = self._choose([route for route in self.routes[ir] if needs <= route.features], choices)
+        open_routes, own = self._routes_of(original, choices) if original else (self.routes[ir], [])
+        open_routes = self._choose(open_routes, choices) if open_routes else []
         routes = [
             _completed(route, choices, needs if route.spec.oracle.ir == ir else frozenset())
             for route in open_routes
         ]
-        features = self._features(ir, routes, choices)
-        avoided = drawn(avoidances, open_routes, choices)
-        profile = _suiting(ir, routes, features, operators_to_avoid(avoided, choices))
+        features = self._features(ir, own + routes, choices)
+        avoided = drawn(avoidances, [*own, *open_routes], choices)
+        profile = _suiting(ir, own + routes, features, operators_to_avoid(avoided, choices))
         if most_size:
             profile = replace(profile, size=min(profile.size, most_size), packing=1)
         if aim and not original and (kinds := kinds_of(ir, profile)):
@@ -102,9 +107,9 @@ class Plan:
             if not route.steps
             for preset in policy_for(route.spec.oracle).further_options(case, first.spec.options, choices)
         ]
-        suited = dict.fromkeys(route for route in routes if needs <= route.features)
+        suited = dict.fromkeys(route for route in own + routes if needs <= route.features)
         name, kind = (original.name, original.kind) if original else ("", profile.kind)
-        return PlannedCase(case, tuple(suited or routes), name, kind)
+        return PlannedCase(case, tuple(suited or own + routes), name, kind)
 
     def _original(self, choices: Choices, aim: Aim | None) -> Original | None:
         if not (originals := self.settings.originals):
@@ -112,6 +117,16 @@ class Plan:
         kinds = self._kinds_of_originals
         kind = aim.draw(originals.irs[0], kinds, choices) if aim else choices.weighted([*kinds.items()])
         return originals.pick(choices, self.obstacle_to, kind)
+
+    def _routes_of(self, original: Original, choices: Choices) -> tuple[Sequence[Route], list[Route]]:
+        """Those whose options are still open, and those that run the passes which its file asks for."""
+        needs, open_routes, own = original.features, [], []
+        for route in self.routes[original.ir]:
+            asked = [it for it in with_own_passes(route, original.pipelines, choices) if needs <= it.features]
+            own += [choices.pick(asked)] if asked else []
+            if needs <= _features_of(route) and (not asked or choices.chance(_SHARE_BEYOND_OWN_PASSES)):
+                open_routes.append(route)
+        return open_routes, own
 
     @functools.cached_property
     def _kinds_of_originals(self) -> Mapping[str, int]:
@@ -125,9 +140,11 @@ class Plan:
         asked = self.settings.features
         if unasked := asked is not None and original.features - asked:
             return f"it needs {', '.join(sorted(unasked))}, which --features leaves out"
+        if any(self._routes_of(original, SeededChoices("obstacle"))):
+            return ""
         nearest = min(self.routes[original.ir], key=lambda route: len(original.features - route.features))
         lacking = ", ".join(sorted(original.features - nearest.features))
-        return lacking and f"it needs {lacking}, which {nearest} does not take"
+        return f"it needs {lacking}, which {nearest} does not take"
 
     def _choose(self, routes: Sequence[Route], choices: Choices) -> Sequence[Route]:
         if self._takes_every_route:
@@ -156,6 +173,11 @@ def _irs_of_transforms(settings: Settings) -> list[str]:
 
 def _completed(route: Route, choices: Choices, needs: frozenset[str], preset: Options | None = None) -> Route:
     return route.with_spec(policy_for(route.spec.oracle).complete(route.spec, choices, needs, preset))
+
+
+def _features_of(route: Route) -> frozenset[str]:
+    """The options that a user's own imply may give it more, as when passes run with no back end."""
+    return route.features | _completed(route, SeededChoices("features"), frozenset()).features
 
 
 def _cost(route: Route) -> float:
