@@ -49,6 +49,7 @@ class Trap(StrEnum):
     UNALIGNED_ATOMIC = "unaligned-atomic"
     UNSHARED_WAIT = "unshared-wait"
     ABORT = "abort"  # C's `abort`, `llvm.trap` or a failed `cf.assert`; it ends the run
+    HOST_ERROR = "host-error"  # a host function failed
 
     @property
     def code(self) -> int:

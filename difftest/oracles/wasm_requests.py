@@ -5,6 +5,7 @@ from typing import Any
 
 from difftest.ir import wasm
 from difftest.ir.wasm import ExternKind, FuncType, Module, RefType
+from difftest.ir.wasm.embedder import acts_of, has_callback
 from difftest.model.cases import Case
 from difftest.model.errors import UnsupportedError
 from difftest.model.hosts import HOST_VALUES
@@ -40,6 +41,8 @@ def wasm_request(case: Case[Module], *, readable: bool) -> dict[str, Any]:
             (list(name), _signature(module.func_type(item.type)) if isinstance(item, wasm.Function) else None)
             for name, _, item in imports
         ]
+    if acts_of(module):
+        request["has_callback"] = has_callback(module)
     if any(kind is not ExternKind.FUNC for _, kind, _ in imports):
         request["provider"] = dump(provider_of(module))
     return request

@@ -7,7 +7,7 @@ from difftest.oracles.capabilities.survey import TABLES, case_of_samples
 WASM = language("wasm")
 # No tool can tell these from the rest, or no program of ours can stand for them.
 WITHOUT_SAMPLES = {
-    "wasm": {"libc"},
+    "wasm": {"libc", "embedder"},
     "llvm": {
         "unknown_intrinsics",
         "tokens",

@@ -14,9 +14,17 @@ _WITHOUT_AVX = ("sse4", "sse2")
 # Ways to compile that share little with optimising Cranelift, and how often a case takes each.
 _OTHER_COMPILERS = (
     ({"backend": "cranelift", "opt": "none"}, 2),
-    ({"backend": "winch", "cpu": "host"}, 3),
+    ({"backend": "winch", "cpu": "host"}, 6),
     ({"backend": "pulley", "cpu": "host"}, 1),
 )
+# Ways to bring on collections.
+_COLLECTIONS = (
+    ({"heap": "small", "bounds": "guard", "gc": "eager"}, 3),
+    ({"heap": "small", "bounds": "guard", "gc": "eager", "epoch": "callback"}, 2),
+    ({"heap": "small", "bounds": "guard", "gc": "lazy"}, 1),
+)
+_PLAIN_EMBEDDER = {"fuel": "off", "epoch": "off", "allocator": "on-demand", "gc": "lazy"}
+_LONG_CASE = 1000  # instructions
 
 
 @dataclass(frozen=True)
@@ -30,6 +38,11 @@ class WasmtimePolicy(Policy):
         "heap": {"large": 3},
         "regalloc": {"backtracking": 7},
         "nan": {"native": 7},
+        "fuel": {"off": 5},
+        "epoch": {"off": 10},
+        "allocator": {"on-demand": 16},
+        "images": {"on": 5},
+        "gc": {"lazy": 3},
     }
 
     def further_options(self, case: Case[Any], first: Options, choices: Choices) -> Sequence[Options]:
@@ -37,11 +50,14 @@ class WasmtimePolicy(Policy):
         needs = language("wasm").features_of(case.program)
         cpu = "host" if first.get("cpu") in _WITHOUT_AVX else choices.pick(_WITHOUT_AVX)
         optimised = {"backend": "cranelift", "opt": "speed", "cpu": cpu}
-        if "gc" in needs and first["heap"] != "small":
-            optimised |= {"heap": "small", "bounds": "guard"}
+        if needs & {"gc", "exceptions"}:
+            optimised |= choices.weighted(_COLLECTIONS)
         others = [
             (options, weight)
             for options, weight in _OTHER_COMPILERS
             if "backend" in self.oracle.offered(options) and needs <= self.oracle.features(options)
         ]
-        return [self.oracle.offered(each) for each in (optimised, choices.weighted(others) if others else {})]
+        # A long case is mostly arithmetic, and an embedder's settings would only make it run again.
+        base = _PLAIN_EMBEDDER if language("wasm").count_operators(case.program).total() > _LONG_CASE else {}
+        further = optimised, choices.weighted(others) if others else {}
+        return [self.oracle.offered(base | each) for each in further]

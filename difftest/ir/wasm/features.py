@@ -7,9 +7,10 @@ from dataclasses import replace
 from itertools import chain, compress
 from operator import attrgetter
 
+from difftest.ir.wasm.embedder import acts_of
 from difftest.ir.wasm.instructions import Instr, InstrSeq, walk
 from difftest.ir.wasm.module import ExternKind, Function, Module
-from difftest.ir.wasm.operators import LIBC, OPERATORS, Imm, Operator
+from difftest.ir.wasm.operators import EMBEDDER, LIBC, OPERATORS, Imm, Operator
 from difftest.ir.wasm.types import FUNCREF, I64, V128, FuncType, Heap, RefType, StorageType, member_types
 from difftest.ir.wasm.validation.items import EXTENDED_CONSTANTS
 
@@ -107,6 +108,7 @@ def _structure_features(module: Module) -> Iterator[tuple[str, object]]:
         yield "memory64", memory.address is I64
         yield "threads", memory.shared
     yield LIBC, any(name.module == LIBC for name, _, _ in module.imports())
+    yield EMBEDDER, acts_of(module)
     yield "exceptions", module.tags
     yield "reference_types", len(module.tables) > 1
     yield "multi_memory", len(module.memories) > 1

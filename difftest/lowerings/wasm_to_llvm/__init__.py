@@ -35,4 +35,4 @@ def _remove_unused_variables(module: llvm.Module) -> None:
     module.globals = {name: each for name, each in module.globals.items() if each.is_public or each in used}
 
 
-LOWERING = Lowering("wasm", "llvm", wasm.FEATURES - {"libc"}, _lower)
+LOWERING = Lowering("wasm", "llvm", wasm.FEATURES - {"libc", "embedder"}, _lower)

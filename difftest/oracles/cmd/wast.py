@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from difftest.ir import wasm
 from difftest.ir.wasm import PAGE_BYTES, ExternKind, Module, ValType
-from difftest.ir.wasm.operators import LIBC
+from difftest.ir.wasm.operators import EMBEDDER, LIBC
 from difftest.ir.wasm.text.cases import format_value
 from difftest.ir.wasm.text.commands import TRAP_MESSAGES
 from difftest.ir.wasm.text.literals import format_string
@@ -102,7 +102,7 @@ class _View(NamedTuple):
 
 class WastScript(Script):
     samples = _SAMPLES
-    never = frozenset({LIBC})
+    never = frozenset({LIBC, EMBEDDER})
     trivial_case = _returning("i32", "(i32.const 7)", "(i32.const 7)")
 
     def _checks(self) -> list[Check]:

@@ -16,7 +16,13 @@ from difftest.oracles.wasm_requests import wasm_request
 from difftest.process.worker import Answer, shared_worker
 
 _DRIVERS = {"optimising": "optimising_driver.py", "baseline": "driver.py"}
-_FEATURES = wasm.FEATURES - {"memory_control", "shared_everything_threads", "wide_arithmetic", "libc"}
+_FEATURES = wasm.FEATURES - {
+    "memory_control",
+    "shared_everything_threads",
+    "wide_arithmetic",
+    "libc",
+    "embedder",
+}
 _BYTES_PER_LINE = 48
 
 

@@ -52,6 +52,33 @@ TRAPS = {
     "null reference": "null-reference",
     "cast failure": "cast-failure",
 }
+HOST_ERROR, OUT_OF_FUEL, INTERRUPT = "the host function failed", "all fuel consumed", "interrupt"
+HOST_ACTS = ("difftest.fail", "difftest.call", "difftest.try_call")
+STACK_FULL = "call stack exhausted"
+AMPLE = 1 << 50  # fuel, or epochs
+MOST_EPOCH_CALLBACKS = 400  # in one call
+POOL = {
+    "total_core_instances": 4,
+    "total_memories": 16,
+    "total_tables": 16,
+    "total_gc_heaps": 2,
+    "total_stacks": 1,
+    "max_memories_per_module": 8,
+    "max_tables_per_module": 8,
+    "table_elements": 1 << 20,
+    "max_core_instance_size": 1 << 30,
+    "max_unused_warm_slots": 0,  # so that a slot is used again at once
+}
+KEPT_RESIDENT = {"linear_memory_keep_resident": 3 << 15, "table_keep_resident": 1 << 12}
+# What has the pool's slots before the program. It leaves them larger than most, and full.
+EARLIER_TENANT = """(module (memory 3) (table 600 funcref) (elem declare func $fill) (start $fill)
+  (data (i32.const 0) "\\ff\\fe\\fd\\fc") (data (i32.const 65530) "\\fb\\fa\\f9\\f8\\f7\\f6\\f5\\f4")
+  (func $fill
+    (drop (memory.grow (i32.const 2)))
+    (memory.fill (i32.const 2) (i32.const 0xaa) (i32.const 327678))
+    (drop (table.grow (ref.func $fill) (i32.const 8)))
+    (table.fill (i32.const 0) (ref.func $fill) (i32.const 600))))"""
+NOTHING_TO_CALL: dict[str, Any] = {"functions": {}, "globals": {}, "memories": []}
 OUT_OF_MEMORY = (
     r"out of memory|allocation size too large|Cannot allocate memory|exceeds? (the )?memory limits"
 )
@@ -60,6 +87,7 @@ NOT_BUILT = (
     r"|unsupported feature(?!: should be implemented in ISLE)"  # Cranelift cannot lower what it made itself
     r"|gc types are disallowed"  # Winch has no externref
     r"|shared memory can only be built from a static"  # in old releases, under bounds=checked
+    r"|pooling allocator requirements|maximum concurrent .* reached"
 )
 
 
@@ -89,14 +117,26 @@ def make_engine(options: dict[str, str], features: list[str]) -> Any:
                 put(name[1:], *values)
         else:
             put(name, *values)
+    if "allocator" in options:
+        use_pool(config, options)
     return wasmtime.Engine(config)
+
+
+def use_pool(config: Any, options: dict[str, str]) -> None:
+    limits = POOL | (KEPT_RESIDENT if options["allocator"] == "resident" else {})
+    limits |= {"max_memory_size": 1 << 20} if "heap" in options else {}
+    pool = ffi.wasmtime_pooling_allocation_config_new()
+    for name, value in limits.items():
+        getattr(ffi, f"wasmtime_pooling_allocation_config_{name}_set")(pool, value)
+    ffi.wasmtime_pooling_allocation_strategy_set(pointer(config), pool)
+    ffi.wasmtime_pooling_allocation_config_delete(pool)
 
 
 def settings(options: dict[str, str], features: list[str]) -> Iterator[tuple[Any, ...]]:
     yield "cranelift_opt_level", OPT_LEVELS[options.get("opt", "speed")]
     yield from ((name, True) for feature in features for name in SWITCHES.get(feature, ()))
     yield "?shared_memory", "threads" in features
-    yield from [("?gc_support", True)] if {"gc", "exceptions"} & set(features) else []
+    yield from [("?gc_support", True)] if {"gc", "exceptions", "externref"} & set(features) else []
     for extension in CPU_LACKS.get(options.get("cpu", "host"), ()):
         yield "cranelift_flag", f"has_{extension}".encode(), b"false"
     no_guards = [
@@ -120,6 +160,10 @@ def settings(options: dict[str, str], features: list[str]) -> Iterator[tuple[Any
         "regalloc=single-pass": [("cranelift_regalloc_algorithm", SINGLE_PASS)],
         "nan=canonical": [("cranelift_nan_canonicalization", True)],
         "relaxed=deterministic": [("wasm_relaxed_simd_deterministic", True)],
+        "fuel=on": [("consume_fuel", True)],
+        "epoch=on": [("epoch_interruption", True)],
+        "epoch=callback": [("epoch_interruption", True)],
+        "images=off": [("memory_init_cow", False)],
     }
     for key, value in options.items():
         yield from by_option.get(f"{key}={value}", ())
@@ -134,15 +178,28 @@ def failure(error: Any, trap: Any) -> dict[str, Any]:
     for text, kind in TRAPS.items():
         if text in message and re.search(f"wasm trap: .*{text}", message):
             return {"status": "trapped", "trap": kind}
+    if HOST_ERROR in message:
+        return {"status": "trapped", "trap": "host-error"}
+    for text in (OUT_OF_FUEL, f"wasm trap: {INTERRUPT}"):
+        if text in message:
+            return mismatch(text.removeprefix("wasm trap: "), message)
     if "thrown Wasm exception" in message:
         return {"status": "threw"}
-    if "call stack exhausted" in message:
+    if STACK_FULL in message:
         return {"status": "exhausted", "reason": "stack"}
     if re.search(NOT_BUILT, message):
         return {"status": "unsupported", "reason": root_cause(message), "detail": message}
     if re.search(OUT_OF_MEMORY, message):
         return {"status": "exhausted", "reason": "memory", "detail": message}
     return {"status": "crashed", "reason": root_cause(message), "detail": message}
+
+
+def mismatch(reason: str, detail: str) -> dict[str, Any]:
+    return {"status": "mismatched", "reason": reason, "detail": detail}
+
+
+def new_trap(message: str) -> Any:
+    return ffi.wasmtime_trap_new(message.encode(), len(message))
 
 
 def root_cause(message: str) -> str:
@@ -210,9 +267,10 @@ class Memory:
 
 
 class Instance:
-    def __init__(self, engine: Any, request: dict[str, Any]) -> None:
+    def __init__(self, engine: Any, request: dict[str, Any], fuel: int = AMPLE) -> None:
         self.engine = engine
         self.request = request
+        self.options = request["options"]
         self.store = wasmtime.Store(engine)
         self.context = ffi.wasmtime_store_context(pointer(self.store))
         self.raw = ffi.wasmtime_instance_t()
@@ -231,6 +289,42 @@ class Instance:
         self.global_slot = bytes_at(
             ctypes.addressof(self.global_buffer) + ffi.wasmtime_val_t.of.offset, SLOT_BYTES
         )
+        self.fuel = fuel
+        self.epoch_callbacks = 0
+        if "fuel" in self.options:
+            (getattr(ffi, "wasmtime_context_set_fuel", None) or ffi.wasmtime_context_add_fuel)(
+                self.context, fuel
+            )
+        if self.options.get("epoch") == "callback":
+            self.renew_each_deadline()
+        elif "epoch" in self.options:
+            ffi.wasmtime_context_set_epoch_deadline(self.context, AMPLE)
+
+    def fuel_used(self) -> int:
+        amount = ctypes.c_uint64()
+        if hasattr(ffi, "wasmtime_context_get_fuel"):
+            ffi.wasmtime_context_get_fuel(self.context, amount)
+            return self.fuel - amount.value
+        ffi.wasmtime_context_fuel_consumed(self.context, amount)
+        return amount.value
+
+    def renew_each_deadline(self) -> None:
+        """With one that has passed too, so that each function and each turn of a loop calls the host."""
+
+        def renew(context: Any, _data: object, delta: Any, *_kind: object) -> int:
+            self.epoch_callbacks += 1
+            delta[0] = 0 if self.epoch_callbacks < MOST_EPOCH_CALLBACKS else AMPLE
+            self.collect(context)
+            return 0
+
+        _, callback_type, _, *finalizer = ffi.dll.wasmtime_store_epoch_deadline_callback.argtypes
+        self.callbacks.append(callback_type(renew))
+        nothing = [type_() for type_ in finalizer]
+        ffi.wasmtime_store_epoch_deadline_callback(pointer(self.store), self.callbacks[-1], None, *nothing)
+
+    def collect(self, context: Any) -> None:
+        if "gc" in self.options:
+            ffi.wasmtime_context_gc(context)
 
     def start(self, module: Any) -> dict[str, Any]:
         provider = ffi.wasmtime_instance_t()
@@ -248,6 +342,7 @@ class Instance:
         if problem:
             return problem
         names = [*self.request["functions"], *self.request["globals"], *self.request["memories"]]
+        names += ["callback"] * self.request.get("has_callback", False)
         self.exports = {name: self.export(self.raw, name) for name in names}
         self.memories = {name: Memory(self.context, self.exports[name]) for name in self.request["memories"]}
         return {"status": "returned", **self.state()}
@@ -269,10 +364,13 @@ class Instance:
     def host_function(
         self, module: Any, position: int, name: str, params: list[str], results: list[str]
     ) -> Any:
-        def answer(_environment: object, _caller: object, first: Any, _count: int) -> int:
+        def answer(_environment: object, caller: Any, first: Any, _count: int) -> int:
             size = SLOT_BYTES * max(len(params), len(results))
             slots = bytes_at(ctypes.addressof(first.contents) if size else 0, size)
             self.host_calls.append((name, read_slots(slots, params)))
+            self.collect(ffi.wasmtime_caller_context(caller))
+            if name in HOST_ACTS and (trap := self.act(name, caller)):
+                return ctypes.addressof(trap.contents)
             write_slots(slots, [0 if result == "ref" else self.host_value(result) for result in results])
             return 0
 
@@ -288,6 +386,27 @@ class Instance:
         ffi.wasm_importtype_vec_delete(imports)
         return item
 
+    def act(self, name: str, caller: Any) -> Any:
+        """Fails or calls back, and gives the trap that the host function ends with, if any."""
+        if name == "difftest.fail":
+            return new_trap(HOST_ERROR)
+        if not self.request["has_callback"]:
+            return None
+        item = self.exports.get("callback") or ffi.wasmtime_extern_t()
+        if not self.exports and not ffi.wasmtime_caller_export_get(
+            caller, b"callback", len("callback"), item
+        ):
+            return new_trap("a callback before there is an instance is not implemented")
+        trap = ctypes.POINTER(ffi.wasm_trap_t)()
+        context = ffi.wasmtime_caller_context(caller)
+        error = ffi.wasmtime_func_call(context, item.of.func, None, 0, None, 0, trap)
+        if name == "difftest.call" or not (error or trap):
+            return ctypes.cast(error, type(trap)) if error else trap  # both are a box around one Rust error
+        ending = failure(error, trap)
+        return (
+            None if ending["status"] in ("trapped", "threw") else new_trap(ending.get("detail", STACK_FULL))
+        )
+
     def host_value(self, type_name: str) -> int:
         values: list[int] = self.request["host_values"]
         self.host_values_used += 1
@@ -297,6 +416,10 @@ class Instance:
         params, results = self.request["functions"][name]
         if "ref" in params and any(arg for arg, param in zip(args, params, strict=True) if param == "ref"):
             return {"status": "unsupported", "reason": "a host reference as an argument"}
+        self.collect(self.context)
+        if self.options.get("epoch") == "callback":
+            self.epoch_callbacks = 0
+            ffi.wasmtime_context_set_epoch_deadline(self.context, 0)
         write_slots(self.slots, args)
         count = [max(len(params), len(results))] * CALL_TAKES_COUNT
         trap = ctypes.POINTER(ffi.wasm_trap_t)()
@@ -328,6 +451,67 @@ class Instance:
         del self.store
 
 
+def goes_on(reply: dict[str, Any]) -> bool:
+    return reply["status"] in ("returned", "trapped", "threw")
+
+
+def episode(instance: Instance, module: Any) -> Iterator[dict[str, Any]]:
+    """Starts the instance, makes the calls, and closes it. Each reply has the fuel used so far, if any."""
+    request, is_metered = instance.request, "fuel" in instance.options
+    reply = instance.start(module)
+    used = instance.fuel_used() if is_metered else 0
+    yield reply | {"fuel_used": used}
+    for position, (name, args) in enumerate(request["calls"] if reply["status"] == "returned" else ()):
+        reply = instance.call(name, args)
+        if is_metered and goes_on(reply):
+            before, used = used, instance.fuel_used()
+            least, most, _ = request["fuel"][position]
+            if not least <= used - before <= most:
+                reason = f"too {'little' if used - before < least else 'much'} fuel consumed"
+                reply = mismatch(reason, f"{used - before} units, where {least} to {most} are due")
+        yield reply | {"fuel_used": used}
+        if not goes_on(reply):
+            break
+    instance.close()
+
+
+def interrupted(instance: Instance, module: Any, reason: str) -> dict[str, Any] | None:
+    """The last call must be cut short: by the little fuel that the instance has, or by its epoch deadline."""
+    *earlier, last = instance.request["calls"]
+    reply = instance.start(module)
+    if reply["status"] == "returned":
+        for call in earlier:
+            instance.call(*call)
+        if reason == INTERRUPT:
+            ffi.wasmtime_context_set_epoch_deadline(instance.context, 0)
+        reply = instance.call(*last)
+    instance.close()
+    if reply.get("reason") == reason or reply["status"] in ("exhausted", "unsupported"):
+        return None
+    cause = "a passed epoch deadline" if reason == INTERRUPT else "running out of fuel"
+    return mismatch(f"not stopped by {cause}", f"the call {reply['status']}") if goes_on(reply) else reply
+
+
+def encore(
+    engine: Any, module: Any, request: dict[str, Any], replies: list[dict[str, Any]]
+) -> dict[str, Any] | None:
+    """Runs the case again on new instances, as the options ask. It gives the first thing that goes wrong."""
+    options, fault = request["options"], None
+    if len(replies) > 1 and request["calls"][-1][0] not in request.get("reexported", ()):
+        if "fuel" in options and (checked := request["fuel"][len(replies) - 2][2]):
+            fuel = replies[-2]["fuel_used"] + checked // 2
+            fault = interrupted(Instance(engine, request, fuel), module, OUT_OF_FUEL)
+        if options.get("epoch") == "on":
+            fault = fault or interrupted(Instance(engine, request), module, INTERRUPT)
+    again = list(episode(Instance(engine, request), module)) if "allocator" in options else []
+    for step, (first, second) in enumerate(zip(replies, again, strict=False), 1):
+        if parts := [
+            key for key in second if first.get(key) != second[key] and second["status"] != "exhausted"
+        ]:
+            fault = fault or mismatch("a second instance differs", f"at step {step}, in its {parts[0]}")
+    return fault
+
+
 def run(request: dict[str, Any]) -> Iterator[dict[str, Any]]:
     try:
         engine = make_engine(request["options"], request["features"])
@@ -342,12 +526,15 @@ def run(request: dict[str, Any]) -> Iterator[dict[str, Any]]:
     yield {"status": "returned"}
     if request["compile_only"]:
         return
-    instance = Instance(engine, request)
-    started = instance.start(module)
-    yield started
-    for name, args in request["calls"] if started["status"] == "returned" else ():
-        reply = instance.call(name, args)
-        yield reply
-        if reply["status"] not in ("returned", "trapped", "threw"):
-            break
-    instance.close()
+    if "allocator" in request["options"]:
+        tenant = Instance(engine, request | NOTHING_TO_CALL)
+        tenant.instantiate(compile_module(engine, EARLIER_TENANT), [], tenant.raw)
+        tenant.close()
+    replies = []
+    for reply in episode(Instance(engine, request), module):
+        replies.append(reply)
+        if len(replies) <= len(request["calls"]):
+            yield reply
+    # What goes wrong after the last step counts as part of it, so a case that ends there shows it again.
+    if len(replies) > len(request["calls"]):
+        yield (goes_on(replies[-1]) and encore(engine, module, request, replies)) or replies[-1]

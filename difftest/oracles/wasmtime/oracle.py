@@ -16,6 +16,7 @@ from difftest.model.outcomes import COMPILE_STEP, Outcome, Status
 from difftest.oracles.engine import Engine
 from difftest.oracles.oracle import Option, Options
 from difftest.oracles.wasm_requests import REFERENCE, wasm_request
+from difftest.oracles.wasmtime.fuel import fuel_of
 
 _OPTIONS = (
     Option("backend", "the compiler", ("cranelift", "winch", "pulley")),
@@ -27,17 +28,24 @@ _OPTIONS = (
     Option("regalloc", "Cranelift's register allocator", ("backtracking", "single-pass")),
     Option("nan", "whether NaN results are canonicalised", ("native", "canonical")),
     Option("relaxed", "relaxed SIMD; `deterministic` is compared exactly", ("native", "deterministic")),
+    Option("fuel", "metering: each call's fuel is checked, and the last also runs out of it", ("off", "on")),
+    Option("epoch", "interruption; `callback` enters the host at every check", ("off", "on", "callback")),
+    Option("allocator", "of instances; a pool's slots are used again", ("on-demand", "pooling", "resident")),
+    Option("images", "whether memories start as copy-on-write images", ("on", "off")),
+    Option("gc", "`eager` collects before each call, and whenever the host is entered", ("lazy", "eager")),
 )
 _VALUE_SINCE = {
-    "winch": "45",
-    "pulley": "37",
-    "avx2": "13",
-    "sse4": "13",
-    "sse2": "13",
-    "no-signals": "39",
-    "small": "29",
-    "single-pass": "45",
-    "deterministic": "15",
+    "backend=winch": "45",
+    "backend=pulley": "37",
+    **dict.fromkeys(["cpu=avx2", "cpu=sse4", "cpu=sse2"], "13"),
+    "bounds=no-signals": "39",
+    "heap=small": "29",
+    "regalloc=single-pass": "45",
+    "relaxed=deterministic": "15",
+    "epoch=callback": "10",
+    **dict.fromkeys(["allocator=pooling", "allocator=resident"], "32"),
+    "images=off": "15",
+    "gc=eager": "27",
 }
 _VARIATIONS: tuple[Options, ...] = (
     {"opt": "none"},
@@ -46,15 +54,19 @@ _VARIATIONS: tuple[Options, ...] = (
     {"cpu": "sse2", "opt": "none"},
     {"bounds": "checked", "nan": "canonical"},
     {"heap": "small"},
+    {"gc": "eager", "epoch": "callback", "images": "off"},
+    {"fuel": "on"},
+    {"epoch": "on", "allocator": "pooling"},
     {"regalloc": "single-pass", "bounds": "no-signals", "relaxed": "deterministic"},
     {"backend": "winch"},
+    {"backend": "winch", "fuel": "on", "epoch": "callback", "gc": "eager", "allocator": "resident"},
     {"backend": "pulley"},
 )
 
 # The first release in which each is whole. memory64 includes 64-bit tables.
 _FEATURE_SINCE = {
     **dict.fromkeys(["sign_extension", "saturating_float_to_int", "bulk_memory", "reference_types"], "6"),
-    **dict.fromkeys(["mutable_globals", "multi_value", "simd", "threads", "multi_memory"], "6"),
+    **dict.fromkeys(["mutable_globals", "multi_value", "simd", "threads", "multi_memory", "embedder"], "6"),
     "relaxed_simd": "15",
     "tail_call": "18",
     "function_references": "20",
@@ -65,13 +77,16 @@ _FEATURE_SINCE = {
     "exceptions": "39",
 }
 _NEVER = "9999"
+_WINCH_COLLECTS_SINCE = "49"
 _BACKEND_FEATURE_SINCE = {
     "cranelift": {},
     "pulley": {"threads": _NEVER},
-    "winch": {"exceptions": "49", "tail_call": "51"}
+    "winch": {"exceptions": _WINCH_COLLECTS_SINCE, "tail_call": "51"}
     | dict.fromkeys(["relaxed_simd", "function_references", "gc"], _NEVER),
 }
 _SMALL_HEAP_PAGES = 16
+_POOLED_TABLE_ELEMENTS = 1 << 20  # as in the driver
+_ELEMENTS_PER_STEP = 16  # the most by which one step of the interpreter grows a table
 
 
 class Wasmtime(Engine):
@@ -85,20 +100,23 @@ class Wasmtime(Engine):
     def options(self) -> Sequence[Option]:
         is_x86 = platform.machine() in ("x86_64", "AMD64")
         return [
-            replace(option, values=tuple(filter(self._has, option.values)))
+            replace(option, values=tuple(it for it in option.values if self._has(option.name, it)))
             for option in _OPTIONS
             if option.name != "cpu" or is_x86
         ]
 
-    def _has(self, value: str) -> bool:
-        return self.is_at_least(_VALUE_SINCE.get(value, self.oldest_release))
+    def _has(self, option: str, value: str) -> bool:
+        return self.is_at_least(_VALUE_SINCE.get(f"{option}={value}", self.oldest_release))
 
     def variations(self) -> Sequence[Options]:
-        return [self.offered(variation) for variation in _VARIATIONS]
+        whole = (it for it in _VARIATIONS if self._has("backend", it.get("backend", "")))
+        return [self.offered(variation) for variation in whole]
 
     def conflict(self, options: Options) -> str | None:
         if options["heap"] == "small" and options["bounds"] != "guard":
             return "heap=small needs bounds=guard"
+        if options["allocator"] != "on-demand" and options["bounds"] != "guard":
+            return f"allocator={options['allocator']} needs bounds=guard"
         if options["backend"] == "winch" and options["bounds"] == "no-signals":
             return "Winch needs signals"
         if options["backend"] == "pulley" and options.get("cpu", "host") != "host":
@@ -111,6 +129,11 @@ class Wasmtime(Engine):
         if options["backend"] == "winch" and options.get("cpu") in ("sse4", "sse2"):
             return features - {"simd"}
         return features
+
+    def lacking_operators(self, options: Options) -> frozenset[str]:
+        if options["backend"] != "winch":
+            return frozenset()
+        return frozenset({"table of objects", *["externref"] * (not self.is_at_least(_WINCH_COLLECTS_SINCE))})
 
     def stricter_reference(self, case: Case[Module], options: Options, limits: Limits) -> Outcome | None:
         if options["relaxed"] == "deterministic" and "relaxed_simd" in wasm.features_of(case.program):
@@ -139,7 +162,16 @@ class Wasmtime(Engine):
         module = case.program
         if options["heap"] == "small":
             _check_fits_small_heap(module)
+        if options["allocator"] != "on-demand":
+            _check_fits_pool(case)
         request = wasm_request(case, readable=readable)
+        if options["backend"] == "winch" and self.is_at_least(_WINCH_COLLECTS_SINCE):
+            request["features"] += ["externref"] * ("reference_types" in request["features"])
+        if options["fuel"] == "on":
+            request["fuel"] = list(map(tuple, fuel_of(case)))
+        functions = module.exported(ExternKind.FUNC)
+        if reexported := [name for name, index in functions.items() if module.functions[index].imported]:
+            request["reexported"] = reexported  # nothing interrupts those
         defaults = self.with_defaults({})
         request["options"] = {key: value for key, value in options.items() if value != defaults[key]}
         # The C API aborts on some kinds of reference, and before release 20 on a shared memory.
@@ -154,6 +186,17 @@ class Wasmtime(Engine):
         }
         request["memories"] = [name for name in request["memories"] if name not in unobserved]
         return request | ({"unobserved": unobserved} if unobserved else {})
+
+
+def _check_fits_pool(case: Case[Module]) -> None:
+    module = case.program
+    if any(memory.shared for memory in module.memories):
+        raise UnsupportedError("a shared memory in wasmtime's pool")
+    sizes = [it.minimum for it in module.tables if it.maximum is None or it.maximum > _POOLED_TABLE_ELEMENTS]
+    may_grow = sizes and "table.grow" in wasm.count_operators(module)
+    growth = _ELEMENTS_PER_STEP * wasm.interpret(case).fuel_used if may_grow else 0
+    if max(sizes, default=0) + growth > _POOLED_TABLE_ELEMENTS:
+        raise UnsupportedError("a table that may outgrow wasmtime's pool")
 
 
 def _check_fits_small_heap(module: Module) -> None:

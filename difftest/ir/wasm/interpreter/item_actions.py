@@ -108,6 +108,7 @@ def _table_grow(instance: Instance, op: Operator, index: int) -> Action:
             return failure
         if count:
             instance.store.allocate(count * SLOT_BYTES)
+            instance.store.charge(count)
             instance.store.grown.add(table)
             table.items += [value] * count
         return old

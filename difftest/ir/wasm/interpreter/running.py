@@ -6,7 +6,9 @@ from dataclasses import replace
 from functools import partial
 
 from difftest.ir.machine import stops
+from difftest.ir.wasm.embedder import ACTS
 from difftest.ir.wasm.instructions import Instr
+from difftest.ir.wasm.interpreter.host_acts import acting_function
 from difftest.ir.wasm.interpreter.linking import allocate, instantiate, invoke
 from difftest.ir.wasm.interpreter.memory import LinearMemory
 from difftest.ir.wasm.interpreter.steps import Slot
@@ -167,30 +169,38 @@ class _Run:
     def resolve(self, instance: Instance, name: Import, item: Item) -> Extern:
         if isinstance(item, Function):
             type_ = instance.context.func_type(item.type)
-            call = self.host_callable(instance, name, type_)
-            return host_function(self.store, instance.context.type_ids[item.type], type_, call)
+            type_id = instance.context.type_ids[item.type]
+            log, answer = partial(self.log, name, type_), partial(self.answer, type_)
+            if name in ACTS:
+                return acting_function(instance, type_id, type_, ACTS[name], log, answer)
+            if name.module == LIBC:
+                return host_function(
+                    self.store, type_id, type_, self.libc_callable(instance, name.name, type_)
+                )
+
+            def call(arguments: Sequence[Slot]) -> Sequence[Slot]:
+                log(*arguments)
+                return answer()
+
+            return host_function(self.store, type_id, type_, call)
         if isinstance(item, Global | Table):
             _require_defaults([item.type if isinstance(item, Global) else item.element])
         return allocate(instance, item)
 
-    def host_callable(self, instance: Instance, name: Import, type_: FuncType) -> HostCallable:
-        """What an imported function does. The instance has its memories by the time that it is called."""
-        if name.module == LIBC:
-            return self.libc_callable(instance, name.name, type_)
+    def log(self, name: Import, type_: FuncType, *arguments: Slot) -> None:
+        _require_defaults(type_.results)
+        self.store.allocate(_HOST_CALL_BYTES)
+        self.host_calls.append(HostCall(str(name), tuple(map(outward, arguments, type_.params))))
 
-        def log(arguments: Sequence[Slot]) -> Sequence[Slot]:
-            _require_defaults(type_.results)
-            self.store.allocate(_HOST_CALL_BYTES)
-            self.host_calls.append(HostCall(str(name), tuple(map(outward, arguments, type_.params))))
-            # A reference is null, and uses up none of the host's values.
-            return [
-                None if isinstance(result, RefType) else host_value(next(self.ordinals), result.bits)
-                for result in type_.results
-            ]
-
-        return log
+    def answer(self, type_: FuncType) -> Sequence[Slot]:
+        """A reference is null, and uses up none of the host's values."""
+        return [
+            None if isinstance(result, RefType) else host_value(next(self.ordinals), result.bits)
+            for result in type_.results
+        ]
 
     def libc_callable(self, instance: Instance, name: str, type_: FuncType) -> HostCallable:
+        """The instance has its memories by the time that it is called."""
         library = Library(instance.memories, self.emit, follows_witness=self.is_program)
         function = library.function(name, type_)
 

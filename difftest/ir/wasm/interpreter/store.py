@@ -25,7 +25,17 @@ _ITEMS_PER_STEP = 16  # what a bulk operation moves for one unit of fuel
 class Store:
     """What the instances of one run share: its limits, its mode, and what it has observed."""
 
-    __slots__ = ("allocated", "deterministic", "fuel", "grown", "limits", "ran", "registry", "values")
+    __slots__ = (
+        "allocated",
+        "deterministic",
+        "fuel",
+        "grown",
+        "limits",
+        "nesting",
+        "ran",
+        "registry",
+        "values",
+    )
 
     def __init__(self, limits: Limits, *, deterministic: bool = False) -> None:
         self.limits = limits
@@ -33,6 +43,7 @@ class Store:
         self.registry = TypeRegistry()
         self.fuel = limits.fuel
         self.allocated = 0
+        self.nesting = 0  # of host functions that wait for a callback's trap
         self.grown: set[LinearMemory | TableInstance] = set()
         self.ran: list[Instr] | None = None  # a list asks for coverage
         self.values: dict[Instr, list[tuple[Value, ...]]] | None = None  # a dict asks for a trace

@@ -29,6 +29,7 @@ TRAP_MESSAGES = {
     Trap.ARRAY_OUT_OF_BOUNDS: ("out of bounds array access",),
     Trap.UNALIGNED_ATOMIC: ("unaligned atomic",),
     Trap.UNSHARED_WAIT: ("expected shared memory",),
+    Trap.HOST_ERROR: ("host error",),
 }
 CALL_COMMANDS = ("invoke", "assert_return", "assert_trap", "assert_exception", "assert_exhaustion")
 NOT_NULL = Open(SOME_REFERENCE, 0xFFFF_FFFF, 0, (tuple(Pattern(1 << bit, 1 << bit) for bit in range(32)),))
