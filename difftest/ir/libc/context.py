@@ -15,7 +15,7 @@ from difftest.ir.target import Target
 from difftest.model.errors import UnsupportedError
 from difftest.model.values import Kind, Pattern, Shape, Value
 
-ENOENT, EBADF, ENOMEM, EEXIST, EINVAL, ESPIPE, EDOM, ERANGE = 2, 9, 12, 17, 22, 29, 33, 34
+ENOENT, EBADF, ENOMEM, EACCES, EEXIST, EINVAL, ESPIPE, EDOM, ERANGE = 2, 9, 12, 13, 17, 22, 29, 33, 34
 EOF = -1
 BYTES_PER_STEP = 256  # what one unit of fuel buys of a bulk operation on memory
 _ITEMS_PER_STEP = 4  # of the characters that are looked at one by one

@@ -14,7 +14,7 @@ from difftest.model.values import Value
 _emulated = partial(models, native=False)  # a real process would reach real files, or the real input
 
 
-def _failure(libc: Context, code: int, result: int = EOF) -> int:
+def failure(libc: Context, code: int, result: int = EOF) -> int:
     libc.set_errno(code)
     return result
 
@@ -26,24 +26,30 @@ def _streams(libc: Context) -> Streams:
 
 @_emulated("fopen fopen64", "p pp")
 def _fopen(libc: Context, path: Scalar, mode_text: Scalar) -> Scalar:
-    streams, name, mode = (
-        _streams(libc),
-        libc.read_string(path),
-        libc.read_string(mode_text).decode("latin-1"),
-    )
+    name, mode = libc.read_string(path), libc.read_string(mode_text).decode("latin-1")
     if not mode.startswith(("r", "w", "a")):
-        return _failure(libc, EINVAL, 0)
+        return failure(libc, EINVAL, 0)
+    stream = open_path(
+        libc, name, mode, creates=mode[0] != "r", must_be_new="x" in mode, truncates=mode[0] == "w"
+    )
+    return stream.pointer if stream else 0
+
+
+def open_path(
+    libc: Context, name: bytes, mode: str, *, creates: bool, must_be_new: bool, truncates: bool
+) -> Stream | None:
+    streams = _streams(libc)
     if name.startswith(b"/dev/"):
-        return _open_device(streams, name.removeprefix(b"/dev/").decode("latin-1"), mode).pointer
-    if not name or (mode[0] == "r" and name not in streams.files):
-        return _failure(libc, ENOENT, 0)
-    if "x" in mode and name in streams.files:
-        return _failure(libc, EEXIST, 0)
+        return _open_device(streams, name.removeprefix(b"/dev/").decode("latin-1"), mode)
+    exists = name in streams.files
+    if not name or (must_be_new if exists else not creates):
+        libc.set_errno(EEXIST if exists else ENOENT)
+        return None
     file = streams.files.setdefault(name, File())
-    if mode[0] == "w":
+    if truncates:
         file.data.clear()
         file.open_bytes.clear()
-    return streams.open(file, mode).pointer
+    return streams.open(file, mode)
 
 
 def _open_device(streams: Streams, name: str, mode: str) -> Stream:
@@ -67,14 +73,14 @@ def _fclose(libc: Context, stream: Scalar) -> int:
 
 @_emulated("remove unlink", "i p")
 def _remove(libc: Context, path: Scalar) -> int:
-    return 0 if _streams(libc).files.pop(libc.read_string(path), None) else _failure(libc, ENOENT)
+    return 0 if _streams(libc).files.pop(libc.read_string(path), None) else failure(libc, ENOENT)
 
 
 @_emulated("rename", "i pp")
 def _rename(libc: Context, old: Scalar, new: Scalar) -> int:
     files = _streams(libc).files
     if (name := libc.read_string(old)) not in files:
-        return _failure(libc, ENOENT)
+        return failure(libc, ENOENT)
     files[libc.read_string(new)] = files.pop(name)
     return 0
 
@@ -103,17 +109,20 @@ def _clearerr(libc: Context, stream: Scalar) -> None:
 @_emulated("ftell ftello ftello64", "l p")
 def _ftell(libc: Context, pointer: Scalar) -> int:
     stream = libc.state(Streams).at(pointer)
-    return _failure(libc, ESPIPE) if stream.sink else stream.position - len(stream.pushed_back)
+    return failure(libc, ESPIPE) if stream.sink else stream.position - len(stream.pushed_back)
 
 
 @_emulated("fseek fseeko fseeko64", "i pli")
 def _fseek(libc: Context, pointer: Scalar, offset: int, whence: int) -> int:
-    stream = stream_at(libc, pointer)
+    return seek(libc, stream_at(libc, pointer), offset, whence)
+
+
+def seek(libc: Context, stream: Stream, offset: int, whence: int) -> int:
     if stream.sink:
-        return _failure(libc, ESPIPE)
-    origins = (0, _ftell(libc, pointer), len(stream.file.data))
+        return failure(libc, ESPIPE)
+    origins = (0, _ftell(libc, stream.pointer), len(stream.file.data))
     if whence not in range(len(origins)) or origins[whence] + offset < 0:
-        return _failure(libc, EINVAL)
+        return failure(libc, EINVAL)
     stream.position, stream.pushed_back = origins[whence] + offset, b""
     stream.set_flags(is_at_end=False, has_failed=stream.has_failed)
     return 0
@@ -189,20 +198,15 @@ _emulated("getline", "z ppp")(lambda libc, buffer, room, stream: _getdelim(libc,
 
 @_emulated("fread fread_unlocked", "z pzzp")
 def _fread(libc: Context, buffer: Scalar, size: int, count: int, stream: Scalar) -> int:
-    if not size * count:
-        return 0
-    data, open_bytes = stream_at(libc, stream).read_raw(size * count)
+    return size * count and read_memory(libc, stream_at(libc, stream), buffer, size * count) // size
+
+
+def read_memory(libc: Context, stream: Stream, buffer: Scalar, size: int) -> int:
+    data, open_bytes = stream.read_raw(size)
     libc.memory.write_bytes(buffer, data)
     for offset, byte in open_bytes.items():
         libc.memory.store(libc.at(buffer, offset), byte, 8)
-    return len(data) // size
-
-
-@_emulated("read", "z ipz")
-def _read(libc: Context, descriptor: int, buffer: Scalar, size: int) -> int:
-    if descriptor:
-        raise UnsupportedError("reading from a file descriptor other than 0")
-    return 0
+    return len(data)
 
 
 _emulated("__fgets_chk", "p prip")(lambda libc, buffer, room, *rest: _fgets(libc, buffer, *rest))

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from difftest.ir.libc import (  # noqa: F401
     characters,
     complex,
+    descriptors,
     files,
     integers,
     mathematics,

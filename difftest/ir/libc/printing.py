@@ -7,14 +7,13 @@ from difftest.ir.libc.arguments import Arguments
 from difftest.ir.libc.context import EOF, Context, errno_location
 from difftest.ir.libc.formatting import Formatter, read_wide
 from difftest.ir.libc.heap import allocate
-from difftest.ir.libc.streams import Stream, Streams, standard_stream, stream_at
+from difftest.ir.libc.streams import Stream, standard_stream, stream_at, stream_numbered
 from difftest.ir.libc.strings import error_text, require_room
 from difftest.ir.libc.table import Run, models
 from difftest.ir.machine.pointers import Scalar
 from difftest.ir.machine.stops import Undefined, Undetermined
 from difftest.ir.machine.values import assume
 from difftest.ir.numerics.integers import ones
-from difftest.model.errors import UnsupportedError
 from difftest.model.values import Open, Value, witness
 
 _Run = TypeVar("_Run", bound=Run)
@@ -53,16 +52,9 @@ def _wprintf(libc: Context, template: Scalar, arguments: Arguments) -> Value:
     return _print(libc, standard_stream(libc, "stdout"), read_wide(libc, template).encode(), arguments)
 
 
-def _descriptor(libc: Context, descriptor: int) -> Stream:
-    if descriptor not in (1, 2):
-        raise UnsupportedError("writing to a file descriptor other than 1 and 2")
-    libc.change_hidden_state()
-    return libc.state(Streams).standard(descriptor)
-
-
 @_printf_like("dprintf", "i", native=False)
 def _dprintf(libc: Context, descriptor: int, template: Scalar, arguments: Arguments) -> Value:
-    return _print(libc, _descriptor(libc, descriptor), libc.read_string(template), arguments)
+    return _print(libc, stream_numbered(libc, descriptor), libc.read_string(template), arguments)
 
 
 @_printf_like("snprintf", "pz")
@@ -165,11 +157,6 @@ def write_memory(libc: Context, stream: Stream, data: Scalar, size: int) -> bool
 @models("fwrite fwrite_unlocked", "z pzzp")
 def _fwrite(libc: Context, data: Scalar, size: int, count: int, stream: Scalar) -> int:
     return count if size * count and write_memory(libc, stream_at(libc, stream), data, size * count) else 0
-
-
-@models("write", "z ipz", native=False)
-def _write(libc: Context, descriptor: int, data: Scalar, size: int) -> int:
-    return size if write_memory(libc, _descriptor(libc, descriptor), data, size) else EOF
 
 
 @models("perror", "v p")

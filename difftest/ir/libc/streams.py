@@ -14,6 +14,7 @@ from difftest.model.errors import UnsupportedError
 from difftest.model.values import Value
 
 MAX_FILE_BYTES = 64 << 20  # of all files together
+_MOST_DESCRIPTORS = 1024
 STANDARD_STREAMS = ("stdin", "stdout", "stderr")
 # glibc's inline functions look into a FILE. They find no buffer there, and so call the library.
 _FILE_BYTES = 216
@@ -107,7 +108,7 @@ class Streams:
         self.files: dict[bytes, File] = {}
         self._streams: dict[Allocation, Stream] = {}
         self._standard: dict[int, Stream] = {}
-        self._descriptors = count(len(STANDARD_STREAMS))
+        self._numbered: dict[int, Stream] = {}
         self._room = MAX_FILE_BYTES
 
     def grow(self, size: int) -> None:
@@ -116,8 +117,12 @@ class Streams:
             raise Exhausted("memory")
 
     def open(self, file: File, mode: str, descriptor: int | None = None) -> Stream:
-        stream = Stream(self._libc, next(self._descriptors) if descriptor is None else descriptor, file, mode)
-        self._streams[stream.pointer.allocation] = stream
+        if descriptor is None:
+            descriptor = next(it for it in count(len(STANDARD_STREAMS)) if it not in self._numbered)
+        if descriptor >= _MOST_DESCRIPTORS:
+            raise Exhausted("open files")
+        stream = Stream(self._libc, descriptor, file, mode)
+        self._streams[stream.pointer.allocation] = self._numbered[descriptor] = stream
         return stream
 
     def standard(self, descriptor: int) -> Stream:
@@ -135,14 +140,26 @@ class Streams:
             raise UnsupportedError("a stream that the library did not open")
         return self._streams[place.allocation]
 
+    def numbered(self, descriptor: int) -> Stream:
+        if descriptor in range(len(STANDARD_STREAMS)):
+            self.standard(descriptor)
+        if descriptor not in self._numbered:
+            raise UnsupportedError("a file descriptor that the program has not opened")
+        return self._numbered[descriptor]
+
     def close(self, stream: Stream) -> None:
-        del self._streams[stream.pointer.allocation]
+        del self._streams[stream.pointer.allocation], self._numbered[stream.descriptor]
         self._libc.memory.release(stream.pointer.allocation)
 
 
 def stream_at(libc: Context, pointer: Scalar) -> Stream:
     libc.change_hidden_state()
     return libc.state(Streams).at(pointer)
+
+
+def stream_numbered(libc: Context, descriptor: int) -> Stream:
+    libc.change_hidden_state()
+    return libc.state(Streams).numbered(descriptor)
 
 
 def standard_stream(libc: Context, name: str) -> Stream:

@@ -16,7 +16,7 @@ pytestmark = [
         (platform.machine(), platform.libc_ver()[0]) != ("x86_64", "glibc"), reason="needs x86-64 and glibc"
     ),
 ]
-QUICK = ("text.c", "utilities.c", "jumps.c", "exceptions.cpp", "rethrow.cpp")
+QUICK = ("descriptors.c", "text.c", "utilities.c", "jumps.c", "exceptions.cpp", "rethrow.cpp")
 SOURCES = sorted([*C_PROGRAMS.glob("library/*.c"), *C_PROGRAMS.glob("cxx/*.cpp")])
 UNOPTIMISED = "-O1 -Xclang -disable-llvm-passes"
 
