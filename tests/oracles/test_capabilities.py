@@ -13,6 +13,7 @@ WITHOUT_SAMPLES = {
         "tokens",
         "math_intrinsics",
         "rare_intrinsics",
+        "unlowered_intrinsics",
         "newer_intrinsics",
         "foreign_layout",
         "foreign_triple",

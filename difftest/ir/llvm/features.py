@@ -50,7 +50,8 @@ FEATURES: dict[str, str] = {
     "lifetime_intrinsics": "lifetime.start and lifetime.end",
     "hint_intrinsics": "assume, expect, donothing, sideeffect",
     "math_intrinsics": "sin, cos, exp, exp2, log, log2, log10, pow, powi",
-    "rare_intrinsics": "objectsize, annotations, matrices, fixed-point division, guards and other rare ones",
+    "rare_intrinsics": "objectsize, annotations, fixed-point division and other rare ones",
+    "unlowered_intrinsics": "matrices, guards and ssa.copy, which a pass must replace before any back end",
     "newer_intrinsics": "tan, sincos, vector.insert, vp.* and others that LLVM 15 lacks or spells otherwise",
     "unknown_intrinsics": "an intrinsic that is not modelled",
     "disjoint": "the flag",
@@ -86,7 +87,7 @@ FEATURES: dict[str, str] = {
 # The lowerings and the mini flavour refuse these.
 UNTRANSLATED_FEATURES = frozenset({
     "bfloat", "x86_fp80", "exceptions", "address_spaces", "tokens", "inline_assembly", "special_arguments",
-    "subnormal_flushing", "startup_sections", "foreign_layout",
+    "subnormal_flushing", "startup_sections", "foreign_layout", "unlowered_intrinsics",
 })
 # The features that LLVM 14 and 15 cannot read, cannot compile for x86-64, or give another meaning.
 LLVM_20_FEATURES = frozenset({
@@ -97,7 +98,9 @@ LLVM_20_FEATURES = frozenset({
 })
 # fmt: on
 # Their results are often open, or few engines have them. Nothing generates them or mutates into them.
-UNGENERATED_FEATURES = frozenset({"math_intrinsics", "rare_intrinsics", "newer_intrinsics"})
+UNGENERATED_FEATURES = frozenset(
+    {"math_intrinsics", "rare_intrinsics", "newer_intrinsics", "unlowered_intrinsics"}
+)
 MINI_FEATURES = frozenset({"floats", "libc", "host_calls"})
 
 

@@ -19,6 +19,7 @@ from difftest.ir.machine.open_bytes import (
     read_poisoned_lanes,
     tag_of_byte,
     with_open_padding,
+    without_padding,
     write_open,
 )
 from difftest.ir.machine.pointers import (
@@ -29,7 +30,7 @@ from difftest.ir.machine.pointers import (
     provenance,
 )
 from difftest.ir.machine.stops import Exhausted, Undefined
-from difftest.ir.machine.values import Witnesses, assume, decide, field, is_poison, pack, undef, unpack
+from difftest.ir.machine.values import Witnesses, assume, decide, is_poison, pack, unpack
 from difftest.ir.target import TARGET, Target
 from difftest.model.errors import UnsupportedError
 from difftest.model.limits import RUN_LIMITS
@@ -238,10 +239,7 @@ class Memory:
             value = int.from_bytes(allocation.data[offset : offset + size], self.byte_order)
         elif isinstance(value := read_open(allocation, offset, size, self.byte_order), Pointer):
             value = pointer_to_integer(value)
-        if width & 7:
-            # Only a store of the same type gives such a load a meaning, and it leaves no ones above.
-            return undef(width) if isinstance(value, int) and value >> width else field(value, 0, width)
-        return value
+        return without_padding(value, width, size) if width & 7 else value
 
     def load_pointer(self, pointer: Scalar, align: int = 1, width: int | None = None) -> Scalar:
         """`width` is that of another address space's pointers."""

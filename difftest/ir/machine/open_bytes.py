@@ -17,7 +17,7 @@ from difftest.ir.machine.allocations import (
     Allocation,
 )
 from difftest.ir.machine.pointers import Address, Pointer, Scalar
-from difftest.ir.machine.values import Undef, Unsteady, derived, maybe_poison, poison
+from difftest.ir.machine.values import Undef, Unsteady, derived, field, is_poison, maybe_poison, poison
 from difftest.ir.numerics.integers import ones
 from difftest.model.values import Open, Value
 
@@ -41,6 +41,15 @@ def with_open_padding(value: Value, width: int, size: int) -> Value:
     if value.poison:
         return value
     return derived(value.bits, value.mask | padding, (value,), is_free=True)
+
+
+def without_padding(value: Value, width: int, size: int) -> Value:
+    """Only a store of the same type gives such a load a meaning, and back ends count on its zeros above."""
+    bits = value if isinstance(value, int) else value.bits
+    is_unset = isinstance(value, Undef) and value.mask == ones(8 * size)
+    if not is_poison(value) and (bits >> width or is_unset):
+        return maybe_poison(bits & ones(width), width)
+    return field(value, 0, width)
 
 
 def _kind(value: Open) -> int:

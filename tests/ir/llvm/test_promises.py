@@ -274,3 +274,25 @@ def test_an_optimiser_is_not_left_to_say_what_is_constant():
     )
     assert names == ["llvm.is.constant"]
     assert llvm.ExecutionEngine(stripped).run_function("f").values == (0,)
+
+
+@pytest.mark.parametrize(("use", "names"), [
+    ("call void @llvm.invariant.end.p0(ptr %i, i64 4, ptr @g)", None),
+    ("store ptr %i, ptr @cell", ["llvm.invariant.start"]),
+])  # fmt: skip
+def test_the_token_of_an_invariant_is_no_value_to_compare(use, names):
+    stripped = without_unchecked(module_of(f"%i = call ptr @llvm.invariant.start.p0(i64 4, ptr @g) {use}"))
+    assert (stripped and stripped[1]) == names
+
+
+def test_returned_is_not_taken_on_trust_across_a_bitcast():
+    other = "define <2 x i16> @k(<4 x i8> returned %v) { ret <2 x i16> zeroinitializer }"
+    assert run("call <2 x i16> @k(<4 x i8> <i8 1, i8 2, i8 3, i8 4>)", other).status is Status.UNSUPPORTED
+
+
+@pytest.mark.parametrize(
+    ("stored", "is_known"), [("store i1 true", True), ("store i8 3", False), ("load i8", False)]
+)
+def test_a_bit_that_was_not_stored_as_one_may_extend_to_anything(stored, is_known):
+    (value,) = run(f"%p = alloca i8 {stored}, ptr %p %c = load i1, ptr %p %r = zext i1 %c to i32").values
+    assert value == 1 if is_known else value.allows(255)

@@ -6,11 +6,13 @@ from difftest.ir import llvm
 from difftest.ir.graphs import strongly_connected_components
 from difftest.ir.llvm import Function, GlobalVariable, Instruction, Module, Type, Value
 from difftest.ir.llvm.editing import used_symbols
+from difftest.ir.llvm.metadata import nodes_in
 from difftest.ir.llvm.module import called_intrinsic, needs_its_literals
 from difftest.ir.llvm.types import pointer_type
 
 _MOST_PARAMETERS = 24
 _LONG_COUNTS, _PERIOD = range(200, 1 << 30), 48
+_HINTS_WITH_A_BIT = ("llvm.loop.distribute.enable", "llvm.loop.vectorize.enable")
 _FILLED_IN_LATER = (llvm.InsertElement, llvm.InsertValue, llvm.ShuffleVector)
 
 
@@ -38,6 +40,13 @@ def return_where_unreachable(module: Module) -> None:
             block.instructions[-1] = llvm.Ret(
                 None if function.result is llvm.VOID else llvm.zero(function.result)
             )
+
+
+def complete_loop_hints(module: Module) -> None:
+    """Some tests leave out the bit that the LangRef asks for, and a pass that reads the hint asserts it."""
+    for hint in nodes_in(it.metadata.get("llvm.loop") for it in module.instructions()):
+        if len(hint.operands) == 1 and hint.operands[0] in _HINTS_WITH_A_BIT:
+            hint.operands = (*hint.operands, llvm.TRUE)
 
 
 def shorten_loops(module: Module) -> None:

@@ -5,7 +5,12 @@ from functools import cached_property
 
 from difftest.generators.mutation.llvm.opt_commands import OptCommand, commands_in
 from difftest.generators.mutation.llvm.pieces import Pieces
-from difftest.generators.mutation.llvm.repair import repair, return_where_unreachable, shorten_loops
+from difftest.generators.mutation.llvm.repair import (
+    complete_loop_hints,
+    repair,
+    return_where_unreachable,
+    shorten_loops,
+)
 from difftest.ir import llvm
 from difftest.ir.llvm import Module
 from difftest.ir.llvm.attributes import attribute_argument, keyed_attribute, without_attributes
@@ -46,6 +51,7 @@ class SeedFile:
         _export(module, [name[1:] for name in functions])
         _aim(module, command, choices, keeps_target=keeps_target)
         repair(module)
+        complete_loop_hints(module)
         return_where_unreachable(module)
         if choices.chance(0.85):
             shorten_loops(module)

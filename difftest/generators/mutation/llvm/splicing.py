@@ -9,6 +9,7 @@ from difftest.ir.llvm.editing import used_symbols
 from difftest.ir.llvm.ssa.view import LlvmView
 from difftest.ir.llvm.usage import types_in
 from difftest.ir.llvm.world.scope import is_outside, reachable
+from difftest.ir.target import Target
 from difftest.model.cases import Case
 from difftest.model.limits import FUZZ_LIMITS
 
@@ -69,9 +70,18 @@ def _numbers(module: Module, it: llvm.Instruction) -> list[int]:
 
 def _can_merge(module: Module, donor: Module) -> bool:
     named = {it.name: it for it in types_in(module) if isinstance(it, llvm.StructType) and it.name}
-    theirs = (it for it in types_in(donor) if isinstance(it, llvm.StructType))
-    is_alike = donor.target.pointer() == module.target.pointer()
-    return is_alike and not donor.aliases and all(named.get(it.name, it) is it for it in theirs)
+    theirs, target = types_in(donor), module.target
+    spaces = {0, *(it.space for it in theirs if isinstance(it, llvm.PointerType))}
+    return (
+        not donor.aliases
+        and all(named.get(it.name, it) is it for it in theirs if isinstance(it, llvm.StructType))
+        and all(donor.target.pointer(space) == target.pointer(space) for space in spaces)
+        and _spaces_of(donor.target) == _spaces_of(target)
+    )
+
+
+def _spaces_of(target: Target) -> tuple[int, ...]:
+    return target.global_space, target.alloca_space, target.program_space
 
 
 def _adopt(module: Module, donor: Module, name: str) -> Function | None:

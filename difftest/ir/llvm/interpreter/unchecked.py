@@ -12,7 +12,7 @@ from difftest.ir.llvm.keywords import FUNCTION_ATTRIBUTES, VALUE_ATTRIBUTES
 from difftest.ir.llvm.metadata import Node
 from difftest.ir.llvm.module import Argument, Function, Module, Symbol, called_intrinsic
 from difftest.ir.llvm.stripping import Decoration, decorations
-from difftest.ir.llvm.values import FALSE, TRUE
+from difftest.ir.llvm.values import FALSE, NULL, TRUE
 from difftest.ir.machine.intrinsics.rows import intrinsic_name
 
 # fmt: off
@@ -37,7 +37,7 @@ _HINT_METADATA = (
 )
 # fmt: on
 # What a run answers to these calls. An optimiser may answer otherwise.
-_ANSWERS = {"is.constant": FALSE, "experimental.widenable.condition": TRUE}
+_ANSWERS = {"is.constant": FALSE, "experimental.widenable.condition": TRUE, "invariant.start": NULL}
 _HINT_BUNDLES = ("cold", "ignore")
 _ALLOWS_REORDERING = ("llvm.loop.vectorize.enable", "llvm.loop.vectorize.width")  # of float operations
 _DOUBTED_WITH = {"!tbaa.struct": "!tbaa", "!alias.scope": "!noalias"}
@@ -48,7 +48,7 @@ def without_unchecked(module: Module, doubted: Collection[str] = ()) -> tuple[Mo
 
     `doubted` names those that a run has left in doubt, as `Process.doubted` does.
     """
-    if not _unchecked(module, doubted) and not any(map(_question, module.instructions())):
+    if not _unchecked(module, doubted) and not any(map(_questions, module.functions.values())):
         return None
     copy = clone_module(module)
     found = _unchecked(copy, doubted)
@@ -56,7 +56,7 @@ def without_unchecked(module: Module, doubted: Collection[str] = ()) -> tuple[Mo
         decoration.remove(decoration.owner)
     names = set(map(_spelling, found))
     for function in copy.functions.values():
-        if questions := {each: name for each in function.instructions() if (name := _question(each))}:
+        if questions := _questions(function):
             names |= {f"llvm.{name}" for name in questions.values()}
             replace_uses(function, {each: _ANSWERS[name] for each, name in questions.items()})
             for block in function.blocks:
@@ -64,10 +64,20 @@ def without_unchecked(module: Module, doubted: Collection[str] = ()) -> tuple[Mo
     return copy, sorted(names)
 
 
-def _question(instruction: ins.Instruction) -> str:
+def _questions(function: Function) -> dict[ins.Instruction, str]:
+    """What `invariant.start` gives means something only to `invariant.end`, so it is open to any other."""
+    names = {each: _intrinsic_called(each) for each in function.instructions()}
+    used = {operand for each, name in names.items() if name != "invariant.end" for operand in each.operands}
+    return {
+        each: name
+        for each, name in names.items()
+        if name in _ANSWERS and (name != "invariant.start" or each in used)
+    }
+
+
+def _intrinsic_called(instruction: ins.Instruction) -> str:
     callee = instruction.operands[0] if instruction.opcode == "call" else None
-    name = intrinsic_name(callee.name) if isinstance(callee, Function) else ""
-    return name if name in _ANSWERS else ""
+    return intrinsic_name(callee.name) if isinstance(callee, Function) else ""
 
 
 def _spelling(decoration: Decoration) -> str:

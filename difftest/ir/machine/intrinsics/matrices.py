@@ -69,12 +69,12 @@ def _store(process: Process[Any], site: Site, matrix: Sequence[Scalar], start: S
 
 # fmt: off
 ROWS = [
-    *rows("matrix.transpose", "rare_intrinsics", "T i32!rows i32!columns -> T", "vector", _transpose),
-    *rows("matrix.multiply", "rare_intrinsics", "U V i32!rows i32!inner i32!columns -> T",
+    *rows("matrix.transpose", "unlowered_intrinsics", "T i32!rows i32!columns -> T", "vector", _transpose),
+    *rows("matrix.multiply", "unlowered_intrinsics", "U V i32!rows i32!inner i32!columns -> T",
           "vector, vector, vector", _multiply, related=lambda t, u, v: t.lane == u.lane == v.lane),
-    *rows("matrix.column.major.load", "rare_intrinsics", "ptr U i1!is_volatile i32!rows i32!columns -> T",
-          "vector, scalar int", _load),
-    *rows("matrix.column.major.store", "rare_intrinsics",
+    *rows("matrix.column.major.load", "unlowered_intrinsics",
+          "ptr U i1!is_volatile i32!rows i32!columns -> T", "vector, scalar int", _load),
+    *rows("matrix.column.major.store", "unlowered_intrinsics",
           "T ptr U i1!is_volatile i32!rows i32!columns -> void", "vector, scalar int", _store),
 ]
 # fmt: on

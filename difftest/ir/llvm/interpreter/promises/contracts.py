@@ -15,6 +15,7 @@ from difftest.ir.llvm.types import Type
 from difftest.ir.machine.allocations import Allocation, Storage
 from difftest.ir.machine.pointers import READ, WRITE, Pointer, provenance
 from difftest.ir.machine.stops import Undefined
+from difftest.model.errors import UnsupportedError
 
 _DENIALS = {"readnone": READ | WRITE, "readonly": WRITE, "writeonly": READ}
 _MOST_WATCHERS = 32  # of one allocation, as each access is shown to them all
@@ -83,6 +84,8 @@ class Contract:
             if by_value := next((said for said in both if said.byval), None):
                 self.copied[index] = by_value, arg.type
             elif any("returned" in said.flags for said in both):
+                if arg.type is not (call.type if call else callee.result):
+                    raise UnsupportedError("`returned` on an argument of another type than the result")
                 self.returned = index
             if arg.type.is_pointer and not arg.type.lanes and not callee.intrinsic:
                 terms = _terms(both, self.reach, may_unwind="nounwind" not in self.flags)
