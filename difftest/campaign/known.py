@@ -1,6 +1,5 @@
 """The bugs that `--known` names. Each is replayed, and excuses nothing unless it fails as it is known to."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -30,6 +29,7 @@ from difftest.routes.case_files import load_case, read_case, reading
 from difftest.routes.route import Route, interpreter_of, plan_route, routes_for
 from difftest.routes.specs import OracleSpec
 from difftest.routes.transforms import Transform
+from difftest.routes.transforms.commands import program_of
 from difftest.routes.trial import ReferenceRun
 
 KnownBug: TypeAlias = Finding | Entry
@@ -151,13 +151,8 @@ def _transform_routes(name: str, ir: str, settings: Settings, *, has_evidence: b
     With no record of how the case failed, only the same program is given the benefit of the doubt.
     """
     ours = [it for it in settings.transforms if it.on(ir).source == ir]
-    others = [it for it in ours if has_evidence or _program_of(it.name) == _program_of(name)]
+    others = [it for it in ours if has_evidence or program_of(it.name) == program_of(name)]
     return routes_for(ir, (), (), [it for it in ours if it.name == name] or others)
-
-
-def _program_of(transform: str) -> str:
-    """`opt` for `/usr/bin/opt-22 -O2 {in.ll}`."""
-    return re.sub(r"^.*/|[-.\d]*$", "", transform.split()[0])
 
 
 def _specs_like(stored: OracleSpec, settings: Settings) -> Iterator[OracleSpec]:

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from difftest.model.cases import Case
 from difftest.model.errors import UsageError
@@ -11,6 +11,7 @@ from difftest.model.limits import Limits
 from difftest.model.outcomes import Outcome, Result
 from difftest.model.quirks import Quirk
 from difftest.model.verdicts import Difference
+from difftest.oracles.stock import Stock
 
 Options: TypeAlias = Mapping[str, str]
 
@@ -25,6 +26,13 @@ class Option:
     @property
     def default(self) -> str:
         return self.values[0]
+
+
+class Halves(NamedTuple):
+    """The settings under which only one half of a compiler runs."""
+
+    passes: Options | None  # None if it runs none
+    back_end: Options
 
 
 class Oracle(ABC):
@@ -100,11 +108,27 @@ class Oracle(ABC):
         """The text that its passes make, or their first so many; "" if that is the same; or how it failed."""
         raise NotImplementedError
 
+    def passes_run(self, case: Case[Any], options: Options, limits: Limits) -> list[str]:
+        """The passes that a `pass_limit` counts, up to the one that crashes if one does."""
+        return []
+
+    def halves(self, settings: Options) -> Halves | None:
+        """If its passes and its back end can each run alone. `settings` are a spec's, without defaults."""
+        return None
+
+    def as_compiled(self, program: Any, options: Options) -> Any:
+        """The program with what the oracle adds to it, such as a target, for other tools to see."""
+        return program
+
     def blame(
         self, case: Case[Any], options: Options, limits: Limits, is_wrong: Callable[[Outcome], bool]
     ) -> str:
         """The part of the engine that first causes a divergence, such as a pass; "" if it cannot tell."""
         return ""
+
+    def stock(self, case: Case[Any], options: Options, difference: Difference) -> Sequence[Stock]:
+        """The ways to show a divergence with the project's own tools, the shortest first."""
+        return ()
 
     def repro_script(self, case: Case[Any], options: Options, difference: Difference) -> str | None:
         """A script that shows the divergence without difftest, if there can be one."""

@@ -55,7 +55,11 @@ def split_command(command: str) -> list[str]:
 
 
 def run_command(
-    words: Sequence[str], seconds: float, folder: Path | None = None, cpu_seconds: float | None = None
+    words: Sequence[str],
+    seconds: float,
+    folder: Path | None = None,
+    cpu_seconds: float | None = None,
+    message_bytes: int = MESSAGE_BYTES,
 ) -> Finished:
     started = time.monotonic()
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as messages:
@@ -80,7 +84,10 @@ def run_command(
             process.wait()
         output.seek(0)
         return Finished(
-            exit_status, output.read(MAX_FILE_BYTES), _both_ends(messages), time.monotonic() - started
+            exit_status,
+            output.read(MAX_FILE_BYTES),
+            _both_ends(messages, message_bytes),
+            time.monotonic() - started,
         )
 
 
@@ -126,11 +133,11 @@ def _wait(process: "subprocess.Popen[bytes]", deadline: float, files: Sequence[I
     return None if stopped.is_set() or exit_status == -signal.SIGXFSZ else exit_status
 
 
-def _both_ends(file: IO[bytes]) -> str:
+def _both_ends(file: IO[bytes], most: int) -> str:
     """An assertion comes first and a traceback last, so it is the middle of a long message that is cut."""
-    size, half = file.seek(0, os.SEEK_END), MESSAGE_BYTES // 2
+    size, half = file.seek(0, os.SEEK_END), most // 2
     file.seek(0)
-    if size <= MESSAGE_BYTES:
+    if size <= most:
         return file.read(size).decode(errors="replace")
     start = file.read(half)
     file.seek(size - half)

@@ -1,10 +1,14 @@
 """Names the guilty step of a route that diverges."""
 
+import bisect
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from difftest.model.outcomes import COMPILE_STEP
 from difftest.model.verdicts import Agreement, Difference
 from difftest.routes.compare import compare
+from difftest.routes.pipelines import pipeline_on
+from difftest.routes.pipelines.pipeline import Pipeline
 from difftest.routes.route import Route, interpreter_of
 from difftest.routes.trial import ReferenceRun, Trial
 
@@ -64,9 +68,32 @@ def isolate(divergence: Divergence) -> Divergence:
     return divergence_on(reference, Route((), route.spec)) or divergence
 
 
+def may_be_cause(suspected: Difference, of: Difference) -> bool:
+    """A wrong value can end in any failure of a call, but no wrong value makes a compiler fail."""
+    return of.step != COMPILE_STEP or suspected.step == COMPILE_STEP
+
+
+def runs_until_wrong(divergence: Divergence, pipeline: Pipeline) -> list[str]:
+    """The last is the first run of a pass whose output the interpreter finds wrong. Empty if none is."""
+    reference = divergence.reference
+    runs = pipeline.runs_on(reference.case, reference.limits)
+
+    def is_wrong_after(count: int) -> bool:
+        route = Route((pipeline.cut_to(runs[:count]),), interpreter_of(reference.case.ir))
+        difference = reference.follow(route).verdict.difference
+        return difference is not None and may_be_cause(difference, divergence.difference)
+
+    count = bisect.bisect_left(range(len(runs) + 1), True, key=is_wrong_after)
+    return runs[:count] if count <= len(runs) else []
+
+
 def guilty_part(divergence: Divergence) -> str:
-    """The part of the engine that is at fault, such as one pass, where the engine can tell."""
+    """The part of the engine or the transform that is at fault, such as one pass, where that can be told."""
     reference, trial = divergence.reference, divergence.trial
+    if pipeline := pipeline_on(trial.route):
+        return pipeline.only_pass or "".join(
+            map(pipeline.name_of, runs_until_wrong(divergence, pipeline)[-1:])
+        )
     if trial.route.steps:
         return ""
     spec = trial.route.spec

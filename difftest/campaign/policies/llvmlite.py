@@ -15,8 +15,8 @@ from difftest.oracles.oracle import Options
 from difftest.routes.specs import OracleSpec
 
 _PHI_SHARE = 0.03  # of the instructions
-_PIPELINES = 3  # for each case. One that changes nothing costs little
-_INTERPRETED_LEVEL_SHARE = 0.3
+_PIPELINES = (1, 2)  # for a case. Each costs about as much as a compilation
+_INTERPRETED_LEVEL_SHARE = 0.25
 _COMPILED_PIPELINE_SHARE = 0.2
 
 
@@ -51,7 +51,7 @@ class LlvmlitePolicy(Policy):
         if first["passes"] != NO_PASSES:  # the user named them
             return [{"codegen": choices.pick("02")}] * choices.chance(_COMPILED_PIPELINE_SHARE)
         pipelines = Pipelines(case.program, self._offers)
-        further = [{"passes": pipelines.draw(choices)} for _ in range(_PIPELINES)]
+        further = [{"passes": pipelines.draw(choices)} for _ in range(choices.pick(_PIPELINES))]
         if choices.chance(_INTERPRETED_LEVEL_SHARE):
             further.append({"opt": choices.pick("23"), "codegen": NONE})
         return [*self._compiled(case, first, choices), *further]

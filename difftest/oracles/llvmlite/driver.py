@@ -460,6 +460,9 @@ def in_fork(work: Callable[[Send], None]) -> Iterator[Reply]:
 
 
 def run(request: dict[str, Any]) -> Iterator[Reply]:
+    if "describe" in request:
+        yield {"version": ".".join(map(str, llvm.llvm_version_info)), "host": llvm.get_host_cpu_name()}
+        return
     with ExitStack() as cleanup:
         try:
             if request["codegen"] is None:

@@ -12,6 +12,7 @@ from difftest.ir.llvm.releases import for_release
 from difftest.ir.llvm.stripping import strip
 from difftest.ir.llvm.usage import features_of
 from difftest.ir.llvm.world.scope import is_outside
+from difftest.ir.target import TARGET
 from difftest.model.errors import UnsupportedError
 
 # A program with one of these is never run as machine code.
@@ -21,6 +22,7 @@ NOT_NATIVE = frozenset({
     "target_conventions", "address_spaces", "startup_sections", "subnormal_flushing",
 })
 # fmt: on
+BASE_CPU = "x86-64"  # what LLVM assumes of a function that names none
 _PLAIN_NAME = re.compile(r"(?!\.L)[A-Za-z.][\w.$-]*", re.ASCII)
 _DEFINED_BY_THE_JIT = frozenset({"atexit", "__cxa_atexit"})  # so the driver has them under other names
 _OF_A_CPU = ("target-cpu", "target-features", "tune-cpu")  # the oracle chooses that
@@ -50,6 +52,19 @@ def linkable(module: Module, major: int | None = None) -> Module:
             symbol.name = f"difftest.{symbol.name}"
         elif _needs_another_name(symbol):
             symbol.name = module.unused_name(f"own{index}.{re.sub(r'[^A-Za-z0-9]', '_', symbol.name)}")
+    return module
+
+
+def for_cpu(module: Module, cpu: str, *, overrides: bool) -> Module:
+    """A copy that names its machine. Unless the CPU `overrides` them, the module's own choices stay."""
+    module = clone_module(module)
+    if overrides:
+        strip(module, attributes=_OF_A_CPU)
+        module.triple, module.data_layout = TARGET.triple, ""
+    if module.target.architecture == "x86_64" and module.triple and cpu != BASE_CPU:
+        for function in module.functions.values():
+            if function.blocks and not any(it.startswith('"target-cpu"') for it in function.attributes):
+                function.attributes |= {f'"target-cpu"="{cpu}"'}
     return module
 
 

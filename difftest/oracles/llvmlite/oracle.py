@@ -13,11 +13,14 @@ from difftest.model.cases import Case
 from difftest.model.limits import RUN_LIMITS, Limits
 from difftest.model.outcomes import COMPILE_STEP, Outcome, Result, Status
 from difftest.model.quirks import LLVM_ON_X86
+from difftest.model.verdicts import Difference
 from difftest.oracles.engine import Engine, outcome_of
 from difftest.oracles.llvmlite import passes
-from difftest.oracles.llvmlite.linking import NOT_NATIVE
+from difftest.oracles.llvmlite.linking import NOT_NATIVE, for_cpu
 from difftest.oracles.llvmlite.requests import case_request, program_request
-from difftest.oracles.oracle import Option, Options
+from difftest.oracles.llvmlite.stock import stock_commands
+from difftest.oracles.oracle import Halves, Option, Options
+from difftest.oracles.stock import Stock
 from difftest.process.worker import Answer, shared_worker
 
 REQUIRED_PASSES = "a required pass of the code generator"
@@ -194,9 +197,33 @@ class Llvmlite(Engine):
         return worker.ask(request | {"compile_only": False}, limits.engine_seconds)
 
     def passes_run(self, case: Case[Any], options: Options, limits: Limits) -> list[str]:
-        """Each run of an optional pass, up to the one that crashes if one does, as LLVM calls it."""
         replies = self._ask_bisecting(self.request(case, options, readable=False), limits).replies
         return list(passes.passes_logged(replies[0]["log"]).values()) if replies else []
+
+    def halves(self, settings: Options) -> Halves:
+        back_end = {key: value for key, value in settings.items() if key != "passes"} | {"opt": NONE}
+        return Halves(None if settings.get("opt") == NONE else {**settings, "codegen": NONE}, back_end)
+
+    @functools.cached_property
+    def build(self) -> dict[str, str]:
+        """The "version" of its LLVM, and that LLVM's name for the "host"."""
+        return dict(self.ask({"describe": True}, RUN_LIMITS).replies[0])
+
+    def cpu_named(self, options: Options) -> str:
+        return self.build["host"] if options["cpu"] == "host" else options["cpu"]
+
+    def as_compiled(self, program: Module, options: Options) -> Module:
+        return for_cpu(program, self.cpu_named(options), overrides=not self.only_rewrites(options))
+
+    def stock(self, case: Case[Module], options: Options, difference: Difference) -> Sequence[Stock]:
+        named = passes.split(options["passes"])
+        level = "" if options["opt"] == NONE else f"-O{options['opt']}"
+        return stock_commands(
+            f"LLVM {self.build['version']}",
+            f"-passes={passes.pipeline_of(named)}" if named else level,
+            None if self.only_rewrites(options) else options["codegen"],
+            self.cpu_named(options) if case.program.triple.startswith("x86_64") else "",
+        )
 
     def blame(
         self, case: Case[Any], options: Options, limits: Limits, is_wrong: Callable[[Outcome], bool]
@@ -211,7 +238,7 @@ class Llvmlite(Engine):
             return ""
         if is_wrong_after(0):
             return REQUIRED_PASSES
-        return run[bisect.bisect_left(range(1, len(run)), True, key=is_wrong_after)]
+        return passes.pass_named(run[bisect.bisect_left(range(1, len(run)), True, key=is_wrong_after)])
 
 
 @functools.cache

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from difflib import SequenceMatcher
 
 NO_PASSES = "default"  # as a value of `passes`: those of the level `opt`
 FIXPOINT_OFF = "no-verify-fixpoint"
@@ -94,6 +95,12 @@ def forms_of(name: str) -> list[str]:
 def pass_named(logged: str) -> str:
     """The name of a pass that a log calls by its class. Anything else stays as it is."""
     return _OF_CLASS.get(logged.removesuffix("Pass").lower(), logged)
+
+
+def likeliest_for(title: str) -> list[str]:
+    """Every pass, first those whose names are most like a title such as "Dead Store Elimination"."""
+    names = sorted(SCOPES.keys() - {NO_PASSES})
+    return sorted(names, key=lambda name: -SequenceMatcher(a=name, b=title.lower()).ratio())
 
 
 def passes_logged(log: str) -> dict[int, str]:

@@ -1,5 +1,6 @@
 """A user's command as a transform."""
 
+import re
 import shlex
 import tempfile
 from dataclasses import dataclass, replace
@@ -65,6 +66,11 @@ class CommandTransform(Transform):
         words = shlex.split(self.text)
         changed = [without_fixpoint_check(word) for word in words]
         return self.text if changed == words else shlex.join(changed)
+
+
+def program_of(command: str) -> str:
+    """`opt` for `/usr/bin/opt-22 -O2 {in.ll}`."""
+    return re.sub(r"^.*/|[-.\d]*$", "", "".join(command.split()[:1]))
 
 
 def _written(path: Path) -> bytes | None:
