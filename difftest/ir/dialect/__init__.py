@@ -40,11 +40,11 @@ from difftest.ir.dialect.dialects.llvm.types import (
     PointerType,
     StructType,
 )
-from difftest.ir.dialect.dialects.memref import MemRefType
 from difftest.ir.dialect.dialects.vector import DYNAMIC_LANE
 from difftest.ir.dialect.editing import Copies, clone, clone_operation, count_uses, replace_uses
 from difftest.ir.dialect.interpreter.running import interpret as interpret
 from difftest.ir.dialect.interpreter.tracing import Trace as Trace
+from difftest.ir.dialect.shaped import MemRefType, Strided, TensorType
 from difftest.ir.dialect.syntax.formats import Format
 from difftest.ir.dialect.text import format_module, parse_module
 from difftest.ir.dialect.types import (
@@ -120,10 +120,12 @@ __all__ = [
     "Operation",
     "PointerType",
     "Region",
+    "Strided",
     "StringAttr",
     "StructType",
     "Successor",
     "SymbolAttr",
+    "TensorType",
     "Trait",
     "Type",
     "TypeAttr",

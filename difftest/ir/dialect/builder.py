@@ -5,7 +5,7 @@ from typing import Any
 
 from difftest.ir.dialect.attributes import DenseAttr, NumberAttr
 from difftest.ir.dialect.context import Context, default_context
-from difftest.ir.dialect.core import Block, Module, Operation, Successor, Value, types_of
+from difftest.ir.dialect.core import SEGMENT_SIZES, Block, Module, Operation, Successor, Value, types_of
 from difftest.ir.dialect.declaration import Variadic, split
 from difftest.ir.dialect.types import INDEX, FunctionType, Type, VectorType, width_of
 from difftest.ir.numerics.integers import wrap
@@ -38,11 +38,15 @@ class Builder:
         successors: Iterable[Successor] = (),
         **properties: Any,
     ) -> Operation:
-        """Infers the result types where the declaration fixes them. Its regions start with no blocks."""
+        """Infers the result types where the declaration fixes them. Its regions start with no blocks.
+
+        Of several variadic operands, only the first gets any: see `grouped`."""
         definition = self.context.operations[name]
         operation = Operation(definition, operands, results or (), properties, flags, successors)
+        if SEGMENT_SIZES in definition.property_named and SEGMENT_SIZES not in properties:
+            operation.set_operand_groups(*split(definition.operands, operands, "operands").values())
         if results is None and definition.results:
-            known = split(definition.operands, types_of(operands), "operands")
+            known = definition.group_operands(operation, types_of(operands))
             fixed = (name for name, rule in definition.results.items() if not isinstance(rule, Variadic))
             operation.set_results([definition.infer(name, known, operation) for name in fixed])
         for _ in range(definition.regions or 0):
@@ -53,6 +57,14 @@ class Builder:
             self.block.insert(self.index, operation)
             self.index += 1
         return operation
+
+    def grouped(self, name: str, /, **options: Any) -> Operation:
+        """As `op`, but each group of operands is a list under its declared name. One left out is empty."""
+        definition = self.context.operations[name]
+        groups = [options.pop(group, ()) for group in definition.operands]
+        if SEGMENT_SIZES in definition.property_named:
+            options[SEGMENT_SIZES] = tuple(map(len, groups))
+        return self.op(name, *(value for group in groups for value in group), **options)
 
     def value(self, name: str, /, *operands: Value, to: Type | None = None, **options: Any) -> Value:
         """The one result of a new operation. `to` is its type, where that cannot be inferred."""

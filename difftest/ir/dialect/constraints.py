@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from difftest.ir.dialect.declaration import Constraint, Like
+from difftest.ir.dialect.shaped import AnyMemRefType, AnyTensorType, MemRefType, RankedType, TensorType
 from difftest.ir.dialect.types import (
     I1,
     INDEX,
@@ -44,6 +45,11 @@ INTEGER_OR_INDEX = Constraint(
     "a signless integer or index", lambda type_: is_integer(type_) or type_ is INDEX
 )
 VECTOR = Constraint("a vector", lambda type_: isinstance(type_, VectorType))
+TENSOR = Constraint("a ranked tensor", lambda type_: isinstance(type_, TensorType))
+MEMREF = Constraint("a ranked memref", lambda type_: isinstance(type_, MemRefType))
+TENSOR_OR_MEMREF = Constraint("a ranked tensor or memref", lambda type_: isinstance(type_, RankedType))
+ANY_TENSOR = Constraint("a tensor", lambda type_: isinstance(type_, AnyTensorType))
+ANY_MEMREF = Constraint("a memref", lambda type_: isinstance(type_, AnyMemRefType))
 BOOLEANS = lanes_of("i1", lambda type_: type_ is I1)
 INTEGERS = lanes_of(INTEGER.description, is_integer)
 INTEGERS_OR_INDICES = lanes_of(INTEGER_OR_INDEX.description, INTEGER_OR_INDEX.accepts)

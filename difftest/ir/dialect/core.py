@@ -6,7 +6,7 @@ operations, blocks and regions through the methods, which keep the parents right
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from difftest.ir.dialect.attributes import Attribute
@@ -14,6 +14,9 @@ from difftest.ir.dialect.types import Type
 
 if TYPE_CHECKING:
     from difftest.ir.dialect.declaration import OpDefinition, Trait
+
+
+SEGMENT_SIZES = "operandSegmentSizes"  # the property that says how many operands each group has
 
 
 class Value:
@@ -111,6 +114,12 @@ class Operation:
 
     def set_results(self, types: Iterable[Type]) -> None:
         self.results = [Value(type_, self) for type_ in types]
+
+    def set_operand_groups(self, *groups: Sequence[Value]) -> None:
+        """One group for each declared operand."""
+        self.operands = [value for group in groups for value in group]
+        if SEGMENT_SIZES in self.definition.property_named:
+            self.properties[SEGMENT_SIZES] = tuple(map(len, groups))
 
     def add_region(self) -> Region:
         self.regions.append(Region(self))

@@ -6,9 +6,10 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from difftest.ir.dialect.core import Operation, Value, symbols_of
+from difftest.ir.dialect.core import SEGMENT_SIZES, Operation, Value, symbols_of
 from difftest.ir.dialect.types import Type
 
 if TYPE_CHECKING:
@@ -66,7 +67,7 @@ TypeRule = Type | Constraint | Like | Computed
 
 @dataclass(frozen=True)
 class Variadic:
-    """Any number of values, or up to `most`. At most one operand and one result can be such."""
+    """Any number of values, or up to `most`. Several operands can be such only with the property SEGMENTS."""
 
     rule: TypeRule
     most: int | None = None
@@ -141,8 +142,21 @@ class OpDefinition:
 
     def groups(self, operation: Operation) -> dict[str, Sequence[Value]]:
         """The operands and the results by their declared names. Raises Violation."""
-        operands = split(self.operands, operation.operands, "operands")
+        operands = self.group_operands(operation, operation.operands)
         return operands | split(self.results, operation.results, "results")
+
+    def group_operands(self, operation: Operation, items: Sequence[Item]) -> dict[str, Sequence[Item]]:
+        """Shares out anything of which there is one for each operand."""
+        sizes = operation.properties.get(SEGMENT_SIZES)
+        if sizes is None:
+            return split(self.operands, items, "operands")
+        rules = self.operands.values()
+        require(
+            len(sizes) == len(rules) and sum(sizes) == len(items) and all(map(_allows, rules, sizes)),
+            "the segment sizes do not fit the operands",
+        )
+        rest = iter(items)
+        return {name: list(islice(rest, size)) for name, size in zip(self.operands, sizes, strict=True)}
 
     def infer(self, name: str, known: Mapping[str, Sequence[Type]], operation: Operation) -> Type:
         """The type that an operand or a result must have, given those of the others. Raises Violation."""
@@ -159,16 +173,22 @@ class OpDefinition:
         return f"<definition of {self.name}>"
 
 
+def _allows(rule: TypeRule | Variadic, count: int) -> bool:
+    if not isinstance(rule, Variadic):
+        return count == 1
+    return count >= 0 and (rule.most is None or count <= rule.most)
+
+
 def split(
     declared: Mapping[str, TypeRule | Variadic], items: Sequence[Item], what: str
 ) -> dict[str, Sequence[Item]]:
     groups: dict[str, Sequence[Item]] = {}
-    start = 0
+    start, spare = 0, len(items) - sum(type(rule) is not Variadic for rule in declared.values())
     for name, rule in declared.items():
         count = 1
         if type(rule) is Variadic:
-            count = max(len(items) - len(declared) + 1, 0)
-            count = count if rule.most is None else min(count, rule.most)
+            count = max(spare if rule.most is None else min(spare, rule.most), 0)
+            spare -= count
         groups[name] = items[start : start + count]
         start += count
     if start != len(items):

@@ -14,6 +14,7 @@ from difftest.model.hosts import HOST_PREFIX
 _DESCRIPTIONS = {
     "vectors":        "vector types",
     "mixed-vectors":  "an arith operation on vectors of two types: a cast, a comparison or a select by lanes",
+    "memref-views":   "memrefs with a layout, a memory space or no rank, and operations that make views",
     "index":          "the index type",
     "floats":         "any float type",
     "f16":            "that type",

@@ -18,7 +18,7 @@ from difftest.ir.dialect.attributes import (
     TypeAttr,
     UnitAttr,
 )
-from difftest.ir.dialect.core import Operation
+from difftest.ir.dialect.core import SEGMENT_SIZES, Operation
 from difftest.ir.dialect.declaration import Violation, require
 from difftest.ir.dialect.strings import quote
 from difftest.ir.dialect.syntax.attribute_parser import AttributeParser
@@ -205,6 +205,9 @@ class IntegersProperty(Property):
 
     def spell(self, value: Sequence[int]) -> str:
         return f"[{', '.join(map(str, value))}]"
+
+
+SEGMENTS = IntegersProperty(SEGMENT_SIZES, I32)  # for an operation with several variadic operands
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from collections import Counter
 
 from difftest.ir.dialect.core import Operation
 from difftest.ir.dialect.declaration import Trait, Violation, require
+from difftest.ir.dialect.shaped import TensorType, may_equal
 from difftest.ir.dialect.types import I1, with_element
 
 
@@ -32,8 +33,17 @@ def _is_in_symbol_table(operation: Operation) -> None:
 
 
 def _has_one_shape(operation: Operation) -> None:
-    shapes = {with_element(value.type, I1) for value in operation.operands + operation.results}
-    require(len(shapes) == 1, "the operands and the result must have the same shape")
+    first, *others = (with_element(value.type, I1) for value in operation.operands + operation.results)
+    is_same = all(
+        other is first
+        or (
+            isinstance(first, TensorType)
+            and isinstance(other, TensorType)
+            and may_equal(first.shape, other.shape)
+        )
+        for other in others
+    )
+    require(is_same, "the operands and the result must have the same shape")
 
 
 TERMINATOR = Trait("terminator", _is_last)
@@ -48,6 +58,7 @@ FUNCTION = Trait(
 )  # has `sym_name`, `function_type` and one region, which is empty in a declaration
 PURE = Trait("pure")  # reads and writes nothing, though it may be undefined, as a division may
 CONSTANT = Trait("constant")  # pure, with no operands
+ELEMENTWISE = Trait("elementwise")  # on tensors, it does to each element what it does to scalars
 SAME_SHAPE = Trait("same shape", _has_one_shape)
 
 

@@ -4,6 +4,7 @@ from difftest.ir import dialect, llvm
 from difftest.ir.dialect.features import FEATURES
 from difftest.ir.dialect.layout import target_of
 from difftest.ir.target import TARGET
+from difftest.lowerings.dialect_to_llvm.expansion import expanded
 from difftest.lowerings.dialect_to_llvm.symbols import lower_module
 from difftest.lowerings.lowering import Lowered, Lowering
 from difftest.model.cases import Case
@@ -14,7 +15,7 @@ def _lower(case: Case[dialect.Module]) -> Lowered[llvm.Module]:
     if target_of(case.program) is not TARGET:
         raise UnsupportedError("another layout than x86-64's in a lowering to LLVM")
     # Names, layouts and the flattening of values all stay, so an outcome needs no restating.
-    return Lowered(Case("llvm", lower_module(case.program), case.calls), lambda outcome: outcome)
+    return Lowered(Case("llvm", lower_module(expanded(case.program)), case.calls), lambda outcome: outcome)
 
 
 LOWERING = Lowering("dialect", "llvm", FEATURES - {"foreign", "foreign-layout"}, _lower)

@@ -1,7 +1,7 @@
 """Types and literals.
 
-An index is an integer. A function is a pointer. A memref is a pointer too, and if some of its sizes are known
-only at run time, a struct of the pointer and those sizes.
+An index is an integer. A function is a pointer. A memref is a pointer too, or a struct of the pointer and
+whichever of its offset, sizes and strides are known only at run time. A tensor is a dense memref.
 """
 
 import functools
@@ -9,12 +9,14 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice, repeat
 
 from difftest.ir import dialect, llvm
+from difftest.ir.dialect.shaped import AnyMemRefType, AnyTensorType, UnrankedMemRefType
 from difftest.ir.dialect.strings import to_bytes
 from difftest.ir.numerics.integers import signed
 from difftest.ir.target import TARGET
 from difftest.model.errors import UnsupportedError
 
 MAX_MEMBERS = 1 << 22  # of a constant that must be spelled out
+MOST_DIMENSIONS = 6  # of a memref with no rank
 INDEX = llvm.IntType(TARGET.index_bits)
 _FILLS: dict[str, Callable[[llvm.Type], llvm.Constant]] = {
     "#llvm.zero": llvm.zero,
@@ -37,9 +39,25 @@ def lower_type(type: dialect.Type) -> llvm.Type:
         return llvm.ArrayType(lower_type(type.element), type.count)
     if isinstance(type, dialect.StructType):
         return llvm.StructType(map(lower_type, type.fields), type.packed)
-    if isinstance(type, dialect.MemRefType) and None in type.shape:
-        return llvm.StructType([llvm.PTR, *[INDEX] * type.shape.count(None)])
+    if isinstance(type, AnyTensorType):
+        return lower_type(buffer_type(type))
+    if isinstance(type, AnyMemRefType) and (dynamic := fixed_numbers(type).count(None)):
+        return llvm.StructType([llvm.PTR, *[INDEX] * dynamic])
     return llvm.PTR
+
+
+def buffer_type(tensor: dialect.Type) -> dialect.Type:
+    if isinstance(tensor, dialect.TensorType):
+        return dialect.MemRefType(tensor.shape, tensor.element)
+    return UnrankedMemRefType(dialect.element_of(tensor))
+
+
+def fixed_numbers(memref: dialect.Type) -> tuple[int | None, ...]:
+    """The offset, the sizes, and a layout's strides; with no rank, room for them all and then the rank."""
+    if not isinstance(memref, dialect.MemRefType):
+        return (None,) * (2 * MOST_DIMENSIONS + 2)
+    layout = memref.given_layout
+    return (layout.offset, *memref.shape, *layout.strides) if layout else (0, *memref.shape)
 
 
 def signature_of(type: dialect.FunctionType | dialect.LLVMFunctionType) -> llvm.FunctionType:

@@ -35,6 +35,7 @@ from difftest.ir.dialect.dialects.common import (
     result_width,
     selecting,
 )
+from difftest.ir.dialect.dialects.elementwise import also_on_tensors
 from difftest.ir.dialect.interpreter.instance import Instance
 from difftest.ir.dialect.properties import Choice, Flag, FlagSet, Property
 from difftest.ir.dialect.syntax.formats import Directive, Draft, Format
@@ -249,39 +250,41 @@ _REGULAR = [
 
 DIALECT = Dialect(
     "arith",
-    [
-        *_REGULAR,
-        OpDefinition(
-            "arith.constant",
-            results={"result": Computed(_constant_type)},
-            properties=[Property("value")],
-            traits=[PURE, CONSTANT],
-            syntax=Format("attr-dict $value"),
-            meaning=_constant,
-        ),
-        OpDefinition(
-            "arith.addui_extended",
-            operands={"lhs": INTEGERS_OR_INDICES, "rhs": Like("lhs")},
-            results={"sum": Like("lhs"), "overflow": booleans_like("lhs")},
-            traits=[PURE],
-            syntax=Format("$lhs , $rhs attr-dict : type($lhs) , type($overflow)"),
-            meaning=SameAs("llvm.uadd.with.overflow"),
-        ),
-        comparison("arith.cmpi", INTEGERS_OR_INDICES, "icmp", _COMPARED, _INTEGER_PREDICATE),
-        comparison("arith.cmpf", FLOATS, "fcmp", f"{_COMPARED} $fastmath", _FLOAT_PREDICATE, FAST_MATH),
-        OpDefinition(
-            "arith.select",
-            operands={"condition": BOOLEANS, "true_value": ANY, "false_value": Like("true_value")},
-            results={"result": Like("true_value")},
-            traits=[PURE],
-            syntax=Format(
-                "$condition , $true_value , $false_value attr-dict : types",
-                # xDSL cannot read the form that has a vector of conditions.
-                printed_if=lambda op: op.operands[0].type is I1,
-                types=Directive(_parse_select_types, lambda _, op, groups: op.result.type.text),
+    also_on_tensors(
+        [
+            *_REGULAR,
+            OpDefinition(
+                "arith.constant",
+                results={"result": Computed(_constant_type)},
+                properties=[Property("value")],
+                traits=[PURE, CONSTANT],
+                syntax=Format("attr-dict $value"),
+                meaning=_constant,
             ),
-            verify=verify_select,
-            meaning=selecting,
-        ),
-    ],
+            OpDefinition(
+                "arith.addui_extended",
+                operands={"lhs": INTEGERS_OR_INDICES, "rhs": Like("lhs")},
+                results={"sum": Like("lhs"), "overflow": booleans_like("lhs")},
+                traits=[PURE],
+                syntax=Format("$lhs , $rhs attr-dict : type($lhs) , type($overflow)"),
+                meaning=SameAs("llvm.uadd.with.overflow"),
+            ),
+            comparison("arith.cmpi", INTEGERS_OR_INDICES, "icmp", _COMPARED, _INTEGER_PREDICATE),
+            comparison("arith.cmpf", FLOATS, "fcmp", f"{_COMPARED} $fastmath", _FLOAT_PREDICATE, FAST_MATH),
+            OpDefinition(
+                "arith.select",
+                operands={"condition": BOOLEANS, "true_value": ANY, "false_value": Like("true_value")},
+                results={"result": Like("true_value")},
+                traits=[PURE],
+                syntax=Format(
+                    "$condition , $true_value , $false_value attr-dict : types",
+                    # xDSL cannot read the form that has a vector of conditions.
+                    printed_if=lambda op: op.operands[0].type is I1,
+                    types=Directive(_parse_select_types, lambda _, op, groups: op.result.type.text),
+                ),
+                verify=verify_select,
+                meaning=selecting,
+            ),
+        ]
+    ),
 )

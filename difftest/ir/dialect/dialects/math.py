@@ -13,6 +13,7 @@ from difftest.ir.dialect.dialects.common import (
     elementwise,
     operand_width,
 )
+from difftest.ir.dialect.dialects.elementwise import also_on_tensors
 from difftest.ir.dialect.syntax.formats import Format
 from difftest.ir.dialect.traits import PURE
 from difftest.ir.machine.floats import float_comparison, float_operation
@@ -60,19 +61,21 @@ _BELOW_INFINITY = ("olt", attrgetter("infinity"))
 
 DIALECT = Dialect(
     "math",
-    [
-        _integer("absi", "abs"),
-        *(_integer(name, name) for name in ("ctlz", "cttz", "ctpop")),
-        _float("absf", "fabs"),
-        *(_float(name, name) for name in _ROUNDED_OR_EXACT),
-        _float("copysign", "copysign", 2),
-        _float("fma", "fma", 3),
-        _class_test("isnan", ("uno", attrgetter("one"))),
-        _class_test("isinf", ("oeq", attrgetter("infinity"))),
-        _class_test("isfinite", _BELOW_INFINITY),
-        _class_test("isnormal", ("ogt", attrgetter("fraction_mask")), _BELOW_INFINITY),
-        *(uniform(f"math.{name}", 1, FLOATS, None, FAST_MATH) for name in _APPROXIMATE),
-        *(uniform(f"math.{name}", 2, FLOATS, None, FAST_MATH) for name in ("atan2", "powf")),
-        uniform("math.ipowi", 2, INTEGERS_OR_INDICES, None),
-    ],
+    also_on_tensors(
+        [
+            _integer("absi", "abs"),
+            *(_integer(name, name) for name in ("ctlz", "cttz", "ctpop")),
+            _float("absf", "fabs"),
+            *(_float(name, name) for name in _ROUNDED_OR_EXACT),
+            _float("copysign", "copysign", 2),
+            _float("fma", "fma", 3),
+            _class_test("isnan", ("uno", attrgetter("one"))),
+            _class_test("isinf", ("oeq", attrgetter("infinity"))),
+            _class_test("isfinite", _BELOW_INFINITY),
+            _class_test("isnormal", ("ogt", attrgetter("fraction_mask")), _BELOW_INFINITY),
+            *(uniform(f"math.{name}", 1, FLOATS, None, FAST_MATH) for name in _APPROXIMATE),
+            *(uniform(f"math.{name}", 2, FLOATS, None, FAST_MATH) for name in ("atan2", "powf")),
+            uniform("math.ipowi", 2, INTEGERS_OR_INDICES, None),
+        ]
+    ),
 )

@@ -27,7 +27,7 @@ from difftest.ir.dialect.dialects.common import (
     result_width,
     shuffled_type,
 )
-from difftest.ir.dialect.dialects.memref import load_and_store
+from difftest.ir.dialect.dialects.memref.accesses import load_and_store
 from difftest.ir.dialect.dialects.vector_print import PRINT
 from difftest.ir.dialect.interpreter.instance import Instance
 from difftest.ir.dialect.properties import Choice, IntegersProperty

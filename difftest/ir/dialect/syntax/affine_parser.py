@@ -107,11 +107,15 @@ def _declarations(parser: TypeParser) -> tuple[int, int, ExpressionReader]:
 def read_map(parser: TypeParser) -> AffineMap:
     """What follows `affine_map`."""
     parser.expect("<")
+    map_ = read_bare_map(parser)
+    parser.expect(">")
+    return map_
+
+
+def read_bare_map(parser: TypeParser) -> AffineMap:
     dims, symbols, reader = _declarations(parser)
     parser.expect("->")
-    results = parser.enclosed("(", reader.expression)
-    parser.expect(">")
-    return AffineMap(dims, symbols, tuple(results))
+    return AffineMap(dims, symbols, tuple(parser.enclosed("(", reader.expression)))
 
 
 def read_set(parser: TypeParser) -> IntegerSet:

@@ -16,6 +16,7 @@ from difftest.ir.dialect.attributes import (
     TypeAttr,
     read_float,
 )
+from difftest.ir.dialect.shaped import Strided
 from difftest.ir.dialect.syntax.affine_parser import read_map, read_set
 from difftest.ir.dialect.syntax.type_parser import SIGIL_NAME, Alias, TypeParser, TypeReaders
 from difftest.ir.dialect.types import (
@@ -35,7 +36,7 @@ from difftest.ir.numerics.integers import fits_signed, fits_unsigned, wrap
 from difftest.model.errors import InvalidError
 
 _NUMBER = re.compile(r"-?(?:0x[0-9A-Fa-f]+|[0-9]+(?:\.[0-9]*(?:[eE][-+]?[0-9]{1,9})?)?)|(?:true|false)\b")
-_OPAQUE_KEYWORDS = ("strided", "dense_resource", "sparse", "distinct", "loc")
+_OPAQUE_KEYWORDS = ("dense_resource", "sparse", "distinct", "loc")
 
 
 def _has_bits(type_: Type) -> bool:
@@ -73,8 +74,8 @@ class AttributeParser(TypeParser):
             elements = self.dense_elements(start)
             self.expect(":")
             return self.dense(elements, self.type())
-        if self.accept("array"):
-            return self._dense_array(start)
+        if keyword := self.accept_word(("array", "strided")):
+            return self._dense_array(start) if keyword == "array" else self._strided()
         if keyword := self.accept_word(("affine_map", "affine_set")):
             return read_map(self) if keyword == "affine_map" else read_set(self)
         if self.accept_word(_OPAQUE_KEYWORDS):
@@ -110,6 +111,19 @@ class AttributeParser(TypeParser):
         while self.accept("::"):
             self.symbol()
         return OpaqueAttr(self.since(start))
+
+    def _strided(self) -> Strided:
+        def number() -> int | None:
+            return None if self.accept("?") else self.integer()
+
+        self.expect("<")
+        strides = tuple(self.enclosed("[", number))
+        offset: int | None = 0
+        if self.accept(","):
+            self.expect("offset", ":")
+            offset = number()
+        self.expect(">")
+        return Strided(strides, offset)
 
     def _opaque(self, start: int) -> Attribute:
         spelling = self.since(start)

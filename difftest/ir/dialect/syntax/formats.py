@@ -62,8 +62,8 @@ class Format(Syntax):
 
     `$name` is an operand or a property, and `type($name)` the type of an operand or a result. `attr-dict`
     holds the other attributes, `signature` is `(operand types) -> result types`, and `^0` and `^1` are
-    successors. What is between `(?` and `?)` is left out when its first variable is absent. A word
-    that names one of `directives` is that, and any other stands for itself.
+    successors, and `region` is the one region. What is between `(?` and `?)` is left out when its first
+    variable is absent. A word that names one of `directives` is that, and any other stands for itself.
     """
 
     def __init__(
@@ -75,24 +75,47 @@ class Format(Syntax):
         self._directives = directives
         self._compiled: dict[OpDefinition, list[Directive]] = {}
 
-    def parse(self, parser: Parser, operation: Operation) -> None:
-        definition, draft = operation.definition, Draft(operation)
-        for part in self._parts(definition):
+    def parse(self, parser: Parser, operation: Operation) -> Parsing | None:
+        draft, parts = Draft(operation), self._parts(operation.definition)
+        if _REGION in parts:
+            return self._parse_around_region(parser, draft, parts)
+        for part in parts:
             part.parse(parser, draft)
+        self._finish(parser, draft)
+        return None
+
+    def _parse_around_region(self, parser: Parser, draft: Draft, parts: Sequence[Directive]) -> Parsing:
+        for part in parts:
+            if part is _REGION:
+                yield parser.region(draft.operation.add_region())
+            part.parse(parser, draft)
+        self._finish(parser, draft)
+
+    def _finish(self, parser: Parser, draft: Draft) -> None:
+        operation, definition = draft.operation, draft.operation.definition
         known = draft.types
         for name in sorted(definition.operands, key=lambda name: name not in known):
             if name not in known and (names := draft.operands.get(name)):
                 known[name] = [definition.infer(name, known, operation)] * len(names)
-        for name in definition.operands:
-            operation.operands += parser.resolve(draft.operands.get(name, ()), known.get(name, ()))
+        operation.set_operand_groups(
+            *(
+                parser.resolve(draft.operands.get(name, ()), known.get(name, ()))
+                for name in definition.operands
+            )
+        )
         for name, rule in definition.results.items():
             if name not in known and not isinstance(rule, Variadic):
                 known[name] = [definition.infer(name, known, operation)]
         operation.set_results(type_ for name in definition.results for type_ in known.get(name, ()))
 
     def print(self, printer: Printer, operation: Operation) -> Printing:
-        groups = operation.definition.groups(operation)
-        yield _joined([part.print(printer, operation, groups) for part in self._parts(operation.definition)])
+        groups, parts = operation.definition.groups(operation), self._parts(operation.definition)
+        pieces = [part.print(printer, operation, groups) for part in parts]
+        if _REGION in parts:
+            yield _joined(pieces[: parts.index(_REGION)]) + " "
+            yield printer.region(operation.regions[0])
+            del pieces[: parts.index(_REGION)]
+        yield _joined(pieces)
 
     def can_print(self, operation: Operation) -> bool:
         return self._printed_if(operation)
@@ -110,6 +133,7 @@ class Format(Syntax):
         special = {
             "attr-dict": _dictionary(shown),
             "signature": _SIGNATURE,
+            "region": _REGION,
             "^0": _successor(0),
             "^1": _successor(1),
         }
@@ -225,6 +249,7 @@ def _successor(index: int) -> Directive:
     return Directive(parse, lambda printer, operation, groups: printer.successor(operation.successors[index]))
 
 
+_REGION = Directive(lambda parser, draft: True, lambda printer, operation, groups: "")
 _SIGNATURE = Directive(
     _parse_signature,
     lambda printer, operation, groups: printer.signature(operation.operands, operation.results),

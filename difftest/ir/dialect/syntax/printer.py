@@ -3,7 +3,16 @@
 from collections.abc import Container, Iterable, Iterator, Sequence
 
 from difftest.ir.dialect.attributes import Attribute, DenseArrayAttr, spell_dictionary
-from difftest.ir.dialect.core import Block, Module, Operation, Region, Successor, Value, types_of
+from difftest.ir.dialect.core import (
+    SEGMENT_SIZES,
+    Block,
+    Module,
+    Operation,
+    Region,
+    Successor,
+    Value,
+    types_of,
+)
 from difftest.ir.dialect.strings import quote
 from difftest.ir.dialect.syntax.type_parser import SIGIL_NAME
 from difftest.ir.dialect.traits import ISOLATED
@@ -68,6 +77,8 @@ class Printer:
     def attributes(self, operation: Operation, shown: Container[str] = (), keyword: str = "") -> str:
         """What the custom form has not already shown, with a space before it; or nothing."""
         entries = _encoded_properties(operation, shown) | operation.attributes
+        if SEGMENT_SIZES in operation.properties:
+            entries.pop(SEGMENT_SIZES, None)
         return f" {keyword}{' ' * bool(keyword)}{spell_dictionary(entries)}" if entries else ""
 
     def new_line(self, deeper: int = 0) -> str:

@@ -133,17 +133,20 @@ class TypeParser(Scanner):
             self.skip_brackets()
         return self.since(start)
 
-    def shaped(self) -> tuple[tuple[int | str | None, ...], Type, str]:
-        """What follows the keyword of a shaped type, as the fields of a ContainerType."""
+    def shape_and_element(self) -> tuple[tuple[int | str | None, ...], Type]:
         self.expect("<")
         shape: list[int | str | None] = []
         while found := self.match(DIMENSION):
             shape.append(int(found[1]) if found[1].isdigit() else None if found[1] == "?" else found[1])
-        element, suffix_start = self.type(), self.position
+        return tuple(shape), self.type()
+
+    def shaped(self) -> tuple[tuple[int | str | None, ...], Type, str]:
+        """What follows the keyword of a shaped type, as the fields of a ContainerType."""
+        (shape, element), suffix_start = self.shape_and_element(), self.position
         if not self.sees((",", ">")):
             raise self.expected("'>'")
         self.skip_brackets("<")
-        return tuple(shape), element, self.since(suffix_start)[:-1]
+        return shape, element, self.since(suffix_start)[:-1]
 
     def _container(self, keyword: str) -> Type:
         start, (shape, element, suffix) = self.position + 1, self.shaped()
