@@ -23,6 +23,7 @@ def _loop(kind: str) -> str:
 
 
 _INTEGER, _FLOAT, _LANES = ("arith.addi", "arith.xori"), ("arith.addf", "arith.mulf"), "vector<2xi32>"
+_VIEW, _TENSOR = "memref<i32, strided<[], offset: ?>>", "%t = tensor.splat %a : tensor<i32>"
 
 PLAIN = "func.func @NAME(%a: i32) -> i32 {\nfunc.return %a : i32\n}"
 # Those that tools lack most often come last, so that the others are settled in large groups.
@@ -57,6 +58,12 @@ SAMPLES = {
     "trunc-flags": [_function("i64", "%r = arith.trunci %a overflow<nsw> : i64 to i32", "i32")],
     "exact-flags": _binary("i32", "arith.shrui", "arith.divsi", flags="exact"),
     "unsigned-loops": [_loop("unsigned")],
+    "memref-views": [_function("i32", "%m = memref.alloca() : memref<i32>;"
+                                      f" %v = memref.cast %m : memref<i32> to {_VIEW};"
+                                      f" memref.store %a, %v[] : {_VIEW}; %r = memref.load %v[] : {_VIEW}")],
+    "tensor": [_function("i32", f"{_TENSOR}; %r = tensor.extract %t[] : tensor<i32>")],
+    "bufferization": [_function("i32", f"{_TENSOR}; %u = bufferization.alloc_tensor() copy(%t) : tensor<i32>;"
+                                       " %r = tensor.extract %u[] : tensor<i32>")],
     "indirect-calls": [_function("i32", "%f = func.constant @NAME : (i32) -> i32;"
                                         " %r = func.call_indirect %f(%a) : (i32) -> i32")],
 }

@@ -45,6 +45,7 @@ _PASSES = (
 
 # It keeps every float in a Python float, which is too narrow for f128.
 _LACKING = {
+    *("tensor", "bufferization", "linalg", "memref-views"),
     "foreign-layout",
     "exact-flags",
     "trunc-flags",
