@@ -24,6 +24,7 @@ class Profile:
     kind: str = ""  # one of `kinds_of`, or none for a draw by their weights
     worlds: bool = False  # whether a call may bring a world: memory behind an export's pointer parameters
     cpus: bool = False  # whether functions may ask for a CPU, which the machine that runs them may not be
+    triple: str = ""  # the machine in whose layout an LLVM case is written, if it is not x86-64 Linux
 
 
 def kinds_of(ir: str, profile: Profile) -> Mapping[str, int]:

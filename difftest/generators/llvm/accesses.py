@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from difftest.generators.llvm.addresses import address, array_in, object_type, record_type
+from difftest.generators.llvm.addresses import address, array_in, object_type, record_type, rounded_down
 from difftest.generators.llvm.frame import Frame, type_of
 from difftest.generators.llvm.library import call_library
 from difftest.generators.ssa.sketch import Array, Operation
@@ -116,11 +116,13 @@ def _allocate(frame: Frame, operation: Operation, operands: list[llvm.Value]) ->
     if style.wants("dynamic stack"):
         frame.epilogue.append(partial(builder.intrinsic, "stackrestore", builder.intrinsic("stacksave")))
         count = llvm.const(llvm.I32, array.length)
-        return builder.insert(llvm.Alloca(type_of(array.element), count, array.alignment))
+        return builder.insert(llvm.Alloca(style.element_of(array), count, array.alignment))
     whole = object_type(style, array)
-    is_field = not array.align and style.wants("structs")
+    target = builder.module.target
+    align = array.align or array.alignment * (whole.layout(target).align < whole.default_layout.align)
+    is_field = not align and style.wants("structs")
     whole = llvm.StructType((llvm.I8, whole)) if is_field else whole
-    slot, size = builder.alloca(whole, array.align), whole.default_layout.stride
+    slot, size = builder.alloca(whole, align), whole.layout(target).stride
     if style.wants("lifetimes"):
         builder.intrinsic("lifetime.start", size, slot)
         frame.epilogue.append(partial(builder.intrinsic, "lifetime.end", size, slot))
@@ -135,17 +137,15 @@ def _allocate_on_heap(frame: Frame, name: str, array: Array) -> llvm.Value:
 
 
 def _distance(frame: Frame, operation: Operation, operands: list[llvm.Value]) -> llvm.Value:
-    end, start = (frame.builder.ptrtoint(pointer, llvm.I64) for pointer in operands)
-    return frame.builder.sub(end, start)
+    end, start = (frame.builder.ptrtoint(pointer, frame.size_type) for pointer in operands)
+    return frame.builder.resize(frame.builder.sub(end, start), llvm.I64, signed=True)
 
 
 ACCESSES: dict[str, Callable[[Frame, Operation, list[llvm.Value]], llvm.Value]] = {
     "allocate": _allocate,
     "slice": address,
     "step": address,
-    "align": lambda frame, operation, operands: frame.builder.intrinsic(
-        "ptrmask", operands[0], llvm.const(llvm.I64, -operation.numbers[0])
-    ),
+    "align": lambda frame, operation, operands: rounded_down(frame, operands[0], operation.numbers[0]),
     "compare addresses": lambda frame, operation, operands: frame.builder.icmp(
         operation.variant, operands[0], operands[1]
     ),

@@ -2,12 +2,12 @@
 
 from itertools import accumulate
 
-from difftest.generators.llvm.frame import Frame, Style, type_of
+from difftest.generators.llvm.frame import Frame, Style
 from difftest.generators.ssa.sketch import I8, Array, Global, Operation
 from difftest.generators.ssa.storage import OUTSIDE
 from difftest.ir import llvm
 from difftest.ir.numerics.integers import signed
-from difftest.ir.target import TARGET
+from difftest.ir.target import Target
 
 _FIELD_TYPES = (llvm.I32, llvm.I64, llvm.I8, llvm.I16)
 _MOST_RECORD_BYTES = 64
@@ -28,7 +28,7 @@ def object_type(style: Style, array: Array) -> llvm.Type:
     """Plain bytes may be given the fields of a record."""
     if array.element == I8 and array.length <= _MOST_RECORD_BYTES and style.wants("records", 0.8):
         return record_type(style, array.length)
-    element = type_of(array.element)
+    element = style.element_of(array)
     return element if array.length == 1 else llvm.ArrayType(element, array.length)
 
 
@@ -42,12 +42,12 @@ def _members(whole: llvm.Type) -> list[tuple[int, llvm.Type]]:
     return list(zip(offsets, members, strict=False))
 
 
-def _constant(whole: llvm.Type, data: bytes) -> llvm.Constant:
+def _constant(whole: llvm.Type, data: bytes, target: Target) -> llvm.Constant:
     if not any(data):
         return llvm.zero(whole)
     if not whole.is_aggregate:
-        return llvm.from_bits(whole, int.from_bytes(data, TARGET.byte_order))
-    parts = (_constant(it, data[at : at + it.default_layout.stride]) for at, it in _members(whole))
+        return llvm.from_bits(whole, int.from_bytes(data, target.byte_order))
+    parts = (_constant(it, data[at : at + it.default_layout.stride], target) for at, it in _members(whole))
     return llvm.AggregateConstant(whole, tuple(parts))
 
 
@@ -58,7 +58,10 @@ def add_variables(
     variables = {array: _add_variable(module, array, style, is_plain=array in linked) for array in arrays}
     for array in (array for array in arrays if array.links):
         pointers = [
-            _constant_address(variables, *array.links[at]) if at in array.links else llvm.NULL
+            _slot(
+                style.element_of(array),
+                _constant_address(style, variables, *array.links[at]) if at in array.links else llvm.NULL,
+            )
             for at in range(array.length)
         ]
         variable = variables[array]
@@ -68,16 +71,22 @@ def add_variables(
     return variables
 
 
+def _slot(element: llvm.Type, pointer: llvm.Constant) -> llvm.Constant:
+    if not isinstance(element, llvm.ArrayType):
+        return pointer
+    return llvm.AggregateConstant(element, (pointer, *[llvm.NULL] * (element.count - 1)))
+
+
 def _constant_address(
-    variables: dict[Global, llvm.GlobalVariable], array: Global, index: int
+    style: Style, variables: dict[Global, llvm.GlobalVariable], array: Global, index: int
 ) -> llvm.Constant:
-    address = llvm.GetElementPtr(type_of(array.element), variables[array], [llvm.const(llvm.I64, index)])
+    address = llvm.GetElementPtr(style.element_of(array), variables[array], [llvm.const(llvm.I64, index)])
     return llvm.ConstantExpression.of(address) if index else variables[array]
 
 
 def _add_variable(module: llvm.Module, array: Global, style: Style, *, is_plain: bool) -> llvm.GlobalVariable:
-    data = b"".join(bits.to_bytes(array.stride, TARGET.byte_order) for bits in array.contents)
-    contents = _constant(object_type(style, array), data)
+    data = b"".join(bits.to_bytes(array.stride, module.target.byte_order) for bits in array.contents)
+    contents = _constant(object_type(style, array), data, module.target)
     if not (is_plain or array.align or array.element == I8) and style.wants("structs", 0.3):
         # Its first field is as wide as an element, so that nothing is padding.
         fields = (llvm.const(llvm.IntType(8 * array.stride), 1), contents)
@@ -115,7 +124,7 @@ def _content(base: llvm.Value) -> llvm.Type | None:
 
 
 def _indexed(frame: Frame, array: Array, base: llvm.Value, index: llvm.Value, flags: list[str]) -> llvm.Value:
-    builder, element, whole = frame.builder, type_of(array.element), _content(base)
+    builder, element, whole = frame.builder, frame.style.element_of(array), _content(base)
     bits = llvm.bits_of(index) if index.type.lanes is None else None
     position = None if bits is None else signed(bits, index.type.bits)
     if (position is not None or index.type.scalar.bits >= llvm.I32.bits) and frame.style.wants(
@@ -133,14 +142,18 @@ def _indexed(frame: Frame, array: Array, base: llvm.Value, index: llvm.Value, fl
 def _through_integers(frame: Frame, pointer: llvm.Value) -> llvm.Value:
     """The same pointer, by way of its address and perhaps of an offset that is added and taken off again."""
     builder, choices = frame.builder, frame.style.choices
-    number, shift = builder.ptrtoint(pointer, llvm.I64), choices.pick((0, 0, 8, -1, 64, -4096))
+    number, shift = builder.ptrtoint(pointer, frame.size_type), choices.pick((0, 0, 8, -1, 64, -4096))
     if not shift:
         return builder.inttoptr(number, llvm.PTR)
     number = builder.add(number, shift)
     if frame.style.wants("constant bases"):
-        base = llvm.Cast("inttoptr", llvm.const(llvm.I64, -shift), llvm.PTR)
+        base = llvm.Cast("inttoptr", llvm.const(frame.size_type, -shift), llvm.PTR)
         return builder.offset(llvm.ConstantExpression.of(base), number)
     return builder.inttoptr(builder.sub(number, shift), llvm.PTR)
+
+
+def rounded_down(frame: Frame, pointer: llvm.Value, align: int) -> llvm.Value:
+    return frame.builder.intrinsic("ptrmask", pointer, llvm.const(frame.size_type, -align))
 
 
 def address(frame: Frame, operation: Operation, operands: list[llvm.Value]) -> llvm.Value:
@@ -156,6 +169,5 @@ def address(frame: Frame, operation: Operation, operands: list[llvm.Value]) -> l
     if style.wants("integer addresses", 0.3):
         return _through_integers(frame, pointer)
     if style.wants("masked addresses"):
-        mask = -array.alignment_at(operation.operands[1])
-        return frame.builder.intrinsic("ptrmask", pointer, llvm.const(llvm.I64, mask))
+        return rounded_down(frame, pointer, array.alignment_at(operation.operands[1]))
     return pointer

@@ -7,6 +7,7 @@ from difftest.generators.profile import Profile
 from difftest.generators.ssa import sketch
 from difftest.ir import llvm
 from difftest.ir.llvm.types import type_of_shape
+from difftest.ir.target import target_for
 from difftest.model.choices import Choices
 
 type_of = cache(type_of_shape)
@@ -57,6 +58,7 @@ _VARIATIONS: dict[str, tuple[float, tuple[str, ...], tuple[str, ...]]] = {
 class Style:
     def __init__(self, choices: Choices, profile: Profile) -> None:
         self.choices = choices
+        self._pointers_in_a_slot = sketch.ADDRESS.bits // target_for(profile.triple).pointer_bits
         self._drawn = {
             name
             for name, (share, features, operators) in _VARIATIONS.items()
@@ -68,6 +70,12 @@ class Style:
     def wants(self, variation: str, share: float = 0.5) -> bool:
         return variation in self._drawn and self.choices.chance(share)
 
+    def element_of(self, array: sketch.Array) -> llvm.Type:
+        """A slot for a pointer has the size that the sketch gives it, so it may hold several."""
+        if array.element == sketch.ADDRESS and self._pointers_in_a_slot > 1:
+            return llvm.ArrayType(llvm.PTR, self._pointers_in_a_slot)
+        return type_of(array.element)
+
 
 class Frame:
     def __init__(
@@ -76,6 +84,7 @@ class Frame:
         self.builder = builder
         self.style = style
         self.variables = variables
+        self.size_type = llvm.IntType(builder.module.target.pointer_bits)  # C's size_t and long
         self.values: dict[sketch.Value, llvm.Value] = {}
         self.pairs: dict[sketch.Value, llvm.Value] = {}  # the struct that a value was taken from
         self.epilogue: list[Callable[[], object]] = []  # each writes something before the return
@@ -88,7 +97,7 @@ class Frame:
         return self.values[value]
 
     def _address(self, array: sketch.Global, variable: llvm.GlobalVariable) -> llvm.Value:
-        if variable.content.default_layout.stride == array.length * array.stride:
+        if variable.content.layout(self.builder.module.target).stride == array.length * array.stride:
             return variable
         field = llvm.GetElementPtr(
             variable.content, variable, [llvm.const(llvm.I32, index) for index in (0, 1)]

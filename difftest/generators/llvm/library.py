@@ -12,12 +12,22 @@ _ALLOCATORS = {
     "calloc": ('allockind("alloc,zeroed")', "allocsize(0,1)", _FAMILY),
     "free": ('allockind("free")', _FAMILY),
 }
+_ON_LONG_LONG = ("atoll", "strtoll", "llabs")
 
 
 def call_library(
     frame: Frame, name: str, args: Sequence[llvm.Value], result: llvm.Type, fixed: int | None = None
+) -> llvm.Value:
+    """A variadic function has so many `fixed` parameters. An i64 stands for a size_t or a long."""
+    builder, long = frame.builder, llvm.I64 if name in _ON_LONG_LONG else frame.size_type
+    args = [builder.resize(arg, long) if arg.type is llvm.I64 else arg for arg in args]
+    call = _call(frame, name, args, long if result is llvm.I64 else result, fixed)
+    return builder.resize(call, result, signed=True) if result is llvm.I64 else call
+
+
+def _call(
+    frame: Frame, name: str, args: Sequence[llvm.Value], result: llvm.Type, fixed: int | None
 ) -> llvm.Call:
-    """A variadic function has so many `fixed` parameters."""
     module, is_new = frame.builder.module, name not in frame.builder.module.functions
     function = module.declare(
         name, llvm.FunctionType(result, [arg.type for arg in args[:fixed]], bool(fixed))

@@ -6,6 +6,7 @@ from difftest.generators.llvm.addresses import add_variables
 from difftest.generators.llvm.frame import Frame, Style, type_of
 from difftest.generators.llvm.functions import Body
 from difftest.generators.llvm.hints import module_flags
+from difftest.generators.llvm.spaces import fitted_to, with_one_space
 from difftest.generators.llvm.unoptimised import keep_variables_in_memory
 from difftest.generators.profile import Profile
 from difftest.generators.ssa import sketch
@@ -27,10 +28,10 @@ _DEFAULT_PRIORITY = 65535
 def render(program: Sketch, calls: Sequence[Call], choices: Choices, profile: Profile) -> llvm.Module:
     module, style = llvm.Module(), Style(choices, profile)
     # With no triple, `opt` has no costs to vectorise by.
-    module.triple = TARGET.triple if choices.chance(0.95) else ""
+    module.triple = with_one_space(profile.triple) or (TARGET.triple if choices.chance(0.95) else "")
     if style.wants("module flags", 1):
         module.named_metadata[MODULE_FLAGS] = module_flags()
-    has_cpu = profile.cpus and module.triple and choices.chance(0.75)
+    has_cpu = profile.cpus and module.triple and not profile.triple and choices.chance(0.75)
     cpu = {f'"target-cpu"="{choices.pick(_CPUS)}"'} if has_cpu else set()
     variables, rivals = add_variables(module, program.globals, style), _rivals(program)
     defined = [function for function in program.functions if function.role is not Role.HOST]
@@ -45,7 +46,7 @@ def render(program: Sketch, calls: Sequence[Call], choices: Choices, profile: Pr
         if program.is_unoptimised:
             keep_variables_in_memory(module, rendered)
     _list_constructors(module, [module.functions[it.name] for it in defined if it.role is Role.CONSTRUCTOR])
-    return module
+    return fitted_to(profile.triple, module) if profile.triple else module
 
 
 def _rivals(program: Sketch) -> set[sketch.Function]:
@@ -91,7 +92,7 @@ def _declare(
     if is_free:
         _vary_helper(rendered, style)
     for position, array in copies.items():
-        whole = llvm.ArrayType(type_of(array.element), array.length)
+        whole = llvm.ArrayType(style.element_of(array), array.length)
         rendered.args[position].attributes = llvm.Attributes(byval=whole, align=array.alignment)
     return rendered
 
