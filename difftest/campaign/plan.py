@@ -19,7 +19,7 @@ from difftest.model.cases import Case
 from difftest.model.choices import Choices, SeededChoices
 from difftest.model.errors import UsageError
 from difftest.oracles.oracle import Options
-from difftest.routes.route import Route, default_routes, routes_for
+from difftest.routes.route import Route, default_routes, interpreter_of, routes_for
 
 _LOWERING_COST = 4.0  # in the units of `Policy.cost`
 _CASE_BUDGET = 3.0  # what one route may cost a case, on average
@@ -184,6 +184,10 @@ def _cost(route: Route) -> float:
     return policy_for(route.spec.oracle).cost + _LOWERING_COST * len(route.steps)
 
 
+def _stays_in(ir: str, route: Route) -> bool:
+    return all(step.target == ir for step in route.steps)
+
+
 def _suiting(ir: str, routes: Sequence[Route], features: frozenset[str], avoid: frozenset[str]) -> Profile:
     """For the oracles that read this IR. The others see only what a lowering makes of the case."""
     specs = [route.spec for route in routes if route.spec.oracle.ir == ir]
@@ -194,4 +198,6 @@ def _suiting(ir: str, routes: Sequence[Route], features: frozenset[str], avoid: 
         frozenset().union(*(policy_for(spec.oracle).favoured_operators(spec.options) for spec in specs)),
         packing=max(1, round(_PACKING / max(map(_cost, routes)))),
         quirks=frozenset().union(*(route.spec.oracle.quirks for route in routes)),
+        worlds=all(_stays_in(ir, route) and route.spec.oracle.takes_worlds for route in routes),
+        cpus=all(_stays_in(ir, route) and route.spec.name == interpreter_of(ir).name for route in routes),
     )

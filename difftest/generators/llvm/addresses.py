@@ -11,6 +11,7 @@ from difftest.ir.target import Target
 
 _FIELD_TYPES = (llvm.I32, llvm.I64, llvm.I8, llvm.I16)
 _MOST_RECORD_BYTES = 64
+_MOST_ROW_LENGTH = 1 << 16
 
 
 def record_type(style: Style, size: int) -> llvm.Type:
@@ -91,13 +92,16 @@ def _add_variable(module: llvm.Module, array: Global, style: Style, *, is_plain:
         # Its first field is as wide as an element, so that nothing is padding.
         fields = (llvm.const(llvm.IntType(8 * array.stride), 1), contents)
         contents = llvm.AggregateConstant(llvm.StructType(field.type for field in fields), fields)
-    return module.add_global(
+    is_private = not array.observed and style.wants("linkages")
+    variable = module.add_global(
         f"g{len(module.globals)}",
         contents,
         constant=not array.writable,
-        linkage="external" if array.observed else "internal",
+        linkage="external" if array.observed else "private" if is_private else "internal",
         align=max(array.alignment, style.choices.pick((0, 16, 64))),
     )
+    variable.unnamed_addr = is_private and not array.writable  # as a string literal, it may be merged
+    return variable
 
 
 def array_in(operation: Operation, position: int = 0) -> Array:
@@ -123,10 +127,22 @@ def _content(base: llvm.Value) -> llvm.Type | None:
     return base.content if isinstance(base, llvm.GlobalVariable) else None
 
 
+def _factor(index: llvm.Binary) -> int:
+    """By which it multiplies its first operand, or 0."""
+    literal = llvm.bits_of(index.operands[1]) or 0
+    return {"mul": literal, "shl": 1 << min(literal, llvm.I64.bits) if literal else 0}.get(index.opcode, 0)
+
+
 def _indexed(frame: Frame, array: Array, base: llvm.Value, index: llvm.Value, flags: list[str]) -> llvm.Value:
     builder, element, whole = frame.builder, frame.style.element_of(array), _content(base)
     bits = llvm.bits_of(index) if index.type.lanes is None else None
     position = None if bits is None else signed(bits, index.type.bits)
+    if isinstance(index, llvm.Binary) and index.type is llvm.I64 and frame.style.wants("nested indices", 0.8):
+        if index.opcode == "add":
+            first, second = index.operands[:: frame.style.choices.pick((1, 1, -1))]
+            return _indexed(frame, array, _indexed(frame, array, base, first, []), second, [])
+        if 0 < (count := _factor(index)) <= _MOST_ROW_LENGTH:
+            return builder.gep(llvm.ArrayType(element, count), base, index.operands[:1])
     if (position is not None or index.type.scalar.bits >= llvm.I32.bits) and frame.style.wants(
         "byte offsets"
     ):

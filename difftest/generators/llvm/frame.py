@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import cache
 
+from difftest.generators.llvm.symbols import alias_of
 from difftest.generators.profile import Profile
 from difftest.generators.ssa import sketch
 from difftest.ir import llvm
@@ -38,7 +39,7 @@ _VARIATIONS: dict[str, tuple[float, tuple[str, ...], tuple[str, ...]]] = {
     "traps": (0.1, ("trap", "unreachable"), ("llvm.trap", "llvm.ubsantrap", "unreachable")),
     "indirectbr": (0.03, ("indirectbr",), ("indirectbr",)),
     "hints": (0.06, ("hint_intrinsics",), ("llvm.expect", "llvm.donothing", "llvm.sideeffect")),
-    "spills": (0.04, (), ("alloca",)),
+    "spills": (0.06, (), ("alloca",)),
     "aggregates": (0.06, ("aggregates", "structs"), ("insertvalue", "extractvalue")),
     "undef": (0.2, ("undef",), ()),
     "attributes": (0.4, ("attributes",), ()),
@@ -52,6 +53,14 @@ _VARIATIONS: dict[str, tuple[float, tuple[str, ...], tuple[str, ...]]] = {
     "branch weights": (0.1, ("metadata",), ()),
     "module flags": (0.7, ("metadata",), ()),
     "constant functions": (0.3, (), ()),
+    "nested indices": (0.3, (), ()),
+    "opaque values": (0.6, ("volatile",), ()),
+    "aborts": (0.1, ("libc", "unreachable"), ("unreachable",)),
+    "orphan blocks": (0.05, (), ()),
+    "own exits": (0.3, (), ()),
+    "invokes": (0.06, ("exceptions", "aggregates", "structs"), ("invoke", "landingpad", "resume")),
+    "aliases": (0.08, ("aliases",), ()),
+    "linkages": (0.25, (), ()),
 }
 
 
@@ -98,7 +107,7 @@ class Frame:
 
     def _address(self, array: sketch.Global, variable: llvm.GlobalVariable) -> llvm.Value:
         if variable.content.layout(self.builder.module.target).stride == array.length * array.stride:
-            return variable
+            return alias_of(self.builder.module, variable) if self.style.wants("aliases", 0.3) else variable
         field = llvm.GetElementPtr(
             variable.content, variable, [llvm.const(llvm.I32, index) for index in (0, 1)]
         )

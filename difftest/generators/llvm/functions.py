@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 from difftest.generators.llvm.frame import Frame, type_of
 from difftest.generators.llvm.hints import branch_weights, loop_hints
+from difftest.generators.llvm.library import call_library
 from difftest.generators.llvm.operations import render_operation
+from difftest.generators.llvm.symbols import alias_of, personality
 from difftest.generators.ssa import sketch
 from difftest.generators.ssa.sketch import (
     Flow,
@@ -17,6 +19,7 @@ from difftest.generators.ssa.sketch import (
 )
 from difftest.ir import llvm
 
+_EXCEPTION = llvm.StructType((llvm.PTR, llvm.I32))
 _VA_LIST = llvm.StructType((llvm.I32, llvm.I32, llvm.PTR, llvm.PTR))
 
 
@@ -36,6 +39,7 @@ class Body:
         self._style = frame.style
         self._blocks: dict[sketch.Block, llvm.Block] = {}
         self._has_floats = False
+        self._pad: llvm.Block | None = None
 
     def render(self, function: sketch.Function) -> None:
         frame, builder = self._frame, self._builder
@@ -112,17 +116,40 @@ class Body:
             slot = builder.alloca(llvm.PTR)
             builder.store(callee, slot)
             address = builder.load(llvm.PTR, slot, *["volatile"] * style.wants("volatile", 1))
-        call = builder.call_indirect(callee.signature, address, args)
+        elif callee.blocks and not callee.is_public and style.wants("aliases"):
+            address = alias_of(builder.module, callee)
+        call: llvm.Call
+        if style.wants("invokes", 0.8):
+            call = self._invoke(callee.signature, address, args)
+        else:
+            call = builder.call_indirect(callee.signature, address, args)
         call.convention = callee.convention
         call.arg_attributes = {
             at: arg.attributes for at, arg in enumerate(callee.args) if arg.attributes.names
         }
-        if not any(arg.type is llvm.PTR for arg in args) and style.wants("conventions"):
+        if (
+            call.opcode == "call"
+            and not any(arg.type is llvm.PTR for arg in args)
+            and style.wants("conventions")
+        ):
             call.tail = "tail"
         for position, result in enumerate(invocation.results):
             frame.values[result] = (
                 call if len(invocation.results) == 1 else builder.extractvalue(call, position)
             )
+
+    def _invoke(self, signature: llvm.FunctionType, callee: llvm.Value, args: list[llvm.Value]) -> llvm.Call:
+        """Nothing throws, but an optimiser must allow for it. Calls may share their landing pad."""
+        builder, here = self._builder, self._builder.block
+        if self._pad is None or self._style.choices.chance(0.5):
+            builder.function.personality = personality(builder.module)
+            builder.block = self._pad = builder.add_block()
+            builder.resume(builder.landingpad(_EXCEPTION, cleanup=True))
+            builder.block = here
+        onward = builder.add_block()
+        call = builder.insert(llvm.Invoke(signature, callee, args, onward, self._pad))
+        builder.block = onward
+        return call
 
     def _either(self, selector: llvm.Value, rival: llvm.Function, callee: llvm.Function) -> llvm.Value:
         """Picked directly, or from a table."""
@@ -148,15 +175,8 @@ class Body:
             self._enter(block)
             self._statements(block.statements)
             is_unused_arm = flow.structure is Structure.CHOICE and flow.exit.reached and not block.reached
-            if is_unused_arm and self._style.wants("traps"):
-                builder.intrinsic("ubsantrap", 1) if self._style.choices.chance(0.5) else builder.intrinsic(
-                    "trap"
-                )
-                builder.unreachable()
-            elif is_unused_arm and self._style.wants("unreachable"):
-                builder.unreachable()
-            else:
-                self._jump(block.jump)
+            if not (is_unused_arm and self._give_up()):
+                self._jump(block.jump, flow.exit if flow.structure is Structure.GRAPH else None)
                 is_latch = position == len(flow.blocks) - 1 and any(
                     edge.target is flow.blocks[0] for edge in block.jump.edges
                 )
@@ -164,7 +184,29 @@ class Body:
                     latch = builder.block.terminator
                     hints = loop_hints(self._style.choices, has_floats=self._has_floats)
                     latch.metadata = latch.metadata.attach("llvm.loop", hints)
+        if self._style.wants("orphan blocks"):
+            self._add_orphan(self._blocks[self._style.choices.pick([*flow.blocks, flow.exit])])
         self._enter(flow.exit)
+
+    def _give_up(self) -> bool:
+        """May end a block that no call reaches."""
+        builder, style = self._builder, self._style
+        if style.wants("traps"):
+            is_plain = style.choices.chance(0.5)
+            builder.intrinsic("trap" if is_plain else "ubsantrap", *[1] * (not is_plain))
+        elif style.wants("aborts"):
+            call_library(self._frame, "abort", [], llvm.VOID)
+        elif not style.wants("unreachable"):
+            return False
+        builder.unreachable()
+        return True
+
+    def _add_orphan(self, target: llvm.Block) -> None:
+        """A block that nothing jumps to."""
+        orphan = self._builder.add_block()
+        orphan.instructions.append(llvm.Br(target))
+        for phi in target.phis:
+            phi.add_incoming(llvm.Poison(phi.type), orphan)
 
     def _enter(self, block: sketch.Block) -> None:
         self._builder.block = self._blocks[block]
@@ -172,9 +214,9 @@ class Body:
         if self._style.wants("hints", 0.1):
             self._builder.intrinsic(self._style.choices.pick(("donothing", "sideeffect")))
 
-    def _jump(self, jump: Jump) -> None:
+    def _jump(self, jump: Jump, way_out: sketch.Block | None = None) -> None:
         builder, style = self._builder, self._style
-        targets = self._targets(jump)
+        targets = self._targets(jump, way_out if way_out and style.wants("own exits", 0.8) else None)
         if jump.selector is None:
             builder.br(targets[0])
             return
@@ -191,16 +233,16 @@ class Body:
             if style.wants("branch weights"):
                 branch.metadata = branch.metadata.attach("prof", branch_weights(style.choices))
 
-    def _targets(self, jump: Jump) -> list[llvm.Block]:
-        """Feeds the phis. A second edge to a block, with other values, gets a block of its own."""
+    def _targets(self, jump: Jump, way_out: sketch.Block | None) -> list[llvm.Block]:
+        """Feeds the phis. An edge out, or a second to a block with other values, gets a block of its own."""
         builder, targets = self._builder, []
         passed: dict[sketch.Block, list[sketch.Value]] = {}
         for block, arguments in jump.edges:
             source, target = builder.block, self._blocks[block]
-            if passed.get(block) == arguments:
+            if passed.get(block) == arguments and block is not way_out:
                 targets.append(target)
                 continue
-            if block in passed:
+            if block in passed or block is way_out:
                 source = builder.add_block()
                 source.instructions.append(llvm.Br(target))
             passed.setdefault(block, arguments)

@@ -65,17 +65,17 @@ _ABILITIES = {
     Ability.LIBRARY: ("libc",),
 }
 _THEMES = {
-    "peepholes": 33,
-    "sweeps": 12,
-    "chains": 8,
+    "peepholes": 19,
+    "sweeps": 8,
+    "chains": 6,
     "literals": 1,
     "repeats": 1,
     "vectors": 2,
     "branches": 4,
-    "loops": 21,
-    "memory": 10,
-    "lanes": 4,
-    "calls": 7,
+    "loops": 25,
+    "memory": 17,
+    "lanes": 5,
+    "calls": 10,
     "programs": 2,
 }
 _FLOAT_FEATURES = {32: "floats", 64: "floats", 16: "half", 128: "fp128"}

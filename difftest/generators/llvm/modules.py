@@ -33,27 +33,28 @@ def render(program: Sketch, calls: Sequence[Call], choices: Choices, profile: Pr
         module.named_metadata[MODULE_FLAGS] = module_flags()
     has_cpu = profile.cpus and module.triple and not profile.triple and choices.chance(0.75)
     cpu = {f'"target-cpu"="{choices.pick(_CPUS)}"'} if has_cpu else set()
-    variables, rivals = add_variables(module, program.globals, style), _rivals(program)
+    variables, invocations = add_variables(module, program.globals, style), _invocations(program)
+    callees = {it.callee for it in invocations}
+    rivals = {function for it in invocations if it.rival for function in (it.callee, it.rival[1])}
     defined = [function for function in program.functions if function.role is not Role.HOST]
     for function in program.functions:
-        rendered = _declare(module, function, style, is_plain=function in rivals)
-        if function.role is Role.EXPORT:
+        rendered = _declare(module, function, style, is_plain=function in rivals)  # they are called alike
+        if function.role is Role.EXPORT and function not in callees:
             _promise_ranges(rendered, [call.args for call in calls if call.function == function.name], style)
     for function in defined:
         rendered = module.functions[function.name]
         rendered.attributes |= cpu
         Body(Frame(llvm.Builder(module, rendered), style, variables)).render(function)
         if program.is_unoptimised:
-            keep_variables_in_memory(module, rendered)
+            in_globals = function.role is Role.EXPORT and choices.chance(0.4)  # no export calls itself
+            keep_variables_in_memory(module, rendered, in_globals=in_globals)
     _list_constructors(module, [module.functions[it.name] for it in defined if it.role is Role.CONSTRUCTOR])
     return fitted_to(profile.triple, module) if profile.triple else module
 
 
-def _rivals(program: Sketch) -> set[sketch.Function]:
-    """The functions that one call chooses between, which must be called alike."""
+def _invocations(program: Sketch) -> list[Invocation]:
     statements = (statement for function in program.functions for statement in walk(function.statements))
-    calls = (statement for statement in statements if isinstance(statement, Invocation))
-    return {function for call in calls if call.rival for function in (call.callee, call.rival[1])}
+    return [statement for statement in statements if isinstance(statement, Invocation)]
 
 
 def _list_constructors(module: llvm.Module, constructors: Sequence[llvm.Function]) -> None:
@@ -89,6 +90,8 @@ def _declare(
         )
     if function.role is Role.HELPER:
         rendered.attributes |= _inlining(function.exposure, style.choices)
+    if function.role is Role.HELPER and not is_public and style.wants("linkages"):
+        rendered.linkage, rendered.unnamed_addr = "private", True
     if is_free:
         _vary_helper(rendered, style)
     for position, array in copies.items():

@@ -23,10 +23,10 @@ def render_operation(frame: Frame, operation: Operation) -> None:
 def _detour(frame: Frame, value: llvm.Value) -> llvm.Value:
     """The same value, now and then by way of memory or of an aggregate."""
     builder, type_ = frame.builder, value.type
-    if frame.style.wants("spills", 0.3):
+    if frame.style.wants("spills", 0.2):
         slot = builder.alloca(type_)
         builder.store(value, slot)
-        return builder.load(type_, slot)
+        return builder.load(type_, slot, *["volatile"] * frame.style.wants("opaque values"))
     if frame.style.wants("aggregates", 0.1):
         whole = frame.style.choices.pick((llvm.ArrayType(type_, 2), llvm.StructType((llvm.I8, type_))))
         if type_.scalar.bits <= llvm.I64.bits:

@@ -3,9 +3,15 @@
 from difftest.ir import llvm
 
 
-def keep_variables_in_memory(module: llvm.Module, function: llvm.Function) -> None:
+def keep_variables_in_memory(module: llvm.Module, function: llvm.Function, *, in_globals: bool) -> None:
     builder, phis = llvm.Builder(module, function), [phi for block in function.blocks for phi in block.phis]
-    slots: dict[llvm.Value, llvm.Alloca] = {it: builder.alloca(it.type) for it in (*function.args, *phis)}
+    slots: dict[llvm.Value, llvm.Alloca | llvm.GlobalVariable] = {}
+    for it in (*function.args, *phis):
+        if in_globals and it in phis and it.type.scalar.bits <= llvm.I64.bits:
+            name, align = module.unused_name("variable"), it.type.default_layout.align
+            slots[it] = module.add_global(name, llvm.zero(it.type), linkage="internal", align=align)
+        else:
+            slots[it] = builder.alloca(it.type)
 
     def store(value: llvm.Value, variable: llvm.Value) -> llvm.Store:
         return llvm.Store(value, slots[variable], slots[variable].align)
@@ -27,5 +33,6 @@ def keep_variables_in_memory(module: llvm.Module, function: llvm.Function) -> No
                     instruction.operands[position] = written[-1]
             written.append(reads.get(instruction, instruction))
         block.instructions[:] = written
-    function.entry.instructions[len(slots) : len(slots)] = [store(arg, arg) for arg in function.args]
+    start = next(at for at, it in enumerate(function.entry.instructions) if not isinstance(it, llvm.Alloca))
+    function.entry.instructions[start:start] = [store(arg, arg) for arg in function.args]
     llvm.replace_uses(function, reads)

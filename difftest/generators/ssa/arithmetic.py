@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from difftest.generators.ssa.grammar import Ability
 from difftest.generators.ssa.idioms import expression
 from difftest.generators.ssa.sketch import I32, I64, Constant, Value, integer
 from difftest.generators.ssa.writer import Writer
@@ -10,21 +11,18 @@ from difftest.ir.numerics.integers import ones, sign_bit
 from difftest.model.values import Kind, Shape
 
 # What the code of this module, and of the kinds that are built on it, uses without asking.
-BASICS = (
-    *("add", "sub", "mul", "and", "or", "xor", "shl", "lshr", "ashr"),
-    "select",
-    "zext",
-    "sext",
-    "trunc",
-)
+BASICS = ("add", "sub", "mul", "and", "or", "xor", "shl", "lshr", "ashr", "select", "zext", "sext", "trunc")
 _WIDTHS = (32, 32, 32, 64, 64, 16, 8)
+_PADDED_WIDTHS = (24, 48, 40, 24, 7, 12, 31, 33)  # that do not fill their place in an array
 _C_FLOATS = (32, 64)
 _EXTREMES = {"smin": "slt", "smax": "sgt", "umin": "ult", "umax": "ugt"}
 
 
-def begin(writer: Writer, float_share: float = 0.5) -> Shape:
+def begin(writer: Writer, float_share: float = 0.5, odd_share: float = 0) -> Shape:
     """Gives the function one chief type. As from a C compiler, most flags that hold may be set."""
-    shape = scalar(writer, float_share)
+    shape, can = scalar(writer, float_share), writer.swarm.can
+    if can(Ability.ODD_WIDTHS) and can(Ability.VIEWS) and writer.choices.chance(odd_share):
+        shape = integer(writer.choices.pick(_PADDED_WIDTHS))
     writer.shapes, writer.eagerness = [shape], 0.3
     if writer.choices.chance(0.35):
         writer.flag_share = 0.8

@@ -1,6 +1,6 @@
 """New arrays whose elements differ, as globals or as pointer parameters."""
 
-from difftest.generators.ssa.sketch import ADDRESS, Array, Global
+from difftest.generators.ssa.sketch import ADDRESS, Array, Global, Role
 from difftest.generators.ssa.writer import Writer
 from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
 from difftest.model.values import Shape
@@ -39,7 +39,8 @@ def filled_global(
 
 def new_array(writer: Writer, element: Shape, length: int, *, align: int = 0) -> Array:
     """It is in scope everywhere in the function, and what is written to it is observed."""
-    if writer.takes_pointers and writer.choices.chance(0.85):
+    is_raw = writer.function.role is Role.EXPORT  # what a call brings is noise, even in padding bits
+    if writer.takes_pointers and not (is_raw and element.bits % 8) and writer.choices.chance(0.85):
         writer.function.params.append(param := Array(ADDRESS, element, length, align=align))
         return param
     return filled_global(writer, element, length + SLACK * writer.takes_pointers, align=align)

@@ -13,7 +13,7 @@ _STEPS_PER_CASE = 10_000
 _SMALL_FUNCTION = 16  # statements; up to here it is better to lose a call than to add a guard
 
 
-def draw_calls(exports: Sequence[Writer]) -> dict[Function, list[Arguments]]:
+def draw_calls(exports: Sequence[Writer], most: int) -> dict[Function, list[Arguments]]:
     """The calls must be made in this order, since they share memory."""
     first = exports[0]
     repairer, drawer = UBRepairer(first.sketch, first.swarm), ArgumentDrawer(first.choices)
@@ -21,13 +21,15 @@ def draw_calls(exports: Sequence[Writer]) -> dict[Function, list[Arguments]]:
         if not repairer.attempt(function, (), _STEPS_PER_CALL, repairing=True):
             first.sketch.functions.remove(function)
     steps = _STEPS_PER_CASE // len(exports)
-    return {writer.function: _calls_of(writer, drawer, repairer, steps) for writer in exports}
+    return {writer.function: _calls_of(writer, drawer, repairer, steps, most) for writer in exports}
 
 
-def _calls_of(writer: Writer, drawer: ArgumentDrawer, repairer: UBRepairer, steps: int) -> list[Arguments]:
+def _calls_of(
+    writer: Writer, drawer: ArgumentDrawer, repairer: UBRepairer, steps: int, most: int
+) -> list[Arguments]:
     function, end = writer.function, repairer.steps + steps
     has_lanes = any(param.shape.lanes for param in function.params)
-    wanted = ROWS // 2 if has_lanes or writer.has_loops else ROWS
+    wanted = min(ROWS // 2, most) if has_lanes or writer.has_loops else most
     rows = drawer.rows(writer, wanted)
     bits = sum(writer.cut_params.get(param, param.shape).bits for param in function.params)
     wanted = min(wanted, 2 << bits)  # twice the number of inputs, since rows repeat

@@ -10,7 +10,21 @@ from difftest.generators.ssa.grammar import Ability, Grammar
 from difftest.generators.ssa.guards import with_guards
 from difftest.generators.ssa.kinds import KINDS
 from difftest.generators.ssa.results import can_return, floats_first
-from difftest.generators.ssa.sketch import Block, Edge, Flow, Function, Jump, Role, Sketch, Structure
+from difftest.generators.ssa.sketch import (
+    ADDRESS,
+    Block,
+    Constant,
+    Edge,
+    Flow,
+    Function,
+    Invocation,
+    Jump,
+    Role,
+    Sketch,
+    Structure,
+    like,
+)
+from difftest.generators.ssa.slips import slip
 from difftest.generators.ssa.swarm import Swarm
 from difftest.generators.ssa.writer import Writer
 from difftest.model.cases import Call
@@ -18,6 +32,8 @@ from difftest.model.choices import Choices
 from difftest.model.world import World
 
 _FEWEST_INSTRUCTIONS = 18  # whatever the share
+_STATEMENTS_PER_SLIP = 8
+_LITERAL_CALL_SHARE = 0.12  # of the cases
 _BUNDLE_SIZES = (1, 3, 8, 12, 16, 16)  # in results
 
 
@@ -35,20 +51,48 @@ def draw_case(choices: Choices, grammar: Grammar, kind: str, size: int) -> tuple
     left = max(int(size * recipe.share), min(size * 3 // 4, _FEWEST_INSTRUCTIONS), 1) if recipe.share else 1
     while left > 0:
         writer = Writer(choices, swarm, sketch, Function(f"f{len(exports)}", Role.EXPORT))
+        known = len(sketch.functions)
         recipe.write(writer)
         sketch.functions.append(writer.function)
+        if choices.chance(recipe.slip_share):
+            for _ in range(choices.between(1, 2 + writer.written // _STATEMENTS_PER_SLIP)):
+                slip(writer, choices.pick(sketch.functions[known:]))
         exports.append(writer)
         left -= writer.written + 1
-    arguments = draw_calls(exports)
+    arguments = draw_calls(exports, recipe.calls)
     if recipe.is_bundled and swarm.can(Ability.SEVERAL_RESULTS):
         arguments = _bundled(choices, grammar, arguments, in_blocks=choices.chance(grammar.block_share))
         sketch.functions = list(arguments)
     for function in sketch.functions:
-        function.statements = with_guards(function.statements)
+        function.statements = with_guards(function.statements, grammar)
     calls = [Call(function.name, each) for function, drawn in arguments.items() for each in drawn]
+    if (
+        recipe.slip_share
+        and not recipe.is_bundled
+        and swarm.can(Ability.CALLS)
+        and choices.chance(_LITERAL_CALL_SHARE)
+    ):
+        for at in choices.sample(range(len(calls)), len(exports)):
+            calls[at] = _with_literal_arguments(choices, sketch, calls[at])
     if sketch.blocks and calls:
         calls[0] = replace(calls[0], world=World(sizes=tuple(enumerate(sketch.blocks))))
     return sketch, tuple(calls)
+
+
+def _with_literal_arguments(choices: Choices, sketch: Sketch, call: Call) -> Call:
+    """Has a new export make the call, so that an optimiser can inline it and run it ahead of time."""
+    (callee,) = (it for it in sketch.functions if it.name == call.function)
+    caller, share = Function(f"{callee.name}_{len(sketch.functions)}", Role.EXPORT), choices.pick((1, 1, 0.6))
+    operands = [
+        Constant(param.shape, bits) if param.shape != ADDRESS and choices.chance(share) else like(param)
+        for param, bits in zip(callee.params, call.args, strict=True)
+    ]
+    caller.params = [it for it in operands if not isinstance(it, Constant)]
+    caller.results = list(map(like, callee.results))
+    caller.statements.append(Invocation(callee, operands, caller.results))
+    sketch.functions.append(caller)
+    passed = zip(operands, call.args, strict=True)
+    return Call(caller.name, tuple(bits for it, bits in passed if it in caller.params))
 
 
 def _bundled(

@@ -4,24 +4,20 @@ A rewrite asks whether a value can overflow, has a bit set, fits a narrower type
 each value is worked out for a few samples of the inputs, and the next step takes its numbers from those.
 """
 
-from collections.abc import Callable, Sequence
 from functools import reduce
 from operator import or_
 
 from difftest.generators.ssa.arithmetic import any_extreme, c_floats
-from difftest.generators.ssa.extremes import extremes_of
 from difftest.generators.ssa.grammar import Ability
-from difftest.generators.ssa.meanings import meaning_of
 from difftest.generators.ssa.operators import DIVISIONS, SHIFTS
 from difftest.generators.ssa.results import finish
+from difftest.generators.ssa.samples import Samples
 from difftest.generators.ssa.sketch import Constant, Value, integer
 from difftest.generators.ssa.writer import Writer
-from difftest.ir.machine.stops import Stop
 from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
 from difftest.ir.numerics.integers import ones, sign_bit, signed, wrap
 from difftest.model.values import Kind, Shape
 
-_SAMPLES = 12
 _WIDEST = 64
 _SLIPS = (0, 0, 0, 1, -1)
 # Operators that rewrites combine. A repeated word is drawn more often.
@@ -39,6 +35,7 @@ _FAMILIES = (
     "abs sub ashr xor mul extreme sext select",
     "float float and lshr ashr add zext sext",
 )
+_CONVERSIONS = frozenset(("sitofp", "uitofp", "fptosi", "fptoui"))
 _UNARY = ("ctpop", "ctlz", "cttz", "bswap", "bitreverse", "abs")
 
 
@@ -46,40 +43,22 @@ class _Chain:
     def __init__(self, writer: Writer) -> None:
         self._writer, self._choices = writer, writer.choices
         self._family = writer.choices.pick(_FAMILIES).split()
-        self._samples: dict[Value, list[int]] = {}
+        self._samples = Samples(writer)
         self._numbers: list[int] = []  # the literals so far
         self.values: list[Value] = []
 
     def input(self, shape: Shape) -> Value:
-        choices, value = self._choices, self._writer.param(shape)
-        extremes = extremes_of(Kind.INT, shape.bits)[:5]
-        rest = [
-            choices.bits(choices.pick((shape.bits, choices.between(1, shape.bits))))
-            for _ in range(_SAMPLES - len(extremes))
-        ]
-        self._samples[value] = choices.sample(extremes, len(extremes)) + rest
-        self.values.append(value)
-        return value
-
-    def _seen(self, value: Value) -> list[int]:
-        """Operators of several steps are followed back to the inputs."""
-        if isinstance(value, Constant):
-            return [value.bits] * _SAMPLES
-        if value not in self._samples:
-            (operation,) = (it for it in self._writer.operations if it.result is value)
-            rows = zip(*map(self._seen, operation.operands), strict=True)
-            compute = meaning_of(operation, frozenset())
-            self._samples[value] = [_or_zero(compute, row) for row in rows]
-        return self._samples[value]
+        self.values.append(self._samples.draw(self._writer.param(shape)))
+        return self.values[-1]
 
     def _limits(self, value: Value) -> list[int]:
-        seen, width = self._seen(value), value.shape.bits
+        seen, width = self._samples[value], value.shape.bits
         as_signed = [signed(bits, width) for bits in seen]
         return [max(seen), min(seen), max(as_signed), min(as_signed)]
 
     def _used_bits(self, value: Value) -> tuple[int, int, int]:
         """How many low bits are always 0, and how many bits it takes, unsigned and signed."""
-        possible, (_, _, high, low) = reduce(or_, self._seen(value)), self._limits(value)
+        possible, (_, _, high, low) = reduce(or_, self._samples[value]), self._limits(value)
         signed_bits = max(max(high, 0).bit_length(), max(~low, 0).bit_length()) + 1
         return max((possible & -possible).bit_length() - 1, 0), possible.bit_length(), signed_bits
 
@@ -108,7 +87,7 @@ class _Chain:
             choices.pick((ones(width), sign_bit(width) - 1, -sign_bit(width), 0)),
         )
         bit, earlier = 1 << self._count(value), choices.pick(self._numbers or [1])
-        possible, slip = reduce(or_, self._seen(value)), choices.pick(_SLIPS)
+        possible, slip = reduce(or_, self._samples[value]), choices.pick(_SLIPS)
         if name in ("and", "or", "xor"):
             return choices.pick(
                 (bit - 1, -bit, bit, possible, ~possible, possible ^ bit, earlier, ~earlier, earlier ^ bit)
@@ -129,7 +108,9 @@ class _Chain:
             return wrap(choices.pick(numbers), width) or 1
         if name == "compare":
             return (
-                choices.pick((limit, limit, bit, -bit, earlier, -earlier, choices.pick(self._seen(value)), 0))
+                choices.pick(
+                    (limit, limit, bit, -bit, earlier, -earlier, choices.pick(self._samples[value]), 0)
+                )
                 + slip
             )
         return choices.pick((edge - limit, limit - edge, -earlier, earlier, bit, -bit, bit - 1, 1, -1)) + slip
@@ -174,12 +155,7 @@ class _Chain:
     def _by_way_of_floats(self, value: Value) -> Value:
         """Exact only while the value fits the significand."""
         writer, choices = self._writer, self._choices
-        if not c_floats(writer) or not writer.swarm.grammar.operators >= {
-            "sitofp",
-            "uitofp",
-            "fptosi",
-            "fptoui",
-        }:
+        if not (c_floats(writer) and writer.swarm.grammar.operators >= _CONVERSIONS):
             return self._applied("add", value)
         shape = choices.pick(c_floats(writer))
         form = FORMAT_OF_WIDTH[shape.bits]
@@ -244,16 +220,10 @@ class _Chain:
         """Those on which a value of the chain is at a limit."""
         for param in self._writer.function.params:
             for value in self._choices.sample(self.values, 2):
-                row = self._seen(value).index(wrap(self._choices.pick(self._limits(value)), value.shape.bits))
+                row = self._samples[value].index(
+                    wrap(self._choices.pick(self._limits(value)), value.shape.bits)
+                )
                 self._writer.pool.remember(param.shape, self._samples[param][row])
-
-
-def _or_zero(compute: Callable[..., object], operands: Sequence[int]) -> int:
-    try:
-        result = compute(*operands)
-    except Stop:
-        return 0
-    return result if isinstance(result, int) else 0
 
 
 def chain(writer: Writer) -> None:

@@ -50,7 +50,7 @@ def _groups(writer: Writer, params: list[Value]) -> list[list[Array]]:
             group
             for group in groups
             if group[0].element == param.element
-            or (mixes_types and group[0].element.kind is param.element.kind is Kind.INT)
+            or (mixes_types and all(it.is_dense and it.element.kind is Kind.INT for it in (group[0], param)))
         ]
         if fitting and writer.choices.chance(0.7):
             writer.choices.pick(fitting).append(param)

@@ -3,8 +3,10 @@
 from difftest.generators.ssa import memory
 from difftest.generators.ssa.arithmetic import any_extreme, begin, condition, small_constant, worked
 from difftest.generators.ssa.arrays import new_array
-from difftest.generators.ssa.branches import choose
+from difftest.generators.ssa.branches import Arm, choose
 from difftest.generators.ssa.grammar import Ability
+from difftest.generators.ssa.kernels.counting import few_trips, over_indices
+from difftest.generators.ssa.kernels.loop import looping
 from difftest.generators.ssa.lanes import Template
 from difftest.generators.ssa.results import finish
 from difftest.generators.ssa.sketch import BOOL, I32, I64, Array, Value
@@ -57,7 +59,7 @@ def orders(writer: Writer) -> None:
         name = writer.one_of(
             ("sub", "sdiv", "srem", "udiv", "urem", "usub.sat", "ssub.sat", "smin", "umax"), shape
         )
-        return writer.hidden(name, choices.sample(values, 2))
+        return writer.hidden(name, choices.pick((values[:2], choices.sample(values, 2))))
 
     def nest(depth: int) -> list[Value]:
         if not depth:
@@ -70,7 +72,34 @@ def orders(writer: Writer) -> None:
             return nest(depth - 1)
         return choose(writer, tested, [lambda: nest(depth - 1), lambda: nest(0)][:: choices.pick((1, -1))])
 
-    writer.offer(nest(choices.between(1, 3))[0])
+    if choices.chance(0.3):  # a counter is one of the values, and the loop's own test one of the facts
+        with looping(writer, over_indices(writer, few_trips(writer), plain_share=0.4)) as loop:
+            ends = (loop.counter, loop.counting.limit)
+            values[:1] = (writer.resize(it, shape, signed=sign == "s") for it in ends)
+            loop.absorb(nest(choices.between(0, 2))[0])
+    else:
+        writer.offer(nest(choices.between(1, 3))[0])
+    finish(writer)
+
+
+def quotients(writer: Writer) -> None:
+    """A quotient and a remainder of the same numbers, one perhaps spelled out, on one path or on two."""
+    choices, shape = writer.choices, begin(writer, 0)
+    dividend, divisor, sign = writer.invariant(shape, 0), writer.invariant(shape, 0.2), choices.pick("su")
+
+    def part() -> list[Value]:
+        kind = choices.below(5)
+        value = writer.compute(sign + ("rem" if kind < 2 else "div"), dividend, divisor)
+        return [
+            writer.compute("sub", dividend, writer.compute("mul", value, divisor)) if kind == 4 else value
+        ]
+
+    for _ in range(2):
+        arms: list[Arm] = [part, choices.pick((part, lambda: [dividend]))]
+        tested = choices.pick((divisor, writer.invariant(shape, 0)))
+        writer.offer(
+            (choose(writer, writer.test("ne", tested, 0), arms) if choices.chance(0.6) else part())[0]
+        )
     finish(writer)
 
 

@@ -1,5 +1,7 @@
 """The functions that are more than a peephole: branches, accesses, loop kernels and whole programs."""
 
+from collections.abc import Callable
+
 from difftest.generators.ssa import branches, loops, memory, nests, repeats
 from difftest.generators.ssa.arithmetic import begin
 from difftest.generators.ssa.decisions import branching_decision
@@ -18,6 +20,7 @@ def branching(writer: Writer) -> None:
     if choices.chance(0.5):
         branching_decision(writer)
     else:
+        kinds: list[Callable[[Writer, int, branches.Filler], None]]
         kinds = [branches.near_miss, branches.dead_branch, branches.branch]
         kinds += [branches.switch] * writer.swarm.can(Ability.SWITCHES)
         kinds += [branches.graph] * (Structure.GRAPH in writer.swarm.grammar.structures)

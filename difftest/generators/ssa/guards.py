@@ -77,13 +77,13 @@ def _float_bounds(name: str, float_width: int, width: int) -> tuple[int, int]:
     return low + (form.truncate(low) == least), form.from_integer(end)
 
 
-def with_guards(statements: list[Statement]) -> list[Statement]:
+def with_guards(statements: list[Statement], grammar: Grammar) -> list[Statement]:
     """The statements, and around each operation the guards that the repairer asked for."""
-    guarded = _Guarded()
+    guarded = _Guarded(can_fill="fill" in grammar.operators)
     for statement in statements:
         if isinstance(statement, Flow):
             for block in statement.blocks:
-                block.statements = with_guards(block.statements)
+                block.statements = with_guards(block.statements, grammar)
         if isinstance(statement, Operation) and statement.guards:
             guarded.add(statement)
         else:
@@ -96,8 +96,9 @@ def _splat(shape: Shape, number: int) -> Constant:
 
 
 class _Guarded:
-    def __init__(self) -> None:
+    def __init__(self, *, can_fill: bool) -> None:
         self.statements: list[Statement] = []
+        self._can_fill = can_fill
 
     def add(self, operation: Operation) -> None:
         guards, operands = operation.guards, operation.operands
@@ -123,8 +124,16 @@ class _Guarded:
         if NAN in guards:
             self._canonicalise(operation)
         if CLEAR in guards and isinstance(array := operation.result, Array):
+            self._clear(array)
+
+    def _clear(self, array: Array) -> None:
+        if self._can_fill and array.is_dense:
             zeros = [array, Constant(I8, 0), Constant(I64, array.length * array.stride)]
             self.statements.append(Operation("fill", zeros, Value(BOOL)))
+            return
+        for position in range(array.length):
+            zeros = [array, Constant(I64, position), Constant(array.element, 0)]
+            self.statements.append(Operation("store", zeros, Value(BOOL), numbers=(array.length,)))
 
     def _apply(self, name: str, *operands: Value) -> Value:
         result = Value(operands[-1].shape)

@@ -113,10 +113,16 @@ def new_local(
     return array
 
 
+def new_slot(writer: Writer) -> Global:
+    """A place for one pointer."""
+    writer.sketch.globals.append(slot := Global(ADDRESS, ADDRESS, 1, contents=(0,)))
+    return slot
+
+
 def _bound(array: Array, shape: Shape) -> int:
     """How many indices there are at which a value of this shape fits."""
     stride = stride_of(array.element)
-    return array.length + 1 - -(-shape.bits // (8 * stride))
+    return max(array.length + 1 - -(-shape.bits // (8 * stride)), 1)
 
 
 def index_below(writer: Writer, bound: int) -> Value:
@@ -174,7 +180,7 @@ def part_at(
     """So many elements, of the array's own type or of another."""
     index, element = _index(index), element or array.element
     part = Array(ADDRESS, element, length, array.writable, align=array.alignment_at(index))
-    bound = array.length + 1 - -(-length * part.stride // array.stride)
+    bound = max(array.length + 1 - -(-length * part.stride // array.stride), 1)
     writer.append(Operation("slice", [array, index], part, numbers=(bound,)))
     return part
 
@@ -278,7 +284,11 @@ def bulk(writer: Writer) -> None:
 def atomic(writer: Writer) -> None:
     choices, element = writer.choices, integer(writer.choices.pick(MACHINE_WIDTHS))
     array = array_of(writer, element, choices.pick(_LENGTHS[:3]), writable=True)
-    place, numbers = [array, index_below(writer, array.length)], (array.length,)
+    atomic_at(writer, array, index_below(writer, array.length))
+
+
+def atomic_at(writer: Writer, array: Array, index: Value) -> None:
+    choices, element, place, numbers = writer.choices, array.element, [array, index], (array.length,)
     value = writer.operand_or_literal(element)
     if writer.swarm.offers("cmpxchg") and choices.chance(0.25):
         expected = (

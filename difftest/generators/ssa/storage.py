@@ -31,9 +31,7 @@ class Storage(bytearray):
         super().__init__(contents)
         self.is_lasting = is_lasting  # it outlives the call, and may be compared afterwards
         self.pointers: dict[int, Concrete] = {}
-        self.blanks: dict[
-            int, Operation
-        ] = {}  # the bytes that were never set, with where they were allocated
+        self.blanks: dict[int, Operation] = {}  # the bytes that were never set, with their allocation
 
     def read(self, span: slice) -> bytearray:
         for offset in range(span.start, span.stop) if self.blanks else ():
@@ -90,9 +88,16 @@ def _store(operation: Operation, shape: Shape) -> Meaning:
     return store_pointer if shape == ADDRESS else store
 
 
+def _aligned(operation: Operation, data: Storage, offset: int) -> Place:
+    assert isinstance(operation.result, Array)
+    if offset % operation.result.alignment:
+        raise Undetermined("a pointer that is less aligned than it is said to be")
+    return data, offset
+
+
 def _slice(operation: Operation) -> Meaning:
     stride = _stride(operation)
-    return lambda at, index: (at[0], _span(at, index * stride, 0).start)
+    return lambda at, index: _aligned(operation, at[0], _span(at, index * stride, 0).start)
 
 
 def _step(operation: Operation) -> Meaning:
@@ -103,8 +108,8 @@ def _step(operation: Operation) -> Meaning:
         data, start = at
         end = start + signed(count, width) * stride
         if not (0 <= start <= len(data) >= end >= 0):
-            operation.variant = OUTSIDE
-        return data, end
+            operation.variant, end = OUTSIDE, signed(wrap(end, ADDRESS.bits), ADDRESS.bits)
+        return _aligned(operation, data, end)
 
     return step
 
@@ -207,7 +212,14 @@ def _allocate(operation: Operation) -> Meaning:
 
 def _library(operation: Operation) -> Meaning:
     """A stand-in: such a call is defined by construction, and what it gives or writes is only observed."""
-    return lambda first, *_: first if operation.result.shape == ADDRESS else 0
+
+    def call(first: Concrete, *others: Concrete) -> Concrete:
+        for operand, place in zip(operation.operands[1:], others, strict=True):
+            if isinstance(operand, Array) and operand.element == ADDRESS:
+                place[0].pointers[place[1]] = first
+        return first if operation.result.shape == ADDRESS else 0
+
+    return call
 
 
 ON_MEMORY: dict[str, Callable[[Operation], Meaning]] = {

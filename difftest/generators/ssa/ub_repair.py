@@ -93,9 +93,10 @@ class _Frame(dict[Value, Concrete]):
             return self.setdefault(value, (self._memory[value], 0))
         assert isinstance(value, Constant)
         shape = value.shape
-        if value.echo is not None:
-            seen = lanes.split(packed(shape, self[value.echo]), shape.lane_bits, shape.lanes or 1)
-            value.bits, value.echo = lanes.join((lane + value.nudge for lane in seen), shape.lane_bits), None
+        echo, value.echo = value.echo, None
+        if echo is not None and (echo in self or isinstance(echo, Constant)):  # a copied test may run first
+            seen = lanes.split(packed(shape, self[echo]), shape.lane_bits, shape.lanes or 1)
+            value.bits = lanes.join((lane + value.nudge for lane in seen), shape.lane_bits)
         return self.setdefault(value, from_bits(shape, value.bits))
 
 

@@ -13,7 +13,6 @@ from difftest.generators.ssa.kernels.idioms import filling_value
 from difftest.generators.ssa.kernels.loop import looping
 from difftest.generators.ssa.results import finish
 from difftest.generators.ssa.sketch import (
-    ADDRESS,
     BOOL,
     I8,
     I32,
@@ -94,7 +93,7 @@ def _pointer_variable(writer: Writer) -> None:
     """It is null or points to one object, until it is set to another."""
     choices, shape = writer.choices, writer.shape()
     first, second = (filled_global(writer, shape, 2) for _ in range(2))
-    writer.sketch.globals.append(slot := Global(ADDRESS, ADDRESS, 1, contents=(0,)))
+    slot = memory.new_slot(writer)
     if choices.chance(0.5):
         slot.links[0] = first, 0
 
@@ -108,11 +107,62 @@ def _pointer_variable(writer: Writer) -> None:
     writer.offer(choose(writer, writer.test("ne", pointer, NULL), [use, lambda: [writer.literal(shape)]])[0])
 
 
+def _heap_variable(writer: Writer) -> None:
+    """It holds the only pointer to a block, which is allocated anew on each call."""
+    choices, shape = writer.choices, writer.shape()
+    slot = memory.new_slot(writer)
+    variant = choices.pick(("malloc", "calloc"))
+    block = memory.new_local(writer, shape, choices.pick((1, 2, 4)), set_share=0, variant=variant)
+    memory.store_at(writer, slot, 0, block)
+
+    def use(writer: Writer) -> None:
+        pointer, index = memory.load_pointer(writer, slot, 0, block), choices.below(block.length)
+        memory.store_at(writer, pointer, index, writer.invariant(shape))
+        _load(writer, memory.load_pointer(writer, slot, 0, block))
+
+    for _ in range(choices.between(1, 3)):
+        _anywhere(writer, use)
+
+
+def _record(writer: Writer) -> None:
+    """Bytes that are accessed as fields of several types, which may overlap, and may be copied or filled."""
+    choices, array = writer.choices, _hidden_global(writer, I8, writer.choices.pick((8, 16, 16, 24)))
+    array.align, shapes = 8, [scalar(writer, 0.3) for _ in range(choices.between(2, 4))]
+    sizes = (shape.bits // 8 for shape in shapes)
+    fields = [
+        (shape, choices.below(array.length // size) * size) for shape, size in zip(shapes, sizes, strict=True)
+    ]
+
+    def access(writer: Writer) -> None:
+        (shape, start), kind = choices.pick(fields), choices.below(9)
+        if kind == 8 and writer.swarm.offers("fill"):
+            size = choices.between(1, array.length - start)
+            operands = [
+                memory.part_at(writer, array, start, size),
+                filling_value(writer, I8),
+                Constant(I64, size),
+            ]
+            writer.effect("fill", operands)
+        elif kind < 4:
+            memory.store_at(writer, array, start, writer.invariant(shape, 0.6))
+        else:
+            memory.load_at(writer, array, start, shape)
+
+    for _ in range(choices.between(3, 6)):
+        _anywhere(writer, access)
+
+
 def variables(writer: Writer) -> None:
     begin(writer, 0.3)
+    can = writer.swarm.can
+    kinds = [
+        (_variable, 6),
+        (_record, 3 * can(Ability.VIEWS)),
+        (_pointer_variable, 2 * can(Ability.POINTERS)),
+        (_heap_variable, can(Ability.POINTERS) and can(Ability.LIBRARY)),
+    ]
     for _ in range(writer.choices.between(1, 2)):
-        has_pointer = writer.swarm.can(Ability.POINTERS) and writer.choices.chance(0.2)
-        (_pointer_variable if has_pointer else _variable)(writer)
+        writer.choices.weighted(kinds)(writer)
     finish(writer)
 
 

@@ -12,7 +12,7 @@ from difftest.generators.ssa.arithmetic import (
     small_constant,
     worked,
 )
-from difftest.generators.ssa.branches import choose
+from difftest.generators.ssa.branches import Arm, choose
 from difftest.generators.ssa.grammar import Ability
 from difftest.generators.ssa.kernels.counting import few_trips, over_indices
 from difftest.generators.ssa.kernels.loop import looping
@@ -123,7 +123,14 @@ def _call_sites(writer: Writer, callee: Function) -> None:
         _use_results(writer, invoke(writer, callee, list(map(argument, ways, usual))))
 
     for _ in range(choices.pick((1, 2, 2, 3))):
-        if choices.chance(0.25):
+        if choices.chance(0.15):  # which of two literals it gets is known just before the call
+            tested = condition(writer, writer.invariant(usual[0].shape, 0))
+            arms: list[Arm] = [
+                lambda: list(usual),
+                lambda: [small_constant(writer, it.shape) for it in usual],
+            ]
+            _use_results(writer, invoke(writer, callee, choose(writer, tested, arms)))
+        elif choices.chance(0.25):
             tested = condition(writer, writer.invariant(usual[0].shape, 0))
             for result in choose(writer, tested, [site, site if choices.chance(0.5) else list]):
                 writer.offer(result)

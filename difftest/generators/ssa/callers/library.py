@@ -15,31 +15,22 @@ from difftest.model.values import Shape
 _TEXT_BYTES = 12  # of every string's array, whose last byte is 0
 _BUFFER_BYTES = 64
 _LETTERS = b"aab0bc1 \xff\x80A"
-_NUMERALS = (
-    b"0",
-    b"12",
-    b"-7",
-    b" 42x",
-    b"+3",
-    b"0x1f",
-    b"077",
-    b"2147483647",
-    b"-2147483648",
-    b"",
-    b"z",
-    b"1 2",
-    b"0x",
-)
+_NUMERALS = b"0|12|-7| 42x|+3|0x1f|077|2147483647|-2147483648||z|1 2|0x|-|+ 1|-0x|\t9|0X|Z1".split(b"|")
 _FORMATS = {b"%s": "s", b"%c": "c", b"%d": "i", b"ab": "", b"": "", b"a%%": "", b"%s%c": "sc", b"x": ""}
 # By result and parameters. A result is a long `number`, an `int`, one of which only the `sign` counts or
-# whether it is `zero`, or a `place` in the first argument. `_Caller.argument` reads the parameters' letters.
+# whether it is `zero`, a `place` in the first argument, or a number and the `end` of its text.
+# `_Caller.argument` reads the parameters' letters.
 _ROWS = {
     "number s": "strlen",
     "number sn": "strnlen",
     "number ss": "strspn strcspn",
     "sign ss": "strcmp",
-    "sign ssn": "strncmp memcmp memcmp",
+    "sign ssn": "strncmp strncmp memcmp memcmp",
     "zero ssn": "bcmp memcmp",
+    "sign mmw": "memcmp",
+    "zero mmw": "bcmp memcmp",
+    "place dso": "__strcpy_chk __stpcpy_chk",
+    "place dsno": "__memcpy_chk __mempcpy_chk __memmove_chk __strncpy_chk",
     "place sc": "strchr strrchr",
     "place scn": "memchr memchr memrchr",
     "place ss": "strstr strpbrk",
@@ -50,6 +41,7 @@ _ROWS = {
     "int t": "atoi",
     "number t": "atol atoll",
     "number t0b": "strtol strtoul strtoll",
+    "end teb": "strtol strtoul",
     "int i": "abs ffs toascii",
     "number l": "labs llabs",
     "int l": "ffsl",
@@ -64,7 +56,8 @@ class _Caller:
     def __init__(self, writer: Writer) -> None:
         self._writer, self._choices = writer, writer.choices
         self._texts: list[bytes] = []
-        self._format = b""
+        self._format = self._record = b""
+        self._width = writer.choices.pick((writer.choices.between(1, 16), writer.choices.between(1, 48)))
 
     def _array(self, text: bytes, length: int, *, writable: bool) -> Global:
         array = Global(ADDRESS, I8, length, writable, tuple(text.ljust(length, b"\0")), observed=writable)
@@ -108,6 +101,18 @@ class _Caller:
         self._writer.effect("copy", [buffer, start, Constant(I64, _BUFFER_BYTES)], APART)
         return buffer
 
+    def record(self) -> Array:
+        """Bytes that may be much like those of the last record. One of them is set at run time."""
+        writer, choices = self._writer, self._choices
+        self._record = self._record or bytes(choices.bits(8) for _ in range(_BUFFER_BYTES))
+        buffer, start = (self._array(self._record, _BUFFER_BYTES, writable=it) for it in (True, False))
+        if choices.chance(0.25):
+            return start
+        writer.effect("copy", [buffer, start, Constant(I64, _BUFFER_BYTES)], APART)
+        places = [self._width - 1, self._width, *(choices.below(self._width) for _ in range(4))]
+        memory.store_at(writer, buffer, writer.param_among(I64, places), writer.invariant(I8, 0))
+        return buffer
+
     def _among(self, shape: Shape, numbers: Sequence[int], known_share: float) -> Value:
         if self._choices.chance(known_share):
             return self._writer.number(shape, self._choices.pick(numbers))
@@ -136,6 +141,10 @@ class _Caller:
             "c": self.character,
             "n": self.size,
             "f": self.format,
+            "m": self.record,
+            "w": lambda: Constant(I64, self._width),
+            "o": lambda: self._writer.number(I64, choices.pick((-1, _BUFFER_BYTES))),
+            "e": lambda: memory.new_slot(self._writer),
             "t": lambda: self._array(choices.pick(_NUMERALS), _TEXT_BYTES, writable=False),
             "0": lambda: NULL,
             "b": lambda: Constant(I32, choices.pick((10, 0, 16, 8, 2, 36))),
@@ -151,10 +160,14 @@ class _Caller:
         operands = list(map(self.argument, letters))
         fixed = (len(operands),) if "f" in letters else ()
         operands += map(self.argument, _FORMATS[self._format] if fixed else "")
-        shape = {"number": I64, "place": ADDRESS}.get(result, I32)
+        shape = {"number": I64, "end": I64, "place": ADDRESS}.get(result, I32)
         value = writer.hidden("library", operands, shape, name, fixed)
         if "d" in letters and choices.chance(0.4):
             return  # with no use, it may become another function
+        if result == "end":
+            text, slot = operands[:2]
+            assert isinstance(text, Array) and isinstance(slot, Array)
+            writer.apply("distance", [memory.load_pointer(writer, slot, 0, text), text], I64)
         if result in ("sign", "zero"):
             predicates = (
                 choices.sample(("eq", "ne", "slt", "sgt", "sge", "sle"), 2) if result == "sign" else ["eq"]
@@ -163,8 +176,10 @@ class _Caller:
                 writer.offer(writer.test(predicate, value, 0))
         elif result != "place":
             writer.offer(writer.test(choices.pick(("eq", "ne")), value, 0) if choices.chance(0.2) else value)
-        elif choices.chance(0.35):
-            writer.offer(writer.test(choices.pick(("eq", "ne")), value, NULL))
+        elif choices.chance(0.45):
+            writer.offer(
+                writer.test(choices.pick(("eq", "ne")), value, choices.pick((NULL, NULL, operands[0])))
+            )
         else:
             distance = writer.hidden("distance", [value, operands[0]], I64)
             writer.apply("select", [writer.test("eq", value, NULL), writer.number(I64, -1), distance])

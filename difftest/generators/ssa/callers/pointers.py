@@ -6,10 +6,11 @@ from itertools import zip_longest
 
 from difftest.generators.ssa import memory
 from difftest.generators.ssa.arithmetic import begin, combined, condition, small_constant, worked
-from difftest.generators.ssa.arrays import filled_global
+from difftest.generators.ssa.arrays import filled_global, new_array
 from difftest.generators.ssa.branches import Arm, choose
 from difftest.generators.ssa.grammar import Ability
-from difftest.generators.ssa.kernels.loop import until
+from difftest.generators.ssa.kernels.counting import trip_count, upwards
+from difftest.generators.ssa.kernels.loop import looping, until
 from difftest.generators.ssa.results import finish
 from difftest.generators.ssa.sketch import (
     ADDRESS,
@@ -48,6 +49,8 @@ class _Family:
         for array in self._globals:
             array.observed = writer.choices.chance(0.6)
         self._touches_globals = not pointer_count or writer.choices.chance(0.35)
+        self._only_loads = writer.choices.chance(0.3)  # so that values can be passed instead of pointers
+        self._copy_share = writer.choices.pick((0, 0, 0.3, 1)) * writer.swarm.can(Ability.COPIED_ARGUMENTS)
 
     def declare(self) -> Writer:
         choices, helper = self._choices, self._writer.helper(self._choices.pick(_EXPOSURES))
@@ -55,7 +58,7 @@ class _Family:
         for shape in (I32, *[self._shape] * self._number_count):
             helper.param(shape)
         for _ in range(self._pointer_count):
-            is_copy = helper.swarm.can(Ability.COPIED_ARGUMENTS) and choices.chance(0.2)
+            is_copy = choices.chance(self._copy_share)
             helper.function.params.append(Array(ADDRESS, self._shape, self._length, is_copy=is_copy))
         helper.function.results = [Value(self._shape)]
         return helper
@@ -64,6 +67,8 @@ class _Family:
         """Gives the value, with what was loaded mixed in."""
         choices = self._choices
         array, index, kind = choices.pick(arrays), choices.below(self._length), choices.below(8)
+        if self._only_loads and 3 <= kind < 7 and array in writer.function.params:
+            kind = 0
         if kind == 7:  # the access must not be made any earlier
             arms = [lambda: [self._access(writer, arrays, value)], lambda: [value]]
             return choose(writer, condition(writer, value), arms)[0]
@@ -137,7 +142,12 @@ class _Family:
                 )
             ]
 
-        (result,) = choose(writer, writer.test("sgt", depth, 0), [deeper, bottom]) if callees else bottom()
+        def either_way() -> list[Value]:
+            other = choices.pick((deeper, bottom, lambda: [call()]))
+            return choose(writer, condition(writer, choices.pick((depth, value))), [deeper, other])
+
+        arms = [either_way if choices.chance(0.25) else deeper, bottom]
+        (result,) = choose(writer, writer.test("sgt", depth, 0), arms) if callees else bottom()
         writer.function.results = [self._accesses(writer, arrays, result) if ending == 3 else result]
         self._writer.written += writer.written
 
@@ -164,6 +174,17 @@ class _Family:
                 memory.load_at(writer, each, index if choices.chance(0.8) else choices.below(self._length))
         finish(writer)
 
+    def call_along(self, callee: Function) -> None:
+        """In a loop, on parts of one array. Those of one call may be apart, and meet those of the next."""
+        writer, choices, length = self._writer, self._choices, self._length
+        row, trips = new_array(writer, self._shape, (_DEEPEST + 3) * length), choices.between(2, _DEEPEST)
+        with looping(writer, upwards(writer, trip_count(writer, I64, trips, known_share=0.6), trips)) as loop:
+            places = choices.sample(range(0, 3 * length, length), self._pointer_count)
+            pointers = [memory.part_at(writer, row, loop.index(at, length), length) for at in places]
+            numbers = [writer.invariant(self._shape) for _ in range(self._number_count)]
+            invoke(writer, callee, [writer.number(I32, choices.below(3)), *numbers, *pointers])
+        finish(writer)
+
 
 def recursion(writer: Writer) -> None:
     """One function, or two that call each other."""
@@ -181,7 +202,7 @@ def by_reference(writer: Writer) -> None:
     for _ in range(writer.choices.pick((1, 1, 2))):
         family.define(member := family.declare(), callees)
         callees = [member.function]
-    family.call(callees[0])
+    (family.call_along if writer.choices.chance(0.3) else family.call)(callees[0])
 
 
 def _linked_nodes(writer: Writer, count: int) -> list[Array]:

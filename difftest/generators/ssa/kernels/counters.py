@@ -25,9 +25,10 @@ from difftest.generators.ssa.kernels.counting import (
     wildly,
 )
 from difftest.generators.ssa.kernels.loop import Loop, looping
+from difftest.generators.ssa.kernels.settings import in_setting
 from difftest.generators.ssa.kernels.streams import second_counter
 from difftest.generators.ssa.results import finish
-from difftest.generators.ssa.sketch import I8, I32, I64, Constant, Value
+from difftest.generators.ssa.sketch import I8, I32, I64, Constant, Structure, Value, integer
 from difftest.generators.ssa.writer import Writer
 from difftest.model.values import Shape
 
@@ -82,11 +83,30 @@ def _test(writer: Writer, loop: Loop, counters: list[Value]) -> Value:
     return writer.test(writer.predicate(value.shape), value, _near(writer, loop, value.shape))
 
 
+def _irregular(writer: Writer, loop: Loop, counters: list[Value], shape: Shape) -> Value:
+    """It is cut and extended on each trip, advances on only some, settles after the first, or is anything."""
+    choices, value, kind = writer.choices, loop.carry(writer.invariant(shape, 0.7)), writer.choices.below(5)
+    step = small_constant(writer, shape)
+    if kind < 2:
+        cut = writer.resize(value, integer(choices.pick((8, 16, 32))))
+        following = writer.compute("add", writer.resize(cut, shape, signed=choices.chance(0.5)), step)
+    elif kind == 2:
+        arms = [lambda: [writer.compute("add", value, step)], lambda: [choices.pick((value, value, step))]]
+        following = choose(writer, _test(writer, loop, counters), arms)[0]
+    else:
+        following = step if kind == 3 else _derived(writer, loop, _derived(writer, loop, value))
+    loop.pass_on(value, converted(writer, following, shape))
+    return value
+
+
 def _counters(writer: Writer, loop: Loop) -> list[Value]:
     """The loop's own, and others: with another step, growing by a counter, shifted, or a trip behind."""
     choices, counters = writer.choices, [loop.counter]
     for _ in range(choices.pick((0, 1, 1, 2))):
-        shape, kind = choices.pick((loop.counter.shape, scalar(writer))), choices.below(6)
+        shape, kind = choices.pick((loop.counter.shape, scalar(writer))), choices.below(8)
+        if kind >= 6:
+            counters.append(_irregular(writer, loop, counters, shape))
+            continue
         if kind < 3:
             counters.append(second_counter(writer, loop, shape))
             continue
@@ -145,20 +165,73 @@ def _leave(writer: Writer, loop: Loop, counters: list[Value]) -> None:
 
 def _counted(counting: Callable[[Writer], Counting], exits: tuple[int, ...]) -> Callable[[Writer], None]:
     def write(writer: Writer) -> None:
-        choices = writer.choices
         begin(writer, 0)
-        with looping(writer, counting(writer)) as loop:
-            counters = _counters(writer, loop)
-            steps = [_use] * choices.between(1, 3) + [_leave] * choices.pick(exits)
-            for step in choices.sample(steps, len(steps)):
-                step(writer, loop, counters)
-            if choices.chance(0.6):
-                loop.show(loop.counter, is_stale=choices.chance(0.4))
-        for value in choices.sample(loop.results.values(), choices.below(2)):
-            writer.offer(worked(writer, value, list(loop.results.values()), 1))
+        count = writer.choices.pick(exits)
+        in_setting(writer, counting(writer), lambda loop: _trip(writer, loop, _counters(writer, loop), count))
+        _use_afterwards(writer)
         finish(writer)
 
     return write
+
+
+def _trip(writer: Writer, loop: Loop, counters: list[Value], exits: int) -> None:
+    choices = writer.choices
+    steps = [_use] * choices.between(1, 3) + [_leave] * exits
+    for step in choices.sample(steps, len(steps)):
+        step(writer, loop, counters)
+    if choices.chance(0.6):
+        loop.show(loop.counter, is_stale=choices.chance(0.4))
+
+
+def _use_afterwards(writer: Writer) -> None:
+    choices, results = writer.choices, writer.leftovers()
+    for value in results:
+        is_widened = value.shape.bits < I64.bits and choices.chance(0.2)
+        writer.offer(writer.resize(value, I64, signed=choices.chance(0.5)) if is_widened else value)
+    for value in choices.sample(results, choices.below(2)):
+        writer.offer(worked(writer, value, results, 1))
+
+
+def _from_counters(writer: Writer, outer: Loop, counters: list[Value]) -> Counting:
+    """A few trips, from or up to what the loop around it has counted."""
+    choices, value, most = writer.choices, _expression(writer, outer, counters), few_trips(writer)
+    step, shape = choices.pick((1, 1, 1, -1, -1, 2, -3)), value.shape
+    predicate = choices.pick(("slt", "ult", "sle", "ne") if step > 0 else ("sgt", "ugt", "sge", "ne"))
+    if choices.chance(0.4):
+        ends = [writer.number(shape, 0), writer.compute("and", value, 3)][:: 1 if step > 0 else -1]
+        predicate = predicate if abs(step) == 1 else "slt" if step > 0 else "sgt"
+    else:
+        ends = [value, writer.compute("add", value, step * choices.between(1, most))]
+    return Counting(ends[0], predicate, ends[1], writer.number(shape, step), most)
+
+
+def towers(writer: Writer) -> None:
+    """Nests whose inner loops take bounds and counters from the outer, and hand their own back."""
+    choices, can_leave = writer.choices, Structure.GRAPH in writer.swarm.grammar.structures
+    begin(writer, 0)
+    with looping(writer, _short_counting(writer)) as outer:
+        counters = _counters(writer, outer)
+        for _ in range(choices.pick((1, 1, 2))):
+            kept = outer.carry(writer.invariant(outer.counter.shape, 0.7))
+            is_own = choices.chance(0.4)
+            counting = (
+                wildly(writer, few_trips(writer)) if is_own else _from_counters(writer, outer, counters)
+            )
+            with looping(writer, counting) as inner:
+                running = inner.carry(kept)
+                step = choices.pick((small_constant(writer, kept.shape), outer.counter))
+                inner.pass_on(running, writer.compute("add", running, step))
+                _trip(
+                    writer,
+                    inner,
+                    [*counters, *_counters(writer, inner), running],
+                    can_leave and choices.chance(0.3),
+                )
+            outer.pass_on(kept, inner.results[running])
+            counters += inner.results.values()
+        _trip(writer, outer, counters, can_leave and choices.chance(0.3))
+    _use_afterwards(writer)
+    finish(writer)
 
 
 def _any_trips(writer: Writer) -> int:

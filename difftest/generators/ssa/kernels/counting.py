@@ -1,7 +1,7 @@
 """How a loop counts."""
 
 import operator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from difftest.generators.ssa import memory
 from difftest.generators.ssa.grammar import Ability
@@ -29,6 +29,12 @@ class Counting:
     most: int  # trips
     is_index: bool = False  # the counter stays from 0 to `most`
     is_entered: bool = False  # the first test is sure to hold
+    is_signed: bool = False  # how the counter is extended, if the limit is wider
+
+    def test(self, writer: Writer, counter: Value, predicate: str = "") -> Value:
+        if counter.shape != self.limit.shape:
+            counter = writer.resize(counter, self.limit.shape, signed=self.is_signed)
+        return writer.test(predicate or self.predicate, counter, self.limit)
 
     def advance(self, writer: Writer, counter: Value) -> Value:
         if isinstance(counter, Array):
@@ -86,7 +92,8 @@ def over_indices(
     choices, shape = writer.choices, index_shape(writer, most)
     count, kind = trip_count(writer, shape, most, known_share), choices.below(5)
     if choices.chance(plain_share):
-        return upwards(writer, count, most)
+        counting = upwards(writer, count, most)
+        return counting if counting.is_entered or choices.chance(0.5) else _widened(writer, counting)
     if kind < 2:
         predicate = choices.pick(("sgt", "ne", "ugt", "sge"))
         return Counting(count, predicate, Constant(shape, 0), writer.number(shape, -1), most, is_index=True)
@@ -140,7 +147,24 @@ def wildly(writer: Writer, most: int) -> Counting:
             each[at] for each in tried if _ends_within(most, each[0], predicate, each[1], each[2], shape.bits)
         ]
         values[at] = writer.param_among(shape, ending)
-    return Counting(values[0], predicate, values[1], values[2], most)
+    return _widened(writer, Counting(values[0], predicate, values[1], values[2], most))
+
+
+def _widened(writer: Writer, counting: Counting) -> Counting:
+    """Now and then the counter is compared in a wider type, as C does with a short one."""
+    choices, limit = writer.choices, counting.limit
+    if limit.shape.bits >= I64.bits or not choices.chance(0.2):
+        return counting
+    is_signed = (counting.predicate[0] == "s") != choices.chance(0.2)
+    wide = choices.pick([it for it in (I32, I64) if it.bits > limit.shape.bits])
+    read = signed if is_signed else wrap
+    if limit in writer.trip_counts:
+        limit = trip_count(writer, wide, counting.most)
+    elif limit in writer.candidates:
+        limit = writer.param_among(wide, [read(it, limit.shape.bits) for it in writer.candidates[limit]])
+    else:
+        limit = writer.resize(limit, wide, signed=is_signed)
+    return replace(counting, limit=limit, is_signed=is_signed)
 
 
 def by_floats(writer: Writer, shape: Shape) -> Counting:

@@ -27,6 +27,7 @@ from difftest.generators.ssa.sketch import (
 from difftest.generators.ssa.storage import APART
 from difftest.generators.ssa.writer import Writer
 from difftest.ir.numerics import lanes
+from difftest.ir.numerics.integers import ones
 from difftest.ir.target import TARGET
 from difftest.model.values import Shape
 
@@ -39,7 +40,10 @@ def filling_value(writer: Writer, shape: Shape) -> Value:
     choices = writer.choices
     if shape == I8 or choices.chance(0.1):
         return writer.invariant(shape, 0.5)
-    return Constant(shape, lanes.splat(choices.pick((0, 0, 0xFF, choices.bits(8))), 8, shape.bits // 8))
+    return Constant(
+        shape,
+        lanes.splat(choices.pick((0, 0, 0xFF, choices.bits(8))), 8, -(-shape.bits // 8)) & ones(shape.bits),
+    )
 
 
 def _bystander(writer: Writer, loop: Loop, array: Array) -> None:
@@ -61,7 +65,7 @@ def _bystander(writer: Writer, loop: Loop, array: Array) -> None:
 def _fill_trip(writer: Writer, loop: Loop, array: Array) -> None:
     choices, element, count = writer.choices, array.element, writer.choices.pick((1, 1, 1, 2, 3, 4))
     stride = count * choices.pick((1, 1, 1, -1))
-    if choices.chance(0.2) and writer.swarm.offers("fill"):
+    if choices.chance(0.2) and array.is_dense and writer.swarm.offers("fill"):
         row = memory.part_at(writer, *loop.place(array, 0, stride), count + 1)
         size = count * array.stride + choices.pick((0, 0, 0, 0, -1, 1))
         writer.effect("fill", [row, filling_value(writer, I8), Constant(I64, size)])
@@ -72,7 +76,7 @@ def _fill_trip(writer: Writer, loop: Loop, array: Array) -> None:
 
 
 def fills(writer: Writer) -> None:
-    element, most = begin(writer, 0.2), min(many_trips(writer), _MOST_TRIPS)
+    element, most = begin(writer, 0.2, odd_share=0.08), min(many_trips(writer), _MOST_TRIPS)
     array = new_array(writer, element, reach(most, 4))
     with looping(writer, over_indices(writer, most, plain_share=0.7)) as loop:
         _bystander(writer, loop, array)
@@ -83,7 +87,11 @@ def fills(writer: Writer) -> None:
 
 def copies(writer: Writer) -> None:
     """From another array, or within one, forwards or back."""
-    choices, element, most = writer.choices, begin(writer, 0.2), min(many_trips(writer), _MOST_TRIPS)
+    choices, element, most = (
+        writer.choices,
+        begin(writer, 0.2, odd_share=0.08),
+        min(many_trips(writer), _MOST_TRIPS),
+    )
     count = choices.pick((1, 1, 1, 1, 2, 3))
     target, stride = new_array(writer, element, reach(most, count)), count * choices.pick((1, 1, -1))
     source = target if choices.chance(0.35) else filled_global(writer, element, target.length)
@@ -91,7 +99,7 @@ def copies(writer: Writer) -> None:
     offsets = sorted(offsets, reverse=stride < 0) if choices.chance(0.7) else offsets
     with looping(writer, over_indices(writer, most, plain_share=0.7)) as loop:
         _bystander(writer, loop, source)
-        if count > 1 and writer.swarm.offers("copy"):
+        if count > 1 and target.is_dense and writer.swarm.offers("copy"):
             rows = [
                 memory.part_at(writer, *loop.place(array, offset, stride), count)
                 for array, offset in zip((target, source), offsets, strict=True)

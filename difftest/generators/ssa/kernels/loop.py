@@ -20,6 +20,7 @@ from difftest.generators.ssa.sketch import (
     Flow,
     Jump,
     Operation,
+    Statement,
     Structure,
     Value,
     like,
@@ -58,15 +59,20 @@ class Loop:
         self._extends_first, self._is_signed = writer.choices.chance(0.7), writer.choices.chance(0.5)
         self._trip: Value | None = None
         self.counter = self.carry(counting.start, is_shown=False)
-        self.results: dict[
-            Value, Value
-        ] = {}  # afterwards, what has become of each carried value that is shown
+        self.results: dict[Value, Value] = {}  # afterwards, what became of each carried value that is shown
+        self.origins: list[Value] = []  # invariants up to `MOST_OFFSET`, from which a walk may start
+        self._outside = writer.statements
 
     def carry(self, initial: Value, *, is_shown: bool = True) -> Value:
         """It stays as it is unless it is passed on."""
         self._head.params.append(value := like(initial))
         self._carried[value] = _Carried(initial, value, is_shown)
         return value
+
+    def carry_pointer(self, initial: Array, *, is_shown: bool = False) -> Array:
+        pointer = self.carry(initial, is_shown=is_shown)
+        assert isinstance(pointer, Array)
+        return pointer
 
     def pass_on(self, value: Value, following: Value) -> None:
         self._writer.use([following])
@@ -88,12 +94,18 @@ class Loop:
         self.pass_on(total, writer.compute(name, total, converted(writer, value, total.shape)))
 
     @contextmanager
-    def _at_top(self) -> Iterator[None]:
-        """What is written inside comes before any branch that is being written."""
-        writer = self._writer
-        outer, writer.statements = writer.statements, self._blocks[-1].statements
+    def _into(self, statements: list[Statement]) -> Iterator[None]:
+        outer, self._writer.statements = self._writer.statements, statements
         yield
-        writer.statements = outer
+        self._writer.statements = outer
+
+    def _at_top(self) -> AbstractContextManager[None]:
+        """What is written inside comes before any branch that is being written."""
+        return self._into(self._blocks[-1].statements)
+
+    def before(self) -> AbstractContextManager[None]:
+        """What is written inside comes before the loop."""
+        return self._into(self._outside)
 
     @property
     def trip(self) -> Value:
@@ -138,17 +150,21 @@ class Loop:
 
     def array(self, element: Shape, stride: int = 1) -> Array:
         """One that is long enough for this stride."""
-        return new_array(self._writer, element, reach(self.counting.most, stride))
+        return new_array(
+            self._writer, element, reach(self.counting.most, stride) + MOST_OFFSET * bool(self.origins)
+        )
 
     def place(self, array: Array, offset: int = 0, stride: int = 1) -> tuple[Array, Value | int]:
         """Where this trip is in an array from outside the loop."""
         if array is self.counting.start and stride == 1 and isinstance(self.counter, Array):
             return self._anywhere(self.counter), offset
+        if self.origins and self._writer.choices.chance(0.5):
+            index, origin = self.index(offset, stride), self._writer.choices.pick(self.origins)
+            return array, self._writer.compute("add", index, origin)
         if not self._moves_pointers or stride < 0:
             return array, self.index(offset, stride)
         if (array, stride) not in self._pointers:
-            pointer = self.carry(array, is_shown=False)
-            assert isinstance(pointer, Array)
+            pointer = self.carry_pointer(array, is_shown=self._writer.choices.chance(0.3))
             self._pointers[array, stride] = self._anywhere(pointer)
             with self._at_top():
                 self.pass_on(pointer, memory.stepped(self._writer, pointer, stride))
@@ -195,6 +211,8 @@ class Loop:
         counting, step = self.counting, self.counting.step
         if self._is_rotated or self._early_exits or self._carried[self.counter].is_shown:
             return False
+        if counting.limit.shape != self.counter.shape:
+            return False
         is_upwards = counting.is_index and isinstance(step, Constant) and step.bits < MOST_OFFSET
         is_unsigned = counting.predicate == "ult" and self._writer.swarm.can(Ability.UNSIGNED_FOR)
         return is_upwards and (counting.predicate == "slt" or is_unsigned)
@@ -234,7 +252,10 @@ class Loop:
             can_invert = counting.predicate in _OPPOSITES and writer.swarm.can(Ability.POINTERS)
             inverts = can_invert and not self.counter.shape.is_float and writer.choices.chance(0.5)
             predicate = _OPPOSITES[counting.predicate] if inverts else counting.predicate
-            test = writer.test(predicate, carried[self.counter].following, counting.limit)
+            is_late = not counting.is_index and writer.choices.chance(0.2)  # it makes one more trip
+            test = counting.test(
+                writer, self.counter if is_late else carried[self.counter].following, predicate
+            )
             out = Edge(
                 self._exit,
                 self._leaving({it: kept.following for it, kept in carried.items() if not kept.is_stale}),
@@ -246,7 +267,7 @@ class Loop:
             last.jump = Jump([out, back] if inverts else [back, out], test)
         else:
             last.jump, writer.statements = Jump([back]), self._head.statements
-            test = writer.test(counting.predicate, self.counter, counting.limit)
+            test = counting.test(writer, self.counter)
             self._head.jump = Jump([Edge(self._blocks[1], []), Edge(self._exit, self._leaving({}))], test)
         structure = Structure.GRAPH if is_graph else Structure.FOR if self._is_plain() else Structure.WHILE
         entry = Edge(self._head, [kept.initial for kept in carried.values()])
@@ -256,7 +277,7 @@ class Loop:
         merge = Block(list(map(like, flow.exit.params)))
         inside = Block([], [flow], Jump([Edge(merge, flow.exit.params)]))
         skipping = Edge(merge, self._leaving({it: kept.initial for it, kept in self._carried.items()}))
-        test = self._writer.test(self.counting.predicate, self.counting.start, self.counting.limit)
+        test = self.counting.test(self._writer, self.counting.start)
         return Flow(Structure.CHOICE, Jump([Edge(inside, []), skipping], test), [inside], merge)
 
     @contextmanager
@@ -280,6 +301,9 @@ class Loop:
         for result in (*self.results.values(), *flow.exit.params[len(shown) :]):
             if result.shape != ADDRESS:
                 writer.offer(result)
+        for (array, _), pointer in self._pointers.items():
+            if pointer in self.results and "distance" in writer.swarm.grammar.operators:
+                writer.apply("distance", [self.results[pointer], array], I64)
 
 
 def reach(most: int, stride: int = 1) -> int:

@@ -14,7 +14,8 @@ from difftest.generators.ssa.arithmetic import (
 )
 from difftest.generators.ssa.arrays import new_array
 from difftest.generators.ssa.branches import choose
-from difftest.generators.ssa.kernels.loop import Loop, looping
+from difftest.generators.ssa.kernels.loop import Loop
+from difftest.generators.ssa.kernels.settings import in_setting
 from difftest.generators.ssa.kernels.streams import inputs, mapped, second_counter, stream_counting
 from difftest.generators.ssa.results import finish
 from difftest.generators.ssa.sketch import ADDRESS, BOOL, I32, I64, Value, integer
@@ -140,11 +141,13 @@ def any_of(writer: Writer, loop: Loop, values: list[Value]) -> None:
 
 def _position(writer: Writer, loop: Loop) -> Value:
     """A counter, or one that starts at the edge of its type, where no value is left to mean none."""
-    choices, kind = writer.choices, writer.choices.below(6)
+    choices, kind = writer.choices, writer.choices.below(7)
     if kind < 3:
         return writer.resize(loop.trip, choices.pick((loop.trip.shape, I32)))
     if kind == 3:
         return second_counter(writer, loop, scalar(writer))
+    if kind == 6:
+        return worked(writer, loop.trip, (), 1)
     shape, step = scalar(writer), choices.pick((1, 1, -1))
     edge = choices.pick((0, sign_bit(shape.bits))) - choices.pick((0, 1, -1, step * loop.counting.most))
     counter = loop.carry(writer.number(shape, edge), is_shown=False)
@@ -187,7 +190,8 @@ def reducing(reductions: tuple[Reduction, ...], *, on_floats: bool = False) -> C
         choices, element = writer.choices, begin(writer, 0.3)
         if on_floats:
             writer.shapes = [element := choices.pick(c_floats(writer))]
-        with looping(writer, stream_counting(writer, element)) as loop:
+
+        def trip(loop: Loop) -> None:
             values = inputs(writer, loop, element)
             choices.pick(reductions)(writer, loop, values)
             if choices.chance(0.3):
@@ -196,6 +200,8 @@ def reducing(reductions: tuple[Reduction, ...], *, on_floats: bool = False) -> C
                 mapped(writer, loop, element)
             if choices.chance(0.15) and loop.counter.shape != ADDRESS:
                 loop.show(loop.counter, is_stale=choices.chance(0.5))
+
+        in_setting(writer, stream_counting(writer, element), trip)
         finish(writer)
 
     return write

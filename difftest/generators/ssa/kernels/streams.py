@@ -24,7 +24,8 @@ from difftest.generators.ssa.kernels.counting import (
     over_indices,
     wildly,
 )
-from difftest.generators.ssa.kernels.loop import MOST_OFFSET, Loop, looping, reach
+from difftest.generators.ssa.kernels.loop import MOST_OFFSET, Loop, reach
+from difftest.generators.ssa.kernels.settings import in_setting
 from difftest.generators.ssa.results import finish
 from difftest.generators.ssa.sketch import I8, I64, Array, Constant, Value, integer
 from difftest.generators.ssa.writer import Writer
@@ -62,6 +63,7 @@ def inputs(writer: Writer, loop: Loop, element: Shape) -> list[Value]:
         (lambda: loop.load(loop.array(scalar(writer, 0.3))), 3),
         (lambda: loop.load(loop.array(element), choices.below(3), -1), 1),
         (lambda: loop.trip, 2),
+        (lambda: writer.resize(loop.trip, scalar(writer)), 1),
         (lambda: second_counter(writer, loop, scalar(writer)), 2),
         (lambda: converted(writer, memory.load_at(writer, new_array(writer, element, 1), 0), element), 1),
     ]
@@ -79,9 +81,8 @@ def result_of(writer: Writer, values: list[Value]) -> Value:
 
 def stream(trip: Callable[[Writer, Loop, Shape], None], float_share: float = 0.5) -> Callable[[Writer], None]:
     def write(writer: Writer) -> None:
-        element = begin(writer, float_share)
-        with looping(writer, stream_counting(writer, element)) as loop:
-            trip(writer, loop, element)
+        element = begin(writer, float_share, odd_share=0.06)
+        in_setting(writer, stream_counting(writer, element), lambda loop: trip(writer, loop, element))
         finish(writer)
 
     return write
@@ -95,6 +96,12 @@ def mapped(writer: Writer, loop: Loop, element: Shape) -> None:
         loop.store(target, value, 0, choices.pick((1, 1, 1, 1, -1)))
     if choices.chance(0.25):
         loop.keep_last(choices.pick((value, *values)))
+    if choices.chance(0.12):  # the same place on every trip, or on some
+        last = partial(memory.store_at, writer, new_array(writer, value.shape, 1), 0, value)
+        if choices.chance(0.5):
+            choose(writer, condition(writer, values[0]), [last, list])
+        else:
+            last()
 
 
 def conditional(writer: Writer, loop: Loop, element: Shape) -> None:
@@ -119,9 +126,8 @@ def conditional(writer: Writer, loop: Loop, element: Shape) -> None:
         kind = choices.below(8)
         arms: list[Arm] = [partial(arm, depth), lambda: [choices.pick((values[0], writer.literal(element)))]]
         if kind == 7 and not element.is_float:
-            return choose(writer, writer.test(choices.pick(("sgt", "ne")), values[0], 0), [divided, arms[1]])[
-                0
-            ]
+            is_safe = writer.test(choices.pick(("sgt", "ne")), values[0], 0)
+            return choose(writer, is_safe, [divided, arms[1]])[0]
         if kind == 6 and not element.is_float and writer.swarm.can(Ability.SWITCHES):
             keys = tuple(choices.sample(range(4), choices.between(2, 3)))
             selector = writer.compute("and", values[0], 3)
@@ -186,6 +192,28 @@ def indirect(writer: Writer, loop: Loop, element: Shape) -> None:
         loop.store(loop.array(element), result_of(writer, values))
 
 
+def forked(writer: Writer, loop: Loop, element: Shape) -> None:
+    """Each trip picks one of two arrays, or one of two places in an array, to load from or to store to."""
+    choices, values = writer.choices, inputs(writer, loop, element)
+    arrays = [loop.array(element) for _ in range(choices.between(2, 3))]
+
+    def place() -> tuple[Array, Value | int]:
+        (first, second), kind = choices.sample(arrays, 2), choices.below(4)
+        tested, branches = condition(writer, choices.pick(values)), choices.chance(0.3)
+        near, far = (loop.index(choices.pick((0, 0, 1, 2, 8))) for _ in range(2))
+        if kind == 0:
+            return memory.either(writer, tested, first, second, branches=branches), near
+        if kind == 1:
+            first, second = memory.stepped(writer, first, near), memory.stepped(writer, second, far)
+            return memory.either(writer, tested, first, second, branches=branches), 0
+        if kind == 2:
+            return first, writer.hidden("select", [tested, near, choices.pick((far, Constant(I64, 1)))])
+        return first, near
+
+    values.append(memory.load_at(writer, *place()))
+    memory.store_at(writer, *place(), result_of(writer, values))
+
+
 def recurrent(writer: Writer, loop: Loop, element: Shape) -> None:
     """Uses values of one or two trips before, ahead of or behind what replaces them."""
     choices = writer.choices
@@ -245,6 +273,8 @@ def forwarded(writer: Writer, loop: Loop, element: Shape) -> None:
 
 def views(writer: Writer, element: Shape) -> list[Shape]:
     """The other types of C as which an element can be accessed, with the next one if need be."""
+    if not memory.is_storable(element):
+        return [element]
     shapes = (*map(integer, (8, 16, 32, 64)), *c_floats(writer))
     return [it for it in shapes if it.bits <= 2 * element.bits and writer.swarm.supports("load", element, it)]
 

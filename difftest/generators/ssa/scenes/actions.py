@@ -1,6 +1,7 @@
 """What a scene does to a spot."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 
 from difftest.generators.ssa import memory
@@ -9,14 +10,16 @@ from difftest.generators.ssa.branches import choose
 from difftest.generators.ssa.grammar import Ability
 from difftest.generators.ssa.kernels.counting import upwards
 from difftest.generators.ssa.kernels.idioms import filling_value
-from difftest.generators.ssa.kernels.loop import looping
-from difftest.generators.ssa.scenes.spots import Spot, Stage
+from difftest.generators.ssa.kernels.loop import Loop, looping
+from difftest.generators.ssa.scenes.spots import MOST_TRIPS, Spot, Stage
 from difftest.generators.ssa.sketch import (
     ADDRESS,
+    BOOL,
     I8,
     I32,
     I64,
     Array,
+    Constant,
     Exposure,
     Global,
     Structure,
@@ -25,10 +28,12 @@ from difftest.generators.ssa.sketch import (
 )
 from difftest.generators.ssa.statements import call_host, invoke
 from difftest.generators.ssa.storage import APART
+from difftest.generators.ssa.swarm import MACHINE_WIDTHS
 from difftest.generators.ssa.writer import Writer
 from difftest.model.values import Shape
 
-_MOST_TRIPS = 3
+
+Act = Callable[[Spot], None]
 
 
 class Scene:
@@ -83,6 +88,17 @@ class Scene:
             elif self.choices.chance(0.7):
                 value = combined(writer, value, writer.invariant(shape, 0.6))
             memory.store_at(writer, spot.base, start, value)
+
+    def atomic(self, spot: Spot) -> None:
+        writer, is_aligned = self.writer, spot.base.alignment_at(Constant(I64, spot.start)) >= spot.bytes
+        if not (is_aligned and 8 * spot.bytes in MACHINE_WIDTHS and writer.swarm.offers("atomicrmw")):
+            self.update(spot)
+            return
+        memory.atomic_at(
+            writer,
+            memory.part_at(writer, spot.base, spot.start, 1, integer(8 * spot.bytes)),
+            Constant(I64, 0),
+        )
 
     def _size(self, spot: Spot) -> Value:
         sizes = (spot.bytes, spot.bytes, 0, spot.base.stride, spot.bytes - spot.base.stride)
@@ -147,9 +163,13 @@ class Scene:
         other = spot._replace(start=max(min(spot.start + self.choices.pick((1, 2, 4, 8, -1, -4)), room), 0))
         self.copy(*[spot, other][:: self.choices.pick((1, 1, -1))])
 
-    def masked(self, spot: Spot) -> None:
-        writer, name = self.writer, self.choices.pick(("masked.store", "masked.load"))
-        shapes = [it for it in self.stage.shapes(spot) if it.lanes and memory.is_storable(it)]
+    def masked(self, spot: Spot, count: int = 0) -> None:
+        """With so many lanes, if it can."""
+        writer, name = self.writer, self.choices.pick(("masked.store", "masked.store", "masked.load"))
+        shapes = [
+            it for it in self.stage.shapes(spot, wants_lanes=True) if it.lanes and memory.is_storable(it)
+        ]
+        shapes = [it for it in shapes if it.lanes == count] or shapes
         if not (shapes and name in writer.swarm.grammar.operators):
             self.store(spot)
             return
@@ -162,7 +182,7 @@ class Scene:
         ]
         mask = (
             masks[-1]
-            if masks and self.choices.chance(0.5)
+            if masks and self.choices.chance(0.65)
             else writer.invariant(integer(1, shape.lanes), 0.6)
         )
         result = writer.hidden(
@@ -209,7 +229,7 @@ class Scene:
     def write(self, spot: Spot) -> None:
         """In any way."""
         is_long = not self.stage.shapes(spot)
-        ways: list[tuple[Callable[[Spot], None], int]] = [
+        ways: list[tuple[Act, int]] = [
             (self.store, 1 if is_long else 12),
             (self.fill, 3),
             (self.copy_to, 3),
@@ -219,42 +239,59 @@ class Scene:
         self.choices.weighted(ways)(spot)
 
     def read(self, spot: Spot) -> None:
-        ways: list[tuple[Callable[[Spot], None], int]] = [
+        ways: list[tuple[Act, int]] = [
             (self.load, 10),
             (self.copy_from, 2),
             (self.read_by_call, 1),
         ]
         self.choices.weighted(ways)(spot)
 
-    def branch(self, first: Callable[[], object], second: Callable[[], object] = list) -> None:
+    def branch(
+        self, first: Callable[[], object], second: Callable[[], object] = list, flag: Value | None = None
+    ) -> None:
         def arm(act: Callable[[], object]) -> None:
             known = len(self._loaded)
             act()
             del self._loaded[known:]
 
-        arms = [partial(arm, act) for act in (first, second)][:: self.choices.pick((1, -1))]
-        for result in choose(self.writer, self.stage.flag(), arms):
+        arms = [partial(arm, act) for act in (first, second)][:: 1 if flag else self.choices.pick((1, -1))]
+        for result in choose(self.writer, flag or self.stage.flag(), arms):
             self.writer.offer(result)
 
-    def repeat(self, spot: Spot, act: Callable[[Spot], None]) -> None:
+    @contextmanager
+    def loop(self) -> Iterator[Loop]:
+        writer, known = self.writer, len(self._loaded)
+        count = writer.param_among(I64, (*range(MOST_TRIPS), MOST_TRIPS, MOST_TRIPS, MOST_TRIPS))
+        with looping(writer, upwards(writer, count, MOST_TRIPS)) as loop:
+            yield loop
+        del self._loaded[known:]
+
+    def repeat(self, spot: Spot, act: Act) -> None:
         """In a loop, on the same spot or on one that moves with each trip."""
-        writer, known, (base, start, size) = self.writer, len(self._loaded), spot
-        with looping(
-            writer, upwards(writer, writer.param_among(I64, range(_MOST_TRIPS + 1)), _MOST_TRIPS)
-        ) as loop:
-            step = min(self.choices.pick((0, 1, size)), (base.length - start - size) // _MOST_TRIPS)
+        writer, (base, start, size) = self.writer, spot
+        with self.loop() as loop:
+            step = min(self.choices.pick((0, 1, size)), (base.length - start - size) // MOST_TRIPS)
             if step and writer.swarm.can(Ability.POINTERS):
-                base = memory.part_at(writer, base, loop.index(0, step), base.length - _MOST_TRIPS * step)
+                base = memory.part_at(writer, base, loop.index(0, step), base.length - MOST_TRIPS * step)
             act(Spot(base, start, size))
             if self.choices.chance(0.5):
                 self.choices.pick((self.read, self.write))(self.stage.near(Spot(base, start, size)))
-        del self._loaded[known:]
+
+    def never(self, act: Callable[[], object]) -> None:
+        """On a path that is not taken, so it may be undefined. Mostly no optimiser can know that."""
+        known = self.choices.chance(0.2)
+        self.branch(act, flag=self.writer.number(BOOL, 0) if known else self.writer.param_among(BOOL, [0]))
 
     def intrude(self, spot: Spot) -> None:
         """Something between two accesses, which may or may not keep them apart."""
         writer, choices, near = self.writer, self.choices, self.stage.near(spot, stray_share=0.5)
-        kind, act = choices.below(10), choices.pick((self.read, self.write, self.write, self.update))
-        if kind == 9 and writer.swarm.can(Ability.HOST_CALLS):
+        kind, act = choices.below(12), choices.pick((self.read, self.write, self.write, self.update))
+        if kind == 11 and writer.swarm.can(Ability.VIEWS):
+            acts: list[Act] = [self.load, self.store, self.update, self.fill, partial(self.copy, spot)]
+            self.never(partial(choices.pick(acts), self.stage.beyond(near)))
+        elif kind == 10:
+            self.atomic(near)
+        elif kind == 9 and writer.swarm.can(Ability.HOST_CALLS):
             call_host(writer)
         elif kind == 8 and writer.repeats == 1 and Structure.WHILE in writer.swarm.grammar.structures:
             self.repeat(near, act)

@@ -1,5 +1,7 @@
 """The objects of a scene, the pointers into them, and the spots that are accessed."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from copy import copy
 from typing import NamedTuple
 
@@ -7,6 +9,8 @@ from difftest.generators.ssa import memory
 from difftest.generators.ssa.arithmetic import c_floats, condition, scalar
 from difftest.generators.ssa.arrays import filled_global, new_array
 from difftest.generators.ssa.grammar import Ability
+from difftest.generators.ssa.kernels.loop import Loop
+from difftest.generators.ssa.scenes.offsets import Offsets
 from difftest.generators.ssa.sketch import (
     ADDRESS,
     BOOL,
@@ -14,6 +18,7 @@ from difftest.generators.ssa.sketch import (
     I32,
     I64,
     Array,
+    Constant,
     Exposure,
     Global,
     Operation,
@@ -28,7 +33,8 @@ from difftest.generators.ssa.writer import Writer
 from difftest.model.values import Shape
 
 _BYTE_SIZES = (4, 8, 1, 2, 4, 8, 16, 3, 6, 12)
-_SHIFTS = (0, 0, 1, 2, 3)  # by which a pointer may be moved at run time, in units of some size
+MOST_TRIPS = 3
+_SHIFTS = (0, 0, 1, 2, MOST_TRIPS)  # by which a pointer may be moved at run time, in units of some size
 _SHORTEST = 4  # elements that a pointer is left with
 
 
@@ -51,17 +57,51 @@ class Stage:
         self._writer, self._choices = writer, writer.choices
         self._has_views = writer.swarm.can(Ability.VIEWS) and writer.choices.chance(0.85)
         self.element = I8 if self._has_views else scalar(writer, 0.3)
-        self.length = writer.choices.pick((16, 16, 24, 32, 8, 48) if self._has_views else (4, 6, 8))
+        self.length = writer.choices.pick((16, 16, 24, 32, 8, 48, 64) if self._has_views else (4, 6, 8))
         self._align = writer.choices.pick((16, 8, 16, 4, 1)) if self._has_views else 0
         self.bases: list[Array] = []
         self.locals: list[Array] = []
         self._shifts: list[Value] = []
+        self._counters: list[Value] = []  # that stay from 0 to `MOST_TRIPS`
+        self.offsets = Offsets(writer)
 
     def seen_from(self, helper: Writer) -> "Stage":
         """One of the same make, with no objects yet."""
         other = copy(self)
-        other._writer, other.bases, other.locals, other._shifts = helper, [], [], []
+        other._writer, other.bases, other.locals, other._shifts, other._counters = helper, [], [], [], []
         return other
+
+    @contextmanager
+    def inside(self, loop: Loop) -> Iterator[None]:
+        """Pointers move with the trips, lag behind, swap or are picked anew. Some are used afterwards."""
+        writer, choices, outer = self._writer, self._choices, (list(self.bases), self._shifts)
+        step = choices.pick(
+            [it for it in (1, 2, 4, 8) if it == 1 or MOST_TRIPS * it + _SHORTEST <= self.length]
+        )
+        length, step = (
+            min(it.length for it in self.bases) - MOST_TRIPS * step,
+            step * choices.pick((1, 1, -1)),
+        )
+        starts = [choices.pick(self.bases) for _ in range(choices.between(1, 3) * (length > 0))]
+        with loop.before():
+            starts = [memory.part_at(writer, it, max(-MOST_TRIPS * step, 0), length) for it in starts]
+        for start in starts:
+            start.align = min(*(it.alignment for it in starts), (step & -step) * start.stride)
+        walkers = [loop.carry_pointer(it, is_shown=choices.chance(0.4)) for it in starts]
+        loop.pass_on(earlier := loop.carry(Constant(I64, choices.below(2)), is_shown=False), loop.counter)
+        self._counters, self._shifts = [loop.counter, earlier], [loop.counter, loop.counter, earlier]
+        ahead = [memory.stepped(writer, it, step) for it in walkers]
+        for walker, following in zip(walkers, ahead, strict=True):
+            if choices.chance(0.6):
+                following = choices.pick([*walkers, *ahead, *starts])
+            if choices.chance(0.35):
+                other = choices.pick([*walkers, *ahead, *starts])
+                following = memory.either(writer, self.flag(), following, other, branches=choices.chance(0.3))
+                self.bases.append(following)
+            loop.pass_on(walker, following)
+        self.bases += walkers * 2
+        yield
+        (self.bases, self._shifts), self._counters = outer, []
 
     def add_outside(self) -> Array:
         self.bases.append(new_array(self._writer, self.element, self.length, align=self._align))
@@ -82,6 +122,16 @@ class Stage:
         self.bases.append(array)
         self.locals.append(array)
         return array
+
+    def temporary(self, size: int) -> Spot:
+        """All of a new local, or nearly all, which only its own plot touches."""
+        choices = self._choices
+        align, spare = (
+            choices.pick((self._align, self._align, min(self._align, 1))),
+            choices.pick((0, 0, 0, 0, 4)),
+        )
+        array = memory.new_local(self._writer, self.element, size + spare, align=align, set_share=0.1)
+        return Spot(array, choices.pick((0, spare)), size)
 
     def _shift(self) -> Value:
         """Mostly one that the scene has used already, so that two offsets differ by a literal."""
@@ -132,7 +182,7 @@ class Stage:
         writer = self._writer
         slot: Array
         if self._choices.chance(0.5):
-            writer.sketch.globals.append(slot := Global(ADDRESS, ADDRESS, 1, contents=(0,)))
+            slot = memory.new_slot(writer)
         else:
             writer.append(Operation("allocate", [], slot := Array(ADDRESS, ADDRESS, 1)))
         memory.store_at(writer, slot, 0, base)
@@ -143,8 +193,15 @@ class Stage:
         assert isinstance(param, Array)
         skipped = self._choices.pick((0, 0, self._choices.below(base.length - _SHORTEST + 1)))
         helper.function.params.append(param)
-        helper.function.results = [memory.part_at(helper, param, skipped, base.length - skipped)]
-        (result,) = invoke(self._writer, helper.function, [base])
+        returned = memory.part_at(helper, param, skipped, base.length - skipped) if skipped else param
+        others = [it for it in self.bases if isinstance(it, Global)]
+        if others and self._choices.chance(0.5):
+            flag, branches = helper.param(BOOL), self._choices.chance(0.5)
+            returned = memory.either(helper, flag, returned, self._choices.pick(others), branches=branches)
+        helper.function.results = [returned]
+        (result,) = invoke(
+            self._writer, helper.function, [base, *(self.flag() for _ in helper.function.params[1:])]
+        )
         assert isinstance(result, Array)
         return result
 
@@ -180,6 +237,8 @@ class Stage:
 
     def flag(self) -> Value:
         writer = self._writer
+        if self._counters and self._choices.chance(0.7):
+            return condition(writer, self._choices.pick(self._counters))
         return (
             writer.invariant(BOOL, 0)
             if self._choices.chance(0.5)
@@ -233,6 +292,14 @@ class Stage:
         before, after = (choices.pick((0, 0, 0, 0, 1, 4, 8, -1)) for _ in range(2))
         return self._fitted(spot.base, spot.start - before, spot.size + before + after)
 
+    def beyond(self, spot: Spot) -> Spot:
+        """It does not fit its object."""
+        base, choices = spot.base, self._choices
+        starts = (base.length - spot.size + 1, base.length, -spot.size, base.length + 100)
+        if choices.chance(0.5):
+            return Spot(base, choices.pick((0, spot.start)), base.length + choices.pick((1, base.length)))
+        return spot._replace(start=choices.pick(starts))
+
     def within(self, spot: Spot) -> Spot:
         choices = self._choices
         size = min(self._size(), spot.size) if choices.chance(0.7) else spot.size
@@ -242,7 +309,7 @@ class Stage:
     def pointer(self, spot: Spot) -> Array:
         return memory.part_at(self._writer, spot.base, spot.start, spot.size)
 
-    def shapes(self, spot: Spot) -> list[Shape]:
+    def shapes(self, spot: Spot, *, wants_lanes: bool = False) -> list[Shape]:
         """The types of just this size. An integer comes first, if there is one."""
         swarm, bits = self._writer.swarm, 8 * spot.bytes
         if not self._has_views:
@@ -255,7 +322,7 @@ class Stage:
         shapes = [integer(bits)] * 4 * (bits in MACHINE_WIDTHS or is_odd or is_wide)
         lanes = [*map(integer, MACHINE_WIDTHS), *c_floats(self._writer)]
         shapes += [lane for lane in lanes if lane.is_float and lane.bits == bits]
-        if swarm.can(Ability.VECTORS) and (swarm.has_vectors or not shapes):
+        if swarm.can(Ability.VECTORS) and (swarm.has_vectors or wants_lanes or not shapes):
             lanes += (
                 map(integer, (1, 2, 4) if swarm.can(Ability.ODD_WIDTHS) else (1,))
                 if bits in (8, 16, 32)
