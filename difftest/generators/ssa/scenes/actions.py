@@ -32,7 +32,6 @@ from difftest.generators.ssa.swarm import MACHINE_WIDTHS
 from difftest.generators.ssa.writer import Writer
 from difftest.model.values import Shape
 
-
 Act = Callable[[Spot], None]
 
 
