@@ -53,7 +53,7 @@ class Play:
         return self.repairer.attempt(self.function, arguments, 100, repairing=repairing)
 
     def interpret(self, *arguments):
-        self.function.statements = with_guards(self.function.statements)
+        self.function.statements = with_guards(self.function.statements, grammar_for(PROFILE))
         case = Case("llvm", render(self.sketch, (), ByteChoices(b""), PROFILE), (Call("f", arguments),))
         return language("llvm").interpret(case, FUZZ_LIMITS).calls[0].values
 
