@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from difftest.campaign.seed_files import Obstacle, SplitFile, WholeFile, seed_file
+from difftest.campaign.seed_files import Obstacle, SeedFile, passes_asked, seed_file
 from difftest.generators.mutation.mutants import Original
 from difftest.ir.language import IR_OF_SUFFIX
 from difftest.model.choices import Choices, SeededChoices
@@ -59,14 +59,13 @@ class Originals:
         kinds = self.kinds
         if not passes or len(kinds) == 1:
             return kinds
-        from difftest.generators.mutation.llvm.opt_commands import commands_in, pass_names
 
         def names_one(file: _File) -> bool:
             try:
                 text = _contents(file).decode(errors="replace")
             except InputError:
                 return False
-            return any(name in passes for it in commands_in(text) for name in pass_names(it.pipeline))
+            return not passes_asked(text, _suffix(file)).isdisjoint(passes)
 
         asked = {kind: _sample(files, _FILES_ASKED) for kind, files in _by_kind(self.listing).items()}
         named = [kind for kind, files in asked.items() if 2 * sum(map(names_one, files)) > len(files)]
@@ -198,7 +197,7 @@ def _contents(file: _File) -> bytes:
 
 
 @functools.lru_cache(maxsize=64)
-def _opened(file: _File) -> WholeFile | SplitFile:
+def _opened(file: _File) -> SeedFile:
     return seed_file(file.name, _contents(file), _suffix(file))
 
 

@@ -132,7 +132,7 @@ class Plan:
     def _kinds_of_originals(self) -> Mapping[str, int]:
         """The tests of a pass that a route names get most of the cases."""
         assert self.settings.originals
-        words = re.findall(r"\w[\w-]*", " ".join(map(str, self.routes.get("llvm", ()))))
+        words = re.findall(r"\w[\w-]*", " ".join(map(str, chain(*self.routes.values()))))
         return self.settings.originals.kinds_favouring(words)
 
     def obstacle_to(self, original: Original) -> str:

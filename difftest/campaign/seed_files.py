@@ -1,5 +1,6 @@
 """One of the files that `--from` names, and the programs to mutate that are in it."""
 
+import functools
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -10,12 +11,14 @@ from difftest.ir.language import BINARY_SUFFIXES, IR_OF_SUFFIX, language
 from difftest.model.cases import Case
 from difftest.model.choices import Choices
 from difftest.model.errors import InputError, MalformedError, TooLargeError, UnsupportedError
-from difftest.routes.calls import with_calls
+from difftest.routes.calls import with_calls, with_inputs
 from difftest.routes.case_files import load_case, text_of
 
 MOST_INSTRUCTIONS = 50_000
 _SHARE_RETARGETED = 0.25
-_HAS_CALLS = re.compile(r"^[ \t]*;+[ \t]*run:", re.MULTILINE)
+_MLIR_CALLS = 8
+_HAS_CALLS = re.compile(r"^[ \t]*[;/]+[ \t]*run:", re.MULTILINE)
+_IS_A_TEST = re.compile(r"^[ \t]*// *(RUN:|-----)", re.MULTILINE)
 
 Obstacle: TypeAlias = Callable[[Original], str]  # why a campaign cannot use one, if it cannot
 
@@ -23,24 +26,27 @@ Obstacle: TypeAlias = Callable[[Original], str]  # why a campaign cannot use one
 class WholeFile:
     """Each of its programs is taken as it is, with its calls."""
 
-    pipelines: tuple[str, ...] = ()
-
     def __init__(self, name: str, data: bytes, suffix: str) -> None:
         cases = _cases_in(data, suffix)
-        self._originals = [_original(name + place, case) for place, case in cases.items() if _size_of(case)]
+        self._originals = [
+            _original(name + place, variant)
+            for place, case in cases.items()
+            if _size_of(case)
+            for variant in _variants(case)
+        ]
         self.count = len(self._originals)
 
     def original(self, index: int, choices: Choices, obstacle: Obstacle) -> Original:
         return self._originals[index]
 
 
-class SplitFile:
+class LlvmFile:
     """LLVM text with no calls. A part of it is read only when it is picked."""
 
     def __init__(self, name: str, text: str) -> None:
-        from difftest.generators.mutation.llvm.seeds import SeedFile
+        from difftest.generators.mutation.llvm.seeds import LlvmSeeds
 
-        self._name, self._file = name, SeedFile(text)
+        self._name, self._file = name, LlvmSeeds(text)
         self.count = len(self._file.groups)
         self.pipelines = tuple(dict.fromkeys(it.pipeline for it in self._file.commands if it.pipeline))
 
@@ -69,18 +75,64 @@ class SplitFile:
         return replace(found, pipelines=self.pipelines)
 
 
-def seed_file(name: str, data: bytes, suffix: str) -> WholeFile | SplitFile:
+class MlirFile:
+    """A test with no calls. A function of it is read only when it is picked."""
+
+    def __init__(self, name: str, text: str) -> None:
+        from difftest.generators.mutation.dialect.seeds import functions_in, pipelines_in
+
+        self._name, self._functions, self.pipelines = name, list(functions_in(text)), pipelines_in(text)
+        self.count = len(self._functions)
+
+    def original(self, index: int, choices: Choices, obstacle: Obstacle) -> Original:
+        """Raises InputError or UnsupportedError."""
+        function = self._functions[index]
+        found = _called_original(f"{self._name}:{function.name}", function.text())
+        return replace(found, pipelines=self.pipelines)
+
+
+@functools.lru_cache(maxsize=16)
+def _called_original(name: str, text: str) -> Original:
+    case = with_inputs(load_case(text.encode(), ".mlir"), _MLIR_CALLS)
+    if not case.calls:
+        reasons = (reason.removeprefix("reference ") for _, reason in case.uncalled)
+        raise InputError(f"no call of it can be judged ({next(reasons, 'its types cannot be passed')})")
+    return _original(name, replace(case, uncalled=()))
+
+
+SeedFile: TypeAlias = WholeFile | LlvmFile | MlirFile
+
+
+def seed_file(name: str, data: bytes, suffix: str) -> SeedFile:
     """Raises InputError or UnsupportedError."""
-    found: WholeFile | SplitFile | None = None
+    found: SeedFile | None = None
     if IR_OF_SUFFIX[suffix] == "llvm":
         ir = language("llvm")
         text = ir.format_program(ir.decode(data)) if suffix in BINARY_SUFFIXES else text_of(data)
-        found = None if _HAS_CALLS.search(text) else SplitFile(name, text)
+        found = None if _HAS_CALLS.search(text) else LlvmFile(name, text)
+    elif suffix == ".mlir" and _IS_A_TEST.search(text := text_of(data)) and not _HAS_CALLS.search(text):
+        found = MlirFile(name, text)
     if not found or not found.count:  # in which case the reader may know what is wrong with it
         found = WholeFile(name, data, suffix)
     if not found.count:
         raise InputError("it has no instructions to change")
     return found
+
+
+def passes_asked(text: str, suffix: str) -> set[str]:
+    """The names of those in its `RUN:` lines."""
+    if suffix == ".mlir":
+        from difftest.generators.mutation.dialect.seeds import pipelines_in
+
+        return {it.partition("{")[0] for pipeline in pipelines_in(text) for it in pipeline.split("+")}
+    from difftest.generators.mutation.llvm.opt_commands import commands_in, pass_names
+
+    return {name for it in commands_in(text) for name in pass_names(it.pipeline)}
+
+
+def _variants(case: Case[Any]) -> list[Case[Any]]:
+    """Without its calls, a program is open to the edits that change a function's type."""
+    return [case, replace(case, calls=())] if case.calls and language(case.ir).has_worlds else [case]
 
 
 def _size_of(case: Case[Any]) -> int:

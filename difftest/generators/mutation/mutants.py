@@ -13,6 +13,7 @@ from difftest.model.cases import Call, Case
 from difftest.model.choices import Choices
 from difftest.model.errors import InputError, UnsupportedError
 from difftest.model.limits import FUZZ_LIMITS
+from difftest.model.outcomes import Status
 from difftest.model.values import Kind, Signature
 
 _EDIT_COUNTS = ((1, 5), (2, 4), (3, 3), (5, 2), (9, 1))
@@ -22,7 +23,7 @@ _SHARE_IN_CODE_THAT_RUNS = 0.9
 _MOST_LITERALS = 64
 _MOST_OLD_CALLS, _NEW_CALLS = 24, 8
 _MOST_CALLS_STUDIED = 200
-_MOST_FUNCTIONS_DROPPED = 8
+_MOST_FUNCTIONS_DROPPED, _MOST_CALLS_DROPPED = 8, 5
 _MOST_FUNCTIONS_EDITED = 3
 
 
@@ -51,10 +52,7 @@ class Original:
 
 
 def mutate(original: Original, choices: Choices, profile: Profile) -> Case[Any]:
-    """A valid case. It needs no feature but the original's and the profile's, and gains no avoided operator.
-
-    Where the original has calls of its own, it may be undefined or endless on some of them.
-    """
+    """A valid case, with no feature but the original's and the profile's, and no new avoided operator."""
     case, mutator = _studied(original)
     if not mutator.sites:
         return case
@@ -77,7 +75,22 @@ def _functions_in(case: Case[Any]) -> int:
 
 
 def _called(program: Any, original: Case[Any], mutator: Mutator[Any, Any], draws: Draws) -> Case[Any]:
-    return mutator.with_calls(program, draws) or Case(original.ir, program, _calls(original, draws))
+    if searched := mutator.with_calls(program, draws):
+        return searched
+    case = Case(original.ir, program, _calls(original, draws))
+    return _with_defined_calls(case) if mutator.has_undefined_behaviour else case
+
+
+def _with_defined_calls(case: Case[Any]) -> Case[Any]:
+    """An edit often makes a few of them undefined, and the first would hide all after it."""
+    for turn in range(_MOST_CALLS_DROPPED):
+        results = language(case.ir).interpret(case, FUZZ_LIMITS).calls
+        if not results or results[-1].status.is_defined:
+            break
+        is_hopeless = turn + 1 == _MOST_CALLS_DROPPED or results[-1].status is Status.EXHAUSTED
+        later = () if is_hopeless else case.calls[len(results) :]
+        case = replace(case, calls=case.calls[: len(results) - 1] + later)
+    return case
 
 
 @functools.lru_cache(maxsize=64)
@@ -103,9 +116,9 @@ def _mutator(case: Case[Any]) -> Mutator[Any, Any]:
 
             return LlvmMutator(case)
         case "dialect":
-            from difftest.generators.mutation import dialect
+            from difftest.generators.mutation.dialect.mutator import mutator
 
-            return dialect.mutator(case)
+            return mutator(case)
 
 
 def _with_calls_that_finish(case: Case[Any]) -> Case[Any]:

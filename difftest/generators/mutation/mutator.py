@@ -56,6 +56,7 @@ class Mutator(ABC, Generic[Program, Site]):
     sites: Sequence[Site]  # every instruction
     sites_run: Sequence[Site]  # those that the case's calls reach
     literals: Sequence[Literal]  # values that were seen as it ran
+    has_undefined_behaviour = False  # in its IR
 
     @abstractmethod
     def edited(self, sites: Iterable[Site], count: int, draws: Draws) -> Program:

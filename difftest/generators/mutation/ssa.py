@@ -15,6 +15,8 @@ OFTEN_UNDEFINED = ("div", "rem", "shl", "shr")  # parts of operators' names
 
 
 class SsaMutator(Mutator[Program, Operation]):
+    has_undefined_behaviour = True
+
     def __init__(self, view: View[Program], mutation_class: "type[SsaMutation[Program]]") -> None:
         self._view, self._mutation_class = view, mutation_class
         self.case, symbols = view.case, set(view.symbols)

@@ -134,6 +134,8 @@ BROKEN = [
      " %p = call ptr @llvm.launder.invariant.group.p0(ptr @g)"
      " %r = load i32, ptr <<%p|@g>>, !invariant.group !0", ""),
     ("!tbaa", "store i32 1, ptr @g, !tbaa !11 %r = load i32, ptr @g, !tbaa <<!10|!12>>", ""),
+    ("!tbaa", "store i32 1, ptr @g, !tbaa !11 %r = call i32 @k(ptr byval(i32) @g)",
+     "define i32 @k(ptr byval(i32) %p) { %v = load i32, ptr %p, !tbaa <<!11|!12>> ret i32 %v }"),
     ("!tbaa", "store i32 1, ptr @g, !tbaa !13 %r = load i32, ptr @g, !tbaa <<!11|!14>>", ""),
     ("!tbaa", "store i32 1, ptr @g, !tbaa !11 <<call void @set(ptr @g)|>>"
      " %r = load i32, ptr @g, !tbaa !12", ""),

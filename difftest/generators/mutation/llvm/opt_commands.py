@@ -1,11 +1,10 @@
-"""What a test's `RUN:` lines say of passes and of the target. They are data, and are never run."""
+"""What a test's `RUN:` lines ask of `opt`: passes, and a target."""
 
 import re
-import shlex
-from collections.abc import Iterator
 from dataclasses import dataclass
 
-_RUN_LINE = re.compile(r"^[ \t;]*RUN:(.*)$", re.MULTILINE)
+from difftest.generators.mutation.lit import arguments_of
+
 _PASS = r"[a-zA-Z][\w-]*(?:<[\w=;.-]*>)?"
 _PLAIN_PIPELINE = re.compile(rf"{_PASS}(?:(?:\(|\)*,){_PASS})*\)*", re.ASCII)
 _PLAIN_VALUE = re.compile(r"[\w+.,-]+", re.ASCII)
@@ -41,23 +40,12 @@ class OptCommand:
 
 def commands_in(text: str) -> list[OptCommand]:
     """Each different one that runs `opt`."""
-    lines = "".join(f"{line.rstrip()}\n" for line in _RUN_LINE.findall(text)).replace("\\\n", " ")
-    return list(dict.fromkeys(_command(words) for line in lines.splitlines() for words in _opt_words(line)))
+    return list(dict.fromkeys(map(_command, arguments_of("opt", text))))
 
 
 def pass_names(pipeline: str) -> list[str]:
     """Not those of adaptors, such as `function(...)`."""
     return re.findall(r"[\w-]+(?![\w(-])", re.sub(r"<[^>]*>", "", pipeline))
-
-
-def _opt_words(line: str) -> Iterator[list[str]]:
-    for part in line.split("|"):
-        try:
-            program, *words = shlex.split(part)
-        except ValueError:  # an unclosed quote, or no word
-            continue
-        if program in ("opt", "%opt"):
-            yield words
 
 
 def _command(words: list[str]) -> OptCommand:

@@ -31,7 +31,7 @@ _ASK_A_TARGET = (
 )  # parts of passes' names
 
 
-class SeedFile:
+class LlvmSeeds:
     def __init__(self, text: str) -> None:
         self._text, self._pieces = text, Pieces(text)
         self.groups = self._pieces.groups

@@ -10,6 +10,7 @@ from difftest.ir.llvm.interpreter.data import Datum, Operation, storer
 from difftest.ir.llvm.interpreter.frames import Frame, Mark, Routine
 from difftest.ir.llvm.interpreter.process import Process
 from difftest.ir.llvm.interpreter.promises.contracts import Contract, Pledge
+from difftest.ir.llvm.interpreter.promises.type_tags import copy_types
 from difftest.ir.llvm.interpreter.promises.values import enforcer
 from difftest.ir.llvm.module import Function
 from difftest.ir.llvm.types import PointerType, Type
@@ -160,6 +161,7 @@ def _copy_by_value(
         )
         with memory.unwatched():
             memory.copy(copy, args[index], layout.stride)
+        copy_types(copy.allocation, args[index])
         args[index] = copy
 
 

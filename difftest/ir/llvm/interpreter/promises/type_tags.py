@@ -8,6 +8,7 @@ from difftest.ir.llvm.interpreter.promises.watchers import Breach
 from difftest.ir.llvm.metadata import Metadata, Node
 from difftest.ir.llvm.values import ScalarConstant
 from difftest.ir.machine.allocations import Allocation, zeroed
+from difftest.ir.machine.pointers import Pointer
 
 STATE_BYTES = 2  # in an allocation's shadow, for each of its bytes
 _MOST_STATES = 1 << 8 * STATE_BYTES
@@ -133,6 +134,14 @@ def forget_types(allocation: Allocation, offset: int, size: int) -> None:
     """After a store with no tag."""
     if allocation.shadow is not None:
         allocation.shadow[STATE_BYTES * offset : STATE_BYTES * (offset + size)] = bytes(STATE_BYTES * size)
+
+
+def copy_types(copy: Allocation, source: object) -> None:
+    """For a `byval` argument, whose loads a pass may move to the caller's object with their tags."""
+    if isinstance(source, Pointer) and source.allocation.shadow is not None and copy.size:
+        start = STATE_BYTES * source.offset
+        copy.shadow = zeroed(STATE_BYTES * copy.size)
+        copy.shadow[:] = source.allocation.shadow[start : start + len(copy.shadow)]
 
 
 def fields_of(node: Node) -> list[tuple[int, int, Node]]:

@@ -1,0 +1,1 @@
+"""Seeds and mutants in the dialect IR."""
