@@ -1,7 +1,10 @@
 """Oracles that are outside packages, driven in a worker process.
 
 A driver is one file that needs only the standard library and its engine, because it also runs beside old
-releases and is copied into `repro.py`. Its `run(request)` yields one plain dict per step, with the keys
+releases and is copied into `repro.py`. It may import names from a module of `difftest.oracles` that keeps to
+the same rule, which is then copied too.
+
+Its `run(request)` yields one plain dict per step, with the keys
 of `Result` that apply: "status", "values", "trap", "reason", "detail", and for the state "globals",
 "memories" (by name, a size and the chunks of `Region`), "host_calls" and "output". An engine that
 cannot tell some kinds of trap apart gives them as a list, "traps".

@@ -24,6 +24,10 @@ _BUILT_IN = {
     "wasmtime": "difftest.oracles.wasmtime.oracle:Wasmtime",
     "llvmlite": "difftest.oracles.llvmlite.oracle:Llvmlite",
     "v8": "difftest.oracles.v8.oracle:V8",
+    "spidermonkey": "difftest.oracles.spidermonkey.oracle:SpiderMonkey",
+    "jsc": "difftest.oracles.jsc.oracle:JavaScriptCore",
+    "wasmer": "difftest.oracles.wasmer.oracle:Wasmer",
+    "wasmtime-aarch64": "difftest.oracles.wasmtime_aarch64.oracle:WasmtimeAarch64",
     "xdsl": "difftest.oracles.xdsl.oracle:Xdsl",
 }
 

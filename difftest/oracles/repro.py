@@ -12,15 +12,16 @@ from difftest.model.values import Open, Value
 from difftest.model.verdicts import Difference, Part
 
 _JUDGE = Path(__file__).with_name("repro_judge.py")
+_OWN_IMPORT = re.compile(r"^from difftest\.oracles\.([\w.]+) import (?:\([^)]*\)|.*)", re.MULTILINE)
 _PLAIN_LINES = re.compile(r"[\n -\[\]-~]*")  # printable ASCII, but no backslash
 
 _SCRIPT = '''\
-"""Shows a bug in {requirement}. It needs that package alone: pip install {requirement}
+"""Shows a bug in {requirement}. It needs {needs}
 
 Exit status 0: the engine is right. 10: the bug shows. Anything else: it could not tell.
 """
 
-PROGRAM = {program}
+{prologue}PROGRAM = {program}
 
 REQUEST = {request}
 
@@ -42,14 +43,22 @@ if __name__ == "__main__":
 
 
 def standalone_script(
-    requirement: str, driver: Path, request: Mapping[str, Any], difference: Difference
+    requirement: str,
+    driver: Path,
+    request: Mapping[str, Any],
+    difference: Difference,
+    needs: str = "",
+    prologue: str = "",
 ) -> str:
+    """Unless `needs` says otherwise, `requirement` is one for pip. `prologue` is code that runs first."""
     settings = {key: value for key, value in request.items() if key != "program"}
     settings["compile_only"] = difference.step == COMPILE_STEP
     if "calls" in settings:
         settings["calls"] = settings["calls"][: max(0, difference.step - FIRST_CALL_STEP + 1)]
     return _SCRIPT.format(
         requirement=requirement,
+        needs=needs or f"that package alone: pip install {requirement}",
+        prologue=prologue and f"{prologue}\n",
         program=text_literal(request["program"]),
         request=_data_literal(settings),
         expected=_data_literal(_expectation(difference)),
@@ -70,9 +79,10 @@ def _data_literal(data: object) -> str:
 
 
 def _code_of(path: Path) -> str:
-    """A file's source without its docstring."""
+    """A file's source without its docstring, and with each module of ours in place of its import."""
     source = path.read_text(encoding="utf-8")
-    return "\n".join(source.split("\n")[ast.parse(source).body[0].end_lineno :]).lstrip("\n")
+    code = "\n".join(source.split("\n")[ast.parse(source).body[0].end_lineno :]).lstrip("\n")
+    return _OWN_IMPORT.sub(lambda it: _code_of(_JUDGE.parent / f"{it[1].replace('.', '/')}.py") + "\n", code)
 
 
 def _expectation(difference: Difference) -> dict[str, Any]:

@@ -10,6 +10,15 @@ from difftest.model.cases import Case
 from difftest.model.errors import UnsupportedError
 from difftest.model.hosts import HOST_VALUES
 
+WASM_2 = frozenset(
+    {"mutable_globals", "sign_extension", "saturating_float_to_int", "multi_value"}
+    | {"bulk_memory", "reference_types", "simd"}
+)
+WASM_3 = (
+    WASM_2
+    | {"extended_const", "tail_call", "exceptions", "multi_memory", "memory64"}
+    | {"function_references", "gc", "relaxed_simd"}
+)
 REFERENCE = "ref"
 _encode = functools.lru_cache(maxsize=2)(wasm.encode)  # a case runs under several options in a row
 

@@ -16,28 +16,35 @@ from difftest.model.errors import UsageError
 CACHE_VARIABLE = "DIFFTEST_CACHE"
 
 
-def release_folder(package: str, release: Version) -> Path:
-    cache = Path(os.environ.get(CACHE_VARIABLE) or user_cache_path("difftest")).absolute()
-    return cache / sys.implementation.cache_tag / f"{package}-{release}"
+def cache_folder() -> Path:
+    return Path(os.environ.get(CACHE_VARIABLE) or user_cache_path("difftest")).absolute()
 
 
-def install_release(package: str, release: Version) -> Path:
-    """The folder that holds the package and its dependencies. It appears whole or not at all."""
-    folder = release_folder(package, release)
+def release_folder(package: str, release: Version, platform: str = "") -> Path:
+    return cache_folder() / sys.implementation.cache_tag / platform / f"{package}-{release}"
+
+
+def install_release(package: str, release: Version, platform: str = "") -> Path:
+    """The folder that holds the package and its dependencies. It appears whole or not at all.
+
+    `platform` is another machine's, as uv names it.
+    """
+    folder = release_folder(package, release, platform)
     if not folder.is_dir():
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{folder}.lock"):
             if not folder.is_dir():
-                _install(f"{package}=={release}", folder)
+                _install(f"{package}=={release}", folder, platform)
     return folder
 
 
-def _install(requirement: str, folder: Path) -> None:
+def _install(requirement: str, folder: Path, platform: str) -> None:
     print(f"installing {requirement} into {folder}", file=sys.stderr)
     partial = Path(f"{folder}.partial")
     shutil.rmtree(partial, ignore_errors=True)
     # Wheels only: building from source would run the package's own code.
     flags = ["--quiet", "--only-binary=:all:", "--compile-bytecode", f"--python={sys.executable}"]
+    flags += [f"--python-platform={platform}"] * bool(platform)
     done = subprocess.run(
         [find_uv_bin(), "pip", "install", *flags, f"--target={partial}", requirement],
         capture_output=True,

@@ -12,7 +12,7 @@ import sys
 import tempfile
 import threading
 import weakref
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
@@ -42,7 +42,12 @@ class _Server:
     """The process that has loaded a driver, and the one fork of it that serves."""
 
     def __init__(
-        self, driver: Path, packages: Path | None, memory_bytes: int, environment: Mapping[str, str]
+        self,
+        driver: Path,
+        packages: Path | None,
+        memory_bytes: int,
+        environment: Mapping[str, str],
+        python: Sequence[str],
     ) -> None:
         self.control, theirs = socket.socketpair()
         self.messages = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115 - lives as long as the server
@@ -54,7 +59,7 @@ class _Server:
         arguments = [*descriptors, memory_bytes, driver, *([packages] if packages else [])]
         with theirs:
             self.process = subprocess.Popen(
-                [sys.executable, "-P", serve.__file__, *map(str, arguments)],
+                [*python, "-P", serve.__file__, *map(str, arguments)],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 stderr=self.messages,
@@ -131,7 +136,8 @@ class Worker:
     """Starts its child on first use, and again after it has died.
 
     `driver` is a file as `serve` describes it. `packages` is a folder that goes first on the child's path.
-    A `memory_bytes` of 0 sets no limit. `environment` holds further variables for the child.
+    A `memory_bytes` of 0 sets no limit. `environment` holds further variables for the child, and
+    `python` is the command that starts it.
     """
 
     def __init__(
@@ -140,7 +146,9 @@ class Worker:
         packages: Path | None = None,
         memory_bytes: int = MEMORY_BYTES,
         environment: Mapping[str, str] | None = None,
+        python: Sequence[str] = (sys.executable,),
     ) -> None:
+        self._python = python
         self._environment = environment or {}
         self._memory_bytes = memory_bytes
         self._driver = driver
@@ -156,7 +164,7 @@ class Worker:
         if self._server and self._server.is_spent():
             self.renew()
         server = self._server = self._server or _Server(
-            self._driver, self._packages, self._memory_bytes, self._environment
+            self._driver, self._packages, self._memory_bytes, self._environment, self._python
         )
         try:
             answer = self._exchange(server, request, cpu_seconds)
@@ -205,18 +213,22 @@ class Worker:
 
 class _ThreadWorkers(threading.local):
     def __init__(self) -> None:
-        self.by_driver: dict[tuple[Path, Path | None], Worker] = {}
+        self.by_driver: dict[tuple[Path, Path | None, str], Worker] = {}
         self.make: Callable[[Path, Path | None], Worker] = Worker
 
 
 _workers = _ThreadWorkers()
 
 
-def shared_worker(driver: Path, packages: Path | None = None) -> Worker:
-    """This thread's reusable worker for a driver."""
-    if (driver, packages) not in _workers.by_driver:
-        _workers.by_driver[driver, packages] = _workers.make(driver, packages)
-    return _workers.by_driver[driver, packages]
+def shared_worker(
+    driver: Path, packages: Path | None = None, *, purpose: str = "", python: Sequence[str] = ()
+) -> Worker:
+    """This thread's reusable worker for a driver: one for each `purpose`. `python` starts a foreign one."""
+    key = driver, packages, purpose
+    if key not in _workers.by_driver:
+        worker = Worker(driver, packages, python=python) if python else _workers.make(driver, packages)
+        _workers.by_driver[key] = worker
+    return _workers.by_driver[key]
 
 
 def set_worker_factory(make: Callable[[Path, Path | None], Worker]) -> None:

@@ -1,5 +1,8 @@
 """How `fuzz` spends its time on each oracle. One that has no row here gets the plain `Policy`."""
 
+from collections.abc import Callable
+from functools import partial
+
 from difftest.campaign.policies.llvmlite import LlvmlitePolicy
 from difftest.campaign.policies.policy import Policy
 from difftest.campaign.policies.wasmtime import WasmtimePolicy
@@ -9,7 +12,13 @@ from difftest.oracles.interpreters import Interpreter
 from difftest.oracles.oracle import Oracle
 from difftest.oracles.registry import COMMAND_PREFIX
 
-_TUNED = {"wasmtime": WasmtimePolicy, "llvmlite": LlvmlitePolicy, "xdsl": XdslPolicy}
+_TUNED: dict[str, Callable[[Oracle], Policy]] = {
+    "wasmtime": WasmtimePolicy,
+    "wasmtime-aarch64": partial(WasmtimePolicy, cost=10),
+    "wasmer": partial(Policy, cost=4),
+    "llvmlite": LlvmlitePolicy,
+    "xdsl": XdslPolicy,
+}
 
 
 def policy_for(oracle: Oracle) -> Policy:

@@ -4,40 +4,30 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from difftest.ir import wasm
-from difftest.ir.wasm import Module
-from difftest.model.cases import Case
 from difftest.model.limits import Limits
 from difftest.model.quirks import Quirk
-from difftest.oracles.engine import Engine
+from difftest.oracles.javascript.oracle import JavaScriptEngine
 from difftest.oracles.oracle import Option, Options
-from difftest.oracles.v8.wrappers import call_wrapper, host_wrapper
-from difftest.oracles.wasm_requests import wasm_request
+from difftest.oracles.wasm_requests import WASM_3
 from difftest.process.worker import Answer, shared_worker
 
-_DRIVERS = {"optimising": "optimising_driver.py", "baseline": "driver.py"}
-_FEATURES = wasm.FEATURES - {
-    "memory_control",
-    "shared_everything_threads",
-    "wide_arithmetic",
-    "libc",
-    "embedder",
-}
-_BYTES_PER_LINE = 48
+_ONE_TIER = "--no-wasm-lazy-compilation", "--no-wasm-tier-up", "--no-wasm-dynamic-tiering"
+_FLAGS = {"optimising": ("--no-liftoff", *_ONE_TIER), "baseline": ("--liftoff", *_ONE_TIER)}
+_FEATURES = WASM_3 | {"threads", "legacy_exceptions"}
 
 
-class V8(Engine):
+class V8(JavaScriptEngine):
     name = extra = "v8"
     package = "mini-racer"
-    ir = "wasm"
     summary = "Chrome's engine"
     quirks = frozenset({Quirk.MIXED_EXCEPTIONS})
     oldest_release = "0.14.1"
     driver = Path(__file__).with_name("driver.py")
+    shells = ("d8", "node")
 
     @property
     def options(self) -> Sequence[Option]:
-        return (Option("compiler", "TurboFan or Liftoff, for all code", tuple(_DRIVERS)),)
+        return (Option("compiler", "TurboFan or Liftoff, for all code", tuple(_FLAGS)),)
 
     def features(self, options: Options) -> frozenset[str]:
         return _FEATURES
@@ -45,18 +35,10 @@ class V8(Engine):
     def variations(self) -> Sequence[Options]:
         return ({"compiler": "baseline"},)
 
-    def ask(self, request: Mapping[str, Any], limits: Limits) -> Answer:
-        driver = self.driver.with_name(_DRIVERS[request["compiler"]])
-        return shared_worker(driver, self._packages).ask(request, limits.engine_seconds)
+    def flags(self, options: Options) -> Sequence[str]:
+        return _FLAGS[options["compiler"]]
 
-    def request(self, case: Case[Module], options: Options, *, readable: bool) -> dict[str, Any]:
-        """V8 has no text format, so modules are always in hexadecimal."""
-        request = wasm_request(case, readable=False)
-        request["compiler"] = options["compiler"]
-        request["program"] = request["program"].hex("\n", -_BYTES_PER_LINE) + "\n"
-        request["caller"] = wasm.encode(call_wrapper(case.program, request["functions"])).hex()
-        if any(function.imported for function in case.program.functions):
-            request["hosts"] = wasm.encode(host_wrapper(case.program)).hex()
-        if "provider" in request:
-            request["provider"] = request["provider"].hex()
-        return request
+    def ask(self, request: Mapping[str, Any], limits: Limits) -> Answer:
+        """V8's flags hold for a whole process."""
+        worker = shared_worker(self.driver, self._packages, purpose=request["compiler"])
+        return worker.ask(request, limits.engine_seconds)

@@ -85,6 +85,7 @@ OUT_OF_MEMORY = (
 NOT_BUILT = (
     r"(?i)unimplemented|not (yet )?implemented|unsupported wasm type|implementation limit"
     r"|unsupported feature(?!: should be implemented in ISLE)"  # Cranelift cannot lower what it made itself
+    r"|size is out of bounds|too many locals|exceeds (the )?limit of"  # wasmparser's limits
     r"|gc types are disallowed"  # Winch has no externref
     r"|shared memory can only be built from a static"  # in old releases, under bounds=checked
     r"|pooling allocator requirements|maximum concurrent .* reached"

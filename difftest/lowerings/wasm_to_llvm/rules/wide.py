@@ -27,5 +27,5 @@ def _add_or_subtract(body: Body, node: wasm.Instr) -> None:
 
 @lowers("i64.mul_wide_s", "i64.mul_wide_u")
 def _multiply(body: Body, node: wasm.Instr) -> None:
-    factors = [body.resize(each, _I128, signed=node.op.name.endswith("_s")) for each in body.take(2)]
-    _push_halves(body, body.binary("mul", *factors))
+    left, right = (body.resize(each, _I128, signed=node.op.name.endswith("_s")) for each in body.take(2))
+    _push_halves(body, body.binary("mul", left, right))

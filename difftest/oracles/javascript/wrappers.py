@@ -78,7 +78,7 @@ def _caller(callee: int, type_: FuncType, own_type: int) -> Function:
 
 def _slot(index: int) -> wasm.MemArg:
     if index >= wasm.PAGE_BYTES // _SLOT_BYTES:
-        raise UnsupportedError("thousands of values at once on v8")
+        raise UnsupportedError("thousands of values at once on a JavaScript engine")
     return wasm.MemArg(_SLOT_BYTES * index, 0, 0)
 
 

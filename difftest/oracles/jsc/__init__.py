@@ -1,0 +1,1 @@
+"""JavaScriptCore, through its `jsc` shell: IPInt, BBQ and OMG."""

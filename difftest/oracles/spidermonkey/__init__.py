@@ -1,0 +1,1 @@
+"""SpiderMonkey, through PythonMonkey: Ion and the baseline compiler."""

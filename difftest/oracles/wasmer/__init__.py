@@ -1,0 +1,1 @@
+"""Wasmer, through its command: Cranelift, LLVM and Singlepass."""

@@ -1,0 +1,1 @@
+"""wasmtime's aarch64 wheel, under qemu-user."""
