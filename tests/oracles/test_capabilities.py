@@ -15,6 +15,7 @@ WITHOUT_SAMPLES = {
         "rare_intrinsics",
         "unlowered_intrinsics",
         "newer_intrinsics",
+        "foreign_abi",
         "foreign_layout",
         "foreign_triple",
     },

@@ -26,6 +26,16 @@ def fits_library(name: str, params: Sequence[Shape], results: Sequence[Shape], t
     return fits(FUNCTIONS[name], CallSite(params, results), c_types(target))
 
 
+def has_other_widths(name: str, params: Sequence[Shape], results: Sequence[Shape], target: Target) -> bool:
+    """Whether a real library would read or return other bits than a modelled function's caller means."""
+    if not runs_natively(name) or name not in FUNCTIONS:
+        return False
+    function, types = FUNCTIONS[name], c_types(target)
+    pairs = [*zip(function.params, params, strict=False)]
+    pairs += zip(function.result, results, strict=False) if function.is_generic else ()
+    return any(letter in "lqzr" and shape.bits < types[letter].bits for letter, shape in pairs)
+
+
 def is_library_variable(name: str) -> bool:
     return name in VARIABLES
 
@@ -42,6 +52,7 @@ __all__ = [
     "Host",
     "Libc",
     "fits_library",
+    "has_other_widths",
     "is_library_name",
     "is_library_variable",
     "is_modelled",

@@ -31,18 +31,21 @@ def _abs(libc: Context, call: CallSite) -> Run:
     return absolute if wanted == bits else lambda number: resize(absolute(number))
 
 
-@models_by_type("div ldiv lldiv imaxdiv", "ll ll")
+@models_by_type("div", "ii ii")
+@models_by_type("ldiv lldiv imaxdiv", "ll ll")
 def _div(libc: Context, call: CallSite) -> Run:
     operations = [integer_operation(name, call.params[0].bits) for name in ("sdiv", "srem")]
     return lambda left, right: [operation(left, right) for operation in operations]
 
 
-@models_by_type("ffs ffsl ffsll", "i l")
+@models_by_type("ffs", "i i")
+@models_by_type("ffsl ffsll", "i l")
 def _ffs(libc: Context, call: CallSite) -> Run:
     return lift(lambda number: (number & -number).bit_length(), (call.results or call.params)[0].bits)
 
 
-@models_by_type("fls flsl flsll", "i l", native=False)
+@models_by_type("fls", "i i", native=False)
+@models_by_type("flsl flsll", "i l", native=False)
 def _fls(libc: Context, call: CallSite) -> Run:
     return lift(int.bit_length, (call.results or call.params)[0].bits)
 

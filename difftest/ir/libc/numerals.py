@@ -114,7 +114,8 @@ for _name in ("l", "ll", "imax", "ul", "ull", "umax"):
     )
 
 
-@models_by_type("atoi atol atoll", "l p")
+@models_by_type("atoi", "i p")
+@models_by_type("atol atoll", "l p")
 def _atoi(libc: Context, call: CallSite) -> Run:
     def run(text: Scalar) -> int:
         number, _ = parse_integer(_numeral(libc, text)[1], 10)

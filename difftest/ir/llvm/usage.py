@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from difftest.ir.libc import has_other_widths
 from difftest.ir.llvm import instructions as ins
 from difftest.ir.llvm import opcodes
 from difftest.ir.llvm.attributes import NO_ATTRIBUTES, Attributes, attribute_argument
@@ -124,6 +125,8 @@ def features_of(module: Module) -> frozenset[str]:
         found.update(_constant_features(constant))
     for function in module.functions.values():
         found.update(_function_features(function))
+        if _has_foreign_abi(function, module.target):
+            found.add("foreign_abi")
     for instruction in module.instructions():
         found.update(_instruction_features(instruction))
     found.update(feature for said in _declared_attributes(module) for feature in _attribute_features(said))
@@ -287,6 +290,18 @@ def _function_features(function: Function) -> Iterator[str]:
     for block in function.blocks[1:]:
         if any(isinstance(instruction, ins.Alloca) for instruction in block.instructions):
             yield "dynamic_alloca"
+
+
+def _has_foreign_abi(function: Function, target: Target) -> bool:
+    """Tests of passes take these liberties, which the verifier allows and machine code does not."""
+    if function.is_declaration:
+        results = [function.result.shape] if function.result.bits else []
+        return has_other_widths(function.name, [arg.type.shape for arg in function.args], results, target)
+    if (personality := function.personality) is None:
+        return False
+    pads = (block.landingpad.type for block in function.blocks if block.landingpad)
+    is_itanium = isinstance(personality, Function) and "handler" not in personality.name.lower()
+    return not is_itanium or not all(isinstance(it, StructType) and len(it.fields) == 2 for it in pads)
 
 
 def _attribute_features(said: Attributes) -> Iterator[str]:

@@ -164,3 +164,27 @@ def test_the_mini_flavour_is_bare():
     assert not any(word in printed for word in ("!", "alias", "llvm.", "target"))
     with pytest.raises(UnsupportedError, match="foreign layout in the mini flavour"):
         llvm.format_mini(read(ALIASED.replace("aarch64", "i686")))
+
+
+CATCHES = """declare i32 @__gxx_personality_v0(...)
+define void @f() personality ptr {} {{
+  invoke void @f() to label %end unwind label %pad
+  pad: landingpad {} cleanup br label %end
+  end: ret void }}"""
+
+
+@pytest.mark.parametrize(("text", "feature", "is_needed"), [
+    ("declare i64 @strtol(ptr, ptr, i32)", "foreign_abi", False),
+    ("declare i32 @strtol(ptr, ptr, i32)", "foreign_abi", True),
+    ("declare ptr @memchr(ptr, i32, i32)", "foreign_abi", True),
+    ("declare i32 @strlen(ptr)", "foreign_abi", False),
+    ("declare i32 @abs(i32) declare i32 @ffs(i32) declare i64 @div(i32, i32)", "foreign_abi", False),
+    ('target datalayout = "e-p:32:32" declare i32 @strtol(ptr, ptr, i32)', "foreign_abi", False),
+    (CATCHES.format("@__gxx_personality_v0", "{ ptr, i32 }"), "foreign_abi", False),
+    (CATCHES.format("@__gxx_personality_v0", "i32"), "foreign_abi", True),
+    (CATCHES.format("null", "{ ptr, i32 }"), "foreign_abi", True),
+    ("define void @f() { call i1 @llvm.experimental.widenable.condition() ret void }",
+     "unlowered_intrinsics", True),
+])  # fmt: skip
+def test_what_only_passes_take_is_a_feature(text, feature, is_needed):
+    assert (feature in LANGUAGE.features_of(read(text))) == is_needed
