@@ -8,6 +8,7 @@ from typing import TypeAlias
 from difftest.campaign.settings import Settings
 from difftest.campaign.tasks import Report
 from difftest.findings.bug_report import documented
+from difftest.findings.demonstration import demonstrated
 from difftest.findings.experiments import Experiments
 from difftest.findings.finding import Finding
 from difftest.findings.replay import case_of, finding_of, given_oracle, route_of
@@ -20,6 +21,7 @@ from difftest.process.worker import renew_shared_workers
 from difftest.reducer.divergences import StepCheck, fails_alike, limits_for_candidates, reduce_divergence
 from difftest.reducer.problem import Budget
 from difftest.routes.blame import Divergence, divergence_on, guilty_part
+from difftest.routes.narrowing import with_one_pass
 from difftest.routes.symptoms import symptom_of
 from difftest.routes.trial import ReferenceRun
 
@@ -44,7 +46,7 @@ def examine(suspect: Finding, settings: Settings, bugs: Bugs, deadline: float) -
     report = Examination()
     with report.measuring(), report.tally.timing("reducing"):
         if divergence := _confirmed(suspect, settings):
-            _identify(suspect, divergence, bugs, deadline, report)
+            _identify(suspect, narrowest(divergence), bugs, deadline, report)
         else:
             report.findings.append(documented(replace(suspect, is_flaky=True).named()))
     return report
@@ -58,6 +60,11 @@ def _confirmed(suspect: Finding, settings: Settings) -> Divergence | None:
         if divergence := divergence_on(ReferenceRun(case_of(suspect), _LIMITS), route):
             return divergence
     return None
+
+
+def narrowest(divergence: Divergence) -> Divergence:
+    """An engine's finding moves to its guilty pass. A transform's keeps the command that the user gave."""
+    return divergence if divergence.trial.route.steps else with_one_pass(divergence)
 
 
 def _identify(
@@ -76,7 +83,7 @@ def _identify(
     known = [it.trigger for it in peers.values() if it.trigger and not it.fails_the_job]
     small, finding = reduced(suspect, divergence, deadline, _keeping_clear_of(known))
     if not finding.is_reduced:
-        report.findings.append(described(finding, small))
+        report.findings.append(described(finding, small, deadline))
         return
     experiments = Experiments(small, deadline)
     finding = replace(finding, trigger=Trigger(experiments.needs, experiments.needs))
@@ -84,7 +91,7 @@ def _identify(
         if peer.explains(finding) and (not peer.fails_the_job or peer.plainness <= finding.plainness):
             report.repeat_of = name
             return
-    report.findings.append(described(replace(finding, trigger=experiments.trigger()), small))
+    report.findings.append(described(replace(finding, trigger=experiments.trigger()), small, deadline))
 
 
 def _groups(divergence: Divergence) -> set[tuple[str, str, str, bool]]:
@@ -162,6 +169,8 @@ def reduced(
 ) -> tuple[Divergence, Finding]:
     tests = _HANG_REDUCTION_TESTS if divergence.difference.failure is Failure.HANG else _REDUCTION_TESTS
     reduction = reduce_divergence(divergence, Budget(tests, deadline), may_step=may_step)
+    if (narrower := narrowest(reduction.divergence)) is not reduction.divergence:
+        reduction = reduce_divergence(narrower, Budget(tests, deadline), may_step=may_step)
     small = reduction.divergence
     finding = finding_of(small, suspect.seed, suspect.index, suspect.found_on)
     originals = {name: text for name, text in suspect.files.items() if name.startswith("original")}
@@ -177,7 +186,7 @@ def reduced(
     )
 
 
-def described(finding: Finding, divergence: Divergence) -> Finding:
+def described(finding: Finding, divergence: Divergence, deadline: float) -> Finding:
     """With its name, its bug report and its script."""
     route, case = divergence.trial.route, divergence.reference.case
     script = (
@@ -185,4 +194,4 @@ def described(finding: Finding, divergence: Divergence) -> Finding:
         if route.steps
         else route.spec.oracle.repro_script(case, route.spec.options, divergence.difference)
     )
-    return documented(finding.named(), script)
+    return documented(demonstrated(finding.named(), divergence, deadline), script)

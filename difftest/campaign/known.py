@@ -5,17 +5,17 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from difftest.campaign.examination import described, reduced
+from difftest.campaign.examination import described, narrowest, reduced
 from difftest.campaign.plan import plan_of
 from difftest.campaign.settings import Settings
 from difftest.campaign.tasks import Report
 from difftest.corpus.entries import Entry, read_corpus
-from difftest.findings.bug_report import kind_in_title
 from difftest.findings.experiments import Experiments
 from difftest.findings.finding import Evidence, Finding, Standing, StoredRoute, failure_class
 from difftest.findings.folder import campaigns_in
 from difftest.findings.replay import case_of, finding_of, is_engine, store_route
 from difftest.findings.store import RECORD_FILE, read_finding, read_findings
+from difftest.findings.titles import kind_in_title
 from difftest.findings.trigger import Trigger, shape_of
 from difftest.ir.language import language
 from difftest.model.cases import Case
@@ -217,6 +217,8 @@ def _as_it_shows(
     trigger = evidence.trigger if evidence and evidence.trigger and evidence.trigger.is_complete else None
     is_small = not is_same_release and finding.instructions <= _REDUCED_INSTRUCTIONS
     is_reduced = bool(trigger) or (bug.is_reduced if isinstance(bug, Finding) else is_small)
+    if deadline and (narrower := narrowest(divergence)) is not divergence:  # as its suspects will be
+        divergence, trigger, is_reduced = narrower, None, False
     if not is_reduced:
         divergence, finding = reduced(finding, divergence, deadline)
     else:
@@ -227,7 +229,7 @@ def _as_it_shows(
     if isinstance(bug, Finding) and is_reduced and bug.route == store_route(route):
         finding = replace(bug, trigger=trigger, site=finding.site, blamed_part=finding.blamed_part)
     else:
-        finding = described(replace(finding, trigger=trigger), divergence)
+        finding = described(replace(finding, trigger=trigger), divergence, deadline)
     is_back = isinstance(bug, Entry) and bug.header.is_fixed_in(route.spec)
     return replace(
         finding,

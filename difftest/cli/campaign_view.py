@@ -9,11 +9,11 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
 from difftest.campaign.runner import Campaign
 from difftest.cli.output import ExitStatus, console, print_json, show_gaps
-from difftest.findings.bug_report import title_of
 from difftest.findings.finding import Finding
 from difftest.findings.folder import CampaignFolder
 from difftest.findings.reports import PAGE_FILE, wording
 from difftest.findings.reports.wording import counted
+from difftest.findings.titles import title_of
 
 _PLAIN_LINE_SECONDS = 10.0
 _REASONS_SHOWN = 3

@@ -14,7 +14,7 @@ from difftest.model.errors import UnsupportedError, UsageError
 from difftest.model.limits import RUN_LIMITS
 from difftest.model.outcomes import COMPILE_STEP, Status
 from difftest.process.pool import usable_cores
-from difftest.reducer.divergences import reduce_divergence
+from difftest.reducer.divergences import reduce_divergence, self_contained
 from difftest.reducer.files import FileReduction
 from difftest.reducer.problem import Budget
 from difftest.reducer.scripts import ExitZero, SameCrash, Script
@@ -96,7 +96,7 @@ def _reduce_divergence(given: Input, minutes: Minutes) -> None:
 
     note(divergence, 0)
     reduction = reduce_divergence(divergence, Budget(), note)
-    note(reduction.divergence, reduction.tests)
+    note(self_contained(reduction.divergence), reduction.tests)
     if minutes.out.suffix.lower() != language(divergence.reference.case.ir).case_suffix:
         minutes.say(f"{minutes.out.suffix} files hold no calls; a .wast, .ll or .mlir file keeps them")
 

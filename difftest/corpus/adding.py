@@ -7,10 +7,10 @@ from pathlib import Path
 
 from difftest.corpus.checking import Check, reference_run_of, unmet_expectation
 from difftest.corpus.entries import Entry, Header, read_entry, split_header, stored_spec
-from difftest.findings.bug_report import title_of
 from difftest.findings.finding import Decision
 from difftest.findings.replay import case_of, is_engine, store_route
 from difftest.findings.store import read_finding
+from difftest.findings.titles import title_of
 from difftest.ir.language import BINARY_SUFFIXES, language
 from difftest.model.errors import InputError, UsageError
 from difftest.oracles.registry import names_a_command

@@ -5,21 +5,16 @@ import shlex
 from collections.abc import Iterator
 from dataclasses import replace
 
-from difftest.findings.finding import Finding
+from difftest.findings.finding import Demonstration, Finding
 from difftest.findings.replay import options_to_replay
+from difftest.findings.titles import subject_of, tool_of
+from difftest.findings.trimming import trimmed_message, trimmed_program
+from difftest.model.verdicts import Failure
 from difftest.oracles.repro import text_literal
-from difftest.process.command_lines import PLACEHOLDER
+from difftest.process.endings import is_assertion
+from difftest.routes.stock import Showing
 
-_TITLES = {
-    "rejected": "rejects a valid program",
-    "crash": "crashes",
-    "hang": "hangs",
-    "invalid-output": "makes an invalid program",
-    "undefined": "makes a defined program undefined",
-    "wrong-trap": "traps differently",
-    "wrong-result": "gives a wrong result",
-}
-_OUTPUT_SHOWN = 3000
+_OUTPUT_SHOWN = 5000
 FENCE_LANGUAGES = {"wasm": "wat", "llvm": "llvm", "dialect": "mlir"}
 
 _REPLAY_SCRIPT = '''\
@@ -43,18 +38,6 @@ sys.exit(10 if status == 1 else status)
 '''
 
 
-def title_of(finding: Finding) -> str:
-    release = finding.releases.get(finding.blame, "")
-    culprit = "the transform" if finding.blame == finding.transform else f"{finding.blame} {release}".strip()
-    return f"{culprit} {_TITLES.get(finding.kind, finding.kind)}"
-
-
-def kind_in_title(text: str) -> str:
-    """The kind of failure, if the text is a sentence that `title_of` made; else ""."""
-    is_title = re.match(r"(the transform|\S+( \d\S*)?) (?P<says>.*)\.$", text)
-    return next((kind for kind, says in _TITLES.items() if is_title and is_title["says"] == says), "")
-
-
 def documented(finding: Finding, script: str | None = None) -> Finding:
     texts = {"README.md": bug_report(finding), "repro.py": script or _replay_script(finding)}
     return replace(finding, files=finding.files | texts)
@@ -72,6 +55,7 @@ def facts_of(finding: Finding) -> dict[str, str]:
         "Observed": finding.observed,
         "Oracle and options": finding.route.oracle,
         "Transform": finding.transform,
+        "Stock command": " && ".join(shown.commands) if (shown := finding.demonstration) else "",
         "First caused by": finding.blamed_part,
         "Shown to need": "; ".join(finding.trigger.patterns) if finding.trigger else "",
         "Mutated from": finding.mutated_from,
@@ -81,43 +65,100 @@ def facts_of(finding: Finding) -> dict[str, str]:
 
 
 def bug_report(finding: Finding) -> str:
-    replay = shlex.join(["difftest", "run", ".", *options_to_replay(finding)])
+    """Down to its rule it is for the tool's maintainers, who may never have heard of difftest."""
+    shown = finding.demonstration or Demonstration(
+        finding.reduced_name, finding.kind, finding.place, finding.expected, finding.observed, []
+    )
     parts = [
-        f"# {title_of(finding)}",
+        f"# {plain(subject_of(finding))}",
         "It did not repeat in a fresh process, so it may depend on timing or on earlier cases."
         * finding.is_flaky,
-        fenced(finding.files.get(finding.reduced_name, ""), FENCE_LANGUAGES[finding.ir]),
-        "\n".join(f"- {label}: {code_span(text)}" for label, text in facts_of(finding).items()),
-        f"Its message:\n\n{fenced(finding.message)}" if finding.message else "",
-        *_output_of(finding),
-        "## To reproduce",
-        "In this folder, either of these shows it. `repro.py` exits with 10 if it does, and with 0 if not.",
-        fenced(f"python repro.py\n{replay}", "sh"),
-        *_by_hand(finding),
-        f"Found by difftest {finding.releases.get('difftest')}, with seed {finding.seed} at case"
-        f" {finding.index}. The expected result is that of difftest's reference interpreter.",
+        "The case is not fully reduced. `difftest reduce` can take it further." * (not finding.is_reduced),
+        f"{_where(finding, shown)} This is {code_span(shown.file)}:",
+        fenced(finding.files.get(shown.file, "").replace(" == ?\n", "\n"), FENCE_LANGUAGES[finding.ir]),
+        fenced("\n".join(shown.commands), "sh") if shown.commands else "",
+        *_output_of(finding, shown),
+        *_failure_of(finding, shown),
+        *_stock_result(finding, shown),
+        "---",
+        *_replaying(finding),
     ]
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
-def _output_of(finding: Finding) -> Iterator[str]:
+def _where(finding: Finding, shown: Demonstration) -> str:
+    tool = shown.tool if finding.transform and shown.tool else tool_of(finding)
+    tool = f"{shown.version}, as built into {tool}" if shown.version else tool
+    return plain(f"Found in {', on '.join(filter(None, [tool, finding.releases.get('platform')]))}.")
+
+
+def _output_of(finding: Finding, shown: Demonstration) -> Iterator[str]:
+    stem = "after." if shown.file.startswith("before.") else "output."
     for name, text in finding.files.items():
-        if name.startswith("output."):
-            is_short = len(text) <= _OUTPUT_SHOWN and not name.endswith(".hex")
-            shown = f":\n\n{fenced(text, FENCE_LANGUAGES[finding.ir])}" if is_short else "."
-            yield f"What it wrote is in `{name}`{shown}"
+        if name.startswith(stem):
+            what, language = (
+                ("code", "asm") if name.endswith(".s") else ("output", FENCE_LANGUAGES[finding.ir])
+            )
+            text = trimmed_program(text)
+            if len(text) <= _OUTPUT_SHOWN and not name.endswith(".hex"):
+                yield f"The {what}:\n\n{fenced(text, language)}"
+            else:
+                yield f"The {what} is in `{name}`."
 
 
-def _by_hand(finding: Finding) -> Iterator[str]:
-    if finding.working_folder:
-        yield "If the transform's name is relative, use `repro.py`: it runs from where the campaign did."
-    found = next((each for each in PLACEHOLDER.finditer(finding.transform) if each["role"] == "in"), None)
-    if found and finding.blame == finding.transform and " " in finding.transform:
-        flavor = ["--flavor", found["flavor"]] if found["flavor"] else []
-        lower = ["difftest", "lower", finding.reduced_name, "--to", finding.ir, *flavor, "-o"]
-        command = PLACEHOLDER.sub(r"\g<role>\g<suffix>", finding.transform)
-        yield "To run the command alone:"
-        yield fenced(f"{shlex.join(lower)} in{found['suffix']}\n{shlex.join(shlex.split(command))}", "sh")
+def _failure_of(finding: Finding, shown: Demonstration) -> Iterator[str]:
+    if shown.place != "compile":
+        has_sides = any(
+            name.startswith(("output.", "after.")) and name[-2:] != ".s" for name in finding.files
+        )
+        right, wrong = ("Before", "After") if has_sides else ("Expected", "Observed")
+        lines = {"At": shown.place, right: shown.expected, wrong: shown.observed}
+        yield "\n".join(f"- {label}: {code_span(text)}" for label, text in lines.items())
+    message = (shown.message if finding.transform else "") or finding.message
+    if message and (shown.kind != Failure.UNDEFINED or not finding.demonstration):
+        yield fenced(trimmed_message(message))
+    elif shown.place == "compile":
+        yield f"It ends with {code_span(shown.observed)}."
+
+
+def _stock_result(finding: Finding, shown: Demonstration) -> Iterator[str]:
+    if shown.showing is None:
+        return
+    tool = plain(shown.tool) or "the installed tool"
+    script = next((name for name in finding.files if name.startswith("check.")), "")
+    sentence = {
+        Showing.SHOWS: f"The command shows the bug on {tool}.",
+        Showing.NEEDS_ASSERTIONS: f"The command needs a build with assertions. {tool} has none, and passes.",
+        Showing.DOES_NOT_SHOW: f"The command does not show the bug on {tool}, where it may be fixed.",
+        Showing.CANNOT_TELL: f"The command neither showed the bug on {tool} nor ruled it out.",
+        Showing.NOT_INSTALLED: "The command was not tried, since its tool was not installed."
+        + " It needs a build with assertions." * is_assertion(finding.message),
+    }[shown.showing]
+    yield f"`{script}` is the same case with checks, and fails if one does. " * bool(script) + sentence
+    adds_to_it = shown.place == "compile" or shown.showing is not Showing.SHOWS
+    said = trimmed_message(shown.message)
+    if said and adds_to_it and said != trimmed_message(finding.message) and not finding.transform:
+        yield f"There it says:\n\n{fenced(said)}"
+
+
+def _replaying(finding: Finding) -> Iterator[str]:
+    replay = shlex.join(["difftest", "run", ".", *options_to_replay(finding)])
+    yield (
+        f"Found by difftest {plain(finding.releases.get('difftest', ''))} (seed {finding.seed}, case"
+        f" {finding.index}), whose interpreter gives the expected result. Either of these replays it in this"
+        " folder. `repro.py` exits with 10 if the bug shows, and with 0 if not."
+        + " It runs from where the campaign did."
+        * bool(finding.transform and finding.working_folder)
+    )
+    yield fenced(f"python repro.py\n{replay}", "sh")
+    facts = facts_of(finding) | {"First seen on": finding.found_on}
+    labels = ("First seen on", "Shown to need", "Mutated from")
+    yield "\n".join(f"- {label}: {code_span(facts[label])}" for label in labels if facts.get(label))
+
+
+def plain(text: str) -> str:
+    """On one line, and with nothing that Markdown or a tracker would act on."""
+    return re.sub(r"[\\`*\[\]<>&#|~!$@]|(?<![^\W_])_|_(?![^\W_])|:(?! )", r"\\\g<0>", " ".join(text.split()))
 
 
 def fenced(text: str, language: str = "") -> str:

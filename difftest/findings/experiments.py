@@ -148,7 +148,8 @@ class Experiments:
 
     def _spared_options(self) -> dict[str, list[str]]:
         spec, spared = self._route.spec, dict[str, list[str]]()
-        for option in spec.oracle.options:
+        # A finding on passes alone came from any level, and holds its CPU in its program.
+        for option in () if spec.oracle.only_rewrites(spec.options) else spec.oracle.options:
             for value in option.values:
                 other = spec.with_settings(dict(spec.settings) | {option.name: value})
                 if value == spec.options[option.name] or (

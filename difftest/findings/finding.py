@@ -11,6 +11,7 @@ from difftest.findings.trigger import Trigger
 from difftest.ir.language import language
 from difftest.model.verdicts import Failure
 from difftest.routes.specs import OracleSpec
+from difftest.routes.stock import Showing
 
 _SHAPE_WORDS_IN_ID = 2
 
@@ -69,6 +70,23 @@ class Evidence:
         return failure_class(self.kind) == failure_class(finding.kind) and len(places) == 1
 
 
+@dataclass(frozen=True)
+class Demonstration:
+    """The bug as its tool's maintainers are shown it. The commands are for them: difftest never runs one."""
+
+    file: str  # that of the case
+    kind: str
+    place: str
+    expected: str
+    observed: str
+    operations: list[str]  # the few that say most of it
+    commands: list[str] = field(default_factory=list)  # of stock tools, as lines for a shell
+    showing: Showing | None = None  # what came of them, where it was found
+    version: str = ""  # of what the oracle has inside, such as LLVM
+    tool: str = ""  # the version of the stock tool that was tried
+    message: str = ""  # what that said
+
+
 def failure_class(kind: str) -> str:
     """One wrong value shows as a wrong trap in one program, and as a wrong result in the next."""
     return Failure.WRONG_RESULT.value if kind == Failure.WRONG_TRAP else kind
@@ -95,6 +113,7 @@ class Finding:
     mutated_from: str = ""  # under `--from`, the file that its case was made from
     blamed_part: str = ""  # within the engine, such as a pass
     trigger: Trigger | None = None  # without one, it explains no divergence
+    demonstration: Demonstration | None = None
     transform_run: dict[str, int | float] = field(default_factory=dict)  # "seconds" and any "exit_status"
     working_folder: str = ""  # where the transform was run from, since its name may be relative to that
     is_reduced: bool = False

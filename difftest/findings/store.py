@@ -15,7 +15,10 @@ from difftest.process.files import write_atomically
 from difftest.routes.case_files import read_bytes, reading, text_of
 
 RECORD_FILE = "finding.json"
-_OUR_FILE = re.compile(r"(original|reduced)\.(wast|ll|mlir)|output\.(wat|ll|mlir|hex)|repro\.py|README\.md")
+_OUR_FILE = re.compile(
+    r"(original|reduced|before)\.(wast|ll|mlir)|(input|output|after)\.(wat|ll|mlir|hex|s)"
+    r"|check\.(wast|wat|ll|mlir|m?js)|repro\.py|README\.md"
+)
 
 
 def read_finding(folder: Path) -> Finding:

@@ -41,6 +41,11 @@ def is_orderly(exit_status: int | None, message: str) -> bool:
     return is_own and not _LOST_CONTROL.search(message)
 
 
+def is_assertion(message: str) -> bool:
+    """Whether a tool stopped at a check that only some builds of it have."""
+    return bool(FAILED_ASSERTION.search(message)) or "UNREACHABLE executed" in message
+
+
 def stated_lack(message: str) -> str:
     """The words in which a tool says that it does not know an operation; "" if it does not say so."""
     found = _LACKING.search(message)

@@ -132,7 +132,7 @@ def _with_a_simpler_option(divergence: Divergence, may_step: StepCheck) -> Diver
     return None
 
 
-def _portable(divergence: Divergence) -> Divergence:
+def _portable(divergence: Divergence, *, names_the_plainest: bool = False) -> Divergence:
     """Names what the bug needs of this machine, if it needs anything, so that it shows on others too."""
     for option in divergence.trial.route.spec.oracle.options:
         route = divergence.trial.route
@@ -141,6 +141,19 @@ def _portable(divergence: Divergence) -> Divergence:
             spec = route.spec.with_settings(dict(route.spec.settings) | {option.name: value})
             found = divergence_on(divergence.reference, route.with_spec(spec))
             if found and fails_alike(found, divergence):
-                divergence = divergence if value == values[0] else found
+                divergence = found if names_the_plainest or value != values[0] else divergence
                 break
     return divergence
+
+
+def self_contained(divergence: Divergence) -> Divergence:
+    """With the target and the CPU written in the program, since another tool would not assume them."""
+    if divergence.trial.route.steps:
+        return divergence
+    pinned = _portable(divergence, names_the_plainest=True)
+    reference, route = pinned.reference, pinned.trial.route
+    program = route.spec.oracle.as_compiled(reference.case.program, route.spec.options)
+    if program is reference.case.program:
+        return pinned
+    found = divergence_on(ReferenceRun(replace(reference.case, program=program), reference.limits), route)
+    return found if found and fails_alike(found, pinned) else pinned

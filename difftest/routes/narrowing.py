@@ -36,7 +36,7 @@ def with_one_pass(divergence: Divergence) -> Divergence:
 def _with_guilty_pass(divergence: Divergence, pipeline: Pipeline) -> Divergence | None:
     runs = runs_until_wrong(divergence, pipeline)
     before = _after(divergence.reference, pipeline.cut_to(runs[:-1])) if runs else None
-    return before and _cause_among(divergence, before, pipeline.alone(runs[-1]))
+    return _cause_among(divergence, before, pipeline.alone(runs[-1])) if before else None
 
 
 def _cause_among(divergence: Divergence, case: Case[Any], routes: Iterable[Route]) -> Divergence | None:

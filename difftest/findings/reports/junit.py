@@ -3,9 +3,10 @@
 import re
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from difftest.findings.bug_report import bug_report, title_of
+from difftest.findings.bug_report import bug_report
 from difftest.findings.folder import CampaignFolder
 from difftest.findings.reports import wording
+from difftest.findings.titles import title_of
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 

@@ -10,10 +10,10 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexer import RegexLexer
 from pygments.lexers import get_lexer_by_name
 
-from difftest.findings.bug_report import title_of
 from difftest.findings.finding import Finding
 from difftest.findings.folder import CampaignFolder
 from difftest.findings.reports import wording
+from difftest.findings.titles import title_of
 from difftest.ir.language import language
 
 _LEXERS = {"wasm": "wast", "llvm": "llvm"}

@@ -28,6 +28,7 @@ from difftest.oracles.cmd.scripts import PRINTING, Aspect, Check, Script
 from difftest.oracles.cmd.wast import LINKING, WastScript
 from difftest.oracles.oracle import Options, Oracle
 from difftest.oracles.registry import COMMAND_PREFIX, COMMAND_SUMMARY, load_oracle
+from difftest.oracles.stock import Stock
 from difftest.process.endings import FAILED_ASSERTION, abnormal_end
 
 _SCRIPTS: dict[str, type[Script]] = {"wasm": WastScript, "llvm": LlvmScript}
@@ -78,13 +79,17 @@ class CommandOracle(Oracle):
                 return Outcome((*script.expected, Result(Status.UNSUPPORTED, reason=_UNREADABLE)))
         return Outcome((*expected, *rest))
 
-    def repro_script(self, case: Case[Any], options: Options, difference: Difference) -> str | None:
+    def stock(self, case: Case[Any], options: Options, difference: Difference) -> Sequence[Stock]:
         if difference.observed.reason == Aspect.OUTPUT:
-            return None
+            return []
         expected, _ = self._expected(case, RUN_LIMITS)
         script = self._script(case, expected[: max(difference.step, START_STEP) + 1])
-        checks = script.checks if difference.step > COMPILE_STEP else ()
-        return repro_script(self._pipeline, self._flavored(script.text(checks)))
+        text = self._flavored(script.text(script.checks if difference.step > COMPILE_STEP else ()))
+        return [Stock(run=self.name.removeprefix(COMMAND_PREFIX), script=text)]
+
+    def repro_script(self, case: Case[Any], options: Options, difference: Difference) -> str | None:
+        ways = self.stock(case, options, difference)
+        return repro_script(self._pipeline, ways[0].script) if ways else None
 
     def _expected(self, case: Case[Any], limits: Limits) -> tuple[Sequence[Result], Sequence[Result]]:
         """The steps that a script can check, and the one that stops it, if any."""

@@ -13,10 +13,13 @@ from difftest.model.cases import Case
 from difftest.model.errors import UnsupportedError
 from difftest.model.limits import Limits
 from difftest.model.outcomes import COMPILE_STEP, Outcome, Status
+from difftest.model.verdicts import Difference
 from difftest.oracles.engine import Engine
 from difftest.oracles.oracle import Option, Options
+from difftest.oracles.stock import Stock
 from difftest.oracles.wasm_requests import REFERENCE, wasm_request
 from difftest.oracles.wasmtime.fuel import fuel_of
+from difftest.oracles.wasmtime.stock import stock_commands
 
 _OPTIONS = (
     Option("backend", "the compiler", ("cranelift", "winch", "pulley")),
@@ -151,6 +154,10 @@ class Wasmtime(Engine):
             if self.ask(empty, limits).death:
                 raise UnsupportedError("a configuration that wasmtime refuses")
         return outcome
+
+    def stock(self, case: Case[Module], options: Options, difference: Difference) -> Sequence[Stock]:
+        settings = dict(options.items() - self.with_defaults({}).items())
+        return stock_commands(dict(sorted(settings.items())), wasm.features_of(case.program))
 
     def blame(
         self, case: Case[Module], options: Options, limits: Limits, is_wrong: Callable[[Outcome], bool]

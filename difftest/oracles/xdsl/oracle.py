@@ -1,5 +1,6 @@
 """The `xdsl` oracle: xDSL's passes, judged by our interpreter, or xDSL's own interpreter."""
 
+import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
@@ -19,6 +20,7 @@ from difftest.model.verdicts import Difference, Failure, Part
 from difftest.oracles.engine import Engine, outcome_of
 from difftest.oracles.oracle import Option, Options
 from difftest.oracles.repro import standalone_script
+from difftest.oracles.stock import Stock
 
 NO_PASSES = "none"
 ROUND_TRIP = "the parser or the printer"
@@ -153,6 +155,10 @@ class Xdsl(Engine):
             if outcome.results[COMPILE_STEP].status is Status.RETURNED:
                 cleared = count
         return ""
+
+    def stock(self, case: Case[Module], options: Options, difference: Difference) -> Sequence[Stock]:
+        names = ",".join(_passes(options["passes"]))
+        return [Stock(rewrite=f"xdsl-opt -p {shlex.quote(names)} {{in.mlir}}")] if names else []
 
     def repro_script(self, case: Case[Module], options: Options, difference: Difference) -> str | None:
         if options["passes"] == NO_PASSES:
