@@ -152,7 +152,7 @@ def _transform_routes(name: str, ir: str, settings: Settings, *, has_evidence: b
     """
     ours = [it for it in settings.transforms if it.on(ir).source == ir]
     others = [it for it in ours if has_evidence or program_of(it.name) == program_of(name)]
-    return routes_for(ir, (), (), [it for it in ours if it.name == name] or others)
+    return routes_for(ir, (), (), [*filter(None, (it.named(name) for it in ours))] or others)
 
 
 def _specs_like(stored: OracleSpec, settings: Settings) -> Iterator[OracleSpec]:

@@ -118,7 +118,7 @@ def can_replay(finding: Finding, oracles: Sequence[OracleSpec], transforms: Sequ
     """Whether the user gave every command that a stored finding names."""
     stored = OracleSpec.parse(finding.route.oracle, check=False)
     is_safe = not needs_naming(stored) or given_oracle(finding, oracles) is not None
-    return is_safe and finding.transform in ("", *(it.name for it in transforms))
+    return is_safe and (not finding.transform or any(it.named(finding.transform) for it in transforms))
 
 
 def case_of(finding: Finding) -> Case[Any]:
@@ -148,7 +148,7 @@ def _chosen_transform(finding: Finding, given: Sequence[Transform]) -> Transform
     if not given:
         option = shlex.join(["--transform", finding.transform])
         raise UsageError(f"difftest never runs a stored command; to replay this finding, add {option}")
-    same = next((it for it in given if it.name == finding.transform), None)
+    same = next(filter(None, (it.named(finding.transform) for it in given)), None)
     if same and finding.kind == Failure.CRASH and same.source == finding.ir:
         # The campaign did not take this for a refusal, perhaps because the user named the features.
         return same.taking(language(finding.ir).features_of(case_of(finding).program))

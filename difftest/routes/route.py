@@ -25,13 +25,13 @@ class Route:
     @property
     def label(self) -> str:
         """Its name without the oracle's options, under which it is counted."""
-        return str(self.with_spec(self.spec.with_settings({})))
+        return " > ".join([*(step.label for step in self.steps), str(self.spec.with_settings({}))])
 
     @property
     def tools(self) -> list[str]:
         """What is under test: its oracle, and any transform."""
         return [
-            *(it.name for it in self.steps if isinstance(it, Transform)),
+            *(it.label for it in self.steps if isinstance(it, Transform)),
             str(self.spec.with_settings({})),
         ]
 

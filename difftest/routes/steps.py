@@ -49,6 +49,11 @@ class Step(ABC):
     def name(self) -> str: ...
 
     @property
+    def label(self) -> str:
+        """Its name without what is drawn for each case."""
+        return self.name
+
+    @property
     def features(self) -> frozenset[str]:
         """Those of the source IR that it takes."""
         return language(self.source).features

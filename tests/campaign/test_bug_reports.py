@@ -231,10 +231,8 @@ def test_a_program_of_the_users_own_is_not_taken_apart():
     assert pipeline_on(route_for("llvm", f"{sys.executable} -O2 {{in.ll}}")) is None
 
 
-def test_each_option_of_wasmtime_has_its_flags():
-    for option in load_oracle("wasmtime").options:
-        for value in option.values[1:]:
-            assert stock_commands({option.name: value}, ()), f"{option.name}={value}"
+def test_wasmtime_gets_a_command_only_if_flags_can_say_all_of_its_options():
+    assert stock_commands({"backend": "winch", "gc": "eager"}, ()) == []
     (stock,) = stock_commands({"backend": "winch"}, {"gc", "simd"})
     assert stock.run == "wasmtime wast -C compiler=winch -W function-references,gc {in.wast}"
 

@@ -156,6 +156,8 @@ class Wasmtime(Engine):
         return outcome
 
     def stock(self, case: Case[Module], options: Options, difference: Difference) -> Sequence[Stock]:
+        if difference.observed.status is Status.MISMATCHED:  # a check of the driver's own
+            return []
         settings = dict(options.items() - self.with_defaults({}).items())
         return stock_commands(dict(sorted(settings.items())), wasm.features_of(case.program))
 

@@ -21,6 +21,10 @@ _FLAGS = {
     "regalloc=single-pass": "-O regalloc-algorithm=single-pass",
     "nan=canonical": "-W nan-canonicalization",
     "relaxed=deterministic": "-W relaxed-simd-deterministic",
+    "fuel=on": "-W fuel=1000000000",
+    "epoch=on": "-W epoch-interruption",
+    "allocator=pooling": "-O pooling-allocator",
+    "images=off": "-O memory-init-cow=n",
 } | {
     f"cpu={cpu}": "-C " + ",".join(f"cranelift-has-{it}=false" for it in lacking)
     for cpu, lacking in _CPU_LACKS.items()
@@ -35,9 +39,12 @@ _PROPOSALS = {
 
 
 def stock_commands(settings: Options, features: Collection[str]) -> list[Stock]:
-    """In the flags of today's releases. `settings` leaves out the defaults."""
+    """In the flags of today's releases. `settings` leaves out the defaults.
+
+    There is none for what only a program that embeds wasmtime can do.
+    """
     chosen = [f"{key}={value}" for key, value in settings.items()]
-    if not all(it in _FLAGS for it in chosen):
+    if "embedder" in features or not all(it in _FLAGS for it in chosen):
         return []
     proposals = ",".join(dict.fromkeys(it for key in _PROPOSALS if key in features for it in _PROPOSALS[key]))
     flags = [*map(_FLAGS.__getitem__, chosen), *[f"-W {proposals}"] * bool(proposals)]

@@ -2,6 +2,7 @@
 
 from difftest.routes.transforms.commands import CommandTransform
 from difftest.routes.transforms.functions import FunctionTransform, function_transform, names_a_function
+from difftest.routes.transforms.templates import PASSES, CommandTemplate
 from difftest.routes.transforms.transform import Transform, output_file
 
 __all__ = ["Transform", "function_transform", "output_file", "parse_transform"]
@@ -9,5 +10,6 @@ __all__ = ["Transform", "function_transform", "output_file", "parse_transform"]
 
 def parse_transform(text: str, flavor: str = "") -> Transform:
     """A flavor becomes part of the name, so that the name alone gives the same transform again."""
-    kind = FunctionTransform if names_a_function(text) else CommandTransform
-    return kind.parse(text, flavor)
+    if names_a_function(text):
+        return FunctionTransform.parse(text, flavor)
+    return (CommandTemplate if PASSES in text else CommandTransform).parse(text, flavor)

@@ -52,6 +52,10 @@ class Transform(Step):
         """For cases of an IR, unless it has one of its own."""
         return self
 
+    def named(self, name: str) -> Self | None:
+        """The form of it that a stored file means by this name, if it has one."""
+        return self if name == self.name else None
+
     def surveyed(self) -> Self:
         """With what it refuses found out now, so that no worker has to."""
         refused = self._lacking(self.features)
