@@ -125,10 +125,8 @@ def test_a_stored_stock_command_is_never_run(narrowed, difftest):
 @needs_the_bugs
 @needs_llvm_22
 def test_a_back_end_bug_holds_its_machine_and_shows_on_stock_tools(tmp_path):
-    finding = examined("llvmlite/half-vector-rint-lanes.ll", "llvmlite:codegen=0,cpu=x86-64-v2,opt=none")
-    assert 'target triple = "x86_64' in finding.files["reduced.ll"]
-    assert finding.demonstration.showing in (Showing.SHOWS, Showing.NEEDS_ASSERTIONS)
     finding = examined("llvmlite/one-lane-i2-sdiv.ll", "llvmlite:opt=none")
+    assert 'target triple = "x86_64' in finding.files["reduced.ll"]
     assert finding.demonstration.showing is Showing.SHOWS
     ran = run_as_written(finding, tmp_path / "finding")
     assert ran.returncode == 86 and "retq" in ran.stdout

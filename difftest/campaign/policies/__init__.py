@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 
-from difftest.campaign.policies.llvmlite import LlvmlitePolicy
 from difftest.campaign.policies.policy import Policy
 from difftest.campaign.policies.wasmtime import WasmtimePolicy
 from difftest.campaign.policies.xdsl import XdslPolicy
@@ -12,11 +11,18 @@ from difftest.oracles.interpreters import Interpreter
 from difftest.oracles.oracle import Oracle
 from difftest.oracles.registry import COMMAND_PREFIX
 
+
+def _llvmlite_policy(oracle: Oracle) -> Policy:
+    from difftest.campaign.policies.llvmlite import LlvmlitePolicy  # it loads the LLVM IR
+
+    return LlvmlitePolicy(oracle)
+
+
 _TUNED: dict[str, Callable[[Oracle], Policy]] = {
     "wasmtime": WasmtimePolicy,
     "wasmtime-aarch64": partial(WasmtimePolicy, cost=10),
     "wasmer": partial(Policy, cost=4),
-    "llvmlite": LlvmlitePolicy,
+    "llvmlite": _llvmlite_policy,
     "xdsl": XdslPolicy,
 }
 
