@@ -40,7 +40,7 @@ from difftest.ir.dialect.dialects.llvm.types import (
     PointerType,
     StructType,
 )
-from difftest.ir.dialect.dialects.vector import DYNAMIC_LANE
+from difftest.ir.dialect.dialects.vector.lanes import DYNAMIC_LANE
 from difftest.ir.dialect.editing import Copies, clone, clone_operation, count_uses, replace_uses
 from difftest.ir.dialect.interpreter.running import interpret as interpret
 from difftest.ir.dialect.interpreter.tracing import Trace as Trace

@@ -12,10 +12,11 @@ from difftest.ir.dialect.types import (
     Type,
     element_count,
     element_of,
+    float_format,
     width_of,
 )
 from difftest.ir.numerics.decimals import format_decimal, parse_decimal
-from difftest.ir.numerics.floats import F64, FORMAT_OF_WIDTH, FloatFormat
+from difftest.ir.numerics.floats import F64, FloatFormat
 from difftest.ir.numerics.integers import signed
 
 
@@ -147,7 +148,7 @@ def spell_number(bits: int, type_: Type) -> str:
         is_unsigned = not width or (isinstance(type_, IntegerType) and type_.sign == "u")
         # Python refuses to write very long decimals.
         return hex(bits) if width > 4096 else str(bits if is_unsigned else signed(bits, width))
-    form = FORMAT_OF_WIDTH[width]
+    form = float_format(type_)
     if form.is_finite(bits):
         text = format_decimal(bits, form)
         if read_float(text, form) == bits:

@@ -112,6 +112,7 @@ class OpDefinition:
     variable: Callable[[Operation], Variable | None] | None = None  # of a global; None if it is only declared
     # The attributes that MLIR wants in the generic form, to tell groups of operands apart.
     segments: Callable[[Operation], Mapping[str, Sequence[int]]] | None = None
+    feature: str = ""  # one that a program needs to have it, besides its dialect's
     is_known: bool = True
     # If not, a broken rule makes it unsupported, and not invalid, where it has a type that is not modelled.
     covers_all_types: bool = True

@@ -15,9 +15,11 @@ _DESCRIPTIONS = {
     "vectors":        "vector types",
     "mixed-vectors":  "an arith operation on vectors of two types: a cast, a comparison or a select by lanes",
     "memref-views":   "memrefs with a layout, a memory space or no rank, and operations that make views",
+    "nd-vectors":     "vectors of any rank but one, and what works on them: transfers, masks, contractions",
     "index":          "the index type",
     "floats":         "any float type",
     "f16":            "that type",
+    "bf16":           "that type",
     "f128":           "that type",
     "odd-widths":     "integers of up to 64 bits other than i1, i8, i16, i32 and i64",
     "wide-integers":  "integers of more than 64 bits",
@@ -26,6 +28,10 @@ _DESCRIPTIONS = {
     "exact-flags":    "exact on arith operations",
     "fast-math":      "fast-math flags",
     "unsigned-loops": "scf.for unsigned",
+    "parallel":       "scf.parallel and scf.forall",
+    "linearize":      "affine.linearize_index and affine.delinearize_index",
+    "to-elements":    "vector.to_elements",
+    "retired-vectors": "vector.splat, vector.extractelement and vector.insertelement, which MLIR 22 lacks",
     "remf":           "arith.remf",
     "index-castui":   "arith.index_castui",
     "indirect-calls": "func.constant and func.call_indirect",
@@ -38,14 +44,10 @@ _DESCRIPTIONS = {
 # Each other built-in dialect is a feature too, for its operations and its types.
 _OF_DIALECT = {
     each.name: None if each.name in ("builtin", "func", "arith") else each.name for each in BUILT_IN
-}
+} | {"index": "index-dialect"}
 FEATURES = frozenset(filter(None, (*_DESCRIPTIONS, *_OF_DIALECT.values())))
 
-FEATURE_OF_OPERATION = {
-    "arith.remf": "remf",
-    "arith.index_castui": "index-castui",
-    **dict.fromkeys(("func.constant", "func.call_indirect"), "indirect-calls"),
-}
+FEATURE_OF_OPERATION = {it.name: it.feature for each in BUILT_IN for it in each.operations if it.feature}
 _OF_FLAG = {
     "nsw": "overflow-flags",
     "nuw": "overflow-flags",

@@ -30,7 +30,7 @@ from difftest.model.values import Signature
 
 def _is_instruction(definition: OpDefinition) -> bool:
     is_structure = SYMBOL in definition.traits or SYMBOL_TABLE in definition.traits
-    return not is_structure and not definition.name.startswith("llvm.mlir.global")
+    return not is_structure and not definition.name.startswith(("llvm.mlir.global", "llvm.module_flags"))
 
 
 class DialectLanguage(RunLineLanguage[Module]):

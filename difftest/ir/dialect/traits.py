@@ -57,6 +57,12 @@ FUNCTION = Trait(
     "function"
 )  # has `sym_name`, `function_type` and one region, which is empty in a declaration
 PURE = Trait("pure")  # reads and writes nothing, though it may be undefined, as a division may
+STRUCTURED = Trait("structured")  # does nothing but run its regions, which see the values around it
+# Each result is what a region's terminator passes in that position.
+YIELDS_RESULTS = Trait("yields results")
+# A loop whose last operands start the last arguments of its body, which its terminator renews for the next
+# turn. They are its results in the end.
+CARRIES_RESULTS = Trait("carries results")
 CONSTANT = Trait("constant")  # pure, with no operands
 ELEMENTWISE = Trait("elementwise")  # on tensors, it does to each element what it does to scalars
 SAME_SHAPE = Trait("same shape", _has_one_shape)

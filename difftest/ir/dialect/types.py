@@ -17,7 +17,7 @@ from difftest.ir.machine.pointers import Scalar
 from difftest.ir.machine.scalars import from_bits, to_bits
 from difftest.ir.machine.sites import NO_SHAPE
 from difftest.ir.machine.values import poison, undef
-from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
+from difftest.ir.numerics.floats import FORMAT_OF_WIDTH, FloatFormat, format_of
 from difftest.ir.target import TARGET, Layout, Target
 from difftest.model.errors import UnsupportedError
 from difftest.model.values import Kind, Shape, Value
@@ -175,7 +175,7 @@ class FloatType(Type):
 
     @cached_property
     def is_modelled(self) -> bool:
-        return not self.name and self.width in FORMAT_OF_WIDTH
+        return self.name == "bf16" or (not self.name and self.width in FORMAT_OF_WIDTH)
 
     @property
     def features(self) -> tuple[str, ...]:
@@ -183,7 +183,7 @@ class FloatType(Type):
 
     @cached_property
     def machine_shape(self) -> Shape:
-        return Shape(Kind.FLOAT, self.width)
+        return Shape(Kind.BFLOAT if self.name == "bf16" else Kind.FLOAT, self.width)
 
     @cached_property
     def layout(self) -> Layout:
@@ -207,29 +207,69 @@ class ShapedType(Type):
         return f"{self.keyword}<{sizes}{self.element}{suffix}>"
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, init=False)
 class VectorType(ShapedType):
-    """One dimension of a fixed length. Other vectors are a ContainerType."""
+    """Of fixed sizes, in any rank. Its value is one tuple of lanes, in row-major order."""
 
-    count: int
+    shape: tuple[int, ...]
     element: Type
     keyword = "vector"
-    features = ("vectors",)
+
+    def __init__(self, shape: int | Iterable[int], element: Type) -> None:
+        vars(self).update(shape=(shape,) if isinstance(shape, int) else tuple(shape), element=element)
 
     @property
-    def shape(self) -> tuple[int, ...]:  # type: ignore[override]
-        return (self.count,)
+    def features(self) -> tuple[str, ...]:
+        return ("vectors",) if len(self.shape) == 1 else ("vectors", "nd-vectors")
+
+    @cached_property
+    def count(self) -> int:
+        return math.prod(self.shape)
 
     @cached_property
     def machine_shape(self) -> Shape:
         return self.element.machine_shape._replace(lanes=self.count)
 
     @cached_property
+    def _row(self) -> tuple[Shape, Layout]:
+        """In memory it is an array of vectors of one dimension, which may be padded."""
+        lanes = self.shape[-1] if self.shape else 1
+        return self.machine_shape._replace(lanes=lanes), self.target.vector_layout(width_of(self) * lanes)
+
+    @cached_property
+    def _row_offsets(self) -> range:
+        stride = self._row[1].stride
+        return range(0, math.prod(self.shape[:-1]) * stride, stride)
+
+    @cached_property
     def layout(self) -> Layout:
-        return self.target.vector_layout(width_of(self) * self.count)
+        return self._row[1]._replace(size=self._row_offsets.stop) if self.shape[1:] else self._row[1]
 
     def filled(self, fill: Fill) -> Any:
         return (self.element.filled(fill),) * self.count
+
+    def loader(self, memory: Memory, align: int = 1) -> Callable[[Scalar], Any]:
+        if not self.shape[1:]:
+            return super().loader(memory, align)
+        load = memory.loader(self._row[0])
+
+        def load_rows(pointer: Scalar) -> tuple[Any, ...]:
+            first = memory.checked(pointer, self.layout.size, align, write=False)
+            return tuple(lane for offset in self._row_offsets for lane in load(first.moved(offset)))
+
+        return load_rows
+
+    def storer(self, memory: Memory, align: int = 1) -> Callable[[Scalar, Any], None]:
+        if not self.shape[1:]:
+            return super().storer(memory, align)
+        store, length = memory.storer(self._row[0]), self.shape[-1]
+
+        def store_rows(pointer: Scalar, lanes: tuple[Any, ...]) -> None:
+            first = memory.checked(pointer, self.layout.size, align, write=True)
+            for row, offset in enumerate(self._row_offsets):
+                store(first.moved(offset), lanes[row * length : (row + 1) * length])
+
+        return store_rows
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -281,6 +321,7 @@ def spell_results(types: tuple[Type, ...]) -> str:
 
 I1, I8, I16, I32, I64, I128 = (IntegerType(width) for width in (1, 8, 16, 32, 64, 128))
 F16, F32, F64, F128 = (FloatType(width) for width in (16, 32, 64, 128))
+BF16 = FloatType(16, "bf16")
 INDEX = IndexType()
 
 
@@ -303,6 +344,11 @@ def width_of(type_: Type) -> int:
         if isinstance(element, IntegerType | FloatType | IndexType)
         else element.target.pointer_bits
     )
+
+
+def float_format(type_: Type) -> FloatFormat:
+    """Of a float that is modelled, or of each element."""
+    return format_of(element_of(type_).machine_shape)
 
 
 def element_count(type_: Type) -> int | None:

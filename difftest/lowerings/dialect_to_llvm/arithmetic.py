@@ -7,7 +7,7 @@ from difftest.ir.dialect import Operation
 from difftest.ir.dialect.types import ShapedType
 from difftest.ir.llvm import Value
 from difftest.ir.llvm.opcodes import CASTS, FLAGS
-from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
+from difftest.ir.numerics.floats import format_of
 from difftest.lowerings import counterparts
 from difftest.lowerings.dialect_to_llvm.emitter import Emitter, Results, result_type
 from difftest.lowerings.dialect_to_llvm.types import constant_of, lower_type
@@ -126,7 +126,7 @@ class ArithmeticLowering(Emitter):
 
     def _call_libm(self, name: str, *args: Value) -> Value:
         type = args[0].type
-        wide = llvm.FLOAT if type is llvm.HALF else type
+        wide = llvm.FLOAT if type.bits < llvm.FLOAT.bits else type
         signature = llvm.FunctionType(wide, [wide] * len(args))
         widened = [self.builder.fpext(arg, wide) for arg in args]
         return self.builder.fptrunc(
@@ -135,8 +135,31 @@ class ArithmeticLowering(Emitter):
 
     def visit_math_rsqrt(self, operation: Operation) -> Value:
         root = self.intrinsic("sqrt", operation, *self.operands(operation))
-        one = llvm.const(root.type, FORMAT_OF_WIDTH[root.type.scalar.bits].one)
+        one = llvm.const(root.type, format_of(root.type.shape).one)
         return self.builder.fdiv(one, root, *operation.flags)
+
+    def visit_math_sincos(self, operation: Operation) -> Results:
+        return [
+            self.lane_by_lane(partial(self._call_libm, name), *self.operands(operation))
+            for name in ("sin", "cos")
+        ]
+
+    def visit_math_clampf(self, operation: Operation) -> Value:
+        value, low, high = self.operands(operation)
+        return self.intrinsic("maximum", operation, self.intrinsic("minimum", operation, value, low), high)
+
+    def visit_math_fpowi(self, operation: Operation) -> Value:
+        """LLVM's back ends take only a power of C's `int`."""
+        bases, powers = self.operands(operation)
+        if powers.type.scalar.bits > llvm.I32.bits:
+            raise UnsupportedError("a lowering of math.fpowi with a power of more than 32 bits")
+
+        def raised(base: Value, power: Value) -> Value:
+            return self.builder.intrinsic(
+                "powi", base, self.builder.resize(power, llvm.I32, signed=True), result=base.type
+            )
+
+        return self.lane_by_lane(raised, bases, powers)
 
     def visit_math_isnan(self, operation: Operation) -> Value:
         return self.builder.fcmp("uno", self.values[operation.operands[0]], 0)
@@ -149,7 +172,7 @@ class ArithmeticLowering(Emitter):
 
     def visit_math_isnormal(self, operation: Operation) -> Value:
         magnitude = self._magnitude(operation)
-        smallest = 1 << FORMAT_OF_WIDTH[magnitude.type.scalar.bits].fraction_bits
+        smallest = 1 << format_of(magnitude.type.shape).fraction_bits
         is_finite = self._compare_with_infinity("one", magnitude)
         return self.builder.and_(is_finite, self.builder.fcmp("oge", magnitude, smallest))
 
@@ -157,7 +180,7 @@ class ArithmeticLowering(Emitter):
         return self.builder.intrinsic("fabs", *self.operands(operation))
 
     def _compare_with_infinity(self, predicate: str, value: Value) -> Value:
-        return self.builder.fcmp(predicate, value, FORMAT_OF_WIDTH[value.type.scalar.bits].infinity)
+        return self.builder.fcmp(predicate, value, format_of(value.type.shape).infinity)
 
     def visit_math_ipowi(self, operation: Operation) -> Value:
         """Squares and multiplies for each bit. A negative power is that of 1 / base, rounded to zero."""

@@ -102,6 +102,9 @@ class _SymbolLowering(dialect.Visitor[Callable[[], None]]):
 
         return define
 
+    def visit_llvm_module_flags(self, operation: Operation) -> Callable[[], None]:
+        return lambda: None
+
     def visit_llvm_mlir_global_ctors(self, operation: Operation) -> Callable[[], None]:
         return lambda: self._add_structors(CONSTRUCTORS, operation["ctors"], operation["priorities"])
 

@@ -32,7 +32,7 @@ def lower_type(type: dialect.Type) -> llvm.Type:
     if isinstance(type, dialect.IntegerType | dialect.IndexType):
         return llvm.IntType(type.width)
     if isinstance(type, dialect.FloatType):
-        return llvm.FloatType(type.width)
+        return llvm.FloatType(type.width, type.machine_shape.kind)
     if isinstance(type, dialect.VectorType):
         return llvm.VectorType(lower_type(type.element), type.count)
     if isinstance(type, dialect.ArrayType):

@@ -1,11 +1,15 @@
-"""The vector dialect. `vector.print` becomes a call of `printf`."""
+"""What expansion leaves of the vector dialect. A vector of any rank is one row of lanes.
+
+`vector.print` becomes a call of `printf`.
+"""
 
 from difftest.ir import dialect, llvm
 from difftest.ir.dialect import Operation
+from difftest.ir.dialect.dialects.vector.shared import shape_of
 from difftest.ir.dialect.strings import to_bytes
 from difftest.ir.llvm import DOUBLE, I32, I64, PTR, Value
 from difftest.ir.machine.intrinsics.vectors import FLOAT_EXTREMES
-from difftest.ir.numerics.floats import F64, FORMAT_OF_WIDTH
+from difftest.ir.numerics.floats import F64, format_of
 from difftest.lowerings import counterparts
 from difftest.lowerings.dialect_to_llvm.emitter import Emitter, Results, result_type
 from difftest.model.errors import UnsupportedError
@@ -21,12 +25,10 @@ def lane_mask(operation: Operation) -> list[int | None]:
 
 class VectorLowering(Emitter):
     def visit_vector_broadcast(self, operation: Operation) -> Value:
-        (source,), type = self.operands(operation), result_type(operation)
-        if source.type is type:
-            return source
-        if source.type.lanes:
-            return self.builder.shufflevector(source, None, [0] * (type.lanes or 0))
-        return self.builder.splat(source, type.lanes or 0)
+        return self.builder.splat(self.values[operation.operands[0]], result_type(operation).lanes or 0)
+
+    def visit_vector_shape_cast(self, operation: Operation) -> Value:
+        return self.values[operation.operands[0]]
 
     def visit_vector_extract(self, operation: Operation) -> Value:
         vector, *dynamic = self.operands(operation)
@@ -81,7 +83,7 @@ class VectorLowering(Emitter):
     def visit_vector_reduction(self, operation: Operation) -> Value:
         (vector, *start), kind, type = self.operands(operation), operation["kind"], result_type(operation)
         if type.is_float and kind in ("add", "mul"):
-            neutral = llvm.const(type, FORMAT_OF_WIDTH[type.bits].one if kind == "mul" else 0)
+            neutral = llvm.const(type, format_of(type.shape).one if kind == "mul" else 0)
             return self.intrinsic(f"vector.reduce.f{kind}", operation, start[0] if start else neutral, vector)
         reduction = _REDUCTIONS[kind]
         combine = FLOAT_EXTREMES.get(reduction, reduction)
@@ -103,14 +105,13 @@ class VectorLowering(Emitter):
         elif not operation.operands:
             self._printf(ending, [])
         else:
-            value, element = (
-                self.values[operation.operands[0]],
-                dialect.element_of(operation.operands[0].type),
+            value, type = self.values[operation.operands[0]], operation.operands[0].type
+            template, is_vector = _conversion(dialect.element_of(type)), isinstance(type, dialect.VectorType)
+            for size in reversed(shape_of(operation.operands[0]) or [1] * is_vector):
+                template = b"( " + b", ".join([template] * size) + b" )"
+            self._printf(
+                template + ending, [*map(self._promoted, self.lanes(value) if is_vector else [value])]
             )
-            conversion, is_vector = _conversion(element), value.type.lanes is not None
-            numbers = [self._promoted(lane) for lane in (self.lanes(value) if is_vector else [value])]
-            listed = b", ".join([conversion] * len(numbers))
-            self._printf((b"( " + listed + b" )" if is_vector else listed) + ending, [*numbers])
 
     def _promoted(self, number: Value) -> Value:
         build, type = self.builder, number.type

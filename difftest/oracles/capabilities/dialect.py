@@ -23,6 +23,7 @@ def _loop(kind: str) -> str:
 
 
 _INTEGER, _FLOAT, _LANES = ("arith.addi", "arith.xori"), ("arith.addf", "arith.mulf"), "vector<2xi32>"
+_ROWS = "vector<2x2xi32>"
 _VIEW, _TENSOR = "memref<i32, strided<[], offset: ?>>", "%t = tensor.splat %a : tensor<i32>"
 
 PLAIN = "func.func @NAME(%a: i32) -> i32 {\nfunc.return %a : i32\n}"
@@ -48,6 +49,15 @@ SAMPLES = {
                                 " %r = memref.load %m[] : memref<i32>") for it in ("alloca", "alloc")],
     "vector": [_function("i32", f"%r = vector.broadcast %a : i32 to {_LANES}", _LANES),
                _function(_LANES, f"%r = vector.extract %a[0] : i32 from {_LANES}", "i32")],
+    "affine": [_function("index", "%r = affine.apply affine_map<(i) -> (i + 1)>(%a)"),
+               _function("i32", "%r = affine.for %i = 0 to 2 iter_args(%x = %a) -> (i32)"
+                                " {; affine.yield %x : i32; }")],
+    "index-dialect": [_function("index", f"%r = index.{it} %a, %a") for it in ("add", "maxs")],
+    "parallel": [_function("index", "scf.parallel (%i) = (%a) to (%a) step (%a) {; scf.reduce; };"
+                                    " %r = arith.addi %a, %a : index")],
+    "nd-vectors": [_function(_ROWS, f"%r = vector.transpose %a, [1, 0] : {_ROWS} to {_ROWS}"),
+                   _function(_LANES, f"%r = vector.broadcast %a : {_LANES} to {_ROWS}", _ROWS)],
+    "bf16": _binary("bf16", *_FLOAT),
     "llvm": _binary("i32", "llvm.add", "llvm.xor"),
     "ub": [_function("i32", "%r = ub.poison : i32")],
     "f128": [_function("f128", f"%c = arith.constant 1.5 : f128; %r = {it} %a, %c : f128") for it in _FLOAT],
@@ -57,6 +67,9 @@ SAMPLES = {
     "index-castui": [_function("i32", "%r = arith.index_castui %a : i32 to index", "index")],
     "trunc-flags": [_function("i64", "%r = arith.trunci %a overflow<nsw> : i64 to i32", "i32")],
     "exact-flags": _binary("i32", "arith.shrui", "arith.divsi", flags="exact"),
+    "linearize": [_function("index", "%r = affine.linearize_index [%a, %a] by (4) : index")],
+    "to-elements": [_function(_LANES, f"%r, %s = vector.to_elements %a : {_LANES}", "i32")],
+    "retired-vectors": [_function("i32", f"%r = vector.splat %a : {_LANES}", _LANES)],
     "unsigned-loops": [_loop("unsigned")],
     "memref-views": [_function("i32", "%m = memref.alloca() : memref<i32>;"
                                       f" %v = memref.cast %m : memref<i32> to {_VIEW};"

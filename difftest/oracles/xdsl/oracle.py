@@ -48,6 +48,16 @@ _PASSES = (
 # It keeps every float in a Python float, which is too narrow for f128.
 _LACKING = {
     *("tensor", "bufferization", "linalg", "memref-views"),
+    *(
+        "affine",
+        "index-dialect",
+        "linearize",
+        "parallel",
+        "nd-vectors",
+        "to-elements",
+        "retired-vectors",
+        "bf16",
+    ),
     "foreign-layout",
     "exact-flags",
     "trunc-flags",

@@ -226,7 +226,6 @@ def test_constructors_and_destructors_surround_main():
     ("body", "construct"),
     [
         ('"other.thing"() : () -> ()', "other.thing"),
-        ("%s = math.sin %nan : f32", "math.sin"),
         ("%t = arith.constant dense<1> : tensor<2xui8>", "a type that is not modelled"),
         ("func.call @outside() : () -> ()", "external function"),
     ],

@@ -24,7 +24,10 @@ ALL_TYPES = (*QUICK_TYPES, I1, IntegerType(25), I64, INDEX, F16, VectorType(2, I
 DEFINITIONS = [
     definition
     for definition in dialect.default_context().operations.values()
-    if traits.PURE in definition.traits and definition.meaning and definition.operands
+    if traits.PURE in definition.traits
+    and definition.meaning
+    and definition.operands
+    and definition.feature != "retired-vectors"
 ]
 
 

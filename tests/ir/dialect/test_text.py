@@ -80,8 +80,8 @@ def test_unknown_operations_are_kept_as_they_are():
 
 
 def test_an_unknown_operation_in_custom_form_is_unsupported():
-    with pytest.raises(UnsupportedError, match=r"affine\.for"):
-        LANGUAGE.parse("func.func @f() { affine.for %i = 0 to 4 {} return }")
+    with pytest.raises(UnsupportedError, match=r"omp\.parallel"):
+        LANGUAGE.parse("func.func @f() { omp.parallel {} return }")
 
 
 def test_an_invalid_module_is_printed_in_the_generic_form():

@@ -82,6 +82,6 @@ def test_mlir_opt_judges_these_as_we_do():
     ]
 
 
-def test_a_vector_of_two_dimensions_is_unsupported_and_not_invalid():
+def test_a_scalable_vector_is_unsupported_and_not_invalid():
     with pytest.raises(UnsupportedError):
-        checked(in_function("%x = vector.broadcast %a : i8 to vector<2x2xi8>"))
+        checked(in_function("%x = vector.broadcast %a : i8 to vector<[2]xi8>"))

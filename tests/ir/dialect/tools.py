@@ -14,7 +14,13 @@ from tests.support import program
 TO_LLVM = [
     "--symbol-dce",
     "--convert-vector-to-scf",
+    "--math-expand-ops=ops=clampf",
+    "--convert-math-to-funcs",
+    "--lower-affine",
     "--convert-scf-to-cf",
+    "--convert-vector-to-llvm",
+    "--convert-math-to-llvm",
+    "--convert-math-to-libm",
     "--convert-vector-to-llvm",
     "--convert-arith-to-llvm",
     "--convert-to-llvm",

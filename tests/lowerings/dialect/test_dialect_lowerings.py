@@ -101,18 +101,19 @@ def is_plain(definition):
     kinds = dialect.properties.Choice | dialect.properties.IntegerProperty
     return (
         dialect.traits.PURE in definition.traits
-        and definition.dialect in ("arith", "math", "vector", "llvm")
+        and definition.dialect in ("arith", "math", "vector", "llvm", "index")
         and dialect.traits.CONSTANT not in definition.traits
         and all(isinstance(each, kinds) for each in definition.properties if each.is_required)
+        and definition.feature not in ("nd-vectors", "retired-vectors")
         and definition.name not in NOT_ON_PLAIN_NUMBERS
     )
 
 
 NOT_ON_PLAIN_NUMBERS = {
     *("arith.select", "llvm.select", "llvm.ptrtoint", "llvm.inttoptr", "llvm.extractelement"),
-    *("llvm.insertelement", "vector.from_elements", "vector.to_elements"),
+    *("llvm.insertelement", "vector.from_elements", "vector.to_elements", "math.fpowi"),
 }
-LEFT_OPEN = {"bufferization.clone", "bufferization.dealloc_tensor"}
+LEFT_OPEN = {"bufferization.clone", "bufferization.dealloc_tensor", "vector.type_cast"}
 OPERATIONS = dialect.default_context().operations
 NUMBERS = (dialect.I16, dialect.I32, dialect.INDEX, dialect.F32, dialect.F64)
 VECTORS = (dialect.VectorType(2, dialect.I16), dialect.VectorType(2, dialect.F32))
@@ -123,10 +124,7 @@ def test_a_dialect_operation_keeps_its_meaning(name):
     modules = list(plain_uses(OPERATIONS[name], NUMBERS + VECTORS))
     assert modules
     for module in modules[:: 1 + len(modules) // 12]:
-        if OPERATIONS[name].meaning:
-            assert_agrees(on_boundaries("dialect", module, 8), "interp-llvm")
-        else:
-            assert "f" in lowered(Case("dialect", module)).program.functions
+        assert_agrees(on_boundaries("dialect", module, 8), "interp-llvm")
 
 
 def test_every_dialect_operation_is_lowered_by_some_test():
@@ -135,7 +133,7 @@ def test_every_dialect_operation_is_lowered_by_some_test():
         seen.update(
             each.name for each in dialect.walk((lowered(case) if case.ir == "llvm" else case).program)
         )
-    assert sorted(OPERATIONS.keys() - seen - LEFT_OPEN - {"tensor.parallel_insert_slice"}) == []
+    assert sorted(OPERATIONS.keys() - seen - LEFT_OPEN) == []
 
 
 @pytest.mark.parametrize(

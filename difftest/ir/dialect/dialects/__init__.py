@@ -1,11 +1,13 @@
 """The built-in dialects, one module each."""
 
 from difftest.ir.dialect.dialects import (
+    affine,
     arith,
     bufferization,
     builtin,
     cf,
     func,
+    index,
     llvm,
     math,
     memref,
@@ -30,5 +32,7 @@ BUILT_IN = tuple(
         llvm,
         tensor,
         bufferization,
+        affine,
+        index,
     )
 )

@@ -31,6 +31,7 @@ from difftest.ir.dialect.dialects.common import (
     FLOAT_PREDICATES,
     INTEGER_PREDICATES,
     SameAs,
+    needing,
     operand_width,
     result_width,
     selecting,
@@ -146,12 +147,12 @@ def cast(
     )
 
 
-def _verify_index_cast(operation: Operation, symbols: Symbols) -> None:
+def verify_index_cast(operation: Operation, symbols: Symbols) -> None:
     source, target = element_of(operation.operands[0].type), element_of(operation.result.type)
     require((source is INDEX) != (target is INDEX), "casts between an integer and index")
 
 
-def _index_cast(extension: str) -> Meaning:
+def index_cast(extension: str) -> Meaning:
     def meaning(operation: Operation, instance: Instance) -> Function:
         is_wider = result_width(operation) > operand_width(operation)
         return SameAs(extension if is_wider else "trunc")(operation, instance)
@@ -228,7 +229,7 @@ _REGULAR = [
     _float("subf",     "fsub"),
     _float("mulf",     "fmul"),
     _float("divf",     "fdiv"),
-    _float("remf",     "frem"),
+    *needing("remf", _float("remf", "frem")),
     _float("minimumf", "llvm.minimum"),
     _float("maximumf", "llvm.maximum"),
     _float("minnumf",  "llvm.minnum"),
@@ -242,8 +243,9 @@ _REGULAR = [
     cast("arith.uitofp", INTEGERS, FLOATS,   SameAs("uitofp")),
     cast("arith.fptosi", FLOATS,   INTEGERS, SameAs("fptosi")),
     cast("arith.fptoui", FLOATS,   INTEGERS, SameAs("fptoui")),
-    cast("arith.index_cast",   _INDEX_LIKE, _INDEX_LIKE, _index_cast("sext"), _verify_index_cast),
-    cast("arith.index_castui", _INDEX_LIKE, _INDEX_LIKE, _index_cast("zext"), _verify_index_cast),
+    cast("arith.index_cast",   _INDEX_LIKE, _INDEX_LIKE, index_cast("sext"), verify_index_cast),
+    *needing("index-castui",
+             cast("arith.index_castui", _INDEX_LIKE, _INDEX_LIKE, index_cast("zext"), verify_index_cast)),
     cast("arith.bitcast", _BIT_LIKE, _BIT_LIKE, SameAs("bitcast"), _width_rule(operator.eq, "as wide as")),
 ]
 # fmt: on

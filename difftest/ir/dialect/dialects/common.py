@@ -37,6 +37,7 @@ FLOAT_PREDICATES = (
     *("false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord"),
     *("ueq", "ugt", "uge", "ult", "ule", "une", "uno", "true"),
 )
+_CONSTANTS = ("arith.constant", "index.constant", "index.bool.constant", "llvm.mlir.constant")
 ALIGNMENT = IntegerProperty("alignment", optional=True)
 
 
@@ -64,7 +65,7 @@ def result_width(operation: Operation) -> int:
 def constant_value(value: Value) -> int | tuple[int, ...] | None:
     """The bits of a constant number, or of each lane of a constant vector."""
     owner = value.owner
-    if not isinstance(owner, Operation) or owner.name not in ("arith.constant", "llvm.mlir.constant"):
+    if not isinstance(owner, Operation) or owner.name not in _CONSTANTS:
         return None
     attribute = owner["value"]
     if isinstance(attribute, DenseAttr) and isinstance(value.type, VectorType):
@@ -75,6 +76,10 @@ def constant_value(value: Value) -> int | tuple[int, ...] | None:
 def for_modelled_types(definitions: Iterable[OpDefinition]) -> list[OpDefinition]:
     """For a dialect whose declarations leave out what MLIR allows on other types."""
     return [replace(definition, covers_all_types=False) for definition in definitions]
+
+
+def needing(feature: str, *definitions: OpDefinition) -> list[OpDefinition]:
+    return [replace(definition, feature=feature) for definition in definitions]
 
 
 def require_modelled(type_: Type) -> None:
@@ -147,7 +152,7 @@ def selecting(operation: Operation, instance: Instance) -> Function:
 
 def as_vector(type_: Type) -> VectorType:
     if isinstance(type_, ContainerType) and type_.keyword == "vector":
-        raise UnsupportedError("vectors that are not of one fixed dimension", type_.text)
+        raise UnsupportedError("scalable or very large vectors", type_.text)
     if not isinstance(type_, VectorType):
         raise Violation(f"expected a vector, but found {type_}")
     return type_

@@ -206,6 +206,7 @@ DIALECT = Dialect(
         ),
         OpDefinition(
             "func.call_indirect",
+            feature="indirect-calls",
             operands={"callee": _FUNCTION, "arguments": Variadic(ANY)},
             results={"results": Variadic(ANY)},
             syntax=Format(
@@ -217,6 +218,7 @@ DIALECT = Dialect(
         ),
         OpDefinition(
             "func.constant",
+            feature="indirect-calls",
             results={"result": _FUNCTION},
             properties=[SymbolReference("value")],
             traits=[PURE, CONSTANT],

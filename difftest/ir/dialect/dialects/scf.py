@@ -5,22 +5,43 @@ from functools import partial
 from typing import Any
 
 from difftest.ir.dialect.constraints import ANY, INTEGER_OR_INDEX
-from difftest.ir.dialect.core import Block, Operation, Region, Value, types_of
+from difftest.ir.dialect.core import Operation, Value, types_of
 from difftest.ir.dialect.declaration import Dialect, Like, OpDefinition, Symbols, Variadic, require
+from difftest.ir.dialect.dialects import scf_forall, scf_parallel
 from difftest.ir.dialect.dialects.common import (
     handing_back,
+    needing,
     operand_width,
     require_types,
 )
-from difftest.ir.dialect.interpreter.control import Decide, Planner, giving_back, jump
-from difftest.ir.dialect.interpreter.instance import Instance, Registers, Step
+from difftest.ir.dialect.dialects.regions import (
+    check_branches,
+    check_region,
+    ending,
+    parse_assignments,
+    parse_branches,
+    parse_results,
+    print_branches,
+    speculatable,
+    spell_assignments,
+    spell_results,
+)
+from difftest.ir.dialect.interpreter.control import Planner, giving_back, jump
+from difftest.ir.dialect.interpreter.instance import Registers, Step
 from difftest.ir.dialect.properties import Flag, IntegersProperty
 from difftest.ir.dialect.syntax.formats import Format, Syntax
-from difftest.ir.dialect.syntax.parser import Name, Parser, Parsing
+from difftest.ir.dialect.syntax.parser import Parser, Parsing
 from difftest.ir.dialect.syntax.printer import Printer, Printing
-from difftest.ir.dialect.traits import SINGLE_BLOCK, TERMINATOR, has_parent
-from difftest.ir.dialect.types import I1, INDEX, Type, spell_types
-from difftest.ir.machine.stops import Undefined, Undetermined
+from difftest.ir.dialect.traits import (
+    CARRIES_RESULTS,
+    SINGLE_BLOCK,
+    STRUCTURED,
+    TERMINATOR,
+    YIELDS_RESULTS,
+    has_parent,
+)
+from difftest.ir.dialect.types import I1, INDEX, spell_types
+from difftest.ir.machine.stops import Undefined
 from difftest.ir.numerics.integers import ones, sign_bit, wrap
 
 _YIELD = "scf.yield"
@@ -28,50 +49,14 @@ _UNSIGNED = Flag("unsignedCmp", "unsigned")
 _NO_INLINE = Flag("no_inline", "no_inline")
 
 
-def parse_results(parser: Parser, operation: Operation) -> None:
-    if parser.accept("->"):
-        operation.set_results(parser.result_types())
-
-
-def spell_results(operation: Operation) -> str:
-    return f" -> ({spell_types(types_of(operation.results))})" if operation.results else ""
-
-
-def _parse_assignments(parser: Parser) -> tuple[list[Name], list[Name]]:
-    """`(%argument = %initial, ...)`."""
-
-    def assignment() -> tuple[Name, Name]:
-        argument = parser.operand()
-        parser.expect("=")
-        return argument, parser.operand()
-
-    pairs = parser.enclosed("(", assignment)
-    return [argument for argument, _ in pairs], [initial for _, initial in pairs]
-
-
-def _spell_assignments(printer: Printer, arguments: Sequence[Value], initial: Sequence[Value]) -> str:
-    pairs = zip(map(printer.value, arguments), map(printer.value, initial), strict=True)
-    return f"({', '.join(f'{argument} = {value}' for argument, value in pairs)})"
-
-
 class _IfSyntax(Syntax):
     def parse(self, parser: Parser, operation: Operation) -> Parsing:
         operation.operands = [parser.value(parser.operand(), I1)]
-        parse_results(parser, operation)
-        then, otherwise = operation.add_region(), operation.add_region()
-        yield parser.region(then, terminator=_YIELD)
-        if parser.accept("else"):
-            yield parser.region(otherwise, terminator=_YIELD)
-        parser.attributes(operation)
+        return parse_branches(parser, operation, _YIELD)
 
     def print(self, printer: Printer, operation: Operation) -> Printing:
-        then, otherwise = operation.regions
-        yield f" {printer.values(operation.operands)}{spell_results(operation)} "
-        yield printer.region(then, terminator=_YIELD)
-        if otherwise.blocks:
-            yield " else "
-            yield printer.region(otherwise, terminator=_YIELD)
-        yield printer.attributes(operation)
+        yield f" {printer.values(operation.operands)}"
+        yield print_branches(printer, operation, _YIELD)
 
 
 class _ForSyntax(Syntax):
@@ -81,7 +66,7 @@ class _ForSyntax(Syntax):
         for keyword in ("=", "to", "step"):
             parser.expect(keyword)
             bounds.append(parser.operand())
-        carried, initial = _parse_assignments(parser) if parser.accept("iter_args") else ([], [])
+        carried, initial = parse_assignments(parser) if parser.accept("iter_args") else ([], [])
         parse_results(parser, operation)
         type_, types = parser.type() if parser.accept(":") else INDEX, types_of(operation.results)
         operation.operands = parser.resolve(bounds + initial, (type_, type_, type_, *types))
@@ -94,7 +79,7 @@ class _ForSyntax(Syntax):
         name, lower, upper, step = map(printer.value, (counter, *operation.operands[:3]))
         yield f"{' unsigned' * bool(operation.flags)} {name} = {lower} to {upper} step {step}"
         if carried:
-            yield f" iter_args{_spell_assignments(printer, carried, operation.operands[3:])}"
+            yield f" iter_args{spell_assignments(printer, carried, operation.operands[3:])}"
         yield spell_results(operation) + (" " if counter.type is INDEX else f" : {counter.type} ")
         yield printer.region(operation.regions[0], entry_is_named=True, terminator=_YIELD)
         yield printer.attributes(operation, (_UNSIGNED.name,))
@@ -102,7 +87,7 @@ class _ForSyntax(Syntax):
 
 class _WhileSyntax(Syntax):
     def parse(self, parser: Parser, operation: Operation) -> Parsing:
-        carried, initial = _parse_assignments(parser) if parser.sees("(") else ([], [])
+        carried, initial = parse_assignments(parser) if parser.sees("(") else ([], [])
         parser.expect(":")
         signature = parser.function_type()
         operation.operands = parser.resolve(initial, signature.params)
@@ -115,7 +100,7 @@ class _WhileSyntax(Syntax):
     def print(self, printer: Printer, operation: Operation) -> Printing:
         before, after = operation.regions
         if operation.operands:
-            yield " " + _spell_assignments(printer, before.entry.arguments, operation.operands)
+            yield " " + spell_assignments(printer, before.entry.arguments, operation.operands)
         yield f" : {printer.signature(operation.operands, operation.results)} "
         yield printer.region(before, entry_is_named=True)
         yield " do "
@@ -162,24 +147,6 @@ class _ExecuteSyntax(Syntax):
         yield printer.attributes(operation, (_NO_INLINE.name,))
 
 
-def _ending(block: Block, name: str) -> Operation:
-    require(block.operations and block.terminator.name == name, f"a region must end in {name}")
-    return block.terminator
-
-
-def check_region(region: Region, takes: Sequence[Type], yields: Sequence[Type], end: str = _YIELD) -> None:
-    require(region.blocks, "a region is empty")
-    require_types(region.entry.arguments, takes, "a region's arguments")
-    require_types(_ending(region.entry, end).operands, yields, "the yielded values")
-
-
-def _verify_if(operation: Operation, symbols: Symbols) -> None:
-    has_else = bool(operation.regions[1].blocks)
-    require(has_else or not operation.results, "needs an else region, since it has results")
-    for region in operation.regions[: 1 + has_else]:
-        check_region(region, (), types_of(operation.results))
-
-
 def _verify_for(operation: Operation, symbols: Symbols) -> None:
     carried = types_of(operation.results)
     require_types(operation.operands[3:], carried, "the initial values")
@@ -190,7 +157,7 @@ def _verify_while(operation: Operation, symbols: Symbols) -> None:
     before, after = operation.regions
     require(before.blocks, "a region is empty")
     require_types(before.entry.arguments, types_of(operation.operands), "a region's arguments")
-    passed = _ending(before.entry, "scf.condition").operands[1:]
+    passed = ending(before.entry, "scf.condition").operands[1:]
     require_types(passed, types_of(operation.results), "the values that the condition passes")
     check_region(after, types_of(operation.results), types_of(operation.operands))
 
@@ -211,24 +178,12 @@ def _verify_execute(operation: Operation, symbols: Symbols) -> None:
             require_types(block.terminator.operands, types_of(operation.results), "the yielded values")
 
 
-def _speculatable(instance: Instance) -> Decide:
-    """MLIR lets a pass speculate `scf.if` and `scf.for`, so it is no fault if poison then steers them."""
-
-    def decide(value: Any, use: str) -> int:
-        try:
-            return value if type(value) is int else instance.memory.decide(value, use)
-        except Undefined as error:
-            raise Undetermined(error.reason) from None
-
-    return decide
-
-
 def _if(operation: Operation, planner: Planner) -> Step:
     then, otherwise = (
         planner.enter(region.entry) if region.blocks else planner.leave(operation)
         for region in operation.regions
     )
-    return planner.choose(operation.operands[0], then, otherwise, _speculatable(planner.instance))
+    return planner.choose(operation.operands[0], then, otherwise, speculatable(planner.instance))
 
 
 def _index_switch(operation: Operation, planner: Planner) -> Step:
@@ -243,7 +198,7 @@ def _index_switch(operation: Operation, planner: Planner) -> Step:
 def _for(loop: Operation, planner: Planner) -> Step:
     """Flipping the sign bit gives the signed order."""
     (lower, upper, step, *initial), (region,) = loop.operands, loop.regions
-    (counter, *carried), decide = region.entry.arguments, _speculatable(planner.instance)
+    (counter, *carried), decide = region.entry.arguments, speculatable(planner.instance)
     width = operand_width(loop)
     flip, greatest = 0 if "unsigned" in loop.flags else sign_bit(width), ones(width)
 
@@ -293,10 +248,10 @@ DIALECT = Dialect(
             "scf.if",
             operands={"condition": I1},
             results=_RESULTS,
-            traits=[SINGLE_BLOCK],
+            traits=[SINGLE_BLOCK, STRUCTURED, YIELDS_RESULTS],
             regions=2,
             syntax=_IfSyntax(),
-            verify=_verify_if,
+            verify=lambda op, _: check_branches(op, _YIELD),
             control=_if,
         ),
         OpDefinition(
@@ -309,7 +264,7 @@ DIALECT = Dialect(
             },
             results=_RESULTS,
             properties=[_UNSIGNED],
-            traits=[SINGLE_BLOCK],
+            traits=[SINGLE_BLOCK, STRUCTURED, CARRIES_RESULTS],
             regions=1,
             syntax=_ForSyntax(),
             verify=_verify_for,
@@ -319,7 +274,7 @@ DIALECT = Dialect(
             "scf.while",
             operands={"initial": Variadic(ANY)},
             results=_RESULTS,
-            traits=[SINGLE_BLOCK],
+            traits=[SINGLE_BLOCK, STRUCTURED],
             regions=2,
             syntax=_WhileSyntax(),
             verify=_verify_while,
@@ -330,7 +285,7 @@ DIALECT = Dialect(
             operands={"selector": INDEX},
             results=_RESULTS,
             properties=[IntegersProperty("cases")],
-            traits=[SINGLE_BLOCK],
+            traits=[SINGLE_BLOCK, STRUCTURED, YIELDS_RESULTS],
             regions=None,  # the default, then one for each case
             syntax=_SwitchSyntax(),
             verify=_verify_switch,
@@ -340,6 +295,7 @@ DIALECT = Dialect(
             "scf.execute_region",
             results=_RESULTS,
             properties=[_NO_INLINE],
+            traits=[STRUCTURED, YIELDS_RESULTS],
             regions=1,
             syntax=_ExecuteSyntax(),
             verify=_verify_execute,
@@ -355,5 +311,6 @@ DIALECT = Dialect(
             syntax=Format("( $condition ) attr-dict (? $values : type($values) ?)"),
             control=giving_back,
         ),
+        *needing("parallel", *scf_parallel.OPERATIONS, *scf_forall.OPERATIONS),
     ],
 )

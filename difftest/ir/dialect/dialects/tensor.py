@@ -13,7 +13,7 @@ from difftest.ir.dialect.dialects.arith import cast
 from difftest.ir.dialect.dialects.common import SameAs, for_modelled_types, handing_back, require_types
 from difftest.ir.dialect.dialects.elementwise import on_each_element
 from difftest.ir.dialect.dialects.packing import pack_and_unpack
-from difftest.ir.dialect.dialects.scf import check_region
+from difftest.ir.dialect.dialects.regions import check_region
 from difftest.ir.dialect.dialects.slices import (
     SLICE_OPERANDS,
     SLICE_PROPERTIES,

@@ -37,6 +37,11 @@ class Instance(HostedProcess[Frame]):
         self.addresses: dict[str, Pointer] = {}
         self.observed: dict[str, int] = {}  # how many bytes of each global are part of the state
         self.call: Callable[[Operation, Sequence[Any]], list[Any]]  # the executor sets it
+        self.output_events = 0  # writes and host calls so far, whose order a parallel loop leaves open
+
+    def write(self, data: bytes) -> None:
+        self.output_events += 1
+        super().write(data)
 
     def call_back(
         self, pointer: Scalar, args: Sequence[Scalar], params: Sequence[Shape], result: Shape | None
@@ -88,6 +93,7 @@ class Instance(HostedProcess[Frame]):
         shapes = shapes_of(results)
         if shapes is None or shapes_of(types) is None:
             raise UnsupportedError("a host function of such a type", name)
+        self.output_events += 1
         handed = self.call_host(name, to_outside(args, types), shapes)
         return [type_.from_outside(handed) for type_ in results]
 

@@ -96,9 +96,9 @@ class DialectEditor(Editor[Module]):
         if self.is_erased(site):
             return
         values: Sequence[Value] = site.operands
-        if site.name == "scf.for":
-            lower, _, _, *initial = values
-            values = [lower, *initial]
+        if site.has(traits.CARRIES_RESULTS):
+            lower = values[:1] if site.name == "scf.for" else []
+            values = [*lower, *values[len(values) - len(site.results) :]]
         for region in regions:
             values = self._splice(site, region, values)
         self._hand_over(values, site.results, flow.block_of(site))

@@ -9,12 +9,12 @@ from difftest.ir.dialect import Block, Module, Operation, Region, Successor, Val
 from difftest.ir.dialect.properties import Choice, SymbolReference
 from difftest.ir.graphs import reachable
 
-LOADS = ("memref.load", "vector.load", "llvm.load")
-STORES = ("memref.store", "vector.store", "llvm.store")  # the value comes first, and then its place
+LOADS = ("memref.load", "vector.load", "affine.load", "affine.vector_load", "llvm.load")
+# The value comes first, and then its place.
+STORES = ("memref.store", "vector.store", "affine.store", "affine.vector_store", "llvm.store")
 _REMOVABLE = frozenset({*LOADS, "memref.alloc", "memref.alloca", "llvm.alloca"})
 _MAY_HOLD_SYMBOLS = (dialect.SymbolAttr, dialect.ArrayAttr, dialect.DictionaryAttr, dialect.OpaqueAttr)
 _SYMBOL = re.compile(r'@"([^"]*)"|@([\w$.]+)')
-_BOUNDS = 3  # the operands of scf.for that are not carried
 
 
 class Slot(NamedTuple):
@@ -62,8 +62,7 @@ def is_terminator(operation: Operation) -> bool:
 
 
 def is_structured(operation: Operation) -> bool:
-    """Whether it does nothing but run its regions."""
-    return operation.definition.is_known and operation.definition.dialect == "scf" and bool(operation.regions)
+    return operation.has(traits.STRUCTURED)
 
 
 def has_effect(operation: Operation) -> bool:
@@ -85,7 +84,7 @@ def channels(operations: Iterable[Operation]) -> Iterator[Channel]:
     for operation in operations:
         for region in operation.regions:
             yield from _block_channels(region)
-        if is_structured(operation):
+        if is_structured(operation) and operation.regions:
             yield from _region_channels(operation)
 
 
@@ -105,12 +104,13 @@ def _region_channels(operation: Operation) -> Iterator[Channel]:
     ends = [end for region in operation.regions for end in exits(region)]
     first, last = operation.regions[0].blocks, operation.regions[-1].blocks
     for at, result in enumerate(operation.results):
-        if operation.name == "scf.for":
-            senders = [Slot(operation, _BOUNDS + at), Slot(ends[0], at)]
-            yield Channel([result, first[0].arguments[1 + at]], senders)
+        if operation.has(traits.CARRIES_RESULTS):
+            from_end = at - len(operation.results)
+            senders = [Slot(operation, len(operation.operands) + from_end), Slot(ends[0], at)]
+            yield Channel([result, first[0].arguments[from_end]], senders)
         elif operation.name == "scf.while":
             yield Channel([result, last[0].arguments[at]], [Slot(ends[0], 1 + at)])
-        else:
+        elif operation.has(traits.YIELDS_RESULTS):
             yield Channel([result], [Slot(end, at) for end in ends])
     for at, argument in enumerate(first[0].arguments if operation.name == "scf.while" else ()):
         yield Channel([argument], [Slot(operation, at), Slot(ends[1], at)])
@@ -140,7 +140,7 @@ def needed_by(roots: Iterable[Operation | Value], links: Sequence[Channel]) -> s
 
 
 def variant_property(operation: Operation) -> Choice | None:
-    declared = map(operation.definition.property_named.get, ("predicate", "kind"))
+    declared = map(operation.definition.property_named.get, ("predicate", "pred", "kind"))
     return next((it for it in declared if isinstance(it, Choice)), None)
 
 

@@ -29,9 +29,9 @@ from difftest.ir.dialect.types import (
     ShapedType,
     Type,
     element_count,
+    float_format,
     width_of,
 )
-from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
 from difftest.ir.numerics.integers import fits_signed, fits_unsigned, wrap
 from difftest.model.errors import InvalidError
 
@@ -162,7 +162,7 @@ class AttributeParser(TypeParser):
                 return int(text == "true")
         elif "." in text:
             if is_float:
-                return read_float(text, FORMAT_OF_WIDTH[width])
+                return read_float(text, float_format(type_))
         elif _has_bits(type_) and (is_hex or not is_float):
             number, sign = self.to_integer(text), type_.sign if isinstance(type_, IntegerType) else ""
             if (sign != "s" and fits_unsigned(number, width)) or (

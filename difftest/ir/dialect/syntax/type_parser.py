@@ -1,5 +1,6 @@
 """Reads types."""
 
+import math
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -152,9 +153,9 @@ class TypeParser(Scanner):
         start, (shape, element, suffix) = self.position + 1, self.shaped()
         if keyword == "vector" and (not all(shape) or "*" in shape or element.parts):
             raise self.error("a vector needs positive sizes and scalar elements", start)
-        count = shape[0] if len(shape) == 1 and not suffix else None
-        if keyword == "vector" and isinstance(count, int) and count <= MAX_LANES:
-            return VectorType(count, element)
+        sizes = tuple(size for size in shape if isinstance(size, int))
+        if keyword == "vector" and sizes == shape and not suffix and math.prod(sizes) <= MAX_LANES:
+            return VectorType(sizes, element)
         return ContainerType(keyword, shape, element, suffix)
 
 

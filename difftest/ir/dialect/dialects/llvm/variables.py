@@ -285,4 +285,5 @@ OPERATIONS = [
     filling("llvm.mlir.poison", Fill.POISON),
     _function_list("ctors"),
     _function_list("dtors"),
+    OpDefinition("llvm.module_flags", properties=[Property("flags")], syntax=Format("$flags attr-dict")),
 ]

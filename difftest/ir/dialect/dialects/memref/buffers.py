@@ -23,7 +23,7 @@ from difftest.ir.dialect.dialects.common import (
 )
 from difftest.ir.dialect.dialects.func import VISIBILITIES
 from difftest.ir.dialect.dialects.memref.layouts import laid_out, memref_of
-from difftest.ir.dialect.dialects.scf import check_region, parse_results, spell_results
+from difftest.ir.dialect.dialects.regions import check_region, parse_results, spell_results
 from difftest.ir.dialect.dialects.slices import check_dynamic_sizes, check_same_elements, completed
 from difftest.ir.dialect.interpreter.control import Planner, Run, giving_back
 from difftest.ir.dialect.interpreter.instance import Instance, Registers, Step

@@ -1,6 +1,7 @@
 """`vector.print`, which writes what MLIR's runtime library does."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 from difftest.ir.dialect.constraints import ANY, is_float
@@ -10,9 +11,17 @@ from difftest.ir.dialect.interpreter.instance import Instance
 from difftest.ir.dialect.properties import Choice, StringProperty
 from difftest.ir.dialect.strings import to_bytes
 from difftest.ir.dialect.syntax.formats import Format
-from difftest.ir.dialect.types import IndexType, IntegerType, Type, VectorType, element_of, width_of
+from difftest.ir.dialect.types import (
+    IndexType,
+    IntegerType,
+    Type,
+    VectorType,
+    element_of,
+    float_format,
+    width_of,
+)
 from difftest.ir.machine.sites import Function
-from difftest.ir.numerics.floats import F64, FORMAT_OF_WIDTH
+from difftest.ir.numerics.floats import F64
 from difftest.ir.numerics.integers import signed
 from difftest.model.errors import UnsupportedError
 
@@ -41,15 +50,21 @@ def _printing(operation: Operation, instance: Instance) -> Function:
         return _spell_number(instance.memory.decide(value, "printing of"), element).encode()
 
     if isinstance(type_, VectorType):
-        return lambda vector: instance.write(b"( " + b", ".join(map(spell, vector)) + b" )" + ending)
+        return lambda vector: instance.write(_bracketed(list(map(spell, vector)), type_.shape) + ending)
     return lambda value: instance.write(spell(value) + ending)
+
+
+def _bracketed(items: list[bytes], shape: Sequence[int]) -> bytes:
+    for size in reversed(shape or (1,)):
+        items = [b"( " + b", ".join(items[at : at + size]) + b" )" for at in range(0, len(items), size)]
+    return items[0]
 
 
 def _spell_number(bits: int, type_: Type) -> str:
     width = width_of(type_)
     if not is_float(type_):
         return str(bits if width == 1 or isinstance(type_, IndexType) else signed(bits, width))
-    form = FORMAT_OF_WIDTH[width]
+    form = float_format(type_)
     number = F64.to_float(form.convert(bits, F64))
     return "-nan" if math.isnan(number) and bits & form.sign_bit else f"{number:g}"
 
