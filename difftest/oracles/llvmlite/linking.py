@@ -19,7 +19,7 @@ from difftest.model.errors import UnsupportedError
 # fmt: off
 NOT_NATIVE = frozenset({
     "unknown_intrinsics", "foreign_layout", "inline_assembly", "special_arguments", "tokens",
-    "target_conventions", "address_spaces", "startup_sections", "subnormal_flushing",
+    "target_conventions", "address_spaces", "startup_sections", "subnormal_flushing", "unlowered_intrinsics",
 })
 # fmt: on
 BASE_CPU = "x86-64"  # what LLVM assumes of a function that names none
