@@ -70,8 +70,8 @@ def test_mlir_runner_prints_the_same():
             "index out of bounds",
         ),
         (
-            "%m = memref.alloca() : memref<i1> %v = memref.load %m[] : memref<i1> "
-            "cf.cond_br %v, ^next, ^next ^next:",
+            "%m = memref.alloca() : memref<i8> %v = memref.load %m[] : memref<i8> "
+            "%b = arith.trunci %v : i8 to i1 cf.cond_br %b, ^next, ^next ^next:",
             "branch on poison",
         ),
         (

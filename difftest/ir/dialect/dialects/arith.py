@@ -31,12 +31,12 @@ from difftest.ir.dialect.dialects.common import (
     FLOAT_PREDICATES,
     INTEGER_PREDICATES,
     SameAs,
+    also_on_tensors,
     needing,
     operand_width,
     result_width,
     selecting,
 )
-from difftest.ir.dialect.dialects.elementwise import also_on_tensors
 from difftest.ir.dialect.interpreter.instance import Instance
 from difftest.ir.dialect.properties import Choice, Flag, FlagSet, Property
 from difftest.ir.dialect.syntax.formats import Directive, Draft, Format

@@ -22,7 +22,7 @@ from difftest.ir.dialect.properties import IntegerProperty, IntegersProperty
 from difftest.ir.dialect.syntax.formats import Directive, Draft, Format, Groups
 from difftest.ir.dialect.syntax.parser import Name, Parser
 from difftest.ir.dialect.syntax.printer import Printer
-from difftest.ir.dialect.traits import TERMINATOR, has_parent
+from difftest.ir.dialect.traits import ELEMENTWISE, TERMINATOR, has_parent
 from difftest.ir.dialect.types import ContainerType, ShapedType, Type, VectorType, spell_types, width_of
 from difftest.ir.machine.instructions import POISON_LANE
 from difftest.ir.machine.meanings import prepare
@@ -80,6 +80,10 @@ def for_modelled_types(definitions: Iterable[OpDefinition]) -> list[OpDefinition
 
 def needing(feature: str, *definitions: OpDefinition) -> list[OpDefinition]:
     return [replace(definition, feature=feature) for definition in definitions]
+
+
+def also_on_tensors(definitions: Iterable[OpDefinition]) -> list[OpDefinition]:
+    return [replace(definition, traits=(*definition.traits, ELEMENTWISE)) for definition in definitions]
 
 
 def require_modelled(type_: Type) -> None:

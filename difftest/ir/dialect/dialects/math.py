@@ -10,11 +10,11 @@ from difftest.ir.dialect.declaration import Dialect, Like, Meaning, OpDefinition
 from difftest.ir.dialect.dialects.arith import FAST_MATH, uniform
 from difftest.ir.dialect.dialects.common import (
     SameAs,
+    also_on_tensors,
     elementwise,
     on_bits,
     operand_width,
 )
-from difftest.ir.dialect.dialects.elementwise import also_on_tensors
 from difftest.ir.dialect.interpreter.instance import Instance
 from difftest.ir.dialect.syntax.formats import Format
 from difftest.ir.dialect.traits import PURE, SAME_SHAPE

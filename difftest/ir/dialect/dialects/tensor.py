@@ -11,7 +11,6 @@ from difftest.ir.dialect.core import Operation, Value
 from difftest.ir.dialect.declaration import Dialect, Like, OpDefinition, Symbols, TypeRule, Variadic, require
 from difftest.ir.dialect.dialects.arith import cast
 from difftest.ir.dialect.dialects.common import SameAs, for_modelled_types, handing_back, require_types
-from difftest.ir.dialect.dialects.elementwise import on_each_element
 from difftest.ir.dialect.dialects.packing import pack_and_unpack
 from difftest.ir.dialect.dialects.regions import check_region
 from difftest.ir.dialect.dialects.slices import (
@@ -40,6 +39,7 @@ from difftest.ir.dialect.dialects.slices import (
 )
 from difftest.ir.dialect.interpreter.bodies import Runs, body_may_write, left_open, running_body
 from difftest.ir.dialect.interpreter.control import Planner, giving_back
+from difftest.ir.dialect.interpreter.elementwise import on_each_element
 from difftest.ir.dialect.interpreter.instance import Instance, Registers, Step
 from difftest.ir.dialect.interpreter.views import View, count_elements, indices_of, spend, tensor_of, viewing
 from difftest.ir.dialect.properties import SEGMENTS, IntegerProperty, Marker

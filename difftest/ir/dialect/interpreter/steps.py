@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from difftest.ir.dialect.core import Operation
+from difftest.ir.dialect.interpreter.elementwise import is_on_tensors, on_each_element
 from difftest.ir.dialect.interpreter.instance import Instance, Step
 from difftest.ir.machine.steps import applying
 from difftest.model.errors import UnsupportedError
@@ -20,7 +21,7 @@ def meaning_of(operation: Operation, instance: Instance) -> Callable[..., Any]:
     if meaning is None:
         raise UnsupportedError(operation.name)
     refuse_foreign_types(operation)
-    return meaning(operation, instance)
+    return (on_each_element(meaning) if is_on_tensors(operation) else meaning)(operation, instance)
 
 
 def step_of(operation: Operation, instance: Instance) -> Step:

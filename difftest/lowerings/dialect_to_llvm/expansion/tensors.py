@@ -7,8 +7,8 @@ from itertools import count, product
 from difftest.ir import dialect
 from difftest.ir.dialect import Operation, Value
 from difftest.ir.dialect.dialects.slices import Mixed, Slice, known, mixed, mixed_options, ranked
+from difftest.ir.dialect.interpreter.elementwise import is_on_tensors
 from difftest.ir.dialect.shaped import AnyTensorType
-from difftest.ir.dialect.traits import ELEMENTWISE
 from difftest.lowerings.dialect_to_llvm.expansion.buffers import BufferExpansion, any_layout
 from difftest.lowerings.dialect_to_llvm.expansion.expander import Expansion
 from difftest.lowerings.dialect_to_llvm.types import buffer_type
@@ -189,12 +189,15 @@ class TensorExpansion(BufferExpansion):
 
     def visit(self, operation: Operation) -> Expansion:
         """Any dialect's operations may be elementwise."""
-        first = next(iter(operation.operands or operation.results), None)
-        if first and isinstance(first.type, AnyTensorType):
-            if operation.has(ELEMENTWISE):
-                return self._each_element(operation, operation.name)
-            if operation.name == "arith.constant":
-                return self._constant(operation)
-            if operation.name == "ub.poison" and None not in ranked(first).shape:
-                return self.visit_tensor_empty(operation)
+        if is_on_tensors(operation):
+            return (
+                self._each_element(operation, operation.name)
+                if operation.operands
+                else self._constant(operation)
+            )
+        if operation.name == "ub.poison" and isinstance(operation.result.type, dialect.TensorType):
+            return self.tensor(
+                self.allocate(operation.result.type, [size or 0 for size in operation.result.type.shape]),
+                operation.result.type,
+            )
         return super().visit(operation)

@@ -2,37 +2,26 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import replace
 from itertools import repeat
 from typing import Any
 
 from difftest.ir.dialect.attributes import DenseAttr
 from difftest.ir.dialect.core import Operation, Value
-from difftest.ir.dialect.declaration import Meaning, OpDefinition
+from difftest.ir.dialect.declaration import Meaning
 from difftest.ir.dialect.interpreter.instance import Instance
 from difftest.ir.dialect.interpreter.views import count_elements, spend, tensor_of
 from difftest.ir.dialect.shaped import AnyTensorType, Tensor
-from difftest.ir.dialect.traits import CONSTANT, ELEMENTWISE
+from difftest.ir.dialect.traits import ELEMENTWISE
 from difftest.ir.dialect.types import Type
 from difftest.ir.machine.sites import Function
 from difftest.ir.machine.stops import Undefined
 from difftest.model.errors import UnsupportedError
 
 
-def also_on_tensors(definitions: Iterable[OpDefinition]) -> list[OpDefinition]:
-    return [
-        replace(
-            each,
-            meaning=each.meaning and on_each_element(each.meaning),
-            traits=each.traits if CONSTANT in each.traits else (*each.traits, ELEMENTWISE),
-        )
-        for each in definitions
-    ]
-
-
 def is_on_tensors(operation: Operation) -> bool:
     """Not so a choice between two whole tensors, whose first operand is a scalar."""
-    return isinstance((operation.operands or operation.results)[0].type, AnyTensorType)
+    values = operation.operands or operation.results
+    return operation.has(ELEMENTWISE) and isinstance(values[0].type, AnyTensorType)
 
 
 def _scalar(type_: Type) -> Type:
@@ -41,8 +30,6 @@ def _scalar(type_: Type) -> Type:
 
 def on_each_element(meaning: Meaning) -> Meaning:
     def lifted(operation: Operation, instance: Instance) -> Function:
-        if not is_on_tensors(operation):
-            return meaning(operation, instance)
         if not operation.operands:
             return _constant(operation, instance)
         results = [_scalar(result.type) for result in operation.results]
