@@ -56,6 +56,10 @@ class Plan:
             for route in routes:
                 route.spec.oracle.prepare()
 
+    @functools.cached_property
+    def cases_at_once(self) -> int:
+        return max(route.spec.oracle.cases_at_once for route in chain(*self.routes.values()))
+
     def named_routes(self) -> dict[str, list[str]]:
         """By each oracle and transform that the user asked for, the labels of its routes."""
         named: dict[str, list[str]] = {}

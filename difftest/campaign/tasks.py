@@ -5,21 +5,24 @@ import gc
 import time
 import traceback
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from difftest.campaign.aim import Aim
-from difftest.campaign.plan import PlannedCase, plan_of
+from difftest.campaign.plan import Plan, PlannedCase, plan_of
 from difftest.campaign.settings import Settings
 from difftest.campaign.steering import Avoidance
 from difftest.findings.finding import Finding
 from difftest.findings.replay import finding_of
 from difftest.findings.tally import Tally
 from difftest.ir.language import Change, language
+from difftest.model.cases import Case
 from difftest.model.limits import FUZZ_LIMITS
 from difftest.model.verdicts import Agreement
 from difftest.process.worker import cpu_seconds_used
 from difftest.routes.blame import Divergence, isolate
+from difftest.routes.specs import OracleSpec
 from difftest.routes.sufficiency import Comparisons
 from difftest.routes.trial import ReferenceRun
 
@@ -50,19 +53,42 @@ def try_cases(
     """
     report, plan = Report(), plan_of(settings)
     with report.measuring():
-        for index in indices:
+        ahead: dict[int, PlannedCase] = {}
+        for at, index in enumerate(indices):
             if time.time() >= deadline or report.findings:
                 break
             report.tally.cases += 1
             try:
                 with _collector_paused():
-                    with report.tally.timing("generating"):
-                        planned = plan.case_at(index, avoidances, aim)
-                    try_case(planned, settings.seed, index, report)
-                    del planned
+                    if index not in ahead:
+                        with report.tally.timing("generating"):
+                            ahead = _planned(plan, indices[at : at + plan.cases_at_once], avoidances, aim)
+                        _foresee(ahead.values(), report.tally)
+                    try_case(ahead.pop(index), settings.seed, index, report)
             except Exception:  # a fault of ours must not end the night's run, nor pass for an engine's bug
                 report.tally.count_fault(f"seed {settings.seed}, case {index}\n{traceback.format_exc()}")
     return report
+
+
+def _planned(
+    plan: Plan, indices: Sequence[int], avoidances: Sequence[Avoidance], aim: Aim | None
+) -> dict[int, PlannedCase]:
+    planned = {indices[0]: plan.case_at(indices[0], avoidances, aim)}
+    with contextlib.suppress(Exception):  # it is raised again, and counted, when that case is the first
+        for index in indices[1:]:
+            planned[index] = plan.case_at(index, avoidances, aim)
+    return planned
+
+
+def _foresee(cases: Iterable[PlannedCase], tally: Tally) -> None:
+    runs: dict[str, list[tuple[Case[Any], OracleSpec]]] = {}
+    for planned in cases:
+        for route in planned.routes:
+            if not route.steps and route.spec.oracle.cases_at_once > 1:
+                runs.setdefault(route.label, []).append((planned.case, route.spec))
+    for label, pairs in runs.items():
+        with tally.timing(label):
+            pairs[0][1].oracle.foresee([(case, spec.options) for case, spec in pairs], FUZZ_LIMITS)
 
 
 @contextlib.contextmanager

@@ -25,6 +25,7 @@ IR_OF_SUFFIX = {
     ".mlir": "dialect",
 }
 BINARY_SUFFIXES = (".wasm", ".bc")
+MLIR_SOURCE_NAME = "difftest-input.mlir"  # as mlir-opt gets a text, so its locations are places in that text
 IrName: TypeAlias = Literal["wasm", "llvm", "dialect"]
 IR_NAMES: tuple[str, ...] = get_args(IrName)
 

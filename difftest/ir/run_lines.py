@@ -34,7 +34,10 @@ class RunLineLanguage(Language[Program]):
     def parse_program(self, text: str) -> Program: ...
 
     def parse(self, text: str) -> Case[Program]:
-        program = self.parse_program(text)
+        return self.case_of(self.parse_program(text), text)
+
+    def case_of(self, program: Program, text: str) -> Case[Program]:
+        """With the calls in the text's comments."""
         calls = parse_run_lines(text, self.comment, self.exports(program), has_worlds=self.has_worlds)
         return Case(self.name, program, calls)
 

@@ -14,6 +14,7 @@ from difftest.model.verdicts import Difference
 from difftest.oracles.stock import Stock
 
 Options: TypeAlias = Mapping[str, str]
+ROUND_TRIP = "the parser or the printer"  # which is blamed for what goes wrong under no pass at all
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ class Oracle(ABC):
     summary: str
     quirks: frozenset[Quirk] = frozenset()
     takes_worlds = False  # whether it can run an episode whose world has anything in it
+    cases_at_once = 1  # that a campaign should `foresee`
 
     def __init__(self, release: str | None = None) -> None:
         if release is not None:
@@ -73,6 +75,10 @@ class Oracle(ABC):
     def prepare(self) -> None:
         """Installs whatever it needs, or raises UsageError."""
         _ = self.version
+
+    def foresee(self, runs: Sequence[tuple[Case[Any], Options]], limits: Limits) -> None:
+        """These are about to be asked for, so an oracle that is slow to start can do their work at once."""
+        return
 
     def conflict(self, options: Options) -> str | None:
         """Why these options cannot be used together, if they cannot."""

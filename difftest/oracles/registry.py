@@ -28,6 +28,7 @@ _BUILT_IN = {
     "jsc": "difftest.oracles.jsc.oracle:JavaScriptCore",
     "wasmer": "difftest.oracles.wasmer.oracle:Wasmer",
     "wasmtime-aarch64": "difftest.oracles.wasmtime_aarch64.oracle:WasmtimeAarch64",
+    "mlir": "difftest.oracles.mlir.oracle:Mlir",
     "xdsl": "difftest.oracles.xdsl.oracle:Xdsl",
 }
 

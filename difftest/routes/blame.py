@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from difftest.model.outcomes import COMPILE_STEP
 from difftest.model.verdicts import Agreement, Difference
+from difftest.oracles.oracle import ROUND_TRIP
 from difftest.routes.compare import compare
 from difftest.routes.pipelines import pipeline_on
 from difftest.routes.pipelines.pipeline import Pipeline
@@ -87,10 +88,19 @@ def runs_until_wrong(divergence: Divergence, pipeline: Pipeline) -> list[str]:
     return runs[:count] if count <= len(runs) else []
 
 
+def on_round_trip(divergence: Divergence, pipeline: Pipeline) -> Divergence | None:
+    """The fault with no pass at all, if it shows so."""
+    route = pipeline.round_trip()
+    found = route and divergence_on(divergence.reference, route)
+    return found if found and may_be_cause(found.difference, divergence.difference) else None
+
+
 def guilty_part(divergence: Divergence) -> str:
     """The part of the engine or the transform that is at fault, such as one pass, where that can be told."""
     reference, trial = divergence.reference, divergence.trial
     if pipeline := pipeline_on(trial.route):
+        if on_round_trip(divergence, pipeline):
+            return ROUND_TRIP
         return pipeline.only_pass or "".join(
             map(pipeline.name_of, runs_until_wrong(divergence, pipeline)[-1:])
         )

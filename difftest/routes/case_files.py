@@ -10,6 +10,7 @@ from difftest.ir.language import BINARY_SUFFIXES, IR_OF_SUFFIX, language
 from difftest.model.cases import Case
 from difftest.model.errors import InputError, MalformedError, TooLargeError, UnsupportedError, UsageError
 from difftest.model.limits import MAX_FILE_BYTES, MEBIBYTE
+from difftest.oracles.mlir.opt import MlirOpt
 
 
 def ir_of(path: Path) -> str:
@@ -48,10 +49,15 @@ def text_of(data: bytes) -> str:
         raise MalformedError("the text is not UTF-8", str(line)) from None
 
 
-def load_case(data: bytes, suffix: str) -> Case[Any]:
-    """A valid case, with the calls that the data itself has."""
+def load_case(data: bytes, suffix: str, mlir_opt: MlirOpt | None = None) -> Case[Any]:
+    """A valid case, with the calls that the data itself has. `mlir_opt` wrote it, if one is given."""
     ir = language(IR_OF_SUFFIX[suffix])
-    case = Case(ir.name, ir.decode(data)) if suffix in BINARY_SUFFIXES else ir.parse(text_of(data))
+    if ir.name == "dialect":
+        from difftest.oracles.mlir.reading import parse_case  # it loads that IR
+
+        case = parse_case(text_of(data), mlir_opt)
+    else:
+        case = Case(ir.name, ir.decode(data)) if suffix in BINARY_SUFFIXES else ir.parse(text_of(data))
     ir.verify(case.program)
     return case
 

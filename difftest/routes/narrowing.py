@@ -6,7 +6,7 @@ from typing import Any
 
 from difftest.ir.language import language
 from difftest.model.cases import Case
-from difftest.routes.blame import Divergence, divergence_on, may_be_cause, runs_until_wrong
+from difftest.routes.blame import Divergence, divergence_on, may_be_cause, on_round_trip, runs_until_wrong
 from difftest.routes.pipelines import pipeline_on
 from difftest.routes.pipelines.pipeline import Pipeline
 from difftest.routes.route import Route, interpreter_of
@@ -19,6 +19,8 @@ def with_one_pass(divergence: Divergence) -> Divergence:
     """Or with the back end alone, if the passes are right. Itself if it has no such form, or is one."""
     route = divergence.trial.route
     if pipeline := pipeline_on(route):
+        if with_no_pass := on_round_trip(divergence, pipeline):
+            return with_no_pass
         return (None if pipeline.only_pass else _with_guilty_pass(divergence, pipeline)) or divergence
     halves = None if route.steps else route.spec.oracle.halves(dict(route.spec.settings))
     if halves is None or halves.passes is None:

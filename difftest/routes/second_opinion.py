@@ -1,12 +1,10 @@
 """Asks an IR's own verifier about a program that difftest cannot judge."""
 
-import shutil
-import tempfile
 from pathlib import Path
 
 from difftest.model.errors import InputError, MalformedError
 from difftest.model.limits import RUN_LIMITS
-from difftest.process.commands import run_command
+from difftest.oracles.mlir.opt import best_reader
 from difftest.process.worker import shared_worker
 
 NOBODY_TO_ASK = "output that difftest cannot read, and mlir-opt is not installed to judge it"
@@ -25,18 +23,9 @@ def llvm_refuses(text: str) -> bool:
     return shared_worker(_DRIVER).ask((text.encode(), ".ll"), RUN_LIMITS.engine_seconds).replies == [False]
 
 
-def mlir_opt() -> str | None:
-    return shutil.which("mlir-opt-22") or shutil.which("mlir-opt")
-
-
 def upstream_accepts(program: bytes, suffix: str) -> bool | None:
     """wasmtime, LLVM or, if it is installed, mlir-opt. None if there is nobody to ask."""
     if suffix in (".wasm", ".wat", ".ll", ".bc"):
         return shared_worker(_DRIVER).ask((program, suffix), RUN_LIMITS.engine_seconds).replies == [True]
-    if suffix != ".mlir" or not (program_path := mlir_opt()):
-        return None
-    with tempfile.NamedTemporaryFile(suffix=suffix) as file:
-        file.write(program)
-        file.flush()
-        words = [program_path, "--allow-unregistered-dialect", file.name]
-        return run_command(words, RUN_LIMITS.engine_seconds).exit_status == 0
+    reader = best_reader() if suffix == ".mlir" else None
+    return reader.accepts(program.decode(errors="replace")) if reader else None

@@ -1,11 +1,14 @@
 """Oracle specs, `NAME[@RELEASE][:KEY=VALUE,...]`, and filling in the options that they leave open."""
 
+import re
 from dataclasses import dataclass, field, replace
 
 from difftest.model.errors import UsageError
 from difftest.oracles.callables import named_oracle
 from difftest.oracles.oracle import Options, Oracle
 from difftest.oracles.registry import command_in, load_oracle, names_a_command, names_a_function
+
+_BETWEEN_OPTIONS = re.compile(r",(?![^{]*\})")  # a pass's own options are in braces
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,7 @@ class OracleSpec:
         name, at, release = head.partition("@")
         if at and not release:
             raise UsageError(f"{text!r} names no release after the @")
-        pairs = [item.partition("=") for item in tail.split(",") if item.strip()]
+        pairs = [item.partition("=") for item in _BETWEEN_OPTIONS.split(tail) if item.strip()]
         if not all(equals for _, equals, _ in pairs):
             raise UsageError(f"{text!r} is not of the form NAME[@RELEASE][:KEY=VALUE,...]")
         return cls(name, release or None).with_settings(

@@ -28,6 +28,10 @@ _TUNED: dict[str, Callable[[Oracle], Policy]] = {
 
 
 def policy_for(oracle: Oracle) -> Policy:
+    if oracle.name == "mlir":
+        from difftest.campaign.policies.mlir import MlirPolicy  # it loads the dialect IR
+
+        return MlirPolicy(oracle)
     if isinstance(oracle, Engine):
         return _TUNED.get(oracle.name, Policy)(oracle)
     if isinstance(oracle, Interpreter):

@@ -18,12 +18,11 @@ from difftest.model.quirks import Quirk
 from difftest.model.values import witness
 from difftest.model.verdicts import Difference, Failure, Part
 from difftest.oracles.engine import Engine, outcome_of
-from difftest.oracles.oracle import Option, Options
+from difftest.oracles.oracle import ROUND_TRIP, Option, Options
 from difftest.oracles.repro import standalone_script
 from difftest.oracles.stock import Stock
 
 NO_PASSES = "none"
-ROUND_TRIP = "the parser or the printer"
 
 _UNROLL = "scf-for-loop-unroll"
 _TO_VARITH, _FROM_VARITH = "convert-arith-to-varith", "convert-varith-to-arith"

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from difftest.routes.pipelines.listed import MlirOpt, WasmOpt, XdslOpt
 from difftest.routes.pipelines.llvm import EnginePipeline, Opt
+from difftest.routes.pipelines.mlir import MlirPipeline
 from difftest.routes.pipelines.pipeline import Pipeline
 from difftest.routes.route import Route, interpreter_of
 from difftest.routes.transforms.commands import CommandTransform, program_of
@@ -24,7 +25,8 @@ def stock_tool_of(command: str) -> str:
 def pipeline_on(route: Route) -> Pipeline | None:
     """That of a route on which one tool rewrites a case, and an interpreter judges it."""
     if not route.steps:
-        return EnginePipeline(route.spec) if route.spec.oracle.only_rewrites(route.spec.options) else None
+        kind = MlirPipeline if route.spec.name == "mlir" else EnginePipeline
+        return kind(route.spec) if route.spec.oracle.only_rewrites(route.spec.options) else None
     step, *others = route.steps
     if others or not isinstance(step, CommandTransform) or route.spec != interpreter_of(step.target):
         return None

@@ -48,7 +48,7 @@ class _Listed(CommandPipeline):
         kept = [it for it in words if it not in chosen]
         # A word that stands apart may be a flag's value.
         has_values = any(a in chosen and not b.startswith(("-", "{")) for a, b in pairwise(words))
-        return cls(transform, kept, chosen) if chosen and not has_values else None
+        return cls(transform, kept, chosen) if not has_values and (chosen or cls is MlirOpt) else None
 
     @abstractmethod
     def flags_for(self, runs: Sequence[str]) -> Sequence[str]: ...
@@ -83,6 +83,9 @@ def _runs_in(pipeline: str) -> list[str]:
 
 class MlirOpt(_Listed):
     pipeline_flags = ("--pass-pipeline", "-pass-pipeline", "-p")
+
+    def round_trip(self) -> Route:
+        return self.route_with()
 
     def flags_for(self, runs: Sequence[str]) -> Sequence[str]:
         if runs[0].startswith("-"):

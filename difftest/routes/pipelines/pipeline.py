@@ -39,6 +39,10 @@ class Pipeline(ABC):
     def name_of(self, run: str) -> str:
         return run
 
+    def round_trip(self) -> Route | None:
+        """On which the tool only reads and prints, if it can be made to."""
+        return None
+
 
 @dataclass(frozen=True)
 class CommandPipeline(Pipeline):

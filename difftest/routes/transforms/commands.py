@@ -10,8 +10,10 @@ from difftest.model.errors import UnsupportedError, UsageError
 from difftest.model.limits import MAX_FILE_BYTES, Limits
 from difftest.model.outcomes import Result, Status
 from difftest.oracles.llvmlite.passes import without_fixpoint_check
+from difftest.oracles.mlir.opt import UNVERIFIED, MlirOpt, refusal
 from difftest.process.command_lines import PLACEHOLDER, CommandLine
-from difftest.process.endings import MESSAGE_BYTES, NO_FIXPOINT, abnormal_end
+from difftest.process.commands import Finished, split_command
+from difftest.process.endings import MESSAGE_BYTES, NO_FIXPOINT, abnormal_end, is_orderly
 from difftest.routes.steps import StepError, ToolRun
 from difftest.routes.transforms.formats import SUFFIXES, ProgramFormat
 from difftest.routes.transforms.transform import Transform
@@ -57,10 +59,35 @@ class CommandTransform(Transform):
         if finished.exit_status != 0:
             if NO_FIXPOINT in message and (text := self._without_fixpoint_check()) != self.text:
                 return replace(self, text=text).run(program, limits)
-            raise StepError(abnormal_end(finished.exit_status, message), run)
+            raise StepError(self._failure(program, replace(finished, message=message), limits), run)
         if output is None:
             raise StepError(Result(Status.INVALID_OUTPUT, reason="no output file", detail=message), run)
         return run
+
+    @property
+    def own_mlir_opt(self) -> MlirOpt | None:
+        is_one = program_of(self.text) == "mlir-opt"
+        return MlirOpt(Path(split_command(self.text)[0])) if is_one else None
+
+    def _failure(self, program: object, finished: Finished, limits: Limits) -> Result:
+        """Raises UnsupportedError if a pass of MLIR declines the program, as any may."""
+        opt, text = self.own_mlir_opt, self.form.dump(program)
+        is_error = is_orderly(finished.exit_status, finished.message)
+        if not (
+            opt and is_error and opt.accepts(text.decode()) and self._ending_on(b"", limits).exit_status == 0
+        ):
+            return abnormal_end(finished.exit_status, finished.message)
+        first, *others = self.text.split(maxsplit=1)
+        unverified = replace(self, text=" ".join([first, UNVERIFIED, *others]))._ending_on(text, limits)
+        result = refusal(finished.message, is_read=True, unverified=unverified)
+        if result.status is Status.UNSUPPORTED:
+            raise UnsupportedError(result.reason, result.detail)
+        return result
+
+    def _ending_on(self, data: bytes, limits: Limits) -> Finished:
+        with tempfile.TemporaryDirectory(prefix="difftest-") as scratch:
+            Path(scratch, f"in{self.form.suffix}").write_bytes(data)
+            return CommandLine.parse(self.text).run_in(scratch, limits.engine_seconds)[0]
 
     def _without_fixpoint_check(self) -> str:
         words = shlex.split(self.text)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from difftest.model.errors import UnsupportedError
 from difftest.model.limits import Limits
 from difftest.model.outcomes import Result, Status
+from difftest.oracles.mlir.opt import MlirOpt
 from difftest.routes.route import Route, interpreter_of
 from difftest.routes.specs import OracleSpec
 from difftest.routes.steps import StepError, ToolRun
@@ -24,6 +25,11 @@ class EnginePasses(Transform):
     @property
     def offered(self) -> frozenset[str]:
         return self.spec.features
+
+    @property
+    def own_mlir_opt(self) -> MlirOpt | None:
+        opt = getattr(self.spec.oracle, "opt", None)
+        return opt if isinstance(opt, MlirOpt) else None
 
     def run(self, program: object, limits: Limits) -> ToolRun:
         suffix = TEXT_SUFFIX[self.source]

@@ -12,9 +12,10 @@ from difftest.model.errors import InputError, TooLargeError, UnsupportedError
 from difftest.model.limits import MEBIBYTE, Limits
 from difftest.model.outcomes import Result, Status
 from difftest.oracles.capabilities import Reception, Survey
+from difftest.oracles.mlir.opt import MlirOpt, best_reader
 from difftest.process.endings import is_orderly, stated_lack
 from difftest.routes.case_files import load_case
-from difftest.routes.second_opinion import NOBODY_TO_ASK, is_beyond_us, mlir_opt
+from difftest.routes.second_opinion import NOBODY_TO_ASK, is_beyond_us
 from difftest.routes.steps import Step, StepError, ToolRun, invalid_output, same_meaning
 from difftest.routes.transforms.formats import TEXT_SUFFIX
 
@@ -48,6 +49,11 @@ class Transform(Step):
     def features(self) -> frozenset[str]:
         return self.offered - self.refused
 
+    @property
+    def own_mlir_opt(self) -> MlirOpt | None:
+        """If it is an mlir-opt, then it alone knows which text is valid in its release."""
+        return None
+
     def on(self, ir: str) -> "Transform":
         """For cases of an IR, unless it has one of its own."""
         return self
@@ -78,7 +84,9 @@ class Transform(Step):
             if _is_refusal(error) and (lacking := self._lacking(language(case.ir).features_of(case.program))):
                 raise UnsupportedError(f"{min(lacking)} on {self.name}", error.result.detail) from error
             raise
-        return _checked(case, run if run.program is not None else replace(run, program=_read(run)))
+        return _checked(
+            case, run if run.program is not None else replace(run, program=_read(run, self.own_mlir_opt))
+        )
 
     def _lacking(self, features: frozenset[str]) -> frozenset[str]:
         unsettled = (features & self.offered) - self.taken
@@ -108,11 +116,11 @@ def _stated_lack(error: StepError) -> str:
     return stated_lack(error.result.detail) if is_own_doing else ""
 
 
-def _read(run: ToolRun) -> object:
+def _read(run: ToolRun, mlir_opt: MlirOpt | None) -> object:
     try:
-        return load_case(run.output, run.suffix).program
+        return load_case(run.output, run.suffix, mlir_opt).program
     except UnsupportedError as error:
-        if run.suffix == ".mlir" and not mlir_opt():
+        if run.suffix == ".mlir" and not (mlir_opt or best_reader()):
             raise UnsupportedError(NOBODY_TO_ASK, str(error)) from error
         raise
     except TooLargeError as error:

@@ -18,6 +18,7 @@ from difftest.ir.dialect.syntax.attribute_parser import AttributeParser
 from difftest.ir.dialect.syntax.type_parser import SIGIL_NAME
 from difftest.ir.dialect.traits import ISOLATED, TERMINATOR
 from difftest.ir.dialect.types import Type
+from difftest.ir.language import MLIR_SOURCE_NAME
 from difftest.model.errors import InvalidError, UnsupportedError
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ _VALUE = re.compile(rf"(%{_SUFFIX})(?:#([0-9]{{1,9}}))?")
 _RESULTS = re.compile(rf"(%{_SUFFIX})(?:\s*:\s*([0-9]{{1,9}}))?")
 _ASSIGNMENT = re.compile(rf"(?>%{_SUFFIX}(?::[0-9]+)?,?\s*)++=")
 _LABEL = re.compile(rf"\^{_SUFFIX}")
+_ORIGIN = re.compile(rf'loc\("{re.escape(MLIR_SOURCE_NAME)}":([0-9]+:[0-9]+)')
 _SEGMENTS = ("operandSegmentSizes", "case_operand_segments", "op_bundle_sizes")
 
 
@@ -121,6 +123,8 @@ class Parser(AttributeParser):
             ) or ()
         except Violation as violation:
             raise InvalidError(f"{operation.name}: {violation}", operation.place) from None
+        if origin := _ORIGIN.match(self.text, self.position):
+            operation.place = origin[1]
         self.skip_location()
         named = sum(count for _, count in names)
         if names and named != len(operation.results):

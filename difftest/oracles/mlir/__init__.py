@@ -1,0 +1,1 @@
+"""MLIR itself, through an installed `mlir-opt` and `mlir-runner`."""

@@ -1,0 +1,227 @@
+"""The `mlir` oracle: a pipeline's output is judged by our interpreter, or lowered and run by mlir-runner."""
+
+import shlex
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import pairwise
+
+from difftest.ir.dialect import Module, format_module
+from difftest.ir.dialect.language import LANGUAGE
+from difftest.model.cases import Case
+from difftest.model.errors import DifftestError, UsageError
+from difftest.model.limits import MEBIBYTE, RUN_LIMITS, Limits
+from difftest.model.outcomes import COMPILE_STEP, Outcome, Result, Status
+from difftest.model.quirks import LLVM_ON_X86
+from difftest.model.verdicts import Difference
+from difftest.oracles.capabilities import Reception, Survey
+from difftest.oracles.mlir import harness, pipelines
+from difftest.oracles.mlir.installation import OLDEST_RELEASE, SYNTAX_RELEASE, Installation, installation
+from difftest.oracles.mlir.opt import Job, MlirOpt
+from difftest.oracles.mlir.pipelines import NO_PASSES
+from difftest.oracles.mlir.reading import parse_case
+from difftest.oracles.mlir.runner import FINAL_PASSES, run_lowered, runner_flags
+from difftest.oracles.oracle import Halves, Option, Options, Oracle
+from difftest.oracles.stock import Stock
+
+NO_RUNNER = "none"
+_LEVELS = ("O0", "O3")
+_USUAL_PIPELINES = (
+    "canonicalize",
+    NO_PASSES,
+    "inline+sccp+cse+loop-invariant-code-motion+remove-dead-values",
+    "int-range-optimizations+arith-unsigned-when-equivalent",
+    "affine-loop-fusion+affine-scalrep+affine-loop-invariant-code-motion",
+    "linalg-generalize-named-ops+linalg-fuse-elementwise-ops+linalg-fold-unit-extent-dims",
+)
+_NOT_ON_THE_RUNNER = frozenset({"foreign-layout"})
+_SAFE_STACK_BYTES = 4 * MEBIBYTE
+
+
+class Mlir(Oracle):
+    name = "mlir"
+    ir = "dialect"
+    summary = "MLIR's passes and lowerings, through an installed mlir-opt and mlir-runner"
+    quirks = LLVM_ON_X86
+    cases_at_once = 16
+
+    def __init__(self, release: str | None = None) -> None:
+        self.release = release
+        # What `foresee` was told to expect, until it is asked for. The case keeps its program's id in use.
+        self._foreseen: dict[tuple[int, int, str], tuple[Case[Module], str]] = {}
+
+    @cached_property
+    def _installation(self) -> Installation:
+        found, major = installation(self.release), (self.release or str(SYNTAX_RELEASE)).partition(".")[0]
+        if found is None:
+            raise UsageError(
+                f"mlir-opt{f' {self.release}' * bool(self.release)} is not on PATH:"
+                f" add your build's bin folder, or install Debian's mlir-{major}-tools"
+            )
+        if int(found.version.partition(".")[0]) < OLDEST_RELEASE:
+            raise UsageError(
+                f"mlir is supported from release {OLDEST_RELEASE}, and {found.opt} is {found.version}"
+            )
+        return found
+
+    @cached_property
+    def opt(self) -> MlirOpt:
+        return MlirOpt(self._installation.opt)
+
+    @property
+    def version(self) -> str:
+        return self._installation.version
+
+    @cached_property
+    def options(self) -> Sequence[Option]:
+        can_run = self._installation.runner and self._installation.libraries
+        runner_help = f"mlir-runner's level; with `{NO_RUNNER}`, the interpreter judges what the passes make"
+        return (
+            Option("passes", "any of mlir-opt's passes, joined by +", _USUAL_PIPELINES, free_form=True),
+            Option("runner", runner_help, (NO_RUNNER, *(_LEVELS if can_run else ()))),
+        )
+
+    def conflict(self, options: Options) -> str | None:
+        lacking = self.opt.lacking(pipelines.split(options["passes"]))
+        return f"mlir-opt {self.version} has no pass {lacking[0]!r}" if lacking else None
+
+    @cached_property
+    def _readable(self) -> frozenset[str]:
+        def receive(sample: Case[Module]) -> Reception:
+            return Reception.TAKEN if self.opt.accepts(format_module(sample.program)) else Reception.REFUSED
+
+        return LANGUAGE.features - Survey(self.ir, receive).refused(LANGUAGE.features - {"foreign"})
+
+    def features(self, options: Options) -> frozenset[str]:
+        return self._readable if self.only_rewrites(options) else self._readable - _NOT_ON_THE_RUNNER
+
+    def variations(self) -> Sequence[Options]:
+        lowered = ({"passes": NO_PASSES, "runner": "O0"}, {"runner": "O3"})
+        return [
+            *({"passes": it} for it in _USUAL_PIPELINES),
+            *(it for it in lowered if self.offered(it) == it),
+        ]
+
+    def simpler_values(self, option: Option, value: str) -> Sequence[str]:
+        if option.name == "runner":
+            return option.values[: option.values.index(value)]
+        passes = pipelines.split(value)
+        edits = ((at, new) for at, it in enumerate(passes) for new in ([], [pipelines.name_of(it)]))
+        simpler = (pipelines.joined([*passes[:at], *new, *passes[at + 1 :]]) for at, new in edits)
+        return [it for it in dict.fromkeys([NO_PASSES, *simpler]) if it != value]
+
+    def only_rewrites(self, options: Options) -> bool:
+        return options["runner"] == NO_RUNNER
+
+    def halves(self, settings: Options) -> Halves:
+        options = self.with_defaults(settings)
+        passes = None if options["passes"] == NO_PASSES else {"passes": options["passes"]}
+        return Halves(passes, {"passes": NO_PASSES, "runner": options["runner"]})
+
+    def foresee(self, runs: Sequence[tuple[Case[Module], Options]], limits: Limits) -> None:
+        jobs: dict[tuple[int, int, str], tuple[Case[Module], Job]] = {}
+        for case, options in runs:
+            try:
+                jobs[self._key(case, options)] = case, self._job(case, options)
+            except DifftestError:
+                continue  # it will say so again when it is run
+        # What it prints after no pass shows which pipelines did nothing, and need no judging.
+        plain = {job.text: Job(job.text, ()) for (_, calls, _), (_, job) in jobs.items() if calls < 0}
+        texts = self.opt.apply_all([*plain.values(), *(job for _, job in jobs.values())], limits)
+        unchanged = dict(zip(plain, texts, strict=False))
+        self._foreseen = {
+            key: (case, "" if job.passes and text == unchanged.get(job.text) else text)
+            for (key, (case, job)), text in zip(jobs.items(), texts[len(plain) :], strict=True)
+            if text
+        }
+
+    def _key(self, case: Case[Module], options: Options) -> tuple[int, int, str]:
+        return id(case.program), -1 if self.only_rewrites(options) else len(case.calls), options["passes"]
+
+    def _job(self, case: Case[Module], options: Options) -> Job:
+        passes = tuple(pipelines.split(options["passes"]))
+        if self.only_rewrites(options):
+            return Job(format_module(case.program), passes)
+        return Job(harness.reporting(case), passes + self._final_passes)
+
+    @cached_property
+    def _final_passes(self) -> tuple[str, ...]:
+        lacking = self.opt.lacking(FINAL_PASSES)
+        return tuple(it for it in FINAL_PASSES if it not in lacking)
+
+    def _output(self, case: Case[Module], options: Options, limits: Limits) -> str | Result:
+        foreseen = self._foreseen.pop(self._key(case, options), None)
+        return foreseen[1] if foreseen else self.opt.apply(self._job(case, options), limits)
+
+    def rewrite(
+        self, program: Module, options: Options, limits: Limits, pass_limit: int | None = None
+    ) -> str | Result:
+        passes = pipelines.joined(pipelines.split(options["passes"])[:pass_limit])
+        return self._output(Case(self.ir, program), {**options, "passes": passes}, limits)
+
+    def run(self, case: Case[Module], options: Options, limits: Limits, *, compile_only: bool) -> Outcome:
+        lowered = self._output(case, options, limits)
+        if isinstance(lowered, Result) or compile_only:
+            return Outcome((lowered if isinstance(lowered, Result) else Result(),))
+        *before, last = run_lowered(self._installation, case, lowered, options["runner"], limits).results
+        if last.reason == "SIGSEGV" and before and _may_overflow_stack(case, len(before), limits):
+            last = Result(Status.EXHAUSTED, reason="stack", detail=last.detail)
+        return Outcome((*before, last))
+
+    def blame(
+        self, case: Case[Module], options: Options, limits: Limits, is_wrong: Callable[[Outcome], bool]
+    ) -> str:
+        """The passes that changed the program since the interpreter last found it right."""
+        text, suspects = format_module(case.program), []
+        passes = (*pipelines.split(options["passes"]), *self._final_passes)
+        for count, output in self._changes(Job(text, passes), limits):
+            suspects.append(pipelines.name_of(passes[count - 1]))
+            if output is None:
+                failure = self.opt.apply(Job(text, passes[:count]), limits)
+                return suspects[-1] if isinstance(failure, Result) and is_wrong(Outcome((failure,))) else ""
+            if outcome := self._interpreted(case, output, limits):
+                if is_wrong(outcome):
+                    return "+".join(suspects)
+                suspects.clear()
+        return "+".join(suspects) or "mlir-runner"
+
+    def _changes(self, job: Job, limits: Limits) -> Iterator[tuple[int, str | None]]:
+        """After how many passes the text changed, and to what. The last is None if a pass failed."""
+        prefixes = [Job(job.text, job.passes[:count]) for count in range(len(job.passes) + 1)]
+        texts = self.opt.apply_all(prefixes, limits)
+        return ((count, new) for count, (old, new) in enumerate(pairwise(texts), 1) if new != old)
+
+    def _interpreted(self, case: Case[Module], text: str, limits: Limits) -> Outcome | None:
+        """None for a program between two conversions, which only they understand."""
+        try:
+            program = parse_case(text, self.opt).program
+            LANGUAGE.verify(program)
+        except DifftestError:
+            return None
+        if not LANGUAGE.exports(case.program).items() <= LANGUAGE.exports(program).items():
+            return None
+        outcome = LANGUAGE.interpret(replace(case, program=program), limits)
+        return None if outcome.results[-1].status is Status.UNSUPPORTED else outcome
+
+    def stock(self, case: Case[Module], options: Options, difference: Difference) -> Sequence[Stock]:
+        passes = tuple(pipelines.split(options["passes"]))
+        if self.only_rewrites(options):
+            return [Stock(rewrite=self._command(passes))]
+        script = harness.self_checking(case, difference, checks=True)
+        control = harness.self_checking(case, difference, checks=False)
+        job = Job(script or format_module(case.program), passes + self._final_passes)
+        command = self._command([job.passes[count - 1] for count, _ in self._changes(job, RUN_LIMITS)])
+        if script is None or control is None or difference.step == COMPILE_STEP:
+            return [Stock(compile=command)]
+        flags = shlex.join(runner_flags(self._installation, case.program, options["runner"]))
+        run = f"{command} -o {{out.mlir}} && mlir-runner {{out.mlir}} {flags}"
+        return [Stock(run=run, script=script, control=control)]
+
+    def _command(self, passes: Sequence[str]) -> str:
+        return f"{shlex.join(['mlir-opt', *self.opt.plainest_flags(passes)])} {{in.mlir}}"
+
+
+def _may_overflow_stack(case: Case[Module], step: int, limits: Limits) -> bool:
+    """Native code has a process's usual stack, which is far less than the reference gives it."""
+    results = LANGUAGE.interpret(case, replace(limits, memory_bytes=_SAFE_STACK_BYTES)).results
+    return not all(result.status.is_defined for result in results[: step + 1])
