@@ -182,6 +182,9 @@ def address(frame: Frame, operation: Operation, operands: list[llvm.Value]) -> l
         pointer = _indexed(frame, array, pointer, index, flags)
     if index.type.lanes or operation.name == "step":
         return pointer
+    if style.wants("assumed alignment") and not isinstance(operands[0], llvm.Constant):
+        bundle = ("align", [operands[0], llvm.const(llvm.I64, array.alignment)])
+        frame.builder.intrinsic("assume", 1).set_bundles([bundle])
     if style.wants("integer addresses", 0.3):
         return _through_integers(frame, pointer)
     if style.wants("masked addresses"):

@@ -50,7 +50,7 @@ _VARIATIONS: dict[str, tuple[float, tuple[str, ...], tuple[str, ...]]] = {
     "size": (0.15, (), ()),
     "early returns": (0.4, (), ()),
     "loop hints": (0.3, ("metadata",), ()),
-    "branch weights": (0.1, ("metadata",), ()),
+    "branch weights": (0.15, ("metadata",), ()),
     "module flags": (0.7, ("metadata",), ()),
     "constant functions": (0.3, (), ()),
     "nested indices": (0.3, (), ()),
@@ -58,9 +58,12 @@ _VARIATIONS: dict[str, tuple[float, tuple[str, ...], tuple[str, ...]]] = {
     "aborts": (0.1, ("libc", "unreachable"), ("unreachable",)),
     "orphan blocks": (0.05, (), ()),
     "own exits": (0.3, (), ()),
-    "invokes": (0.06, ("exceptions", "aggregates", "structs"), ("invoke", "landingpad", "resume")),
+    "invokes": (0.1, ("exceptions", "aggregates", "structs"), ("invoke", "landingpad", "resume")),
     "aliases": (0.08, ("aliases",), ()),
     "linkages": (0.25, (), ()),
+    "profiles": (0.08, ("metadata",), ()),
+    "assumed alignment": (0.05, ("operand_bundles", "hint_intrinsics"), ("llvm.assume",)),
+    "offloading": (0.04, ("metadata",), ()),
 }
 
 

@@ -230,7 +230,7 @@ class Body:
             builder.indirectbr(builder.select(selector, if_true, if_false), targets)
         else:
             branch = builder.cond_br(selector, *targets)
-            if style.wants("branch weights"):
+            if style.wants("branch weights") or builder.function.metadata.get("prof"):
                 branch.metadata = branch.metadata.attach("prof", branch_weights(style.choices))
 
     def _targets(self, jump: Jump, way_out: sketch.Block | None) -> list[llvm.Block]:

@@ -68,6 +68,7 @@ _THEMES = {
     "peepholes": 19,
     "sweeps": 8,
     "chains": 6,
+    "tricks": 1,
     "literals": 1,
     "repeats": 1,
     "vectors": 2,

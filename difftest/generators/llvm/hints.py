@@ -5,6 +5,7 @@ from difftest.ir.llvm.metadata import Node
 from difftest.model.choices import Choices
 
 _WCHAR_BYTES = 4
+_OPENMP = 51  # its version
 _MUST_AGREE = 1  # how the linker merges a module flag
 _TRUE = (llvm.TRUE,)
 
@@ -45,7 +46,14 @@ def branch_weights(choices: Choices) -> Node:
     return Node(("branch_weights", *_numbers(*(choices.pick((1, 2, 7, 2000, 0)) for _ in range(2)))))
 
 
-def module_flags() -> tuple[Node, ...]:
-    """Without this one, LLVM takes no loop or call to be about wide strings."""
-    behaviour, size = _numbers(_MUST_AGREE, _WCHAR_BYTES)
-    return (Node((behaviour, "wchar_size", size)),)
+def entry_count(choices: Choices) -> Node:
+    return Node(("function_entry_count", llvm.const(llvm.I64, choices.pick((1, 1000, 0)))))
+
+
+def module_flags(*, is_offloaded: bool) -> tuple[Node, ...]:
+    """Without the first, LLVM takes no loop or call to be about wide strings.
+
+    The default pipelines run the Attributor only on what clang has compiled for OpenMP's offloading.
+    """
+    flags = {"wchar_size": _WCHAR_BYTES} | dict.fromkeys(("openmp", "openmp-device") * is_offloaded, _OPENMP)
+    return tuple(Node((*_numbers(_MUST_AGREE), name, *_numbers(it))) for name, it in flags.items())

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from difftest.generators.llvm.addresses import add_variables
 from difftest.generators.llvm.frame import Frame, Style, type_of
 from difftest.generators.llvm.functions import Body
-from difftest.generators.llvm.hints import module_flags
+from difftest.generators.llvm.hints import entry_count, module_flags
 from difftest.generators.llvm.spaces import fitted_to, with_one_space
 from difftest.generators.llvm.unoptimised import keep_variables_in_memory
 from difftest.generators.profile import Profile
@@ -30,7 +30,8 @@ def render(program: Sketch, calls: Sequence[Call], choices: Choices, profile: Pr
     # With no triple, `opt` has no costs to vectorise by.
     module.triple = with_one_space(profile.triple) or (TARGET.triple if choices.chance(0.95) else "")
     if style.wants("module flags", 1):
-        module.named_metadata[MODULE_FLAGS] = module_flags()
+        is_offloaded = not profile.triple and style.wants("offloading", 1)
+        module.named_metadata[MODULE_FLAGS] = module_flags(is_offloaded=is_offloaded)
     has_cpu = profile.cpus and module.triple and not profile.triple and choices.chance(0.75)
     cpu = {f'"target-cpu"="{choices.pick(_CPUS)}"'} if has_cpu else set()
     variables, invocations = add_variables(module, program.globals, style), _invocations(program)
@@ -44,6 +45,8 @@ def render(program: Sketch, calls: Sequence[Call], choices: Choices, profile: Pr
     for function in defined:
         rendered = module.functions[function.name]
         rendered.attributes |= cpu
+        if style.wants("profiles", 0.9):
+            rendered.metadata = rendered.metadata.attach("prof", entry_count(choices))
         Body(Frame(llvm.Builder(module, rendered), style, variables)).render(function)
         if program.is_unoptimised:
             in_globals = function.role is Role.EXPORT and choices.chance(0.4)  # no export calls itself
@@ -102,7 +105,11 @@ def _declare(
 
 def _inlining(exposure: Exposure, choices: Choices) -> set[str]:
     if exposure is Exposure.INLINABLE:
-        return {"alwaysinline"} if choices.chance(0.15) else set()
+        return (
+            {choices.pick(("alwaysinline", "alwaysinline", "inlinehint"))} if choices.chance(0.2) else set()
+        )
+    if choices.chance(0.05):
+        return {"cold", "noinline"}
     return {"noinline"} if exposure is not Exposure.ANY or choices.chance(0.5) else set()
 
 

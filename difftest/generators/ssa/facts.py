@@ -1,5 +1,7 @@
 """Branches that tell an optimiser something: how values are ordered, or that both arms do the same."""
 
+from functools import partial
+
 from difftest.generators.ssa import memory
 from difftest.generators.ssa.arithmetic import any_extreme, begin, condition, small_constant, worked
 from difftest.generators.ssa.arrays import new_array
@@ -14,71 +16,79 @@ from difftest.generators.ssa.writer import Writer
 from difftest.ir.numerics.integers import sign_bit
 
 _CELLS = 3
+_ORDERED = ("sub", "sdiv", "srem", "udiv", "urem", "usub.sat", "ssub.sat", "smin", "umax")
+_OVERFLOWING = ["add", *(f"{sign}{name}" for sign in "su" for name in ("add.sat", "sub.sat"))]
+_OVERFLOWING += [f"{sign}{name}.with.overflow" for sign in "su" for name in ("add", "sub", "mul")]
 
 
-def orders(writer: Writer) -> None:
-    """Nested tests on a few values and on sums of them, of which the later may follow from the earlier."""
-    choices, shape = writer.choices, begin(writer, 0)
-    writer.flag_share, sign = choices.pick((0.8, 0.8, 0.3)), choices.pick("su")
-    edge = choices.pick((0, sign_bit(shape.bits)))
-    numbers = [*range(5), *range(5), -1, -2, edge - 1, edge, edge + 1, choices.bits(shape.bits)]
-    values = [writer.param_among(shape, numbers) for _ in range(choices.between(2, 3))]
+class _Orders:
+    def __init__(self, writer: Writer) -> None:
+        self._writer, self._choices, self.shape = writer, writer.choices, begin(writer, 0)
+        writer.flag_share, self.sign = writer.choices.pick((0.8, 0.8, 0.3)), writer.choices.pick("su")
+        edge, wild = writer.choices.pick((0, sign_bit(self.shape.bits))), writer.choices.bits(self.shape.bits)
+        self._numbers = [*range(5), *range(5), -1, -2, edge - 1, edge, edge + 1, wild]
+        self.values = [
+            writer.param_among(self.shape, self._numbers) for _ in range(writer.choices.between(2, 3))
+        ]
 
-    def term(value: Value) -> Value:
-        kind = choices.below(12)
+    def _number(self) -> Value:
+        return self._writer.number(self.shape, self._choices.pick(self._numbers))
+
+    def _term(self, value: Value) -> Value:
+        writer, choices, kind = self._writer, self._choices, self._choices.below(12)
         if kind < 7:
             return value
         if kind < 9:
             return writer.compute(choices.pick(("add", "add", "sub")), value, choices.pick((1, 1, 2, -1)))
         if kind == 9:
-            return writer.compute(
-                choices.pick(("shl", "mul", "lshr", "and", "or")), value, choices.between(1, 3)
-            )
-        other = choices.pick(values)
-        return (
-            any_extreme(writer, value, other)
-            if kind == 10
-            else writer.compute(choices.pick(("add", "sub")), value, other)
-        )
+            name = choices.pick(("shl", "mul", "lshr", "and", "or"))
+            return writer.compute(name, value, choices.between(1, 3))
+        if kind == 10:
+            return any_extreme(writer, value, choices.pick(self.values))
+        return writer.compute(choices.pick(("add", "sub")), value, choices.pick(self.values))
 
-    def test() -> Value:
-        left, right = map(term, choices.sample(values, 2))
-        right = writer.number(shape, choices.pick(numbers)) if choices.chance(0.25) else right
+    def _test(self) -> Value:
+        writer, choices = self._writer, self._choices
+        left, right = map(self._term, choices.sample(self.values, 2))
+        right = self._number() if choices.chance(0.35) else right
         if choices.chance(0.12):
             left, right = (writer.resize(it, I64, signed=choices.chance(0.5)) for it in (left, right))
-        is_usual = choices.chance(0.75)
-        return writer.test(
-            sign + choices.pick(("lt", "le", "gt", "ge")) if is_usual else writer.predicate(shape),
-            left,
-            right,
-        )
+        usual = self.sign + choices.pick(("lt", "le", "gt", "ge"))
+        return writer.test(usual if choices.chance(0.75) else writer.predicate(self.shape), left, right)
 
-    def conclusion() -> Value:
+    def _conclusion(self) -> Value:
+        """Another test, or an operation that is simpler if its operands are in order or in a range."""
+        writer, choices = self._writer, self._choices
+        if choices.chance(0.55):
+            return writer.resize(self._test(), self.shape)
         if choices.chance(0.6):
-            return writer.resize(test(), shape)
-        name = writer.one_of(
-            ("sub", "sdiv", "srem", "udiv", "urem", "usub.sat", "ssub.sat", "smin", "umax"), shape
-        )
-        return writer.hidden(name, choices.pick((values[:2], choices.sample(values, 2))))
+            return writer.hidden(writer.one_of(_ORDERED, self.shape), choices.sample(self.values, 2))
+        name, operands = writer.one_of(_OVERFLOWING, self.shape), [choices.pick(self.values), self._number()]
+        return writer.resize(writer.hidden(name, operands, BOOL if "overflow" in name else None), self.shape)
 
-    def nest(depth: int) -> list[Value]:
+    def nest(self, depth: int) -> list[Value]:
+        writer, choices = self._writer, self._choices
         if not depth:
-            return [writer.compute("add", writer.compute("shl", conclusion(), 1), conclusion())]
-        tested = (
-            writer.compute(choices.pick(("and", "or")), test(), test()) if choices.chance(0.2) else test()
-        )
+            return [writer.compute("add", writer.compute("shl", self._conclusion(), 1), self._conclusion())]
+        tested = self._test()
+        if choices.chance(0.2):
+            tested = writer.compute(choices.pick(("and", "or")), tested, self._test())
         if choices.chance(0.1) and writer.swarm.offers("assume"):
             writer.effect("assume", [tested])
-            return nest(depth - 1)
-        return choose(writer, tested, [lambda: nest(depth - 1), lambda: nest(0)][:: choices.pick((1, -1))])
+            return self.nest(depth - 1)
+        return choose(writer, tested, [partial(self.nest, it) for it in choices.sample((depth - 1, 0), 2)])
 
+
+def orders(writer: Writer) -> None:
+    """Nested tests on a few values and on sums of them, of which the later may follow from the earlier."""
+    choices, made = writer.choices, _Orders(writer)
     if choices.chance(0.3):  # a counter is one of the values, and the loop's own test one of the facts
         with looping(writer, over_indices(writer, few_trips(writer), plain_share=0.4)) as loop:
             ends = (loop.counter, loop.counting.limit)
-            values[:1] = (writer.resize(it, shape, signed=sign == "s") for it in ends)
-            loop.absorb(nest(choices.between(0, 2))[0])
+            made.values[:1] = [writer.resize(it, made.shape, signed=made.sign == "s") for it in ends]
+            loop.absorb(made.nest(choices.between(0, 2))[0])
     else:
-        writer.offer(nest(choices.between(1, 3))[0])
+        writer.offer(made.nest(choices.between(1, 3))[0])
     finish(writer)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from difftest.generators.ssa import chains, facts, functions, peepholes, switches
+from difftest.generators.ssa import chains, facts, functions, peepholes, switches, tricks
 from difftest.generators.ssa.arguments import ROWS
 from difftest.generators.ssa.arithmetic import BASICS
 from difftest.generators.ssa.callers import globals as variables
@@ -75,6 +75,7 @@ KINDS = {
     "peepholes": Recipe(peepholes.peephole, 1, 0.9, is_bundled=True),
     "sweeps": Recipe(peepholes.sweep, 1, 0.7, is_bundled=True),
     "chains": Recipe(chains.chain, 1, 0.7, BASICS, is_bundled=True),
+    "tricks": Recipe(tricks.trick, 1, 0.5, _SCENES, slip_share=0.6),
     "literals": Recipe(peepholes.literal_peephole, 1, 0.75, is_bundled=True),
     "repeats": Recipe(peepholes.repetition, 1, 0.75, is_bundled=True),
     "vectors.registers": Recipe(vectors.in_registers, 3, 0.4, _VECTORS, is_bundled=True, slip_share=0.3),

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from copy import deepcopy
 
-from difftest.generators.ssa import functions
+from difftest.generators.ssa import functions, memory
 from difftest.generators.ssa.arithmetic import (
     begin,
     condition,
@@ -119,16 +119,17 @@ def _call_sites(writer: Writer, callee: Function) -> None:
             return small_constant(writer, shape)
         return ranged(writer, writer.invariant(shape, 0)) if way == 3 else writer.operand(shape)
 
+    def other_literals() -> list[Value]:
+        memory.publish(writer, usual[0])  # so that the branch stays one
+        return [small_constant(writer, it.shape) for it in usual]
+
     def site() -> None:
         _use_results(writer, invoke(writer, callee, list(map(argument, ways, usual))))
 
     for _ in range(choices.pick((1, 2, 2, 3))):
         if choices.chance(0.15):  # which of two literals it gets is known just before the call
             tested = condition(writer, writer.invariant(usual[0].shape, 0))
-            arms: list[Arm] = [
-                lambda: list(usual),
-                lambda: [small_constant(writer, it.shape) for it in usual],
-            ]
+            arms: list[Arm] = [lambda: list(usual), other_literals]
             _use_results(writer, invoke(writer, callee, choose(writer, tested, arms)))
         elif choices.chance(0.25):
             tested = condition(writer, writer.invariant(usual[0].shape, 0))

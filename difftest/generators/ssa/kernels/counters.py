@@ -49,7 +49,7 @@ def _near(writer: Writer, loop: Loop, shape: Shape) -> Value:
 
 def _derived(writer: Writer, loop: Loop, value: Value) -> Value:
     """One step that an analysis of counters can follow."""
-    choices, shape, kind = writer.choices, value.shape, writer.choices.below(10)
+    choices, shape, kind = writer.choices, value.shape, writer.choices.below(11)
     if kind < 3:
         return writer.compute(choices.pick(("add", "sub", "mul")), value, small_constant(writer, shape))
     if kind < 5:
@@ -58,10 +58,11 @@ def _derived(writer: Writer, loop: Loop, value: Value) -> Value:
         )
     if kind == 5:
         return writer.compute(choices.pick(("shl", "lshr", "ashr")), value, choices.below(min(shape.bits, 5)))
-    if kind == 6:
+    if kind in (6, 10):
         name = writer.one_of(("and", "udiv", "urem", "sdiv", "srem"), shape)
+        is_known = choices.chance(0.5)
         return writer.compute(
-            name, value, choices.pick((small_constant(writer, shape), _near(writer, loop, shape)))
+            name, value, small_constant(writer, shape) if is_known else _near(writer, loop, shape)
         )
     if kind == 7:
         return any_extreme(writer, value, _near(writer, loop, shape))
@@ -77,6 +78,11 @@ def _expression(writer: Writer, loop: Loop, counters: list[Value]) -> Value:
 
 
 def _test(writer: Writer, loop: Loop, counters: list[Value]) -> Value:
+    if writer.choices.chance(0.12):  # it is the first trip, or the last
+        counting = loop.counting
+        if writer.choices.chance(0.5):
+            return writer.test("eq", loop.counter, counting.start)
+        return counting.test(writer, counting.advance(writer, loop.counter), "eq")
     value = _expression(writer, loop, counters)
     if writer.choices.chance(0.2):
         return condition(writer, value, counters)

@@ -114,14 +114,28 @@ class _Trip:
         else:
             write_back()
 
+    def _call(self) -> list[Value]:
+        call_host(self._writer)
+        return [self._writer.mix(self._value, self._writer.leftovers())]
+
     def intrusion(self) -> None:
         """It may touch what looks invariant."""
         writer, choices, array = self._writer, self._choices, self._choices.pick(self._arrays)
-        kind = choices.below(6)
+        kind = choices.below(8)
         if kind == 5 and writer.swarm.can(Ability.HOST_CALLS):
             call_host(writer)
+        elif kind == 6:  # on few trips, so that the others could do without a load
+            choose(
+                writer,
+                condition(writer, self._moving()),
+                [lambda: self._loop.store(array, self._value), list],
+            )
         elif kind == 4 and Structure.GRAPH in writer.swarm.grammar.structures:
             self._loop.leave_if(condition(writer, self._moving()))
+        elif kind == 7 and writer.swarm.can(Ability.HOST_CALLS):
+            self._mix_in(
+                choose(writer, condition(writer, self._moving()), [self._call, lambda: [self._value]])[0]
+            )
         elif kind >= 2:
             self._loop.store(array, self._value, choices.below(_CELLS))
         else:

@@ -128,9 +128,11 @@ def walk(scene: Scene) -> None:
 def relay(scene: Scene) -> None:
     """Bytes go by way of a temporary or two, which could be left out or merged."""
     choices, stage = scene.choices, scene.stage
-    origin = stage.spot(is_long=True)
+    origin = source = stage.spot(is_long=True)
+    if choices.chance(0.2):
+        source = Spot(stage.add_constant(), 0, origin.size)
     spot = stage.temporary(origin.size)
-    sources: list[Act] = [scene.write_by_call, partial(scene.copy, source=origin)] * 2
+    sources: list[Act] = [scene.write_by_call, partial(scene.copy, source=source)] * 2
     sinks: list[Act] = [scene.copy_from, scene.copy_from, partial(scene.copy, origin), scene.read_by_call]
     choices.pick([*sources, scene.fill, scene.copy_to])(spot)
     scene.maybe_intrude(choices.pick((origin, spot)), 0.3)
