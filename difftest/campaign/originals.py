@@ -24,7 +24,7 @@ MOST_FILE_BYTES = 8 * MEBIBYTE
 MOST_FILES_SURVEYED = 40
 _MOST_NAMED_KINDS = 64  # of files that are in no folder of their own
 _PARTS_SURVEYED = 8  # of one file
-_MOST_PICKS = 40
+_MOST_PICKS, _MOST_PICKS_WANTED = 50, 25
 _FILES_ASKED = 5  # of a kind, for the passes that it is about
 _FAVOUR = 3
 _SHARE_SPLICED = 0.2
@@ -72,14 +72,26 @@ class Originals:
         factor = 1 + _FAVOUR * sum(kinds.values()) // (sum(kinds[it] for it in named) or 1)
         return {kind: weight * (factor if kind in named else 1) for kind, weight in kinds.items()}
 
-    def pick(self, choices: Choices, obstacle: Obstacle, kind: str = "") -> Original:
-        """One that has no obstacle, and of that kind if one is soon found."""
-        by_kind, kinds = _by_kind(self.listing), list(self.kinds.items())
+    def pick(
+        self,
+        choices: Choices,
+        obstacle: Obstacle,
+        kinds: Mapping[str, int] | None = None,
+        is_wanted: Callable[[Original], bool] = lambda _: True,
+    ) -> Original:
+        """One that has no obstacle, and that is wanted if such a one is soon found."""
+        by_kind, weighted = _by_kind(self.listing), [*(kinds or self.kinds).items()]
+        verdicts: dict[Original, bool] = {}
         for turn in range(_MOST_PICKS):
-            files = by_kind[kind if kind in by_kind and 2 * turn < _MOST_PICKS else choices.weighted(kinds)]
+            files = by_kind[choices.weighted(weighted)]
             file = choices.weighted([(it, it.weight) for it in files])
             try:
-                found = _usable(file, None, choices, obstacle)
+                found = _unhindered(file, None, choices, obstacle)
+                if turn < _MOST_PICKS_WANTED and found not in verdicts:
+                    verdicts[found] = is_wanted(found)
+                if turn < _MOST_PICKS_WANTED and not verdicts[found]:
+                    continue
+                found.study()
             except (InputError, UnsupportedError):
                 continue
             if found.ir == "llvm" and choices.chance(_SHARE_SPLICED):
@@ -201,14 +213,18 @@ def _opened(file: _File) -> SeedFile:
     return seed_file(file.name, _contents(file), _suffix(file))
 
 
-def _usable(file: _File, part: int | None, choices: Choices, obstacle: Obstacle) -> Original:
+def _unhindered(file: _File, part: int | None, choices: Choices, obstacle: Obstacle) -> Original:
     """Raises InputError or UnsupportedError."""
     opened = _opened(file)
     found = opened.original(choices.below(opened.count) if part is None else part, choices, obstacle)
     if why := obstacle(found):
         raise InputError(why)
-    found.study()
-    return replace(found, kind=file.kind)
+    return found
+
+
+def _usable(file: _File, part: int, choices: Choices, obstacle: Obstacle) -> Original:
+    (found := _unhindered(file, part, choices, obstacle)).study()
+    return found
 
 
 def _donor(file: _File, choices: Choices) -> Original | None:

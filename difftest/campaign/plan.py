@@ -1,15 +1,14 @@
 """Which case to make at each index of a campaign, and which routes it takes."""
 
 import functools
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
 
 from difftest.campaign.aim import Aim
-from difftest.campaign.own_passes import with_own_passes
 from difftest.campaign.policies import policy_for
+from difftest.campaign.seed_plan import SeedPlan
 from difftest.campaign.settings import Settings
 from difftest.campaign.steering import Avoidance, drawn, operators_to_avoid, steered
 from difftest.generators.mutation.mutants import Original, mutate
@@ -26,7 +25,6 @@ _CASE_BUDGET = 3.0  # what one route may cost a case, on average
 _PACKING = 24  # of a case whose routes are as quick as an interpreter
 _NATIVE_WEIGHT = 8  # of an IR that a named oracle reads, against one that must be lowered to it
 _MUTANTS_IN_A_ROW = 3  # of one original, since to study it costs as much as to mutate it
-_SHARE_BEYOND_OWN_PASSES = 0.3  # of the mutants of a test, which also take the routes of any other case
 
 
 @dataclass(frozen=True)
@@ -45,6 +43,7 @@ class Plan:
             or default_routes(ir, everywhere=True)
             for ir in settings.irs or _irs_of_transforms(settings) or IR_NAMES
         }
+        self.seeds = SeedPlan(settings, self.routes)
         native = {spec.oracle.ir for spec in settings.oracles}
         self._ir_weights = [(ir, _NATIVE_WEIGHT if ir in native else 1) for ir in self.routes]
         # Routes that the user named are always taken. The default ones are, as far as they are cheap.
@@ -72,7 +71,8 @@ class Plan:
         self, index: int, avoidances: Sequence[Avoidance] = (), aim: Aim | None = None
     ) -> PlannedCase:
         seed = self.settings.seed
-        original = self._original(SeededChoices(seed, index // _MUTANTS_IN_A_ROW, "original"), aim)
+        picks = SeededChoices(seed, index // _MUTANTS_IN_A_ROW, "original")
+        original = self.seeds.original(picks, aims=True) if self.settings.originals else None
         choices = SeededChoices(seed, index, "routes")
         return self.case_from(choices, SeededChoices(seed, index), avoidances, aim=aim, original=original)
 
@@ -86,10 +86,12 @@ class Plan:
         original: Original | None = None,
     ) -> PlannedCase:
         """`most_size` keeps a case small, whatever size its routes would take."""
-        original = original or self._original(choices, aim)
+        is_aimed = original is not None
+        if self.settings.originals and not original:
+            original = self.seeds.original(choices, aims=False)
         ir = original.ir if original else choices.weighted(self._ir_weights)
         needs = original.features if original else frozenset()
-        open_routes, own = self._routes_of(original, choices) if original else (self.routes[ir], [])
+        open_routes, own = self.seeds.routes_of(original, choices) if original else (self.routes[ir], [])
         open_routes = self._choose(open_routes, choices) if open_routes else []
         routes = [
             _completed(route, choices, needs if route.spec.oracle.ir == ir else frozenset())
@@ -102,7 +104,11 @@ class Plan:
             profile = replace(profile, size=min(profile.size, most_size), packing=1)
         if aim and not original and (kinds := kinds_of(ir, profile)):
             profile = replace(profile, kind=aim.draw(ir, kinds, choices))
-        case = mutate(original, case_choices, profile) if original else generate(ir, case_choices, profile)
+        if original:
+            is_wanted = functools.partial(self.seeds.is_worth_trying, own + routes if is_aimed else ())
+            case = mutate(original, case_choices, profile, is_wanted)
+        else:
+            case = generate(ir, case_choices, profile)
         case = steered(case, avoided, choices)
         needs = language(ir).features_of(case.program)
         routes += [
@@ -112,43 +118,9 @@ class Plan:
             for preset in policy_for(route.spec.oracle).further_options(case, first.spec.options, choices)
         ]
         suited = dict.fromkeys(route for route in own + routes if needs <= route.features)
-        name, kind = (original.name, original.kind) if original else ("", profile.kind)
-        return PlannedCase(case, tuple(suited or own + routes), name, kind)
-
-    def _original(self, choices: Choices, aim: Aim | None) -> Original | None:
-        if not (originals := self.settings.originals):
-            return None
-        kinds = self._kinds_of_originals
-        kind = aim.draw(originals.irs[0], kinds, choices) if aim else choices.weighted([*kinds.items()])
-        return originals.pick(choices, self.obstacle_to, kind)
-
-    def _routes_of(self, original: Original, choices: Choices) -> tuple[Sequence[Route], list[Route]]:
-        """Those whose options are still open, and those that run the passes which its file asks for."""
-        needs, open_routes, own = original.features, [], []
-        for route in self.routes[original.ir]:
-            asked = [it for it in with_own_passes(route, original.pipelines, choices) if needs <= it.features]
-            own += [choices.pick(asked)] if asked else []
-            if needs <= _features_of(route) and (not asked or choices.chance(_SHARE_BEYOND_OWN_PASSES)):
-                open_routes.append(route)
-        return open_routes, own
-
-    @functools.cached_property
-    def _kinds_of_originals(self) -> Mapping[str, int]:
-        """The tests of a pass that a route names get most of the cases."""
-        assert self.settings.originals
-        words = re.findall(r"\w[\w-]*", " ".join(map(str, chain(*self.routes.values()))))
-        return self.settings.originals.kinds_favouring(words)
-
-    def obstacle_to(self, original: Original) -> str:
-        """Why its mutants cannot be tried, if they cannot."""
-        asked = self.settings.features
-        if unasked := asked is not None and original.features - asked:
-            return f"it needs {', '.join(sorted(unasked))}, which --features leaves out"
-        if any(self._routes_of(original, SeededChoices("obstacle"))):
-            return ""
-        nearest = min(self.routes[original.ir], key=lambda route: len(original.features - route.features))
-        lacking = ", ".join(sorted(original.features - nearest.features))
-        return f"it needs {lacking}, which {nearest} does not take"
+        return PlannedCase(
+            case, tuple(suited or own + routes), original.name if original else "", profile.kind
+        )
 
     def _choose(self, routes: Sequence[Route], choices: Choices) -> Sequence[Route]:
         if self._takes_every_route:
@@ -177,11 +149,6 @@ def _irs_of_transforms(settings: Settings) -> list[str]:
 
 def _completed(route: Route, choices: Choices, needs: frozenset[str], preset: Options | None = None) -> Route:
     return route.with_spec(policy_for(route.spec.oracle).complete(route.spec, choices, needs, preset))
-
-
-def _features_of(route: Route) -> frozenset[str]:
-    """The options that a user's own imply may give it more, as when passes run with no back end."""
-    return route.features | _completed(route, SeededChoices("features"), frozenset()).features
 
 
 def _cost(route: Route) -> float:

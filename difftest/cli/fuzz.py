@@ -106,7 +106,7 @@ def fuzz(
         check_guided(packages, settings)
     settings = replace(settings, transforms=options.surveyed(tools, features))
     if originals:
-        originals = originals.surveyed(plan_of(settings).obstacle_to, _note_skipped)
+        originals = originals.surveyed(plan_of(settings).seeds.obstacle_to, _note_skipped)
         settings = replace(settings, irs=originals.irs, originals=originals)
     out = out or _unused_folder()
     check_campaign_folder(out)

@@ -56,9 +56,9 @@ def test_nothing_to_mutate_is_a_usage_error(difftest, tmp_path, words, message):
     assert not Path("difftest-out").exists()
 
 
-def picked(folder, count=60, obstacle=lambda _: "", kind=""):
+def picked(folder, count=60, obstacle=lambda _: "", kinds=None):
     originals = find_originals([folder], (), pytest.fail)
-    return [originals.pick(SeededChoices(index), obstacle, kind) for index in range(count)]
+    return [originals.pick(SeededChoices(index), obstacle, kinds) for index in range(count)]
 
 
 def text_of(original):
@@ -157,4 +157,4 @@ def test_folders_are_kinds_and_those_of_a_named_pass_are_favoured(tmp_path):
     write(tmp_path, {"DSE/X86/a.ll": "; RUN: opt -passes=dse %s\n" + LLVM, "Other/b.ll": LLVM})
     weights = find_originals([tmp_path], (), pytest.fail).kinds_favouring(["opt", "dse"])
     assert weights["DSE"] > 3 * weights["Other"]
-    assert {it.kind for it in picked(tmp_path, 5, kind="Other")} == {"Other"}
+    assert {Path(it.name).name for it in picked(tmp_path, 5, kinds={"Other": 1})} == {"b.ll"}

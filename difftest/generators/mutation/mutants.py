@@ -2,6 +2,7 @@
 
 import functools
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -17,7 +18,7 @@ from difftest.model.outcomes import Status
 from difftest.model.values import Kind, Signature
 
 _EDIT_COUNTS = ((1, 5), (2, 4), (3, 3), (5, 2), (9, 1))
-_ATTEMPTS = 6
+_ATTEMPTS, _ATTEMPTS_WANTED = 9, 4
 _SITES_PER_EDIT = 12  # to try, since some instructions have no edit
 _SHARE_IN_CODE_THAT_RUNS = 0.9
 _MOST_LITERALS = 64
@@ -33,8 +34,7 @@ class Original:
     ir: str
     features: frozenset[str]
     packed_text: bytes = field(repr=False)
-    kind: str = field(default="", compare=False)  # of its file, as `Originals.kinds` has it
-    pipelines: tuple[str, ...] = field(default=(), compare=False)  # what its file asks of `opt -passes=`
+    pipelines: tuple[str, ...] = field(default=(), compare=False)  # what its file's `RUN:` lines ask for
     donor: "Original | None" = field(default=None, compare=False)  # to take code from
 
     @classmethod
@@ -51,8 +51,13 @@ class Original:
         _studied(self)
 
 
-def mutate(original: Original, choices: Choices, profile: Profile) -> Case[Any]:
-    """A valid case, with no feature but the original's and the profile's, and no new avoided operator."""
+def mutate(
+    original: Original, choices: Choices, profile: Profile, is_wanted: Callable[[Any], bool] = lambda _: True
+) -> Case[Any]:
+    """A valid case, with no feature but the original's and the profile's, and no new avoided operator.
+
+    It starts again, a few times, after a program that is not wanted.
+    """
     case, mutator = _studied(original)
     if not mutator.sites:
         return case
@@ -63,8 +68,11 @@ def mutate(original: Original, choices: Choices, profile: Profile) -> Case[Any]:
     for attempt in range(_ATTEMPTS):
         sites = (_site(mutator, choices) for _ in range(_SITES_PER_EDIT * count))
         edited = mutator.edited(sites, count, draws)
-        if _is_usable(edited, case, profile) and (mutant := _called(edited, case, mutator, draws)).calls:
-            return mutator.finished(mutant, draws)
+        if _is_usable(edited, case, profile):
+            if attempt < _ATTEMPTS_WANTED and not is_wanted(edited):
+                continue
+            if (mutant := _called(edited, case, mutator, draws)).calls:
+                return mutator.finished(mutant, draws)
         count, draws.donor = max(1, count // 2), None if attempt else donor
     return _called(case.program, case, mutator, draws)
 
