@@ -221,7 +221,8 @@ def _with_pointers_of(case: Case[Any], call: Call) -> Call:
     shapes = language(case.ir).exports(case.program)[call.function].params
     triples = zip(shapes, model.args, call.args, strict=True)
     return replace(
-        call, args=tuple(old if shape.kind is Kind.ADDRESS else new for shape, old, new in triples)
+        call,
+        args=tuple(old if shape.kind in (Kind.ADDRESS, Kind.ARRAY) else new for shape, old, new in triples),
     )
 
 

@@ -5,6 +5,13 @@ from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from difftest.ir.array_literals import (
+    format_array_argument,
+    format_array_result,
+    nested_items,
+    parse_array_argument,
+    parse_array_result,
+)
 from difftest.ir.language import Language
 from difftest.ir.literals import format_value, parse_value
 from difftest.ir.world_lines import (
@@ -16,6 +23,7 @@ from difftest.ir.world_lines import (
     symbol_named,
     with_block_names,
 )
+from difftest.model.arrays import ArrayShape, result_shapes
 from difftest.model.cases import Call, Case, Program
 from difftest.model.errors import MalformedError
 from difftest.model.outcomes import Result, Status, Trap, with_reported_trap
@@ -84,9 +92,18 @@ def _parse_call(text: str, exports: Mapping[str, Signature], reader: WorldReader
     name = symbol_named(found[1])
     if name not in exports:
         raise ValueError(f"@{name} is not a public function of this program")
-    args = tuple(reader.input(*pair) for pair in _paired(found[2], exports[name].params, "arguments"))
-    expected = None if found[3] is None else _parse_result(found[3].strip(), exports[name].results, reader)
-    return Call(name, args, expected)
+    args = tuple(
+        parse_array_argument(text, shape.form) if isinstance(shape, ArrayShape) else reader.input(text, shape)
+        for text, shape in _paired(found[2], exports[name].params, "arguments")
+    )
+    shapes = result_shapes(args, exports[name])
+    return Call(name, args, None if found[3] is None else _parse_result(found[3].strip(), shapes, reader))
+
+
+def _parse_values(text: str, shape: Shape, reader: WorldReader) -> Sequence[Value]:
+    if isinstance(shape, ArrayShape):
+        return parse_array_result(text, shape.form)
+    return [parse_value(reader.with_addresses(text, shape), shape)]
 
 
 def _parse_result(text: str, shapes: Sequence[Shape], reader: WorldReader) -> Result:
@@ -94,8 +111,9 @@ def _parse_result(text: str, shapes: Sequence[Shape], reader: WorldReader) -> Re
         return Result(Status.THREW)
     ending = _ENDING.fullmatch(text)
     if not ending:
-        pairs = _paired(text, shapes, "results")
-        return Result(values=tuple(parse_value(reader.with_addresses(*pair), pair[1]) for pair in pairs))
+        has_arrays = any(isinstance(shape, ArrayShape) for shape in shapes)
+        pairs = _paired(text, shapes, "results and buffers" if has_arrays else "results")
+        return Result(values=tuple(value for pair in pairs for value in _parse_values(*pair, reader)))
     if ending[1] == "exit":
         return Result(Status.EXITED, (int(ending[2]),))
     if ending[2].strip() not in list(Trap):
@@ -104,7 +122,7 @@ def _parse_result(text: str, shapes: Sequence[Shape], reader: WorldReader) -> Re
 
 
 def _paired(text: str, shapes: Sequence[Shape], what: str) -> Iterator[tuple[str, Shape]]:
-    items = items_of(text)
+    items = nested_items(text) if "[" in text and '"' not in text else items_of(text)
     if len(items) != len(shapes):
         raise ValueError(f"the function has {len(shapes)} {what}, but the line has {len(items)}")
     return zip(items, shapes, strict=True)
@@ -122,18 +140,25 @@ def format_run_lines(calls: Iterable[Call], comment: str, exports: Mapping[str, 
 
 
 def format_call(call: Call, signature: Signature, world: World = EMPTY_WORLD) -> str:
-    args = map(WorldWriter(world).input, call.args, signature.params)
+    args = (
+        format_array_argument(arg, shape.form)
+        if isinstance(shape, ArrayShape)
+        else WorldWriter(world).input(arg, shape)
+        for arg, shape in zip(call.args, signature.params, strict=False)
+    )
     return f"{spell_symbol(call.function)}({', '.join(args)})"
 
 
 def _format_line(call: Call, signature: Signature, world: World) -> str:
-    expected = call.expected and _format_result(with_reported_trap(call.expected), signature.results)
+    expected = call.expected and _format_result(
+        with_reported_trap(call.expected), result_shapes(call.args, signature)
+    )
     return format_call(call, signature, world) + (f" == {expected}" if expected else "")
 
 
 def _format_result(result: Result, shapes: Sequence[Shape]) -> str:
     if result.status is Status.RETURNED:
-        return _format_values(result.values, shapes)
+        return format_values(result.values, shapes)
     if result.status is Status.TRAPPED and result.traps:
         return f"trap({result.traps[0]})"
     if result.status is Status.EXITED and isinstance(result.values[0], int):
@@ -141,6 +166,11 @@ def _format_result(result: Result, shapes: Sequence[Shape]) -> str:
     return _THROW if result.status is Status.THREW else ""
 
 
-def _format_values(values: Sequence[Value], shapes: Sequence[Shape]) -> str:
-    pairs = zip(values, shapes, strict=True)
-    return ", ".join(with_block_names(format_value(value, shape), shape) for value, shape in pairs)
+def format_values(values: Sequence[Value], shapes: Sequence[Shape]) -> str:
+    rest = iter(values)
+    return ", ".join(
+        format_array_result(rest, shape.form)
+        if isinstance(shape, ArrayShape)
+        else with_block_names(format_value(next(rest, 0), shape), shape)
+        for shape in shapes
+    )

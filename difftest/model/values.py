@@ -12,6 +12,7 @@ class Kind(StrEnum):
     UNTYPED_VECTOR = auto()  # Wasm's v128: each operator chooses the lanes
     ADDRESS = auto()
     REFERENCE = auto()
+    ARRAY = auto()  # a tensor or a buffer: see arrays.py
 
 
 # References have no bits of their own, so they cross a call's boundary as one of these.

@@ -4,9 +4,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
+from difftest.ir.array_literals import parse_array_argument
 from difftest.ir.language import IR_NAMES
 from difftest.ir.numerics.floats import FORMAT_OF_WIDTH, HostFloatFormat, format_of
 from difftest.ir.numerics.integers import fits_signed, fits_unsigned, wrap
+from difftest.model.arrays import ArrayShape
 from difftest.model.errors import UsageError
 from difftest.model.outcomes import Result, Status, Trap
 from difftest.model.state import Region, State
@@ -99,6 +101,8 @@ def bits_of(numbers: Sequence[object], shapes: Sequence[Shape]) -> tuple[int, ..
 
 
 def _bits_of(number: object, shape: Shape) -> int:
+    if isinstance(shape, ArrayShape):  # nested lists, or the text of a `run:` line's argument
+        return parse_array_argument(str(number), shape.form)
     if isinstance(number, float) and shape.is_float and shape.lanes is None:
         double = FORMAT_OF_WIDTH[64]
         assert isinstance(double, HostFloatFormat)

@@ -11,17 +11,20 @@ from difftest.ir.language import language
 from difftest.ir.numerics import lanes
 from difftest.ir.numerics.floats import format_of
 from difftest.ir.numerics.integers import ones, sign_bit, wrap
+from difftest.model.arrays import takes_arrays
 from difftest.model.cases import Call, Case
 from difftest.model.choices import SeededChoices
 from difftest.model.limits import FUZZ_LIMITS
 from difftest.model.outcomes import Result, Status
 from difftest.model.values import Kind, Shape, Signature
+from difftest.routes.array_calls import Search
 
 CALLS_IN_ALL = 64  # for all exports together, unless they are many
 _INTEGER = re.compile(r"(?<![\w.%$@#^])-?(?:0x[0-9a-fA-F]{1,32}|\d{1,39})(?![\w.])")
 _MOST_LITERALS = 200
 _LITERAL_SHAPES = (Shape(Kind.INT, 32), Shape(Kind.INT, 64))
 _CORNERS = 5
+_MOST_ARRAY_CALLS = 16
 _LIMITS = replace(FUZZ_LIMITS, fuel=100_000)
 
 
@@ -29,12 +32,17 @@ def with_calls(case: Case[Any], count: int = CALLS_PER_EXPORT) -> Case[Any]:
     """Boundary arguments for each export, whatever it does with them. This runs nothing."""
     if case.calls:
         return case
-    ir = language(case.ir)
-    texts = list(dict.fromkeys(_INTEGER.findall(ir.format_program(case.program))))[:_MOST_LITERALS]
-    numbers = (int(text, 16 if "x" in text else 10) for text in texts)
+    exports, numbers = language(case.ir).exports(case.program), _numbers_in(case)
     literals = [Literal(shape, wrap(number, shape.bits)) for number in numbers for shape in _LITERAL_SHAPES]
-    calls = boundary_calls(SeededChoices("calls"), ir.exports(case.program), literals, count)
-    return replace(case, calls=calls)
+    plain = {name: signature for name, signature in exports.items() if not takes_arrays(signature)}
+    searches = (Search(case, name, exports[name], numbers) for name in exports if name not in plain)
+    guessed = (call for search in searches for call in search.guesses(count))
+    return replace(case, calls=(*boundary_calls(SeededChoices("calls"), plain, literals, count), *guessed))
+
+
+def _numbers_in(case: Case[Any]) -> list[int]:
+    texts = dict.fromkeys(_INTEGER.findall(language(case.ir).format_program(case.program)))
+    return [int(text, 16 if "x" in text else 10) for text in list(texts)[:_MOST_LITERALS]]
 
 
 def with_inputs(
@@ -53,9 +61,21 @@ def with_inputs(
         return with_world(case) if case.calls else searched(case, count, functions, after)
     if case.calls:
         return case
-    corners = (call for name in functions for call in _corner_calls(name, exports[name]))
-    seeded = (call for call in with_calls(case, count).calls if call.function in functions)
-    return _finishing(case, tuple(dict.fromkeys([*corners, *seeded])))
+    plain = [name for name in functions if not takes_arrays(exports[name])]
+    corners = (call for name in plain for call in _corner_calls(name, exports[name]))
+    seeded = (call for call in with_calls(case, count).calls if call.function in plain)
+    case = _finishing(case, tuple(dict.fromkeys([*corners, *seeded])))
+    return _with_array_calls(case, {name: exports[name] for name in functions if name not in plain}, count)
+
+
+def _with_array_calls(case: Case[Any], signatures: Mapping[str, Signature], count: int) -> Case[Any]:
+    """They go before the last call, which may end the run."""
+    calls, uncalled, numbers = list[Call](), list(case.uncalled), _numbers_in(case) if signatures else []
+    for name, signature in signatures.items():
+        search = Search(case, name, signature, numbers)
+        calls += (found := search.calls(min(count, _MOST_ARRAY_CALLS)))
+        uncalled += [] if found else [(name, search.failure)]
+    return replace(case, calls=(*case.calls[:-1], *calls, *case.calls[-1:]), uncalled=tuple(uncalled))
 
 
 def _corner_calls(name: str, signature: Signature) -> Iterator[Call]:

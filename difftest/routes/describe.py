@@ -1,12 +1,14 @@
 """Steps, results and differences in words."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
 from difftest.ir.language import language
 from difftest.ir.literals import format_value
-from difftest.ir.run_lines import format_call
+from difftest.ir.run_lines import format_call, format_values
 from difftest.ir.world_lines import WorldWriter, with_block_names
+from difftest.model.arrays import ArrayShape, buffers_among, result_shapes, take_array
 from difftest.model.cases import Case
 from difftest.model.outcomes import FIRST_CALL_STEP, Result, Status
 from difftest.model.state import State
@@ -52,8 +54,36 @@ class Narrator:
             return f"{result.status}: {result.reason}".removesuffix(": ")
         if not result.values:
             return "ok"
-        shapes = self._exports[self._calls[step - FIRST_CALL_STEP].function].results
-        return _typed(result.values, shapes)
+        shapes = self._shapes(step)
+        if not any(isinstance(shape, ArrayShape) for shape in shapes):
+            return _typed(result.values, shapes)
+        text = format_values(result.values, shapes)
+        return text if len(text) <= _OUTPUT_SHOWN else f"{text[:_OUTPUT_SHOWN]}..."
+
+    def _shapes(self, step: int) -> Sequence[Shape]:
+        call = self._calls[step - FIRST_CALL_STEP]
+        return result_shapes(call.args, self._exports[call.function])
+
+    def _element(self, difference: Difference) -> tuple[str, Shape] | None:
+        """The name and the shape of the value that differs, if it is one of many in an array."""
+        if difference.part is not Part.VALUE or difference.expected.status is not Status.RETURNED:
+            return None
+        call, values = self._calls[difference.step - FIRST_CALL_STEP], difference.expected.values
+        signature, rest, start = self._exports[call.function], iter(values), 0
+        names = [f"result {at + 1}" for at in range(len(signature.results))]
+        names += (f"argument {at + 1}" for at in buffers_among(call.args, signature))
+        for name, shape in zip(names, self._shapes(difference.step), strict=True):
+            sizes, elements = take_array(rest) if isinstance(shape, ArrayShape) else (None, [next(rest, 0)])
+            start += 0 if sizes is None else 1 + len(sizes)
+            if (
+                sizes
+                and isinstance(shape, ArrayShape)
+                and 0 <= (at := difference.index - start) < len(elements)
+            ):
+                indices = [at // math.prod(sizes[axis + 1 :]) % size for axis, size in enumerate(sizes)]
+                return f"element {indices} of {name} after ", shape.form.element
+            start += len(elements)
+        return None
 
     def place(self, difference: Difference) -> str:
         within = {
@@ -65,7 +95,8 @@ class Narrator:
             Part.VOLATILE: "the volatile accesses of ",
             Part.RETURNED_MEMORY: f"byte {difference.index} behind {difference.name} of ",
         }
-        return within.get(difference.part, "") + self.step(difference.step)
+        element = self._element(difference)
+        return (element[0] if element else within.get(difference.part, "")) + self.step(difference.step)
 
     def sides(self, difference: Difference) -> tuple[str, str]:
         """What was expected at the place of a difference, and what was observed."""
@@ -82,6 +113,8 @@ class Narrator:
         pointee = pointees.get((difference.part, difference.name, difference.index))
         if pointee and difference.part is not Part.HOST_CALLS:
             return f"a pointer to {pointee}"
+        if value is not None and (element := self._element(difference)):
+            return _with_bits(value, element[1])
         if difference.part in (Part.STATUS, Part.VALUE):
             return self.result(difference.step, result)
         if difference.part is Part.OUTPUT:

@@ -31,6 +31,9 @@ class Rewritten(Lowered[Any]):
     run: ToolRun | None
 
 
+OTHER_CONVENTION = "a function whose tensors or buffers are now passed in another way"
+
+
 class StepError(Exception):
     """A step gave no valid program. The result stands as the route's compile step."""
 

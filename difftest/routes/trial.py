@@ -25,7 +25,7 @@ from difftest.routes.episodes import joint_verdict
 from difftest.routes.rewritten import run_rewritten
 from difftest.routes.route import Route, interpreter_of
 from difftest.routes.second_opinion import llvm_refuses
-from difftest.routes.steps import Rewritten, Step, StepError, ToolRun
+from difftest.routes.steps import OTHER_CONVENTION, Rewritten, Step, StepError, ToolRun
 from difftest.routes.transforms import Transform
 from difftest.routes.transforms.engines import as_judged
 
@@ -70,6 +70,9 @@ class ReferenceRun:
         self._runs: dict[Step, ToolRun | None] = {}
         # What each transform made of the program. The episodes share it, so that the tool runs once.
         self._rewrites: dict[Step, Lowered[Any] | Exception] = {}
+        self._wrapped: dict[
+            tuple[Step, ...], ReferenceRun
+        ] = {}  # for steps that change how arrays are passed
         self._episodes: list[ReferenceRun] = []
         self._whole: ReferenceRun | None = None
         if len(episodes := case.episodes()) == 1 and not case.uncalled:
@@ -138,8 +141,8 @@ class ReferenceRun:
         latitude = latitude_of(self.case.ir, transform.source) if transform else Latitude.NONE
         run = None
         try:
-            observed = self._observe(route, latitude)
-            run = self._runs[transform] if transform else None
+            observed = self._observe_either_way(route, latitude)
+            run = self._wrapped.get(route.steps, self)._runs[transform] if transform else None
         except StepError as error:
             observed, run = Outcome((error.result,)), error.run
         except UnsupportedError as error:
@@ -156,6 +159,8 @@ class ReferenceRun:
         if self._episodes:
             return self._episodes[0].change_in(trial)
         steps = as_judged(trial.route).steps
+        if steps in self._wrapped:
+            return self._wrapped[steps].change_in(trial)
         at = next((at for at, step in enumerate(steps) if isinstance(step, Transform)), None)
         if at is None:
             return None
@@ -216,8 +221,21 @@ class ReferenceRun:
         finished = len(self._finished)
         return replace(stricter, results=stricter.results[:finished] + self.outcome.results[finished:])
 
+    def _observe_either_way(self, route: Route, latitude: Latitude) -> Outcome:
+        """If a transform changes how arrays are passed, it is given the callers too."""
+        try:
+            return self._observe(route, latitude)
+        except UnsupportedError as error:
+            if error.construct != OTHER_CONVENTION:
+                raise
+        scalar = _with_scalar_calls(self.stage(()))
+        self._wrapped[route.steps] = ReferenceRun(scalar.case, self.later_limits)
+        return scalar.read_back(self._wrapped[route.steps]._observe(route, latitude))
+
     def _observe(self, route: Route, latitude: Latitude) -> Outcome:
         stage, spec = self.stage(route.steps), route.spec
+        if stage.case.ir == "dialect" and spec != interpreter_of("dialect"):
+            stage = _with_scalar_calls(stage)
         self._require(stage.case, spec.features, spec.name)
         compile_only = len(self._finished) <= START_STEP
         is_rewritten = len(route.steps) == 1 and route.steps[0].source == route.steps[0].target
@@ -242,6 +260,13 @@ class ReferenceRun:
         needed = self.features if case.program is self.case.program else ir.features_of(case.program)
         if missing := needed - available:
             raise UnsupportedError(f"{min(missing)} on {who}")
+
+
+def _with_scalar_calls(stage: Lowered[Any]) -> Lowered[Any]:
+    from difftest.lowerings.scalar_calls import with_scalar_calls
+
+    scalar = with_scalar_calls(stage.case)
+    return Lowered(scalar.case, lambda outcome: stage.read_back(scalar.read_back(outcome)))
 
 
 def _without_world(case: Case[Any], who: str) -> Case[Any]:

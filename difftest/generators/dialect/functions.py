@@ -19,8 +19,7 @@ from difftest.generators.ssa.sketch import (
     walk,
 )
 from difftest.ir import dialect
-from difftest.ir.dialect import INDEX, Block, Builder, Operation, Successor, Type, Value
-from difftest.ir.dialect.types import ContainerType
+from difftest.ir.dialect import INDEX, Block, Builder, Operation, Successor, TensorType, Type, Value
 from difftest.ir.numerics.integers import signed
 from difftest.model.choices import Choices
 
@@ -40,9 +39,7 @@ def render(program: Sketch, choices: Choices, profile: Profile) -> dialect.Modul
 
 
 def _add_global(builder: Builder, array: sketch.Global, name: str) -> None:
-    contents = dialect.DenseAttr(
-        array.contents, ContainerType("tensor", (array.length,), exact_type(array.element))
-    )
+    contents = dialect.DenseAttr(array.contents, TensorType((array.length,), exact_type(array.element)))
     variable = builder.op("memref.global", sym_name=name, type=memref_type(array), initial_value=contents)
     if not array.observed:
         variable.properties["sym_visibility"] = "private"

@@ -6,10 +6,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from difftest.generators.arrays import with_other_elements
 from difftest.generators.mutation.mutator import Draws, Mutator
 from difftest.generators.profile import Profile
 from difftest.generators.values import boundary_arguments
 from difftest.ir.language import ir_name, language
+from difftest.model.arrays import ArrayShape, takes_arrays
 from difftest.model.cases import Call, Case
 from difftest.model.choices import Choices
 from difftest.model.errors import InputError, UnsupportedError
@@ -170,9 +172,11 @@ def _calls(case: Case[Any], draws: Draws) -> tuple[Call, ...]:
 
 
 def _varied(call: Call, signature: Signature, draws: Draws) -> Call:
-    if draws.choices.chance(0.4):
+    if draws.choices.chance(0.4) and not takes_arrays(signature):
         return replace(call, args=boundary_arguments(draws.choices, signature.params, draws.pool))
     args, position = list(call.args), draws.choices.below(len(call.args))
-    if signature.params[position].kind not in (Kind.ADDRESS, Kind.REFERENCE):
+    if isinstance(shape := signature.params[position], ArrayShape):
+        args[position] = with_other_elements(draws.choices, args[position], shape.form)
+    elif shape.kind not in (Kind.ADDRESS, Kind.REFERENCE):
         args[position] = draws.other_bits(signature.params[position], args[position])
     return replace(call, args=tuple(args))

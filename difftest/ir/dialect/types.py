@@ -22,7 +22,7 @@ from difftest.ir.target import TARGET, Layout, Target
 from difftest.model.errors import UnsupportedError
 from difftest.model.values import Kind, Shape, Value
 
-_BY_SPELLING: "WeakValueDictionary[str, Type]" = WeakValueDictionary()
+_BY_SPELLING: "WeakValueDictionary[tuple[type, str], Type]" = WeakValueDictionary()
 
 
 class Fill(Enum):
@@ -36,7 +36,7 @@ class Fill(Enum):
 class _Interned(type):
     def __call__(cls, *args: Any, **kwargs: Any) -> Any:
         made = super().__call__(*args, **kwargs)
-        return _BY_SPELLING.setdefault(made.text, made)
+        return _BY_SPELLING.setdefault((cls, made.text), made)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -274,7 +274,7 @@ class VectorType(ShapedType):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ContainerType(ShapedType):
-    """A shaped type that no dialect models, such as a tensor."""
+    """A shaped type that no dialect models, such as a sparse tensor."""
 
     keyword: str
     shape: tuple[int | str | None, ...]  # a string is a dimension as written: "*" or "[4]"

@@ -45,7 +45,7 @@ def literal(constant: llvm.Constant) -> dialect.Attribute | None:
     element = lower_type(constant.elements[0].type)
     if type.lanes:
         return dialect.DenseAttr(bits, dialect.VectorType(len(bits), element))
-    return dialect.DenseAttr(bits, dialect.ContainerType("tensor", (len(bits),), element))
+    return dialect.DenseAttr(bits, dialect.TensorType((len(bits),), element))
 
 
 def _number(constant: llvm.Constant) -> int | None:

@@ -77,6 +77,8 @@ SAMPLES = {
     "tensor": [_function("i32", f"{_TENSOR}; %r = tensor.extract %t[] : tensor<i32>")],
     "bufferization": [_function("i32", f"{_TENSOR}; %u = bufferization.alloc_tensor() copy(%t) : tensor<i32>;"
                                        " %r = tensor.extract %u[] : tensor<i32>")],
+    "linalg": [_function("i32", f"{_TENSOR}; %u = linalg.fill ins(%a : i32) outs(%t : tensor<i32>)"
+                                " -> tensor<i32>; %r = tensor.extract %u[] : tensor<i32>")],
     "indirect-calls": [_function("i32", "%f = func.constant @NAME : (i32) -> i32;"
                                         " %r = func.call_indirect %f(%a) : (i32) -> i32")],
 }

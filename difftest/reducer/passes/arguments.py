@@ -1,5 +1,6 @@
 """Simpler numbers, for the arguments of calls and for the constants of any IR."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -7,7 +8,8 @@ from typing import Any
 from difftest.ir.language import language
 from difftest.ir.numerics import lanes
 from difftest.ir.numerics.floats import format_of
-from difftest.ir.numerics.integers import ones, sign_bit
+from difftest.ir.numerics.integers import ones, sign_bit, wrap
+from difftest.model.arrays import Array, ArrayForm, ArrayShape
 from difftest.model.cases import Case
 from difftest.model.values import Kind, Shape
 from difftest.reducer.driver import Edits, one_of
@@ -17,6 +19,11 @@ _UNTYPED_LANE_BITS = 32
 
 def simpler_values(bits: int, shape: Shape) -> list[int]:
     """A few values that read more easily, simplest first."""
+    if isinstance(shape, ArrayShape):
+        return [
+            it.packed(shape.form.element)
+            for it in _simpler_arrays(Array.unpacked(bits, shape.form.element), shape.form)
+        ]
     if shape.kind is Kind.UNTYPED_VECTOR:
         shape = Shape(Kind.INT, _UNTYPED_LANE_BITS, shape.bits // _UNTYPED_LANE_BITS)
     width = shape.lane_bits
@@ -34,6 +41,21 @@ def simpler_values(bits: int, shape: Shape) -> list[int]:
         values = [0]
     values = list(dict.fromkeys(values))
     return values[: values.index(bits)] if bits in values else values
+
+
+def _simpler_arrays(array: Array, form: ArrayForm) -> Iterator[Array]:
+    """With memory of its own, and with elements that are all alike, or that count up."""
+    if array.placement:
+        yield array._replace(placement=None)
+    element, count = form.element, len(array.elements)
+    number = (
+        format_of(element.lane).from_integer if element.is_float else lambda it: wrap(it, element.lane_bits)
+    )
+    for numbers in ([0] * count, [1] * count, range(count), range(1, count + 1)):
+        elements = tuple(lanes.splat(number(it), element.lane_bits, element.lanes or 1) for it in numbers)
+        if elements == array.elements:
+            return
+        yield array._replace(elements=elements)
 
 
 def simplify_arguments(case: Case[Any]) -> Edits[Case[Any], Any]:

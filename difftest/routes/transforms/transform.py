@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from difftest.ir.language import BINARY_SUFFIXES, IR_OF_SUFFIX, language
 from difftest.lowerings.lowering import Lowered
+from difftest.model.arrays import has_arrays
 from difftest.model.cases import Case
 from difftest.model.errors import InputError, TooLargeError, UnsupportedError
 from difftest.model.limits import MEBIBYTE, Limits
@@ -16,7 +17,7 @@ from difftest.oracles.mlir.opt import MlirOpt, best_reader
 from difftest.process.endings import is_orderly, stated_lack
 from difftest.routes.case_files import load_case
 from difftest.routes.second_opinion import NOBODY_TO_ASK, is_beyond_us
-from difftest.routes.steps import Step, StepError, ToolRun, invalid_output, same_meaning
+from difftest.routes.steps import OTHER_CONVENTION, Step, StepError, ToolRun, invalid_output, same_meaning
 from difftest.routes.transforms.formats import TEXT_SUFFIX
 
 _OUTPUT_KEPT = MEBIBYTE
@@ -135,7 +136,12 @@ def _read(run: ToolRun, mlir_opt: MlirOpt | None) -> object:
 
 def _checked(case: Case[Any], run: ToolRun) -> Lowered[Any]:
     before, after = (language(case.ir).exports(side) for side in (case.program, run.program))
-    if lost := [name for name, signature in before.items() if after.get(name) != signature]:
+    lost = [name for name, signature in before.items() if after.get(name) != signature]
+    # How arrays are passed is a lowering's to change.
+    lowered = {name for name in lost if has_arrays(before[name])}
+    if any(call.function in lowered for call in case.calls):
+        raise UnsupportedError(OTHER_CONVENTION)
+    if lost := [name for name in lost if name not in lowered]:
         detail = f"the export {lost[0]!r} is gone, or has another type"
         raise StepError(Result(Status.INVALID_OUTPUT, reason="an export changed", detail=detail), run)
     return same_meaning(case, language(case.ir).linked(run.program, case.program), run)

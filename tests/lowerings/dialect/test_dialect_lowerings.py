@@ -7,6 +7,7 @@ import pytest
 from difftest.generators.profile import Profile, generate
 from difftest.generators.values import boundary_calls
 from difftest.ir import dialect, llvm
+from difftest.ir.dialect.dialects.linalg.syntax import NamedSyntax
 from difftest.ir.language import language
 from difftest.ir.llvm.features import UNGENERATED_FEATURES
 from difftest.ir.llvm.opcodes import FLOAT_UPDATES, INTEGER_UPDATES
@@ -129,6 +130,9 @@ def test_a_dialect_operation_keeps_its_meaning(name):
 
 def test_every_dialect_operation_is_lowered_by_some_test():
     seen = {name for name, definition in OPERATIONS.items() if is_plain(definition)}
+    seen |= {
+        name for name, it in OPERATIONS.items() if isinstance(it.syntax, NamedSyntax)
+    }  # in test_linalg.py
     for case in map(read_case, PROGRAMS):
         seen.update(
             each.name for each in dialect.walk((lowered(case) if case.ir == "llvm" else case).program)

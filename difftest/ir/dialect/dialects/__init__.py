@@ -8,6 +8,7 @@ from difftest.ir.dialect.dialects import (
     cf,
     func,
     index,
+    linalg,
     llvm,
     math,
     memref,
@@ -34,5 +35,6 @@ BUILT_IN = tuple(
         bufferization,
         affine,
         index,
+        linalg,
     )
 )

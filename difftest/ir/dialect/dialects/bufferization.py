@@ -23,7 +23,14 @@ from difftest.ir.dialect.dialects.slices import (
 from difftest.ir.dialect.dialects.tensor import making_empty
 from difftest.ir.dialect.interpreter.bodies import left_open, may_write
 from difftest.ir.dialect.interpreter.instance import Instance, Registers
-from difftest.ir.dialect.interpreter.views import buffer_of, count_elements, spend, tensor_of, viewing
+from difftest.ir.dialect.interpreter.views import (
+    buffer_of,
+    count_elements,
+    spend,
+    tensor_of,
+    unspecified,
+    viewing,
+)
 from difftest.ir.dialect.properties import SEGMENTS, Marker, Property
 from difftest.ir.dialect.shaped import (
     AnyMemRefType,
@@ -42,7 +49,6 @@ from difftest.ir.dialect.visitor import walk
 from difftest.ir.machine.allocations import Allocation, Storage
 from difftest.ir.machine.sites import Function
 from difftest.ir.machine.stops import Undefined
-from difftest.ir.machine.values import maybe_poison
 
 _MATERIALIZE, _TO_TENSOR = "bufferization.materialize_in_destination", "bufferization.to_tensor"
 _TO_BUFFER = ("bufferization.to_buffer", "bufferization.to_memref")  # the second until MLIR 21
@@ -98,10 +104,6 @@ def _to_tensor(operation: Operation, instance: Instance) -> Function:
     written = [memref for each in later for memref in _written_by(each, is_last=each is later[-1])]
     calls = any(each.name.startswith("func.call") for each in later)
     may_be_reused = operation["writable"] and (calls or any(_has_tensor(each.results) for each in later))
-    element = element_of(operation.result.type).machine_shape
-
-    def unspecified(value: Any) -> Any:
-        return tuple(map(unspecified, value)) if type(value) is tuple else maybe_poison(0, element.lane_bits)
 
     def to_tensor(memref: Any) -> Tensor:
         view, allocation = open_(memref), buffer_of(memref).base.allocation
@@ -114,7 +116,7 @@ def _to_tensor(operation: Operation, instance: Instance) -> Function:
             left_open(instance, "a call while a tensor may live in a global")
         elements = view.elements()
         if may_be_reused and not instance.memory.concrete:
-            view.assign(map(unspecified, elements))
+            view.assign([unspecified(element_of(operation.result.type))] * len(elements))
         return Tensor(view.sizes, elements)
 
     return to_tensor

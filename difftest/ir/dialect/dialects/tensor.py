@@ -46,7 +46,7 @@ from difftest.ir.dialect.properties import SEGMENTS, IntegerProperty, Marker
 from difftest.ir.dialect.shaped import Tensor, TensorType, UnrankedTensorType, may_equal
 from difftest.ir.dialect.syntax.formats import Format
 from difftest.ir.dialect.syntax.type_parser import TypeParser
-from difftest.ir.dialect.traits import PURE, SINGLE_BLOCK
+from difftest.ir.dialect.traits import PURE, SINGLE_BLOCK, STRUCTURED
 from difftest.ir.dialect.types import INDEX, ContainerType, Fill, Type, element_of, width_of
 from difftest.ir.machine.sites import Function
 from difftest.ir.machine.stops import Undefined
@@ -387,7 +387,7 @@ _OPERATIONS = [
         "tensor.generate",
         operands={"sizes": _INDICES},
         results=_RESULT,
-        traits=[SINGLE_BLOCK],
+        traits=[SINGLE_BLOCK, STRUCTURED],
         regions=1,
         syntax=Format("$sizes region attr-dict : type($result)"),
         verify=_verify_generate,
@@ -398,7 +398,7 @@ _OPERATIONS = [
         operands={"source": TENSOR, "low": _INDICES, "high": _INDICES},
         results=_RESULT,
         properties=[SEGMENTS, static("low"), static("high"), Marker("nofold")],
-        traits=[SINGLE_BLOCK],
+        traits=[SINGLE_BLOCK, STRUCTURED],
         regions=1,
         syntax=Format(
             "$source $nofold low LOW high HIGH region attr-dict : type($source) to type($result)",

@@ -8,6 +8,7 @@ from difftest.ir.dialect.attributes import ArrayAttr, DictionaryAttr
 from difftest.ir.dialect.core import Operation, Value, types_of
 from difftest.ir.dialect.interpreter.control import Call, Planner, Run
 from difftest.ir.dialect.interpreter.instance import Frame, Instance, Registers, Step
+from difftest.ir.dialect.interpreter.runner_utils import memref_printer
 from difftest.ir.dialect.interpreter.tracing import Trace
 from difftest.ir.dialect.types import Type
 from difftest.ir.machine.stops import Exhausted, Stop
@@ -18,7 +19,7 @@ from difftest.model.limits import Limits
 class Executor:
     def __init__(self, instance: Instance, limits: Limits, trace: Trace | None) -> None:
         self.instance = instance
-        self._external = cache(instance.external)
+        self._external = cache(self._find_external)
         instance.fuel, instance.call = limits.fuel, self.call
         self.ran: set[Operation] = trace.ran if trace else set()
         self.stopped_at: Operation | None = None
@@ -66,6 +67,10 @@ class Executor:
             raise
         finally:
             del instance.frames[depth:]
+
+    def _find_external(self, function: Operation, types: Sequence[Type]) -> Callable[..., list[Any]]:
+        printer = memref_printer(self.instance, function["sym_name"], types)
+        return printer or self.instance.external(function, types)
 
     def _enter(self, call: Call, callers: list[Call]) -> Run:
         function, args, site, then = call

@@ -34,6 +34,7 @@ class Instance(HostedProcess[Frame]):
     def __init__(self, symbols: Mapping[str, Operation], memory: Memory, write: Write | None) -> None:
         super().__init__(memory, write)
         self.symbols = symbols
+        self.is_program = write is not None  # as opposed to a case, whose outcome is compared
         self.addresses: dict[str, Pointer] = {}
         self.observed: dict[str, int] = {}  # how many bytes of each global are part of the state
         self.call: Callable[[Operation, Sequence[Any]], list[Any]]  # the executor sets it

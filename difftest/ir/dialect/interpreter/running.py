@@ -7,13 +7,14 @@ from difftest.ir.dialect.core import Module
 from difftest.ir.dialect.dialects.llvm.types import POINTER
 from difftest.ir.dialect.dialects.llvm.variables import special_functions
 from difftest.ir.dialect.editing import Copies
+from difftest.ir.dialect.interpreter.arguments import kept_buffers, observed, passed
 from difftest.ir.dialect.interpreter.executor import Executor
 from difftest.ir.dialect.interpreter.instance import Instance
 from difftest.ir.dialect.interpreter.tracing import Trace
 from difftest.ir.dialect.interpreter.variables import place_symbols
 from difftest.ir.dialect.layout import on_target, target_of
 from difftest.ir.dialect.traits import FUNCTION
-from difftest.ir.dialect.types import I32, IntegerType, spell_types, to_outside
+from difftest.ir.dialect.types import I32, IntegerType, spell_types
 from difftest.ir.libc.runtime import Runner, Write
 from difftest.ir.machine.memory import Memory
 from difftest.ir.machine.stops import Exit
@@ -98,10 +99,12 @@ class _Runner(Runner):
             self._process.libc.call_back(self._process.addresses[name], ())
 
     def _call(self, call: Call) -> Sequence[Value]:
-        function, numbers = self._process.symbols[call.function], iter(call.args)
-        signature = function["function_type"]
-        values = self.executor.call(function, [type_.from_outside(numbers) for type_ in signature.params])
-        return to_outside(values, signature.results)
+        function, instance = self._process.symbols[call.function], self._process
+        params, results = function["function_type"].params, function["function_type"].results
+        args = passed(instance, call.args, params)
+        shown = list(zip(self.executor.call(function, args), results, strict=True))
+        shown += [(args[at], params[at]) for at in kept_buffers(call.args, params)]
+        return [number for value, type_ in shown for number in observed(instance, value, type_)]
 
     def _call_destructors(self) -> None:
         for name in reversed(special_functions(self._module, "dtors")):

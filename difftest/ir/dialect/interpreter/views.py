@@ -9,7 +9,7 @@ from difftest.ir.dialect.interpreter.instance import Instance
 from difftest.ir.dialect.shaped import MOST_ELEMENTS, AnyTensorType, Buffer, Tensor, row_major_strides
 from difftest.ir.dialect.types import Type, element_of, width_of
 from difftest.ir.machine.stops import Exhausted, Undefined
-from difftest.ir.machine.values import Undef, poison
+from difftest.ir.machine.values import Undef, maybe_poison, poison
 from difftest.ir.numerics.integers import signed
 
 _COPIED_PER_STEP = 64
@@ -121,6 +121,13 @@ def poison_if_unset(value: Any, width: int) -> Any:
     if type(value) is tuple:
         return tuple(poison_if_unset(lane, width) for lane in value)
     return poison(width) if type(value) is Undef else value
+
+
+def unspecified(element: Type) -> Any:
+    """An element of which nothing is known, not even whether it is poison."""
+    shape = element.machine_shape
+    lane = maybe_poison(0, shape.lane_bits)
+    return (lane,) * shape.lanes if shape.lanes else lane
 
 
 def viewing(type_: Type, instance: Instance, *, to_write: bool = False) -> Callable[[Any], View]:

@@ -68,7 +68,7 @@ def is_structured(operation: Operation) -> bool:
 def has_effect(operation: Operation) -> bool:
     """Of itself, whatever its regions hold. An unknown operation is taken to be there for its results."""
     if is_terminator(operation) or is_structured(operation):
-        return False
+        return operation.definition.dialect == "linalg" and bool(operation.regions) and not operation.results
     if not operation.definition.is_known:
         return not operation.results
     return not operation.has(traits.PURE) and operation.name not in _REMOVABLE

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from difftest.ir import dialect
 from difftest.ir.dialect import Block, Module, OpDefinition, Operation, Type, Value, traits
-from difftest.ir.dialect.interpreter.boundary import shapes_of
+from difftest.ir.dialect.interpreter.boundary import passed_shapes, shapes_of
 from difftest.ir.dialect.ssa import flow
 from difftest.ir.dialect.ssa.editor import DialectEditor
 from difftest.ir.numerics import lanes
@@ -107,7 +107,7 @@ class DialectView(View[Module]):
         return dialect.element_of(type_)
 
     def leaf_count(self, type_: Type) -> int:
-        return len(shapes_of([type_]) or ())
+        return len(passed_shapes([type_]) or ())
 
 
 def _places(module: Module) -> dict[Operation, Place]:

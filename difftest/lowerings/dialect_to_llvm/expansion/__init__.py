@@ -7,12 +7,18 @@ from difftest.ir import dialect
 from difftest.lowerings.dialect_to_llvm.expansion.affine import AffineExpansion
 from difftest.lowerings.dialect_to_llvm.expansion.bufferization import BufferizationExpansion
 from difftest.lowerings.dialect_to_llvm.expansion.indices import IndexExpansion
+from difftest.lowerings.dialect_to_llvm.expansion.linalg import LinalgExpansion
 from difftest.lowerings.dialect_to_llvm.expansion.tensors import TensorExpansion
 from difftest.lowerings.dialect_to_llvm.expansion.vector_accesses import VectorAccessExpansion
 
 
 class _Expansion(
-    AffineExpansion, IndexExpansion, VectorAccessExpansion, BufferizationExpansion, TensorExpansion
+    AffineExpansion,
+    IndexExpansion,
+    VectorAccessExpansion,
+    BufferizationExpansion,
+    TensorExpansion,
+    LinalgExpansion,
 ):
     pass
 

@@ -148,7 +148,9 @@ def _verify_global(operation: Operation, symbols: Symbols) -> None:
     require(
         isinstance(type_, MemRefType) and element_count(type_) is not None, "needs a memref of a fixed shape"
     )
-    is_elements = isinstance(initial, DenseAttr | OpaqueAttr) and initial.type is _tensor_like(type_)
+    is_elements = (
+        isinstance(initial, DenseAttr | OpaqueAttr) and str(initial.type) == _tensor_like(type_).text
+    )
     require(is_elements or initial in (None, UNIT), f"the initial value must be a {_tensor_like(type_)}")
     require(operation["sym_visibility"] in (None, *VISIBILITIES), "has an unknown visibility")
     check_alignment(operation)

@@ -244,6 +244,8 @@ OPERATIONS = [
     cast("memref.cast", ANY_MEMREF, ANY_MEMREF, CASTING, _verify_cast, keeps_shape=False),
     cast("memref.memory_space_cast", ANY_MEMREF, ANY_MEMREF, CASTING, _verify_cast, keeps_shape=False),
     *dim_and_rank("memref", ANY_MEMREF),
+]
+VIEWS = [
     *expand_and_collapse("memref", MEMREF, _expanding, _collapsing),
     reshape("memref", ANY_MEMREF, MEMREF, _reshaping),
     OpDefinition(

@@ -47,7 +47,7 @@ def _printing(operation: Operation, instance: Instance) -> Function:
         raise UnsupportedError("vector.print of such a type", type_.text)
 
     def spell(value: Any) -> bytes:
-        return _spell_number(instance.memory.decide(value, "printing of"), element).encode()
+        return spell_number(instance.memory.decide(value, "printing of"), element).encode()
 
     if isinstance(type_, VectorType):
         return lambda vector: instance.write(_bracketed(list(map(spell, vector)), type_.shape) + ending)
@@ -60,7 +60,7 @@ def _bracketed(items: list[bytes], shape: Sequence[int]) -> bytes:
     return items[0]
 
 
-def _spell_number(bits: int, type_: Type) -> str:
+def spell_number(bits: int, type_: Type) -> str:
     width = width_of(type_)
     if not is_float(type_):
         return str(bits if width == 1 or isinstance(type_, IndexType) else signed(bits, width))
