@@ -2,7 +2,6 @@
 
 from difftest.ir.dialect.core import Module, Operation
 from difftest.ir.dialect.dialects import BUILT_IN
-from difftest.ir.dialect.interpreter.boundary import is_array
 from difftest.ir.dialect.layout import target_of
 from difftest.ir.dialect.traits import FUNCTION
 from difftest.ir.dialect.types import Type, VectorType
@@ -92,7 +91,7 @@ def _of_operation(operation: Operation) -> set[str | None]:
         found.add("mixed-vectors")
     found.add(FEATURE_OF_OPERATION.get(definition.name))
     if operation.has(FUNCTION) and not operation.regions[0].blocks:
-        if any(map(is_array, operation["function_type"].params)):
+        if operation["sym_name"].startswith("printMemref"):  # only the interpreter has these
             found.add("foreign")
         found.add("host-calls" if operation["sym_name"].startswith(HOST_PREFIX) else "libc")
     return found

@@ -58,6 +58,12 @@ class _Dropped(Property):
 
 
 class _UnlessIdentities(ListProperty):
+    """Only the generic form needs those."""
+
+    def read(self, operation: Operation) -> Sequence[AffineMap]:
+        rank = len(shape_of(operation.operands[-1])) if operation.operands else 0
+        return operation[self.name] or [AffineMap.identity(rank)] * len(operation.operands)
+
     def write(self, operation: Operation, value: Sequence[AffineMap]) -> None:
         if any(each != AffineMap.identity(each.dims) for each in value):
             super().write(operation, value)

@@ -105,7 +105,7 @@ class NamedSyntax(Syntax):
 
     def print(self, printer: Printer, operation: Operation) -> Printing:
         for declared in self._leading:
-            if (value := declared.read(operation)) is not None:
+            if (value := operation.properties.get(declared.name)) is not None:
                 yield f" {declared.name} = {declared.encode(value, operation)}"
         yield printer.attributes(operation, [declared.name for declared in self._leading])
         yield _spell_operands(printer, operation) + _spell_results(operation)
