@@ -22,6 +22,7 @@ from difftest.model.cases import Case
 from difftest.model.errors import UnsupportedError, UsageError
 from difftest.model.limits import FUZZ_LIMITS, RUN_LIMITS
 from difftest.model.verdicts import Agreement
+from difftest.process.command_lines import program_of
 from difftest.process.worker import renew_shared_workers
 from difftest.routes.blame import Divergence, divergence_on, guilty_part, isolate
 from difftest.routes.calls import with_inputs
@@ -29,7 +30,6 @@ from difftest.routes.case_files import load_case, read_case, reading
 from difftest.routes.route import Route, interpreter_of, plan_route, routes_for
 from difftest.routes.specs import OracleSpec
 from difftest.routes.transforms import Transform
-from difftest.routes.transforms.commands import program_of
 from difftest.routes.trial import ReferenceRun
 
 KnownBug: TypeAlias = Finding | Entry

@@ -3,6 +3,9 @@
 import re
 
 from difftest.findings.finding import Finding
+from difftest.oracles.registry import command_in, names_a_command
+from difftest.process.command_lines import program_of
+from difftest.process.stock_commands import STOCK_TOOLS
 from difftest.routes.pipelines import stock_tool_of
 
 _FAILURES = {
@@ -20,6 +23,9 @@ _OPERATIONS_NAMED = 3
 def tool_of(finding: Finding) -> str:
     if finding.blame == finding.transform:
         return stock_tool_of(finding.transform) or "the transform"
+    if names_a_command(finding.blame):
+        program = program_of(command_in(finding.blame))
+        return program if program in STOCK_TOOLS else "the command"
     return f"{finding.blame} {finding.releases.get(finding.blame, '')}".strip()
 
 
@@ -43,7 +49,7 @@ def subject_of(finding: Finding) -> str:
 
 def kind_in_title(text: str) -> str:
     """The kind of failure, if the text is a sentence that `title_of` made; else ""."""
-    culprit, ending = r"(the transform|\S+( \d\S*)?)(: .+)?", r"( (on|with) .+| \(not reduced\))?"
+    culprit, ending = r"(the transform|the command|\S+( \d\S*)?)(: .+)?", r"( (on|with) .+| \(not reduced\))?"
     return next(
         (kind for kind, says in _FAILURES.items() if re.match(rf"{culprit} {says}{ending}\.$", text)), ""
     )

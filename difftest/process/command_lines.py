@@ -55,3 +55,8 @@ class CommandLine:
                 break
         finished = replace(endings[-1], seconds=sum(it.seconds for it in endings))
         return finished.without(f"{folder}/"), len(endings) == len(self.commands)
+
+
+def program_of(command: str) -> str:
+    """`opt` for `/usr/bin/opt-22 -O2 {in.ll}`."""
+    return re.sub(r"^.*/|[-.\d]*$", "", "".join(command.split()[:1]))

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 
+from difftest.process.command_lines import program_of
 from difftest.routes.pipelines.listed import MlirOpt, WasmOpt, XdslOpt
 from difftest.routes.pipelines.llvm import EnginePipeline, Opt
 from difftest.routes.pipelines.mlir import MlirPipeline
 from difftest.routes.pipelines.pipeline import Pipeline
 from difftest.routes.route import Route, interpreter_of
-from difftest.routes.transforms.commands import CommandTransform, program_of
+from difftest.routes.transforms.commands import CommandTransform
 
 _STOCK_TOOLS: dict[str, Callable[[CommandTransform], Pipeline | None]] = {
     "opt": Opt.of,

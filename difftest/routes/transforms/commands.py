@@ -1,6 +1,5 @@
 """A user's command as a transform."""
 
-import re
 import shlex
 import tempfile
 from dataclasses import dataclass, replace
@@ -11,7 +10,7 @@ from difftest.model.limits import MAX_FILE_BYTES, Limits
 from difftest.model.outcomes import Result, Status
 from difftest.oracles.llvmlite.passes import without_fixpoint_check
 from difftest.oracles.mlir.opt import UNVERIFIED, MlirOpt, refusal
-from difftest.process.command_lines import PLACEHOLDER, CommandLine
+from difftest.process.command_lines import PLACEHOLDER, CommandLine, program_of
 from difftest.process.commands import Finished, split_command
 from difftest.process.endings import MESSAGE_BYTES, NO_FIXPOINT, abnormal_end, is_orderly
 from difftest.routes.steps import StepError, ToolRun
@@ -93,11 +92,6 @@ class CommandTransform(Transform):
         words = shlex.split(self.text)
         changed = [without_fixpoint_check(word) for word in words]
         return self.text if changed == words else shlex.join(changed)
-
-
-def program_of(command: str) -> str:
-    """`opt` for `/usr/bin/opt-22 -O2 {in.ll}`."""
-    return re.sub(r"^.*/|[-.\d]*$", "", "".join(command.split()[:1]))
 
 
 def _written(path: Path) -> bytes | None:
