@@ -41,7 +41,7 @@ class Plan:
         self.routes = {
             ir: routes_for(ir, settings.oracles, settings.via, settings.transforms)
             or default_routes(ir, everywhere=True)
-            for ir in settings.irs or _irs_of_transforms(settings) or IR_NAMES
+            for ir in settings.irs or _irs_of_transforms(settings) or _irs_of_oracles(settings)
         }
         self.seeds = SeedPlan(settings, self.routes)
         native = {spec.oracle.ir for spec in settings.oracles}
@@ -64,7 +64,9 @@ class Plan:
         named: dict[str, list[str]] = {}
         for route in chain(*self.routes.values()) if self._takes_every_route else ():
             for tool in route.tools if self.settings.oracles else route.tools[:-1]:
-                named.setdefault(tool, []).append(route.label)
+                named.setdefault(tool, []).extend(
+                    route.with_spec(it).label for it in route.spec.alternatives()
+                )
         return named
 
     def case_at(
@@ -97,9 +99,14 @@ class Plan:
             _completed(route, choices, needs if route.spec.oracle.ir == ir else frozenset())
             for route in open_routes
         ]
+        triple = _triple_among(routes, choices)
+        if not original:  # a case is written for one machine
+            kept = [at for at, route in enumerate(routes) if route.triple in ("", triple)]
+            open_routes, routes = [open_routes[at] for at in kept], [routes[at] for at in kept]
         features = self._features(ir, own + routes, choices)
         avoided = drawn(avoidances, [*own, *open_routes], choices)
         profile = _suiting(ir, own + routes, features, operators_to_avoid(avoided, choices))
+        profile = replace(profile, triple="" if original else triple)
         if most_size:
             profile = replace(profile, size=min(profile.size, most_size), packing=1)
         if aim and not original and (kinds := kinds_of(ir, profile)):
@@ -110,6 +117,8 @@ class Plan:
         else:
             case = generate(ir, case_choices, profile)
         case = steered(case, avoided, choices)
+        if all(route.spec.oracle.only_compiles(route.spec.options) for route in own + routes):
+            case = Case(ir, case.program)
         needs = language(ir).features_of(case.program)
         routes += [
             _completed(route, choices, needs, preset)
@@ -145,6 +154,17 @@ def _irs_of_transforms(settings: Settings) -> list[str]:
     if unbound := [transform.name for transform in settings.transforms if not transform.source]:
         raise UsageError(f"say with --ir which IR {unbound[0]} takes, or annotate it with that IR's Module")
     return list(dict.fromkeys(transform.source for transform in settings.transforms))
+
+
+def _irs_of_oracles(settings: Settings) -> Sequence[str]:
+    """A lowering writes only for x86-64, so an oracle of another machine gets only cases of its own IR."""
+    foreign = [it.oracle.ir for it in settings.oracles if it.oracle.triple(it.options) and not settings.via]
+    return foreign[:1] or IR_NAMES
+
+
+def _triple_among(routes: Sequence[Route], choices: Choices) -> str:
+    triples = list(dict.fromkeys(route.triple for route in routes))
+    return choices.pick(triples) if len(triples) > 1 else "".join(triples)
 
 
 def _completed(route: Route, choices: Choices, needs: frozenset[str], preset: Options | None = None) -> Route:

@@ -150,10 +150,10 @@ class Experiments:
         spec, spared = self._route.spec, dict[str, list[str]]()
         # A finding on passes alone came from any level, and holds its CPU in its program.
         for option in () if spec.oracle.only_rewrites(spec.options) else spec.oracle.options:
-            for value in option.values:
+            for value in option.values if option.is_varied else ():
                 other = spec.with_settings(dict(spec.settings) | {option.name: value})
                 if value == spec.options[option.name] or (
-                    not spec.oracle.conflict(other.options)
+                    not other.oracle.conflict(other.options)
                     and self._fails(self._probing(self._case), self._route.with_spec(other))
                 ):
                     continue

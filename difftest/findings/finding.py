@@ -174,6 +174,8 @@ class Finding:
             return False
         if (self.group, self.ir, self.blamed_part) != (other.group, other.ir, other.blamed_part):
             return False
+        if not self.site and self.settings.get("target") != other.settings.get("target"):
+            return False
         trigger, needs = self.trigger, other.trigger.needs
         if trigger.covers(needs):
             return trigger.allows(other.settings)

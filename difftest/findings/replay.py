@@ -13,6 +13,7 @@ from difftest.findings.trigger import shape_of
 from difftest.ir.language import language
 from difftest.model.cases import Case
 from difftest.model.errors import MalformedError, UsageError
+from difftest.model.outcomes import COMPILE_STEP
 from difftest.model.verdicts import Failure
 from difftest.oracles.engine import Engine
 from difftest.oracles.registry import load_oracle, names_a_command, names_a_function
@@ -39,6 +40,7 @@ def finding_of(divergence: Divergence, seed: int, index: int, found_on: str) -> 
         route.spec.name: route.spec.oracle.version,
     }
     expected, observed = narrator.sides(difference)
+    emulation = "" if difference.step == COMPILE_STEP else route.spec.oracle.emulation(route.spec.options)
     run = divergence.trial.run
     return Finding(
         kind=difference.failure.value,
@@ -52,7 +54,8 @@ def finding_of(divergence: Divergence, seed: int, index: int, found_on: str) -> 
         observed=observed,
         message=_shortened(difference.observed.detail or (run.message if run else "")),
         instructions=ir.count_operators(case.program).total(),
-        releases=releases | {"platform": f"{platform.system()} {platform.machine()}"},
+        releases=releases
+        | {"platform": ", ".join(filter(None, [f"{platform.system()} {platform.machine()}", emulation]))},
         seed=seed,
         index=index,
         found_on=found_on,

@@ -130,6 +130,10 @@ class Language(ABC, Generic[Program]):
         """Follows one legal execution, which the variant picks. None if the interpreter cannot."""
         return None
 
+    def retargeted(self, case: Case[Program], triple: str) -> Case[Program]:
+        """For another machine, or itself if it is for that one. Raises UnsupportedError."""
+        return case
+
     def linked(self, output: Program, original: Program) -> Program:
         """A transform's output, with what it may expect a linker to add. Raises UnsupportedError."""
         return output

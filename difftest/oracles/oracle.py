@@ -23,6 +23,7 @@ class Option:
     help: str
     values: Sequence[str]  # the default first
     free_form: bool = False  # whether values beyond those listed are allowed
+    is_varied: bool = True  # if not, only the user sets it: no campaign draws it, and no reduction drops it
 
     @property
     def default(self) -> str:
@@ -64,6 +65,10 @@ class Oracle(ABC):
         """Those that this release has on this machine, with the values that it has."""
         return ()
 
+    def for_settings(self, settings: Options) -> "Oracle":
+        """Itself, or a namesake with other options, where these settings choose another part of an engine."""
+        return self
+
     @abstractmethod
     def features(self, options: Options) -> frozenset[str]:
         """The features of its IR that it has under these options. It never gets a case that needs more."""
@@ -92,13 +97,44 @@ class Oracle(ABC):
         """What `run` tries besides the defaults: a few settings that cover each kind of configuration."""
         return ()
 
+    def alternatives(self, settings: Options) -> Sequence[Options]:
+        """If the user's settings stand for several parts of the engine, what to add to them for each."""
+        return ()
+
     def simpler_values(self, option: Option, value: str) -> Sequence[str]:
         """What the reducer may try in place of a value, simplest first."""
-        return (option.default,)
+        return (option.default,) if option.is_varied else ()
 
     def portable_values(self, option: Option, value: str) -> Sequence[str]:
         """If the value stands for this machine: those that mean the same on any, the plainest first."""
         return ()
+
+    def triple(self, options: Options) -> str:
+        """The machine in whose layout an LLVM case is made and judged; "" for the one that the case names."""
+        return ""
+
+    def only_compiles(self, options: Options) -> bool:
+        """Then a case agrees if it is compiled, and none of its calls is made."""
+        return False
+
+    def variant(self, options: Options) -> str:
+        """Words for what is tested under these options, if that is to be counted apart."""
+        return "compiled only" * self.only_compiles(options)
+
+    def emulation(self, options: Options) -> str:
+        """How its code runs, if not on this machine's own processor: "emulated by qemu-aarch64 7.2"."""
+        return ""
+
+    def excuse(
+        self,
+        case: Case[Any],
+        options: Options,
+        limits: Limits,
+        difference: Difference,
+        is_right: Callable[[Outcome], bool],
+    ) -> str:
+        """Why a divergence may be no fault of the engine's, which makes it inconclusive."""
+        return ""
 
     def stricter_reference(self, case: Case[Any], options: Options, limits: Limits) -> Outcome | None:
         """The outcome to expect, if under these options the engine promises more than the IR does."""

@@ -23,6 +23,7 @@ _BUILT_IN = {
     "interp-dialect": "difftest.oracles.interpreters:DialectInterpreter",
     "wasmtime": "difftest.oracles.wasmtime.oracle:Wasmtime",
     "llvmlite": "difftest.oracles.llvmlite.oracle:Llvmlite",
+    "llc": "difftest.oracles.backends.llc:Llc",
     "v8": "difftest.oracles.v8.oracle:V8",
     "spidermonkey": "difftest.oracles.spidermonkey.oracle:SpiderMonkey",
     "jsc": "difftest.oracles.jsc.oracle:JavaScriptCore",

@@ -16,3 +16,4 @@ class Stock:
     run: str = ""  # runs a form of the case that checks itself, and fails if a check does
     script: str = ""  # that form, unless it is the usual `.ll` or `.wast` one of `oracles.cmd`
     control: str = ""  # `script` without its checks. If that fails too, the tool cannot run the case
+    triple: str = ""  # the machine that `run` is for, if not this one

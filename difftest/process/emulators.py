@@ -4,7 +4,7 @@ import functools
 import re
 import shutil
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -40,7 +40,7 @@ class Guest:
     @property
     def emulator_release(self) -> str:
         """Such as "7.2.22"."""
-        return _release_of(self.command()[0])
+        return _release_of(str(self.emulator))
 
 
 AARCH64 = Guest("aarch64", "arm64", "aarch64-linux-gnu")
@@ -52,7 +52,13 @@ def _release_of(emulator: str) -> str:
     return next(iter(re.findall(r"version (\d[\d.]*)", said)), "0")
 
 
-def require_packages(purpose: str, missing: Iterable[str], alternative: str = "") -> None:
-    if names := " ".join(dict.fromkeys(missing)):
-        advice = f"On Debian or Ubuntu: sudo apt-get install {names}"
-        raise UsageError(f"{purpose} needs programs that are not installed. {advice}{alternative}")
+def advice_to_install(purpose: str, missing: Iterable[str]) -> str:
+    names = " ".join(dict.fromkeys(missing))
+    return (
+        f"{purpose} needs programs that are not installed. On Debian or Ubuntu: sudo apt-get install {names}"
+    )
+
+
+def require_packages(purpose: str, missing: Collection[str]) -> None:
+    if missing:
+        raise UsageError(advice_to_install(purpose, missing))

@@ -50,7 +50,8 @@ def reduce_divergence(
     def is_interesting(candidate: Case[Any], _: bytes) -> bool:
         nonlocal best
         found = divergence_on(ReferenceRun(candidate, limits), best.trial.route)
-        if not (found and may_step(best, found)):
+        # A program that had to be given its target again is no simpler.
+        if not (found and found.reference.case.program is candidate.program and may_step(best, found)):
             return False
         best = found
         return True
@@ -125,7 +126,7 @@ def _with_a_simpler_option(divergence: Divergence, may_step: StepCheck) -> Diver
         spec = route.spec.with_settings(
             {key: value for key, value in proposal.items() if value != defaults[key]}
         )
-        if spec != route.spec and not oracle.conflict(spec.options):
+        if spec != route.spec and not spec.oracle.conflict(spec.options):
             found = divergence_on(divergence.reference, route.with_spec(spec))
             if found and may_step(divergence, found):
                 return found

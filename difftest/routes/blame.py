@@ -41,7 +41,8 @@ def divergence_on(reference: ReferenceRun, route: Route) -> Divergence | None:
 
 
 def narrowed(divergence: Divergence) -> Divergence:
-    """In the one episode that shows it."""
+    """In the one episode that shows it, as the route took it."""
+    divergence = Divergence(divergence.reference.as_taken_by(divergence.trial.route), divergence.trial)
     episode = divergence.reference.episode_at(divergence.difference.step)
     trial = divergence.trial if episode is divergence.reference else episode.follow(divergence.trial.route)
     return Divergence(episode, trial) if trial.verdict.difference else divergence

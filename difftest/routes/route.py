@@ -25,7 +25,15 @@ class Route:
     @property
     def label(self) -> str:
         """Its name without the oracle's options, under which it is counted."""
-        return " > ".join([*(step.label for step in self.steps), str(self.spec.with_settings({}))])
+        variant = self.spec.oracle.variant(self.spec.options)
+        oracle = str(self.spec.with_settings({})) + f" ({variant})" * bool(variant)
+        return " > ".join([*(step.label for step in self.steps), oracle])
+
+    @property
+    def triple(self) -> str:
+        """The machine that its case must be for, if any. A lowering writes for x86-64 whatever follows it."""
+        is_lowered = any(step.source != step.target for step in self.steps)
+        return "" if is_lowered else self.spec.oracle.triple(self.spec.options)
 
     @property
     def tools(self) -> list[str]:

@@ -61,7 +61,7 @@ class OracleSpec:
 
     @property
     def oracle(self) -> Oracle:
-        return self.given or load_oracle(self.name, self.release)
+        return self.given or load_oracle(self.name, self.release).for_settings(dict(self.settings))
 
     @property
     def options(self) -> Options:
@@ -87,8 +87,14 @@ class OracleSpec:
 
     def matrix(self, needs: frozenset[str] = frozenset()) -> list["OracleSpec"]:
         """Itself, and the oracle's standard variations of the options that it leaves open."""
-        variations = (self.filled(variation) for variation in self.oracle.variations())
-        return list(dict.fromkeys([self, *(spec for spec in variations if spec.suits(needs))]))
+        parts = [it for it in self.alternatives() if it.suits(needs)] or [self]
+        variations = (part.filled(variation) for part in parts for variation in part.oracle.variations())
+        return list(dict.fromkeys([*parts, *(spec for spec in variations if spec.suits(needs))]))
+
+    def alternatives(self) -> list["OracleSpec"]:
+        """One for each part of the engine that it stands for, such as a target. Mostly it is the only one."""
+        given = dict(self.settings)
+        return [self.with_settings(given | it) for it in self.oracle.alternatives(given)] or [self]
 
     def filled(self, values: Options) -> "OracleSpec":
         """With these values for the options that it leaves open."""

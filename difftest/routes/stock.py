@@ -167,7 +167,7 @@ class _Attempt:
         if kind is None or difference.part is Part.OUTPUT or any(it.ends_run for it in expected):
             return "", ""
         try:
-            script = kind(self._case, expected, frozenset(kind.samples))
+            script = kind(self._case, expected, frozenset(kind.samples), self._stock.triple)
         except UnsupportedError:
             return "", ""
         is_in_state = difference.part not in (Part.STATUS, Part.VALUE)

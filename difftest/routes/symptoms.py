@@ -12,6 +12,7 @@ _SITES = [
     for pattern in (
         r"panicked at (?:'[^\n]*?[\s\S]*?', )?(?:\S*/)?([\w-]+/[\w-]+\.rs:\d+)",
         r"(?:\S*/)?(\S+:\d+): .*Assertion .* failed",
+        r"\*\*\* (Bad machine code: [^\n]*?) \*\*\*",
         r"UNREACHABLE executed at (?:\S*/)?(\S+:\d+)",
         r"Cannot select: [^=\n]*= (\S+)",
         r"(?s)Stack dump:.*(Running pass [\"'][^\"'\n]+)",

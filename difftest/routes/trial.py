@@ -1,5 +1,6 @@
 """Takes one case along routes: the reference first, and each lowering once however many routes share it."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
@@ -18,7 +19,7 @@ from difftest.model.outcomes import (
     Status,
     joined,
 )
-from difftest.model.verdicts import Agreement, Verdict
+from difftest.model.verdicts import Agreement, Difference, Verdict
 from difftest.model.world import EMPTY_WORLD
 from difftest.routes.compare import Latitude, compare, latitude_of
 from difftest.routes.episodes import joint_verdict
@@ -74,6 +75,7 @@ class ReferenceRun:
             tuple[Step, ...], ReferenceRun
         ] = {}  # for steps that change how arrays are passed
         self._episodes: list[ReferenceRun] = []
+        self._forms: dict[tuple[str, bool], ReferenceRun] = {}
         self._whole: ReferenceRun | None = None
         if len(episodes := case.episodes()) == 1 and not case.uncalled:
             self.outcome = language(case.ir).interpret(case, limits, coverage=coverage)
@@ -98,12 +100,39 @@ class ReferenceRun:
                 break
         return episode
 
+    def as_taken_by(self, route: Route) -> "ReferenceRun":
+        """In the layout of the route's machine, and without calls if it makes none. Mostly that is itself.
+
+        Raises UnsupportedError if the case has no such form.
+        """
+        triple, only_compiles = key = route.triple, route.spec.oracle.only_compiles(route.spec.options)
+        if key not in self._forms and any(key):
+            case = Case(self.case.ir, self.case.program) if only_compiles and self._has_calls else self.case
+            case = language(case.ir).retargeted(case, triple) if triple else case
+            is_new = case is not self.case
+            self._forms[key] = (
+                ReferenceRun(case, self.limits, is_reproducer=self._is_reproducer) if is_new else self
+            )
+        return self._forms.get(key, self)
+
+    @property
+    def _has_calls(self) -> bool:
+        return bool(self.case.calls or self.case.uncalled)
+
     def follow(self, route: Route) -> Trial:
+        try:
+            if (taken := self.as_taken_by(route)) is not self:
+                return taken.follow(route)
+        except UnsupportedError as error:
+            observed = _unsupported(error)
+            return Trial(route, self.outcome, observed, compare(self.outcome, observed))
         if (judged := as_judged(route)) is not route:
             return replace(self.follow(judged), route=route)
         trial = self._follow_episodes(route) if self._episodes else self._follow(route)
         difference = trial.verdict.difference
-        if not difference or not (excuse := self._excuse(route, difference.step)):
+        if not difference or not (
+            excuse := self._excuse(route, difference.step) or self._plea(route, difference)
+        ):
             return trial
         return replace(trial, verdict=Verdict(Agreement.INCONCLUSIVE, None, excuse, difference.step))
 
@@ -121,6 +150,19 @@ class ReferenceRun:
             return ""
         return f"a difference that needs an unchecked promise: {', '.join(promises)}"
 
+    def _plea(self, route: Route, difference: Difference) -> str:
+        """Why it may be the fault of neither the program nor the engine, as the engine's oracle says."""
+        episode, spec = self.episode_at(difference.step), route.spec
+        stage = episode._stages.get(route.steps)
+        if stage is None:
+            return ""
+
+        def is_right(outcome: Outcome) -> bool:
+            verdict = compare(episode.outcome, stage.read_back(outcome))
+            return not verdict.difference and verdict.steps_compared >= len(episode._finished)
+
+        return spec.oracle.excuse(stage.case, spec.options, self.later_limits, difference, is_right)
+
     def _follow_episodes(self, route: Route) -> Trial:
         trials = []
         for episode in self._episodes:
@@ -136,7 +178,8 @@ class ReferenceRun:
         stricter = None
         if not route.steps:
             stricter = route.spec.oracle.stricter_reference(self.case, route.spec.options, self.limits)
-        expected = stricter or self.outcome
+        only_compiles = route.spec.oracle.only_compiles(route.spec.options)
+        expected = Outcome((Result(),)) if only_compiles else stricter or self.outcome
         transform = next((step for step in route.steps if isinstance(step, Transform)), None)
         latitude = latitude_of(self.case.ir, transform.source) if transform else Latitude.NONE
         run = None
@@ -146,16 +189,23 @@ class ReferenceRun:
         except StepError as error:
             observed, run = Outcome((error.result,)), error.run
         except UnsupportedError as error:
-            observed = Outcome((Result(Status.UNSUPPORTED, reason=error.construct, detail=error.detail),))
+            observed = _unsupported(error)
         # A stricter reference may finish more calls, but only those of the plain one were run.
         expected = expected if len(expected.results) <= len(self._finished) else self._cut(expected)
         verdict = compare(expected, observed, latitude)
-        if verdict.agreement is Agreement.AGREE and self._runs_nothing and not self._is_reproducer:
+        if (
+            verdict.agreement is Agreement.AGREE
+            and self._runs_nothing
+            and not (self._is_reproducer or only_compiles)
+        ):
             verdict = replace(verdict, agreement=Agreement.INCONCLUSIVE, reason=_NOTHING_TO_CALL)
         return Trial(route, expected, observed, verdict, run)
 
     def change_in(self, trial: Trial) -> Change | None:
         """What the route's transform did to the program that it got. None if the route has none."""
+        with suppress(UnsupportedError):
+            if (taken := self.as_taken_by(trial.route)) is not self:
+                return taken.change_in(trial)
         if self._episodes:
             return self._episodes[0].change_in(trial)
         steps = as_judged(trial.route).steps
@@ -267,6 +317,10 @@ def _with_scalar_calls(stage: Lowered[Any]) -> Lowered[Any]:
 
     scalar = with_scalar_calls(stage.case)
     return Lowered(scalar.case, lambda outcome: stage.read_back(scalar.read_back(outcome)))
+
+
+def _unsupported(error: UnsupportedError) -> Outcome:
+    return Outcome((Result(Status.UNSUPPORTED, reason=error.construct, detail=error.detail),))
 
 
 def _without_world(case: Case[Any], who: str) -> Case[Any]:

@@ -10,7 +10,7 @@ from difftest.model.limits import FUZZ_LIMITS
 from difftest.model.outcomes import Result, Status, Trap
 from difftest.model.state import HostCall
 from difftest.model.verdicts import Difference, Failure, Part
-from difftest.oracles.llvmlite.oracle import REQUIRED_PASSES
+from difftest.oracles.llvmlite.engine import REQUIRED_PASSES
 from difftest.oracles.registry import load_oracle
 
 OLD_RELEASES = [pytest.param(release, marks=pytest.mark.slow) for release in ("0.43.0", "0.44.0", "0.45.1")]

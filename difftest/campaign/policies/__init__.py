@@ -12,17 +12,20 @@ from difftest.oracles.oracle import Oracle
 from difftest.oracles.registry import COMMAND_PREFIX
 
 
-def _llvmlite_policy(oracle: Oracle) -> Policy:
-    from difftest.campaign.policies.llvmlite import LlvmlitePolicy  # it loads the LLVM IR
+def _llvm_policy(oracle: Oracle) -> Policy:
+    from difftest.campaign.policies.backends import BackEndPolicy  # they load the LLVM IR
+    from difftest.campaign.policies.llvmlite import LlvmlitePolicy
+    from difftest.oracles.backends.oracle import BackEndOracle
 
-    return LlvmlitePolicy(oracle)
+    return BackEndPolicy(oracle) if isinstance(oracle, BackEndOracle) else LlvmlitePolicy(oracle)
 
 
 _TUNED: dict[str, Callable[[Oracle], Policy]] = {
     "wasmtime": WasmtimePolicy,
     "wasmtime-aarch64": partial(WasmtimePolicy, cost=10),
     "wasmer": partial(Policy, cost=4),
-    "llvmlite": _llvmlite_policy,
+    "llvmlite": _llvm_policy,
+    "llc": _llvm_policy,
     "xdsl": XdslPolicy,
 }
 

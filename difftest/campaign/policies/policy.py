@@ -27,7 +27,9 @@ class Policy:
     ) -> OracleSpec:
         """With preset or random values for the open options, under which it has what a case needs."""
         for _ in range(_DRAWS):
-            values = {option.name: self.draw(option, choices) for option in self.oracle.options}
+            values = {
+                option.name: self.draw(option, choices) for option in self.oracle.options if option.is_varied
+            }
             if (filled := spec.filled(values | dict(preset or {}))).suits(needs):
                 return filled
         return spec

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from difftest.generators.llvm.grammar import grammar_for
 from difftest.generators.llvm.modules import render
+from difftest.generators.llvm.spaces import calls_for
 from difftest.generators.profile import Profile
 from difftest.generators.promises import add_promises
 from difftest.generators.ssa.cases import draw_case, draw_kind
@@ -27,6 +28,7 @@ def kinds(profile: Profile) -> Mapping[str, int]:
 def generate(choices: Choices, profile: Profile) -> Case[Module]:
     kind = draw_kind(choices, kinds(profile), profile.kind)
     sketch, calls = draw_case(choices, grammar_for(profile), kind, profile.size)
-    case = Case("llvm", render(sketch, calls, choices, profile), calls)
+    module = render(sketch, calls, choices, profile)
+    case = Case("llvm", module, calls_for(module, calls))
     share = _PROMISES_IN_PEEPHOLES if KINDS[kind].is_bundled else _PROMISES_ELSEWHERE
     return add_promises(case, choices, profile) if choices.chance(share) else case

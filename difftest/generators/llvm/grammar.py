@@ -143,6 +143,9 @@ def _accepts(profile: Profile, name: str, source: Shape, result: Shape) -> bool:
         return INTRINSICS[name].is_defined_for([source])
     shapes = (source, result)
     floats = [shape.lane_bits for shape in shapes if shape.kind is Kind.FLOAT]
+    is_wide = any(shape.kind is Kind.INT and shape.lane_bits > 64 for shape in shapes)
+    if Quirk.WIDE_FLOAT_CALLS in profile.quirks and floats and is_wide and name != "bitcast":
+        return False
     if Quirk.RARE_FLOAT_CALLS in profile.quirks:
         if 128 in floats and name not in _QUAD_OPERATORS:
             return False

@@ -1,10 +1,14 @@
 """A sketch has one kind of pointer, as wide as x86-64's. This fits its module to a target that differs."""
 
+from dataclasses import replace
+
 from difftest.ir import llvm
 from difftest.ir.llvm.editing import Substitution
 from difftest.ir.llvm.retargeting import has_same_pointers
 from difftest.ir.llvm.types import pointer_type
 from difftest.ir.target import TARGET, target_for
+from difftest.model.cases import Call
+from difftest.model.world import first_address
 
 
 def with_one_space(triple: str) -> str:
@@ -20,6 +24,19 @@ def fitted_to(triple: str, module: llvm.Module) -> llvm.Module:
     return (
         module if has_same_pointers(module.target, TARGET) else llvm.parse_module(llvm.format_module(module))
     )
+
+
+def calls_for(module: llvm.Module, calls: tuple[Call, ...]) -> tuple[Call, ...]:
+    """A world's blocks lie at other addresses where pointers are narrower."""
+    shift = first_address(TARGET.pointer_bits) - first_address(module.target.pointer_bits)
+
+    def moved(call: Call) -> Call:
+        pairs = zip(module.functions[call.function].args, call.args, strict=True)
+        return replace(
+            call, args=tuple(bits - shift if bits and arg.type.is_pointer else bits for arg, bits in pairs)
+        )
+
+    return tuple(map(moved, calls)) if shift else calls
 
 
 def _cast_slots(module: llvm.Module) -> None:

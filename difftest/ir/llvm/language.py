@@ -18,6 +18,7 @@ from difftest.ir.llvm.intrinsics import INTRINSICS
 from difftest.ir.llvm.mini import format_mini
 from difftest.ir.llvm.module import Module, exports, mnemonic
 from difftest.ir.llvm.opcodes import OPCODES
+from difftest.ir.llvm.retargeting import retargeted
 from difftest.ir.llvm.ssa.dissection import LlvmDissection
 from difftest.ir.llvm.ssa.view import LlvmView
 from difftest.ir.llvm.text.parser import parse_module
@@ -85,6 +86,9 @@ class LlvmLanguage(RunLineLanguage[Module]):
 
     def interpret_concretely(self, case: Case[Module], limits: Limits, variant: int) -> Outcome:
         return interpret(case, limits, variant=variant)
+
+    def retargeted(self, case: Case[Module], triple: str) -> Case[Module]:
+        return retargeted(case, triple)
 
     def linked(self, output: Module, original: Module) -> Module:
         return linked(output, original)

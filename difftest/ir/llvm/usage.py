@@ -143,7 +143,7 @@ def features_of(module: Module) -> frozenset[str]:
 def _module_features(module: Module, types: list[Type]) -> Iterator[str]:
     target = module.target
     if target is not TARGET:
-        if not _lays_out_as_default(target, types):
+        if not _lay_out_alike(target, TARGET, types):
             yield "foreign_layout"
         if not _OWN_TRIPLE.fullmatch(module.triple):
             yield "foreign_triple"
@@ -154,7 +154,12 @@ def _module_features(module: Module, types: list[Type]) -> Iterator[str]:
     yield from _syntax_features(module)
 
 
-def _lays_out_as_default(target: Target, types: list[Type]) -> bool:
+def lays_out_alike(module: Module, target: Target) -> bool:
+    """Whether it means the same on that target as on its own."""
+    return module.target is target or _lay_out_alike(module.target, target, types_in(module))
+
+
+def _lay_out_alike(target: Target, other: Target, types: list[Type]) -> bool:
     """Alignments count only where they move something, since every access states its own."""
 
     def basics(of: Target) -> object:
@@ -168,8 +173,8 @@ def _lays_out_as_default(target: Target, types: list[Type]) -> bool:
             of.program_space,
         )
 
-    layouts = ((type.layout(target), type.layout(TARGET)) for type in types)
-    return basics(target) == basics(TARGET) and all(
+    layouts = ((type.layout(target), type.layout(other)) for type in types)
+    return basics(target) == basics(other) and all(
         (ours.stride, ours.offsets) == (usual.stride, usual.offsets) for ours, usual in layouts
     )
 

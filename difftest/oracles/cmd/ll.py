@@ -9,6 +9,7 @@ import struct
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from types import MappingProxyType
+from typing import Literal
 
 from difftest.ir.llvm import Function, Module, format_module
 from difftest.ir.llvm.editing import clone_module, used_symbols
@@ -61,7 +62,7 @@ same:
   ret i1 true
 }}
 """
-_COMPLAINT = b"byte %ld is 0x%02x, and not 0x%02x\n\0"
+_COMPLAINT = b"byte %lld is 0x%02x, and not 0x%02x\n\0"
 _REPORT = """
   %have32 = zext i8 %actual_byte to i32
   %want32 = zext i8 %expected_byte to i32
@@ -70,7 +71,6 @@ _REPORT = """
 # The tape has a record of each call that the host should get: the function's index, the two sizes, the
 # arguments, their open bits, and the results to give. `difftest.played` sticks at the last record, which is
 # that of no function, after a call that is not the expected one.
-_RECORD = struct.Struct("<qqq")
 _HOST = """
 @difftest.played = internal global i64 0
 define internal void @difftest.host(i64 %function, ptr %args, ptr %results) {attributes} {{
@@ -132,7 +132,9 @@ class LlvmScript(Script):
     trivial_case = "define i32 @f() {\n  ret i32 7\n}\n; run: @f()\n"
 
     def _checks(self) -> list[Check]:
-        self._module = _runnable(self.case.program)
+        self._module = _runnable(self.case.program, self.triple)
+        self._order = self._module.target.byte_order
+        self._record = struct.Struct("<qqq" if self._order == "little" else ">qqq")
         self._calls = self.case.calls
         if self.case.world is not None:
             program = clone_module(self._module)
@@ -180,8 +182,8 @@ class LlvmScript(Script):
             parts.append("declare i32 @printf(ptr, ...)\n")
         if self._hosts:
             # Two last records, so that the position after all the right calls is not the one that sticks.
-            tape = self._constant(bytes(self._tape) + 2 * _RECORD.pack(-1, 0, 0))
-            stuck = len(self._tape) + _RECORD.size
+            tape = self._constant(bytes(self._tape) + 2 * self._record.pack(-1, 0, 0))
+            stuck = len(self._tape) + self._record.size
             parts.append(_HOST.format(attributes=_NO_OPTIMISING, tape=tape, stuck=stuck))
         return "".join(parts)
 
@@ -196,8 +198,10 @@ class LlvmScript(Script):
         call = self._calls[step - FIRST_CALL_STEP]
         function = self._module.functions[call.function]
         thunk = self._thunks.setdefault(harness.thunk_body(function), f"difftest.call.{len(self._thunks)}")
-        args, _ = _packed(call.args, harness.layout_of(function.signature.params))
-        expected, open_bits = _packed(self.expected[step].values, harness.layout_of([function.result]))
+        args, _ = _packed(call.args, harness.layout_of(function.signature.params), self._order)
+        expected, open_bits = _packed(
+            self.expected[step].values, harness.layout_of([function.result]), self._order
+        )
         self._results_size = max(self._results_size, len(expected))
         name = f"@{spell_name(function.name)}"
         lines = [
@@ -212,11 +216,13 @@ class LlvmScript(Script):
         for name, values in calls:
             name = name if name in self._hosts else host_name(name, len(values))
             host = self._hosts[name]
-            args, open_bits = _packed(values, harness.layout_of(host.signature.params))
+            args, open_bits = _packed(values, harness.layout_of(host.signature.params), self._order)
             leaves = zip(leaf_types(host.result), self._values_given, strict=False)
             given = [0 if leaf.is_pointer else host_value(ordinal, leaf.bits) for leaf, ordinal in leaves]
-            results, _ = _packed(given, harness.layout_of([host.result]))
-            self._tape += _RECORD.pack(indices[name], len(args), len(results)) + args + open_bits + results
+            results, _ = _packed(given, harness.layout_of([host.result]), self._order)
+            self._tape += (
+                self._record.pack(indices[name], len(args), len(results)) + args + open_bits + results
+            )
         lines = [
             "; the host's functions and their arguments' bytes",
             "%played.N = load i64, ptr @difftest.played",
@@ -239,9 +245,9 @@ class LlvmScript(Script):
         return codes
 
 
-def _runnable(module: Module) -> Module:
+def _runnable(module: Module, triple: str) -> Module:
     """It leaves the names `main` and `printf` to us. As in the reference, nothing runs after the calls."""
-    module = clone_module(linkable(module))
+    module = clone_module(linkable(module, triple=triple))
     module.globals.pop(DESTRUCTORS, None)
     for symbol in (*module.functions.values(), *module.globals.values()):
         is_from_libc = isinstance(symbol, Function) and symbol.is_declaration
@@ -276,16 +282,18 @@ def _array(data: bytes) -> str:
     return f"private constant [{len(data)} x i8] {content}"
 
 
-def _packed(values: Sequence[Value], layout: harness.Layout) -> tuple[bytes, bytes]:
+def _packed(
+    values: Sequence[Value], layout: harness.Layout, order: Literal["little", "big"]
+) -> tuple[bytes, bytes]:
     """The values' bytes, and their open bits. A lane that holds any poison is open throughout."""
     data, open_bits = bytearray(), bytearray()
     for value, (lanes, width, size) in zip(values, layout, strict=True):
         bits, fixed = fixed_bits(value, lanes * width)
         poison, ones = value.poison | value.may_poison if isinstance(value, Open) else 0, (1 << width) - 1
         for shift in range(0, lanes * width, width):
-            data += (bits >> shift & ones).to_bytes(size, "little")
+            data += (bits >> shift & ones).to_bytes(size, order)
             is_unknown = poison >> shift & ones or not fixed >> shift & ones
-            open_bits += b"\xff" * size if is_unknown else (~fixed >> shift & ones).to_bytes(size, "little")
+            open_bits += b"\xff" * size if is_unknown else (~fixed >> shift & ones).to_bytes(size, order)
     return bytes(data), bytes(open_bits)
 
 

@@ -39,9 +39,15 @@ class Script(ABC):
     never: ClassVar[frozenset[str]]  # the features that it cannot give a program
     failure_status: ClassVar[int | None] = None  # if the script, and not the command, chooses it
 
-    def __init__(self, case: Case[Any], expected: Sequence[Result], abilities: frozenset[str]) -> None:
-        """`expected` starts at the compile step. It is cut before a call that the command could not read."""
+    def __init__(
+        self, case: Case[Any], expected: Sequence[Result], abilities: frozenset[str], triple: str = ""
+    ) -> None:
+        """`expected` starts at the compile step. It is cut before a call that the command could not read.
+
+        `triple` is the machine that runs it, if that is not this one.
+        """
         self.case = case
+        self.triple = triple
         self.expected = expected
         self.abilities = abilities
         self.checks = self._checks()

@@ -1,23 +1,27 @@
-"""Runs `driver.py` with only the first "pass_limit" of LLVM's optional passes, or gives the log of them all.
+"""Runs a driver with only the first "pass_limit" of LLVM's optional passes, or gives the log of them all.
 
 LLVM's count of passes never resets, so each request gets a fork.
 """
 
 import os
-import runpy
 import signal
 import tempfile
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Any
 
-_DRIVER = runpy.run_path(str(Path(__file__).with_name("driver.py")))
+from difftest.oracles.backends import driver as for_any_target
+from difftest.oracles.llvmlite import driver as in_process
+
 _NO_LIMIT = 1 << 30
 
 
-def _limit_passes(limit: int, log: int) -> None:
+def _limited(request: dict[str, Any], limit: int, log: int) -> Iterator[dict[str, Any]]:
     os.dup2(log, 2)
-    _DRIVER["llvm"].set_option("difftest", f"-opt-bisect-limit={limit}")
+    flag = f"-opt-bisect-limit={limit}"
+    if "triple" in request:
+        return for_any_target.run(request | {"flags": [*request["flags"], flag]})
+    in_process.llvm.set_option("difftest", flag)
+    return in_process.run(request)
 
 
 def _log(request: dict[str, Any]) -> str:
@@ -28,8 +32,7 @@ def _log(request: dict[str, Any]) -> str:
         if not child:
             try:
                 signal.setitimer(signal.ITIMER_PROF, seconds)
-                _limit_passes(_NO_LIMIT, log.fileno())
-                list(_DRIVER["run"](request | {"compile_only": True}))
+                list(_limited(request | {"compile_only": True}, _NO_LIMIT, log.fileno()))
             finally:
                 os._exit(0)
         os.waitpid(child, 0)
@@ -39,13 +42,12 @@ def _log(request: dict[str, Any]) -> str:
 
 def run(request: dict[str, Any]) -> Iterator[dict[str, Any]]:
     def attempt(send: Callable[[dict[str, Any]], None]) -> None:
-        _limit_passes(request["pass_limit"], os.open(os.devnull, os.O_WRONLY))
-        for reply in _DRIVER["run"](request):
+        for reply in _limited(request, request["pass_limit"], os.open(os.devnull, os.O_WRONLY)):
             send(reply)
 
-    for text in filter(None, map(request.get, ("harness", "world"))):  # now, so that they are not counted
-        _DRIVER["compile_harness"](text, request["cpu"])
+    for text in filter(None, map(request.get, ("harness", "world") * ("triple" not in request))):
+        in_process.compile_harness(text, request["cpu"])  # now, so that it is not counted
     if "pass_limit" in request:
-        yield from _DRIVER["in_fork"](attempt)
+        yield from in_process.in_fork(attempt)
     else:
         yield {"log": _log(request)}

@@ -26,6 +26,8 @@ os.environ["LLVMLITE_ENABLE_OPAQUE_POINTERS"] = "1"  # 0.44 reads this as it loa
 
 import llvmlite.binding as llvm
 
+__all__ = ["llvm"]  # for the other drivers, which must not import it before that
+
 Reply = dict[str, Any]
 Send = Callable[[Reply], None]
 Layout = list[tuple[int, int, int]]  # for each value: its lanes, a lane's bits, a lane's bytes in memory
@@ -88,7 +90,7 @@ def parse(text: str, machine: Any, cleanup: ExitStack) -> Any:
     try:
         module = cleanup.enter_context(llvm.parse_assembly(text, context))
         if machine:
-            module.triple = llvm.get_default_triple()
+            module.triple = machine.triple
             module.data_layout = str(machine.target_data)  # before LLVM 18, i128 is aligned to 8
         module.verify()
     except RuntimeError as error:
@@ -272,12 +274,19 @@ def respace(value: int, lanes: int, bits: int, old_stride: int, new_stride: int)
     return sum((value >> lane * old_stride & mask) << lane * new_stride for lane in range(lanes))
 
 
-def pack(values: Iterable[int], layout: Layout) -> bytes:
+def in_order(data: bytes, lane_bytes: int, order: str) -> bytes:
+    """From little-endian lanes to those of that byte order, or back."""
+    if order == "little":
+        return data
+    return b"".join(data[at : at + lane_bytes][::-1] for at in range(0, len(data), lane_bytes))
+
+
+def pack(values: Iterable[int], layout: Layout, order: str = "little") -> bytes:
     parts = []
     for value, (lanes, bits, size) in zip(values, layout, strict=True):
         is_tight = lanes == 1 or bits == 8 * size
         spread = value & (1 << lanes * bits) - 1 if is_tight else respace(value, lanes, bits, bits, 8 * size)
-        parts.append(spread.to_bytes(lanes * size, "little"))
+        parts.append(in_order(spread.to_bytes(lanes * size, "little"), size, order))
     return b"".join(parts)
 
 
@@ -285,11 +294,11 @@ def size_of(layout: Layout) -> int:
     return sum(lanes * size for lanes, _, size in layout)
 
 
-def unpack(data: bytes, layout: Layout) -> list[int]:
+def unpack(data: bytes, layout: Layout, order: str = "little") -> list[int]:
     values, end = [], 0
     for lanes, bits, size in layout:
         start, end = end, end + lanes * size
-        value = int.from_bytes(data[start:end], "little")
+        value = int.from_bytes(in_order(data[start:end], size, order), "little")
         values.append(value if bits == 8 * size else respace(value, lanes, bits, 8 * size, bits))
     return values
 

@@ -20,7 +20,7 @@ _ABI_FLAGS = frozenset({"signext", "zeroext", "inreg"})
 
 def layout_of(types: Sequence[Type]) -> Layout:
     leaves = (leaf for type in types for leaf in leaf_types(type))
-    return [(leaf.lanes or 1, leaf.scalar.bits, _stored(leaf).scalar.default_layout.size) for leaf in leaves]
+    return [(leaf.lanes or 1, leaf.scalar.bits, _stored(leaf).scalar.bits // 8) for leaf in leaves]
 
 
 def thunk_body(function: Function) -> str:
@@ -129,7 +129,7 @@ class _Code:
                 part = self.value(f"load {stored}, ptr {self._address(buffer, offset)}, align 1")
                 part = part if stored is leaf else self.value(f"trunc {stored} {part} to {leaf}")
                 whole = self.value(f"insertvalue {type} {whole}, {leaf} {part}{path}") if path else part
-                offset += stored.default_layout.size
+                offset += stored.bits // 8
             values.append(whole)
         return values
 
@@ -141,7 +141,7 @@ class _Code:
                 part = self.value(f"extractvalue {type} {whole}{path}") if path else whole
                 part = part if stored is leaf else self.value(f"zext {leaf} {part} to {stored}")
                 self.lines.append(f"store {stored} {part}, ptr {self._address(buffer, offset)}, align 1")
-                offset += stored.default_layout.size
+                offset += stored.bits // 8
 
     def _address(self, buffer: str, offset: int) -> str:
         return self.value(f"getelementptr i8, ptr {buffer}, i64 {offset}") if offset else buffer

@@ -1,32 +1,36 @@
-"""The `llvmlite` oracle: its options, its features by release, and the search for a guilty pass."""
+"""The `llvmlite` oracle: its options and its features by release."""
 
-import bisect
 import difflib
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from difftest.ir.llvm import Module
-from difftest.ir.llvm.features import SYNTAX_RELEASES, features_of_release
+from difftest.ir.target import TARGET
 from difftest.model.cases import Case
 from difftest.model.limits import RUN_LIMITS, Limits
 from difftest.model.outcomes import COMPILE_STEP, Outcome, Result, Status
-from difftest.model.quirks import LLVM_ON_X86
 from difftest.model.verdicts import Difference
-from difftest.oracles.engine import Engine, outcome_of
+from difftest.oracles.backends.oracle import BackEndOracle
+from difftest.oracles.backends.settings import OPTIONS
+from difftest.oracles.backends.table import BACK_ENDS, X86_64
+from difftest.oracles.backends.toolchain import runnable_x86_levels
+from difftest.oracles.engine import outcome_of
 from difftest.oracles.llvmlite import passes
-from difftest.oracles.llvmlite.linking import NOT_NATIVE, for_cpu
+from difftest.oracles.llvmlite.engine import LlvmEngine
+from difftest.oracles.llvmlite.linking import NOT_NATIVE, for_cpu, for_machine
 from difftest.oracles.llvmlite.requests import case_request, program_request
 from difftest.oracles.llvmlite.stock import stock_commands
-from difftest.oracles.oracle import Halves, Option, Options
+from difftest.oracles.oracle import Halves, Option, Options, Oracle
 from difftest.oracles.stock import Stock
-from difftest.process.worker import Answer, shared_worker
+from difftest.process.worker import Answer
 
-REQUIRED_PASSES = "a required pass of the code generator"
 NONE = "none"  # as a value of `opt` or `codegen`
 
 _LLVM_FROM_RELEASE = {"0.48.0": 22, "0.45.0": 20, "0.44.0": 15, "0.43.0": 14}
+_OLDEST_WITH_BACK_ENDS, _LLVM_OF_THE_TABLE = 20, 22
 _UNLINKABLE = NOT_NATIVE | {"thread_locals"}
 # LLVM 14 reads `ptr` only in an unfinished mode, which the driver turns on. These assertions are its gaps.
 _OPAQUE_POINTER_GAPS = (
@@ -49,32 +53,13 @@ _LEGACY_METHODS = {
     "sink": "sink", "sroa": "sroa", "tailcallelim": "tail_call_elimination",
 }
 # fmt: on
-# What each level adds to the one before, as Linux names it.
-_CPU_LEVELS = {
-    "x86-64-v2": {"cx16", "lahf_lm", "popcnt", "sse4_1", "sse4_2", "ssse3"},
-    "x86-64-v3": {"abm", "avx", "avx2", "bmi1", "bmi2", "f16c", "fma", "movbe", "xsave"},
-    "x86-64-v4": {"avx512bw", "avx512cd", "avx512dq", "avx512f", "avx512vl"},
-}
 
 
-@functools.cache
-def _runnable_levels() -> list[str]:
-    listing = Path("/proc/cpuinfo")
-    flags = set(listing.read_text(encoding="utf-8").split()) if listing.exists() else set()
-    levels = ["x86-64"]
-    for level, needed in _CPU_LEVELS.items():
-        if not needed <= flags:
-            break
-        levels.append(level)
-    return levels
+class Llvmlite(LlvmEngine):
+    """The passes, and x86-64 code that runs in the worker itself."""
 
-
-class Llvmlite(Engine):
     name = package = "llvmlite"
-    ir = "llvm"
-    summary = "LLVM's optimiser and x86-64 back end"
-    quirks = LLVM_ON_X86
-    takes_worlds = True
+    summary = "LLVM's optimiser and back ends"
     oldest_release = "0.43.0"
     driver = Path(__file__).with_name("driver.py")
     _last_request: tuple[Case[Any], dict[str, Any]] | None = None
@@ -92,25 +77,25 @@ class Llvmlite(Engine):
                 f"the level of the code generator; under `{NONE}` the optimised IR is interpreted",
                 ("2", "0", "1", "3", NONE),
             ),
-            Option("cpu", "the CPU to compile for", ("host", *_runnable_levels())),
+            Option("cpu", "the CPU to compile for", ("host", *runnable_x86_levels())),
+            *(replace(option, is_varied=False) for option in OPTIONS),
         )
+
+    def for_settings(self, settings: Options) -> Oracle:
+        is_usual = all(settings.get(it.name, it.default) == it.default for it in OPTIONS)
+        target = settings.get("target", X86_64)
+        return self if is_usual or target not in BACK_ENDS else _back_end_of(self, target)
 
     @functools.cached_property
     def major(self) -> int:
-        """That of its LLVM."""
         return next(major for release, major in _LLVM_FROM_RELEASE.items() if self.is_at_least(release))
 
     @functools.cached_property
-    def _readable_features(self) -> frozenset[str]:
-        """An attribute that the release cannot read is left out of what it gets."""
-        return features_of_release(self.major) | {f"llvm_{major}_syntax" for major in SYNTAX_RELEASES}
-
-    @functools.cached_property
     def _native_features(self) -> frozenset[str]:
-        return self._readable_features - _UNLINKABLE
+        return self.readable_features - _UNLINKABLE
 
     def features(self, options: Options) -> frozenset[str]:
-        return self._readable_features if self.only_rewrites(options) else self._native_features
+        return self.readable_features if self.only_rewrites(options) else self._native_features
 
     def conflict(self, options: Options) -> str | None:
         named = passes.split(options["passes"])
@@ -129,7 +114,7 @@ class Llvmlite(Engine):
             {"opt": "1", "codegen": "1"},
             {"opt": "3", "codegen": "3"},
             {"opt": "none", "cpu": "x86-64"},
-            *({"cpu": level} for level in _runnable_levels()),
+            *({"cpu": level} for level in runnable_x86_levels()),
         )
 
     def simpler_values(self, option: Option, value: str) -> Sequence[str]:
@@ -142,16 +127,20 @@ class Llvmlite(Engine):
         return [it for it in map("+".join, shorter + plainer) if it not in ("", passes.NO_PASSES, value)]
 
     def portable_values(self, option: Option, value: str) -> Sequence[str]:
-        return _runnable_levels() if (option.name, value) == ("cpu", "host") else ()
+        return runnable_x86_levels() if (option.name, value) == ("cpu", "host") else ()
 
-    def _settings(self, options: Options) -> dict[str, Any]:
+    def chosen_passes(self, options: Options) -> int | str | None:
+        """A level or a pipeline, as the driver takes them."""
         chosen: int | str | None = None if options["opt"] == NONE else int(options["opt"])
         if named := passes.split(options["passes"]):
             is_legacy = self.major < 15
             chosen = ",".join(_LEGACY_METHODS[it] for it in named) if is_legacy else passes.pipeline_of(named)
             chosen = passes.without_fixpoint_check(chosen) if self.major >= 18 else chosen
+        return chosen
+
+    def _settings(self, options: Options) -> dict[str, Any]:
         codegen = None if options["codegen"] == NONE else int(options["codegen"])
-        return {"passes": chosen, "codegen": codegen, "cpu": options["cpu"]}
+        return {"passes": self.chosen_passes(options), "codegen": codegen, "cpu": options["cpu"]}
 
     def request(self, case: Case[Any], options: Options, *, readable: bool) -> dict[str, Any]:
         if self.only_rewrites(options):
@@ -169,10 +158,8 @@ class Llvmlite(Engine):
             last = self._last_program = program, program_request(program, self.major)
         return self._settings(options) | last[1]
 
-    def run(self, case: Case[Any], options: Options, limits: Limits, *, compile_only: bool) -> Outcome:
-        return self._excused(super().run(case, options, limits, compile_only=compile_only))
-
-    def _excused(self, outcome: Outcome) -> Outcome:
+    def outcome_of(self, answer: Answer) -> Outcome:
+        outcome = outcome_of(answer)
         message = outcome.results[COMPILE_STEP].detail
         if any(gap in message for gap in _OPAQUE_POINTER_GAPS) and not self.is_at_least("0.44.0"):
             return Outcome((Result(Status.UNSUPPORTED, reason="opaque pointers in LLVM 14", detail=message),))
@@ -188,17 +175,9 @@ class Llvmlite(Engine):
         if pass_limit is None:
             answer = self.ask(request, limits)
         else:
-            answer = self._ask_bisecting(request | {"pass_limit": pass_limit}, limits)
-        ending = self._excused(outcome_of(answer)).results[-1]
+            answer = self.ask_bisecting(request | {"pass_limit": pass_limit}, limits)
+        ending = self.outcome_of(answer).results[-1]
         return str(answer.replies[0]["text"]) if ending.status is Status.RETURNED else ending
-
-    def _ask_bisecting(self, request: dict[str, Any], limits: Limits) -> Answer:
-        worker = shared_worker(self.driver.with_name("bisect_driver.py"), self._packages)
-        return worker.ask(request | {"compile_only": False}, limits.engine_seconds)
-
-    def passes_run(self, case: Case[Any], options: Options, limits: Limits) -> list[str]:
-        replies = self._ask_bisecting(self.request(case, options, readable=False), limits).replies
-        return list(passes.passes_logged(replies[0]["log"]).values()) if replies else []
 
     def halves(self, settings: Options) -> Halves:
         back_end = {key: value for key, value in settings.items() if key != "passes"} | {"opt": NONE}
@@ -213,32 +192,85 @@ class Llvmlite(Engine):
         return self.build["host"] if options["cpu"] == "host" else options["cpu"]
 
     def as_compiled(self, program: Module, options: Options) -> Module:
-        return for_cpu(program, self.cpu_named(options), overrides=not self.only_rewrites(options))
+        cpu = self.cpu_named(options)
+        if not self.only_rewrites(options):
+            return for_machine(program, TARGET.triple, cpu)
+        return for_cpu(program, cpu) if program.triple and program.target.architecture == X86_64 else program
 
     def stock(self, case: Case[Module], options: Options, difference: Difference) -> Sequence[Stock]:
-        named = passes.split(options["passes"])
-        level = "" if options["opt"] == NONE else f"-O{options['opt']}"
         return stock_commands(
             f"LLVM {self.build['version']}",
-            f"-passes={passes.pipeline_of(named)}" if named else level,
+            _flag_of_opt(options),
             None if self.only_rewrites(options) else options["codegen"],
             self.cpu_named(options) if case.program.triple.startswith("x86_64") else "",
         )
 
-    def blame(
-        self, case: Case[Any], options: Options, limits: Limits, is_wrong: Callable[[Outcome], bool]
-    ) -> str:
-        request = self.request(case, options, readable=False)
 
-        def is_wrong_after(count: int) -> bool:
-            return is_wrong(outcome_of(self._ask_bisecting(request | {"pass_limit": count}, limits)))
+class LlvmliteBackEnd(BackEndOracle):
+    """The same wheel, for all that it does not run in its own process."""
 
-        run = self.passes_run(case, options, limits)
-        if not is_wrong_after(len(run)):
-            return ""
-        if is_wrong_after(0):
-            return REQUIRED_PASSES
-        return passes.pass_named(run[bisect.bisect_left(range(1, len(run)), True, key=is_wrong_after)])
+    name = package = Llvmlite.name
+    summary = Llvmlite.summary
+    oldest_release = Llvmlite.oldest_release
+
+    def __init__(self, wheel: Llvmlite, target: str) -> None:
+        super().__init__(wheel.release, target)
+        self._wheel = wheel
+
+    @functools.cached_property
+    def options(self) -> Sequence[Option]:
+        return (*self._wheel.options[:2], *super().options)
+
+    @property
+    def major(self) -> int:
+        return self._wheel.major
+
+    @property
+    def llvm_version(self) -> str:
+        return self._wheel.build["version"]
+
+    def ir_passes(self, options: Options) -> tuple[int | str | None, str]:
+        return self._wheel.chosen_passes(options), _flag_of_opt(options)
+
+    def conflict(self, options: Options) -> str | None:
+        if self.major < _OLDEST_WITH_BACK_ENDS:
+            return "that needs llvmlite 0.45 or later"
+        return self._wheel.conflict(options) or super().conflict(options)
+
+    def complaint_of(self, target: str, cpu: str) -> str:
+        is_known = self.major >= _LLVM_OF_THE_TABLE and cpu in BACK_ENDS[target].cpus
+        return "" if is_known else super().complaint_of(target, cpu)
+
+    def variations(self) -> Sequence[Options]:
+        return [
+            {"opt": "3", "codegen": "3"},
+            *({"opt": NONE, **it} for it in ({}, *super().variations())),
+            *self.cpus,
+        ]
+
+    def simpler_values(self, option: Option, value: str) -> Sequence[str]:
+        is_of_passes = option.name in ("opt", "passes")
+        return (
+            self._wheel.simpler_values(option, value)
+            if is_of_passes
+            else super().simpler_values(option, value)
+        )
+
+    def halves(self, settings: Options) -> Halves:
+        """The passes learn of the machine from the program, which `as_compiled` gives."""
+        alone = self._wheel.halves(
+            {key: settings[key] for key in ("opt", "passes") if key in settings}
+        ).passes
+        return Halves(alone, self._wheel.halves(settings).back_end)
+
+
+_back_end_of = functools.cache(LlvmliteBackEnd)
+
+
+def _flag_of_opt(options: Options) -> str:
+    if named := passes.split(options["passes"]):
+        return f"-passes={passes.pipeline_of(named)}"
+    return "" if options["opt"] == NONE else f"-O{options['opt']}"
 
 
 @functools.cache

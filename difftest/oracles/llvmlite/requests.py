@@ -17,11 +17,12 @@ from difftest.oracles.llvmlite.linking import linkable
 from difftest.oracles.llvmlite.staging import Staging
 
 
-def case_request(case: Case[Module], major: int, *, readable: bool) -> dict[str, Any]:
-    program, ir = linkable(case.program, major), language("llvm")
+def case_request(case: Case[Module], major: int, triple: str = "", *, readable: bool) -> dict[str, Any]:
+    program, ir = linkable(case.program, major, triple), language("llvm")
     # Only a script meets a release that nobody has checked the case against.
     oldest = oldest_release(ir.features_of(program)) if readable or program is not case.program else 14
     world, calls, logged = Module(), case.calls, dict[str, str]()
+    world.triple = triple
     if case.world is not None:
         staging = Staging(replace(case, program=program), world)
         calls, logged = staging.calls, staging.hosts

@@ -7,6 +7,7 @@ copied to public globals after each call. A declared function tells a host funct
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 from difftest.ir.llvm import instructions as ins
 from difftest.ir.llvm.attributes import NO_ATTRIBUTES, Attributes
@@ -18,7 +19,6 @@ from difftest.ir.llvm.types import (
     I8,
     I32,
     I64,
-    PTR,
     VOID,
     ArrayType,
     FunctionType,
@@ -26,6 +26,7 @@ from difftest.ir.llvm.types import (
     StructType,
     Type,
     leaf_types,
+    pointer_type,
     type_of_shape,
 )
 from difftest.ir.llvm.values import Poison, ScalarConstant, Value, byte_string, const, from_bits, zero
@@ -52,6 +53,7 @@ _ABI_FLAGS = frozenset({"signext", "zeroext", "inreg"})
 _OPAQUE = frozenset({"noinline", "optnone"})  # for a command, whose optimiser sees this code too
 _FREEING = re.compile(r"free|realloc(f|array)?|_Zd[al]Pv.*")
 _READ_WRITE, _PRIVATE_FIXED_ANONYMOUS = 3, 0x32  # of Linux's mmap
+_Made = TypeVar("_Made", bound=Function | GlobalVariable)
 
 
 class Staging:
@@ -62,6 +64,8 @@ class Staging:
 
     def __init__(self, case: Case[Module], module: Module) -> None:
         self._program, self._world, self.module = case.program, case.world or EMPTY_WORLD, module
+        self._pointer = pointer_type(module.target)
+        self._size = IntType(self._pointer.bits)  # C's size_t
         self.hosts: dict[str, str] = {}  # by each host function, the declared function that calls it
         self._sizes = {self._world.name(number): size for number, size in self._world.sizes}
         self._callers = _callers(self._program)
@@ -88,7 +92,9 @@ class Staging:
 
     def _define_variable(self, key: str, name: str, size: int, align: int) -> GlobalVariable:
         content = ArrayType(I8, max(size, self._sizes.get(key, 0)))
-        variable = self.module.globals.setdefault(key, GlobalVariable(name, content, align=align))
+        variable = self._addressed(
+            self.module.globals.setdefault(key, GlobalVariable(name, content, align=align))
+        )
         variable.content, variable.initializer, variable.constant = content, zero(content), False
         variable.linkage = "weak"  # so that a command's optimiser does not look into it
         return variable
@@ -101,7 +107,9 @@ class Staging:
         code.cond_br(code.load(I1, is_done), done, work)
         code.block = work
         code.store(const(I1, 1), is_done)
-        mmap = self.module.declare("mmap", FunctionType(PTR, [PTR, I64, I32, I32, I32, I64]))
+        mmap = self.module.declare(
+            "mmap", FunctionType(self._pointer, [self._pointer, self._size, I32, I32, I32, self._size])
+        )
         for number, size in self._world.sizes:
             start = self._place(code, Place(number), ())
             if number < len(BLOCK_NAMES):
@@ -156,16 +164,22 @@ class Staging:
         if original is None or not can_be_named(original):
             return self._define_variable(key, self.module.unused_name("difftest.dropped"), 0, 64)
         if isinstance(original, Function):
-            return self.module.functions.setdefault(key, Function(original.name, original.signature))
-        return self.module.globals.setdefault(key, GlobalVariable(original.name, I8))
+            return self._addressed(
+                self.module.functions.setdefault(key, Function(original.name, original.signature))
+            )
+        return self._addressed(self.module.globals.setdefault(key, GlobalVariable(original.name, I8)))
+
+    def _addressed(self, symbol: _Made) -> _Made:
+        symbol.type = self._pointer
+        return symbol
 
     def _place(self, code: Builder, place: Place, args: Sequence[Value]) -> Value:
         if place.is_argument:
-            is_there = place.base < len(args) and args[place.base].type is PTR
-            return code.offset(args[place.base] if is_there else Poison(PTR), place.offset)
+            is_there = place.base < len(args) and args[place.base].type is self._pointer
+            return code.offset(args[place.base] if is_there else Poison(self._pointer), place.offset)
         if symbol := self._world.symbol(place.base):
             return code.offset(self._symbol(symbol), place.offset)
-        return ScalarConstant(PTR, address_of(place.base, place.offset, PTR.bits))
+        return ScalarConstant(self._pointer, address_of(place.base, place.offset, self._pointer.bits))
 
     def _value(self, code: Builder, type: Type, inputs: Sequence[Input]) -> Value:
         """Poison is given as the bits under it. Too few inputs leave zeros."""
@@ -177,10 +191,10 @@ class Staging:
             bits = wrap(next(given, Input(part.shape, 0)).bits, part.bits)
             if not part.is_pointer:
                 return from_bits(part, bits)
-            addresses = lanes.split(bits, PTR.bits, part.lanes or 1)
-            places = (self._world.place_at(it, PTR.bits) for it in addresses)
+            addresses = lanes.split(bits, self._pointer.bits, part.lanes or 1)
+            places = (self._world.place_at(it, self._pointer.bits) for it in addresses)
             pointers = [
-                self._place(code, place, ()) if place else ScalarConstant(PTR, it)
+                self._place(code, place, ()) if place else ScalarConstant(self._pointer, it)
                 for place, it in zip(places, addresses, strict=True)
             ]
             whole: Value = Poison(part) if part.lanes else pointers[0]
@@ -205,7 +219,7 @@ class Staging:
         signature = (
             FunctionType(calls[0].type, [it.type for it in calls[0].args]) if calls else declared.signature
         )
-        function = Function(declared.name, signature, linkage="weak")
+        function = self._addressed(Function(declared.name, signature, linkage="weak"))
         for at, arg in enumerate(function.args):
             said = [it.arg_attributes[at] for it in calls[:1] if at in it.arg_attributes]
             said += [it.attributes for it in declared.args[at : at + 1]]
@@ -249,7 +263,9 @@ class Staging:
             for wanted, value in zip(key[len(shown) :] if is_read else key, values, strict=False):
                 if wanted is not None:
                     number = (
-                        code.ptrtoint(value, value.type.with_scalar(I64)) if value.type.is_pointer else value
+                        code.ptrtoint(value, value.type.with_scalar(self._size))
+                        if value.type.is_pointer
+                        else value
                     )
                     is_equal = code.icmp("eq", code.bitcast(number, IntType(value.type.bits)), wanted.bits)
                     _guard(code, is_equal, otherwise)

@@ -1,0 +1,31 @@
+"""What a back end says when it declines a program on purpose. That is a limit of it, and no bug."""
+
+import re
+
+from difftest.model.outcomes import COMPILE_STEP, Outcome, Result, Status
+from difftest.process.endings import FAILED_ASSERTION
+
+# A diagnostic for the user, or a fatal error in such words. "Cannot select" and a failed assertion are not.
+_REFUSAL = re.compile(
+    r"(?im)^(?:\S+: )?(?:error: |LLVM ERROR: )(?:<unknown>:\d+:\d+: )?(?:in function \S+ .*?\): )?"
+    r"(?P<words>.*(?:unsupported|not (?:yet )?(?:supported|implemented)|(?:does|do)(?: not|n't) support"
+    r"|no libcall available|too many|too large|limit).*)"
+)
+_NAMES_AND_NUMBERS = re.compile(r"'[^']*'|[%@][\w.]+|\d+")
+
+
+def stated_limit(message: str) -> str:
+    """Its words, without names and numbers; "" if the message tells of anything else."""
+    if FAILED_ASSERTION.search(message) or "UNREACHABLE" in message or "Bad machine code" in message:
+        return ""
+    found = _REFUSAL.search(message)
+    return _NAMES_AND_NUMBERS.sub("_", found["words"])[:80] if found else ""
+
+
+def with_limits_excused(outcome: Outcome) -> Outcome:
+    result = outcome.results[COMPILE_STEP]
+    if result.status is Status.CRASHED and (limit := stated_limit(result.detail)):
+        return Outcome(
+            (Result(Status.UNSUPPORTED, reason=f"the back end says: {limit}", detail=result.detail),)
+        )
+    return outcome

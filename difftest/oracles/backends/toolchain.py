@@ -1,0 +1,164 @@
+"""The linker, the libraries and the emulator that run a target's code here."""
+
+import functools
+import platform
+import shutil
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from difftest.oracles.backends.table import BackEnd
+from difftest.process.emulators import Guest
+from difftest.process.tools import newest
+
+OLDEST_LLD = 19  # older ones lack s390x, and some relocations of RISC-V and Wasm
+_GCC = 12  # which every current Debian and Ubuntu has. Any other that is installed will do
+_OBJECTS = "{objects}"
+_WASI = Path("/usr/lib/wasm32-wasi")
+_WASM_STACK_BYTES = 1 << 30  # it comes first, and a world's blocks lie in the part of it that is never used
+_ONE_INSTRUCTION = ("-one-insn-per-tb", "-singlestep")  # qemu's name for it, and its name before 8.1
+# What each level adds to the one before, as Linux names it.
+_X86_LEVELS = {
+    "x86-64-v2": {"cx16", "lahf_lm", "popcnt", "sse4_1", "sse4_2", "ssse3"},
+    "x86-64-v3": {"abm", "avx", "avx2", "bmi1", "bmi2", "f16c", "fma", "movbe", "xsave"},
+    "x86-64-v4": {"avx512bw", "avx512cd", "avx512dq", "avx512f", "avx512vl"},
+}
+
+
+@functools.cache
+def runnable_x86_levels() -> list[str]:
+    listing = Path("/proc/cpuinfo")
+    flags = set(listing.read_text(encoding="utf-8").split()) if listing.exists() else set()
+    levels = ["x86-64"]
+    for level, needed in _X86_LEVELS.items():
+        if not needed <= flags:
+            break
+        levels.append(level)
+    return levels
+
+
+def runs_natively(back_end: BackEnd) -> bool:
+    return back_end.triple.startswith("x86_64") and platform.machine() == "x86_64"
+
+
+@dataclass(frozen=True)
+class Toolchain:
+    """In a command of the linker, the driver replaces `{objects}`."""
+
+    link: list[str]  # makes what runs a case
+    link_program: list[str]  # makes the runner
+    runner: list[str]  # the words before the runner's own
+    other_runners: dict[str, list[str]]  # by how each is described. They should all give the same results
+    emulation: str  # for a report; "" if the code runs on this machine's own processor
+    stock: str  # commands that link and run {out.o}, which has a `main`
+
+
+@functools.cache
+def _lld() -> str | None:
+    tool = newest("ld.lld")
+    return shutil.which(tool.name) if tool and tool.release >= [OLDEST_LLD] else None
+
+
+def _newest(pattern: str) -> Path | None:
+    def numbers(path: Path) -> list[int]:
+        return [int(part) for part in path.parts if part.isdigit()]
+
+    return max(Path("/usr/lib").glob(pattern), key=numbers, default=None)
+
+
+def _wasm_builtins() -> Path | None:
+    return _newest("llvm-*/lib/clang/*/lib/wasi/libclang_rt.builtins-wasm32.a")
+
+
+def _libraries(guest: Guest) -> Path | None:
+    folders = (guest.root / "lib", Path("/usr/lib", guest.gnu))
+    return next((it for it in folders if (it / "Scrt1.o").exists()), None)
+
+
+def _libgcc(guest: Guest) -> Path | None:
+    return _newest(f"gcc*/{guest.gnu}/*/libgcc.a")
+
+
+def missing_packages(back_end: BackEnd) -> list[str]:
+    return _missing_packages(back_end.guest, runs_natively(back_end))
+
+
+@functools.cache
+def _missing_packages(guest: Guest | None, is_native: bool) -> list[str]:
+    found: dict[str, object] = {f"lld-{OLDEST_LLD}": _lld()}
+    if guest is None:
+        found |= {"wasi-libc": (_WASI / "libc.a").exists(), "libclang-rt-dev-wasm32": _wasm_builtins()}
+    else:
+        cross = "" if guest.gnu.startswith(platform.machine()) else f"-{guest.debian}-cross"
+        found |= {
+            "qemu-user": is_native or guest.emulator,
+            f"libc6-dev{cross}": _libraries(guest),
+            f"libgcc-{_GCC}-dev{cross}": _libgcc(guest),
+        }
+    return [name for name, it in found.items() if not it]
+
+
+def toolchain_of(back_end: BackEnd, vector_bits: int) -> Toolchain:
+    """No package may be missing."""
+    if back_end.guest is None:
+        return _for_wasm()
+    return _for_linux(back_end.guest, back_end.models, vector_bits, runs_natively(back_end))
+
+
+@functools.cache
+def _for_wasm() -> Toolchain:
+    exports = ["--no-entry", "--export=difftest.play", "--export=__wasm_call_ctors"]
+    stack = ["--stack-first", "-z", f"stack-size={_WASM_STACK_BYTES}"]
+    libraries = [str(_WASI / "libc.a"), str(_wasm_builtins())]
+    link = [str(_lld()), "-flavor", "wasm", "--strip-debug", *exports, *stack, _OBJECTS, *libraries]
+    clang = "clang --target=wasm32-wasi --sysroot=/usr {out.o} -o {out.wasm}"
+    stock = f"{clang} && wasmtime -W wide-arithmetic {{out.wasm}}"
+    return Toolchain(link, [], [], {"wasmtime's interpreter": ["pulley64"]}, "run on wasmtime", stock)
+
+
+@functools.cache
+def _for_linux(guest: Guest, models: tuple[str, ...], vector_bits: int, is_native: bool) -> Toolchain:
+    folder = _libraries(guest)
+    assert folder is not None
+    loader = str(min(folder.glob("ld*.so.[0-9]")))
+    shared = [
+        str(it) for name in ("libm.so.6", "libatomic.so.1", "libc.so.6") if (it := folder / name).exists()
+    ]
+    libraries = [str(_libgcc(guest)), "--as-needed", *shared, loader]
+    link = [str(_lld()), "-shared", "-Bsymbolic", "--no-relax", "-z", "defs", _OBJECTS, *libraries]
+    program = [
+        str(_lld()),
+        "-pie",
+        f"--dynamic-linker={loader}",
+        str(folder / "Scrt1.o"),
+        _OBJECTS,
+        *libraries,
+    ]
+    native = [loader, "--inhibit-cache", "--library-path", str(folder)]
+    clang = f"clang --target={guest.gnu} -fuse-ld=lld -static {{out.o}} -o {{out.exe}} -lm -latomic"
+    if is_native:
+        return Toolchain(link, program, native, {}, "", f"{clang} && {{out.exe}}")
+    choices = (
+        [str(guest.emulator), "-cpu", it.format(bits=vector_bits, bytes=vector_bits // 8)] for it in models
+    )
+    qemu = _first_that_runs([*choices], loader) or [str(guest.emulator)]
+    stepping = _first_that_runs([[*qemu, it] for it in _ONE_INSTRUCTION], loader)
+    others = {
+        "this machine's own processor": _first_that_runs([[]], loader) is not None and native,
+        "qemu with one instruction at a time": stepping and [*stepping, *native],
+    }
+    emulation = f"emulated by qemu-{guest.qemu} {guest.emulator_release}"
+    stock = f"{clang} && {' '.join([Path(qemu[0]).name, *qemu[1:]])} {{out.exe}}"
+    return Toolchain(
+        link, program, [*qemu, *native], {name: it for name, it in others.items() if it}, emulation, stock
+    )
+
+
+def _first_that_runs(commands: list[list[str]], loader: str) -> list[str] | None:
+    for words in commands:
+        try:
+            if not subprocess.run([*words, loader, "--version"], capture_output=True, check=False).returncode:
+                return words
+        except OSError:  # a program of another machine
+            continue
+    return None
