@@ -21,6 +21,7 @@ from difftest.routes.compare import CAME_OUT_OPEN
 _HANG_FACTOR = 3_000
 _LEAST_FUEL, _MOST_PATIENCE = 300_000, 4_000_000
 _LEAST_FACTOR = 200
+_DEPTH_FACTOR = 4  # nested calls for each of the reference's steps, which no rewriting of a loop needs
 
 
 def run_rewritten(
@@ -37,12 +38,14 @@ def run_rewritten(
         *earlier, last = outcome.results
         if last.status is not Status.EXHAUSTED:
             return outcome
-        if last.reason == ENDLESS or (last.reason == "fuel" and fuel >= patience):
-            reason = ENDLESS if last.reason == ENDLESS else "thousands of times the reference's steps"
-            return replace(
-                outcome, results=(*earlier, Result(Status.HUNG, reason=reason, detail=last.detail))
-            )
-        return outcome
+        reasons = {
+            ENDLESS: ENDLESS,
+            "fuel": "thousands of times the reference's steps" * (fuel >= patience),
+            "stack": "endless recursion" * (limits.call_depth >= _DEPTH_FACTOR * reference_fuel),
+        }
+        if not (reason := reasons.get(last.reason)):
+            return outcome
+        return replace(outcome, results=(*earlier, Result(Status.HUNG, reason=reason, detail=last.detail)))
 
     outcome = with_hang(ir.interpret(case, limits))
     if outcome.results[-1].status is not Status.UNDETERMINED and judge(outcome).reason != CAME_OUT_OPEN:

@@ -76,3 +76,44 @@ def test_a_function_that_is_never_defined_is_no_pass(difftest):
 def test_one_file_needs_both_sides(difftest):
     ran = difftest("check", saved("a.ll", SOURCES[".ll"].replace("OP", "add")))
     assert ran.status == 2 and "`src` and `tgt`" in ran.err
+
+
+TAGGED = """
+define i32 @f(ptr %p, ptr %q) {
+  store i32 1, ptr %p, !tbaa !1
+  store i32 2, ptr %q, !tbaa !1
+  %v = load i32, ptr %p, !tbaa !1
+  ret i32 %v
+}
+!0 = !{!"root"}
+!1 = !{!2, !2, i64 0}
+!2 = !{!"int", !0, i64 0}
+!3 = !{!4, !4, i64 0}
+!4 = !{!"float", !0, i64 0}
+"""
+LENDING = """
+define internal i32 @get(ptr %p) {
+  %v = load i32, ptr %p
+  ret i32 %v
+}
+define i32 @f(i32 %x) {
+  %cell = alloca i32
+  store i32 %x, ptr %cell
+  %v = call i32 @get(ptr %cell)
+  ret i32 %v
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "old", "new"),
+    [
+        (TAGGED, "%q, !tbaa !1", "%q, !tbaa !3"),
+        (LENDING, "@get(ptr %p", "@get(ptr align 64 %p"),
+        (LENDING, "%v = load i32, ptr %p", "%v = call i32 @get(ptr %p)"),
+    ],
+    ids=["a false tag on an argument", "a false alignment of the stack", "endless recursion"],
+)
+def test_a_fault_that_no_value_shows_is_caught(difftest, text, old, new):
+    ran = difftest("check", saved("a.ll", text), saved("b.ll", text.replace(old, new)), "--inputs", 50)
+    assert ran.status == 1, ran

@@ -22,6 +22,11 @@ _LOOPS = "scf.for affine.for scf.while scf.parallel"
 _ONE_BLOCK = "affine. linalg. tensor. memref.alloca_scope"  # whose regions cannot hold branches
 _BOUNDARIES = "bufferize-function-boundaries allow-return-allocs-from-loops"
 _BUFFERIZING = ("", " analysis-heuristic=top-down", " function-boundary-type-conversion=identity-layout-map")
+_VECTOR_WAYS = (
+    "vector-contract-lowering=outerproduct",
+    "vector-contract-lowering=parallelarith",
+    "vector-transpose-lowering=shuffle1d",
+)
 _ACCESSES = "memref.alloc memref.load memref.store memref.subview"
 _VIEWS = "memref.subview memref.expand_shape memref.collapse_shape memref.reinterpret_cast"
 
@@ -143,9 +148,7 @@ _LOWERING = (
 # After one of these, only the final passes understand the program.
 _LAST = (
     _Pass(
-        "convert-vector-to-llvm{vector-contract-lowering=outerproduct}"
-        " | convert-vector-to-llvm{vector-contract-lowering=parallelarith}"
-        " | convert-vector-to-llvm{vector-transpose-lowering=shuffle1d}",
+        " | ".join(f"convert-vector-to-llvm{{force-32bit-vector-indices=false {it}}}" for it in _VECTOR_WAYS),
         1,
         "vector.contract vector.transpose",
         "tensor. linalg. affine. vector.transfer vector.multi_reduction",

@@ -93,7 +93,9 @@ class Memory:
             raise Exhausted("memory")
         pointers, is_open = self.target.pointer(space), address is None and not self.concrete
         if address is None:
-            address = self._map.vacancy(size, align, pointers.index_bits)
+            # In some executions, a stack object is aligned no better than it asks to be.
+            skew = align if storage is Storage.STACK and self.variant % 2 else 0
+            address = self._map.vacancy(size + skew, align, pointers.index_bits) + skew
         allocation = Allocation(address, size, align, storage, is_open=is_open, space=pointers)
         self._map.add(allocation)
         self._available -= size + _BOOKKEEPING_BYTES

@@ -20,6 +20,7 @@ FINAL_PASSES = (
     "one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops}",
     "convert-bufferization-to-memref",
     "convert-linalg-to-loops",
+    "test-vector-scan-lowering",
     "lower-vector-multi-reduction",
     "lower-vector-mask",
     "convert-vector-to-scf",
@@ -32,7 +33,7 @@ FINAL_PASSES = (
     "convert-math-to-funcs",
     "arith-expand",
     "convert-scf-to-cf",
-    "convert-vector-to-llvm",
+    "convert-vector-to-llvm{force-32bit-vector-indices=false}",  # or it cuts a mask's bound to 32 bits
     "convert-math-to-llvm",
     "convert-math-to-libm",
     "convert-to-llvm",

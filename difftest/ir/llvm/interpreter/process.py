@@ -42,7 +42,7 @@ class Process(HostedProcess[Frame]):
         self.volatile_log: list[VolatileAccess] = []
         # Old C often breaks `!tbaa` harmlessly, which matters only where a run is compared with another.
         self.checks_types = write is None
-        self.monitor = Monitor()
+        self.monitor = Monitor(is_concrete=memory.concrete)
         self.doubted = self.monitor.doubted
         self.loops = LoopWatch(memory, self.frames)
         self._new_mark: JumpTarget | None = None

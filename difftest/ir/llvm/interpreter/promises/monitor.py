@@ -78,7 +78,8 @@ class Monitor:
     """An access needs no look if its pointer has no `suspect` basis, and its allocation has no watchers or
     shadow, and the gate lets it through."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, is_concrete: bool) -> None:
+        self._is_concrete = is_concrete
         self.limit: Limit | None = None
         (self.fresh_to_read, self.readable), (self.fresh_to_write, self.writable) = _OPEN_GATES
         self.scoped = ScopedAccesses()  # of the function that is making an access with claims
@@ -155,8 +156,11 @@ class Monitor:
         return False
 
     def doubt(self, promise: str, allocation: Allocation) -> None:
-        """An input is easily replaced by another, so none is kept that leaves a doubt."""
-        if allocation.storage is Storage.OUTSIDE:
+        """An input is easily replaced by another, so none is kept that leaves a doubt.
+
+        A concrete run stands for a transform's output, and goes on to any breach that is sure.
+        """
+        if allocation.storage is Storage.OUTSIDE and not self._is_concrete:
             raise Undetermined(f"access that {promise} may forbid")
         self.doubted.add(promise)
 
