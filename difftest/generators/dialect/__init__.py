@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from functools import lru_cache
 
+from difftest.generators.dialect import structured
 from difftest.generators.dialect.functions import render
 from difftest.generators.dialect.grammar import grammar_for
 from difftest.generators.profile import Profile
@@ -17,11 +18,15 @@ __all__ = ["generate", "kinds"]
 
 @lru_cache(maxsize=64)
 def kinds(profile: Profile) -> Mapping[str, int]:
-    return possible_kinds(grammar_for(profile))
+    return possible_kinds(grammar_for(profile)) | structured.possible_kinds(profile)
 
 
 def generate(choices: Choices, profile: Profile) -> Case[Module]:
     kind = draw_kind(choices, kinds(profile), profile.kind)
+    if kind in structured.KINDS:
+        if case := structured.draw_case(choices, profile, kind):
+            return case
+        kind = draw_kind(choices, possible_kinds(grammar_for(profile)), "")
     # Every literal becomes an operation of its own.
     sketch, calls = draw_case(choices, grammar_for(profile), kind, profile.size * 3 // 4)
     return Case("dialect", render(sketch, choices, profile), calls)

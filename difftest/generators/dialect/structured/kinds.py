@@ -1,0 +1,58 @@
+"""The kinds of structured case. Most are what one or two of MLIR's passes work on."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from difftest.generators.dialect.structured import indices, nests, parallel, regions, transfers, vectors
+from difftest.generators.dialect.structured.nests import Style
+from difftest.generators.dialect.structured.writer import Writer
+from difftest.generators.profile import Profile
+
+
+class Recipe(NamedTuple):
+    write: Callable[[Writer], None]  # one export
+    weight: int  # beside the other kinds of the dialect IR, which weigh about 4,500 in all
+    share: float  # of the case's size that its functions take. With 0 there is one
+    needs: tuple[str, ...]  # features
+
+
+_AFFINE = ("affine", "index", "scf")
+_NESTS = (*_AFFINE, "memref")
+_PARALLEL = (*_NESTS, "parallel")
+_VECTORS = ("vector", "vectors", "nd-vectors", "mixed-vectors", "index")
+
+
+def _nests(write: Callable[[Writer, Style], None], weight: int, style: Style) -> Recipe:
+    return Recipe(lambda writer: write(writer, style), weight, 0.15, _NESTS)
+
+
+KINDS = {
+    "nests.perfect": _nests(nests.perfect, 110, Style()),
+    "nests.imperfect": _nests(nests.imperfect, 90, Style()),
+    "nests.pipelines": _nests(nests.pipeline, 150, Style(reuse=0.1, invariance=0)),
+    "nests.forwarding": _nests(nests.forwarding, 90, Style(reuse=0.65, scf_share=0.1)),
+    "nests.invariants": _nests(nests.imperfect, 70, Style(invariance=0.6, odd_bounds=0.5, scf_share=0.3)),
+    "nests.aliases": _nests(nests.forwarding, 25, Style(reuse=0.5, aliasing=0.7)),
+    "nests.aliased_pipelines": _nests(nests.pipeline, 25, Style(reuse=0.1, invariance=0, aliasing=0.5)),
+    "nests.strips": _nests(nests.strips, 40, Style(invariance=0, scf_share=0.7)),
+    "nests.scf": _nests(nests.perfect, 40, Style(odd_bounds=0.4, scf_share=1)),
+    "indices.maps": Recipe(indices.maps, 90, 0.25, _AFFINE),
+    "indices.loops": Recipe(indices.in_loops, 80, 0.25, _AFFINE),
+    "indices.dialect": Recipe(indices.index_dialect, 30, 0.25, ("index", "index-dialect")),
+    "parallel.scf": Recipe(partial(parallel.sequence, name="scf.parallel"), 70, 0.15, _PARALLEL),
+    "parallel.affine": Recipe(partial(parallel.sequence, name="affine.parallel"), 30, 0.15, _NESTS),
+    "parallel.forall": Recipe(partial(parallel.sequence, name="scf.forall"), 20, 0.15, _PARALLEL),
+    "parallel.tiles": Recipe(parallel.tiles, 30, 0.15, (*_PARALLEL, "tensor")),
+    "regions": Recipe(regions.regions, 300, 0.5, ("scf",)),
+    "ranks.shapes": Recipe(vectors.shapes, 220, 0.3, _VECTORS),
+    "ranks.reductions": Recipe(vectors.reductions, 90, 0.2, _VECTORS),
+    "ranks.buffers": Recipe(transfers.on_buffers, 90, 0.2, (*_VECTORS, *_NESTS)),
+    "ranks.tensors": Recipe(transfers.on_tensors, 70, 0.2, (*_VECTORS, *_AFFINE, "tensor")),
+}
+
+
+def possible_kinds(profile: Profile) -> dict[str, int]:
+    return {
+        kind: recipe.weight for kind, recipe in KINDS.items() if profile.features.issuperset(recipe.needs)
+    }
