@@ -164,7 +164,8 @@ def _specs_like(stored: OracleSpec, settings: Settings) -> Iterator[OracleSpec]:
             recorded.check()
         except UsageError:
             continue
-        yield recorded
+        if any(recorded.oracle is it.oracle for it in spec.alternatives()):  # and not, say, another target
+            yield recorded
 
 
 def _evidence_on(bug: KnownBug, route: Route) -> Evidence | None:

@@ -13,9 +13,14 @@ from difftest.process.command_lines import PLACEHOLDER
 ENTRY_POINT_GROUP = "difftest.oracles"  # of functions
 _PRIVATE_GROUP = "difftest._engines"  # of Oracle classes, for difftest's own tests
 COMMAND_NAME, COMMAND_PREFIX = "cmd", "cmd:run="  # a command's oracle is named by the prefix and the command
+COMPILER_PREFIX = "cmd:compile="  # of one that only compiles
 COMMAND_SUMMARY = "any command that runs a self-checking case"
-COMMAND_HINT = "it needs a command, as in --oracle 'cmd:run=lli {in.ll}'"
-_COMMAND = re.compile(r"""(?:cmd(?:[:=\s]|$)\s*(?:run=)?)?(?:"([^"]*)"|'([^']*)'|(.*))""", re.DOTALL)
+COMMAND_HINT = (
+    "it needs a command, as in --oracle 'cmd:run=lli {in.ll}' or 'cmd:compile=llc {in.ll} -o {out.s}'"
+)
+_COMMAND = re.compile(
+    r"""(?:cmd(?:[:=\s]|$)\s*(?:run=|(compile)=)?)?(?:"([^"]*)"|'([^']*)'|(.*))""", re.DOTALL
+)
 _DOTTED = r"[^\W\d]\w*(?:\.\w+)*"
 _BUILT_IN = {
     "interp-wasm": "difftest.oracles.interpreters:WasmInterpreter",
@@ -47,12 +52,17 @@ def names_a_command(text: str) -> bool:
 
 
 def command_in(text: str) -> str:
-    """All that follows `cmd:run=`, which may be shortened or left out, without any quotes around it."""
+    """All that follows `cmd:compile=` or `cmd:run=`, without any quotes. The latter may be left out."""
     found = _COMMAND.fullmatch(text)
     assert found
-    if command := "".join(found.groups("")).strip():
+    if command := "".join(found.groups("")[1:]).strip():
         return command
     raise UsageError(f"the {COMMAND_NAME} oracle has nothing to run: {COMMAND_HINT}")
+
+
+def names_a_compiler(text: str) -> bool:
+    found = _COMMAND.fullmatch(text)
+    return bool(found and found[1])
 
 
 def names_a_function(text: str) -> bool:

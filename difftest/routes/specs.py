@@ -6,7 +6,13 @@ from dataclasses import dataclass, field, replace
 from difftest.model.errors import UsageError
 from difftest.oracles.callables import named_oracle
 from difftest.oracles.oracle import Options, Oracle
-from difftest.oracles.registry import command_in, load_oracle, names_a_command, names_a_function
+from difftest.oracles.registry import (
+    command_in,
+    load_oracle,
+    names_a_command,
+    names_a_compiler,
+    names_a_function,
+)
 
 _BETWEEN_OPTIONS = re.compile(r",(?![^{]*\})")  # a pass's own options are in braces
 
@@ -27,9 +33,11 @@ class OracleSpec:
     def named(cls, text: str) -> "OracleSpec":
         """As the user typed it, so it may be a command or a function of theirs."""
         if names_a_command(text.strip()):
-            from difftest.oracles.cmd.oracle import CommandOracle  # it loads two IRs
+            from difftest.oracles.cmd.compiler import CompilerOracle  # they load two IRs
+            from difftest.oracles.cmd.oracle import CommandOracle
 
-            return cls.of(CommandOracle(command_in(text.strip())))
+            kind = CompilerOracle if names_a_compiler(text.strip()) else CommandOracle
+            return cls.of(kind(command_in(text.strip())))
         return cls.of(named_oracle(text.strip())) if names_a_function(text.strip()) else cls.parse(text)
 
     @classmethod

@@ -9,7 +9,7 @@ from difftest.campaign.policies.xdsl import XdslPolicy
 from difftest.oracles.engine import Engine
 from difftest.oracles.interpreters import Interpreter
 from difftest.oracles.oracle import Oracle
-from difftest.oracles.registry import COMMAND_PREFIX
+from difftest.oracles.registry import names_a_command
 
 
 def _llvm_policy(oracle: Oracle) -> Policy:
@@ -39,4 +39,4 @@ def policy_for(oracle: Oracle) -> Policy:
         return _TUNED.get(oracle.name, Policy)(oracle)
     if isinstance(oracle, Interpreter):
         return Policy(oracle, cost=1)
-    return Policy(oracle, cost=10 if oracle.name.startswith(COMMAND_PREFIX) else 5)
+    return Policy(oracle, cost=10 if names_a_command(oracle.name) else 5)

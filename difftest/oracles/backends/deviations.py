@@ -1,6 +1,6 @@
 """Where a target is documented not to keep to IEEE 754. A run that meets such a value shows no new bug."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from difftest.ir import llvm
@@ -35,6 +35,10 @@ class Deviation(NamedTuple):
 
         interpret(case, limits, observer=observer)
         return any(self.spoils(type.scalar.bits, lane) for type, bits in seen for lane in _floats(type, bits))
+
+
+def first_met(deviations: Iterable[Deviation], case: Case[llvm.Module], limits: Limits) -> str:
+    return next((it.description for it in deviations if it.is_met(case, limits)), "")
 
 
 def _floats(type: llvm.Type, bits: int) -> Iterator[int]:

@@ -9,15 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from difftest.ir.llvm import Module
-from difftest.ir.target import target_for
 from difftest.model.cases import Case
 from difftest.model.limits import RUN_LIMITS, Limits
 from difftest.model.outcomes import COMPILE_STEP, Outcome, Result, Status
-from difftest.model.quirks import Quirk
 from difftest.model.verdicts import Difference
 from difftest.oracles.backends import requests
+from difftest.oracles.backends.deviations import first_met
 from difftest.oracles.backends.refusals import with_limits_excused
-from difftest.oracles.backends.settings import NO, OPTIONS, YES, Setting
+from difftest.oracles.backends.settings import NO, OPTIONS, YES, Setting, quirks_of
 from difftest.oracles.backends.table import BACK_ENDS, X86_64, Selector
 from difftest.oracles.backends.toolchain import (
     Toolchain,
@@ -49,8 +48,7 @@ class BackEndOracle(LlvmEngine):
     def __init__(self, release: str | None = None, target: str = X86_64) -> None:
         super().__init__(release)
         self.back_end = BACK_ENDS[target]
-        if self.back_end.guest and target_for(self.back_end.triple).pointer_bits < 64:  # as libgcc has it
-            self.quirks |= {Quirk.WIDE_FLOAT_CALLS}
+        self.quirks = quirks_of(self.back_end)
 
     @property
     def options(self) -> Sequence[Option]:
@@ -171,8 +169,8 @@ class BackEndOracle(LlvmEngine):
         may_be_illegal = difference.observed.reason == "SIGILL" or difference.observed.traps
         if may_be_illegal and setting.cpu not in setting.back_end.cpus.values():
             return "an instruction that this machine or its emulator may lack"
-        if met := next((it for it in setting.back_end.deviations if it.is_met(case, limits)), None):
-            return met.description
+        if met := first_met(setting.back_end.deviations, case, limits):
+            return met
         request = self.request(case, options, readable=False) | {"compile_only": False}
         for name, runner in toolchain.other_runners.items():
             if is_right(self.outcome_of(self.ask(request | {"runner": runner}, limits))):

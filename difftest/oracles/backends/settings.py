@@ -4,6 +4,8 @@ import functools
 from dataclasses import dataclass
 
 from difftest.ir.llvm.features import FEATURES
+from difftest.ir.target import target_for
+from difftest.model.quirks import LLVM_ON_X86, Quirk
 from difftest.oracles.backends.table import BACK_ENDS, X86_64, BackEnd, Cpu, Selector
 from difftest.oracles.llvmlite.linking import NOT_NATIVE
 from difftest.oracles.oracle import Option, Options
@@ -29,12 +31,18 @@ _SELECTOR_FLAGS = {
 
 @functools.cache
 def features_of(back_end: BackEnd, provided: str = "", *, runs: bool) -> frozenset[str]:
-    lacking = {*back_end.lacks.split(), *NOT_NATIVE} - {"foreign_layout"}
+    lacking = {*back_end.lacks.split(), *NOT_NATIVE} - {"foreign_layout", *back_end.has.split()}
     lacking |= _OF_FLOATS if "floats" in lacking else set()
     lacking |= set() if back_end is BACK_ENDS[X86_64] else _ONLY_ON_X86_64 | {"bfloat"}
     if runs:
         lacking |= {"thread_locals", "exceptions", *back_end.library_lacks.split()} - {*provided.split()}
     return frozenset(FEATURES) - lacking
+
+
+def quirks_of(back_end: BackEnd) -> frozenset[Quirk]:
+    """libgcc has routines on 128-bit integers only for 64-bit machines."""
+    is_narrow = back_end.guest is not None and target_for(back_end.triple).pointer_bits < 64
+    return LLVM_ON_X86 | {Quirk.WIDE_FLOAT_CALLS} if is_narrow else LLVM_ON_X86
 
 
 @dataclass(frozen=True)

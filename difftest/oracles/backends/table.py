@@ -35,6 +35,7 @@ class BackEnd:
     guest: Guest | None = None
     models: tuple[str, ...] = ("max",)  # for qemu's -cpu: the first that it knows is taken
     lacks: str = ""  # features of the IR that it does not support
+    has: str = ""  # those that only a few targets support
     library_lacks: str = ""  # those that it compiles to calls which its runtime libraries lack
     avoids: str = ""  # operators that it does not support, although it has their features
     deviations: tuple[Deviation, ...] = ()
@@ -173,7 +174,7 @@ BACK_ENDS = {
     ),
     "amdgcn": BackEnd(
         "amdgcn-amd-amdhsa", _named("gfx900 gfx942 gfx1030 gfx1200"), (_DAG, _GLOBAL),
-        lacks=f"{_NO_C_LIBRARY} {_NO_STACK_SIZES} fp128 tail_calls", weight=3,
+        lacks=f"{_NO_C_LIBRARY} {_NO_STACK_SIZES} fp128 tail_calls", has="address_spaces", weight=3,
     ),
     "nvptx64": BackEnd(
         "nvptx64-nvidia-cuda", {"sm_75": Cpu("sm_75", "+ptx78"), "sm_100": Cpu("sm_100", "+ptx87")},
@@ -190,7 +191,7 @@ BACK_ENDS = {
     ),
     "avr": BackEnd(
         "avr-unknown-unknown", _named("atmega328p atmega2560"),
-        lacks=f"{_NO_C_LIBRARY} pointer_intrinsics tail_calls", weight=1,
+        lacks=f"{_NO_C_LIBRARY} pointer_intrinsics tail_calls", has="address_spaces", weight=1,
     ),
     "msp430": BackEnd("msp430-unknown-none-elf", _named("msp430"), lacks="libc atomics tail_calls", weight=1),
     "lanai": BackEnd(

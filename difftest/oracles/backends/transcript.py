@@ -36,9 +36,31 @@ define internal void @difftest.report(i32 %tag, ptr %data, i32 %size) {{
   call void @difftest.record(i32 %tag, ptr %data, i32 %size)
   ret void
 }}
+
+; A call's row has its thunk, its function, its arguments and the size of its results.
+%difftest.call = type {{ ptr, ptr, ptr, i32 }}
+@difftest.calls = internal constant [{count} x %difftest.call] [{calls}]
+
 define void @{entry}() {{
-  call void @difftest.report(i32 {returned}, ptr @difftest.head, i32 0)
-{calls}
+start:
+  br label %report
+report:
+  %index = phi i32 [ 0, %start ], [ %next, %call ]
+  %filled = phi i32 [ 0, %start ], [ %size, %call ]
+  call void @difftest.report(i32 {returned}, ptr @difftest.results, i32 %filled)
+  %is_done = icmp eq i32 %index, {count}
+  br i1 %is_done, label %done, label %call
+call:
+  %place = getelementptr %difftest.call, ptr @difftest.calls, i32 %index
+  %row = load %difftest.call, ptr %place
+  %thunk = extractvalue %difftest.call %row, 0
+  %function = extractvalue %difftest.call %row, 1
+  %args = extractvalue %difftest.call %row, 2
+  %size = extractvalue %difftest.call %row, 3
+  call void %thunk(ptr %function, ptr %args, ptr @difftest.results)
+  %next = add i32 %index, 1
+  br label %report
+done:
   ret void
 }}
 """
@@ -137,8 +159,7 @@ def player_text(request: dict[str, Any]) -> str:
         function, thunk, params, results = request["functions"][name]
         given, size = constant(pack(args, params, order)), size_of(results)
         most = max(most, size)
-        calls.append(f'  call void @{thunk}(ptr @"{function}", ptr {given}, ptr @difftest.results)')
-        calls.append(f"  call void @difftest.report(i32 {RETURNED}, ptr @difftest.results, i32 {size})")
+        calls.append(f'\n  %difftest.call {{ ptr @{thunk}, ptr @"{function}", ptr {given}, i32 {size} }}')
     state = ["  call i32 @fflush(ptr null)"] * request["own_process"]
     state += [
         f'  call void @difftest.record(i32 {GLOBAL}, ptr @"{symbol}", i32 {size})'
@@ -149,7 +170,8 @@ def player_text(request: dict[str, Any]) -> str:
         entry=ENTRY,
         returned=RETURNED,
         state="\n".join(state),
-        calls="\n".join(calls),
+        calls=",".join(calls),
+        count=len(calls),
     )
     parts = [request["harness"].replace("declare void @difftest.host(i64, ptr, ptr)", ""), player]
     if request["own_process"]:

@@ -7,21 +7,25 @@ far as the command confirms it, and then the way in which the command failed.
 import bisect
 import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from difftest.ir.language import language
+from difftest.ir.llvm.usage import lays_out_alike
+from difftest.ir.target import target_for
 from difftest.model.cases import Call, Case
 from difftest.model.errors import UnsupportedError, UsageError
 from difftest.model.limits import FUZZ_LIMITS, MEBIBYTE, RUN_LIMITS, Limits
 from difftest.model.outcomes import COMPILE_STEP, START_STEP, Outcome, Result, Status
-from difftest.model.quirks import LLVM_ON_X86
 from difftest.model.values import Kind, witness
 from difftest.model.verdicts import Difference
+from difftest.oracles.backends.deviations import first_met
 from difftest.oracles.capabilities import Reception, Survey
 from difftest.oracles.cmd.ll import LlvmScript
+from difftest.oracles.cmd.machines import Machine
 from difftest.oracles.cmd.pipeline import Ending, Pipeline
 from difftest.oracles.cmd.repro import repro_script
 from difftest.oracles.cmd.scripts import PRINTING, Aspect, Check, Script
@@ -37,7 +41,8 @@ _SHARE_OF_TIME_AFTER_A_HANG = 0.1  # for each run that looks for the call that h
 _SAFE_STACK_BYTES = 4 * MEBIBYTE
 _UNREADABLE = "a check that the command cannot read"
 _LACKING = re.compile(
-    r"(?i)unimplemented|unsupported|not (yet )?(implemented|supported)|Symbols not found|undefined reference"
+    r"(?i)unimplemented|unsupported|not (yet )?(implemented|supported)|Symbols not found"
+    r"|undefined (reference|symbol)"
 )
 _OUT_OF_STACK = re.compile(r"(?i)stack (exhausted|overflow)|overflowed its stack|RecursionError")
 
@@ -50,8 +55,8 @@ class CommandOracle(Oracle):
         self._pipeline = Pipeline.parse(command)
         self.name, self.ir = f"{COMMAND_PREFIX}{command}", self._pipeline.ir
         self._script_class = _SCRIPTS[self.ir]
-        if self.ir == "llvm":  # a command that runs it nearly always has LLVM's back end inside
-            self.quirks = LLVM_ON_X86
+        self._machine = Machine.named_in(command, self.ir)
+        self.quirks = self._machine.quirks(runs=True)
         self.takes_worlds = self.ir == "llvm"
 
     def prepare(self) -> None:
@@ -64,7 +69,31 @@ class CommandOracle(Oracle):
     def lacking_operators(self, options: Options) -> frozenset[str]:
         return frozenset({"import"} if self.ir == "wasm" and LINKING not in self._abilities else ())
 
+    def triple(self, options: Options) -> str:
+        return self._machine.triple
+
+    def emulation(self, options: Options) -> str:
+        programs = (Path(words[0]).name for words in self._pipeline.line.commands)
+        return next((f"emulated by {it}" for it in programs if it.startswith("qemu-")), "")
+
+    def excuse(
+        self,
+        case: Case[Any],
+        options: Options,
+        limits: Limits,
+        difference: Difference,
+        is_right: Callable[[Outcome], bool],
+    ) -> str:
+        back_end = self._machine.back_end
+        return (
+            first_met(back_end.deviations, case, limits)
+            if back_end and difference.step > COMPILE_STEP
+            else ""
+        )
+
     def run(self, case: Case[Any], options: Options, limits: Limits, *, compile_only: bool) -> Outcome:
+        if self._machine.triple and not lays_out_alike(case.program, target_for(self._machine.triple)):
+            raise UnsupportedError("a program in the layout of another target")
         if compile_only:
             raise UnsupportedError("a start that the reference cannot finish, on a command")
         expected, rest = self._expected(case, limits)
@@ -107,7 +136,7 @@ class CommandOracle(Oracle):
         return len(self._expected(case, replace(limits, memory_bytes=_SAFE_STACK_BYTES))[0]) <= step
 
     def _script(self, case: Case[Any], expected: Sequence[Result]) -> Script:
-        return self._script_class(case, expected, self._abilities)
+        return self._script_class(case, expected, self._abilities, self._machine.triple)
 
     def _flavored(self, text: str) -> str:
         flavor = self._pipeline.flavor
@@ -176,7 +205,10 @@ class CommandOracle(Oracle):
         case = language(self.ir).parse(self._script_class.trivial_case)
         (*start, right), _ = self._expected(case, _SAMPLE_LIMITS)
         wrong = replace(right, values=(witness(right.values[0]) + 1,))
-        scripts = (self._script_class(case, [*start, result], frozenset()) for result in (right, wrong))
+        scripts = (
+            self._script_class(case, [*start, result], frozenset(), self._machine.triple)
+            for result in (right, wrong)
+        )
         passing, failing = (self._run(script.text(script.checks)) for script in scripts)
         if not passing.passed:
             said = " ".join(passing.message.split())[:300] or _abnormal_end(passing).reason
@@ -198,7 +230,10 @@ class CommandOracle(Oracle):
     @cached_property
     def _features(self) -> frozenset[str]:
         flavor = self._pipeline.flavor
-        offered = (flavor.features if flavor else language(self.ir).features) - self._script_class.never
+        never = (
+            self._machine.lacking_features(runs=True) if self._machine.triple else self._script_class.never
+        )
+        offered = (flavor.features if flavor else language(self.ir).features) - never
         return offered - Survey(self.ir, self._receive, in_part=True).refused(offered)
 
     def _receive(self, sample: Case[Any]) -> Reception:

@@ -1,0 +1,113 @@
+"""Each operator and pure intrinsic on boundary values, on each target that runs."""
+
+import functools
+from dataclasses import replace
+from fnmatch import fnmatchcase
+
+import pytest
+
+from difftest.corpus.entries import shipped_corpus
+from difftest.ir import llvm
+from difftest.ir.llvm.usage import features_of
+from difftest.model.cases import Case
+from difftest.model.limits import RUN_LIMITS
+from difftest.model.outcomes import Status
+from difftest.oracles.backends.deviations import first_met
+from difftest.oracles.backends.table import BACK_ENDS, X86_64
+from difftest.routes.specs import OracleSpec
+from tests.ir.llvm.test_operators import defined_calls, disagreements, module_of
+
+TYPES = [
+    *map(llvm.IntType, (1, 8, 16, 25, 32, 64, 128)),
+    *(llvm.HALF, llvm.FLOAT, llvm.DOUBLE, llvm.FP128),
+    *(
+        llvm.VectorType(lane, 128 // lane.bits)
+        for lane in (llvm.I8, llvm.I32, llvm.I64, llvm.FLOAT, llvm.DOUBLE)
+    ),
+    llvm.VectorType(llvm.I16, 3),
+]
+# Each target's plainest CPU for scalars, and its richest one for every type.
+RICHEST = {
+    "aarch64": "sve2-512",
+    "riscv64": "v-zfh",
+    "armv7": "v8.2",
+    "i686": "avx2",
+    "ppc64le": "pwr10",
+    "s390x": "z15",
+    "wasm32": "relaxed-simd",
+}
+# By the case in corpus/llvmlite that shows each bug: where it shows, as "TARGET CPU TYPE OPERATOR".
+BUGS = {}
+# What the runtime libraries lack, or the emulator fails on.
+UNTESTABLE = []
+
+
+@functools.cache
+def case_for(type, byte_order):
+    module = module_of(type)
+    module.triple = BACK_ENDS["s390x" if byte_order == "big" else X86_64].triple
+    return module, tuple(defined_calls(module))
+
+
+def only(case, names):
+    module = llvm.clone_module(case.program)
+    module.functions = {key: it for key, it in module.functions.items() if key in names or not it.blocks}
+    used = llvm.editing.used_symbols(module)
+    module.functions = {key: it for key, it in module.functions.items() if it.blocks or it in used}
+    return Case("llvm", module, tuple(call for call in case.calls if call.function in names))
+
+
+def failures(spec, case, names):
+    """By function. A failure of the whole module is traced to its functions by halving."""
+    part = only(case, names)
+    outcome = spec.oracle.run(part, spec.options, RUN_LIMITS, compile_only=False)
+    if (last := outcome.results[-1]).status is not Status.RETURNED:
+        if len(names) == 1:
+            return {names[0]: (last.status, f"{last.reason} {last.detail[:300]}")}
+        return failures(spec, case, names[: len(names) // 2]) | failures(spec, case, names[len(names) // 2 :])
+    found = {}
+    for call, result in zip(part.calls, outcome.calls, strict=True):
+        if call.function not in found and (wrong := disagreements([call], [result])):
+            alone = replace(only(part, [call.function]), calls=(call,))
+            if not first_met(spec.oracle.back_end.deviations, alone, RUN_LIMITS):
+                found[call.function] = Status.MISMATCHED, wrong[0][1:]
+    return found
+
+
+def matches(place, patterns):
+    return any(fnmatchcase(place.replace("[", "(").replace("]", ")"), it) for it in patterns)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("type", TYPES, ids=str)
+@pytest.mark.parametrize("target", RICHEST)
+def test_a_target_gives_what_the_reference_allows(target, type):
+    back_end, unexplained = BACK_ENDS[target], {}
+    module, calls = case_for(type, "big" if target == "s390x" else "little")
+    module = llvm.clone_module(module)
+    module.triple = back_end.triple
+    case = Case("llvm", module, calls)
+    for cpu in dict.fromkeys([RICHEST[target], *list(back_end.cpus)[: not type.lanes]]):
+        spec = OracleSpec.parse(f"llvmlite:target={target},cpu={cpu},opt=none", check=False)
+        if conflict := spec.oracle.conflict(spec.options):
+            pytest.skip(conflict)
+        names = [name for name, it in module.functions.items() if it.blocks]
+        lacking = {"half", "fp128"} - spec.features
+        names = (
+            [it for it in names if not lacking & features_of(only(replace(case, calls=()), [it]).program)]
+            if lacking
+            else names
+        )
+        for name, (status, what) in (failures(spec, case, names) if names else {}).items():
+            place = f"{target} {cpu} {type} {name.removeprefix('f.')}"
+            known = (
+                UNTESTABLE if status is Status.UNSUPPORTED else [it for each in BUGS.values() for it in each]
+            )
+            if not matches(place, known):
+                unexplained[place] = what
+    assert not unexplained, "\n".join(f"{place}: {what}" for place, what in unexplained.items())
+
+
+def test_each_difference_is_a_bug_in_the_corpus():
+    assert {path.stem for path in (shipped_corpus() / "llvmlite").iterdir()} >= BUGS.keys()
+    assert set(RICHEST) == {name for name, it in BACK_ENDS.items() if it.runs} - {X86_64}
