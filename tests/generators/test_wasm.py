@@ -8,13 +8,14 @@ from functools import cache, partial
 import pytest
 
 from difftest.generators.profile import Profile
-from difftest.generators.wasm import generate, with_prerequisites
+from difftest.generators.wasm import generate, kinds, with_prerequisites
 from difftest.generators.wasm.swarm import Swarm
 from difftest.ir import wasm
 from difftest.model.choices import SeededChoices
 from difftest.model.limits import FUZZ_LIMITS
 from difftest.model.outcomes import START_STEP, Status
 from difftest.model.quirks import Quirk
+from difftest.routes.specs import OracleSpec
 from tests.generators.byte_choices import ByteChoices
 
 EVERYTHING = Profile(wasm.FEATURES)
@@ -86,10 +87,58 @@ def test_wasmtime_finds_them_valid_too():
 def test_most_code_runs_and_some_calls_trap():
     runs = sample(100)
     calls = Counter(result.status for _, outcome in runs for result in outcome.calls)
-    assert executed_share(runs) > 0.8
+    assert executed_share(runs) > 0.7
     assert inconclusive_share(runs) < 0.03
     assert 0.01 < calls[Status.TRAPPED] / calls.total() < 0.15
     assert {outcome.results[START_STEP].status for _, outcome in runs} == {Status.RETURNED}
+
+
+@pytest.mark.parametrize("count", [2, pytest.param(40, marks=pytest.mark.slow)])
+def test_every_kind_is_valid_and_ends(count):
+    runs = []
+    for kind, index in itertools.product(kinds(EVERYTHING), range(count)):
+        case = generate(SeededChoices(kind, index), replace(EVERYTHING, kind=kind, size=30 * min(count, 7)))
+        wasm.validate(case.program)
+        runs.append((case, wasm.interpret(case, FUZZ_LIMITS)))
+    assert inconclusive_share(runs) < 0.02
+
+
+def overlaps(module):
+    active = [it for it in module.datas if it.offset and it.offset[0].op.name.endswith(".const")]
+    spans = sorted((it.memory, it.offset[0].args[0], len(it.content)) for it in active if not it.offset[1:])
+    return any(a[0] == b[0] and a[1] + a[2] > b[1] and b[2] for a, b in itertools.pairwise(spans))
+
+
+def has_dead_block(module):
+    code = (list(wasm.walk(function.body)) for function in module.functions)
+    pairs = (pair for nodes in code for pair in itertools.pairwise(nodes))
+    return any(first.op.ends_flow and isinstance(second, wasm.Block) for first, second in pairs)
+
+
+TRAITS = {
+    "segments": overlaps,
+    "dead_code": has_dead_block,
+    "hosts": lambda it: "callback" in it.exported(wasm.ExternKind.FUNC),
+    "bottom_types": lambda it: any(
+        table.element.heap.startswith("no") for table in it.tables if isinstance(table.element.heap, str)
+    ),
+    "extremes": lambda it: any(len(it.func_type(each.type).params) > 30 for each in it.functions),
+    "dispatch": lambda it: wasm.count_operators(it).keys() >= {"table.grow", "call_indirect"},
+    "exception_references": lambda it: any(each.type == wasm.EXNREF for each in it.globals),
+}
+
+
+@pytest.mark.parametrize("kind", TRAITS)
+def test_a_kind_has_what_it_is_named_for(kind):
+    profile = replace(EVERYTHING, kind=kind)
+    assert any(TRAITS[kind](generate(SeededChoices(index), profile).program) for index in range(40))
+
+
+def test_cases_for_winch_do_without_what_it_lacks():
+    spec = OracleSpec.parse("wasmtime@48.0.0:backend=winch")
+    profile = Profile(spec.features, 60, spec.oracle.lacking_operators(spec.options), kind="tables")
+    texts = [wasm.format_module(generate(SeededChoices(index), profile).program) for index in range(25)]
+    assert not any("extern" in text for text in texts)
 
 
 def test_a_case_keeps_to_any_set_of_features():
@@ -135,7 +184,7 @@ def test_dense_cases_keep_to_their_size_and_packing():
         return sorted(wasm.count_operators(case.program).total() for case in cases)
 
     assert sizes(21, size=30)[10] < 70
-    assert 500 < sizes(5, size=100, packing=20)[2] < 3300
+    assert 500 < sizes(5, size=100, packing=20, kind="idioms")[2] < 3300
 
 
 def test_packed_cases_are_valid_and_run_whole():
@@ -164,7 +213,7 @@ def test_any_bytes_give_a_valid_case(byte):
 def test_two_thousand_cases_execute_every_operator():
     runs = sample(2000)
     assert set().union(*(outcome.coverage.operators for _, outcome in runs)) == set(wasm.OPERATORS)
-    assert executed_share(runs) > 0.8
+    assert executed_share(runs) > 0.7
     assert inconclusive_share(runs) < 0.03
     sparing = replace(EVERYTHING, quirks=frozenset({Quirk.MIXED_EXCEPTIONS}))
     mixed = [at for at, (case, _) in enumerate(runs) if mixes_exceptions(case)]

@@ -80,7 +80,11 @@ def computed(scope: Scope, type_: NumType, number: int) -> Expr:
     number = wrap(number, width)
     forms = scope.swarm.address_forms
     if not forms or choices.chance(0.4):
-        return known(scope, type_, number) if choices.chance(0.6) else opaque(scope, type_, number)
+        return (
+            known(scope, type_, number)
+            if choices.chance(0.6) or scope.swarm.is_terse
+            else opaque(scope, type_, number)
+        )
     scope.spend(3)
     form = choices.pick(forms)
     if form is AddressForm.SUM:

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 
 from difftest.generators.values import boundary_arguments, related_value
 from difftest.generators.wasm.draft import HEAPS_PER_ROUND
+from difftest.generators.wasm.operands import RARE_TURNS
 from difftest.generators.wasm.scope import Scope
 from difftest.ir.wasm import ValType, shape_of
 
 _FEWEST_CALLS = 8
 _MOST_CALLS = 16
+_CALLS_OF_A_THEME = 6
 _CALLS_THAT_COLLECT = 4  # each of which writes megabytes
 _STEPS_FOR_ALL_CALLS = 6000
 
@@ -16,6 +18,8 @@ _STEPS_FOR_ALL_CALLS = 6000
 def argument_lists(scope: Scope, share: float) -> Iterator[tuple[int, ...]]:
     """`share` is this export's part of the case."""
     count = max(_FEWEST_CALLS, int(share * min(_MOST_CALLS, _STEPS_FOR_ALL_CALLS // (scope.cost + 1))))
+    if scope.swarm.is_theme:
+        count = min(RARE_TURNS, max(_CALLS_OF_A_THEME, scope.rare_turns + 2))
     if scope.draft.heaps_to_fill < HEAPS_PER_ROUND:
         count = _CALLS_THAT_COLLECT
     for turn in range(count if scope.params else 2):

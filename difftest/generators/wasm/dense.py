@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from difftest.generators.wasm.draft import Draft
 from difftest.generators.wasm.inputs import Inputs
+from difftest.generators.wasm.kinds import Topic
 from difftest.generators.wasm.scope import Grammar, Scope
-from difftest.generators.wasm.swarm import Topic
 from difftest.ir.wasm import ExternKind
 from difftest.model.cases import Call
 

@@ -1,17 +1,20 @@
 """A module under construction. Most of its items are added when some code first asks for them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from difftest.generators.values import ValuePool, boundary_value
 from difftest.generators.wasm.catalog import CONSTANTS, STORES
-from difftest.generators.wasm.swarm import Sink, Swarm, Topic
-from difftest.generators.wasm.typespace import TypeSpace
+from difftest.generators.wasm.kinds import Topic
+from difftest.generators.wasm.swarm import Sink, Swarm
+from difftest.generators.wasm.typespace import ANYREF, TypeSpace
 from difftest.ir.numerics import lanes
 from difftest.ir.numerics.integers import wrap
 from difftest.ir.wasm import (
+    EXTERNREF,
     F32,
     F64,
+    FUNCREF,
     FUNCTION_LIST,
     I32,
     I64,
@@ -38,6 +41,7 @@ from difftest.ir.wasm import (
     instr,
     shape_of,
 )
+from difftest.ir.wasm.embedder import HostAct
 from difftest.model.choices import Choices
 from difftest.model.values import Shape
 
@@ -46,6 +50,7 @@ HEAPS_PER_ROUND = 2  # of calls, that a case may fill; more would pass the limit
 _FIRST_SLOT, _SLOT_BYTES = 512, 0xF000  # never loaded, so they may hold open values
 _ALIGNED = {row: MemArg(align=row.natural_align) for row in STORES}
 _SIGN_OF_EACH_BYTE = lanes.splat(0x80, 8, 8)
+_WITH_IMPORTED_GLOBALS = {Topic.GLOBALS, Topic.SEGMENTS, Topic.DISPATCH}
 _HOST_TYPES = (I32, I64, F32, F64)
 
 
@@ -67,6 +72,7 @@ class MemoryPlan:
     size: int
     shared: bool
     filled: set[int] = field(default_factory=set)  # the areas that have data
+    is_exported: bool = False
 
     @property
     def last_area(self) -> int:
@@ -87,6 +93,35 @@ class GlobalPlan:
     index: int
     type: ValType
     mutable: bool
+    is_exported: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class Cell:
+    """A place that any function can reach: a global, a word of memory, a table's slot or a field."""
+
+    type: ValType
+    place: InstrSeq  # the operands that say where it is
+    load: Instr
+    store: Instr
+    first: int | None = None  # its value at the start, if that is a number
+    only: int | None = None  # the one number that is ever written to it, if there is such
+    # How often each access goes through a function, and the functions that have been written for it.
+    indirect_reads: float = 0
+    indirect_writes: float = 0
+    getter: int | None = None
+    setter: int | None = None
+
+
+@dataclass(slots=True, eq=False)
+class Dispatch:
+    """A table of functions that at most one operator changes."""
+
+    index: int
+    address: NumType
+    element: RefType
+    slots: list[Callee | None]  # at the start
+    writer: str
 
 
 class Draft:
@@ -115,6 +150,17 @@ class Draft:
         self.checksum: int | None = None
         self.payloads: list[tuple[ValType, ...]] = []  # of each tag
         self.allocated: set[int] = set()  # the types that have objects
+        self.cells: list[Cell] = []
+        self.dispatches: list[Dispatch] = []
+        self.once: list[tuple[int, int]] = []  # each such function, and its flag
+        self.acts: dict[HostAct, Callee] = {}
+        self.pause: int | None = None  # a host function, in which an embedder may collect
+        self.free_literals: set[Instr] = set()
+        self.twins: dict[int, int] = {}  # by function
+        self.usual_arguments: dict[tuple[int, int], int] = {}  # by function and position
+        self.field_values: dict[tuple[int, int], list[int]] = {}  # by type and position
+        self.constant_objects: dict[int, list[int]] = {}  # by type: the globals that hold all its objects
+        self.parcel: int | None = None  # the tag of every exception that an exnref variable may hold
         self.heaps_to_fill = HEAPS_PER_ROUND
         self._declared: set[int] = set()
         self._slot_bytes_used = 0
@@ -122,8 +168,10 @@ class Draft:
         self._imported_zeros: dict[NumType, int] = {}
         if swarm.has_host:
             self._add_imports()
-        if swarm.has_host and Topic.GLOBALS in swarm.topics and choices.chance(0.3):
+        if swarm.has_host and swarm.topics.keys() & _WITH_IMPORTED_GLOBALS and choices.chance(0.3):
             self._import_globals()
+        if self.types.holds_exceptions:
+            self.parcel = self.add_tag((I32, ANYREF) if self.types.structs else (I32,))
 
     def _add_imports(self) -> None:
         choices, swarm = self.choices, self.swarm
@@ -133,15 +181,30 @@ class Draft:
                     self.printers[type_] = self._import(
                         "spectest", f"print_{type_}", FuncType((type_,))
                     ).index
-        if Topic.CALLS in swarm.topics and choices.chance(0.3):
-            params = tuple(choices.pick(_HOST_TYPES) for _ in range(choices.pick((1, 0, 2, 3, 12))))
-            count = choices.pick((1, 0, 1, 3 if "multi_value" in swarm.features else 1))
-            signature = FuncType(params, tuple(choices.pick(_HOST_TYPES) for _ in range(count)))
-            self.callees.append(self._import("host", "exchange", signature))
+        for _ in range(choices.pick((0, 0, 0, 0, 1, 1, 2)) if Topic.CALLS in swarm.topics else 0):
+            again = self.callees[-1].signature if self.callees and choices.chance(0.7) else None
+            self.callees.append(self._import("host", "exchange", again or self._host_signature()))
+        if Topic.LIVENESS in swarm.topics:
+            self.pause = self._import("host", "pause", FuncType()).index
+        if Topic.HOSTS in swarm.topics:
+            results = (
+                self._host_signature().results
+            )  # the same for all, so that one function can tail-call any
+            for act in choices.sample(HostAct, choices.between(1, 3)):
+                self.acts[act] = self._import(*act.imported, FuncType(self._host_signature().params, results))
         for index, signature in self.types.signatures.items():
             is_scalar = set(signature.params + signature.results).issubset(_HOST_TYPES)
             if is_scalar and choices.chance(0.25) and self.types.index_of(signature) == index:
                 self.referable.append(self._import("host", f"callback{index}", signature))
+
+    def _host_signature(self) -> FuncType:
+        choices, swarm = self.choices, self.swarm
+        types: list[ValType] = [*_HOST_TYPES, *swarm.types]
+        types += [it for it in (FUNCREF, EXTERNREF) if it in self.types.references]
+        count = choices.pick((1, 0, 2, 3, 12, 40 if Topic.EXTREMES in swarm.topics else 0))
+        params = tuple(choices.pick(types) for _ in range(count))
+        count = choices.pick((1, 0, 1, 3, 1, 10) if "multi_value" in swarm.features else (1, 0, 1))
+        return FuncType(params, tuple(choices.pick(_HOST_TYPES) for _ in range(count)))
 
     def _import_globals(self) -> None:
         """Every oracle sets them to zero."""
@@ -149,7 +212,7 @@ class Draft:
             type_ = self.choices.pick((I32, *self.swarm.types))
             mutable = self.swarm.shares_globals and self.choices.chance(0.6)
             self.globals.append(Global(type_, mutable, imported=Import("host", f"global{index}")))
-            self.state.append(GlobalPlan(index, type_, mutable))
+            self.state.append(GlobalPlan(index, type_, mutable, mutable))
             if mutable:
                 self.export(ExternKind.GLOBAL, index)
             else:
@@ -170,7 +233,7 @@ class Draft:
         return len(self.functions) - 1
 
     def export(self, kind: ExternKind, index: int) -> str:
-        name = f"{kind[0]}{index}"
+        name = f"{kind if kind is ExternKind.TAG else kind[0]}{index}"
         self.exports.append(Export(name, kind, index))
         return name
 
@@ -187,6 +250,26 @@ class Draft:
             self.export(ExternKind.GLOBAL, len(self.globals) - 1)
         return len(self.globals) - 1
 
+    def add_tag(self, payload: tuple[ValType, ...]) -> int:
+        index = len(self.tags)
+        self.payloads.append(payload)
+        imported = self.maybe_import(ExternKind.TAG, index) if self.swarm.imports_tags else None
+        self.tags.append(Tag(self.types.index_of(FuncType(payload)), imported))
+        if self.choices.chance(0.1):
+            self.export(ExternKind.TAG, index)
+        return index
+
+    def add_table(self, table: Table) -> int:
+        """It may be imported or exported, so that an optimiser does not see all that happens to it."""
+        index = len(self.tables)
+        is_plain = table.element == FUNCREF and not table.init
+        self.tables.append(
+            replace(table, imported=self.maybe_import(ExternKind.TABLE, index) if is_plain else None)
+        )
+        if self.choices.chance(0.1):
+            self.export(ExternKind.TABLE, index)
+        return index
+
     def hidden(self, type_: NumType, number: int) -> int:
         """A global that always has this value, though it is mutable."""
         if (type_, number) not in self._hidden:
@@ -196,6 +279,8 @@ class Draft:
     def number(self, type_: NumType, number: int) -> InstrSeq:
         """A constant expression with this value."""
         choices, name = self.choices, f"{type_}.const"
+        if not number and type_ in self._imported_zeros and choices.chance(0.5):
+            return (instr("global.get", self._imported_zeros[type_]),)
         if type_ not in (I32, I64) or "extended_const" not in self.swarm.features or not choices.chance(0.5):
             return (instr(name, wrap(number, type_.bits)),)
         if type_ in self._imported_zeros and choices.chance(0.5):
@@ -220,11 +305,17 @@ class Draft:
         pages = choices.pick((1, 1, 1, 2, 2, 3))
         shared = "threads" in features and choices.chance(0.4)
         maximum = pages + choices.below(3) if shared or choices.chance(0.6) else None
-        plans.append(MemoryPlan(len(plans), self.address_type(), pages * PAGE_BYTES, shared))
+        plans.append(MemoryPlan(len(self.memories), self.address_type(), pages * PAGE_BYTES, shared))
         imported = None if shared else self.maybe_import(ExternKind.MEMORY, plans[-1].index)
         self.memories.append(Memory(pages, maximum, plans[-1].address, shared, imported))
-        self.export(ExternKind.MEMORY, plans[-1].index)
+        if not (self.swarm.keeps_private and self.swarm.is_theme and choices.chance(0.25)):
+            self.expose(plans[-1])
         return plans[-1]
+
+    def expose(self, memory: MemoryPlan) -> None:
+        if not memory.is_exported:
+            memory.is_exported = True
+            self.export(ExternKind.MEMORY, memory.index)
 
     def area(self, memory: MemoryPlan, start: int | None = None) -> int:
         """The start of an area that holds data: the first, the last, or one at a border between pages."""
@@ -242,9 +333,11 @@ class Draft:
         return start
 
     def data_bytes(self, count: int) -> bytes:
-        """Boundary values of the case's types, among random bytes."""
+        """Boundary values of the case's types, among random bytes and perhaps runs of zeros."""
         choices, content = self.choices, b""
         while len(content) < count:
+            if Topic.SEGMENTS in self.swarm.topics and choices.chance(0.3):  # an optimiser leaves zeros out
+                content += bytes(choices.pick((3, 9, 12, 24, 40)))
             view = choices.pick(self.swarm.views)
             lane = Shape(view.kind, view.lane_bits)
             if choices.chance(0.4):
@@ -265,6 +358,7 @@ class Draft:
     def slot(self, store: Operator, *lane: int) -> tuple[Instr, Instr]:
         """What goes before and after a value, to store it where nothing else is."""
         size, memory = store.params[1].bits // 8, self.memory_plans[0] if self.memory_plans else self.memory()
+        self.expose(memory)
         start = self._slot_bytes_used + -self._slot_bytes_used % size
         self._slot_bytes_used = start + size
         address = Instr(CONSTANTS[memory.address], (_FIRST_SLOT + start % _SLOT_BYTES,))

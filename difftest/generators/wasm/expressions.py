@@ -1,10 +1,23 @@
 """Expressions as graphs. A node that is used twice is computed once, and kept in a local."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from difftest.ir.wasm import F32, F64, I32, OPERATORS, Instr, NumType, ValType
+from difftest.ir.wasm import (
+    F32,
+    F64,
+    I32,
+    OPERATORS,
+    Block,
+    Instr,
+    Label,
+    NumType,
+    Rewriter,
+    ValType,
+    rewrite,
+    walk,
+)
 from difftest.model.values import Shape
 
 Code: TypeAlias = list[Instr]
@@ -36,6 +49,7 @@ class Expr:
     bits: int | None = None  # of a constant
     variable: Variable | None = None  # that it reads
     origin: Variable | None = None  # a variable that it is computed from
+    is_free: bool = False  # whether it is a literal on whose value nothing relies
 
 
 def constant(type_: NumType, number: int) -> Expr:
@@ -76,6 +90,25 @@ def select(first: Expr, second: Expr, condition: Expr) -> Expr:
     """On numbers. Vectors must not hold open NaNs of different widths."""
     code = (Instr(OPERATORS["select"]),)
     return Expr(first.type, (first, second, condition), code, first.nan_width or second.nan_width)
+
+
+class _Cloner(Rewriter):
+    def __init__(self, labels: dict[Label, Label], copy: Callable[[Instr], Instr]) -> None:
+        self._labels, self._copy = labels, copy
+
+    def visit_label(self, label: Label) -> Label:
+        return self._labels.get(label, label)
+
+    def visit_instr(self, node: Instr) -> Code | None:
+        return None if isinstance(node, Block) else [self._copy(node)]
+
+
+def clone(code: Sequence[Instr], copy: Callable[[Instr], Instr], labels: dict[Label, Label]) -> Code:
+    """With new labels for its own blocks. `copy` makes each other node, and `labels` replaces outer ones."""
+    if not labels and not any(isinstance(node, Block) for node in code):
+        return list(map(copy, code))
+    labels |= {node.label: Label() for node in walk(code) if isinstance(node, Block)}
+    return list(rewrite(_Cloner(labels, copy), tuple(code)))
 
 
 def numeric_type(value: Expr) -> NumType:

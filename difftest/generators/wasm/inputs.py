@@ -11,11 +11,11 @@ from difftest.generators.wasm.addresses import immediates
 from difftest.generators.wasm.catalog import LOADS_OF, OPCODES, WHOLE_LOADS, WHOLE_STORES, holder, lane_prefix
 from difftest.generators.wasm.draft import AREA_BYTES, Draft
 from difftest.generators.wasm.expressions import Code, Expr, Variable, constant
+from difftest.generators.wasm.kinds import Topic
 from difftest.generators.wasm.numeric import apply, vector_literal
 from difftest.generators.wasm.operands import RARE_TURNS, opaque
 from difftest.generators.wasm.rules.memory import plain_load
 from difftest.generators.wasm.scope import Scope
-from difftest.generators.wasm.swarm import Topic
 from difftest.ir.numerics import lanes
 from difftest.ir.wasm import I32, I64, V128, Instr, MemArg, NumType, Operator, ValType, shape_of
 from difftest.model.values import Kind, Shape

@@ -16,7 +16,9 @@ from difftest.model.values import Shape
 def literal(scope: Scope, type_: NumType, view: Shape | None = None) -> Expr:
     if type_ is V128 and (view is None or view.lanes is None):
         view = scope.swarm.views[0]
-    return constant(type_, scope.draft.pool.literal(view or shape_of(type_), 0.25))
+    value = constant(type_, scope.draft.pool.literal(view or shape_of(type_), 0.25))
+    value.is_free = True
+    return value
 
 
 def vector_literal(scope: Scope, view: Shape, bits: int) -> Expr:

@@ -1,21 +1,27 @@
 """Makes references, in code and in constant expressions."""
 
 from difftest.generators.wasm.draft import Callee, Draft
-from difftest.generators.wasm.expressions import Expr, i32, node, op, read
+from difftest.generators.wasm.expressions import Expr, constant, i32, node, op, read
+from difftest.generators.wasm.kinds import Topic
 from difftest.generators.wasm.operands import known, masked
 from difftest.generators.wasm.scope import Scope
-from difftest.generators.wasm.swarm import Topic
 from difftest.ir.wasm import (
+    EXNREF,
     FUNCREF,
     I32,
+    Catch,
     Element,
     Field,
+    FuncType,
     Heap,
     HeapType,
+    Instr,
     InstrSeq,
+    Label,
     NumType,
     RefType,
     ValType,
+    block,
     instr,
     shape_of,
 )
@@ -79,6 +85,8 @@ def function_reference(draft: Draft, callee: Callee) -> Expr:
 def fresh(scope: Scope, type_: RefType, depth: int) -> Expr:
     """A null, a function, an i31 or a new object."""
     draft = scope.draft
+    if type_.heap is Heap.EXN and depth >= 0 and not draft.choices.chance(0.12):
+        return _new_exception(scope, depth)
     heap = _exact_type(draft, type_, depth)
     if heap is None:
         return null(draft, type_.heap)
@@ -92,6 +100,39 @@ def fresh(scope: Scope, type_: RefType, depth: int) -> Expr:
     if heap in draft.types.structs:
         return new_struct(scope, heap, depth)
     return new_array(scope, heap, scope.choices.between(SHORTEST_ARRAY, 5), depth, at_least=True)
+
+
+def _new_exception(scope: Scope, depth: int) -> Expr:
+    tag, caught = scope.draft.parcel, Label()
+    assert tag is not None
+    scope.spend(4)
+    payload = [_member(scope, each, depth) for each in scope.draft.payloads[tag]]
+    thrown = scope.perform(instr("throw", tag), *payload)
+    tried = block("try_table", Label(), FuncType((), (EXNREF,)), thrown, catches=[Catch(None, caught, True)])
+    return node(EXNREF, block("block", caught, FuncType((), (EXNREF,)), [tried]))
+
+
+def _usual_value(draft: Draft, index: int, position: int, type_: ValType) -> int | None:
+    """One of the few values that a field ever has, if the case is like that. A subtype may have its own."""
+    choices = draft.choices
+    if Topic.UNIFORM_FIELDS not in draft.swarm.topics or isinstance(type_, RefType) or choices.chance(0.03):
+        return None
+    if (index, position) not in draft.field_values:
+        parent = draft.types.definitions[index].supertype
+        inherited = None if parent is None else draft.field_values.get((parent, position))
+        own = [draft.pool.draw(shape_of(type_)) for _ in range(choices.pick((1, 1, 2)))]
+        draft.field_values[index, position] = inherited if inherited and choices.chance(0.5) else own
+    return choices.pick(draft.field_values[index, position])
+
+
+def field_value(scope: Scope, index: int, position: int, depth: int) -> Expr:
+    type_ = scope.types.structs[index].fields[position].unpacked
+    bits = _usual_value(scope.draft, index, position, type_)
+    return (
+        constant(type_, bits)
+        if bits is not None and isinstance(type_, NumType)
+        else _member(scope, type_, depth)
+    )
 
 
 def _member(scope: Scope, type_: ValType, depth: int) -> Expr:
@@ -115,12 +156,25 @@ def variable_of(scope: Scope, type_: RefType) -> Expr | None:
 
 
 def new_struct(scope: Scope, index: int, depth: int) -> Expr:
-    scope.draft.allocated.add(index)
-    fields = scope.types.structs[index].fields
+    draft, fields = scope.draft, scope.types.structs[index].fields
+    draft.allocated.add(index)
+    if Topic.UNIFORM_FIELDS in scope.swarm.topics and (holder := _constant_object(draft, index)) is not None:
+        return node(non_null(index), instr("global.get", holder))
     if all(is_defaultable(field.type) for field in fields) and scope.choices.chance(0.12):
         return node(non_null(index), instr("struct.new_default", index))
-    members = [_member(scope, field.unpacked, depth) for field in fields]
+    members = [field_value(scope, index, position, depth) for position in range(len(fields))]
     return node(non_null(index), instr("struct.new", index), *members)
+
+
+def _constant_object(draft: Draft, index: int) -> int | None:
+    """For some types, every object is in one of a few immutable globals."""
+    if index not in draft.constant_objects:
+        count = draft.choices.pick((0, 0, 1, 2, 2, 3))
+        objects = (_constant_struct(draft, index, 0) for _ in range(count))
+        draft.constant_objects[index] = [
+            draft.add_global(non_null(index), it, mutable=False) for it in objects
+        ]
+    return draft.choices.pick(draft.constant_objects[index] or [None])
 
 
 def new_array(scope: Scope, index: int, length: int, depth: int, *, at_least: bool = False) -> Expr:
@@ -188,14 +242,23 @@ def constant_expression(draft: Draft, type_: ValType, depth: int = 0) -> InstrSe
         return (instr("ref.func", function_below(draft, heap).index),)
     draft.allocated.add(heap)
     if heap in types.structs:
-        members, last = [field.unpacked for field in types.structs[heap].fields], [instr("struct.new", heap)]
-    elif choices.chance(0.5):
+        return _constant_struct(draft, heap, depth)
+    if choices.chance(0.5):
         members = [types.arrays[heap].element.unpacked] * SHORTEST_ARRAY
         last = [instr("array.new_fixed", heap, SHORTEST_ARRAY)]
     else:
         members = [types.arrays[heap].element.unpacked]
         last = [instr("i32.const", choices.between(SHORTEST_ARRAY, 5)), instr("array.new", heap)]
     return (*(part for member in members for part in constant_expression(draft, member, depth - 1)), *last)
+
+
+def _constant_struct(draft: Draft, index: int, depth: int) -> InstrSeq:
+    code: list[Instr] = []
+    for position, field in enumerate(draft.types.structs[index].fields):
+        bits = _usual_value(draft, index, position, type_ := field.unpacked)
+        is_usual = bits is not None and isinstance(type_, NumType)
+        code += [instr(f"{type_}.const", bits)] if is_usual else constant_expression(draft, type_, depth - 1)
+    return (*code, instr("struct.new", index))
 
 
 def reader(scope: Scope, kind: str, field: Field) -> str:

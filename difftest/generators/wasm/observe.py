@@ -4,7 +4,16 @@ from collections.abc import Iterable, Sequence
 
 from difftest.generators.wasm.catalog import WHOLE_STORES
 from difftest.generators.wasm.digest import digest
-from difftest.generators.wasm.expressions import Code, Expr, Variable, numeric_type, read, result_of
+from difftest.generators.wasm.expressions import (
+    Code,
+    Expr,
+    Variable,
+    constant,
+    numeric_type,
+    op,
+    read,
+    result_of,
+)
 from difftest.generators.wasm.numeric import as_integer, mix
 from difftest.generators.wasm.scope import Scope
 from difftest.generators.wasm.swarm import Sink
@@ -13,10 +22,13 @@ from difftest.ir.wasm import I64, ExternKind, RefType, ValType, instr
 _MOST_EXPORTED_GLOBALS = 6  # an oracle reads each of them after every call
 
 
-def observe(scope: Scope, value: Expr) -> Code:
+def observe(scope: Scope, value: Expr, *, is_whole: bool = False) -> Code:
+    """`is_whole` is for an array that may be empty, or any of whose elements may matter."""
     if isinstance(value.type, RefType):
-        value = digest(scope, value)
+        value = digest(scope, value, is_whole=is_whole)
     sink = scope.choices.pick(scope.swarm.sinks)
+    if sink is Sink.LOCAL:
+        return _add_to_local_checksum(scope, value)
     printer = scope.draft.printers.get(numeric_type(value))
     if sink is Sink.HOST and printer is not None and scope.repeats <= 4 and scope.choices.chance(0.5):
         scope.spend(1)
@@ -53,6 +65,20 @@ def _add_to_checksum(scope: Scope, value: Expr) -> Code:
     kept = Variable(number.type)
     total = mix(scope, Expr(I64, code=(instr("global.get", draft.checksum),)), read(kept))
     return scope.assign(kept, number) + scope.perform(instr("global.set", draft.checksum), total)
+
+
+def _add_to_local_checksum(scope: Scope, value: Expr) -> Code:
+    scope.checksum = scope.checksum or Variable(I64)
+    scope.spend(5)
+    number = as_integer(scope, value)
+    wide = number if number.type is I64 else op("i64.extend_i32_u", number)
+    stir, join = scope.swarm.mixers
+    return scope.assign(scope.checksum, op(join, wide, op(stir, read(scope.checksum), constant(I64, 7))))
+
+
+def show_checksum(scope: Scope) -> Code:
+    """The last thing that a function observes."""
+    return show(scope, read(scope.checksum), prefer_global=True) if scope.checksum else []
 
 
 def observe_variables(scope: Scope, variables: Iterable[Variable]) -> Code:

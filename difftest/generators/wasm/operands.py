@@ -16,7 +16,11 @@ def opaque(scope: Scope, type_: NumType, number: int) -> Expr:
 
 def known(scope: Scope, type_: NumType, number: int) -> Expr:
     scope.spend(1)
-    return opaque(scope, type_, number) if scope.choices.chance(0.5) else constant(type_, number)
+    return (
+        opaque(scope, type_, number)
+        if scope.choices.chance(scope.swarm.opaque_chance)
+        else constant(type_, number)
+    )
 
 
 def masked(scope: Scope, type_: NumType, mask: int) -> Expr:
@@ -85,6 +89,8 @@ def condition(scope: Scope, depth: int = 2) -> Expr:
     """A condition that is likely to go both ways."""
     choices = scope.choices
     kind, type_ = choices.below(10), choices.pick(scope.swarm.types)
+    if scope.swarm.is_terse and choices.chance(0.08):
+        return i32(choices.below(2))
     if kind < 3:
         return masked(scope, I32, choices.pick((1, 2, 4)))
     if kind == 3:

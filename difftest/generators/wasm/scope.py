@@ -1,13 +1,22 @@
 """One function under construction, and the grammar that fills it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
-from difftest.generators.wasm.catalog import CONSTANTS
+from difftest.generators.wasm.catalog import CONSTANTS, LOADS, STRICT_OPCODES
 from difftest.generators.wasm.draft import Draft, MemoryPlan
-from difftest.generators.wasm.expressions import Code, Expr, Variable, constant, op, passed_nan_width, select
+from difftest.generators.wasm.expressions import (
+    Code,
+    Expr,
+    Variable,
+    clone,
+    constant,
+    op,
+    passed_nan_width,
+    select,
+)
 from difftest.ir.wasm import (
     OPERATORS,
     V128,
@@ -27,6 +36,7 @@ MakeStatement: TypeAlias = Callable[["Scope"], Code | None]
 _ATTEMPTS = 4
 _STEPS_PER_VALUE = 2  # on average, with the guards
 _MOST_NESTING = 4
+_REPEATABLE = {"global.get", *(row.name for row in (*LOADS, *(it.row for it in STRICT_OPCODES)))}
 _LOCAL_GET = OPERATORS["local.get"]
 
 
@@ -39,6 +49,7 @@ class Grammar:
     throw: MakeStatement
     take_risk: MakeStatement
     tail_call: MakeStatement
+    dead_code: MakeStatement  # to follow an instruction that never goes on
     numbers: dict[NumType, list[MakeValue]]
     references: list[MakeValue]
     statements: list[MakeStatement]
@@ -59,6 +70,16 @@ class Pointer(NamedTuple):
     memory: MemoryPlan
     variable: Variable
     offset: int
+
+
+def _is_short(value: Expr) -> bool:
+    """One or two instructions on leaves, with no effect: a guard may rely on getting the same again."""
+    parts = [value, *(it for it in value.operands if it.code or it.operands)]
+    return (
+        len(parts) <= 2
+        and all(len(it.code) == 1 and it.code[0].op.name in _REPEATABLE for it in parts)
+        and not any(leaf.code or leaf.operands for it in parts[1:] for leaf in it.operands)
+    )
 
 
 class Scope:
@@ -91,6 +112,8 @@ class Scope:
         self.prefers_fresh = False  # whether a reference should be to an object that no variable holds
         self.risks = 0
         self.reckless = False  # whether the next rule that can trap should try to
+        self.checksum: Variable | None = None
+        self.padding: tuple[ValType, ...] = ()  # locals that nothing uses, before those that code does
         self._accesses: list[Instr] = []
 
     def spend(self, instructions: int) -> None:
@@ -161,12 +184,13 @@ class Scope:
         for _ in range(_ATTEMPTS):
             code = self.choices.pick(self.grammar.statements)(self)
             if code is not None:
-                return code
+                return code or [instr("nop")]
         return [instr("nop")]
 
     def add_param(self, type_: ValType, *, private: bool = False) -> Variable:
         """Unless it is private, any code may read it."""
         param = Variable(type_, 0 if self.is_export else passed_nan_width(type_), len(self.params))
+        param.writable = not private and self.swarm.is_terse and self.choices.chance(0.4)
         self.params.append(param)
         if not private:
             self.variables.append(param)
@@ -185,11 +209,14 @@ class Scope:
         self._accesses.append(access)
         return access
 
-    def copy(self, code: Code) -> Code:
-        """Of code without blocks."""
-        copies = [Instr(node.op, node.args) for node in code]
-        self._accesses += [node for node in copies if node.args and type(node.args[0]) is Variable]
-        return copies
+    def copy(self, code: Sequence[Instr], changes: Mapping[Instr, Instr] | None = None) -> Code:
+        def copied(node: Instr) -> Instr:
+            new = (changes and changes.get(node)) or Instr(node.op, node.args)
+            if new.args and type(new.args[0]) is Variable:
+                self._accesses.append(new)
+            return new
+
+        return clone(code, copied, {})
 
     def assign(self, variable: Variable, value: Expr) -> Code:
         return [*self.flatten(self.fit(value, variable.nan_width)), self.access("local.set", variable)]
@@ -231,6 +258,10 @@ class Scope:
         elif value.bits is not None:
             assert isinstance(value.type, NumType)
             code.append(Instr(CONSTANTS[value.type], (value.bits,)))
+            if value.is_free:
+                self.draft.free_literals.add(code[-1])
+        elif value in ends and self.swarm.recomputes and _is_short(value):
+            code += self.copy(self.flatten(value))
         elif value in ends:
             code.append(self.access("local.get", shared.setdefault(value, Variable(value.type))))
         else:
@@ -248,8 +279,8 @@ class Scope:
         """Puts the function in its reserved place, and returns its type's index."""
         indices = {param: position for position, param in enumerate(self.params)}
         for access in self._accesses:
-            access.args = (indices.setdefault(access.args[0], len(indices)),)
-        locals_ = tuple(variable.type for variable in indices)[len(self.params) :]
+            access.args = (indices.setdefault(access.args[0], len(indices) + len(self.padding)),)
+        locals_ = self.padding + tuple(variable.type for variable in indices)[len(self.params) :]
         type_ = self.types.index_of(self.signature) if type_ is None else type_
         self.draft.functions[index] = Function(type_, locals_, tuple(body), self.label)
         return type_

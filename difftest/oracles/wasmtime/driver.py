@@ -81,6 +81,7 @@ EARLIER_TENANT = """(module (memory 3) (table 600 funcref) (elem declare func $f
 NOTHING_TO_CALL: dict[str, Any] = {"functions": {}, "globals": {}, "memories": []}
 OUT_OF_MEMORY = (
     r"out of memory|allocation size too large|Cannot allocate memory|exceeds? (the )?memory limits"
+    r"|failed to allocate \w+ bytes"
 )
 NOT_BUILT = (
     r"(?i)unimplemented|not (yet )?implemented|unsupported wasm type|implementation limit"
@@ -146,6 +147,8 @@ def settings(options: dict[str, str], features: list[str]) -> Iterator[tuple[Any
             for name in ("memory_reservation", "memory_guard_size", "static_memory_maximum_size")
         ],
         *[(f"?{kind}_memory_guard_size", 0) for kind in ("static", "dynamic")],
+        # So a memory moves whenever it grows. A shared one cannot.
+        *[("?memory_reservation_for_growth", 0)] * ("threads" not in features),
     ]
     by_option: dict[str, list[Any]] = {
         "backend=winch": [("strategy", WINCH)],

@@ -87,6 +87,7 @@ _BACKEND_FEATURE_SINCE = {
     "winch": {"exceptions": _WINCH_COLLECTS_SINCE, "tail_call": "51"}
     | dict.fromkeys(["relaxed_simd", "function_references", "gc"], _NEVER),
 }
+_TAG_IMPORTS_SINCE = "44"  # in the C API
 _SMALL_HEAP_PAGES = 16
 _POOLED_TABLE_ELEMENTS = 1 << 20  # as in the driver
 _ELEMENTS_PER_STEP = 16  # the most by which one step of the interpreter grows a table
@@ -134,9 +135,13 @@ class Wasmtime(Engine):
         return features
 
     def lacking_operators(self, options: Options) -> frozenset[str]:
-        if options["backend"] != "winch":
-            return frozenset()
-        return frozenset({"table of objects", *["externref"] * (not self.is_at_least(_WINCH_COLLECTS_SINCE))})
+        is_winch = options["backend"] == "winch"
+        lacking = {
+            "table of objects": is_winch,
+            "externref": is_winch and not self.is_at_least(_WINCH_COLLECTS_SINCE),
+            "imported tag": not self.is_at_least(_TAG_IMPORTS_SINCE),
+        }
+        return frozenset(name for name, is_lacking in lacking.items() if is_lacking)
 
     def stricter_reference(self, case: Case[Module], options: Options, limits: Limits) -> Outcome | None:
         if options["relaxed"] == "deterministic" and "relaxed_simd" in wasm.features_of(case.program):
@@ -173,6 +178,8 @@ class Wasmtime(Engine):
             _check_fits_small_heap(module)
         if options["allocator"] != "on-demand":
             _check_fits_pool(case)
+        if not self.is_at_least(_TAG_IMPORTS_SINCE) and any(tag.imported for tag in module.tags):
+            raise UnsupportedError(f"an imported tag on wasmtime before {_TAG_IMPORTS_SINCE}")
         request = wasm_request(case, readable=readable)
         if options["backend"] == "winch" and self.is_at_least(_WINCH_COLLECTS_SINCE):
             request["features"] += ["externref"] * ("reference_types" in request["features"])

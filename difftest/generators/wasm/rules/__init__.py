@@ -3,26 +3,38 @@
 from collections.abc import Iterable
 from typing import TypeVar
 
+from difftest.generators.wasm.kinds import Topic
 from difftest.generators.wasm.rules import (
     aggregates,
+    allocations,
     arithmetic,
+    barriers,
     calls,
     collection,
     control,
+    dead_code,
+    dispatch,
+    effects,
     exceptions,
+    extremes,
+    hosts,
     leaves,
+    liveness,
     loops,
     memory,
     peepholes,
     references,
+    segments,
     tables,
+    twins,
     variables,
     vectors,
     wide,
+    widths,
 )
 from difftest.generators.wasm.rules.rule import StatementRule, Use, ValueRule
 from difftest.generators.wasm.scope import Grammar
-from difftest.generators.wasm.swarm import Swarm, Topic
+from difftest.generators.wasm.swarm import Swarm
 from difftest.ir.wasm import NumType
 from difftest.model.choices import Choices
 
@@ -39,12 +51,30 @@ _MODULES = (
     collection,
     exceptions,
     wide,
+    effects,
+    twins,
+    dispatch,
 )
 _VALUES: list[ValueRule] = [rule for module in _MODULES for rule in module.VALUES]
 _STATEMENTS: list[StatementRule] = [
-    rule for module in (*_MODULES, loops, peepholes) for rule in module.STATEMENTS
+    rule
+    for module in (
+        *_MODULES,
+        loops,
+        peepholes,
+        allocations,
+        liveness,
+        segments,
+        extremes,
+        hosts,
+        widths,
+        dead_code,
+        barriers,
+    )
+    for rule in module.STATEMENTS
 ]
 _INDISPENSABLE = (Topic.ALWAYS, Topic.COLLECTION, Topic.EXCEPTIONS)
+_CHIEF_WEIGHT = 24  # of the topic that a theme is named for
 _Rule = TypeVar("_Rule", ValueRule, StatementRule)
 
 
@@ -55,7 +85,11 @@ def _weighted(choices: Choices, swarm: Swarm, rules: Iterable[_Rule]) -> list[_R
         for rule in rules
         if rule.topic in swarm.topics
         and swarm.operators.issuperset(rule.needs.split())
-        and (rule.topic in _INDISPENSABLE or not choices.chance(swarm.omission_chance))
+        and (
+            rule.topic in _INDISPENSABLE
+            or swarm.topics[rule.topic] >= _CHIEF_WEIGHT
+            or not choices.chance(swarm.omission_chance)
+        )
     ]
     return [rule for rule in taken for _ in range(rule.weight * swarm.topics[rule.topic])]
 
@@ -67,6 +101,7 @@ def grammar_of(choices: Choices, swarm: Swarm) -> Grammar:
         changing=leaves.changing,
         throw=exceptions.throw,
         tail_call=calls.tail_call,
+        dead_code=dead_code.dead_code,
         take_risk=control.take_risk,
         numbers={type_: [rule.make for rule in values if type_ in rule.numbers] for type_ in NumType},
         references=[rule.make for rule in values if rule.references],

@@ -1,10 +1,12 @@
 """Fields, elements and bulk array operators."""
 
 from difftest.generators.wasm.expressions import Code, Expr, Variable, i32, node, op, read
+from difftest.generators.wasm.kinds import Topic
 from difftest.generators.wasm.objects import (
     LONGEST_ARRAY,
     SHORTEST_ARRAY,
     an_object,
+    field_value,
     new_array,
     reader,
     segment_for,
@@ -13,7 +15,6 @@ from difftest.generators.wasm.observe import observe, observe_stack
 from difftest.generators.wasm.operands import index_below, known, spans
 from difftest.generators.wasm.rules.rule import StatementRule, Use, ValueRule
 from difftest.generators.wasm.scope import Scope
-from difftest.generators.wasm.swarm import Topic
 from difftest.ir.wasm import (
     I32,
     Field,
@@ -87,7 +88,9 @@ def _set(scope: Scope) -> Code | None:
             instr("array.set", index), object_, _index(scope, object_), scope.passed(field.unpacked)
         )
     else:
-        code += scope.perform(instr("struct.set", index, position), object_, scope.passed(field.unpacked))
+        is_copy = scope.choices.chance(0.15)
+        value = _read(scope, index, position, field, 1) if is_copy else field_value(scope, index, position, 2)
+        code += scope.perform(instr("struct.set", index, position), object_, value)
     if before:
         code += observe(scope, _read(scope, index, position, field, 1)) + observe_stack(
             scope, (field.unpacked,)
@@ -130,7 +133,7 @@ def _bulk(scope: Scope) -> Code | None:
         segment, from_ = segment_for(scope, element, count if 0 <= count <= length else 1)
         operator, operands = instr(name, index, segment), [known(scope, I32, from_)]
     code += scope.perform(operator, array, known(scope, I32, start), *operands, known(scope, I32, count))
-    return code + observe(scope, array)
+    return code + observe(scope, array, is_whole=True)
 
 
 def _copies_into(scope: Scope, source: Field, target: Field) -> bool:

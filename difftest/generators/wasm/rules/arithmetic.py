@@ -11,13 +11,13 @@ from difftest.generators.wasm.expressions import (
     select,
 )
 from difftest.generators.wasm.idioms import idiom
+from difftest.generators.wasm.kinds import Topic
 from difftest.generators.wasm.numeric import compute, convert
 from difftest.generators.wasm.observe import observe, show
 from difftest.generators.wasm.operands import condition
 from difftest.generators.wasm.rules.rule import StatementRule, Use, ValueRule
 from difftest.generators.wasm.rules.users import show_through_user
 from difftest.generators.wasm.scope import Scope
-from difftest.generators.wasm.swarm import Topic
 from difftest.ir.wasm import (
     I32,
     I64,

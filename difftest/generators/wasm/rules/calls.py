@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from difftest.generators.wasm.draft import Callee
-from difftest.generators.wasm.expressions import Code, Expr, node
-from difftest.generators.wasm.functions import affordable, arguments, new_helper
+from difftest.generators.wasm.expressions import Code, Expr, constant, node
+from difftest.generators.wasm.functions import DEEPEST_HELPER, affordable, arguments, new_helper, new_twin
+from difftest.generators.wasm.kinds import Topic
 from difftest.generators.wasm.objects import an_object
 from difftest.generators.wasm.observe import consume
 from difftest.generators.wasm.operands import condition, index_below, known, rarely
@@ -12,10 +13,7 @@ from difftest.generators.wasm.rules.control import block_types, when
 from difftest.generators.wasm.rules.rule import StatementRule, Use, ValueRule
 from difftest.generators.wasm.rules.tables import callable_table, usual_type
 from difftest.generators.wasm.scope import Scope
-from difftest.generators.wasm.swarm import Topic
-from difftest.ir.wasm import FuncType, Instr, ValType, instr
-
-_DEEPEST_HELPER = 3
+from difftest.ir.wasm import FuncType, Instr, NumType, ValType, instr
 
 
 def callee_for(scope: Scope, results: tuple[ValType, ...], *, throws: bool = False) -> Callee | None:
@@ -28,9 +26,11 @@ def callee_for(scope: Scope, results: tuple[ValType, ...], *, throws: bool = Fal
         and (each.is_leaf or not scope.is_leaf)
         and affordable(scope, each.cost)
     ]
-    may_add = scope.call_depth < _DEEPEST_HELPER and scope.budget > -20 and affordable(scope, 60)
+    may_add = scope.call_depth < DEEPEST_HELPER and scope.budget > -20 and affordable(scope, 60)
     if fitting and (not may_add or scope.choices.chance(0.5)):
         callee = scope.choices.pick(fitting)
+        if Topic.TWINS in scope.swarm.topics and scope.draft.functions[callee.index].body and may_add:
+            callee = new_twin(scope, callee) if scope.choices.chance(0.5) else callee
     elif may_add:
         callee = new_helper(scope, results, may_throw=throws)
     else:
@@ -40,7 +40,22 @@ def callee_for(scope: Scope, results: tuple[ValType, ...], *, throws: bool = Fal
 
 
 def call(scope: Scope, callee: Callee, prefix: str = "") -> Code:
-    return scope.perform(instr(f"{prefix}call", callee.index), *arguments(scope, callee.signature.params))
+    return scope.perform(instr(f"{prefix}call", callee.index), *_arguments(scope, callee))
+
+
+def _arguments(scope: Scope, callee: Callee, depth: int = 2) -> list[Expr]:
+    """In a terse case, a parameter that once got a literal mostly gets that again."""
+    values, usual = arguments(scope, callee.signature.params, depth), scope.draft.usual_arguments
+    for position, value in enumerate(values if scope.swarm.is_terse else ()):
+        if (
+            (callee.index, position) in usual
+            and isinstance(value.type, NumType)
+            and scope.choices.chance(0.9)
+        ):
+            values[position] = constant(value.type, usual[callee.index, position])
+        elif value.bits is not None:
+            usual.setdefault((callee.index, position), value.bits)
+    return values
 
 
 def _dynamic_call(scope: Scope, prefix: str = "") -> tuple[Instr, Sequence[Expr]] | None:
@@ -73,7 +88,7 @@ def _call_value(scope: Scope, type_: ValType, depth: int) -> Expr | None:
     callee = callee_for(scope, (type_,), throws=scope.catching and scope.choices.chance(0.4))
     if callee is None:
         return None
-    return node(type_, instr("call", callee.index), *arguments(scope, callee.signature.params, depth))
+    return node(type_, instr("call", callee.index), *_arguments(scope, callee, depth))
 
 
 def _call_statement(scope: Scope) -> Code | None:
@@ -90,6 +105,8 @@ def _call_statement(scope: Scope) -> Code | None:
     ):
         results = tuple(scope.types.value_type() for _ in range(scope.choices.between(4, 12)))
     callee = callee_for(scope, results, throws=scope.catching and scope.choices.chance(0.4))
+    if callee and scope.swarm.is_terse and scope.choices.chance(0.3):
+        return call(scope, callee) + [instr("drop") for _ in results]
     return call(scope, callee) + consume(scope, results) if callee else None
 
 

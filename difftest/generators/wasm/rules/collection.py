@@ -1,13 +1,14 @@
 """References that must survive a garbage collection."""
 
 from difftest.generators.wasm.expressions import Code, Expr, Variable, constant, i32, op, read
+from difftest.generators.wasm.kinds import Topic
 from difftest.generators.wasm.objects import (
     fresh,
 )
 from difftest.generators.wasm.observe import observe, observe_stack
+from difftest.generators.wasm.rules.exceptions import can_catch, catching_all
 from difftest.generators.wasm.rules.rule import StatementRule, ValueRule
 from difftest.generators.wasm.scope import Scope
-from difftest.generators.wasm.swarm import Topic
 from difftest.ir.wasm import (
     I32,
     I64,
@@ -18,13 +19,13 @@ from difftest.ir.wasm import (
     HeapType,
     Label,
     RefType,
-    TypeDef,
     ValType,
     block,
     instr,
 )
 
 _HELPER = "litter"
+_WORDS = ArrayType(Field(I64, mutable=True))
 _LITTER_ELEMENTS = 1 << 12  # of eight bytes each
 _ARRAYS_PER_HEAP = 36  # a little over 1 MiB, so that each freed byte is used again
 _STEPS_PER_HEAP = 600
@@ -52,8 +53,7 @@ def _collect(scope: Scope) -> Code:
 
 
 def _write_litter(scope: Scope, index: int) -> None:
-    words = len(scope.types.definitions)
-    scope.types.definitions.append(TypeDef(ArrayType(Field(I64, mutable=True))))
+    words = scope.types.private(_WORDS)
     left, again = scope.add_param(I32), Label()
     body: Code = []
     if Topic.SMALL_LITTER in scope.swarm.topics:
@@ -62,37 +62,51 @@ def _write_litter(scope: Scope, index: int) -> None:
         body += instr("global.set", latest), instr("global.get", latest), instr("drop")
     else:
         for length in (_LITTER_ELEMENTS, 1, scope.choices.between(2, 8)):
-            body += *_array(scope, words, i32(length)), instr("drop")
+            body += garbage(scope, i32(length))
     body += scope.assign(left, op("i32.sub", read(left), i32(1)))
     body += scope.perform(instr("br_if", again), read(left))
     scope.finish(index, [block("loop", again, FuncType(), body)])
+
+
+def garbage(scope: Scope, words: Expr) -> Code:
+    return [*_array(scope, scope.types.private(_WORDS), words), instr("drop")]
 
 
 def _array(scope: Scope, type_: int, length: Expr) -> Code:
     return scope.perform(instr("array.new", type_), constant(I64, scope.choices.bits(64)), length)
 
 
-def _may_collect(scope: Scope) -> bool:
+def may_collect(scope: Scope) -> bool:
     return scope.is_export and scope.repeats == 1 and scope.draft.heaps_to_fill > 0
+
+
+def newborn(scope: Scope, count: int) -> list[Expr]:
+    """References that alone keep their objects alive. Each way to get one must tell the collector of it."""
+    choices, types, values = scope.choices, scope.types, []
+    rules = choices.sample(dict.fromkeys(scope.grammar.references), choices.pick((0, 2, 4, 20)))
+    heaps: list[HeapType] = [*types.structs, *types.arrays, Heap.ANY, Heap.EXTERN] if types.structs else []
+    heaps += [Heap.EXN] * types.holds_exceptions
+    outer, scope.prefers_fresh = scope.prefers_fresh, True
+    for _ in range(count):
+        heap = choices.pick(heaps)
+        type_ = RefType(heap, types.is_always_nullable(heap) or choices.chance(0.5))
+        made = choices.pick(rules)(scope, type_, 1) if rules and choices.chance(0.8) else None
+        values.append(made or fresh(scope, type_, choices.below(2)))
+    scope.prefers_fresh = outer
+    return values
 
 
 def _survivors(scope: Scope) -> Code | None:
     """References that are only on the operand stack, or in locals, during a collection."""
-    if not _may_collect(scope):
+    if not may_collect(scope):
         return None
     choices, collect = scope.choices, _collect(scope)
-    # Each way to get a reference must tell the collector of it. Nothing else may keep the object alive.
-    rules, values = choices.sample(dict.fromkeys(scope.grammar.references), choices.pick((0, 2, 4, 20))), []
-    heaps: list[HeapType] = [*scope.types.structs, *scope.types.arrays, Heap.ANY, Heap.EXTERN]
-    outer, scope.prefers_fresh = scope.prefers_fresh, True
-    for _ in range(choices.pick((2, 6, 10, 14))):
-        type_ = RefType(choices.pick(heaps), choices.chance(0.5))
-        made = choices.pick(rules)(scope, type_, 1) if rules and choices.chance(0.8) else None
-        values.append(made or fresh(scope, type_, choices.below(2)))
-    scope.prefers_fresh = outer
+    values = newborn(scope, choices.pick((2, 6, 10, 14)))
     # With garbage next to it, an object that is wrongly freed leaves a hole that is soon filled.
     code = [part for value in values for part in scope.flatten(value) + _litter(scope, 1)]
     types = [value.type for value in values]
+    if can_catch(scope) and choices.chance(0.4):  # a call that may throw is a branch too
+        collect = catching_all(scope, collect.copy)
     if not choices.chance(0.25):
         return code + collect + observe_stack(scope, types)
     kept = [Variable(type_) for type_ in reversed(types)]
@@ -101,7 +115,7 @@ def _survivors(scope: Scope) -> Code | None:
 
 
 def _survivor(scope: Scope, type_: ValType, depth: int) -> Expr | None:
-    if not _may_collect(scope):
+    if not may_collect(scope):
         return None
     collect = _collect(scope)
     value = scope.value(type_, depth - scope.choices.below(2))

@@ -1,12 +1,12 @@
 """Blocks, conditions, switches, ways out, and the paths that trap."""
 
-from difftest.generators.wasm.expressions import Code, Expr, result_of
+from difftest.generators.wasm.expressions import Code, Expr, Variable, i32, op, read, result_of
 from difftest.generators.wasm.functions import arguments
+from difftest.generators.wasm.kinds import Topic
 from difftest.generators.wasm.observe import consume, sequence
 from difftest.generators.wasm.operands import changing, condition, masked, rarely
 from difftest.generators.wasm.rules.rule import StatementRule, Use, ValueRule
 from difftest.generators.wasm.scope import BranchTarget, Scope
-from difftest.generators.wasm.swarm import Topic
 from difftest.ir.wasm import I32, FuncType, Label, ValType, arm, block, instr
 
 
@@ -16,7 +16,11 @@ def when(scope: Scope, test: Expr, body: Code) -> Code:
 
 def block_types(scope: Scope) -> tuple[ValType, ...]:
     """What a block that stands as a statement gives."""
-    counts = (0, 0, 1, 2, 3, 5) if "multi_value" in scope.swarm.features else (0, 0, 1)
+    if scope.choices.chance(0.15):  # so that one `br_table` can leave both
+        return scope.choices.pick(scope.targets).types
+    counts: tuple[int, ...] = (0, 0, 1, 2, 3, 5) if "multi_value" in scope.swarm.features else (0, 0, 1)
+    if counts[3:] and Topic.EXTREMES in scope.swarm.topics and scope.budget > 0:
+        counts += (17, 40)
     return tuple(scope.types.value_type() for _ in range(scope.choices.pick(counts)))
 
 
@@ -26,7 +30,9 @@ def arm_body(scope: Scope, target: BranchTarget, depth: int, taken: tuple[ValTyp
         code = consume(scope, taken)
         if not target.types or (scope.has_room and scope.choices.chance(0.3)):
             code += sequence(scope)
-        if scope.choices.chance(0.12):  # so that the block's end is reached only by branches
+        if scope.choices.chance(
+            0.25 if scope.swarm.is_theme else 0.12
+        ):  # so that the block's end is reached only by branches
             return code + _jump(scope, target, depth)
         return code + scope.flatten(*arguments(scope, target.types, depth))
 
@@ -34,9 +40,9 @@ def arm_body(scope: Scope, target: BranchTarget, depth: int, taken: tuple[ValTyp
 def _jump(scope: Scope, target: BranchTarget, depth: int) -> Code:
     """Leaves the block, perhaps over other values, or by a table that may also leave an outer block."""
     choices = scope.choices
-    left_behind = (scope.types.value_type(),) if choices.chance(0.3) else ()
+    left_behind = tuple(scope.types.value_type() for _ in range(choices.pick((0, 0, 0, 1, 1, 3))))
     values = arguments(scope, left_behind + target.types, depth)
-    outer = [each.label for each in scope.targets[1:] if each.types == target.types]
+    outer = [each.label for each in scope.targets[choices.chance(0.6) :] if each.types == target.types]
     if not outer or not scope.swarm.has("br_table") or not choices.chance(0.4):
         return scope.perform(instr("br", target.label), *values)
     entries = tuple(choices.pick(outer) for _ in range(choices.below(4)))
@@ -94,7 +100,24 @@ def _switch(scope: Scope, types: tuple[ValType, ...], depth: int) -> Code:
     return [block("block", done.label, FuncType((), types), code)]
 
 
-_CONSTRUCTS = (_if, _if, _if, _block, _switch)
+def _ladder(scope: Scope, types: tuple[ValType, ...], depth: int) -> Code:
+    """Branches on one number after another, which an optimiser may make into a table."""
+    choices, done, subject = scope.choices, BranchTarget(Label(), types), Variable(I32)
+    labels, first = [Label(), Label()], choices.pick((0, 0, 1, -2, (1 << 31) - 3))
+    scope.spend(16)
+    code = scope.assign(subject, op("i32.add", masked(scope, I32, 7), i32(first)))
+    for _ in range(choices.between(2, 5)):
+        number = first + choices.below(7)
+        test = op("i32.eq", read(subject), i32(number)) if number else op("i32.eqz", read(subject))
+        code += scope.perform(instr("br_if", choices.pick(labels)), test)
+    for label in labels:
+        code = [
+            block("block", label, FuncType(), [*code, *arm_body(scope, done, depth), instr("br", done.label)])
+        ]
+    return [block("block", done.label, FuncType((), types), code + arm_body(scope, done, depth))]
+
+
+_CONSTRUCTS = (*[_if] * 9, *[_block] * 3, *[_switch] * 3, _ladder)
 
 
 def _construct(scope: Scope, types: tuple[ValType, ...], depth: int) -> Code:
@@ -113,7 +136,7 @@ def _branching_statement(scope: Scope) -> Code | None:
     return _construct(scope, types, 2) + consume(scope, types)
 
 
-def _leave(scope: Scope) -> Code | None:
+def leave(scope: Scope) -> Code:
     """A branch to an enclosing block, or a return."""
     choices, target = scope.choices, scope.choices.pick(scope.targets)
     test = rarely(scope) if target.label is scope.label else condition(scope)
@@ -122,16 +145,7 @@ def _leave(scope: Scope) -> Code | None:
         return scope.perform(instr("br_if", target.label), *values, test) + consume(scope, target.types)
     is_return = target.label is scope.label and choices.chance(0.7)
     body = scope.perform(instr("return") if is_return else instr("br", target.label), *values)
-    return when(scope, test, body + _dead_code(scope))
-
-
-def _dead_code(scope: Scope) -> Code:
-    """Code that never runs, but that an engine must still read with care."""
-    if not scope.has_room or not scope.choices.chance(0.25):
-        return []
-    with scope.inside():
-        from_nowhere = [instr(scope.choices.pick(("i32.add", "select", "f64.neg"))), instr("drop")]
-        return from_nowhere if scope.choices.chance(0.3) else sequence(scope, 1)
+    return when(scope, test, body + (scope.grammar.dead_code(scope) or []))
 
 
 def take_risk(scope: Scope) -> Code | None:
@@ -146,14 +160,32 @@ def take_risk(scope: Scope) -> Code | None:
     return body and when(scope, rarely(scope), body)
 
 
+def _escaping(scope: Scope, type_: ValType, depth: int) -> Expr | None:
+    return escaping(scope, scope.operand(type_, depth)) if scope.has_room else None
+
+
+def escaping(scope: Scope, value: Expr) -> Expr:
+    """An operand that may leave by a branch or an exception, so that its user does not run."""
+    with scope.inside():
+        code = (scope.choices.chance(0.5) and scope.grammar.throw(scope)) or leave(scope)
+    return Expr(value.type, (value,), code, value.nan_width)
+
+
 def _unreachable(scope: Scope) -> Code | None:
-    return [instr("unreachable"), *_dead_code(scope)] if scope.choices.chance(0.5) and scope.dare() else None
+    return (
+        [instr("unreachable"), *(scope.grammar.dead_code(scope) or [])]
+        if scope.choices.chance(0.5) and scope.dare()
+        else None
+    )
 
 
-VALUES = (ValueRule(Topic.BRANCHES, _branching_value, 3, references=True),)
+VALUES = (
+    ValueRule(Topic.BRANCHES, _branching_value, 3, references=True),
+    ValueRule(Topic.BRANCHES, _escaping, 1, references=True),
+)
 STATEMENTS = (
     StatementRule(Topic.BRANCHES, _branching_statement, 5),
-    StatementRule(Topic.BRANCHES, _leave, 1),
+    StatementRule(Topic.BRANCHES, leave, 1),
     StatementRule(Topic.BRANCHES, _unreachable, 1, "unreachable", use=Use.RISKY),
     StatementRule(Topic.ALWAYS, take_risk, 2),
 )

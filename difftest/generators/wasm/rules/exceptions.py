@@ -1,29 +1,31 @@
 """Throwing and catching, in the standard form and in the legacy one."""
 
+from collections.abc import Callable
+
 from difftest.generators.wasm.expressions import Code, Expr, Variable, node, read, result_of
 from difftest.generators.wasm.functions import arguments
+from difftest.generators.wasm.kinds import Topic
 from difftest.generators.wasm.observe import consume, sequence
 from difftest.generators.wasm.operands import condition
 from difftest.generators.wasm.rules.calls import call, callee_for
 from difftest.generators.wasm.rules.control import arm_body, block_types, when
 from difftest.generators.wasm.rules.rule import StatementRule, Use, ValueRule
 from difftest.generators.wasm.scope import BranchTarget, Scope
-from difftest.generators.wasm.swarm import Topic
-from difftest.ir.wasm import EXNREF, Arm, Catch, FuncType, Heap, Label, Tag, ValType, arm, block, instr
+from difftest.ir.wasm import EXNREF, Arm, Catch, FuncType, Heap, Label, ValType, arm, block, instr
 
 
 def _tags(scope: Scope) -> list[tuple[ValType, ...]]:
     """Each tag's payload. Two tags may have the same type."""
     draft = scope.draft
-    if not draft.payloads:
+    if len(draft.payloads) == (draft.parcel is not None):
         for _ in range(scope.choices.pick((1, 2, 2, 3))):
             repeat = draft.payloads and scope.choices.chance(0.3)
-            draft.payloads.append(draft.payloads[-1] if repeat else block_types(scope))
-            draft.tags.append(Tag(scope.types.index_of(FuncType(draft.payloads[-1]))))
+            draft.add_tag(draft.payloads[-1] if repeat else block_types(scope))
     return draft.payloads
 
 
-def _throw_now(scope: Scope, tag: int) -> Code:
+def throw_now(scope: Scope, tag: int | None = None) -> Code:
+    tag = scope.choices.below(len(_tags(scope))) if tag is None else tag
     return scope.perform(instr("throw", tag), *arguments(scope, _tags(scope)[tag]))
 
 
@@ -31,24 +33,15 @@ def throw(scope: Scope) -> Code | None:
     """Throws under some condition, if something will catch it."""
     if not scope.catching:
         return None
-    return when(scope, condition(scope), _throw_now(scope, scope.choices.below(len(_tags(scope)))))
+    return when(scope, condition(scope), throw_now(scope))
 
 
 def _throw_uncaught(scope: Scope) -> Code | None:
     if not scope.dare():
         return None
-    if _has_exception_references(scope) and scope.choices.chance(0.25):
+    if scope.swarm.has_exception_references and scope.choices.chance(0.25):
         return [instr("ref.null", Heap.EXN), instr("throw_ref")]
-    return _throw_now(scope, scope.choices.below(len(_tags(scope))))
-
-
-def _has_exception_references(scope: Scope) -> bool:
-    swarm = scope.swarm
-    return (
-        swarm.has("throw_ref")
-        and not swarm.has("try")
-        and swarm.features >= {"reference_types", "multi_value"}
-    )
+    return throw_now(scope)
 
 
 def _clauses(scope: Scope) -> list[int | None]:
@@ -65,7 +58,7 @@ def _protected(scope: Scope, target: BranchTarget, clauses: list[int | None], de
     choices, outer = scope.choices, scope.catching
     scope.catching = True
     with scope.inside(target):
-        code = sequence(scope, 1) if choices.chance(0.4) else []
+        code = sequence(scope) if choices.chance(0.7 if scope.swarm.is_theme else 0.4) else []
         code += (_try_statement(scope) or []) if choices.chance(0.35) else []
         for tag in clauses:
             results = block_types(scope)
@@ -75,7 +68,7 @@ def _protected(scope: Scope, target: BranchTarget, clauses: list[int | None], de
             elif tag is None:
                 code += throw(scope) or []
             else:
-                code += when(scope, condition(scope), _throw_now(scope, tag))
+                code += when(scope, condition(scope), throw_now(scope, tag))
         code += arm_body(scope, target, depth)
     scope.catching = outer
     return code
@@ -94,7 +87,7 @@ def _try_table(scope: Scope, types: tuple[ValType, ...], depth: int) -> Code:
     choices, done = scope.choices, BranchTarget(Label(), types)
     clauses, catches = _clauses(scope), []
     for tag in clauses:
-        catches.append(Catch(tag, Label(), _has_exception_references(scope) and choices.chance(0.4)))
+        catches.append(Catch(tag, Label(), scope.swarm.has_exception_references and choices.chance(0.4)))
     inner = BranchTarget(Label(), types)
     code: Code = [
         block(
@@ -155,6 +148,22 @@ def _try(scope: Scope, types: tuple[ValType, ...], depth: int) -> Code | None:
     scope.spend(8)
     make = scope.choices.pick(makers) if makers[1:] and swarm.mixes_exceptions else makers[0]
     return make(scope, types, depth)
+
+
+def catching_all(scope: Scope, body: Callable[[], Code]) -> Code:
+    """Goes on after the body, whatever it throws."""
+    outer, caught, scope.catching = scope.catching, Label(), True
+    with scope.inside():
+        code = body()
+    scope.catching = outer
+    if scope.swarm.has("try"):
+        return [block("try", caught, FuncType(), code, arm("catch_all", [instr("nop")]))]
+    tried = block("try_table", Label(), FuncType(), code, catches=[Catch(None, caught)])
+    return [block("block", caught, FuncType(), [tried])]
+
+
+def can_catch(scope: Scope) -> bool:
+    return scope.swarm.has("throw") and (scope.swarm.has("try") or scope.swarm.has("try_table"))
 
 
 def _try_value(scope: Scope, type_: ValType, depth: int) -> Expr | None:

@@ -1,6 +1,7 @@
 """The values at the bottom of an expression."""
 
 from difftest.generators.wasm.expressions import Expr, read
+from difftest.generators.wasm.kinds import Topic
 from difftest.generators.wasm.numeric import convert, literal
 from difftest.generators.wasm.objects import fresh, variable_of
 from difftest.generators.wasm.operands import opaque
@@ -8,7 +9,6 @@ from difftest.generators.wasm.rules.memory import plain_load
 from difftest.generators.wasm.rules.variables import global_value
 from difftest.generators.wasm.rules.vectors import from_scalar
 from difftest.generators.wasm.scope import Scope
-from difftest.generators.wasm.swarm import Topic
 from difftest.ir.wasm import V128, NumType, RefType, ValType, shape_of
 from difftest.model.values import Shape
 

@@ -2,15 +2,16 @@
 
 from difftest.generators.wasm.expressions import Code, Expr, Variable, constant, op, read
 from difftest.generators.wasm.functions import affordable, arguments
+from difftest.generators.wasm.kinds import Topic
 from difftest.generators.wasm.numeric import convert
 from difftest.generators.wasm.observe import consume, receive, sequence
 from difftest.generators.wasm.operands import condition, known, masked
+from difftest.generators.wasm.rules.control import block_types
 from difftest.generators.wasm.rules.memory import point_at
 from difftest.generators.wasm.rules.rule import StatementRule
 from difftest.generators.wasm.rules.variables import define, updated
 from difftest.generators.wasm.scope import BranchTarget, Scope
-from difftest.generators.wasm.swarm import Topic
-from difftest.ir.wasm import I32, I64, FuncType, Label, NumType, block, instr
+from difftest.ir.wasm import I32, I64, FuncType, Label, NumType, ValType, block, instr
 
 _MOST_REPEATS = 32
 _STEPS_PER_TRIP = 60
@@ -114,4 +115,36 @@ def _trip(scope: Scope, accumulators: list[Variable], done: BranchTarget) -> Cod
     return [block("block", rest.label, FuncType(), code)]
 
 
-STATEMENTS = (StatementRule(Topic.LOOPS, _loop, 4, "loop"),)
+def countdown(scope: Scope, turns: Expr, body: Code, results: tuple[ValType, ...] = ()) -> Code:
+    """Runs the body, which gives the loop's results, at least once."""
+    left, again = Variable(I32), Label()
+    scope.spend(6)
+    less = Expr(I32, (op("i32.sub", read(left), constant(I32, 1)),), (scope.access("local.tee", left),))
+    if not results and scope.swarm.has("br_table") and scope.choices.chance(0.15):
+        done = Label()
+        body = [
+            block("block", done, FuncType(), body + scope.perform(instr("br_table", (done,), again), less))
+        ]
+    else:
+        body = body + scope.perform(instr("br_if", again), less)
+    return [*scope.assign(left, turns), block("loop", again, FuncType((), results), body)]
+
+
+def _plain_loop(scope: Scope) -> Code | None:
+    """Its statements stand right in it, where an optimiser looks for those that it can move out."""
+    choices = scope.choices
+    if not scope.has_room or scope.repeats > 4 or not affordable(scope, 3 * _STEPS_PER_TRIP):
+        return None
+    turns = known(scope, I32, choices.between(1, 4))
+    if choices.chance(0.4):
+        turns = op("i32.add", masked(scope, I32, 3), constant(I32, 1))
+    results = block_types(scope) if choices.chance(0.2) else ()
+    with scope.inside(repeats=3):
+        body = sequence(scope, choices.between(2, 4)) + scope.flatten(*arguments(scope, results))
+    return countdown(scope, turns, body, results) + consume(scope, results)
+
+
+STATEMENTS = (
+    StatementRule(Topic.LOOPS, _loop, 2, "loop"),
+    StatementRule(Topic.LOOPS, _plain_loop, 2, "loop"),
+)

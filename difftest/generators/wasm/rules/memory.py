@@ -6,12 +6,12 @@ from difftest.generators.wasm.addresses import address, computed, immediates, la
 from difftest.generators.wasm.catalog import ATOMICS, LOADS_OF, STORES_OF, WAITS, WHOLE_LOADS
 from difftest.generators.wasm.draft import AREA_BYTES, MemoryPlan
 from difftest.generators.wasm.expressions import Code, Expr, Variable, constant, op, select
+from difftest.generators.wasm.kinds import Topic
 from difftest.generators.wasm.numeric import apply, compute
 from difftest.generators.wasm.observe import observe
 from difftest.generators.wasm.operands import known, masked, rarely, spans
 from difftest.generators.wasm.rules.rule import StatementRule, Use, ValueRule
 from difftest.generators.wasm.scope import Pointer, Scope
-from difftest.generators.wasm.swarm import Topic
 from difftest.ir.wasm import (
     I32,
     I64,
@@ -213,7 +213,7 @@ def _init(scope: Scope) -> Code:
     """From a live segment; or nothing at all from one that is dropped, or that was active."""
     choices, draft, memory = scope.choices, scope.draft, scope.draft.memory()
     area, size = _region(scope, memory)
-    code, length = [], choices.between(1, 24)
+    code, length = [], choices.between(1, 60 if Topic.SEGMENTS in scope.swarm.topics else 24)
     kind = choices.below(6)
     if kind == 5:
         segment, length = next(index for index, data in enumerate(draft.datas) if data.offset), 0

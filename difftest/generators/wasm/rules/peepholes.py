@@ -15,12 +15,12 @@ from difftest.generators.wasm.expressions import (
     select,
 )
 from difftest.generators.wasm.idioms import identity, idiom, invented_idiom
+from difftest.generators.wasm.kinds import Topic
 from difftest.generators.wasm.numeric import apply, literal_count, vector_literal
 from difftest.generators.wasm.observe import observe
 from difftest.generators.wasm.rules.rule import StatementRule
 from difftest.generators.wasm.rules.users import show_through_user
 from difftest.generators.wasm.scope import Scope
-from difftest.generators.wasm.swarm import Topic
 from difftest.generators.wasm.variants import variants
 from difftest.ir.numerics import lanes
 from difftest.ir.wasm import I32, NumType, shape_of

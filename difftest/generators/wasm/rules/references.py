@@ -1,11 +1,13 @@
 """Tests, casts, branches and conversions on references."""
 
-from difftest.generators.wasm.expressions import Code, Expr, Variable, node
+from collections.abc import Callable
+
+from difftest.generators.wasm.expressions import Code, Expr, Variable, node, read
+from difftest.generators.wasm.kinds import Topic
 from difftest.generators.wasm.objects import an_object, fresh, non_null
-from difftest.generators.wasm.observe import observe, observe_stack
+from difftest.generators.wasm.observe import observe, observe_stack, sequence
 from difftest.generators.wasm.rules.rule import StatementRule, Use, ValueRule
 from difftest.generators.wasm.scope import MakeValue, Scope
-from difftest.generators.wasm.swarm import Topic
 from difftest.ir.wasm import I32, FuncType, Heap, HeapType, Label, RefType, ValType, block, instr
 from difftest.ir.wasm.types import BOTTOM_OF_TOP
 
@@ -23,7 +25,9 @@ def _heaps(scope: Scope) -> list[HeapType]:
 
 
 def _supertype(scope: Scope, heap: HeapType) -> HeapType:
-    return scope.choices.pick([each for each in _heaps(scope) if scope.types.is_below(heap, each)])
+    return scope.choices.pick(
+        [each for each in (*_heaps(scope), Heap.EXN) if scope.types.is_below(heap, each)]
+    )
 
 
 def _widened(scope: Scope, value: Expr, type_: RefType) -> Expr:
@@ -46,7 +50,8 @@ def _cast(scope: Scope, type_: ValType, depth: int) -> Expr:
     target = _reference(type_)
     source = RefType(_supertype(scope, target.heap))
     value = scope.operand(source if scope.dare() else target, depth)
-    return node(target, instr(f"ref.cast_{_suffix(target)}", target.heap), _widened(scope, value, source))
+    hidden = value if scope.swarm.is_terse and scope.choices.chance(0.5) else _widened(scope, value, source)
+    return node(target, instr(f"ref.cast_{_suffix(target)}", target.heap), hidden)
 
 
 def _branch_on_cast(scope: Scope, type_: ValType, depth: int) -> Expr:
@@ -69,7 +74,7 @@ def _branch_on_cast(scope: Scope, type_: ValType, depth: int) -> Expr:
 def _or_else(scope: Scope, type_: ValType, depth: int) -> Expr | None:
     """A nullable value, with a stand-in for null."""
     heap, done, is_null = _reference(type_).heap, Label(), Label()
-    if heap is Heap.EXTERN and not scope.types.structs:
+    if scope.types.is_always_nullable(heap):
         return None
     scope.spend(4)
     code = scope.flatten(scope.operand(RefType(heap), depth))
@@ -83,8 +88,13 @@ def _or_else(scope: Scope, type_: ValType, depth: int) -> Expr | None:
 
 def _as_non_null(scope: Scope, type_: ValType, depth: int) -> Expr | None:
     heap = _reference(type_).heap
-    if heap is Heap.EXTERN and not scope.types.structs:
-        return None
+    if scope.types.is_always_nullable(heap):
+        is_daring = scope.dare()
+        return (
+            node(non_null(heap), instr("ref.as_non_null"), scope.operand(RefType(heap), depth))
+            if is_daring
+            else None
+        )
     return node(
         non_null(heap),
         instr("ref.as_non_null"),
@@ -138,6 +148,26 @@ def _show_question(scope: Scope) -> Code:
     return observe(scope, scope.choices.pick((_test, _test, _equal, _unbox))(scope, I32, 2))
 
 
+def _narrow(scope: Scope) -> Code | None:
+    """A local is used before and after a cast of it, and perhaps changes between them."""
+    choices, target = scope.choices, scope.choices.pick(scope.types.references)
+    if not scope.has_room:
+        return None
+    source = RefType(_supertype(scope, target.heap))
+    variable, cast = Variable(source), instr(f"ref.cast_{_suffix(target)}", target.heap)
+    code = scope.assign(variable, scope.value(source if scope.dare() else target, 1))
+    steps: tuple[Callable[[], Code], ...] = (
+        lambda: observe(scope, node(target, cast, read(variable))),
+        lambda: observe(scope, read(variable)),
+        lambda: sequence(scope, 1),
+        lambda: scope.assign(variable, scope.value(target, 1)),
+    )
+    with scope.inside():
+        code += [part for step in choices.sample(steps, 4) for part in step()]
+        code += scope.assign(variable, scope.value(source, 1)) if choices.chance(0.5) else []
+    return code + observe(scope, read(variable))
+
+
 def _show_checked(scope: Scope) -> Code | None:
     make = scope.choices.pick((_cast, _as_non_null)) if scope.types.structs else _as_non_null
     value = make(scope, scope.choices.pick(scope.types.references), 2)
@@ -164,5 +194,6 @@ STATEMENTS = (
     StatementRule(Topic.REFERENCES, _show, 2),
     StatementRule(Topic.REFERENCES, _show_checked, 3, "ref.as_non_null", use=Use.RISKY),
     StatementRule(Topic.HEAP, _show, 2),
+    StatementRule(Topic.HEAP, _narrow, 1, "ref.cast_nullable", use=Use.EITHER),
     StatementRule(Topic.HEAP, _show_question, 2, "ref.test_nullable ref.eq", use=Use.EITHER),
 )

@@ -4,8 +4,8 @@ from collections.abc import Collection
 from enum import Enum, auto
 from typing import NamedTuple
 
+from difftest.generators.wasm.kinds import Topic
 from difftest.generators.wasm.scope import MakeStatement, MakeValue
-from difftest.generators.wasm.swarm import Topic
 from difftest.ir.wasm import NumType
 
 

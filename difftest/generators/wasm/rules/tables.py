@@ -3,19 +3,18 @@
 from difftest.generators.wasm.draft import Draft, TablePlan, function_list
 from difftest.generators.wasm.expressions import Code, Expr, Variable, constant, node, op, read
 from difftest.generators.wasm.functions import affordable, arguments
+from difftest.generators.wasm.kinds import Topic
 from difftest.generators.wasm.objects import constant_expression, function_below, function_reference, non_null
 from difftest.generators.wasm.observe import observe, observe_stack
 from difftest.generators.wasm.operands import index_below, known, spans
 from difftest.generators.wasm.rules.rule import StatementRule, Use, ValueRule
 from difftest.generators.wasm.scope import Scope
-from difftest.generators.wasm.swarm import Topic
 from difftest.ir.wasm import (
     FUNCREF,
     FUNCTION_LIST,
     I32,
     I64,
     Element,
-    ExternKind,
     FuncType,
     InstrSeq,
     Label,
@@ -40,8 +39,7 @@ def _add(draft: Draft, element: RefType, size: int, callable_slots: int = 0) -> 
     has_init = not element.nullable or ("function_references" in draft.swarm.features and choices.chance(0.3))
     init = constant_expression(draft, element) if has_init else None
     maximum = size + choices.below(6) if choices.chance(0.6) else None
-    imported = draft.maybe_import(ExternKind.TABLE, plan.index) if element == FUNCREF and not init else None
-    draft.tables.append(Table(element, size, maximum, plan.address, init, imported))
+    draft.add_table(Table(element, size, maximum, plan.address, init))
     draft.table_plans.append(plan)
     return plan
 
@@ -69,12 +67,16 @@ def callable_table(scope: Scope) -> TablePlan:
 def _plain_table(scope: Scope, element: RefType) -> TablePlan | None:
     choices, draft = scope.choices, scope.draft
     found = [plan for plan in draft.table_plans if plan.element == element and not plan.callable_slots]
-    if found or len(draft.tables) >= _MOST_TABLES:
+    if (
+        found
+        or len(draft.tables) >= _MOST_TABLES
+        or not (scope.swarm.has_object_tables or element == FUNCREF)
+    ):
         return found[0] if found else None
     plan = _add(draft, element, choices.between(2, 6))
-    if choices.chance(0.7):
+    for _ in range(choices.pick((0, 1, 1, 2))):
         start = choices.below(plan.size)
-        items = _items(draft, plan, plan.size - start)
+        items = _items(draft, plan, choices.pick((plan.size - start, 1)))
         draft.add_element(Element(element, items, draft.number(plan.address, start), plan.index))
     return plan
 
@@ -140,7 +142,8 @@ def _get(scope: Scope, type_: ValType, depth: int) -> Expr | None:
 
 
 def _show_entry(scope: Scope) -> Code:
-    return observe(scope, _any_entry(scope, _table(scope)))
+    entry = _any_entry(scope, _table(scope))
+    return scope.perform(instr("drop"), entry) if scope.choices.chance(0.15) else observe(scope, entry)
 
 
 def _set(scope: Scope) -> Code:
@@ -200,7 +203,7 @@ def _grow(scope: Scope) -> Code:
     plan = _table(scope)
     type_, is_bounded = plan.address, scope.draft.tables[plan.index].maximum is not None
     count = known(
-        scope, type_, scope.choices.pick((0, 1, 2, -1, 1 << type_.bits - 1) if is_bounded else (0, 1, -1))
+        scope, type_, scope.choices.pick((0, 1, 2, -1, 1 << type_.bits - 1) if is_bounded else (0, 1, -1, -2))
     )
     code = observe(scope, node(type_, instr("table.grow", plan.index), _entry(scope, plan), count))
     code += observe(scope, node(type_, instr("table.size", plan.index)))
@@ -210,7 +213,7 @@ def _grow(scope: Scope) -> Code:
 
 VALUES = (ValueRule(Topic.TABLES, _get, 3, "table.get", numbers=(), references=True),)
 STATEMENTS = (
-    StatementRule(Topic.TABLES, _show_entry, 1, "table.get", use=Use.EITHER),
+    StatementRule(Topic.TABLES, _show_entry, 2, "table.get", use=Use.EITHER),
     StatementRule(Topic.TABLES, _set, 2, "table.set", use=Use.EITHER),
     StatementRule(Topic.TABLES, _fill, 2, "table.fill", use=Use.EITHER),
     StatementRule(Topic.TABLES, _copy, 2, "table.copy", use=Use.EITHER),

@@ -5,13 +5,14 @@ from dataclasses import replace
 from difftest.generators.wasm.catalog import ATOMIC_GLOBALS
 from difftest.generators.wasm.draft import GlobalPlan
 from difftest.generators.wasm.expressions import Code, Expr, Variable, node, read
+from difftest.generators.wasm.kinds import Topic
 from difftest.generators.wasm.numeric import compute
 from difftest.generators.wasm.objects import constant_expression
-from difftest.generators.wasm.observe import consume, observe, sequence
+from difftest.generators.wasm.observe import consume, observe, observe_stack, sequence
 from difftest.generators.wasm.rules.rule import StatementRule, ValueRule
 from difftest.generators.wasm.scope import Scope
-from difftest.generators.wasm.swarm import Topic
 from difftest.ir.wasm import I32, I64, Instr, NumType, RefType, ValType, instr
+from difftest.ir.wasm.types import is_defaultable
 
 _MOST_GLOBALS = 4
 
@@ -27,7 +28,13 @@ def define(scope: Scope, type_: ValType, depth: int | None = None) -> Code:
 
 
 def _define(scope: Scope) -> Code:
-    return define(scope, scope.types.value_type())
+    type_ = scope.types.value_type()
+    if not scope.swarm.is_terse or not scope.choices.chance(0.4):
+        return define(scope, type_)
+    if is_defaultable(type_) and scope.choices.chance(0.4):  # it keeps the value that every local starts with
+        scope.define(type_)
+        return []
+    return define(scope, type_, 0)
 
 
 def updated(scope: Scope, variable: Variable) -> Expr:
@@ -47,7 +54,8 @@ def _update(scope: Scope) -> Code | None:
     if not writable:
         return None
     variable = scope.choices.pick(writable)
-    code = scope.assign(variable, updated(scope, variable))
+    is_copy = scope.swarm.is_terse and isinstance(variable.type, NumType) and scope.choices.chance(0.35)
+    code = scope.assign(variable, scope.value(variable.type, 0) if is_copy else updated(scope, variable))
     variable.unobserved = True
     return code
 
@@ -82,14 +90,21 @@ def _global(scope: Scope, type_: ValType, *, mutable: bool) -> GlobalPlan:
     if fitting and (len(draft.state) >= _MOST_GLOBALS or scope.choices.chance(0.8)):
         return scope.choices.pick(fitting)
     mutable = mutable or scope.choices.chance(0.7)
-    exported = mutable and isinstance(type_, NumType) and scope.swarm.shares_globals
+    exported = (
+        mutable
+        and isinstance(type_, NumType)
+        and scope.swarm.shares_globals
+        and not scope.swarm.keeps_private
+    )
     earlier = [each for each in draft.state if each.type == type_ and not each.mutable]
     if earlier and "gc" in scope.swarm.features:
         init: tuple[Instr, ...] = (instr("global.get", earlier[0].index),)
     else:
         init = constant_expression(draft, type_)
     draft.state.append(
-        GlobalPlan(draft.add_global(type_, init, mutable=mutable, exported=exported), type_, mutable)
+        GlobalPlan(
+            draft.add_global(type_, init, mutable=mutable, exported=exported), type_, mutable, exported
+        )
     )
     return draft.state[-1]
 
@@ -152,6 +167,16 @@ def _crowd(scope: Scope) -> Code | None:
         return code + sequence(scope, 2) + consume(scope, types)
 
 
+def _beneath(scope: Scope) -> Code | None:
+    """A few values wait under a statement. To a one-pass compiler they are literals, locals or registers."""
+    if not scope.has_room:
+        return None
+    types = [scope.types.value_type() for _ in range(scope.choices.pick((1, 1, 2, 3)))]
+    code = scope.flatten(*(scope.passed(type_, scope.choices.pick((1, 1, 2))) for type_ in types))
+    with scope.inside():
+        return code + sequence(scope, 1) + observe_stack(scope, types)
+
+
 def _drop(scope: Scope) -> Code | None:
     if not scope.choices.chance(0.3):
         return None
@@ -176,4 +201,5 @@ STATEMENTS = (
     StatementRule(Topic.GLOBALS, _set_global, 3),
     StatementRule(Topic.ATOMICS, _atomic_global, 8, "global.atomic.get"),
     StatementRule(Topic.PRESSURE, _crowd, 2),
+    StatementRule(Topic.PRESSURE, _beneath, 3),
 )

@@ -2,11 +2,11 @@
 
 from difftest.generators.wasm.catalog import OPCODES, STRICT_OPCODES, VECTOR_VIEWS, Opcode, lane_prefix
 from difftest.generators.wasm.expressions import Code, Expr
+from difftest.generators.wasm.kinds import Topic
 from difftest.generators.wasm.numeric import apply, compute
 from difftest.generators.wasm.observe import observe
 from difftest.generators.wasm.rules.rule import StatementRule, ValueRule
 from difftest.generators.wasm.scope import Scope
-from difftest.generators.wasm.swarm import Topic
 from difftest.ir.wasm import F32, F64, I32, I64, V128, ValType
 from difftest.model.values import Shape
 

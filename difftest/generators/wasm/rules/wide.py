@@ -1,11 +1,11 @@
 """Wide arithmetic: single operators, and the carry chains of multi-word numbers that it is meant for."""
 
 from difftest.generators.wasm.expressions import Code, Expr, Variable, constant, op, read
+from difftest.generators.wasm.kinds import Topic
 from difftest.generators.wasm.observe import observe
 from difftest.generators.wasm.operands import condition
 from difftest.generators.wasm.rules.rule import StatementRule, ValueRule
 from difftest.generators.wasm.scope import Scope
-from difftest.generators.wasm.swarm import Topic
 from difftest.ir.wasm import I64, OPERATORS, Family, Instr, ValType, instr
 
 _WIDE = [row for row in OPERATORS.values() if row.family is Family.WIDE]
