@@ -92,7 +92,9 @@ def _facts(
             yield "nofpclass", Attributes(nofpclass=absent)
     elif type.is_integer and all(isinstance(lane, int) for lane in lanes):
         low, high = _tightest_range(sorted(lanes), type.scalar.bits)
-        if low != high and (proposer.wants() if is_metadata else proposer.wants("range_attributes")):
+        if low != high and (
+            proposer.wants() if is_metadata and not type.lanes else proposer.wants("range_attributes")
+        ):
             yield "range", Attributes(ranges=((low, high),))
 
 

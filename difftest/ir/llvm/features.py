@@ -60,7 +60,7 @@ FEATURES: dict[str, str] = {
     "trunc_flags": "nuw or nsw on trunc",
     "gep_flags": "nuw or nusw on getelementptr",
     "cast_fast_math": "a fast-math flag on fptrunc or fpext",
-    "range_attributes": "range or nofpclass, as an attribute",
+    "range_attributes": "range or nofpclass, as an attribute; !range on a vector",
     "compare_intrinsics": "scmp, ucmp",
     "search_intrinsics": "experimental.cttz.elts, with which a vectorised loop finds where it left early",
     "newer_float_intrinsics": "minimumnum, maximumnum, reduce.fm*imum, is.fpclass, ldexp, frexp",

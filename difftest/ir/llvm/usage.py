@@ -382,6 +382,8 @@ def _access_features(access: ins.MemoryAccess) -> Iterator[str]:
         yield from _syntax_feature(release_of(access.operation))
     if isinstance(access, ins.Load) and access.attributes != NO_ATTRIBUTES:
         yield "attributes"
+        if access.attributes.ranges and access.type.lanes:
+            yield "range_attributes"
 
 
 def _call_features(call: ins.Call) -> Iterator[str]:

@@ -46,8 +46,9 @@ def with_open_padding(value: Value, width: int, size: int) -> Value:
 def without_padding(value: Value, width: int, size: int) -> Value:
     """Only a store of the same type gives such a load a meaning, and back ends count on its zeros above."""
     bits = value if isinstance(value, int) else value.bits
-    is_unset = isinstance(value, Undef) and value.mask == ones(8 * size)
-    if not is_poison(value) and (bits >> width or is_unset):
+    if isinstance(value, Undef) and value.mask == ones(8 * size):
+        return Undef(bits & ones(width), ones(width), may_poison=ones(width))
+    if bits >> width and not is_poison(value):
         return maybe_poison(bits & ones(width), width)
     return field(value, 0, width)
 

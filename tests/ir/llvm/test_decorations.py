@@ -182,9 +182,12 @@ define void @f() personality ptr {} {{
     ('target datalayout = "e-p:32:32" declare i32 @strtol(ptr, ptr, i32)', "foreign_abi", False),
     (CATCHES.format("@__gxx_personality_v0", "{ ptr, i32 }"), "foreign_abi", False),
     (CATCHES.format("@__gxx_personality_v0", "i32"), "foreign_abi", True),
+    ("define void @f(ptr %p) { load <2 x i8>, ptr %p, !range !{i8 0, i8 9} ret void }",
+     "range_attributes", True),
+    ("define void @f(ptr %p) { load i8, ptr %p, !range !{i8 0, i8 9} ret void }", "range_attributes", False),
     (CATCHES.format("null", "{ ptr, i32 }"), "foreign_abi", True),
     ("define void @f() { call i1 @llvm.experimental.widenable.condition() ret void }",
      "unlowered_intrinsics", True),
 ])  # fmt: skip
-def test_what_only_passes_take_is_a_feature(text, feature, is_needed):
+def test_what_some_tools_cannot_take_is_a_feature(text, feature, is_needed):
     assert (feature in LANGUAGE.features_of(read(text))) == is_needed
