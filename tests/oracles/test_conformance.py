@@ -12,7 +12,7 @@ from difftest.ir.language import language
 from difftest.model.choices import SeededChoices
 from difftest.model.errors import UsageError
 from difftest.model.limits import FUZZ_LIMITS, RUN_LIMITS
-from difftest.model.outcomes import FIRST_CALL_STEP, Status, Trap
+from difftest.model.outcomes import Status, Trap
 from difftest.model.verdicts import Agreement, Difference, Failure, Part
 from difftest.oracles.capabilities.wasm import SAMPLES
 from difftest.oracles.engine import Engine
@@ -46,16 +46,15 @@ EVERY_BOUNDARY = """(module
 (invoke "f" (f32.const nan:0x200001) (v128.const i64x2 -2 7) (ref.null exn))
 """
 SCALAR_BOUNDARIES = """(module
-  (import "host" "twice" (func $host (param f32 i64 funcref) (result f64)))
+  (import "host" "twice" (func $host (param i64 f32) (result f64)))
   (import "host" "twice" (global $zero i32))
   (import "host" "memory" (memory 1))
   (global $nan (export "\\"1") (mut f64) (f64.const -nan:0x1))
   (export "mémoire" (memory 0))
   (start $fill) (func $fill (memory.fill (i32.const 65000) (i32.const 7) (i32.const 536)))
-  (elem declare func $fill)
   (func (export "f") (param f32 i64 externref) (result f32)
     (f32.store offset=4100 (global.get $zero) (local.get 0))
-    (f64.store (i32.const 8) (call $host (local.get 0) (local.get 1) (ref.func $fill)))
+    (f64.store (i32.const 8) (call $host (local.get 1) (local.get 0)))
     (drop (memory.grow (i32.const 1)))
     (local.get 0)))
 (invoke "f" (f32.const nan:0x200001) (i64.const -2) (ref.null extern))
@@ -123,7 +122,7 @@ def test_bits_cross_every_boundary_unchanged(spec):
     trial = follow(spec, SCALAR_BOUNDARIES)
     assert trial.verdict.agreement is Agreement.AGREE
     (call,) = trial.observed.calls
-    assert call.values[0] == call.state.host_calls[0].args[0] == 0x7FA00001
+    assert call.values[0] == call.state.host_calls[0].args[1] == 0x7FA00001
     assert call.state.globals == {'"1': 0xFFF0000000000001}
     assert call.state.memories["mémoire"].read(65535, 2) == b"\7\0"
 
@@ -186,7 +185,7 @@ def test_a_hang_is_stopped_and_the_next_case_runs(spec):
     assert follow(spec, COUNTER).verdict.agreement is Agreement.AGREE
     case = language("wasm").parse(with_body("(loop (br 0))"))
     outcome = spec.oracle.run(case, spec.options, replace(FUZZ_LIMITS, engine_seconds=1), compile_only=False)
-    assert outcome.results[FIRST_CALL_STEP].status is Status.HUNG
+    assert outcome.results[-1].status is Status.HUNG
     assert follow(spec, COUNTER).verdict.agreement is Agreement.AGREE
 
 

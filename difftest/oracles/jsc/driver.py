@@ -13,7 +13,7 @@ WORDING = Wording(
         "Division by zero": ["divide-by-zero"],
         "Integer overflow": ["integer-overflow"],
         "Out of bounds Trunc": ["invalid-conversion", "integer-overflow"],
-        "Out of bounds memory access": ["memory-out-of-bounds", "unshared-wait"],
+        "Out of bounds memory access": ["memory-out-of-bounds", "unshared-wait", "unaligned-atomic"],
         "data segment|array.new_data": ["memory-out-of-bounds"],
         "bounds (table|call_indirect)|element segment|array.new_elem": ["table-out-of-bounds"],
         "Out of bounds array.init_data": ["array-out-of-bounds", "memory-out-of-bounds"],

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from difftest.oracles.children import end_like, share_time_limit, start_child
 
 HOST_CALL, RESULTS, STATE = 1, 2, 3  # what each printed record starts with
+CALLER = "difftest caller {}"  # an export that `callers` adds
 WORD_BYTES, PAGE_BYTES, CHUNK_BYTES = 8, 65536, 1024
 ONES = (1 << 64) - 1
 PANIC = 101  # an exit status
@@ -66,10 +67,10 @@ def instance(program: str | bytes, name: str) -> str:
 def run_script(request: dict[str, Any], calls: list[Any]) -> tuple[Ending, list[str]]:
     """Also gives the first error of the start and of each call, or "" where there is none."""
     functions = list(request["functions"])
-    state = ' (invoke $caller "state")'
-    modules = {"host": "hosts", "items": "provider", "case": "program", "caller": "caller"}
+    modules = {"host": "hosts", "items": "provider", "case": "program", "viewer": "viewer"}
     steps = [
-        "\n".join(instance(request[key], name) for name, key in modules.items() if key in request) + state
+        "\n".join(instance(request[key], name) for name, key in modules.items() if key in request)
+        + ' (invoke $viewer "state")'
     ]
     for name, args in calls:
         params, _ = request["functions"][name]
@@ -79,7 +80,8 @@ def run_script(request: dict[str, Any], calls: list[Any]) -> tuple[Ending, list[
             for half in range(word_count(param))
         ]
         constants = "".join(f" (i64.const {word:#x})" for word in words)
-        steps.append(f'(invoke $caller "{functions.index(name)}"{constants}){state}')
+        position = functions.index(name)
+        steps.append(f'(invoke $case "{CALLER.format(position)}"{constants}) (invoke $viewer "{position}")')
     ending = wasmer(request, "wast", "case.wast", "\n".join(steps))
     found = re.findall(r"• (.*?) \((\d+):\d+\)(?= •|$)", " ".join(ending.errors.split()))
     if ending.status == 1 and not found:
@@ -184,7 +186,7 @@ def run(request: dict[str, Any]) -> Iterator[dict[str, Any]]:
         del steps[len(calls) :]
         _, errors = run_script(request, calls[: max(0, len(steps) - 1)])
     for step, error in zip(steps, errors, strict=False):
-        reply = (failure(error) if error else {"status": "returned"}) | step
+        reply = step | (failure(error) | {"values": []} if error else {"status": "returned"})
         yield reply
         if reply["status"] not in ("returned", "trapped", "threw"):
             return

@@ -3,10 +3,10 @@
 import re
 import subprocess
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from difftest.ir import wasm
 from difftest.ir.wasm import Module
 from difftest.model.cases import Case
 from difftest.model.errors import UnsupportedError
@@ -17,7 +17,8 @@ from difftest.oracles.oracle import Option, Options
 from difftest.oracles.program_engine import UNNUMBERED, ProgramEngine
 from difftest.oracles.stock import Stock
 from difftest.oracles.wasm_requests import REFERENCE, WASM_2, wasm_request
-from difftest.oracles.wasmer.reporters import caller_module, host_module
+from difftest.oracles.wasmer.callers import with_callers
+from difftest.oracles.wasmer.reporters import host_module, viewer_module
 
 _FEATURES = {
     "cranelift": WASM_2 | {"threads", "exceptions"},
@@ -53,23 +54,22 @@ class Wasmer(ProgramEngine):
 
     def request(self, case: Case[Module], options: Options, *, readable: bool) -> dict[str, Any]:
         module = case.program
-        request = wasm_request(replace(case, program=importing_by_position(module)), readable=readable)
+        request = wasm_request(case, readable=readable)
         for name, args in request["calls"]:
             if any(
                 arg and it == REFERENCE for arg, it in zip(args, request["functions"][name][0], strict=True)
             ):
                 raise UnsupportedError("a host reference as an argument")
-        if "imports" in request:
-            names = (list(name) for name, _, _ in module.imports())
-            request["imports"] = [(name, it) for name, (_, it) in zip(names, request["imports"], strict=True)]
+        adapted = with_callers(importing_by_position(module), request["functions"])
+        request["program"] = wasm.format_module(adapted) if readable else wasm.encode(adapted)
         if any(function.imported for function in module.functions):
             request["hosts"] = host_module(module)
-        request["caller"] = caller_module(module, request["functions"])
+        request["viewer"] = viewer_module(module, request["functions"])
         return request | {"flags": [*_flags(options), "--compiler-threads=1"]}
 
     def stock(self, case: Case[Module], options: Options, difference: Difference) -> Sequence[Stock]:
         flags = " ".join(_flags(options))
-        compiling = f"wasmer compile {flags} {{in.wasm}} -o {{out.wasmu}}"
+        compiling = f"wasmer compile {flags} {{in.wat}} -o {{out.wasmu}}"
         is_early = difference.step == COMPILE_STEP
         return [Stock(compile=compiling) if is_early else Stock(run=f"wasmer wast {flags} {{in.wast}}")]
 

@@ -9,6 +9,7 @@ from difftest.ir import wasm
 from difftest.ir.wasm import F32, F64, I32, I64, V128, ExternKind, Function, Module, RefType, ValType
 from difftest.ir.wasm.text.literals import format_string
 from difftest.model.hosts import HOST_VALUES
+from difftest.oracles.wasmer.callers import RESULT, holder_of
 from difftest.oracles.wasmer.driver import HOST_CALL, RESULTS, STATE
 
 _PRINT = '(import "spectest" "print_i64" (func $print (param i64)))'
@@ -17,12 +18,6 @@ _TO_WORD = {
     I64: "",
     F32: "i32.reinterpret_f32 i64.extend_i32_u",
     F64: "i64.reinterpret_f64",
-}
-_FROM_WORD = {
-    I32: "i32.wrap_i64",
-    I64: "",
-    F32: "i32.wrap_i64 f32.reinterpret_i32",
-    F64: "f64.reinterpret_i64",
 }
 _PRINT_MEMORY = """\
 (func $memory{index} (local $at i64) (local $size i64) (local $word i64) (local $before i64)
@@ -59,54 +54,33 @@ def host_module(module: Module) -> str:
     return _module(fields)
 
 
-def caller_module(module: Module, functions: Iterable[str]) -> str:
-    """Exports a caller for each named function, by position, and `state`."""
+def viewer_module(module: Module, functions: Iterable[str]) -> str:
+    """Exports `state`, and for each named function, by position, one that prints its last results."""
     indices = module.exported(ExternKind.FUNC)
-    types = {name: module.type_of_function(indices[name]) for name in functions}
     globals_ = {name: module.globals[index] for name, index in module.exported(ExternKind.GLOBAL).items()}
     memories = {name: module.memories[index] for name, index in module.exported(ExternKind.MEMORY).items()}
-    imports = [
-        *((name, f"func $f{at} {_signature(type_)}") for at, (name, type_) in enumerate(types.items())),
-        *(
-            (name, f"global (mut {it.type})" if it.mutable else f"global {it.type}")
-            for name, it in globals_.items()
-        ),
-        *(
-            (name, f"memory 0 {it.maximum} shared" if it.shared else "memory 0")
-            for name, it in memories.items()
-        ),
-    ]
     state = [
         _say(STATE),
         *_print_all("global.get", [it.type for it in globals_.values()]),
         *(f"call $memory{index}" for index in range(len(memories))),
     ]
+    fields = [f'(func $state (export "state") {" ".join(state)})']
+    fields += (_PRINT_MEMORY.format(index=index) for index in range(len(memories)))
+    for position, name in enumerate(functions):
+        holders = list(map(holder_of, module.type_of_function(indices[name]).results))
+        code = " ".join([_say(RESULTS), *_print_all("global.get", holders, len(globals_))])
+        fields.append(f'(func (export "{position}") {code} call $state)')
+        globals_ |= {RESULT.format(at, position): wasm.Global(it, True) for at, it in enumerate(holders)}
+    imports = [
+        (name, f"global (mut {it.type})" if it.mutable else f"global {it.type}")
+        for name, it in globals_.items()
+    ]
+    imports += [
+        (name, f"memory 0 {it.maximum} shared" if it.shared else "memory 0") for name, it in memories.items()
+    ]
     return _module(
-        [
-            _PRINT,
-            *(f'(import "case" {format_string(name)} ({item}))' for name, item in imports),
-            *(_caller(position, type_) for position, type_ in enumerate(types.values())),
-            *(_PRINT_MEMORY.format(index=index) for index in range(len(memories))),
-            f'(func (export "state") {" ".join(state)})',
-        ]
+        [_PRINT, *(f'(import "case" {format_string(name)} ({item}))' for name, item in imports), *fields]
     )
-
-
-def _caller(position: int, type_: wasm.FuncType) -> str:
-    code, words = [], 0
-    for param in type_.params:
-        if isinstance(param, RefType):
-            code.append(f"ref.null {param.heap}")
-        elif param is V128:
-            code.append(f"local.get {words} i64x2.splat local.get {words + 1} i64x2.replace_lane 1")
-        else:
-            code.append(f"local.get {words} {_FROM_WORD[param]}")
-        words += 2 if param is V128 else 1
-    code.append(f"call $f{position}")
-    code += [f"local.set {words + index}" for index in reversed(range(len(type_.results)))]
-    code += [_say(RESULTS), *_print_all("local.get", type_.results, words)]
-    locals_ = " ".join(map(str, type_.results))
-    return f'(func (export "{position}") (param{" i64" * words}) (local {locals_}) {" ".join(code)})'
 
 
 def _print_all(getter: str, types: Sequence[ValType], first: int = 0) -> list[str]:

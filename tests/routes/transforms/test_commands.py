@@ -65,8 +65,8 @@ def test_the_end_of_a_long_message_is_kept():
 
 
 def test_valid_output_that_we_cannot_read_is_unsupported():
-    wide = "(func (param i64) (result i64 i64) local.get 0 local.get 0 i64.mul_wide_u)"
-    assert conclusion(f"sed 's/^(module/(module {wide}/' {{in.wat}}") == "inconclusive"
+    later = "(memory 1 (pagesize 1))"  # of the custom page sizes proposal
+    assert conclusion(f"sed 's/^(module/(module {later}/' {{in.wat}}") == "inconclusive"
 
 
 def test_one_trap_may_become_another_but_may_not_go():
