@@ -3,12 +3,20 @@
 from collections.abc import Callable
 from functools import partial
 
-from difftest.generators.llvm.addresses import address, array_in, object_type, record_type, rounded_down
+from difftest.generators.llvm.addresses import (
+    address,
+    array_in,
+    misfit_type,
+    object_type,
+    record_type,
+    rounded_down,
+)
 from difftest.generators.llvm.frame import Frame, type_of
 from difftest.generators.llvm.library import call_library
-from difftest.generators.ssa.sketch import Array, Operation
+from difftest.generators.ssa.sketch import ADDRESS, Array, Operation
 from difftest.generators.ssa.storage import APART
 from difftest.ir import llvm
+from difftest.ir.target import TARGET
 
 _ORDERINGS = ("seq_cst", "monotonic", "acquire", "release", "acq_rel")
 _ATOMIC_TYPES = (llvm.I8, llvm.I16, llvm.I32, llvm.I64, llvm.FLOAT, llvm.DOUBLE)
@@ -94,7 +102,7 @@ def _bulk_call(frame: Frame, name: str, operation: Operation, operands: list[llv
 
 def _copy(frame: Frame, operation: Operation, operands: list[llvm.Value]) -> llvm.Value:
     builder, size, name = frame.builder, llvm.bits_of(operands[2]), "memmove"
-    if whole := _whole_type(frame, size):
+    if array_in(operation).element != ADDRESS and (whole := _whole_type(frame, size)):
         value = builder.load(whole, operands[1], align=array_in(operation, 1).alignment)
         return builder.store(value, operands[0], align=array_in(operation).alignment)
     if operation.variant == APART and frame.style.wants("memcpy", 1):
@@ -118,6 +126,8 @@ def _allocate(frame: Frame, operation: Operation, operands: list[llvm.Value]) ->
         count = llvm.const(llvm.I32, array.length)
         return builder.insert(llvm.Alloca(style.element_of(array), count, array.alignment))
     whole = object_type(style, array)
+    if array.align and builder.module.target is TARGET and style.wants("misfit types"):
+        whole = misfit_type(style, array.length * array.stride)
     target = builder.module.target
     align = array.align or array.alignment * (whole.layout(target).align < whole.default_layout.align)
     is_field = not align and style.wants("structs")

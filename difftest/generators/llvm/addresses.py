@@ -1,7 +1,5 @@
 """Renders a sketch's arrays as typed objects, and the addresses in them."""
 
-from itertools import accumulate
-
 from difftest.generators.llvm.frame import Frame, Style
 from difftest.generators.ssa.sketch import I8, Array, Global, Operation
 from difftest.generators.ssa.storage import OUTSIDE
@@ -10,6 +8,8 @@ from difftest.ir.numerics.integers import signed
 from difftest.ir.target import Target
 
 _FIELD_TYPES = (llvm.I32, llvm.I64, llvm.I8, llvm.I16)
+_MISFITS: list[llvm.Type] = [*_FIELD_TYPES, llvm.I1, llvm.IntType(24), llvm.FLOAT, llvm.DOUBLE]
+_MISFITS += [llvm.VectorType(llvm.FLOAT, 3), llvm.VectorType(llvm.I16, 4), llvm.VectorType(llvm.I1, 8)]
 _MOST_RECORD_BYTES = 64
 _MOST_ROW_LENGTH = 1 << 16
 
@@ -23,6 +23,14 @@ def record_type(style: Style, size: int) -> llvm.Type:
         fields.append(element if count == 1 else llvm.ArrayType(element, count))
         offset += count * element.bits // 8
     return fields[0] if len(fields) == 1 else llvm.StructType(fields)
+
+
+def misfit_type(style: Style, size: int) -> llvm.Type:
+    """A struct of at least this size. As in a union, its fields and padding say nothing of its contents."""
+    fields: list[llvm.Type] = []
+    while llvm.StructType(fields).default_layout.stride < size:
+        fields.append(style.choices.pick(_MISFITS))
+    return llvm.StructType(fields)
 
 
 def object_type(style: Style, array: Array) -> llvm.Type:
@@ -39,8 +47,11 @@ def _members(whole: llvm.Type) -> list[tuple[int, llvm.Type]]:
         members = [whole.element] * whole.count
     else:
         members = list(whole.fields) if isinstance(whole, llvm.StructType) else []
-    offsets = accumulate((member.default_layout.stride for member in members), initial=0)
-    return list(zip(offsets, members, strict=False))
+    placed, end = [], 0
+    for member in members:
+        placed.append((start := end + -end % member.default_layout.align, member))
+        end = start + member.default_layout.stride
+    return placed
 
 
 def _constant(whole: llvm.Type, data: bytes, target: Target) -> llvm.Constant:

@@ -61,6 +61,8 @@ _VARIATIONS: dict[str, tuple[float, tuple[str, ...], tuple[str, ...]]] = {
     "invokes": (0.1, ("exceptions", "aggregates", "structs"), ("invoke", "landingpad", "resume")),
     "aliases": (0.08, ("aliases",), ()),
     "linkages": (0.25, (), ()),
+    "misfit types": (0.25, ("structs", "floats", "vectors", "odd_widths"), ()),
+    "sure tail calls": (0.3, ("tail_calls",), ()),
     "profiles": (0.08, ("metadata",), ()),
     "assumed alignment": (0.05, ("operand_bundles", "hint_intrinsics"), ("llvm.assume",)),
     "offloading": (0.04, ("metadata",), ()),

@@ -32,6 +32,17 @@ def _without_empty_latch(flow: Flow) -> Flow:
     return Flow(Structure.GRAPH, flow.entry, [head], flow.exit)
 
 
+def _can_replace(caller: llvm.Function, call: llvm.Call) -> bool:
+    """Whether the callee can take over the caller's frame."""
+    callee = call.callee
+    if not isinstance(callee, llvm.Function) or callee.is_declaration or callee.variadic:
+        return False
+    if (callee.signature, callee.convention) != (caller.signature, caller.convention):
+        return False
+    has_locals = any(isinstance(it, llvm.Alloca) for it in caller.instructions())
+    return not (has_locals or any(it.attributes.byval for it in (*caller.args, *callee.args)))
+
+
 class Body:
     def __init__(self, frame: Frame) -> None:
         self._frame = frame
@@ -64,6 +75,13 @@ class Body:
         builder = self._builder
         if len(results) > 1:
             results = [builder.aggregate(builder.function.result, results)]
+        for call in builder.block.instructions[-1:]:
+            if (
+                isinstance(call, llvm.Call)
+                and [call] == list(results)
+                and _can_replace(builder.function, call)
+            ):
+                call.tail = "musttail" if self._style.wants("sure tail calls", 0.8) else call.tail
         builder.ret(*results)
 
     def _return_early(self, results: Sequence[llvm.Value]) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from difftest.generators.llvm.addresses import add_variables
+from difftest.generators.llvm.addresses import add_variables, object_type
 from difftest.generators.llvm.frame import Frame, Style, type_of
 from difftest.generators.llvm.functions import Body
 from difftest.generators.llvm.hints import entry_count, module_flags
@@ -51,7 +51,9 @@ def render(program: Sketch, calls: Sequence[Call], choices: Choices, profile: Pr
         if program.is_unoptimised:
             in_globals = function.role is Role.EXPORT and choices.chance(0.4)  # no export calls itself
             keep_variables_in_memory(module, rendered, in_globals=in_globals)
-    _list_constructors(module, [module.functions[it.name] for it in defined if it.role is Role.CONSTRUCTOR])
+    _list_constructors(
+        module, [module.functions[it.name] for it in defined if it.role is Role.CONSTRUCTOR], choices
+    )
     return fitted_to(profile.triple, module) if profile.triple else module
 
 
@@ -60,13 +62,13 @@ def _invocations(program: Sketch) -> list[Invocation]:
     return [statement for statement in statements if isinstance(statement, Invocation)]
 
 
-def _list_constructors(module: llvm.Module, constructors: Sequence[llvm.Function]) -> None:
+def _list_constructors(module: llvm.Module, constructors: Sequence[llvm.Function], choices: Choices) -> None:
     if not constructors:
         return
     row, first = llvm.StructType((llvm.I32, llvm.PTR, llvm.PTR)), _DEFAULT_PRIORITY + 1 - len(constructors)
     rows = tuple(
         llvm.AggregateConstant(row, (llvm.const(llvm.I32, priority), function, llvm.NULL))
-        for priority, function in enumerate(constructors, first)
+        for priority, function in choices.sample(enumerate(constructors, first), len(constructors))
     )
     module.add_global(
         CONSTRUCTORS, llvm.AggregateConstant(llvm.ArrayType(row, len(rows)), rows), linkage="appending"
@@ -98,7 +100,7 @@ def _declare(
     if is_free:
         _vary_helper(rendered, style)
     for position, array in copies.items():
-        whole = llvm.ArrayType(style.element_of(array), array.length)
+        whole = object_type(style, array)
         rendered.args[position].attributes = llvm.Attributes(byval=whole, align=array.alignment)
     return rendered
 
@@ -115,7 +117,7 @@ def _inlining(exposure: Exposure, choices: Choices) -> set[str]:
 
 def _vary_helper(helper: llvm.Function, style: Style) -> None:
     if not helper.variadic and style.wants("conventions"):
-        helper.convention = "fastcc"
+        helper.convention = style.choices.pick(("fastcc", "fastcc", "tailcc"))
     for arg in helper.args:
         if style.wants("attributes"):
             extension = [style.choices.pick(("signext", "zeroext"))] if arg.type in _EXTENDED_TYPES else []

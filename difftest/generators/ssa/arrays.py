@@ -20,6 +20,9 @@ def _contents(writer: Writer, element: Shape, length: int) -> tuple[int, ...]:
         contents = [least + choices.below(span) & (1 << element.bits) - 1 for _ in range(length)]
     if choices.chance(0.2):
         contents.sort(reverse=choices.chance(0.5))
+    elif choices.chance(0.12):  # zeros up to some place, and here and there
+        first = choices.below(length)
+        contents = [bits * (at >= first and choices.chance(0.6)) for at, bits in enumerate(contents)]
     for _ in range(choices.pick((0, 0, 1, 4))):
         contents[choices.below(length)] = writer.swarm.tamed(
             element, writer.pool.draw(element), in_table=True

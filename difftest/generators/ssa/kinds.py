@@ -100,6 +100,7 @@ KINDS = {
     "loops.forks": _loop(stream(streams.forked), 2, Ability.POINTERS),
     "loops.recurrences": _loop(stream(streams.recurrent), 3),
     "loops.dependences": _loop(stream(streams.dependent), 5),
+    "loops.overlays": _loop(stream(streams.overlaid), 3, Ability.VIEWS),
     "loops.forwarding": _loop(stream(streams.forwarded), 2),
     "loops.sums": _loop(reducing(reductions.FOLDS), 5, pointer_share=0.2),
     "loops.extremes": _loop(reducing((reductions.extreme,)), 1, pointer_share=0.2),
@@ -151,7 +152,7 @@ KINDS = {
     "calls.lists": _calls(pointers.chasing, 1, *_ARRAY_LOOPS, "allocate", Ability.POINTERS),
     "calls.globals": _calls(variables.variables, 3, *_MEMORY),
     "calls.tables": _calls(variables.tables, 1, *_MEMORY),
-    "calls.constructors": _calls(variables.constructors, 1, *_ARRAY_LOOPS, Ability.CONSTRUCTORS),
+    "calls.constructors": _calls(variables.constructors, 2, *_ARRAY_LOOPS, Ability.CONSTRUCTORS),
     "calls.mathematics": Recipe(
         mathematics.calls, 1, 0.2, (*BASICS, Ability.C_FLOATS, Ability.LIBRARY), calls=_SOME
     ),

@@ -182,6 +182,9 @@ def _copy(operation: Operation) -> Meaning:
             {} if to.is_lasting else {at: by for at, by in data.blanks.items() if origin <= at < span.stop}
         )
         to.write(_span(destination, 0, size), data.read(span) if to.is_lasting else data[span])
+        to.pointers.update(
+            {at - origin + start: it for at, it in data.pointers.items() if origin <= at < span.stop}
+        )
         to.blanks.update((at - origin + start, by) for at, by in blanks.items())
         return 0
 

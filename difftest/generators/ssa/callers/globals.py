@@ -25,7 +25,7 @@ from difftest.generators.ssa.sketch import (
     Role,
     Value,
 )
-from difftest.generators.ssa.statements import invoke
+from difftest.generators.ssa.statements import call_host, invoke
 from difftest.generators.ssa.storage import APART
 from difftest.generators.ssa.writer import Writer
 from difftest.model.values import Shape
@@ -34,8 +34,8 @@ from difftest.model.values import Shape
 def _hidden_global(writer: Writer, shape: Shape, length: int) -> Global:
     array = filled_global(writer, shape, length)
     array.observed = False
-    if writer.choices.chance(0.4):
-        array.contents = (0,) * length
+    zeros = writer.choices.pick((0, 0, length, length, writer.choices.below(length)))
+    array.contents = (0,) * zeros + array.contents[zeros:]
     return array
 
 
@@ -43,7 +43,11 @@ def _view(writer: Writer, array: Array, index: int) -> Shape:
     """Mostly an element, else a part of one or more than one."""
     shape = scalar(writer, 0.3)
     fits = shape.bits <= (array.length - index) * array.element.bits
-    is_viewed = fits and writer.swarm.can(Ability.VIEWS) and writer.choices.chance(0.2)
+    is_viewed = (
+        fits
+        and writer.swarm.can(Ability.VIEWS)
+        and writer.choices.chance(0.7 if array.element == I8 else 0.2)
+    )
     return shape if is_viewed else array.element
 
 
@@ -192,13 +196,18 @@ def tables(writer: Writer) -> None:
 def constructors(writer: Writer) -> None:
     """They work out what globals start with, which an optimiser may do for them."""
     choices, shape = writer.choices, begin(writer, 0.3)
-    arrays = [_hidden_global(writer, shape, choices.pick((1, 2, 4, 8))) for _ in range(choices.between(1, 3))]
+    shape, unit = (I8, 4) if choices.chance(0.3) else (shape, 1)
+    arrays = [
+        _hidden_global(writer, shape, unit * choices.pick((1, 2, 4, 8))) for _ in range(choices.between(1, 3))
+    ]
     arrays[0].observed = choices.chance(0.5)
     for _ in range(choices.between(1, 2)):
         constructor = writer.helper(role=Role.CONSTRUCTOR)
         constructor.most_params = 0
         for _ in range(choices.between(1, 4)):
             _anywhere(constructor, partial(_initialise, arrays))
+            if choices.chance(0.06) and writer.swarm.can(Ability.HOST_CALLS):  # no optimiser can go on
+                call_host(constructor)
         writer.written += constructor.written
     for array in arrays * 2:
         _load(writer, array)
@@ -206,10 +215,10 @@ def constructors(writer: Writer) -> None:
 
 
 def _initialise(arrays: list[Global], writer: Writer) -> None:
-    choices, array, kind = writer.choices, writer.choices.pick(arrays), writer.choices.below(6)
+    choices, array, kind = writer.choices, writer.choices.pick(arrays), writer.choices.below(7)
     index, source = choices.below(array.length), choices.pick(arrays)
     size = writer.number(I64, choices.between(1, min(array.length, source.length)) * array.stride)
-    if kind == 5 and writer.swarm.offers("fill"):
+    if kind >= 5 and writer.swarm.offers("fill"):
         writer.effect("fill", [array, filling_value(writer, I8), size])
     elif kind == 4 and writer.swarm.offers("copy"):
         writer.effect("copy", [array, source, size], APART)

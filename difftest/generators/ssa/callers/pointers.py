@@ -30,6 +30,7 @@ from difftest.generators.ssa.storage import APART
 from difftest.generators.ssa.writer import Writer
 
 _DEEPEST = 4
+_NUMBER_COUNTS = (1, 1, 1, 2, 2, 2, 3, 3, 7, 9)  # the last do not fit in registers
 _EXPOSURES = (Exposure.INTERNAL, Exposure.INTERNAL, Exposure.INLINABLE, Exposure.PUBLIC)
 
 
@@ -39,7 +40,7 @@ class _Family:
     def __init__(self, writer: Writer, pointer_count: int) -> None:
         self._writer, self._choices = writer, writer.choices
         self._shape, self._length = begin(writer, 0.2), writer.choices.pick((1, 1, 2, 3, 4))
-        self._number_count, self._pointer_count = writer.choices.between(1, 3), pointer_count
+        self._number_count, self._pointer_count = writer.choices.pick(_NUMBER_COUNTS), pointer_count
         count = (
             writer.choices.between(1, 2)
             if pointer_count
@@ -136,6 +137,8 @@ class _Family:
             return [result]
 
         def bottom() -> list[Value]:
+            if len(numbers) > 2:  # so that every place in the list of arguments matters
+                return [self._accesses(writer, arrays, writer.mix(value, numbers[1:]))]
             return [
                 self._accesses(
                     writer, arrays, choices.pick((value, *numbers, small_constant(writer, self._shape)))
@@ -190,7 +193,7 @@ def recursion(writer: Writer) -> None:
     """One function, or two that call each other."""
     choices = writer.choices
     family = _Family(writer, choices.pick((0, 1, 1, 2, 3)) * writer.swarm.can(Ability.POINTERS))
-    members = [family.declare() for _ in range(choices.pick((1, 1, 1, 2)))]
+    members = [family.declare() for _ in range(choices.pick((1, 1, 2)))]
     for position, member in enumerate(members):
         family.define(member, [members[position - 1].function, *[member.function] * choices.chance(0.3)])
     family.call(members[0].function)

@@ -197,7 +197,7 @@ def bit_counts(writer: Writer) -> None:
     """Shifts or clears bits until none is left, or until one is set or the value is small, and counts."""
     choices, shape = writer.choices, integer(writer.choices.pick((32, 32, 64, 16, 8)))
     begin(writer, 0)
-    number, kind = writer.param(shape), choices.below(8)
+    number, kind = writer.param(shape), min(choices.below(9), 7)
     name = choices.pick(("lshr", "lshr", "shl", "ashr"))
     by, tests_old = 2 if choices.chance(0.05) else 1, choices.chance(0.2)
     if name == "ashr" and choices.chance(0.7):
@@ -205,6 +205,8 @@ def bit_counts(writer: Writer) -> None:
     if kind == 5:
         name, bit = "shl", choices.pick((shape.bits - 1, choices.below(shape.bits)))
         number = writer.compute("or", number, 1 << choices.below(bit + 1))
+        place = writer.param_among(shape, range(bit, shape.bits))
+        mask = writer.compute("shl", writer.number(shape, 1), place) if choices.chance(0.4) else 1 << bit
 
     def trip(values: list[Value]) -> tuple[Value, list[Value]]:
         old, count = values
@@ -215,7 +217,7 @@ def bit_counts(writer: Writer) -> None:
         )
         counted = writer.compute("add", count, choices.pick((1, 1, 1, -1)))
         if kind == 5:
-            goes_on = writer.test("eq", writer.compute("and", old, 1 << bit), 0)
+            goes_on = writer.test("eq", writer.compute("and", old, mask), 0)
         elif kind == 6:
             goes_on = writer.test("ugt", old, choices.pick((1, 3, 2, 7)))
         elif kind == 7:

@@ -279,6 +279,26 @@ def views(writer: Writer, element: Shape) -> list[Shape]:
     return [it for it in shapes if it.bits <= 2 * element.bits and writer.swarm.supports("load", element, it)]
 
 
+def overlaid(writer: Writer, loop: Loop, element: Shape) -> None:
+    """Plain bytes, accessed as several types at offsets that need not be multiples of any."""
+    choices, stride = writer.choices, writer.choices.pick((1, 2, 4, 4, 8, 8, 6, 12))
+    arrays = [loop.array(I8, stride + 1) for _ in range(choices.pick((1, 1, 2)))]
+    sizes = [size for size in (1, 2, 4, 8) if size <= 2 * stride]
+    shapes, direction = [integer(8 * choices.pick(sizes)) for _ in range(2)], choices.pick((1, 1, 1, -1))
+
+    def place() -> tuple[Array, Value | int]:
+        offset = choices.pick((0, 0, stride, stride, choices.below(stride + 1), choices.below(MOST_OFFSET)))
+        return loop.place(choices.pick(arrays), offset, stride * direction)
+
+    values = [converted(writer, loop.trip, element)]
+    for _ in range(choices.between(2, 4)):
+        if choices.chance(0.5):
+            values.append(memory.load_at(writer, *place(), choices.pick(shapes)))
+        else:
+            value = worked(writer, values[-1], values, choices.below(2))
+            memory.store_at(writer, *place(), converted(writer, value, choices.pick(shapes)))
+
+
 def dependent(writer: Writer, loop: Loop, element: Shape) -> None:
     """Statements that reach what other trips have written, at distances around those of a vector."""
     choices = writer.choices

@@ -28,6 +28,7 @@ from difftest.generators.ssa.sketch import (
     with_lanes,
 )
 from difftest.generators.ssa.statements import invoke
+from difftest.generators.ssa.storage import APART
 from difftest.generators.ssa.swarm import MACHINE_WIDTHS
 from difftest.generators.ssa.writer import Writer
 from difftest.model.values import Shape
@@ -186,6 +187,9 @@ class Stage:
         else:
             writer.append(Operation("allocate", [], slot := Array(ADDRESS, ADDRESS, 1)))
         memory.store_at(writer, slot, 0, base)
+        if self._choices.chance(0.3) and "copy" in writer.swarm.grammar.operators:
+            earlier, slot = slot, memory.new_slot(writer)
+            writer.effect("copy", [slot, earlier, Constant(I64, slot.stride)], APART)
         return memory.load_pointer(writer, slot, 0, base)
 
     def _returned(self, base: Array) -> Array:
