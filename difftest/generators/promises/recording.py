@@ -69,6 +69,7 @@ class Activation:
     bases: dict[Value, Basis] = field(default_factory=dict)  # of the parameters
     lendings: dict[Argument, Lending] = field(default_factory=dict)
     own: set[Allocation] = field(default_factory=set)  # its allocas, and those of its callees
+    copies: set[Allocation] = field(default_factory=set)  # its byval arguments, which are argument memory
     on_arguments: Access = Access.NONE
     on_other: Access = Access.NONE
     calls_out: bool = False  # to a declared function, or in another way that is not followed here
@@ -148,6 +149,8 @@ class Recording:
         if isinstance(source, llvm.Alloca) or source.attributes.byval:
             for outer in self._stack:
                 outer.own.add(pointer.allocation)
+            if isinstance(source, Argument):
+                activation.copies.add(pointer.allocation)
             activation.bases[source] = frozenset()
             return
         lending = activation.lendings[source] = Lending(pointer)
@@ -220,6 +223,8 @@ class Recording:
         self._work += len(self._stack)
         allocation = touch.allocation
         for activation in self._stack:
+            if allocation in activation.copies:
+                activation.on_arguments |= touch.access
             if allocation in activation.own:
                 continue
             is_through_one = False

@@ -134,6 +134,10 @@ BROKEN = [
      " %p = call ptr @llvm.launder.invariant.group.p0(ptr @g)"
      " %r = load i32, ptr <<%p|@g>>, !invariant.group !0", ""),
     ("!tbaa", "store i32 1, ptr @g, !tbaa !11 %r = load i32, ptr @g, !tbaa <<!10|!12>>", ""),
+    ("memory", "call void @k(ptr byval(i32) @g)",
+     "define void @k(ptr byval(i32) %p) memory(<<argmem: write|read>>) { store i32 1, ptr %p ret void }"),
+    ("memory", "%r = call i32 @k(ptr byval(i32) @g)",
+     "define i32 @k(ptr byval(i32) %p) memory(<<argmem: read|none>>) { %v = load i32, ptr %p ret i32 %v }"),
     ("!tbaa", "store i32 1, ptr @g, !tbaa !11 %r = call i32 @k(ptr byval(i32) @g)",
      "define i32 @k(ptr byval(i32) %p) { %v = load i32, ptr %p, !tbaa <<!11|!12>> ret i32 %v }"),
     ("!tbaa", "store i32 1, ptr @g, !tbaa !13 %r = load i32, ptr @g, !tbaa <<!11|!14>>", ""),
@@ -203,7 +207,7 @@ def test_a_load_that_may_be_speculated_harms_only_if_it_is_used():
      "define void @k(ptr readonly %p, ptr %q) { call void @set(ptr %q) ret void }"),
     ("%p = call ptr @k(ptr @g) call void @set(ptr %p)", "define ptr @k(ptr readonly %p) { ret ptr %p }"),
     ("%p = alloca i32 store i32 1, ptr %p tail call void @k(ptr byval(i32) %p)",
-     "define void @k(ptr byval(i32) %p) memory(none) { call i32 @get(ptr %p) ret void }"),
+     "define void @k(ptr byval(i32) %p) memory(argmem: read) { call i32 @get(ptr %p) ret void }"),
     ("call void @k(ptr @g)", "define void @k(ptr nocapture %p) { musttail call void @set(ptr %p) ret void }"),
 ])  # fmt: skip
 @pytest.mark.parametrize("concrete", [False, True])

@@ -46,7 +46,11 @@ def _terms(both: Sequence[Attributes], reach: Reach, *, may_unwind: bool) -> Ter
         if access and (name in flags or name == "memory"):
             denied, promise = denied | access, name
     if any(said.byval for said in both):  # the call site speaks of the original, and the callee of its copy
-        return Terms(WRITE, "readonly") if both[0].flags & {"readonly", "readnone"} else _NO_TERMS
+        # The copy belongs to the caller, so it is argument memory.
+        denied = (READ | WRITE) & ~reach.arguments
+        if both[0].flags & {"readonly", "readnone"}:
+            return Terms(denied | WRITE, "memory" if denied else "readonly")
+        return Terms(denied, "memory") if denied else _NO_TERMS
     kept, returned = (ours & theirs for ours, theirs in zip(*(said.captures for said in both), strict=True))
     writable = max(said.dereferenceable for said in both) if "writable" in flags else 0
     flags &= _TERM_FLAGS if may_unwind else _TERM_FLAGS - {"dead_on_unwind"}
