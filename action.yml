@@ -29,6 +29,8 @@ inputs:
     default: difftest
   extras:
     description: Extras of difftest to install, such as v8,xdsl.
+  targets:
+    description: LLVM targets whose code is to run, such as aarch64,wasm32, or all. apt installs what they lack.
   python-version:
     description: The Python that runs difftest. The job's own Python is left as it is.
     default: "3.12"
@@ -55,6 +57,22 @@ runs:
       run: |
         "$PYTHON" -m venv "$RUNNER_TEMP/difftest"
         "$RUNNER_TEMP/difftest/bin/pip" install --quiet "$GITHUB_ACTION_PATH${EXTRAS:+[$EXTRAS]}"
+
+    - id: targets
+      name: Install what the targets need
+      if: inputs.targets != ''
+      shell: bash
+      env:
+        TARGETS: ${{ inputs.targets }}
+      run: |
+        missing=$("$RUNNER_TEMP/difftest/bin/difftest" oracles "--packages-for=$TARGETS")
+        if [[ -n $missing ]]; then
+          read -ra packages <<<"$missing"
+          as_root=()
+          if [[ $(id -u) != 0 ]]; then as_root=(sudo); fi
+          "${as_root[@]}" apt-get update -qq
+          "${as_root[@]}" apt-get install -qq --yes --no-install-recommends "${packages[@]}"
+        fi
 
     - id: run
       name: Run difftest

@@ -117,7 +117,7 @@ class Plan:
         else:
             case = generate(ir, case_choices, profile)
         case = steered(case, avoided, choices)
-        if all(route.spec.oracle.only_compiles(route.spec.options) for route in own + routes):
+        if all(route.only_compiles for route in own + routes):
             case = Case(ir, case.program)
         needs = language(ir).features_of(case.program)
         routes += [

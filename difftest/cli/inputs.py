@@ -8,6 +8,7 @@ from typing import Any
 from difftest.findings.folder import campaigns_in
 from difftest.findings.replay import case_of, route_of
 from difftest.findings.store import RECORD_FILE, read_finding
+from difftest.ir.language import language
 from difftest.model.cases import Case
 from difftest.model.errors import UsageError
 from difftest.routes.calls import with_inputs
@@ -34,7 +35,11 @@ def expand(path: Path) -> list[Path]:
 def open_input(path: Path, choice: RouteChoice) -> Input:
     if path.is_dir():
         return _open_finding(path, choice)
-    case = with_inputs(read_case(path))
+    case = read_case(path)
+    triple, *others = {"" if it.only_compiles else it.triple for it in choice.routes(case.ir)}
+    with reading(path):  # so that inputs are made for that machine, and its results are the ones shown
+        case = language(case.ir).retargeted(case, triple) if triple and not others else case
+    case = with_inputs(case)
     return Input(path, case, choice.routes_of(case))
 
 

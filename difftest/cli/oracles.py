@@ -27,8 +27,21 @@ _COMMAND_RECORD = {
 def oracles(
     specs: Annotated[list[str] | None, typer.Argument(metavar="[SPEC...]", help="[default: all]")] = None,
     as_json: options.JsonOption = False,
+    targets: Annotated[
+        str | None,
+        typer.Option(
+            "--packages-for",
+            metavar="TARGETS",
+            help="Only print the Debian packages that these LLVM targets still need in order to run.",
+        ),
+    ] = None,
 ) -> None:
     """List the oracles, with their versions, options and features."""
+    if targets is not None:
+        from difftest.oracles.backends.toolchain import packages_for  # it loads the LLVM IR
+
+        print(*packages_for(targets.replace(",", " ").split()))
+        return
     chosen = [OracleSpec.named(text) for text in specs] if specs else map(_listed, oracle_names())
     records = [_record(spec) for spec in chosen] + ([] if specs else [_COMMAND_RECORD])
     if as_json:

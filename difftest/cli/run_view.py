@@ -71,7 +71,8 @@ def _likeness(trial: Trial, narrator: Narrator) -> tuple[object, ...]:
     """Routes that ended alike share a column."""
     difference = trial.verdict.difference
     where = difference and (narrator.place(difference), narrator.sides(difference))
-    return trial.route.steps, trial.route.spec.name, trial.route.spec.release, trial.verdict.reason, where
+    route = trial.route
+    return route.steps, route.spec.name, route.spec.release, route.only_compiles, trial.verdict.reason, where
 
 
 def _table(reference: ReferenceRun, groups: Sequence[Sequence[Trial]], narrator: Narrator) -> Table:
@@ -119,7 +120,9 @@ def _show_verdict(
     first, verdict = trials[0], trials[0].verdict
     others = f", and with {counted(len(trials) - 1, 'other setting')}" * (len(trials) > 1)
     screen.print(
-        f"{verdict.agreement}: {first.route}{others}", style=_STYLES[verdict.agreement], soft_wrap=True
+        f"{verdict.agreement}{' (compiled only)' * first.route.only_compiles}: {first.route}{others}",
+        style=_STYLES[verdict.agreement],
+        soft_wrap=True,
     )
     if verdict.difference:
         expected, observed = narrator.sides(verdict.difference)

@@ -30,6 +30,10 @@ class Route:
         return " > ".join([*(step.label for step in self.steps), oracle])
 
     @property
+    def only_compiles(self) -> bool:
+        return self.spec.oracle.only_compiles(self.spec.options)
+
+    @property
     def triple(self) -> str:
         """The machine that its case must be for, if any. A lowering writes for x86-64 whatever follows it."""
         is_lowered = any(step.source != step.target for step in self.steps)

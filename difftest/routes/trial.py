@@ -105,7 +105,7 @@ class ReferenceRun:
 
         Raises UnsupportedError if the case has no such form.
         """
-        triple, only_compiles = key = route.triple, route.spec.oracle.only_compiles(route.spec.options)
+        triple, only_compiles = key = route.triple, route.only_compiles
         if key not in self._forms and any(key):
             case = Case(self.case.ir, self.case.program) if only_compiles and self._has_calls else self.case
             case = language(case.ir).retargeted(case, triple) if triple else case
@@ -178,7 +178,7 @@ class ReferenceRun:
         stricter = None
         if not route.steps:
             stricter = route.spec.oracle.stricter_reference(self.case, route.spec.options, self.limits)
-        only_compiles = route.spec.oracle.only_compiles(route.spec.options)
+        only_compiles = route.only_compiles
         expected = Outcome((Result(),)) if only_compiles else stricter or self.outcome
         transform = next((step for step in route.steps if isinstance(step, Transform)), None)
         latitude = latitude_of(self.case.ir, transform.source) if transform else Latitude.NONE

@@ -61,6 +61,23 @@ def test_the_action_passes_its_inputs_as_plain_words(tmp_path):
     assert (tmp_path / "page").read_text() == "found"
 
 
+@pytest.mark.parametrize(("missing", "is_installing"), [("qemu-user lld-19", True), ("", False)])
+def test_the_action_installs_only_what_its_targets_lack(tmp_path, missing, is_installing):
+    steps = pytest.importorskip("yaml").safe_load((ROOT / "action.yml").read_text())["runs"]["steps"]
+    (step,) = (step for step in steps if step.get("id") == "targets")
+    folder = tmp_path / "difftest/bin"
+    folder.mkdir(parents=True)
+    log = 'echo "${0##*/} $*" >>log'
+    for name, code in {"difftest": f"{log}; echo {missing}", "apt-get": log, "sudo": '"$@"'}.items():
+        (folder / name).write_text(f"#!/bin/sh\n{code}\n")
+        (folder / name).chmod(0o755)
+    given = {"TARGETS": "s390x,$(false)", "RUNNER_TEMP": str(tmp_path), "PATH": f"{folder}:{os.defpath}"}
+    subprocess.run(["bash", "-eo", "pipefail", "-c", step["run"]], cwd=tmp_path, env=given, check=True)
+    installing = ["apt-get update -qq", f"apt-get install -qq --yes --no-install-recommends {missing}"]
+    asked = "difftest oracles --packages-for=s390x,$(false)"
+    assert (tmp_path / "log").read_text().splitlines() == [asked, *installing * is_installing]
+
+
 @needs("actionlint")
 def test_the_workflows_pass_actionlint():
     subprocess.run(["actionlint", *ROOT.glob(".github/workflows/*.yml")], cwd=ROOT, check=True)

@@ -5,11 +5,12 @@ import re
 from difftest.model.outcomes import COMPILE_STEP, Outcome, Result, Status
 from difftest.process.endings import FAILED_ASSERTION
 
-# A diagnostic for the user, or a fatal error in such words. "Cannot select" and a failed assertion are not.
+# A diagnostic for the user, or a fatal error in such words, as GlobalISel's where it has no fallback.
+# SelectionDAG's "Cannot select" is no refusal, and nor is a failed assertion.
 _REFUSAL = re.compile(
     r"(?im)^(?:\S+: )?(?:error: |LLVM ERROR: )(?:<unknown>:\d+:\d+: )?(?:in function \S+ .*?\): )?"
     r"(?P<words>.*(?:unsupported|not (?:yet )?(?:supported|implemented)|(?:does|do)(?: not|n't) support"
-    r"|no libcall available|too many|too large|limit).*)"
+    r"|no libcall available|too many|too large|limit|unable to (?:legalize|translate)|(?-i:cannot select)).*)"
 )
 _NAMES_AND_NUMBERS = re.compile(r"'[^']*'|[%@][\w.]+|\d+")
 
@@ -19,7 +20,7 @@ def stated_limit(message: str) -> str:
     if FAILED_ASSERTION.search(message) or "UNREACHABLE" in message or "Bad machine code" in message:
         return ""
     found = _REFUSAL.search(message)
-    return _NAMES_AND_NUMBERS.sub("_", found["words"])[:80] if found else ""
+    return _NAMES_AND_NUMBERS.sub("_", found["words"].split(": %")[0])[:80] if found else ""
 
 
 def with_limits_excused(outcome: Outcome) -> Outcome:

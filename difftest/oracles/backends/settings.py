@@ -24,8 +24,7 @@ _OF_FLOATS = frozenset(name for name in FEATURES if "float" in name) | {"half", 
 _SELECTOR_FLAGS = {
     Selector.DAG: ("-fast-isel=0", "-global-isel=0"),
     Selector.FAST: ("-fast-isel=1", "-global-isel=0"),
-    # GlobalISel is unfinished on every target. It leaves what it cannot select to SelectionDAG.
-    Selector.GLOBAL: ("-fast-isel=0", "-global-isel=1", "-global-isel-abort=0"),
+    Selector.GLOBAL: ("-fast-isel=0", "-global-isel=1"),
 }
 
 
@@ -74,7 +73,12 @@ class Setting:
         """Nothing is left to a default, since in a worker a flag stays as the last case set it."""
         selector = self._usual_selector if self.selector is Selector.AUTO else self.selector
         verifier = f"-verify-machineinstrs={self.verifies:d}"
-        return [*self.back_end.flags, *self.cpu.flags, *_SELECTOR_FLAGS[selector], verifier]
+        return [*self.back_end.flags, *self.cpu.flags, *_SELECTOR_FLAGS[selector], self._fallback, verifier]
+
+    @property
+    def _fallback(self) -> str:
+        """GlobalISel is unfinished on every target, and leaves to SelectionDAG what it cannot select."""
+        return f"-global-isel-abort={Selector.DAG not in self.back_end.selectors:d}"
 
     @property
     def plain_flags(self) -> list[str]:
@@ -92,6 +96,6 @@ class Setting:
         selector = {
             Selector.DAG: [] if self.level else ["-fast-isel=0", "-global-isel=0"],
             Selector.FAST: ["-fast-isel"],
-            Selector.GLOBAL: ["-global-isel", "-global-isel-abort=0"],
+            Selector.GLOBAL: ["-global-isel", self._fallback],
         }.get(self.selector, [])
         return [f"-O{self.level}", *self.machine_words, *selector, *["-verify-machineinstrs"] * self.verifies]

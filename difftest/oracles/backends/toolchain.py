@@ -4,10 +4,12 @@ import functools
 import platform
 import shutil
 import subprocess
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from difftest.oracles.backends.table import BackEnd
+from difftest.model.errors import UsageError
+from difftest.oracles.backends.table import BACK_ENDS, BackEnd
 from difftest.process.emulators import Guest
 from difftest.process.tools import newest
 
@@ -77,6 +79,15 @@ def _libraries(guest: Guest) -> Path | None:
 
 def _libgcc(guest: Guest) -> Path | None:
     return _newest(f"gcc*/{guest.gnu}/*/libgcc.a")
+
+
+def packages_for(targets: Sequence[str]) -> list[str]:
+    """Those that are missing. `all` stands for every target that runs."""
+    running = [name for name, it in BACK_ENDS.items() if it.runs]
+    if unknown := [it for it in targets if it not in (*BACK_ENDS, "all")]:
+        raise UsageError(f"unknown target {unknown[0]!r}; those that run are {', '.join(running)}")
+    chosen = (BACK_ENDS[it] for it in running if it in targets or "all" in targets)
+    return list(dict.fromkeys(name for it in chosen for name in missing_packages(it)))
 
 
 def missing_packages(back_end: BackEnd) -> list[str]:

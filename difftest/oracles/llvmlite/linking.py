@@ -22,6 +22,7 @@ from difftest.model.errors import UnsupportedError
 NOT_NATIVE = frozenset({
     "unknown_intrinsics", "foreign_layout", "inline_assembly", "special_arguments", "tokens",
     "target_conventions", "address_spaces", "startup_sections", "subnormal_flushing", "unlowered_intrinsics",
+    "foreign_abi",
 })
 # fmt: on
 BASE_CPU = "x86-64"  # what LLVM assumes of a function that names none
