@@ -71,4 +71,4 @@ def test_every_kind_of_wasm_case_is_valid_and_keeps_to_its_features(features):
 def test_a_batch_reports_what_the_transform_did_to_each_kind(ir, suffix):
     settings = Settings(1, (ir,), transforms=(parse_transform(f"cat {{in.{suffix}}}"),))
     aim = try_cases(settings, range(3), (), math.inf, Aim()).aim
-    assert aim.tried.total() == 3 and not any(aim.rewards.values())
+    assert [change for _, _, change in aim.seen.elements()] == [Change.NONE] * 3

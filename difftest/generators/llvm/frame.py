@@ -15,7 +15,7 @@ type_of = cache(type_of_shape)
 
 # Ways to write the same thing: the share of cases that use each, and the features and operators it needs.
 _VARIATIONS: dict[str, tuple[float, tuple[str, ...], tuple[str, ...]]] = {
-    "inbounds": (0.7, ("poison_flags",), ()),
+    "inbounds": (0.8, ("poison_flags",), ()),
     "unsigned offsets": (0.3, ("gep_flags",), ()),
     "byte offsets": (0.25, (), ()),
     "structs": (0.3, ("structs",), ()),

@@ -87,11 +87,20 @@ def _sites_of_flow(flow: Flow, outer: list[Value]) -> Iterator[_Site]:
     is_counted = flow.structure is Structure.FOR
     has_head = flow.blocks and [edge.target for edge in flow.entry.edges] == flow.blocks[:1]
     carried = flow.blocks[0].params if has_head else []
+    counting = _counting_in(flow) if carried else []
     for block in flow.blocks[is_counted:]:
         visible = [*outer, *carried, *block.params]
-        yield from _sites(block.statements, visible)
+        sites = _sites(block.statements, visible)
+        yield from (it for it in sites if not (it.operation and it.operation.result in counting))
         if not is_counted:
             yield from _sites_of_jump(block.jump, visible)
+
+
+def _counting_in(loop: Flow) -> list[Value | None]:
+    """The next counter and its test. After a slip in those, a loop would seldom end."""
+    jumps = [block.jump for block in loop.blocks]
+    back = (edge for jump in jumps for edge in jump.edges if edge.target is loop.blocks[0])
+    return [jumps[0].selector, jumps[-1].selector, *(edge.arguments[0] for edge in back)]
 
 
 def _sites_of_jump(jump: Jump, visible: list[Value]) -> Iterator[_Site]:
@@ -175,4 +184,5 @@ def slip(writer: Writer, function: Function) -> None:
     """One edit, or none if the one that is drawn does not fit."""
     if sites := list(_sites(function.statements, list(function.params))):
         site = writer.choices.pick(sites)
-        writer.choices.weighted(_SLIPS)(writer, site, writer.choices.below(len(site.operands)))
+        first = site.position is None and len(site.operands) > 1  # on an edge, the first may be a counter
+        writer.choices.weighted(_SLIPS)(writer, site, writer.choices.between(first, len(site.operands) - 1))

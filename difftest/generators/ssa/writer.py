@@ -124,6 +124,13 @@ class Writer:
         self.statements, self._local, array_count, operation_count, self.depth, self.is_dead = outer
         del self.arrays[array_count:], self.operations[operation_count:]
 
+    @contextmanager
+    def flagging(self, share: float) -> Iterator[None]:
+        """Operations inside get at least this share of their flags."""
+        outer, self.flag_share = self.flag_share, max(self.flag_share, share)
+        yield
+        self.flag_share = outer
+
     def append(self, statement: Operation | Invocation | Flow) -> None:
         self.statements.append(statement)
         self.written += 1

@@ -57,6 +57,7 @@ class Loop:
         self._pointers: dict[tuple[Array, int], Array] = {}
         self._moves_pointers = writer.swarm.can(Ability.POINTERS) and writer.choices.chance(0.15)
         self._extends_first, self._is_signed = writer.choices.chance(0.7), writer.choices.chance(0.5)
+        self._flag_share = writer.choices.pick((0, 0.7, 1, 1))  # of counting, where analyses need them most
         self._trip: Value | None = None
         self.counter = self.carry(counting.start, is_shown=False)
         self.results: dict[Value, Value] = {}  # afterwards, what became of each carried value that is shown
@@ -114,7 +115,7 @@ class Loop:
             return self.counter
         if self._trip is None:
             self._trip = self.carry(Constant(I64, 0), is_shown=False)
-            with self._at_top():
+            with self._at_top(), self._writer.flagging(self._flag_share):
                 self.pass_on(self._trip, self._writer.compute("add", self._trip, 1))
         return self._trip
 
@@ -123,7 +124,7 @@ class Loop:
         writer, trip, key = self._writer, self.trip, (offset, stride)
         if key in self._indices:
             return self._indices[key]
-        with self._at_top():
+        with self._at_top(), writer.flagging(self._flag_share):
             if key == (0, 1):
                 index = writer.resize(trip, I64, signed=self._is_signed)
             else:
@@ -219,7 +220,8 @@ class Loop:
 
     def _advance(self) -> Value:
         if not self._is_plain():
-            return self.counting.advance(self._writer, self.counter)
+            with self._writer.flagging(self._flag_share):
+                return self.counting.advance(self._writer, self.counter)
         advanced, flag = like(self.counter), "nuw" if self.counting.predicate == "ult" else "nsw"
         operands = [self.counter, self.counting.step]
         self._writer.append(Operation("add", operands, advanced, ESSENTIAL, flags=frozenset([flag])))

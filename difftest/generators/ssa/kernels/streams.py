@@ -22,9 +22,11 @@ from difftest.generators.ssa.kernels.counting import (
     many_trips,
     over_addresses,
     over_indices,
+    trip_count,
+    upwards,
     wildly,
 )
-from difftest.generators.ssa.kernels.loop import MOST_OFFSET, Loop, reach
+from difftest.generators.ssa.kernels.loop import MOST_OFFSET, Loop, looping, reach
 from difftest.generators.ssa.kernels.settings import in_setting
 from difftest.generators.ssa.results import finish
 from difftest.generators.ssa.sketch import I8, I64, Array, Constant, Value, integer
@@ -79,10 +81,19 @@ def result_of(writer: Writer, values: list[Value]) -> Value:
     return worked(writer, value, values, writer.choices.pick((0, 1, 1, 2)) + (len(values) == 1))
 
 
-def stream(trip: Callable[[Writer, Loop, Shape], None], float_share: float = 0.5) -> Callable[[Writer], None]:
+def stream(
+    trip: Callable[[Writer, Loop, Shape], None], plain_share: float = 0.15
+) -> Callable[[Writer], None]:
+    """A plain loop stands alone, and counts from 0 in the width of an address."""
+
     def write(writer: Writer) -> None:
-        element = begin(writer, float_share, odd_share=0.06)
-        in_setting(writer, stream_counting(writer, element), lambda loop: trip(writer, loop, element))
+        element = begin(writer, odd_share=0.06)
+        if writer.choices.chance(plain_share):
+            most = many_trips(writer)
+            with looping(writer, upwards(writer, trip_count(writer, I64, most), most)) as loop:
+                trip(writer, loop, element)
+        else:
+            in_setting(writer, stream_counting(writer, element), lambda loop: trip(writer, loop, element))
         finish(writer)
 
     return write
