@@ -48,11 +48,11 @@ class Ending(NamedTuple):
         return self.status in (0, 1)
 
 
-def wasmer(request: dict[str, Any], command: str, name: str, content: str | bytes, *words: str) -> Ending:
+def wasmer(flags: list[str], script: str) -> Ending:
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, name).write_bytes(content.encode() if isinstance(content, str) else content)
-        arguments = ["wasmer", command, *request["flags"], name, *words]
-        child = start_child(arguments, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        Path(folder, "case.wast").write_text(script, encoding="utf-8")
+        command = ["wasmer", "wast", *flags, "case.wast"]
+        child = start_child(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
         share_time_limit(child)
         output, errors = child.communicate()
     return Ending(child.returncode, output, errors)
@@ -82,7 +82,7 @@ def run_script(request: dict[str, Any], calls: list[Any]) -> tuple[Ending, list[
         constants = "".join(f" (i64.const {word:#x})" for word in words)
         position = functions.index(name)
         steps.append(f'(invoke $case "{CALLER.format(position)}"{constants}) (invoke $viewer "{position}")')
-    ending = wasmer(request, "wast", "case.wast", "\n".join(steps))
+    ending = wasmer(request["flags"], "\n".join(steps))
     found = re.findall(r"• (.*?) \((\d+):\d+\)(?= •|$)", " ".join(ending.errors.split()))
     if ending.status == 1 and not found:
         raise RuntimeError(f"wasmer cannot run the script: {ending.errors}")
@@ -161,11 +161,11 @@ def death(ending: Ending) -> dict[str, Any]:
 
 
 def compile_alone(request: dict[str, Any]) -> dict[str, Any]:
-    ending = wasmer(request, "compile", "case.wasm", request["program"], "-o", "case.wasmu")
+    """`wasmer compile` has other settings. So the module is instantiated, with no start function."""
+    ending, (error,) = run_script(request | {"program": request.get("inert", request["program"])}, [])
     if not ending.is_orderly:
         return death(ending)
-    cause = " ".join(ending.errors.rpartition("▶")[2].split())
-    return failure(re.sub(r"^\d+: ", "", cause)) if ending.status else {"status": "returned"}
+    return failure(error) if error and "RuntimeError" not in error else {"status": "returned"}
 
 
 def run(request: dict[str, Any]) -> Iterator[dict[str, Any]]:

@@ -3,6 +3,7 @@
 import re
 import subprocess
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,6 @@ from difftest.ir import wasm
 from difftest.ir.wasm import Module
 from difftest.model.cases import Case
 from difftest.model.errors import UnsupportedError
-from difftest.model.outcomes import COMPILE_STEP
 from difftest.model.verdicts import Difference
 from difftest.oracles.cmd.wast_hosts import importing_by_position
 from difftest.oracles.oracle import Option, Options
@@ -61,17 +61,17 @@ class Wasmer(ProgramEngine):
             ):
                 raise UnsupportedError("a host reference as an argument")
         adapted = with_callers(importing_by_position(module), request["functions"])
-        request["program"] = wasm.format_module(adapted) if readable else wasm.encode(adapted)
+        dump = wasm.format_module if readable else wasm.encode
+        request["program"] = dump(adapted)
+        if module.start is not None:
+            request["inert"] = dump(replace(adapted, start=None))
         if any(function.imported for function in module.functions):
             request["hosts"] = host_module(module)
         request["viewer"] = viewer_module(module, request["functions"])
         return request | {"flags": [*_flags(options), "--compiler-threads=1"]}
 
     def stock(self, case: Case[Module], options: Options, difference: Difference) -> Sequence[Stock]:
-        flags = " ".join(_flags(options))
-        compiling = f"wasmer compile {flags} {{in.wat}} -o {{out.wasmu}}"
-        is_early = difference.step == COMPILE_STEP
-        return [Stock(compile=compiling) if is_early else Stock(run=f"wasmer wast {flags} {{in.wast}}")]
+        return [Stock(run=" ".join(["wasmer wast", *_flags(options), "{in.wast}"]))]
 
 
 def _flags(options: Options) -> list[str]:
