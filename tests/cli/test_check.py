@@ -117,3 +117,20 @@ define i32 @f(i32 %x) {
 def test_a_fault_that_no_value_shows_is_caught(difftest, text, old, new):
     ran = difftest("check", saved("a.ll", text), saved("b.ll", text.replace(old, new)), "--inputs", 50)
     assert ran.status == 1, ran
+
+
+def test_a_callee_may_fill_the_result_in_place_of_an_unset_local(difftest):
+    text = """declare void @fill(ptr captures(none)) nounwind
+    define void @src(ptr noalias dereferenceable(4) align 4 %out) {
+      %local = alloca i32
+      call void @fill(ptr %local)
+      %v = load i32, ptr %local
+      store i32 %v, ptr %out
+      ret void
+    }
+    define void @tgt(ptr noalias writeonly %out) {
+      call void @fill(ptr %out)
+      ret void
+    }"""
+    text = text.replace("nounwind", "nounwind willreturn")
+    assert difftest("check", saved("pair.ll", text), "--inputs", 30).status == 0

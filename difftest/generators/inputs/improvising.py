@@ -388,7 +388,7 @@ class Improviser(Outside):
             sizes = [(area.extent if area and is_made else pointer.allocation.size) - pointer.offset]
             sizes += [it.byval.layout(self.module.target).size for it in said if it.byval]
             size = min(*sizes, _MOST_BYTES_READ)
-            if size > 0 and self.process.may_access(pointer, size, False):
+            if size > 0 and self.process.may_access(pointer, size, False) and not _is_unset(pointer, size):
                 yield Read(Place(position, 0, True), size)
         for pointer, shape, _ in [it for it in self._recent if it.is_store][-_RECENT_ACCESSES:]:
             size = min((shape.bits + 7) // 8, _MOST_BYTES_READ)
@@ -430,6 +430,13 @@ class Improviser(Outside):
         ):
             return None
         return Place(number, pointer.offset)
+
+
+def _is_unset(pointer: Pointer, size: int) -> bool:
+    """A local that is passed so is only for the callee to fill, and a transform may pass another."""
+    tags, start = pointer.allocation.tags, pointer.offset
+    is_local = pointer.allocation.storage is Storage.STACK
+    return is_local and tags is not None and tags.count(UNINITIALISED, start, start + size) == size
 
 
 def _pointers_in(args: Sequence[Datum]) -> Iterator[tuple[int, Pointer]]:

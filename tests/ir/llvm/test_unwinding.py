@@ -62,3 +62,9 @@ def test_the_first_clause_that_applies_decides(clauses, status, values, output):
 def test_a_program_aborts_before_its_cleanups_if_nothing_will_catch():
     result = engine("cleanup").run_main()
     assert (result.status, result.state.output) == (Status.TRAPPED, b"")
+
+
+def test_to_pass_a_pad_that_cannot_resume_is_undetermined():
+    text = PROGRAM.replace("CLAUSES", "catch ptr @_ZTId").replace("resume { ptr, i32 } %landed", "ret i32 3")
+    result = llvm.ExecutionEngine(llvm.parse_module(text), concrete=False).run_function("main")
+    assert result.status is Status.UNDETERMINED
