@@ -16,6 +16,7 @@ _DESCRIPTIONS = {
     "mixed-vectors":  "an arith operation on vectors of two types: a cast, a comparison or a select by lanes",
     "memref-views":   "memrefs with a layout, a memory space or no rank, and operations that make views",
     "nd-vectors":     "vectors of any rank but one, and what works on them: transfers, masks, contractions",
+    "recent-tensors": "linalg.pack, unpack, map, contract and elementwise; to_tensor and to_buffer",
     "index":          "the index type",
     "floats":         "any float type",
     "f16":            "that type",

@@ -79,6 +79,8 @@ SAMPLES = {
                                        " %r = tensor.extract %u[] : tensor<i32>")],
     "linalg": [_function("i32", f"{_TENSOR}; %u = linalg.fill ins(%a : i32) outs(%t : tensor<i32>)"
                                 " -> tensor<i32>; %r = tensor.extract %u[] : tensor<i32>")],
+    "recent-tensors": [_function("i32", f"{_TENSOR}; %m = bufferization.to_buffer %t : tensor<i32> to"
+                                        " memref<i32>; %r = memref.load %m[] : memref<i32>")],
     "indirect-calls": [_function("i32", "%f = func.constant @NAME : (i32) -> i32;"
                                         " %r = func.call_indirect %f(%a) : (i32) -> i32")],
 }

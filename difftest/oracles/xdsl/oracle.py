@@ -46,7 +46,7 @@ _PASSES = (
 
 # It keeps every float in a Python float, which is too narrow for f128.
 _LACKING = {
-    *("tensor", "bufferization", "linalg", "memref-views"),
+    *("tensor", "bufferization", "linalg", "memref-views", "recent-tensors"),
     *(
         "affine",
         "index-dialect",

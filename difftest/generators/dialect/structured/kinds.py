@@ -4,10 +4,19 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from difftest.generators.dialect.structured import indices, nests, parallel, regions, transfers, vectors
+from difftest.generators.dialect.structured import (
+    arrays,
+    indices,
+    nests,
+    parallel,
+    regions,
+    transfers,
+    vectors,
+)
 from difftest.generators.dialect.structured.nests import Style
 from difftest.generators.dialect.structured.writer import Writer
 from difftest.generators.profile import Profile
+from difftest.ir.dialect.dialects.slices import RECENT
 
 
 class Recipe(NamedTuple):
@@ -25,6 +34,18 @@ _VECTORS = ("vector", "vectors", "nd-vectors", "mixed-vectors", "index")
 
 def _nests(write: Callable[[Writer, Style], None], weight: int, style: Style) -> Recipe:
     return Recipe(lambda writer: write(writer, style), weight, 0.15, _NESTS)
+
+
+def _tensors(mix: arrays.Mix, weight: int, *needs: str) -> Recipe:
+    return Recipe(
+        partial(arrays.on_tensors, mix=mix), weight, 0.25, ("tensor", "linalg", "index", "scf", *needs)
+    )
+
+
+def _buffers(mix: arrays.Mix, weight: int) -> Recipe:
+    return Recipe(
+        partial(arrays.on_buffers, mix=mix), weight, 0.25, ("memref", "memref-views", "linalg", "index")
+    )
 
 
 KINDS = {
@@ -49,6 +70,15 @@ KINDS = {
     "ranks.reductions": Recipe(vectors.reductions, 90, 0.2, _VECTORS),
     "ranks.buffers": Recipe(transfers.on_buffers, 90, 0.2, (*_VECTORS, *_NESTS)),
     "ranks.tensors": Recipe(transfers.on_tensors, 70, 0.2, (*_VECTORS, *_AFFINE, "tensor")),
+    "linalg.fusion": _tensors(arrays.FUSION, 220),
+    "linalg.named": _tensors(arrays.NAMED, 120),
+    "linalg.packs": _tensors(arrays.PACKS, 50, RECENT),
+    "linalg.buffers": _buffers(arrays.KERNELS, 110),
+    "tensors.slices": _tensors(arrays.SLICES, 110),
+    "tensors.reshapes": _tensors(arrays.RESHAPES, 100),
+    "tensors.updates": _tensors(arrays.UPDATES, 130),
+    "tensors.control": _tensors(arrays.LOOPS, 110),
+    "buffers.views": _buffers(arrays.VIEWS, 130),
 }
 
 

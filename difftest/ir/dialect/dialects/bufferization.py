@@ -14,6 +14,7 @@ from difftest.ir.dialect.dialects.common import for_modelled_types, require_type
 from difftest.ir.dialect.dialects.memref.accesses import copier
 from difftest.ir.dialect.dialects.memref.buffers import new_buffer
 from difftest.ir.dialect.dialects.slices import (
+    RECENT,
     check_compatible_shapes,
     check_dynamic_sizes,
     check_same_elements,
@@ -249,6 +250,7 @@ def _conversion(name: str, source: str, target: str, *markers: str, **declared: 
             types=types,
         ),
         verify=verify_compatible,
+        feature="" if name == _TO_BUFFER[1] else RECENT,
         **declared,
     )
 

@@ -25,6 +25,7 @@ from difftest.ir.dialect.types import INDEX, Fill, Type, element_of
 from difftest.ir.machine.sites import Function
 from difftest.ir.machine.stops import Undefined
 
+RECENT = "recent-tensors"  # the feature of the operations that MLIR 19 lacks, or writes in another way
 DYNAMIC = -(1 << 63)  # in a `static_...` property, where an operand gives the number
 Mixed = int | Value
 Grouping = tuple[tuple[int, ...], ...]  # for each dimension of the lower rank, those of the higher

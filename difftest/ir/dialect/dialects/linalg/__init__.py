@@ -10,7 +10,7 @@ from difftest.ir.dialect.attributes import Attribute, StringAttr
 from difftest.ir.dialect.constraints import ANY, TENSOR, TENSOR_OR_MEMREF
 from difftest.ir.dialect.core import Block, Operation
 from difftest.ir.dialect.declaration import Dialect, OpDefinition, Symbols, Variadic, require
-from difftest.ir.dialect.dialects.common import for_modelled_types
+from difftest.ir.dialect.dialects.common import for_modelled_types, needing
 from difftest.ir.dialect.dialects.linalg import named
 from difftest.ir.dialect.dialects.linalg.bodies import BINARY, UNARY, YIELDING, Formula, built, expression_of
 from difftest.ir.dialect.dialects.linalg.running import running
@@ -27,6 +27,7 @@ from difftest.ir.dialect.dialects.linalg.structure import (
 )
 from difftest.ir.dialect.dialects.linalg.syntax import DestinationSyntax, GenericSyntax, NamedSyntax
 from difftest.ir.dialect.dialects.packing import pack_and_unpack
+from difftest.ir.dialect.dialects.slices import RECENT
 from difftest.ir.dialect.properties import (
     SEGMENTS,
     Choice,
@@ -172,7 +173,7 @@ def _verify_index(operation: Operation, symbols: Symbols) -> None:
 
 _OPERATIONS = [
     YIELDING,
-    *pack_and_unpack("linalg"),
+    *needing(RECENT, *pack_and_unpack("linalg")),
     OpDefinition(
         "linalg.index",
         results={"result": INDEX},
@@ -202,6 +203,7 @@ _OPERATIONS = [
         {"inputs": Variadic(TENSOR_OR_MEMREF), "outputs": TENSOR_OR_MEMREF},
         syntax=DestinationSyntax(has_body=True),
         structure=_map,
+        feature=RECENT,
     ),
     _structured(
         "linalg.reduce",
@@ -218,8 +220,11 @@ _OPERATIONS = [
     *(_named(row, _CAST) for row in named.REMOVED_AFTER_MLIR_21),
     *(_named(row, _CAST, leading=[replace(_MAPS, default=tuple(row.maps()))]) for row in named.MATMULS),
     *(_named(row, *_WINDOW) for row in named.CONVOLUTIONS),
-    _named(named.CONTRACT, _CAST, leading=[_MAPS]),
-    _named(named.ELEMENTWISE, leading=[_KIND, _OPTIONAL_MAPS]),
+    *needing(
+        RECENT,
+        _named(named.CONTRACT, _CAST, leading=[_MAPS]),
+        _named(named.ELEMENTWISE, leading=[_KIND, _OPTIONAL_MAPS]),
+    ),
     _named(named.ELEMWISE_UNARY, _CAST, Choice("fun", tuple(UNARY), "linalg.unary_fn", default="exp")),
     _named(named.ELEMWISE_BINARY, _CAST, Choice("fun", tuple(BINARY), "linalg.binary_fn", default="add")),
 ]

@@ -108,12 +108,16 @@ def transposed_type(source: MemRefType, order: Sequence[int]) -> MemRefType:
     return MemRefType(tuple(source.shape[at] for at in order), source.element, layout, source.space)
 
 
+def _is_identity(type_: MemRefType) -> bool:
+    return type_.given_layout in (None, Strided((1,)))
+
+
 def expanded_type(source: MemRefType, shape: tuple[Size, ...], grouping: Grouping) -> MemRefType:
     strides: list[Size] = [1] * len(shape)
     for group, stride in zip(grouping, source.strided.strides, strict=True):
         for dimension in reversed(group):
             strides[dimension], stride = stride, times(stride, shape[dimension])
-    layout = source.given_layout and Strided(tuple(strides), source.strided.offset)
+    layout = None if _is_identity(source) else Strided(tuple(strides), source.strided.offset)
     return MemRefType(shape, source.element, layout, source.space)
 
 
@@ -125,7 +129,7 @@ def collapsed_type(source: MemRefType, grouping: Grouping) -> MemRefType:
         strides.append(
             None if source.shape[last] is None and last != group[0] else source.strided.strides[last]
         )
-    layout = source.given_layout and Strided(tuple(strides), source.strided.offset)
+    layout = None if _is_identity(source) else Strided(tuple(strides), source.strided.offset)
     return MemRefType(collapsed_shape(source.shape, grouping), source.element, layout, source.space)
 
 
