@@ -18,10 +18,10 @@ _WORD_BYTES = 8
 
 @dataclass(frozen=True)
 class ArrayForm:
-    """What a parameter or a result takes. Bufferization changes only what is left out of comparisons."""
+    """What a parameter or a result takes. Two compare equal if bufferization may turn one into the other."""
 
     element: Shape
-    sizes: tuple[int | None, ...] | None  # None for one that may have any rank, or a size that may be any
+    sizes: tuple[int | None, ...] | None = field(compare=False)  # None for any rank, or for any size
     is_buffer: bool = field(default=False, compare=False)
     # As a layout gives them. Without one, the elements lie in row-major order.
     strides: tuple[int | None, ...] | None = field(default=None, compare=False)
@@ -103,6 +103,12 @@ def takes_arrays(signature: Signature) -> bool:
 
 def has_arrays(signature: Signature) -> bool:
     return any(shape.kind is Kind.ARRAY for shape in (*signature.params, *signature.results))
+
+
+def arrays_fit(args: Sequence[int], signature: Signature) -> bool:
+    pairs = zip(args, signature.params, strict=False)
+    forms = ((number, shape.form) for number, shape in pairs if isinstance(shape, ArrayShape))
+    return all(form.takes(Array.unpacked(number, form.element).sizes) for number, form in forms)
 
 
 def buffers_among(args: Sequence[int], signature: Signature) -> list[int]:

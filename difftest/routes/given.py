@@ -8,10 +8,10 @@ from typing import Any
 from difftest.ir.language import language
 from difftest.lowerings.lowering import Lowered
 from difftest.model.cases import Case
-from difftest.model.errors import InvalidError, UsageError
+from difftest.model.errors import InvalidError, UnsupportedError, UsageError
 from difftest.model.limits import Limits
 from difftest.routes.route import Route, interpreter_of
-from difftest.routes.steps import ToolRun, same_meaning
+from difftest.routes.steps import OTHER_CONVENTION, ToolRun, same_meaning
 from difftest.routes.transforms import Transform
 from difftest.routes.transforms.calling import verified
 from difftest.routes.transforms.formats import TEXT_SUFFIX, ProgramFormat
@@ -28,6 +28,15 @@ class Given(Transform):
         if self.output.program is not None:
             verified(self.output.program, ProgramFormat(TEXT_SUFFIX[self.source]))
         return self.output
+
+    def apply(self, case: Case[Any], limits: Limits) -> Lowered[Any]:
+        try:
+            return super().apply(case, limits)
+        except UnsupportedError as error:
+            if error.construct != OTHER_CONVENTION:
+                raise
+            # There is no tool that could be given the callers too.
+            raise UnsupportedError(f"a comparison with {OTHER_CONVENTION}") from None
 
     def on_output(self, case: Case[Any], program: object, run: ToolRun | None) -> Lowered[Any]:
         calls = (replace(call, function=self.twins.get(call.function, call.function)) for call in case.calls)

@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import Any, Generic, TypeAlias, TypeVar
 
 from difftest.ir.language import ir_name, language
+from difftest.model.arrays import arrays_fit
 from difftest.model.cases import Call, Case, Program
 from difftest.model.errors import InputError, UnsupportedError
 from difftest.model.limits import Limits
@@ -73,7 +74,9 @@ def is_valid(case: Case[Any]) -> bool:
         return False
     exports = ir.exports(case.program)
     return all(
-        call.function in exports and len(call.args) == len(exports[call.function].params)
+        call.function in exports
+        and len(call.args) == len(exports[call.function].params)
+        and arrays_fit(call.args, exports[call.function])
         for call in case.calls
     )
 

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from difftest.ir.language import BINARY_SUFFIXES, IR_OF_SUFFIX, language
 from difftest.lowerings.lowering import Lowered
-from difftest.model.arrays import has_arrays
+from difftest.model.arrays import arrays_fit, has_arrays
 from difftest.model.cases import Case
 from difftest.model.errors import InputError, TooLargeError, UnsupportedError
 from difftest.model.limits import MEBIBYTE, Limits
@@ -139,7 +139,10 @@ def _checked(case: Case[Any], run: ToolRun) -> Lowered[Any]:
     lost = [name for name, signature in before.items() if after.get(name) != signature]
     # How arrays are passed is a lowering's to change.
     lowered = {name for name in lost if has_arrays(before[name])}
-    if any(call.function in lowered for call in case.calls):
+    called = (call for call in case.calls if call.function in after)
+    if any(it.function in lowered for it in case.calls) or not all(
+        arrays_fit(it.args, after[it.function]) for it in called
+    ):
         raise UnsupportedError(OTHER_CONVENTION)
     if lost := [name for name in lost if name not in lowered]:
         detail = f"the export {lost[0]!r} is gone, or has another type"

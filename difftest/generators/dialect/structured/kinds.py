@@ -77,7 +77,7 @@ KINDS = {
     "tensors.slices": _tensors(arrays.SLICES, 110),
     "tensors.reshapes": _tensors(arrays.RESHAPES, 100),
     "tensors.updates": _tensors(arrays.UPDATES, 130),
-    "tensors.control": _tensors(arrays.LOOPS, 110),
+    "tensors.control": _tensors(arrays.LOOPS, 110)._replace(share=0.1),
     "buffers.views": _buffers(arrays.VIEWS, 130),
 }
 

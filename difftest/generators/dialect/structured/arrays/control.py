@@ -90,7 +90,7 @@ class Control(Tensors):
         writer.keep(writer.from_index(counter, writer.element))
         self.extract()
         successors = self._successors(carried, writer.oddness / 4)
-        if self.choices.chance(0.5):
+        if writer.is_odd():  # to read an older tensor now takes a new buffer, which only some options allow
             self.extract()
         del self.counters[counter]
         return [
