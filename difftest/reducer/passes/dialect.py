@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from difftest.ir.dialect import DenseAttr, Module, Operation, traits, walk
+from difftest.ir.dialect import INDEX, DenseAttr, Module, Operation, Value, traits, walk
 from difftest.ir.dialect.interpreter.boundary import is_public
 from difftest.ir.dialect.ssa import flow
 from difftest.ir.dialect.ssa.editor import DialectEditor
 from difftest.ir.dialect.ssa.view import DialectView
 from difftest.model.cases import Case
 from difftest.reducer.driver import Stride
+from difftest.reducer.passes.dialect_loops import simplify_loops, simplify_maps, simplify_transfers
+from difftest.reducer.passes.dialect_shapes import shrink_sizes
 from difftest.reducer.passes.ssa import ssa_passes
 from difftest.reducer.passes.ssa.proposals import Edit, Editor, edit, proposes, together, unswept
 
@@ -17,6 +19,7 @@ from difftest.reducer.passes.ssa.proposals import Edit, Editor, edit, proposes, 
 _PARAMETER_WEIGHT, _CONSTANT_WEIGHT, _VALUE_WEIGHT, _OPERATION_WEIGHT = 1, 2, 3, 8
 _FUNCTION_WEIGHT = 24  # more than inlining it adds
 _ITERATIONS_TRIED = 3
+_COUNTED_LOOPS = ("scf.for", "scf.parallel", "scf.forall", "affine.for", "affine.parallel")
 # Without these a symbol is another thing, and a call or a switch is not valid.
 _MEANINGFUL = frozenset({"callee", "initial_value", "value", "case_values", "constant"})
 
@@ -39,6 +42,18 @@ def _inline(editor: DialectEditor, site: Operation, *positions: int) -> None:
     editor.replace_by_regions(site, [site.regions[at] for at in positions])
 
 
+def _counters(operation: Operation) -> list[Value]:
+    """Of a counted loop."""
+    if operation.name not in _COUNTED_LOOPS:
+        return []
+    arguments = operation.regions[0].entry.arguments
+    return (
+        arguments[:1]
+        if operation.has(traits.CARRIES_RESULTS)
+        else [it for it in arguments if it.type is INDEX]
+    )
+
+
 def _entered(view: DialectView, operation: Operation) -> list[int]:
     return [at for at, region in enumerate(operation.regions) if region.blocks and view.has_run(region.entry)]
 
@@ -49,7 +64,7 @@ def drop_unexecuted_regions(view: DialectView) -> Iterator[Edit]:
     for operation in view.statements:
         if flow.is_structured(operation) and operation in view.trace.ran:
             entered = _entered(view, operation)
-            if len(entered) < 2 and not (entered and operation.name == "scf.for"):
+            if len(entered) < 2 and not (entered and _counters(operation)):
                 yield edit(_inline, operation, *entered)
 
 
@@ -57,13 +72,14 @@ def drop_unexecuted_regions(view: DialectView) -> Iterator[Edit]:
 def inline_regions(view: DialectView) -> Iterator[Edit]:
     """An operation gives way to one of its regions. A loop's body may start from a later iteration."""
     for operation in view.statements:
+        unbound = _counters(operation) if operation.name != "scf.for" else []  # no operand starts them
         positions = _entered(view, operation) or [at for at, it in enumerate(operation.regions) if it.blocks]
         for chosen in (
             [positions, positions[:1]] if operation.name == "scf.while" else [[at] for at in positions]
         ):
             seen = {it: view.seen(it) for it in operation.regions[chosen[0]].entry.arguments}
             for number in range(min(max([1, *map(len, seen.values())]), _ITERATIONS_TRIED)):
-                later = {argument: numbers[1 : number + 1] for argument, numbers in seen.items()}
+                later = {it: numbers[it not in unbound : number + 1] for it, numbers in seen.items()}
                 fixes = [
                     edit(Editor.make_constant, it, numbers[-1]) for it, numbers in later.items() if numbers
                 ]
@@ -82,7 +98,11 @@ def drop_regions(view: DialectView) -> Iterator[Edit]:
         del (operation.regions or operation.successors)[1 + at]
 
     for operation in (it for it in view.places if it.definition.is_known):
-        if operation.name == "scf.if" and operation.regions[1].blocks and not operation.results:
+        if (
+            operation.name in ("scf.if", "affine.if")
+            and operation.regions[1].blocks
+            and not operation.results
+        ):
             yield edit(drop_else, operation)
         for name in operation.properties.keys() & {"cases", "case_values"}:
             yield from (edit(drop_case, operation, name, at) for at in reversed(range(len(operation[name]))))
@@ -145,6 +165,6 @@ PASSES = ssa_passes(
     DialectView,
     _weight,
     early=[drop_unexecuted_regions, inline_regions],
-    middle=[call_directly, drop_regions],
-    late=[unswept(inline_regions), drop_attributes, simplify_globals],
+    middle=[call_directly, drop_regions, simplify_loops, simplify_maps, simplify_transfers],
+    late=[unswept(inline_regions), shrink_sizes, drop_attributes, simplify_globals],
 )

@@ -308,9 +308,12 @@ class Vectors:
             return None
         kind = self._kind(element)
         if len(shape) == 1 and choices.chance(0.6):
-            start = [self._start((), element)] if choices.chance(0.5) or is_float(element) else []
+            start = [self._start((), element)] if choices.chance(0.6) or is_float(element) else []
+            # With no start and no lane left on, the result would be open.
             return self.masked(
-                shape, 0.3, lambda: self.writer.builder.op("vector.reduction", source, *start, kind=kind)
+                shape,
+                0.4 * len(start),
+                lambda: self.writer.builder.op("vector.reduction", source, *start, kind=kind),
             )[0]
         along = tuple(sorted(choices.sample(range(len(shape)), choices.between(1, len(shape)))))
         kept = [size for at, size in enumerate(shape) if at not in along]

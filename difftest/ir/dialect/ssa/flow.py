@@ -12,7 +12,8 @@ from difftest.ir.graphs import reachable
 LOADS = ("memref.load", "vector.load", "affine.load", "affine.vector_load", "llvm.load")
 # The value comes first, and then its place.
 STORES = ("memref.store", "vector.store", "affine.store", "affine.vector_store", "llvm.store")
-_REMOVABLE = frozenset({*LOADS, "memref.alloc", "memref.alloca", "llvm.alloca"})
+_OTHER_READS = ("vector.transfer_read", "vector.maskedload", "vector.expandload", "vector.gather")
+_REMOVABLE = frozenset({*LOADS, *_OTHER_READS, "memref.alloc", "memref.alloca", "llvm.alloca"})
 _MAY_HOLD_SYMBOLS = (dialect.SymbolAttr, dialect.ArrayAttr, dialect.DictionaryAttr, dialect.OpaqueAttr)
 _SYMBOL = re.compile(r'@"([^"]*)"|@([\w$.]+)')
 

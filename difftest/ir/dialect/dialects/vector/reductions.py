@@ -105,26 +105,23 @@ def _reducing(operation: Operation, instance: Instance) -> Function:
 
     def reduction(masking: Masking | None, vector: Sequence[Any], *start: Any) -> Any:
         terms = [*start, *(vector[at] for at in _active(masking, range(len(vector)), instance))]
+        if not terms:  # the lowering gives a neutral number, and the folder a lane
+            return maybe_poison(_neutral(name, type_), width)
         if name not in ("fadd", "fmul"):
-            if not terms:
-                return _neutral(name, type_)
             return in_any_order(terms) if masking and is_float(type_) else fold(terms)
         if start and not masking:
             return fold(terms)
         # The lowering starts from +0 or 1, and the folder from the first lane, which may be -0 or a NaN.
-        lowered = fold(terms, 0 if name == "fadd" else float_format(type_).one)
-        folded = fold(terms) if terms else float_format(type_).sign_bit if name == "fadd" else lowered
+        lowered, folded = fold(terms, _neutral(name, type_)), fold(terms)
         return lowered if lowered == folded else either(lowered, folded, width)
 
     return reduction
 
 
-def _neutral(name: str, type_: Type) -> Any:
-    """The extreme of no floats is whatever a lowering fills the other lanes with."""
-    width = width_of(type_)
+def _neutral(name: str, type_: Type) -> int:
     if is_float(type_):
-        return maybe_poison(float_format(type_).nan, width)
-    ones = (1 << width) - 1
+        return {"fadd": 0, "fmul": float_format(type_).one}.get(name, float_format(type_).nan)
+    ones = (1 << width_of(type_)) - 1
     return {"mul": 1, "and": ones, "umin": ones, "smin": ones >> 1, "smax": ones ^ ones >> 1}.get(name, 0)
 
 
