@@ -77,7 +77,8 @@ class _Runner(Runner):
         return results
 
     def run_main(self, argv: Sequence[str]) -> Result:
-        main = self._process.symbols.get("main")
+        """MLIR's own tests often call it `entry`."""
+        main = self._process.symbols.get("main") or self._process.symbols.get("entry")
         if not main or not main.has(FUNCTION) or not main.regions[0].blocks:
             raise InvalidError("the program has no function @main")
         signature = main["function_type"]

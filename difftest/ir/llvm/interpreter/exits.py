@@ -51,9 +51,7 @@ class Exits(InstructionVisitor[Step]):
         assert isinstance(pad, ins.LandingPad)
         first_other = 1 + len(routine.function.args)
         clauses = [routine.other_registers[self._slot(each) - first_other] for each in pad.operands]
-        return Handler(
-            LandingSite(self._process, block, pad, clauses), self.edge(block), self._slot(pad)
-        )
+        return Handler(LandingSite(self._process, block, pad, clauses), self.edge(block), self._slot(pad))
 
     def visit_resume(self, instruction: ins.Resume) -> Step:
         slot = self._slot(instruction.value)

@@ -18,6 +18,8 @@ from difftest.ir.dialect.dialects.affine.operands import (
 from difftest.ir.dialect.dialects.common import result_width
 from difftest.ir.dialect.dialects.regions import parse_indices, parse_mixed, spell_mixed, with_operands
 from difftest.ir.dialect.dialects.slices import DYNAMIC
+from difftest.ir.dialect.interpreter.bodies import left_open
+from difftest.ir.dialect.interpreter.instance import Instance
 from difftest.ir.dialect.properties import Flag, IntegersProperty, MapProperty
 from difftest.ir.dialect.syntax.formats import Syntax
 from difftest.ir.dialect.syntax.parser import Parser
@@ -133,7 +135,7 @@ def _verify_basis(operation: Operation, symbols: Symbols) -> None:
     )
 
 
-def _digit(operation: Operation, position: int, numbers: Sequence[int]) -> int:
+def _digit(operation: Operation, instance: Instance, position: int, numbers: Sequence[int]) -> int:
     """An outer size is a promise, which passes use and the lowering does not."""
     linear, basis = numbers[0], with_operands(operation[_BASIS.name], numbers[1:])
     inner = basis[len(basis) - len(operation.results) + 1 :]
@@ -142,17 +144,20 @@ def _digit(operation: Operation, position: int, numbers: Sequence[int]) -> int:
     if any(size <= 0 for size in basis) or not fits_signed(math.prod(basis), result_width(operation)):
         raise Undetermined("a basis that is not positive")
     if len(basis) > len(inner) and not 0 <= linear < math.prod(basis):
-        raise Undetermined("an index outside its basis")
+        left_open(instance, "an index outside its basis")
     quotient = linear // math.prod(inner[position:])
     return quotient % inner[position - 1] if position else quotient
 
 
-def _delinearizing(operation: Operation, _: object) -> Function:
-    digits = [_on_numbers(operation, partial(_digit, operation, at)) for at in range(len(operation.results))]
+def _delinearizing(operation: Operation, instance: Instance) -> Function:
+    digits = [
+        _on_numbers(operation, partial(_digit, operation, instance, at))
+        for at in range(len(operation.results))
+    ]
     return digits[0] if len(digits) == 1 else lambda *operands: tuple(digit(*operands) for digit in digits)
 
 
-def _linearizing(operation: Operation, _: object) -> Function:
+def _linearizing(operation: Operation, instance: Instance) -> Function:
     count, width = index_count(operation), result_width(operation)
 
     def linear(numbers: Sequence[int]) -> int:
@@ -161,7 +166,7 @@ def _linearizing(operation: Operation, _: object) -> Function:
         has_outer_size, is_outside = len(basis) == count, [not 0 <= index < size for index, size in pairs]
         # Without `disjoint`, only the outer size is a bound.
         if any(is_outside) if operation.flags else has_outer_size and is_outside[-1]:
-            raise Undetermined("an index outside its basis")
+            left_open(instance, "an index outside its basis")
         terms = [index * math.prod(basis[at + has_outer_size :]) for at, index in enumerate(indices)]
         if not fits_signed(sum(map(abs, terms)), width):
             raise Undetermined("overflow in an affine expression")
