@@ -14,9 +14,11 @@ None is claimed to be new, or to have been reported upstream. `python -m tests.b
 """
 TITLES = {
     "binaryen": "Binaryen",
+    "jsc": "JavaScriptCore",
     "llvm": "LLVM's tools",
     "llvmlite": "LLVM, through llvmlite",
     "mlir": "MLIR",
+    "wasmer": "Wasmer",
     "xdsl": "xDSL",
 }
 

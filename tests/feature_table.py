@@ -16,6 +16,9 @@ and wasmtime is release {release}. A case reaches llvmlite, the dialect IR and x
 LLVM.
 """
 TAIL = """
+`wasmtime-aarch64` has the features of `wasmtime`, but its Winch has no threads. `jsc:tier=ipint` has no SIMD,
+and `wasmer:backend=singlepass` has neither SIMD nor exceptions.
+
 No engine runs `memory.discard` (`memory_control`) or the `global.atomic.*` operators
 (`shared_everything_threads`). They are tested from their proposals' text, and against their lowering to LLVM,
 which was written apart from the interpreter. Threads are tested on one thread.
@@ -36,17 +39,17 @@ A module that uses one is refused.
 | None | `select` with several types, which can be read but is never valid |
 """
 WASMTIME_RELEASE = "51.0.0"
+BACKENDS = ("cranelift", "winch", "pulley")
 
 
 def page():
-    backends = {
-        name: OracleSpec("wasmtime", WASMTIME_RELEASE, (("backend", name),))
-        for name in ("cranelift", "winch", "pulley")
+    specs = {
+        **{f"wasmtime, {name}": f"wasmtime@{WASMTIME_RELEASE}:backend={name}" for name in BACKENDS},
+        **{name: name for name in ("v8", "spidermonkey", "jsc", "wasmer")},
     }
     columns = {
         "interp-wasm": OracleSpec("interp-wasm").features,
-        **{f"wasmtime, {name}": spec.features for name, spec in backends.items()},
-        "v8": OracleSpec("v8").features,
+        **{name: OracleSpec.parse(text, check=False).features for name, text in specs.items()},
         "Lowering to LLVM": lowering("wasm", "llvm").features,
     }
     counts = Counter(operator.proposal for operator in OPERATORS.values())

@@ -38,6 +38,7 @@ class Engine(Oracle):
     oldest_release: str
     driver: Path
     extra: str = ""  # difftest's extra that installs the package, unless it is a plain dependency
+    needs_dependencies = True  # whether the driver uses what the package depends on
 
     def __init__(self, release: str | None = None) -> None:
         try:
@@ -71,7 +72,7 @@ class Engine(Oracle):
     def _packages(self) -> Path | None:
         if self.release in (None, self._installed_version):
             return None
-        return install_release(self.package, Version(self.version))
+        return install_release(self.package, Version(self.version), alone=not self.needs_dependencies)
 
     def prepare(self) -> None:
         _ = self.version, self._packages

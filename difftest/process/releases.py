@@ -24,29 +24,29 @@ def release_folder(package: str, release: Version, platform: str = "") -> Path:
     return cache_folder() / sys.implementation.cache_tag / platform / f"{package}-{release}"
 
 
-def install_release(package: str, release: Version, platform: str = "") -> Path:
+def install_release(package: str, release: Version, platform: str = "", *, alone: bool = False) -> Path:
     """The folder that holds the package and its dependencies. It appears whole or not at all.
 
-    `platform` is another machine's, as uv names it.
+    `platform` is another machine's, as uv names it. `alone` leaves the dependencies out.
     """
     folder = release_folder(package, release, platform)
     if not folder.is_dir():
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{folder}.lock"):
             if not folder.is_dir():
-                _install(f"{package}=={release}", folder, platform)
+                flags = [f"--python-platform={platform}"] * bool(platform) + ["--no-deps"] * alone
+                _install(f"{package}=={release}", folder, flags)
     return folder
 
 
-def _install(requirement: str, folder: Path, platform: str) -> None:
+def _install(requirement: str, folder: Path, further_flags: list[str]) -> None:
     print(f"installing {requirement} into {folder}", file=sys.stderr)
     partial = Path(f"{folder}.partial")
     shutil.rmtree(partial, ignore_errors=True)
     # Wheels only: building from source would run the package's own code.
     flags = ["--quiet", "--only-binary=:all:", "--compile-bytecode", f"--python={sys.executable}"]
-    flags += [f"--python-platform={platform}"] * bool(platform)
     done = subprocess.run(
-        [find_uv_bin(), "pip", "install", *flags, f"--target={partial}", requirement],
+        [find_uv_bin(), "pip", "install", *flags, *further_flags, f"--target={partial}", requirement],
         capture_output=True,
         text=True,
         errors="replace",

@@ -5,7 +5,8 @@ PythonMonkey has no way to choose a compiler, so that goes through SpiderMonkey'
 
 import ctypes
 import functools
-import importlib
+import importlib.machinery
+import importlib.util
 from collections.abc import Iterator
 from typing import Any
 
@@ -40,9 +41,19 @@ DEFINE_PROPERTY = "_Z17JS_DefinePropertyP9JSContextN2JS6HandleIP8JSObjectEEPKcS5
 CONTEXT_OPTIONS = "_ZN2JS17ContextOptionsRefEP9JSContext"
 
 
+def load_extension() -> Any:
+    """Without the package around it, which takes a second to load Node's modules and needs an HTTP client."""
+    package = importlib.util.find_spec("pythonmonkey")
+    if package is None:
+        raise ModuleNotFoundError("No module named 'pythonmonkey'")
+    spec = importlib.machinery.PathFinder.find_spec("pythonmonkey", package.submodule_search_locations)
+    assert spec
+    return importlib.util.module_from_spec(spec)
+
+
 class Monkey:
     def __init__(self) -> None:
-        extension = importlib.import_module("pythonmonkey.pythonmonkey")  # only now: it starts threads
+        extension = load_extension()  # only now: it starts threads
         self.evaluate = extension.eval
         library = ctypes.PyDLL(extension.__file__)
         context = ctypes.c_void_p.in_dll(library, "GLOBAL_CX")

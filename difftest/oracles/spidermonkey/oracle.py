@@ -13,6 +13,7 @@ _FEATURES = WASM_3 | {"threads", "legacy_exceptions", "wide_arithmetic"}
 class SpiderMonkey(JavaScriptEngine):
     name = extra = "spidermonkey"
     package = "pythonmonkey"
+    needs_dependencies = False  # one of which has no wheel
     summary = "Firefox's engine"
     oldest_release = "1.5.1"
     driver = Path(__file__).with_name("driver.py")

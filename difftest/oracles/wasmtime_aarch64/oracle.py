@@ -16,6 +16,7 @@ from difftest.model.limits import Limits
 from difftest.model.verdicts import Difference
 from difftest.oracles.oracle import Option, Options
 from difftest.oracles.repro import standalone_script
+from difftest.oracles.stock import Stock
 from difftest.oracles.wasmtime.oracle import Wasmtime
 from difftest.process.emulators import AARCH64, require_packages
 from difftest.process.releases import cache_folder, install_release
@@ -82,9 +83,16 @@ class WasmtimeAarch64(Wasmtime):
             return features
         return features - ({"threads"} if self.is_at_least(_WINCH_SIMD_SINCE) else {"threads", "simd"})
 
+    def emulation(self, options: Options) -> str:
+        return f"emulated by qemu-aarch64 {AARCH64.emulator_release}"
+
     def ask(self, request: Mapping[str, Any], limits: Limits) -> Answer:
         worker = shared_worker(self.driver, self._packages, python=self._python)
         return worker.ask(request, limits.engine_seconds * _SLOWDOWN)
+
+    def stock(self, case: Case[Any], options: Options, difference: Difference) -> Sequence[Stock]:
+        version = f"wasmtime {self.version} for aarch64"
+        return [replace(way, version=version) for way in super().stock(case, options, difference)]
 
     def repro_script(self, case: Case[Any], options: Options, difference: Difference) -> str | None:
         *qemu, python = self._python
