@@ -1,4 +1,4 @@
-"""How many cases a pass of `opt` changes, once a campaign has learnt what it works on: python benchmarks/aim.py
+"""How many cases a pass of `opt` changes, once a campaign has learnt its kinds: python benchmarks/aim.py
 
 Each pass gets a campaign of its own on one worker, and the figures are those of its second half.
 """

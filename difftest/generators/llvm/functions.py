@@ -20,6 +20,7 @@ from difftest.generators.ssa.sketch import (
 from difftest.ir import llvm
 
 _EXCEPTION = llvm.StructType((llvm.PTR, llvm.I32))
+_REGROUPED = ("fadd", "fsub", "fmul", "fma", "fmuladd")
 _VA_LIST = llvm.StructType((llvm.I32, llvm.I32, llvm.PTR, llvm.PTR))
 
 
@@ -49,7 +50,7 @@ class Body:
         self._builder = frame.builder
         self._style = frame.style
         self._blocks: dict[sketch.Block, llvm.Block] = {}
-        self._has_floats = False
+        self._has_float_sums = False
         self._pad: llvm.Block | None = None
 
     def render(self, function: sketch.Function) -> None:
@@ -58,8 +59,8 @@ class Body:
         if builder.function.variadic:
             args += self._read_variadic(function.params[len(args) :])
         frame.values.update(zip(function.params, args, strict=True))
-        self._has_floats = any(
-            isinstance(each, Operation) and each.result.shape.is_float for each in walk(function.statements)
+        self._has_float_sums = any(
+            isinstance(each, Operation) and each.name in _REGROUPED for each in walk(function.statements)
         )
         self._statements(function.statements)
         last = function.statements[-1] if function.statements else None
@@ -200,7 +201,7 @@ class Body:
                 )
                 if is_latch and self._style.wants("loop hints", 0.8):
                     latch = builder.block.terminator
-                    hints = loop_hints(self._style.choices, has_floats=self._has_floats)
+                    hints = loop_hints(self._style.choices, has_float_sums=self._has_float_sums)
                     latch.metadata = latch.metadata.attach("llvm.loop", hints)
         if self._style.wants("orphan blocks"):
             self._add_orphan(self._blocks[self._style.choices.pick([*flow.blocks, flow.exit])])

@@ -34,8 +34,8 @@ _VECTOR_HINTS: tuple[dict[str, tuple[llvm.Constant, ...]], ...] = (
 )
 
 
-def loop_hints(choices: Choices, *, has_floats: bool) -> Node:
-    hints = choices.pick(_LOOP_HINTS if has_floats or choices.chance(0.5) else _VECTOR_HINTS)
+def loop_hints(choices: Choices, *, has_float_sums: bool) -> Node:
+    hints = choices.pick(_LOOP_HINTS if has_float_sums or choices.chance(0.35) else _VECTOR_HINTS)
     loop = Node(distinct=True)
     parts = (Node((f"llvm.loop.{name}", *choices.sample(values, 1))) for name, values in hints.items())
     loop.operands = (loop, *parts)

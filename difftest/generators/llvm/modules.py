@@ -89,7 +89,7 @@ def _declare(
     result = results[0] if len(results) == 1 else llvm.StructType(results)
     signature = llvm.FunctionType(result, params[:fixed], fixed < len(params))
     rendered = module.add_function(function.name, signature, linkage="external" if is_public else "internal")
-    if function.role is not Role.HOST and style.wants("size", 0.7):
+    if function.role is not Role.HOST and style.wants("size", 0.6):
         rendered.attributes = frozenset(
             style.choices.pick((["optsize"], ["optsize"], ["minsize", "optsize"]))
         )

@@ -1,5 +1,7 @@
 """New arrays whose elements differ, as globals or as pointer parameters."""
 
+from functools import cache
+
 from difftest.generators.ssa.sketch import ADDRESS, Array, Global, Role
 from difftest.generators.ssa.writer import Writer
 from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
@@ -8,21 +10,23 @@ from difftest.model.values import Shape
 SLACK = 4  # elements by which a global is longer than need be, so that a parameter can point into it
 
 
+@cache
+def _eighths(width: int, count: int) -> int:
+    return FORMAT_OF_WIDTH[width].from_ratio(count, 8)
+
+
 def _contents(writer: Writer, element: Shape, length: int) -> tuple[int, ...]:
     """Mostly different from one another, so that an element that is skipped or taken twice shows."""
-    choices = writer.choices
-    if element.is_float:
-        form, least = FORMAT_OF_WIDTH[element.bits], choices.pick((-1000, -1000, 1, -2000))
-        contents = [form.from_ratio(least + choices.below(2000), 8) for _ in range(length)]
-    else:
-        span = choices.pick((1 << element.bits, 1 << element.bits, 200, 16))
-        least = choices.pick((0, -span // 2))
-        contents = [least + choices.below(span) & (1 << element.bits) - 1 for _ in range(length)]
-    if choices.chance(0.2):
-        contents.sort(reverse=choices.chance(0.5))
-    elif choices.chance(0.12):  # zeros up to some place, and here and there
+    choices, every = writer.choices, 1 << element.bits
+    span = 2000 if element.is_float else choices.pick((every, every, 200, 16))
+    least = choices.pick((0, -span // 2, -span // 2, -span))
+    numbers = [least + choices.below(span) for _ in range(length)]
+    if choices.chance(0.35):  # so that the last of any part is an extreme
+        numbers.sort(reverse=choices.chance(0.5))
+    elif choices.chance(0.15):  # zeros up to some place, and here and there
         first = choices.below(length)
-        contents = [bits * (at >= first and choices.chance(0.6)) for at, bits in enumerate(contents)]
+        numbers = [it * (at >= first and choices.chance(0.6)) for at, it in enumerate(numbers)]
+    contents = [_eighths(element.bits, it) if element.is_float else it % every for it in numbers]
     for _ in range(choices.pick((0, 0, 1, 4))):
         contents[choices.below(length)] = writer.swarm.tamed(
             element, writer.pool.draw(element), in_table=True

@@ -50,8 +50,8 @@ class _Family:
         for array in self._globals:
             array.observed = writer.choices.chance(0.6)
         self._touches_globals = not pointer_count or writer.choices.chance(0.35)
-        self._only_loads = writer.choices.chance(0.3)  # so that values can be passed instead of pointers
-        self._copy_share = writer.choices.pick((0, 0, 0.3, 1)) * writer.swarm.can(Ability.COPIED_ARGUMENTS)
+        self._only_loads = writer.choices.chance(0.25)  # so that values can be passed instead of pointers
+        self._copy_share = writer.choices.pick((0, 0, 0, 0.3, 1)) * writer.swarm.can(Ability.COPIED_ARGUMENTS)
 
     def declare(self) -> Writer:
         choices, helper = self._choices, self._writer.helper(self._choices.pick(_EXPOSURES))
@@ -64,11 +64,15 @@ class _Family:
         helper.function.results = [Value(self._shape)]
         return helper
 
+    def _index(self) -> int:
+        """Mostly the last, so that accesses meet."""
+        return self._length - 1 if self._choices.chance(0.6) else self._choices.below(self._length)
+
     def _access(self, writer: Writer, arrays: Sequence[Array], value: Value) -> Value:
         """Gives the value, with what was loaded mixed in."""
         choices = self._choices
-        array, index, kind = choices.pick(arrays), choices.below(self._length), choices.below(8)
-        if self._only_loads and 3 <= kind < 7 and array in writer.function.params:
+        array, index, kind = choices.pick(arrays), self._index(), choices.below(8)
+        if self._only_loads and 2 <= kind < 7 and array in writer.function.params:
             kind = 0
         if kind == 7:  # the access must not be made any earlier
             arms = [lambda: [self._access(writer, arrays, value)], lambda: [value]]
@@ -80,13 +84,13 @@ class _Family:
             memory.store_at(writer, array, index, choices.pick((value, small_constant(writer, value.shape))))
         else:
             mixed = combined(writer, memory.load_at(writer, array, index), value)
-            if kind < 3:
+            if kind < 2:
                 return mixed
             memory.store_at(writer, array, index, mixed)
         return value
 
     def _accesses(self, writer: Writer, arrays: Sequence[Array], value: Value) -> Value:
-        for _ in range(self._choices.below(3) if arrays else 0):
+        for _ in range(self._choices.pick((0, 1, 1, 2)) if arrays else 0):
             value = self._access(writer, arrays, value)
         return value
 
@@ -99,10 +103,7 @@ class _Family:
             numbers, pointers = choices.sample(numbers, len(numbers)), choices.sample(pointers, len(pointers))
         return [
             *(worked(writer, it, numbers, 1) if choices.chance(0.4) else it for it in numbers),
-            *(
-                choices.pick([*self._globals, *own, *pointers]) if choices.chance(0.4) else it
-                for it in pointers
-            ),
+            *(choices.pick([*self._globals, *own]) if choices.chance(0.45) else it for it in pointers),
         ]
 
     def define(self, writer: Writer, callees: Sequence[Function]) -> None:
@@ -112,7 +113,7 @@ class _Family:
         has_own = pointers and "allocate" in writer.swarm.grammar.operators and choices.chance(0.25)
         own = [memory.new_local(writer, self._shape, self._length)] if has_own else []
         arrays = [
-            *choices.sample(pointers, choices.between(1, 2)),
+            *choices.sample(pointers, choices.between(1, 3)),
             *own,
             *self._globals * self._touches_globals,
         ]
@@ -158,12 +159,12 @@ class _Family:
         """Sets its objects before, and reads them after: an optimiser may think them unchanged."""
         writer, choices, shape = self._writer, self._choices, self._shape
         has_own = self._pointer_count and "allocate" in writer.swarm.grammar.operators
-        own = [
-            memory.new_local(writer, shape, self._length) for _ in range(choices.pick((1, 2, 0)) * has_own)
-        ]
+        count = choices.pick((1, 2, 2, 0)) * has_own
+        own = [memory.new_local(writer, shape, self._length) for _ in range(count)]
+        passed = own if own and choices.chance(0.6) else [*own, *self._globals]
         for _ in range(choices.pick((1, 1, 2))):
-            index = choices.below(self._length)
-            for array in choices.sample(self._globals, choices.pick((2, 2, 0))):
+            index = self._index()
+            for array in self._globals * choices.chance(0.85):
                 memory.store_at(writer, array, index, writer.invariant(shape, 0.6))
             depth = (
                 writer.param_among(I32, range(_DEEPEST + 1))
@@ -171,10 +172,10 @@ class _Family:
                 else writer.number(I32, choices.below(_DEEPEST))
             )
             numbers = [writer.invariant(shape) for _ in range(self._number_count)]
-            pointers = [choices.pick([*own, *own, *self._globals]) for _ in range(self._pointer_count)]
+            pointers = [choices.pick(passed) for _ in range(self._pointer_count)]
             invoke(writer, callee, [depth, *numbers, *pointers])
             for each in (*own, *self._globals):
-                memory.load_at(writer, each, index if choices.chance(0.8) else choices.below(self._length))
+                memory.load_at(writer, each, index)
         finish(writer)
 
     def call_along(self, callee: Function) -> None:

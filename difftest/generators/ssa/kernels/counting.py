@@ -56,7 +56,7 @@ def index_shape(writer: Writer, most: int) -> Shape:
     return shape if most + 8 < sign_bit(shape.bits) else I32
 
 
-def trip_count(writer: Writer, shape: Shape, most: int, known_share: float = 0.25) -> Value:
+def trip_count(writer: Writer, shape: Shape, most: int, known_share: float = 0.3) -> Value:
     """A literal, or a value whose range an optimiser can prove, or one of which it knows nothing."""
     choices = writer.choices
     if choices.chance(known_share):
@@ -86,7 +86,7 @@ def upwards(writer: Writer, count: Value, most: int) -> Counting:
 
 
 def over_indices(
-    writer: Writer, most: int, *, plain_share: float = 0.6, known_share: float = 0.25
+    writer: Writer, most: int, *, plain_share: float = 0.6, known_share: float = 0.3
 ) -> Counting:
     """Mostly from 0 by 1; else down, from elsewhere, by more, or up to and with the limit."""
     choices, shape = writer.choices, index_shape(writer, most)
