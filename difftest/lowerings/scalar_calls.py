@@ -21,7 +21,7 @@ from difftest.model.hosts import HOST_PREFIX
 from difftest.model.outcomes import Outcome, Result, Status
 from difftest.model.values import Kind, Signature
 
-_REPORTER = f"{HOST_PREFIX}result_"
+REPORTER = f"{HOST_PREFIX}result_"
 _WRAPPER = "difftest_call_"
 
 
@@ -46,8 +46,8 @@ def _with_reported_values(result: Result) -> Result:
     if not result.state:
         return result
     calls = result.state.host_calls
-    reported = [call.args[0] for call in calls if call.name.startswith(_REPORTER)]
-    others = tuple(call for call in calls if not call.name.startswith(_REPORTER))
+    reported = [call.args[0] for call in calls if call.name.startswith(REPORTER)]
+    others = tuple(call for call in calls if not call.name.startswith(REPORTER))
     values = (*result.values, *reported) if result.status is Status.RETURNED else result.values
     return replace(result, values=values, state=replace(result.state, host_calls=others))
 
@@ -59,7 +59,7 @@ class _Wrappers:
         self._top = self._code = Builder(module.body)
         self._reporters: dict[Type, Operation] = {}
         self._count = 0
-        if any(name.startswith((_WRAPPER, _REPORTER)) for name in self._symbols):
+        if any(name.startswith((_WRAPPER, REPORTER)) for name in self._symbols):
             raise UnsupportedError("a program with a name that the wrappers of its calls need")
 
     def _name(self, prefix: str) -> str:
@@ -138,7 +138,7 @@ class _Wrappers:
 
     def _report(self, code: Builder, value: Value) -> None:
         if value.type not in self._reporters:
-            self._reporters[value.type] = self._top.declare(self._name(_REPORTER), [value.type], ())
+            self._reporters[value.type] = self._top.declare(self._name(REPORTER), [value.type], ())
         code.call(self._reporters[value.type], value)
 
     def _report_whole(self, value: Value) -> None:

@@ -18,6 +18,7 @@ from difftest.routes.case_files import load_case
 from difftest.routes.narrowing import with_one_pass
 from difftest.routes.route import Route, plan_route
 from difftest.routes.specs import OracleSpec
+from difftest.routes.stock import Showing, try_stock
 from difftest.routes.transforms import parse_transform
 from difftest.routes.trial import ReferenceRun
 
@@ -248,3 +249,16 @@ def test_a_missing_mlir_names_what_to_install(monkeypatch):
     monkeypatch.setenv("PATH", "")
     with pytest.raises(UsageError, match="mlir-21-tools"):
         load_oracle("mlir", "21").prepare()
+
+
+@needs_mlir
+def test_the_stock_command_checks_an_element_of_a_buffer():
+    text = FORWARDED_TWICE.replace("(%n: i32) -> i32", "(%n: i32, %out: memref<i32>)").replace(
+        "(3)", "(3, 0)"
+    )
+    text = text.replace("return %r#0 : i32", "memref.store %r#0, %out[] : memref<i32>\n  return")
+    trial = try_stock(
+        divergence_on(reference(text), on_oracle("passes=canonicalize,runner=O0")), "reduced.mlir"
+    )
+    assert trial.showing is Showing.SHOWS and "expected 18" in trial.files["check.mlir"]
+    assert "--canonicalize" in trial.commands[0] and "lower-affine" not in trial.commands[0]

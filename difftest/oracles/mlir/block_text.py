@@ -1,5 +1,6 @@
 """Writes the operations with which a harness passes, prints and checks values."""
 
+import contextlib
 import itertools
 from collections.abc import Iterator, Sequence
 
@@ -18,7 +19,7 @@ from difftest.ir.dialect.types import (
     spell_types,
     width_of,
 )
-from difftest.ir.numerics.integers import ones, signed
+from difftest.ir.numerics.integers import ones, signed, wrap
 from difftest.model.cases import Call
 from difftest.model.errors import UnsupportedError
 from difftest.model.hosts import HOST_VALUES
@@ -31,6 +32,7 @@ HOST_STATE = f"""\
 memref.global "private" constant @difftest_answers : {_HOST_TABLE} = dense<{list(HOST_VALUES)}>
 memref.global "private" @difftest_answered : memref<index> = dense<0>
 """
+COUNTDOWN = 'memref.global "private" @difftest_countdown : memref<index> = dense<-1>\n'
 C_FUNCTIONS = {"fflush": "(!llvm.ptr) -> i32", "write": "(i32, !llvm.ptr, i64) -> i64"}
 
 
@@ -155,12 +157,30 @@ class BlockText:
                 is_right = self._value(f"arith.cmpi eq, {word}, {self.constant(I64, right)} : i64")
                 self._lines.append(f'cf.assert {is_right}, "expected {signed(right, WORD_BITS)}"')
 
+    def _counted(self, counter: str, step: int) -> str:
+        """Its value before the step."""
+        cell = self._value(f"memref.get_global @{counter} : memref<index>")
+        count = self._value(f"memref.load {cell}[] : memref<index>")
+        following = self._value(f"arith.addi {count}, {self.constant(INDEX, wrap(step, WORD_BITS))} : index")
+        self._lines.append(f"memref.store {following}, {cell}[] : memref<index>")
+        return count
+
+    def start_countdown(self, count: int) -> None:
+        cell = self._value("memref.get_global @difftest_countdown : memref<index>")
+        self._lines.append(f"memref.store {self.constant(INDEX, count)}, {cell}[] : memref<index>")
+
+    @contextlib.contextmanager
+    def when_counted_down(self) -> Iterator[None]:
+        count = self._counted("difftest_countdown", -1)
+        is_due = self._value(f"arith.cmpi eq, {count}, {self.constant(INDEX, 0)} : index")
+        self._lines.append(f"scf.if {is_due} {{")
+        start = len(self._lines)
+        yield
+        self._lines[start:] = [*(f"  {line}" for line in self._lines[start:]), "}"]
+
     def host_answer(self, type_: Type) -> str:
         """As `hosts.host_value` gives them."""
-        counter = self._value("memref.get_global @difftest_answered : memref<index>")
-        count = self._value(f"memref.load {counter}[] : memref<index>")
-        following = self._value(f"arith.addi {count}, {self.constant(INDEX, 1)} : index")
-        self._lines.append(f"memref.store {following}, {counter}[] : memref<index>")
+        count = self._counted("difftest_answered", 1)
         at = self._value(f"arith.remui {count}, {self.constant(INDEX, len(HOST_VALUES))} : index")
         table = self._value(f"memref.get_global @difftest_answers : {_HOST_TABLE}")
         bits = self._value(f"memref.load {table}[{at}] : {_HOST_TABLE}")

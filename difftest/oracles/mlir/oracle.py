@@ -1,5 +1,6 @@
 """The `mlir` oracle: a pipeline's output is judged by our interpreter, or lowered and run by mlir-runner."""
 
+import contextlib
 import shlex
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -8,6 +9,7 @@ from itertools import pairwise
 
 from difftest.ir.dialect import Module, format_module
 from difftest.ir.dialect.language import LANGUAGE
+from difftest.lowerings.scalar_calls import with_scalar_calls
 from difftest.model.cases import Case
 from difftest.model.errors import DifftestError, UsageError
 from difftest.model.limits import MEBIBYTE, RUN_LIMITS, Limits
@@ -47,8 +49,7 @@ class Mlir(Oracle):
 
     def __init__(self, release: str | None = None) -> None:
         self.release = release
-        # What `foresee` was told to expect, until it is asked for. The case keeps its program's id in use.
-        self._foreseen: dict[tuple[int, int, str], tuple[Case[Module], str]] = {}
+        self._foreseen: dict[Job, str] = {}  # each output is kept until it is asked for
 
     @cached_property
     def _installation(self) -> Installation:
@@ -119,24 +120,20 @@ class Mlir(Oracle):
         return Halves(passes, {"passes": NO_PASSES, "runner": options["runner"]})
 
     def foresee(self, runs: Sequence[tuple[Case[Module], Options]], limits: Limits) -> None:
-        jobs: dict[tuple[int, int, str], tuple[Case[Module], Job]] = {}
+        jobs, plain = [], {}
         for case, options in runs:
-            try:
-                jobs[self._key(case, options)] = case, self._job(case, options)
-            except DifftestError:
-                continue  # it will say so again when it is run
-        # What it prints after no pass shows which pipelines did nothing, and need no judging.
-        plain = {job.text: Job(job.text, ()) for (_, calls, _), (_, job) in jobs.items() if calls < 0}
-        texts = self.opt.apply_all([*plain.values(), *(job for _, job in jobs.values())], limits)
-        unchanged = dict(zip(plain, texts, strict=False))
+            with contextlib.suppress(DifftestError):  # it will say so again when it is run
+                is_run = not self.only_rewrites(options)
+                jobs.append(self._job(with_scalar_calls(case).case if is_run else case, options))
+                plain |= {} if is_run else {jobs[-1]: Job(jobs[-1].text, ())}
+        # What it prints after no pass shows which pipelines did nothing, and so need no judging.
+        wanted = list(dict.fromkeys([*jobs, *plain.values()]))
+        outputs = dict(zip(wanted, self.opt.apply_all(wanted, limits), strict=True))
         self._foreseen = {
-            key: (case, "" if job.passes and text == unchanged.get(job.text) else text)
-            for (key, (case, job)), text in zip(jobs.items(), texts[len(plain) :], strict=True)
-            if text
+            job: "" if job.passes and job in plain and text == outputs[plain[job]] else text
+            for job in jobs
+            if (text := outputs[job])
         }
-
-    def _key(self, case: Case[Module], options: Options) -> tuple[int, int, str]:
-        return id(case.program), -1 if self.only_rewrites(options) else len(case.calls), options["passes"]
 
     def _job(self, case: Case[Module], options: Options) -> Job:
         passes = tuple(pipelines.split(options["passes"]))
@@ -150,8 +147,8 @@ class Mlir(Oracle):
         return tuple(it for it in FINAL_PASSES if it not in lacking)
 
     def _output(self, case: Case[Module], options: Options, limits: Limits) -> str | Result:
-        foreseen = self._foreseen.pop(self._key(case, options), None)
-        return foreseen[1] if foreseen else self.opt.apply(self._job(case, options), limits)
+        job = self._job(case, options)
+        return self._foreseen.pop(job) if job in self._foreseen else self.opt.apply(job, limits)
 
     def rewrite(
         self, program: Module, options: Options, limits: Limits, pass_limit: int | None = None
@@ -172,15 +169,16 @@ class Mlir(Oracle):
         self, case: Case[Module], options: Options, limits: Limits, is_wrong: Callable[[Outcome], bool]
     ) -> str:
         """The passes that changed the program since the interpreter last found it right."""
-        text, suspects = format_module(case.program), []
+        scalar = with_scalar_calls(case)
+        text, suspects = format_module(scalar.case.program), []
         passes = (*pipelines.split(options["passes"]), *self._final_passes)
         for count, output in self._changes(Job(text, passes), limits):
             suspects.append(pipelines.name_of(passes[count - 1]))
             if output is None:
                 failure = self.opt.apply(Job(text, passes[:count]), limits)
                 return suspects[-1] if isinstance(failure, Result) and is_wrong(Outcome((failure,))) else ""
-            if outcome := self._interpreted(case, output, limits):
-                if is_wrong(outcome):
+            if outcome := self._interpreted(scalar.case, output, limits):
+                if is_wrong(scalar.read_back(outcome)):
                     return "+".join(suspects)
                 suspects.clear()
         return "+".join(suspects) or "mlir-runner"
@@ -198,7 +196,8 @@ class Mlir(Oracle):
             LANGUAGE.verify(program)
         except DifftestError:
             return None
-        if not LANGUAGE.exports(case.program).items() <= LANGUAGE.exports(program).items():
+        before, after = LANGUAGE.exports(case.program), LANGUAGE.exports(program)
+        if any(after.get(call.function) != before[call.function] for call in case.calls):
             return None
         outcome = LANGUAGE.interpret(replace(case, program=program), limits)
         return None if outcome.results[-1].status is Status.UNSUPPORTED else outcome
