@@ -6,8 +6,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias
 
-from difftest.generators.mutation.mutants import Original
+from difftest.generators.mutation.dialect.seeds import functions_in, pipelines_in, small_calls
+from difftest.generators.mutation.mutants import Original, with_defined_calls
 from difftest.ir.language import BINARY_SUFFIXES, IR_OF_SUFFIX, language
+from difftest.model.arrays import takes_arrays
 from difftest.model.cases import Case
 from difftest.model.choices import Choices
 from difftest.model.errors import InputError, MalformedError, TooLargeError, UnsupportedError
@@ -79,8 +81,6 @@ class MlirFile:
     """A test with no calls. A function of it is read only when it is picked."""
 
     def __init__(self, name: str, text: str) -> None:
-        from difftest.generators.mutation.dialect.seeds import functions_in, pipelines_in
-
         self._name, self._functions, self.pipelines = name, list(functions_in(text)), pipelines_in(text)
         self.count = len(self._functions)
 
@@ -93,11 +93,17 @@ class MlirFile:
 
 @functools.lru_cache(maxsize=16)
 def _called_original(name: str, text: str) -> Original:
-    case = with_inputs(load_case(text.encode(), ".mlir"), _MLIR_CALLS)
-    if not case.calls:
-        reasons = (reason.removeprefix("reference ") for _, reason in case.uncalled)
-        raise InputError(f"no call of it can be judged ({next(reasons, 'its types cannot be passed')})")
-    return _original(name, replace(case, uncalled=()))
+    case = load_case(text.encode(), ".mlir")
+    signatures = language(case.ir).exports(case.program)
+    if not signatures:
+        raise InputError("no function of it takes and gives types that a call can pass")
+    if any(map(takes_arrays, signatures.values())):
+        case = with_inputs(case, _MLIR_CALLS)
+    else:
+        case = replace(case, calls=small_calls(signatures, _MLIR_CALLS))
+    if not (defined := with_defined_calls(replace(case, uncalled=()))).calls:
+        raise InputError("no call of it can be judged")
+    return _original(name, defined)
 
 
 SeedFile: TypeAlias = WholeFile | LlvmFile | MlirFile
@@ -111,19 +117,21 @@ def seed_file(name: str, data: bytes, suffix: str) -> SeedFile:
         text = ir.format_program(ir.decode(data)) if suffix in BINARY_SUFFIXES else text_of(data)
         found = None if _HAS_CALLS.search(text) else LlvmFile(name, text)
     elif suffix == ".mlir" and _IS_A_TEST.search(text := text_of(data)) and not _HAS_CALLS.search(text):
-        found = MlirFile(name, text)
+        return _nonempty(MlirFile(name, text))
     if not found or not found.count:  # in which case the reader may know what is wrong with it
         found = WholeFile(name, data, suffix)
-    if not found.count:
+    return _nonempty(found)
+
+
+def _nonempty(file: SeedFile) -> SeedFile:
+    if not file.count:
         raise InputError("it has no instructions to change")
-    return found
+    return file
 
 
 def passes_asked(text: str, suffix: str) -> set[str]:
     """The names of those in its `RUN:` lines."""
     if suffix == ".mlir":
-        from difftest.generators.mutation.dialect.seeds import pipelines_in
-
         return {it.partition("{")[0] for pipeline in pipelines_in(text) for it in pipeline.split("+")}
     from difftest.generators.mutation.llvm.opt_commands import commands_in, pass_names
 

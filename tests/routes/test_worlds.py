@@ -4,8 +4,10 @@ import pytest
 
 import difftest
 from difftest.ir.language import language
+from difftest.ir.numerics.floats import format_of
 from difftest.model.errors import MalformedError
 from difftest.model.limits import RUN_LIMITS
+from difftest.model.values import Kind, Shape
 from difftest.routes.calls import with_inputs
 from difftest.routes.given import Given
 from difftest.routes.steps import ToolRun
@@ -295,3 +297,11 @@ def test_a_bad_given_line_is_named(line, cause):
 def test_a_tool_is_not_blamed_for_refusing_what_llvm_finds_invalid():
     text = "define i32 @f(ptr %p) {\n %a = load i32, ptr %p, !tbaa !{i32 1}\n ret i32 %a\n}\n"
     assert "verifier" in difftest.compare(text, oracle="llvmlite").reason
+
+
+def test_a_solved_comparison_gives_only_long_doubles_that_are_numbers():
+    text = "define i1 @f(x86_fp80 %a) { %c = fcmp oeq x86_fp80 %a, 0xK40008000000000000000 ret i1 %c }"
+    arguments = {call.args[0] for call in with_inputs(language("llvm").parse(text)).calls}
+    form = format_of(Shape(Kind.FLOAT, 80))
+    assert 0x40008000000000000001 in arguments
+    assert all(form.is_canonical(it) for it in arguments if not it >> 80)

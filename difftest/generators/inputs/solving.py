@@ -8,9 +8,10 @@ from difftest.generators.inputs.attempts import Attempt, Comparison, Meeting
 from difftest.generators.inputs.draws import Aim, Decision, Decisions
 from difftest.ir.llvm.instructions import Compare
 from difftest.ir.numerics import lanes
+from difftest.ir.numerics.floats import format_of
 from difftest.ir.numerics.integers import ones, signed, wrap
 from difftest.model.choices import Choices
-from difftest.model.values import Kind
+from difftest.model.values import Kind, Shape
 from difftest.model.world import Input
 
 _MOST_SOLVINGS = 3  # of one condition
@@ -64,7 +65,7 @@ class Solver:
         for label in self._choices.sample(list(numbers)[-4:], 2):
             shape, bits = numbers[label]
             for new in (bits + distance, self._choices.pick((bits - distance, bits ^ left ^ right))):
-                yield label, Input(shape, wrap(new, shape.bits))
+                yield label, _input(shape, wrap(new, shape.bits))
 
 
 def _substitutions(comparison: Comparison, numbers: Mapping[Hashable, Input]) -> Iterator[_Change]:
@@ -75,4 +76,12 @@ def _substitutions(comparison: Comparison, numbers: Mapping[Hashable, Input]) ->
         for other in (other for own, other in ((left, right), (right, left)) if not (own ^ bits) & mask):
             for step in (1, -1, 0):
                 lane = wrap(signed(other, width) + step, shape.lane_bits)
-                yield label, Input(shape, lanes.splat(lane, shape.lane_bits, shape.lanes or 1))
+                yield label, _input(shape, lanes.splat(lane, shape.lane_bits, shape.lanes or 1))
+
+
+def _input(shape: Shape, bits: int) -> Input:
+    """A neighbour of an `x86_fp80` may be no number, and LLVM changes such a one wherever it is a literal."""
+    if shape.is_float:
+        parts = lanes.split(bits, shape.lane_bits, shape.lanes or 1)
+        bits = lanes.join(map(format_of(shape).canonical, parts), shape.lane_bits)
+    return Input(shape, bits)

@@ -27,6 +27,7 @@ _MOST_LITERALS = 64
 _MOST_OLD_CALLS, _NEW_CALLS = 24, 8
 _MOST_CALLS_STUDIED = 200
 _MOST_FUNCTIONS_DROPPED, _MOST_CALLS_DROPPED = 8, 5
+_LEAST_FUEL, _FUEL_GROWTH = 20_000, 3
 _MOST_FUNCTIONS_EDITED = 3
 
 
@@ -88,13 +89,14 @@ def _called(program: Any, original: Case[Any], mutator: Mutator[Any, Any], draws
     if searched := mutator.with_calls(program, draws):
         return searched
     case = Case(original.ir, program, _calls(original, draws))
-    return _with_defined_calls(case) if mutator.has_undefined_behaviour else case
+    return with_defined_calls(case, _FUEL_GROWTH * mutator.fuel) if mutator.has_undefined_behaviour else case
 
 
-def _with_defined_calls(case: Case[Any]) -> Case[Any]:
-    """An edit often makes a few of them undefined, and the first would hide all after it."""
+def with_defined_calls(case: Case[Any], fuel: int = 0) -> Case[Any]:
+    """Without those that are undefined or slow, since the first of them would hide all after it."""
+    limits = replace(FUZZ_LIMITS, fuel=min(FUZZ_LIMITS.fuel, _LEAST_FUEL + fuel))
     for turn in range(_MOST_CALLS_DROPPED):
-        results = language(case.ir).interpret(case, FUZZ_LIMITS).calls
+        results = language(case.ir).interpret(case, limits).calls
         if not results or results[-1].status.is_defined:
             break
         is_hopeless = turn + 1 == _MOST_CALLS_DROPPED or results[-1].status is Status.EXHAUSTED
@@ -111,8 +113,10 @@ def _studied(original: Original) -> tuple[Case[Any], Mutator[Any, Any]]:
         from difftest.generators.mutation.llvm.mutator import SearchingMutator
 
         return replace(case, calls=()), SearchingMutator(case.program)
-    case = _with_calls_that_finish(case)
-    return case, _mutator(replace(case, calls=case.calls[:_MOST_CALLS_STUDIED]))
+    case, fuel = _with_calls_that_finish(case)
+    mutator = _mutator(replace(case, calls=case.calls[:_MOST_CALLS_STUDIED]))
+    mutator.fuel = fuel
+    return case, mutator
 
 
 def _mutator(case: Case[Any]) -> Mutator[Any, Any]:
@@ -131,18 +135,20 @@ def _mutator(case: Case[Any]) -> Mutator[Any, Any]:
             return mutator(case)
 
 
-def _with_calls_that_finish(case: Case[Any]) -> Case[Any]:
-    """A call that is undefined or endless hides all later ones, as a null argument often does."""
+def _with_calls_that_finish(case: Case[Any]) -> tuple[Case[Any], int]:
+    """A call that is undefined or endless hides all later ones, as a null argument often does.
+
+    Also gives the fuel that they use.
+    """
     calls = case.calls
     for _ in range(_MOST_FUNCTIONS_DROPPED):
-        results = (
-            language(case.ir).interpret(replace(case, calls=calls[:_MOST_CALLS_STUDIED]), FUZZ_LIMITS).calls
-        )
+        outcome = language(case.ir).interpret(replace(case, calls=calls[:_MOST_CALLS_STUDIED]), FUZZ_LIMITS)
+        results = outcome.calls
         if not results or results[-1].status.is_defined:
             break
         at = len(results) - 1
         calls = (*calls[:at], *(call for call in calls[at:] if call.function != calls[at].function))
-    return replace(case, calls=calls or case.calls)
+    return replace(case, calls=calls or case.calls), outcome.fuel_used
 
 
 def _site(mutator: Mutator[Any, Any], choices: Choices) -> Any:

@@ -56,6 +56,7 @@ class Mutator(ABC, Generic[Program, Site]):
     sites: Sequence[Site]  # every instruction
     sites_run: Sequence[Site]  # those that the case's calls reach
     literals: Sequence[Literal]  # values that were seen as it ran
+    fuel = 0  # that the case's calls use
     has_undefined_behaviour = False  # in its IR
 
     @abstractmethod

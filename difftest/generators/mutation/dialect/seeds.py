@@ -1,12 +1,18 @@
 """Cuts an MLIR file into functions with what each needs. It reads only names, so it takes any dialect."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 from difftest.generators.mutation.lit import arguments_of
+from difftest.generators.values import boundary_calls
 from difftest.ir.graphs import reachable
+from difftest.model.cases import Call
+from difftest.model.choices import SeededChoices
+from difftest.model.values import Kind, Shape, Signature
 
+_MOST_COUNT = 9
 _SEPARATOR = re.compile(r"^[ \t]*// -----.*$", re.MULTILINE)
 _STRING = r'"(?:\\.|[^"\\])*"'
 _STRING_OR_COMMENT = re.compile(rf"({_STRING})|//.*")
@@ -39,8 +45,8 @@ class Function(NamedTuple):
 
 
 def functions_in(text: str) -> Iterator[Function]:
-    """Those with a body, in modules too."""
-    for piece in _SEPARATOR.split(text):
+    """Those with a body, in modules too. A piece that tests a diagnostic may be invalid, and is left out."""
+    for piece in (it for it in _SEPARATOR.split(text) if "expected-error" not in it):
         texts = _items_in(_STRING_OR_COMMENT.sub(r"\1", piece))
         items = {name[0]: _Item(at, it) for at, it in enumerate(texts) if (name := _NAME.search(it))}
         for name, item in items.items():
@@ -61,6 +67,20 @@ def _items_in(text: str) -> Iterator[str]:
             depth += sum(map(bare.count, "{([")) - sum(map(bare.count, "})]"))
     if item:
         yield "".join(item)
+
+
+def small_calls(signatures: Mapping[str, Signature], count: int) -> tuple[Call, ...]:
+    """A test's integers are mostly bounds and steps of loops. Its mutants get other arguments too."""
+    choices = SeededChoices("calls")
+
+    def argument(shape: Shape, boundary: int) -> int:
+        is_count = shape.kind is Kind.INT and not shape.lanes and shape.bits >= 8
+        return choices.between(1, _MOST_COUNT) if is_count else boundary
+
+    return tuple(
+        replace(call, args=tuple(map(argument, signatures[call.function].params, call.args)))
+        for call in boundary_calls(choices, signatures, (), count)
+    )
 
 
 def pipelines_in(text: str) -> tuple[str, ...]:
