@@ -12,7 +12,7 @@ from difftest.ir.numerics.floats import format_of
 from difftest.model.outcomes import FIRST_CALL_STEP
 from difftest.model.values import witness
 from difftest.model.verdicts import Failure, Part
-from difftest.reducer.divergences import reduce_divergence, self_contained
+from difftest.reducer.divergences import reduce_divergence, self_contained, without_needless_ub
 from difftest.reducer.problem import Budget
 from difftest.routes.blame import Divergence
 from difftest.routes.narrowing import with_one_pass
@@ -22,6 +22,10 @@ _REDUCTION_TESTS = 1000  # of a case that is small already
 _OPERATIONS_NAMED = 3
 # Nearly every program has these, so they say least of a bug.
 _COMMON = frozenset({"add", "br", "call", "getelementptr", "icmp", "load", "phi", "store", "alloca"})
+# With one operation, a type like this is most of the bug.
+_ODD_TYPE = re.compile(
+    r"<\d+ x \w+>|vector<\w+>|(?<= )(i(?!(1|8|16|32|64)\b)\d+|half|bfloat|fp128|x86_fp80)\b"
+)
 
 
 def demonstrated(finding: Finding, divergence: Divergence, deadline: float) -> Finding:
@@ -29,12 +33,12 @@ def demonstrated(finding: Finding, divergence: Divergence, deadline: float) -> F
 
     So its guilty pass gets files of its own.
     """
-    divergence = self_contained(divergence)
+    divergence = self_contained(without_needless_ub(divergence))
     files = finding.files | _files_of(divergence, "reduced", "output")
     shown = with_one_pass(divergence) if finding.transform else divergence
     stems = ("reduced", "output") if shown is divergence else ("before", "after")
     if shown is not divergence:
-        shown = reduce_divergence(shown, Budget(_REDUCTION_TESTS, deadline)).divergence
+        shown = without_needless_ub(reduce_divergence(shown, Budget(_REDUCTION_TESTS, deadline)).divergence)
         files |= _files_of(shown, *stems)
     case_file = stems[0] + language(finding.ir).case_suffix
     stock, seen = try_stock(shown, case_file), finding_of(shown, 0, 0, "")
@@ -98,7 +102,10 @@ def _operations(divergence: Divergence, finding: Finding) -> list[str]:
     ir, needs = language(case.ir), finding.trigger.needs if finding.trigger else []
     parts = [it for it in ir.dissect(case).parts if it.operator]
     parts = [it for it in parts if not it.is_plumbing] or [it for it in parts if it.trait in needs]
-    names = [*dict.fromkeys(it.operator for it in [it for it in parts if it.trait in needs] or parts)]
+    needed = [it for it in parts if it.trait in needs]
+    names = [
+        *dict.fromkeys(it.operator for it in (parts if {it.operator for it in needed} <= _COMMON else needed))
+    ]
     names += filter(
         is_library_name, re.findall(r"(?m)^declare [^@]*@(\w+)\(", ir.format_program(case.program))
     )
@@ -107,4 +114,6 @@ def _operations(divergence: Divergence, finding: Finding) -> list[str]:
     telling = sorted(names, key=lambda name: (name in counts and name not in removed, name in _COMMON))[
         :_OPERATIONS_NAMED
     ]
-    return [name for name in names if name in telling]
+    named = [name for name in names if name in telling]
+    odd_type = _ODD_TYPE.search(ir.format_program(case.program)) if len(named) == 1 else None
+    return [f"{named[0]} of {odd_type[0]}"] if odd_type else named

@@ -43,7 +43,8 @@ def subject_of(finding: Finding) -> str:
     if not finding.is_reduced:
         return f"{sentence} (not reduced)"
     *others, last = (shown.operations if shown else finding.shape[:_OPERATIONS_NAMED]) or [""]
-    operations = f"{', '.join(others)} and {last}" if others else last
+    joint = ", " if "and" in (*others, last) else " and "
+    operations = f"{', '.join(others)}{joint}{last}" if others else last
     return f"{sentence} {'with' if 'program' in sentence else 'on'} {operations}" if last else sentence
 
 

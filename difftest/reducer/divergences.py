@@ -6,11 +6,11 @@ from typing import Any, TypeAlias
 
 from difftest.model.cases import Case
 from difftest.model.limits import Limits
-from difftest.model.outcomes import FIRST_CALL_STEP, Outcome
+from difftest.model.outcomes import COMPILE_STEP, FIRST_CALL_STEP, Outcome
 from difftest.model.verdicts import Failure
 from difftest.reducer.driver import reduce
 from difftest.reducer.passes.arguments import simplify_arguments
-from difftest.reducer.passes.catalogue import case_ranking, drop_calls, passes_for
+from difftest.reducer.passes.catalogue import case_ranking, drop_calls, is_valid, passes_for
 from difftest.reducer.passes.worlds import simplify_world, trim_world
 from difftest.reducer.problem import Budget, Problem
 from difftest.routes.blame import Divergence, divergence_on, narrowed
@@ -144,6 +144,19 @@ def _portable(divergence: Divergence, *, names_the_plainest: bool = False) -> Di
             if found and fails_alike(found, divergence):
                 divergence = found if names_the_plainest or value != values[0] else divergence
                 break
+    return divergence
+
+
+def without_needless_ub(divergence: Divergence) -> Divergence:
+    """For a failure to compile LLVM IR, whose reduction had no run to keep defined."""
+    if divergence.reference.case.ir != "llvm" or divergence.difference.step != COMPILE_STEP:
+        return divergence
+    from difftest.reducer.passes.llvm.defined import with_pointer_parameters, with_returns
+
+    for mend in (with_pointer_parameters, with_returns):
+        case, limits = mend(divergence.reference.case), divergence.reference.limits
+        found = divergence_on(ReferenceRun(case, limits), divergence.trial.route) if is_valid(case) else None
+        divergence = found if found and fails_alike(found, divergence) else divergence
     return divergence
 
 

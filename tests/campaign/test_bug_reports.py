@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -11,6 +12,7 @@ import pytest
 from difftest.campaign.examination import examine
 from difftest.campaign.settings import Settings
 from difftest.findings.bug_report import bug_report
+from difftest.findings.demonstration import demonstrated
 from difftest.findings.replay import finding_of
 from difftest.findings.store import read_finding, write_finding
 from difftest.findings.titles import kind_in_title, title_of
@@ -119,6 +121,22 @@ def test_a_stored_stock_command_is_never_run(narrowed, difftest):
     assert read_finding(Path("finding")) == stored
     assert json.loads(Path("finding/finding.json").read_text())["format"] == 1
     assert difftest("run", "finding").status == 1 and not list(Path().rglob("ran"))
+
+
+@needs_the_bugs
+def test_a_crash_is_not_left_with_null_addresses_and_its_title_has_its_type():
+    text = """
+    define void @f(<1 x i128> %x) {
+      %sum = add <1 x i128> %x, %x
+      store <1 x i128> %sum, ptr null
+      unreachable
+    }"""
+    divergence = divergence_of(text, "llvmlite:opt=none")
+    finding = demonstrated(replace(finding_of(divergence, 0, 0, ""), is_reduced=True), divergence, 0)
+    assert not re.search("null|unreachable", finding.files["reduced.ll"])
+    divergence = divergence_of("llvmlite/fp128-maximum.ll", "llvmlite:opt=none")
+    finding = demonstrated(replace(finding_of(divergence, 0, 0, ""), is_reduced=True), divergence, 0)
+    assert title_of(finding).endswith("crashes on llvm.maximum of fp128")
 
 
 @pytest.mark.slow
