@@ -72,3 +72,18 @@ def test_a_batch_reports_what_the_transform_did_to_each_kind(ir, suffix):
     settings = Settings(1, (ir,), transforms=(parse_transform(f"cat {{in.{suffix}}}"),))
     aim = try_cases(settings, range(3), (), math.inf, Aim()).aim
     assert [change for _, _, change in aim.seen.elements()] == [Change.NONE] * 3
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "change"),
+    [
+        ("$f", "$g", Change.NONE),
+        ("return i32.clz", "local.tee 0 return", Change.FORM),
+        ("i32.ctz", "i32.popcnt", Change.SUBSTANCE),
+        ('"ab"', '"a"', Change.SUBSTANCE),
+    ],
+)
+def test_reading_and_writing_wasm_changes_only_its_form(old, new, change):
+    text = '(module (data "ab") (func $f (param i32) (result i32) local.get 0 i32.ctz return i32.clz))'
+    wasm = language("wasm")
+    assert wasm.change_between(*(wasm.parse(it).program for it in (text, text.replace(old, new)))) is change

@@ -8,7 +8,7 @@ from difftest.generators.wasm.expressions import Code, Expr, node, read, result_
 from difftest.generators.wasm.kinds import Topic
 from difftest.generators.wasm.objects import constant_expression, non_null, reader
 from difftest.generators.wasm.scope import Scope
-from difftest.ir.wasm import FUNCREF, Instr, MemArg, NumType, RefType, Table, ValType, instr, shape_of
+from difftest.ir.wasm import Instr, MemArg, NumType, RefType, Table, ValType, instr, shape_of
 
 _FIRST_WORD = 448  # between the bytes that bulk operators reach and the slots in which values are shown
 _INDIRECTION = (0, 0, 0.3, 1, 1)
@@ -62,9 +62,7 @@ def _in_memory(scope: Scope, type_: ValType) -> Cell:
 def _in_table(scope: Scope, type_: ValType) -> Cell | None:
     assert isinstance(type_, RefType)
     draft, swarm = scope.draft, scope.swarm
-    if not (
-        swarm.has("table.get") and swarm.has("table.set") and (swarm.has_object_tables or type_ == FUNCREF)
-    ):
+    if not (swarm.has("table.get") and swarm.has("table.set") and swarm.has_table_of(type_)):
         return None
     address, init = draft.address_type(), None if type_.nullable else constant_expression(draft, type_)
     index = draft.add_table(Table(type_, 2, None, address, init))

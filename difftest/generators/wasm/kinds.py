@@ -206,7 +206,7 @@ _THEMES = {
     "bottom_types": (5, "bottom_types=1 tables=4 globals=2 heap=2 references=2", "gc", ""),
 }
 # fmt: on
-_SHARES = ((Form.DENSE, 25), (Form.THEME, 55), (Form.PROGRAM, 20))  # of the cases; a dense one is far longer
+_SHARES = ((Form.DENSE, 38), (Form.THEME, 47), (Form.PROGRAM, 15))  # of the cases; a dense one is far longer
 _STRESS = 6  # the weight of the topic that a kind of program is named for
 _PROGRAM_WEIGHT = 4  # of each such kind, beside the weights of the others
 _FOR_EXCEPTION_REFERENCES = {"reference_types", "bulk_memory", "multi_value"}

@@ -9,7 +9,7 @@ from difftest.generators.idioms.table import IDIOMS
 from difftest.generators.profile import Profile
 from difftest.generators.wasm.catalog import STRICT_OPCODES, VECTOR_VIEWS, Opcode, holder, lane_prefix
 from difftest.generators.wasm.kinds import SWEEP, Form, Topic, draw_features, draw_subject, draw_topics
-from difftest.ir.wasm import F32, F64, I32, I64, OPERATORS, V128, NumType, shape_of
+from difftest.ir.wasm import F32, F64, FUNCREF, I32, I64, OPERATORS, V128, NumType, RefType, shape_of
 from difftest.model.choices import Choices
 from difftest.model.quirks import Quirk
 from difftest.model.values import Kind, Shape
@@ -55,7 +55,7 @@ class Swarm:
         self.shares_globals = "mutable_globals" in profile.features
         self.has_host = "import" not in profile.avoid
         self.has_externref = "externref" not in profile.avoid
-        self.has_object_tables = "table of objects" not in profile.avoid
+        self._has_object_tables = "table of objects" not in profile.avoid
         self.imports_tags = "imported tag" not in profile.avoid
         self.mixes_exceptions = Quirk.MIXED_EXCEPTIONS not in profile.quirks
         packing = min(profile.packing, subject.most_packing)
@@ -93,10 +93,17 @@ class Swarm:
         self.recomputes = choices.chance(0.4 if self.is_terse else 0.1)  # a value that is used twice
         self.glances = choices.chance(0.7 if self.is_terse else 0.15)  # at an object, instead of a digest
         self.keeps_private = choices.chance(0.7 if self.is_terse else 0.2)  # globals, and perhaps memories
+        # Some tools cannot read a table's initial value, and would see nothing else of such a case.
+        self.initialises_tables = "function_references" in self.features and choices.chance(0.3)
         self.most_cells = choices.pick((2, 3, 12))  # with many, each has few uses, which may all be alike
         if self.is_terse:
             self.depth = choices.pick((1, 2, 2))
             self.sinks += [Sink.LOCAL] * choices.pick((0, 0, 4))
+
+    def has_table_of(self, element: RefType) -> bool:
+        return (self._has_object_tables or element == FUNCREF) and (
+            element.nullable or self.initialises_tables
+        )
 
     @property
     def has_exception_references(self) -> bool:

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from difftest.ir.language import Language
-from difftest.ir.wasm import binary, features, interpreter
+from difftest.ir.language import Change, Language
+from difftest.ir.wasm import binary, changes, features, interpreter
 from difftest.ir.wasm.dissection import WasmDissection
 from difftest.ir.wasm.module import ExternKind, Module
 from difftest.ir.wasm.operators import FEATURES, OPERATORS
@@ -75,6 +75,9 @@ class WasmLanguage(Language[Module]):
 
     def count_operators(self, program: Module) -> Counter[str]:
         return features.count_operators(program)
+
+    def change_between(self, before: Module, after: Module) -> Change:
+        return changes.change_between(before, after)
 
     def dissect(self, case: Case[Module]) -> WasmDissection:
         return WasmDissection(case)

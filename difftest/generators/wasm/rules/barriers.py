@@ -10,6 +10,7 @@ from difftest.generators.wasm.rules.collection import garbage, may_collect, newb
 from difftest.generators.wasm.rules.loops import countdown
 from difftest.generators.wasm.rules.rule import StatementRule
 from difftest.generators.wasm.scope import Scope
+from difftest.generators.wasm.typespace import ANYREF
 from difftest.ir.wasm import I32, I64, ArrayType, Field, RefType, StructType, Table, instr
 
 _LENGTHS = (60, 600, 1100, 1100, 2100)  # a deferred collector runs when code has read 500 or 1,000 references
@@ -68,7 +69,7 @@ def _in_bulk(scope: Scope) -> Code | None:
     if not may_collect(scope) or not scope.types.structs or not choices.chance(0.5):
         return None
     scope.draft.heaps_to_fill = 0
-    length, is_table = choices.pick(_LENGTHS), scope.swarm.has_object_tables and choices.chance(0.35)
+    length, is_table = choices.pick(_LENGTHS), scope.swarm.has_table_of(ANYREF) and choices.chance(0.35)
     target, kind = _Boxes(scope, length, is_table=is_table), choices.below(6)
     bystanders = newborn(scope, choices.below(3))
     code, zero, whole = scope.flatten(*bystanders), i32(0), known(scope, I32, length)

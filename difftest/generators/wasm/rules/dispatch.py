@@ -52,7 +52,11 @@ def _new_table(scope: Scope) -> Dispatch:
     is_typed = "function_references" in scope.swarm.features
     element = RefType(usual_type(draft)) if is_typed and choices.chance(0.3) else FUNCREF
     writer, size, address = choices.pick(_WRITERS), choices.pick((3, 4, 2, 5, 1, 0)), draft.address_type()
-    first = function_below(draft, usual_type(draft)) if is_typed and choices.chance(0.4) else None
+    first = (
+        function_below(draft, usual_type(draft))
+        if scope.swarm.initialises_tables and choices.chance(0.7)
+        else None
+    )
     maximum = size + choices.between(1, 8) if choices.chance(0.5) else None
     index = draft.add_table(Table(element, size, maximum, address, _item(element, first) if first else None))
     table = Dispatch(index, address, element, [first] * size, writer if scope.swarm.has(writer) else "")

@@ -36,7 +36,7 @@ def usual_type(draft: Draft) -> int:
 def _add(draft: Draft, element: RefType, size: int, callable_slots: int = 0) -> TablePlan:
     choices = draft.choices
     plan = TablePlan(len(draft.tables), draft.address_type(), element, size, callable_slots)
-    has_init = not element.nullable or ("function_references" in draft.swarm.features and choices.chance(0.3))
+    has_init = not element.nullable or (draft.swarm.initialises_tables and choices.chance(0.6))
     init = constant_expression(draft, element) if has_init else None
     maximum = size + choices.below(6) if choices.chance(0.6) else None
     draft.add_table(Table(element, size, maximum, plan.address, init))
@@ -51,7 +51,11 @@ def callable_table(scope: Scope) -> TablePlan:
     if found and not (len(found) < 2 and "reference_types" in scope.swarm.features and choices.chance(0.2)):
         return choices.pick(found)
     is_typed = "function_references" in scope.swarm.features and choices.chance(0.4)
-    element = RefType(usual_type(draft), choices.chance(0.6)) if is_typed else FUNCREF
+    element = (
+        RefType(usual_type(draft), not scope.swarm.initialises_tables or choices.chance(0.4))
+        if is_typed
+        else FUNCREF
+    )
     plan = _add(draft, element, _CALLABLE_SLOTS + choices.pick((2, 2, 0)), _CALLABLE_SLOTS)
     items = _items(draft, plan, _CALLABLE_SLOTS)
     if plan.size > _CALLABLE_SLOTS:
@@ -67,11 +71,7 @@ def callable_table(scope: Scope) -> TablePlan:
 def _plain_table(scope: Scope, element: RefType) -> TablePlan | None:
     choices, draft = scope.choices, scope.draft
     found = [plan for plan in draft.table_plans if plan.element == element and not plan.callable_slots]
-    if (
-        found
-        or len(draft.tables) >= _MOST_TABLES
-        or not (scope.swarm.has_object_tables or element == FUNCREF)
-    ):
+    if found or len(draft.tables) >= _MOST_TABLES or not scope.swarm.has_table_of(element):
         return found[0] if found else None
     plan = _add(draft, element, choices.between(2, 6))
     for _ in range(choices.pick((0, 1, 1, 2))):
