@@ -1,6 +1,7 @@
 """One of the files that `--from` names, and the programs to mutate that are in it."""
 
 import functools
+import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -9,16 +10,16 @@ from typing import Any, TypeAlias
 from difftest.generators.mutation.dialect.seeds import functions_in, pipelines_in, small_calls
 from difftest.generators.mutation.mutants import Original, with_defined_calls
 from difftest.ir.language import BINARY_SUFFIXES, IR_OF_SUFFIX, language
-from difftest.model.arrays import takes_arrays
+from difftest.model.arrays import ArrayShape
 from difftest.model.cases import Case
 from difftest.model.choices import Choices
 from difftest.model.errors import InputError, MalformedError, TooLargeError, UnsupportedError
-from difftest.routes.calls import with_calls, with_inputs
+from difftest.routes.calls import with_calls
 from difftest.routes.case_files import load_case, text_of
 
 MOST_INSTRUCTIONS = 50_000
 _SHARE_RETARGETED = 0.25
-_MLIR_CALLS = 8
+_MLIR_CALLS, _MOST_ELEMENTS = 8, 4096
 _HAS_CALLS = re.compile(r"^[ \t]*[;/]+[ \t]*run:", re.MULTILINE)
 _IS_A_TEST = re.compile(r"^[ \t]*// *(RUN:|-----)", re.MULTILINE)
 
@@ -97,11 +98,11 @@ def _called_original(name: str, text: str) -> Original:
     signatures = language(case.ir).exports(case.program)
     if not signatures:
         raise InputError("no function of it takes and gives types that a call can pass")
-    if any(map(takes_arrays, signatures.values())):
-        case = with_inputs(case, _MLIR_CALLS)
-    else:
-        case = replace(case, calls=small_calls(signatures, _MLIR_CALLS))
-    if not (defined := with_defined_calls(replace(case, uncalled=()))).calls:
+    forms = [it.form for each in signatures.values() for it in each.params if isinstance(it, ArrayShape)]
+    if sum(math.prod(filter(None, it.sizes or ())) for it in forms) > _MOST_ELEMENTS:
+        raise TooLargeError(f"--from makes arguments of at most {_MOST_ELEMENTS:,} elements")
+    calls = with_calls(case, _MLIR_CALLS).calls if forms else small_calls(signatures, _MLIR_CALLS)
+    if not (defined := with_defined_calls(replace(case, calls=calls))).calls:
         raise InputError("no call of it can be judged")
     return _original(name, defined)
 

@@ -8,10 +8,11 @@ from difftest.campaign.plan import plan_of
 from difftest.campaign.settings import Settings
 from difftest.generators.mutation.mutants import mutate
 from difftest.generators.profile import Profile
-from difftest.ir.language import language
+from difftest.ir.language import Change, language
 from difftest.model.choices import SeededChoices
 from difftest.model.limits import FUZZ_LIMITS
 from difftest.routes.specs import OracleSpec
+from difftest.routes.trial import ReferenceRun
 from tests.campaign.running import findings_of
 
 # One edit away from the toy engine's crash on popcnt.
@@ -158,3 +159,66 @@ def test_folders_are_kinds_and_those_of_a_named_pass_are_favoured(tmp_path):
     weights = find_originals([tmp_path], (), pytest.fail).kinds_favouring(["opt", "dse"])
     assert weights["DSE"] > 3 * weights["Other"]
     assert {Path(it.name).name for it in picked(tmp_path, 5, kinds={"Other": 1})} == {"b.ll"}
+
+
+def test_a_case_file_is_also_mutated_without_its_calls(tmp_path):
+    write(tmp_path, {"case.ll": LLVM + "; run: @f(5) == 5\n"})
+    assert {len(it.case().calls) for it in picked(tmp_path, 10)} == {0, 1}
+
+
+def test_a_named_pass_gets_seeds_and_mutants_that_it_changes(tmp_path):
+    dead = "define void @f(ptr %p) {\n  store i8 1, ptr %p\n  store i8 2, ptr %p\n  ret void\n}\n"
+    write(tmp_path, {f"plain{number}.ll": LLVM for number in range(5)} | {"dead.ll": dead})
+    originals = find_originals([tmp_path], (), pytest.fail)
+    plan = plan_of(Settings(1, ("llvm",), (OracleSpec.parse("llvmlite:passes=dse"),), originals=originals))
+    changed = 0
+    for index in range(0, 30, 3):
+        planned = plan.case_at(index)
+        reference = ReferenceRun(planned.case, FUZZ_LIMITS)
+        changed += reference.change_in(reference.follow(planned.routes[0])) is Change.SUBSTANCE
+    assert changed >= 7
+
+
+AN_MLIR_TEST = """// RUN: mlir-opt %s -split-input-file -affine-loop-tile="tile-size=4 separate" --cse \\
+// RUN:   | FileCheck %s
+// RUN: mlir-opt %s -pass-pipeline='builtin.module(func.func(canonicalize{top-down=true},cse))'
+// RUN: mlir-opt %s --snapshot-op-locations=filename=/tmp/x -o /dev/null
+#twice = affine_map<(d0) -> (2 * d0)>
+#unused = affine_map<(d0) -> (d0)>
+func.func @unreadable() { "nobody.knows"() : () -> ()
+  return
+}
+module {
+  // CHECK: }
+  func.func private @f(%n: index)
+      -> index {
+    %r = affine.apply #twice(%n)
+    %s = func.call @helper(%r) : (index) -> index
+    return %s : index
+  }
+  func.func private @helper(%n: index) -> index { return %n : index }
+}
+// -----
+func.func @f(%m: memref<?xi8>, %i: index) -> i8 {
+  %v = memref.load %m[%i] : memref<?xi8>
+  return %v : i8
+}
+// -----
+func.func @refused(%a: i8) -> i8 {
+  // expected-error @below {{some rule that difftest does not know}}
+  return %a : i8
+}
+"""
+
+
+def test_an_mlir_test_gives_its_functions_with_defined_calls(tmp_path):
+    write(tmp_path, {"test.mlir": AN_MLIR_TEST})
+    originals = set(picked(tmp_path, 16))
+    assert sorted(it.name.rpartition(":")[2] for it in originals) == ["@f", "@f", "@helper"]
+    assert {it.pipelines for it in originals} == {
+        ("affine-loop-tile{tile-size=4 separate}+cse", "canonicalize{top-down=true}+cse")
+    }
+    for original in originals:
+        mutant = mutate(original, SeededChoices(0), Profile(language("dialect").features))
+        results = language("dialect").interpret(mutant, FUZZ_LIMITS).calls
+        assert results and all(it.status.is_defined for it in results)
