@@ -62,8 +62,8 @@ def standalone_script(
         program=text_literal(request["program"]),
         request=_data_literal(settings),
         expected=_data_literal(_expectation(difference)),
-        driver=_code_of(driver),
-        judge=_code_of(_JUDGE),
+        driver=_code_of(driver, set()),
+        judge=_code_of(_JUDGE, set()),
     )
 
 
@@ -78,11 +78,16 @@ def _data_literal(data: object) -> str:
     return pprint.pformat(data, width=100, sort_dicts=False, compact=True)
 
 
-def _code_of(path: Path) -> str:
-    """A file's source without its docstring, and with each module of ours in place of its import."""
+def _code_of(path: Path, copied: set[Path]) -> str:
+    """A file's source without its docstring, and with each module of ours in place of its first import."""
+    if path in copied:
+        return ""
+    copied.add(path)
     source = path.read_text(encoding="utf-8")
     code = "\n".join(source.split("\n")[ast.parse(source).body[0].end_lineno :]).lstrip("\n")
-    return _OWN_IMPORT.sub(lambda it: _code_of(_JUDGE.parent / f"{it[1].replace('.', '/')}.py") + "\n", code)
+    return _OWN_IMPORT.sub(
+        lambda it: _code_of(_JUDGE.parent / f"{it[1].replace('.', '/')}.py", copied) + "\n", code
+    )
 
 
 def _expectation(difference: Difference) -> dict[str, Any]:

@@ -87,8 +87,8 @@ class OracleSpec:
                 raise UsageError(f"{here} has no option {key!r}; it has {', '.join(options) or 'none'}")
             if value not in options[key].values and not options[key].free_form:
                 raise UsageError(f"{here} has no {key}={value}; choose from {', '.join(options[key].values)}")
-        if conflict := self.oracle.conflict(self.options):
-            raise UsageError(f"{self}: {conflict}")
+        if all(it.oracle.conflict(it.options) for it in self.alternatives()):
+            raise UsageError(f"{self}: {self.oracle.conflict(self.options)}")
 
     def with_settings(self, settings: Options) -> "OracleSpec":
         return replace(self, settings=tuple(sorted(settings.items())))
@@ -102,7 +102,7 @@ class OracleSpec:
     def alternatives(self) -> list["OracleSpec"]:
         """One for each part of the engine that it stands for, such as a target. Mostly it is the only one."""
         given = dict(self.settings)
-        return [self.with_settings(given | it) for it in self.oracle.alternatives(given)] or [self]
+        return [self.with_settings({**given, **it}) for it in self.oracle.alternatives(given)] or [self]
 
     def filled(self, values: Options) -> "OracleSpec":
         """With these values for the options that it leaves open."""

@@ -44,8 +44,10 @@ def _cast_slots(module: llvm.Module) -> None:
     slots = [it for it in module.instructions() if isinstance(it, llvm.Alloca)]
     for slot in slots:
         slot.type = pointer_type(module.target, module.target.alloca_space)
-    casts = {slot: llvm.Cast("addrspacecast", slot, llvm.PTR) for slot in slots}
-    Substitution({**casts}).apply_to_module(module)
+    casts: dict[llvm.Value, llvm.Instruction] = {
+        slot: llvm.Cast("addrspacecast", slot, llvm.PTR) for slot in slots
+    }
+    Substitution(casts).apply_to_module(module)
     for block in (block for function in module.functions.values() for block in function.blocks):
         block.instructions[:] = [
             it for each in block.instructions for it in ([each, casts[each]] if each in casts else [each])

@@ -49,8 +49,8 @@ class Job(NamedTuple):
 def job_of(request: dict[str, Any], *, is_ours: bool = False) -> Job:
     """Our own code is for the same CPU, so that it passes vectors alike, and takes the plainest way."""
     level, flags = (0, request["plain_flags"]) if is_ours else (request["codegen"], request["flags"])
-    machine = (request[key] for key in ("llc", "triple", "cpu", "features"))
-    return Job(*machine, level, request["relocation"], request["filetype"], tuple(flags))  # type: ignore[call-arg]
+    shared = {key: request[key] for key in ("llc", "triple", "cpu", "features", "relocation", "filetype")}
+    return Job(**shared, level=level, flags=tuple(flags))
 
 
 @functools.lru_cache(maxsize=1)

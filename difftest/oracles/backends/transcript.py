@@ -8,7 +8,7 @@ import struct
 from collections.abc import Iterator
 from typing import Any
 
-from difftest.oracles.llvmlite.driver import Reply, nonzero_chunks, pack, size_of, unpack
+from difftest.oracles.llvmlite.driver import Layout, Reply, nonzero_chunks, pack, size_of, unpack
 
 ENTRY = "difftest.play"
 MARK = bytes.fromhex("d1ff7e57c0de9a5e")
@@ -194,7 +194,7 @@ def player_text(request: dict[str, Any]) -> str:
     return "\n".join([*parts, f"@difftest.results = internal global [{most} x i8] zeroinitializer\n"])
 
 
-def answers_of(request: dict[str, Any], results: Any, are_null: list[bool]) -> bytes:
+def answers_of(request: dict[str, Any], results: Layout, are_null: list[bool]) -> bytes:
     table = request["host_values"]
     turns = (
         [0 if is_null else table[(first + at) % len(table)] for at, is_null in enumerate(are_null)]
@@ -207,7 +207,7 @@ def replies_in(transcript: bytes, request: dict[str, Any]) -> Iterator[Reply]:
     """Of the start and of each call, as far as they ended."""
     order = request["byte_order"]
     head = struct.Struct(f"{'<' if order == 'little' else '>'}8xiI")
-    layouts = iter([[], *(request["functions"][name][3] for name, _ in request["calls"])])
+    layouts: Iterator[Layout] = iter([[], *(request["functions"][name][3] for name, _ in request["calls"])])
     chunks: dict[bytes, dict[int, bytes]] = {}  # most steps leave most globals as they were
     position, output, host_calls, contents = 0, b"", list[Any](), list[bytes]()
     while 0 <= (start := transcript.find(MARK, position)) <= len(transcript) - head.size:

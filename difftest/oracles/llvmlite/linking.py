@@ -92,8 +92,8 @@ def _fit_to_c_library(module: Module) -> None:
     for symbol in filter(_is_declared, module.symbols()):
         if is_library_name(symbol.name) and _ONLY_AS_ON_X86_64.fullmatch(symbol.name):
             raise UnsupportedError("a part of the C library that only runs on x86-64", f"@{symbol.name}")
-        is_called = isinstance(symbol, Function) and is_library_name(symbol.name)
-        for arg in symbol.args if is_called and _EXTENDS_INTS.match(module.triple) else ():
+        is_extended = is_library_name(symbol.name) and _EXTENDS_INTS.match(module.triple)
+        for arg in symbol.args if is_extended and isinstance(symbol, Function) else ():
             if arg.type is I32 and "zeroext" not in arg.attributes.flags:
                 arg.attributes = replace(arg.attributes, flags=arg.attributes.flags | {"signext"})
 
