@@ -12,9 +12,10 @@ from difftest.ir.llvm.usage import features_of
 from difftest.model.cases import Case
 from difftest.model.limits import RUN_LIMITS
 from difftest.model.outcomes import Status
-from difftest.oracles.backends.deviations import first_met
 from difftest.oracles.backends.table import BACK_ENDS, X86_64
+from difftest.routes.route import Route
 from difftest.routes.specs import OracleSpec
+from difftest.routes.trial import ReferenceRun
 from tests.ir.llvm.test_operators import defined_calls, disagreements, module_of
 
 TYPES = [
@@ -37,9 +38,40 @@ RICHEST = {
     "wasm32": "relaxed-simd",
 }
 # By the case in corpus/llvmlite that shows each bug: where it shows, as "TARGET CPU TYPE OPERATOR".
-BUGS = {}
+BUGS = {
+    "fp128-minimum": ["aarch64 * fp128 minimum()", "ppc64le pwr8 fp128 minimum()"],
+    "fp128-maximum": ["aarch64 * fp128 maximum()", "ppc64le pwr8 fp128 maximum()"],
+    "frexp-widened-vector": ["* <2 x double> frexp()"],
+    "lround-i64-on-32-bits": ["armv7 * lround()", "armv7 * lrint()", "i686 * lround()", "i686 * lrint()"],
+    "arm-double-minimum": ["armv7 *double* *m??imum()"],
+    "arm-scalar-minimum-flushes": ["armv7 v8.2 float m??imum()"],
+    "arm-vector-canonicalize": ["armv7 * <* canonicalize()"],
+    "ppc-i1-ucmp": ["ppc64le * i1 ucmp()"],
+    "ppc-i1-fixed-point-product": ["ppc64le * i1 ?mul.fix.sat(0)"],
+    "ppc-fptoui-sat-signalling-nan": ["ppc64le *double* fptoui.sat()"],
+    "wasm-lround-i64": ["wasm32 * lround()", "wasm32 * lrint()"],
+    "wasm-fp128-minimum": ["wasm32 * fp128 m??imum()", "wasm32 * fp128 m??imumnum()"],
+    "wasm-vector-canonicalize": ["wasm32 * <* canonicalize()"],
+    "wasm-relaxed-minnum": ["wasm32 relaxed-simd <* m??num()", "wasm32 relaxed-simd <* m??imumnum()"],
+    "wasm-wide-saturating-add": ["wasm32 relaxed-simd i128 u???.sat()"],
+    "wasm-unrolled-lshr": ["wasm32 * <3 x i16> lshr", "wasm32 * <3 x i16> fshr()", "wasm32 * <* ushl.sat()"],
+}
 # What the runtime libraries lack, or the emulator fails on.
-UNTESTABLE = []
+UNTESTABLE = [
+    *(
+        "armv7 * i128 ?itofp.*",
+        "i686 * i128 ?itofp.*",
+        "i686 * fp128 fpto?i.i128",
+        "riscv64 * i128 ?itofp.half",
+    ),
+    *(
+        "armv7 vfp half fma()",
+        "armv7 vfp double fptrunc.half",
+        "* fp128 fptrunc.half",
+        "wasm32 * fp128 roundeven()",
+    ),
+    "riscv64 v-zfh <* fpto?i.*",  # on qemu 7.2
+]
 
 
 @functools.cache
@@ -69,7 +101,7 @@ def failures(spec, case, names):
     for call, result in zip(part.calls, outcome.calls, strict=True):
         if call.function not in found and (wrong := disagreements([call], [result])):
             alone = replace(only(part, [call.function]), calls=(call,))
-            if not first_met(spec.oracle.back_end.deviations, alone, RUN_LIMITS):
+            if ReferenceRun(alone, RUN_LIMITS).follow(Route((), spec)).verdict.difference:  # and no excuse
                 found[call.function] = Status.MISMATCHED, wrong[0][1:]
     return found
 

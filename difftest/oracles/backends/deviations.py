@@ -1,4 +1,4 @@
-"""Where a target is documented not to keep to IEEE 754. A run that meets such a value shows no new bug."""
+"""Where a machine or its library is known to differ from LLVM's floats. A run that meets one shows no bug."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from difftest.model.limits import Limits
 from difftest.model.values import witness
 
 _Source = llvm.Argument | llvm.Instruction
-_FRACTION_BITS = {32: 23, 64: 52}
+_FRACTION_BITS = {32: 23, 64: 52, 128: 112}
 
 
 class Deviation(NamedTuple):
@@ -46,10 +46,12 @@ def _floats(type: llvm.Type, bits: int) -> Iterator[int]:
         yield from lanes.split(bits, type.scalar.bits, type.lanes or 1)
 
 
+def _is_nan(width: int, bits: int) -> bool:
+    return bits & (1 << width - 1) - 1 > (1 << width - 1) - (1 << _FRACTION_BITS[width])
+
+
 def _is_signalling(width: int, bits: int) -> bool:
-    fraction, magnitude = _FRACTION_BITS[width], bits & (1 << width - 1) - 1
-    infinity = (1 << width - 1) - (1 << fraction)
-    return infinity < magnitude < infinity + (1 << fraction - 1)
+    return width <= 64 and _is_nan(width, bits) and not bits >> _FRACTION_BITS[width] - 1 & 1
 
 
 def _is_tiny(width: int, bits: int) -> bool:
@@ -68,6 +70,11 @@ def _in_vectors(instruction: llvm.Instruction) -> list[llvm.Value]:
     return values if computes and any(it.type.lanes and it.type.is_float for it in values) else []
 
 
+def _quad_results(instruction: llvm.Instruction) -> list[llvm.Value]:
+    computes = isinstance(instruction, llvm.Binary | llvm.Call)
+    return [instruction] if computes and instruction.type.scalar is llvm.FP128 else []
+
+
 def _with_members(values: list[llvm.Value]) -> list[llvm.Value]:
     found = list(values)
     for value in found:
@@ -76,4 +83,5 @@ def _with_members(values: list[llvm.Value]) -> list[llvm.Value]:
 
 
 X87_RESULTS = Deviation("a signalling NaN that x86-32 returns through the x87", _returned, _is_signalling)
+QUAD_NANS = Deviation("an fp128 NaN, whose payload AArch64's libgcc fills with ones", _quad_results, _is_nan)
 NEON_SUBNORMALS = Deviation("a subnormal float, which ARMv7's NEON flushes to zero", _in_vectors, _is_tiny)

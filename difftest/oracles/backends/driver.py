@@ -199,6 +199,10 @@ def run(request: dict[str, Any]) -> Iterator[Reply]:
     if "probe" in request:
         yield {"complaints": complaints(job_of(request))}
         return
+    if "assembly" in request:
+        code = compiled(request["program"], job_of(request | {"filetype": "asm"}), request["passes"])
+        yield {"assembly": code.decode(errors="replace")}
+        return
     try:
         yield from steps_of(request)
     except StopError as stop:

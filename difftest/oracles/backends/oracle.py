@@ -15,6 +15,7 @@ from difftest.model.outcomes import COMPILE_STEP, Outcome, Result, Status
 from difftest.model.verdicts import Difference
 from difftest.oracles.backends import requests
 from difftest.oracles.backends.deviations import first_met
+from difftest.oracles.backends.misemulated import has_known_faults, misemulated_in
 from difftest.oracles.backends.refusals import with_limits_excused
 from difftest.oracles.backends.settings import NO, OPTIONS, YES, Setting, quirks_of
 from difftest.oracles.backends.table import BACK_ENDS, X86_64, Selector
@@ -175,7 +176,15 @@ class BackEndOracle(LlvmEngine):
         for name, runner in toolchain.other_runners.items():
             if is_right(self.outcome_of(self.ask(request | {"runner": runner}, limits))):
                 return f"a fault of the emulator: the same code is right on {name}"
-        return ""
+        return self._known_fault(request, limits) if toolchain.emulation else ""
+
+    def _known_fault(self, request: dict[str, Any], limits: Limits) -> str:
+        guest = self.back_end.guest
+        if guest is None or not has_known_faults(guest.qemu):
+            return ""
+        replies = self.ask(request | {"assembly": True}, limits).replies
+        found = misemulated_in(replies[0]["assembly"], guest.qemu, guest.emulator_release) if replies else ""
+        return found and f"code with {found}, which qemu {guest.emulator_release} gets wrong"
 
     def as_compiled(self, program: Module, options: Options) -> Module:
         setting = Setting.of(options)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
-from difftest.oracles.backends.deviations import NEON_SUBNORMALS, X87_RESULTS, Deviation
+from difftest.oracles.backends.deviations import NEON_SUBNORMALS, QUAD_NANS, X87_RESULTS, Deviation
 from difftest.process.emulators import AARCH64, Guest
 
 
@@ -97,7 +97,7 @@ BACK_ENDS = {
          "sve-256": _sve("+sve", 256), "sve2-512": _sve(f"{_ARMV86},+sve2", 512),
          "v9.4": Cpu("", "+v9.4a,+sve2p1,+cssc,+mops", runs=False), **_named("", "apple-m4")},
         _ALL, _GLOBAL, AARCH64, ("max,pauth-impdef=on,sve-default-vector-length={bytes}",),
-        flags=("-aarch64-sve-vector-bits-min=0",), weight=8,
+        flags=("-aarch64-sve-vector-bits-min=0",), deviations=(QUAD_NANS,), weight=8,
     ),
     "riscv64": BackEnd(
         "riscv64-unknown-linux-gnu",
