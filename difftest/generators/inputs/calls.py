@@ -46,7 +46,9 @@ def quickly_searched(
     decisions, obstacle = {}, ""
     for name in sorted(starts, key=lambda name: name != "main"):
         effort = replace(QUICK, explores=bool(starts[name]))
-        effort = replace(effort, limits=replace(LIMITS, fuel=_FUEL_OF_MAIN)) if name == "main" else effort
+        effort = (
+            replace(effort, limits=replace(QUICK.limits, fuel=_FUEL_OF_MAIN)) if name == "main" else effort
+        )
         search = Search(module, name, count, effort=effort, starts=starts[name], choices=choices)
         calls += (found := _in_episodes(module, search.run()))
         if found:

@@ -56,7 +56,7 @@ QUICK = Effort(  # for one of a campaign's cases
     least_attempts=2,
     most_repeats=4,
     patient_attempts=0,
-    limits=replace(LIMITS, fuel=5_000),
+    limits=replace(FUZZ_LIMITS, fuel=5_000),
     block_bytes=1 << 15,
 )
 
