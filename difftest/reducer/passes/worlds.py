@@ -3,10 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from operator import sub
 from typing import Any, TypeAlias
 
-from difftest.model.cases import Case
-from difftest.model.world import EMPTY_WORLD, Answer, Ending, Input, World, Write
+from difftest.ir.language import language
+from difftest.model.cases import Call, Case
+from difftest.model.values import Kind
+from difftest.model.world import BLOCK_NAMES, EMPTY_WORLD, Answer, Ending, Input, Place, World, Write
 from difftest.reducer.driver import Edits, deletions, one_of
 from difftest.reducer.passes.arguments import simpler_values
 
@@ -44,7 +47,36 @@ def simplify_world(case: Case[Any]) -> Edits[Case[Any], Any]:
     worlds = (
         [None] if case.world == replace(EMPTY_WORLD, symbols=case.world.symbols) else _simpler(case.world)
     )
-    return one_of([partial(case.in_world, world) for world in worlds])
+    shifts = (partial(_shifted, case, case.world, place) for place in _lowest_places(case, case.world))
+    return one_of([*(partial(case.in_world, world) for world in worlds), *shifts])
+
+
+def _places_passed(case: Case[Any], world: World, call: Call) -> list[Place | None]:
+    pairs = zip(call.args, language(case.ir).exports(case.program)[call.function].params, strict=True)
+    return [world.place_at(arg, it.bits) if it.kind is Kind.ADDRESS else None for arg, it in pairs]
+
+
+def _lowest_places(case: Case[Any], world: World) -> list[Place]:
+    """Of each block whose start no argument points to."""
+    places = (place for call in case.calls for place in _places_passed(case, world, call) if place)
+    lowest = {place.base: place for place in sorted(places, reverse=True)}
+    return [place for place in lowest.values() if place.offset and place.base < len(BLOCK_NAMES)]
+
+
+def _shifted(case: Case[Any], world: World, start: Place) -> Case[Any]:
+    """Without the bytes of a block that come before a place."""
+
+    def shift_of(place: Place | None) -> int:
+        return start.offset if place and place.base == start.base else 0
+
+    sizes = tuple((number, max(0, size - shift_of(Place(number)))) for number, size in world.sizes)
+    moved = (Write(at._replace(offset=at.offset - shift_of(at)), value) for at, value in world.contents)
+    calls = (
+        replace(it, args=tuple(map(sub, it.args, map(shift_of, _places_passed(case, world, it)))))
+        for it in case.calls
+    )
+    smaller = replace(world, sizes=sizes, contents=tuple(it for it in moved if it.place.offset >= 0))
+    return replace(case, calls=tuple(calls)).in_world(smaller)
 
 
 def _simpler(world: World) -> Iterator[World]:
