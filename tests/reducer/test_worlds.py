@@ -15,7 +15,9 @@ define i32 @f(ptr %p) {
 
 def test_a_block_loses_the_bytes_before_the_first_argument():
     def gives_77(case, _):
-        return "load" in case.operators and LLVM.interpret(case, RUN_LIMITS).results[-1].values == (77,)
+        return "load" in LLVM.count_operators(case.program) and LLVM.interpret(case, RUN_LIMITS).results[
+            -1
+        ].values == (77,)
 
     text = LLVM.format_case(reduced(LLVM.parse(FAR_INTO_A_BLOCK), gives_77).best)
     assert "; given: &a[4], &a: i32 77\n; run: @f(&a)" in text
