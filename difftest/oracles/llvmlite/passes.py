@@ -11,8 +11,8 @@ _NAMES_BY_SCOPE = {
     "module": """
         always-inline attributor attributor-light called-value-propagation constmerge deadargelim default
         globaldce globalopt globalsplit hotcoldsplit inferattrs ipsccp iroutliner mergefunc module-inline
-        partial-inliner rpo-function-attrs strip-dead-prototypes""",
-    "cgscc": "argpromotion attributor-cgscc attributor-light-cgscc function-attrs inline",
+        elim-avail-extern openmp-opt partial-inliner rpo-function-attrs strip-dead-prototypes""",
+    "cgscc": "argpromotion attributor-cgscc attributor-light-cgscc function-attrs inline openmp-opt-cgscc",
     "function": """
         adce aggressive-instcombine alignment-from-assumptions assume-builder assume-simplify bdce
         break-crit-edges callsite-splitting consthoist constraint-elimination correlated-propagation dce
