@@ -108,15 +108,9 @@ def _keyed_selector(writer: Writer, count: int) -> tuple[Value, tuple[int, ...]]
 
 def switch(writer: Writer, size: int, fill: Filler) -> None:
     choices = writer.choices
-    if choices.chance(0.4):  # of the kind that becomes a table
-        selector, keys = _keyed_selector(writer, choices.between(3, 7))
-        shape = writer.shape()
-        values = [writer.literal(shape) for _ in range(choices.between(2, len(keys) + 2))]
-        arm: Arm = lambda: [choices.pick(values)]  # noqa: E731
-    else:
-        selector, keys = _keyed_selector(writer, choices.between(1, 4))
-        arm = lambda: fill(writer, choices.below(size // len(keys) + 2))  # noqa: E731
-    _offer_choice(writer, selector, [arm] * (len(keys) + 1), keys)
+    selector, keys = _keyed_selector(writer, choices.between(1, 4))
+    arms = [lambda: fill(writer, choices.below(size // len(keys) + 2))] * (len(keys) + 1)
+    _offer_choice(writer, selector, arms, keys)
 
 
 def division_by(writer: Writer, divisor: Value) -> Value | None:

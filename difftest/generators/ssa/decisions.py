@@ -17,17 +17,7 @@ from difftest.ir.numerics.floats import FORMAT_OF_WIDTH
 from difftest.ir.numerics.integers import sign_bit, wrap
 from difftest.model.values import Kind, Shape
 
-_CANONICAL_PREDICATES = (
-    "slt",
-    "sgt",
-    "ult",
-    "ugt",
-    "slt",
-    "sgt",
-    "ult",
-    "ugt",
-    "eq",
-)  # as optimisers write them
+_CANONICAL_PREDICATES = (*("slt", "sgt", "ult", "ugt") * 2, "eq")  # as optimisers write them
 
 
 def decision(writer: Writer) -> Value:

@@ -9,8 +9,8 @@ from difftest.generators.ssa.grammar import Ability
 from difftest.generators.ssa.idioms import expression
 from difftest.generators.ssa.lanes import side_by_side
 from difftest.generators.ssa.results import finish
-from difftest.generators.ssa.sketch import I32, Constant, Role, Structure, Value, with_lanes
-from difftest.generators.ssa.statements import call_helper, draw_filler, invoke
+from difftest.generators.ssa.sketch import Role, Structure, with_lanes
+from difftest.generators.ssa.statements import call_helper, draw_filler
 from difftest.generators.ssa.writer import Writer
 
 
@@ -34,12 +34,9 @@ def accesses(writer: Writer) -> None:
     del writer.shapes[1:]
     if choices.chance(0.3) and writer.swarm.offers("allocate"):
         memory.allocate(writer)
-    if choices.chance(0.5) and Structure.FOR in writer.swarm.grammar.structures:
-        nests.accumulation(writer)
-    else:
-        kinds = (memory.load, memory.store, memory.update, repeats.twin, side_by_side, memory.bytewise)
-        for _ in range(choices.between(2, 5)):
-            choices.weighted(list(zip(kinds, (4, 4, 2, 3, 1, 1), strict=True)))(writer)
+    kinds = ((memory.load, 4), (memory.store, 4), (memory.update, 2), (repeats.twin, 3))
+    for _ in range(choices.between(2, 5)):
+        choices.weighted(kinds)(writer)
     finish(writer)
 
 
@@ -93,23 +90,6 @@ def body(writer: Writer, size: int) -> None:
     finish(writer)
 
 
-def recursion(writer: Writer) -> None:
-    """A helper that calls itself a few times, in tail position or under one more operation."""
-    choices, function, shape = writer.choices, writer.function, writer.shape()
-    depth, value = writer.param(I32), writer.param(shape)
-    writer.most_params = 0
-    function.results = [Value(shape)]
-    left = writer.hidden("and", [depth, writer.number(I32, 7)])
-
-    def again() -> list[Value]:
-        changed = writer.mix(value, [expression(writer, value)])
-        (result,) = invoke(writer, function, [writer.hidden("add", [left, writer.number(I32, -1)]), changed])
-        return [writer.mix(result, [value]) if choices.chance(0.5) else result]
-
-    deeper = writer.compare(left, Constant(I32, 0), "ne")
-    function.results = branches.choose(writer, deeper, [again, lambda: [value]])
-
-
 def program(writer: Writer) -> None:
     """One large function, and the helpers that it calls."""
     choices, swarm = writer.choices, writer.swarm
@@ -117,10 +97,7 @@ def program(writer: Writer) -> None:
     for _ in range(choices.below(4) if swarm.can(Ability.CALLS) else 0):
         helper = writer.helper()
         helper.callees, helper.takes_pointers = list(writer.callees), swarm.can(Ability.POINTERS)
-        if Structure.CHOICE in swarm.grammar.structures and choices.chance(0.15):
-            recursion(helper)
-        else:
-            body(helper, choices.between(1, max(size // 6, 1)))
+        body(helper, choices.between(1, max(size // 6, 1)))
         writer.callees.append(helper.function)
         size -= helper.written + 1
     body(writer, max(size, 2))

@@ -126,7 +126,7 @@ KINDS = {
     "loops.unswitching": _loop(invariants.branches, 2),
     "loops.nests": _loop(grids.nest, 3),
     "loops.sequences": _loop(grids.sequence, 2),
-    "memory.any": Recipe(functions.accesses, 2, 0.4, _MEMORY),
+    "memory.any": Recipe(functions.accesses, 1, 0.4, _MEMORY, calls=_SOME),
     "memory.overwrites": _scene(scene_of(plots.overwrite), 4),
     "memory.reloads": _scene(scene_of(plots.reload), 4),
     "memory.copies": _scene(scene_of(plots.forward), 4, *_BULK),

@@ -7,6 +7,7 @@ from difftest.generators.ssa import memory
 from difftest.generators.ssa.branches import Filler, choose, division_by
 from difftest.generators.ssa.grammar import Ability
 from difftest.generators.ssa.idioms import expression
+from difftest.generators.ssa.operators import OPPOSITES
 from difftest.generators.ssa.sketch import (
     BOOL,
     I32,
@@ -30,8 +31,6 @@ from difftest.model.values import Kind, Shape
 _COUNTER_SHAPES = (I32, I64, I32, I64, integer(8), integer(16))
 _INTEGER_REDUCERS = ("add", "add", "add", "xor", "sub", "mul", "and", "or", "smin", "smax", "umin", "umax")
 _FLOAT_REDUCERS = ("fadd", "fsub", "fmul", "minnum", "maxnum", "minimum", "maximum")
-_OPPOSITES = {"slt": "sge", "sle": "sgt", "ult": "uge", "ule": "ugt", "ne": "eq"}
-_OPPOSITES |= {opposite: predicate for predicate, opposite in _OPPOSITES.items()}
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +44,7 @@ class _Counting:
     step: Value
 
     def test(self, writer: Writer, counter: Value, *, leaves: bool = False) -> Value:
-        predicate = _OPPOSITES[self.predicate] if leaves else self.predicate
+        predicate = OPPOSITES[self.predicate] if leaves else self.predicate
         return writer.hidden("icmp", [counter, self.limit], BOOL, predicate)
 
     def advance(self, writer: Writer, counter: Value) -> Value:

@@ -323,29 +323,3 @@ def masked(writer: Writer) -> None:
         writer.effect(name, [array, index, mask, vector], numbers=(bound,))
     else:
         writer.apply(name, [array, index, mask, vector], numbers=(bound,))
-
-
-def bytewise(writer: Writer) -> None:
-    """Reads or writes an integer piece by piece, in either byte order or in a muddled one."""
-    choices = writer.choices
-    piece = integer(choices.pick((8, 8, 16)))
-    whole = integer(choices.pick([width for width in MACHINE_WIDTHS if width > piece.bits]))
-    if not (writer.swarm.supports("zext", piece, whole) and writer.swarm.supports("trunc", whole, piece)):
-        return
-    count = whole.bits // piece.bits
-    order = choices.pick(
-        (list(range(count)), list(reversed(range(count))), choices.sample(range(count), count))
-    )
-    order = order[: choices.between(2, count)] if choices.chance(0.3) else order
-    writes = choices.chance(0.5)
-    array = array_of(writer, piece, count, writable=writes)
-    total: Value = writer.operand(whole) if writes else Constant(whole, 0)
-    for position, rank in enumerate(order):
-        index, shift = writer.number(I64, position), writer.number(whole, rank * piece.bits)
-        if writes:
-            store_at(
-                writer, array, index, writer.hidden("trunc", [writer.hidden("lshr", [total, shift])], piece)
-            )
-        else:
-            part = writer.hidden("shl", [writer.convert(load_at(writer, array, index, piece), whole), shift])
-            total = writer.apply("or", [total, part]) if position else part

@@ -1,12 +1,10 @@
 """Counted loops of the shapes that loop transformations look for, exact or with a bound that is off."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
-from difftest.generators.ssa import memory
-from difftest.generators.ssa.expressions import operate
 from difftest.generators.ssa.loops import for_loop
-from difftest.generators.ssa.sketch import I32, I64, Constant, Value, integer
+from difftest.generators.ssa.sketch import I32, I64, Value, integer
 from difftest.generators.ssa.writer import Writer
 from difftest.model.values import Shape
 
@@ -60,35 +58,3 @@ def _absorb(writer: Writer, total: Value, term: Value) -> Value:
     if writer.swarm.offers("mul") and writer.choices.chance(0.5):
         total = writer.hidden("mul", [total, writer.number(total.shape, 3)])
     return writer.hidden("add", [total, term])
-
-
-def accumulation(writer: Writer) -> None:
-    """A loop that updates one place in memory, which can stay in a register if nothing else sees it."""
-    choices, element = writer.choices, memory.element_shape(writer)
-    array = memory.array_of(writer, element, _MOST_TRIPS + 2, writable=True)
-    place = memory.index_below(writer, array.length)
-
-    def trip(counter: Value, carried: list[Value]) -> list[Value]:
-        other = counter if choices.chance(0.6) else Constant(I64, choices.below(array.length))
-        intrusions: list[Callable[[], object]] = [
-            lambda: memory.store_at(writer, array, other, writer.operand_or_literal(element)),
-            lambda: memory.load_at(writer, array, other, element),
-            lambda: memory.update(writer),
-        ]
-        writer.offer(counter, needs_use=False)
-        old = memory.load_at(writer, array, place, element)
-        if choices.chance(0.25):
-            choices.pick(intrusions)()
-        new = operate(writer, old)
-        new = writer.convert(new, element) if writer.can_convert(new.shape, element) else old
-        memory.store_at(writer, array, place, writer.mix(new, [] if carried else writer.leftovers()))
-        if choices.chance(0.25):
-            choices.pick(intrusions)()
-        return [writer.mix(value, [old, *writer.leftovers()]) for value in carried]
-
-    bounds = _bounds(writer, I64, choices.below(_MOST_TRIPS), 1, known=choices.chance(0.4))
-    initial = [writer.operand_or_literal(element) for _ in range(choices.chance(0.3))]
-    for result in for_loop(writer, bounds, initial, trip):
-        writer.offer(result)
-    if choices.chance(0.5):
-        memory.load_at(writer, array, place, element)

@@ -10,6 +10,8 @@ from difftest.model.values import Kind
 INTEGER_PREDICATES = ("eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge")
 ORDERED_PREDICATES = ("oeq", "one", "olt", "ole", "ogt", "oge")
 UNORDERED_PREDICATES = ("ueq", "une", "ult", "ule", "ugt", "uge", "ord", "uno", "true", "false")
+OPPOSITES = {"slt": "sge", "sle": "sgt", "ult": "uge", "ule": "ugt", "ne": "eq"}
+OPPOSITES |= {opposite: predicate for predicate, opposite in OPPOSITES.items()}
 
 SHIFTS = frozenset(("shl", "lshr", "ashr", "sshl.sat", "ushl.sat"))
 SIGNED_DIVISIONS = frozenset(("sdiv", "srem", "ceildivsi", "floordivsi"))

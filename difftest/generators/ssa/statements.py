@@ -113,7 +113,6 @@ _KINDS = (
     _Kind(memory.store, 6, 0.6, ("store",)),
     _Kind(memory.update, 3, 0.4, ("load", "store")),
     _Kind(side_by_side, 2, 0.2, ("load", "store")),
-    _Kind(memory.bytewise, 1, 0.15, ("load", "store")),
     _Kind(memory.derive, 3, 0.35, ("load", Ability.POINTERS)),
     _Kind(memory.bulk, 3, 0.2, ("copy", "fill")),
     _Kind(memory.atomic, 4, 0.12, ("atomicrmw",)),

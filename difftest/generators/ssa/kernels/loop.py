@@ -9,6 +9,7 @@ from difftest.generators.ssa.arithmetic import converted
 from difftest.generators.ssa.arrays import new_array
 from difftest.generators.ssa.grammar import Ability
 from difftest.generators.ssa.kernels.counting import Counting
+from difftest.generators.ssa.operators import OPPOSITES
 from difftest.generators.ssa.sketch import (
     ADDRESS,
     I32,
@@ -31,8 +32,6 @@ from difftest.model.values import Kind, Shape
 
 MOST_OFFSET = 9  # how far from its own element a trip may reach
 _ROTATED_WEIGHT = 12  # against the grammar's weight of plain counted loops
-_OPPOSITES = {"slt": "sge", "sle": "sgt", "ult": "uge", "ule": "ugt", "ne": "eq"}
-_OPPOSITES |= {opposite: predicate for predicate, opposite in _OPPOSITES.items()}
 
 
 @dataclass(eq=False, slots=True)
@@ -251,9 +250,9 @@ class Loop:
         back = Edge(self._head, [kept.following for kept in carried.values()])
         is_graph = bool(self._early_exits)
         if self._is_rotated:
-            can_invert = counting.predicate in _OPPOSITES and writer.swarm.can(Ability.POINTERS)
+            can_invert = counting.predicate in OPPOSITES and writer.swarm.can(Ability.POINTERS)
             inverts = can_invert and not self.counter.shape.is_float and writer.choices.chance(0.5)
-            predicate = _OPPOSITES[counting.predicate] if inverts else counting.predicate
+            predicate = OPPOSITES[counting.predicate] if inverts else counting.predicate
             is_late = not counting.is_index and writer.choices.chance(0.2)  # it makes one more trip
             test = counting.test(
                 writer, self.counter if is_late else carried[self.counter].following, predicate
