@@ -125,9 +125,12 @@ class _ModuleReader(InstructionReader):
         name, lists = self.take()[1:], self._module.named_metadata
         for token in "=!{":
             self.expect(token)
-        nodes = self.items_until("}", self.node)
+        # Under this flag, LLVM's reader aborts on any invalid module, which would pass for a crash.
+        nodes = [
+            it for it in self.items_until("}", self.node) if it and "Debug Info Version" not in it.operands
+        ]
         if not name.startswith(_DEBUG_LISTS):
-            lists[name] = (*lists.get(name, ()), *filter(None, nodes))
+            lists[name] = (*lists.get(name, ()), *nodes)
 
     def _leading_qualifiers(self) -> frozenset[str]:
         found = set()
