@@ -48,4 +48,5 @@ def stock_commands(settings: Options, features: Collection[str]) -> list[Stock]:
         return []
     proposals = ",".join(dict.fromkeys(it for key in _PROPOSALS if key in features for it in _PROPOSALS[key]))
     flags = [*map(_FLAGS.__getitem__, chosen), *[f"-W {proposals}"] * bool(proposals)]
+    flags += ["-O memory-reservation-for-growth=0"] * ("bounds" in settings and "threads" not in features)
     return [Stock(run=" ".join(["wasmtime wast", *flags, "{in.wast}"]))]
