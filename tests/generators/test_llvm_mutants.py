@@ -16,6 +16,7 @@ from difftest.ir.language import language
 from difftest.ir.llvm.ssa.view import LlvmView
 from difftest.model.cases import Case
 from difftest.model.choices import SeededChoices
+from difftest.model.errors import UnsupportedError
 from difftest.model.limits import FUZZ_LIMITS
 
 LLVM = language("llvm")
@@ -96,7 +97,7 @@ def test_a_mutant_keeps_only_the_calls_on_which_it_is_defined():
 
 
 COUNTING = """; RUN: opt -passes=loop-vectorize %s
-define internal void @f(ptr %p) noinline optnone {
+define internal void @f(ptr %p) noinline optnone "target-cpu"="cortex-m3" {
 entry:
   br label %loop
 loop:
@@ -124,3 +125,16 @@ end:
 def test_a_seed_is_repaired(pattern):
     seeds = LlvmSeeds(COUNTING)
     assert is_seen(pattern, lambda draws: seeds.program(["@f"], draws.choices, keeps_target=True), tries=3)
+
+
+def test_a_spliced_function_gets_its_hosts_cpu():
+    host, guest = (SHIFT.replace(") {", f') "target-cpu"="{cpu}" {{') for cpu in ("znver3", "cortex-m3"))
+    for seed in range(8):
+        assert "cortex" not in flat(spliced(llvm.parse_module(host), llvm.parse_module(guest), draws(seed)))
+
+
+def test_a_coroutine_is_no_seed():
+    text = """declare i32 @llvm.coro.size.i32()
+      define i32 @f() { %n = call i32 @llvm.coro.size.i32() ret i32 %n }"""
+    with pytest.raises(UnsupportedError, match="coroutines"):
+        LlvmSeeds(text).program(["@f"], SeededChoices(0), keeps_target=True)

@@ -191,3 +191,10 @@ define void @f() personality ptr {} {{
 ])  # fmt: skip
 def test_what_some_tools_cannot_take_is_a_feature(text, feature, is_needed):
     assert (feature in LANGUAGE.features_of(read(text))) == is_needed
+
+
+def test_the_version_of_debug_information_goes_with_it():
+    flags = """!llvm.module.flags = !{!0, !1}
+      !0 = !{i32 2, !"Debug Info Version", i32 3} !1 = !{i32 1, !"k", i32 4}"""
+    text = llvm.format_module(read(flags))
+    assert '"k"' in text and "Debug" not in text

@@ -10,6 +10,7 @@ from difftest.ir.llvm.metadata import nodes_in
 from difftest.ir.llvm.module import called_intrinsic, needs_its_literals
 from difftest.ir.llvm.types import pointer_type
 
+CPU_ATTRIBUTES = ("target-cpu", "target-features", "tune-cpu")
 _MOST_PARAMETERS = 24
 _LONG_COUNTS, _PERIOD = range(200, 1 << 30), 48
 _HINTS_WITH_A_BIT = ("llvm.loop.distribute.enable", "llvm.loop.vectorize.enable")

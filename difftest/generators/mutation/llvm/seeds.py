@@ -6,6 +6,7 @@ from functools import cached_property
 from difftest.generators.mutation.llvm.opt_commands import OptCommand, commands_in
 from difftest.generators.mutation.llvm.pieces import Pieces
 from difftest.generators.mutation.llvm.repair import (
+    CPU_ATTRIBUTES,
     complete_loop_hints,
     repair,
     return_where_unreachable,
@@ -17,10 +18,10 @@ from difftest.ir.llvm.attributes import attribute_argument, keyed_attribute, wit
 from difftest.ir.llvm.editing import used_symbols
 from difftest.ir.llvm.module import LOCAL_LINKAGES
 from difftest.model.choices import Choices
+from difftest.model.errors import UnsupportedError
 
 _X86_64 = "x86_64-unknown-linux-gnu"
 _LEVELS = ("x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4")
-_OF_A_CPU = ("target-cpu", "target-features", "tune-cpu")
 _ASK_A_TARGET = (
     "vector",
     "loop-reduce",
@@ -48,6 +49,8 @@ class LlvmSeeds:
             text += f'target triple = "{command.triple}"\n'
         module = llvm.parse_module(text)
         llvm.verify(module)
+        if any(name.startswith("llvm.coro.") for name in module.functions):
+            raise UnsupportedError("coroutines")  # an edit may break rules of theirs that no verifier knows
         _export(module, [name[1:] for name in functions])
         _aim(module, command, choices, keeps_target=keeps_target)
         repair(module)
@@ -77,14 +80,14 @@ def _aim(module: Module, command: OptCommand, choices: Choices, *, keeps_target:
     stated = {"target-cpu": command.cpu, "target-features": features} if keeps_target else {}
     needs_target = not keeps_target or any(word in command.pipeline for word in _ASK_A_TARGET)
     if not module.triple and needs_target and module.target.is_x86_64_abi and not module.data_layout:
-        module.triple, stated = _X86_64, {"target-cpu": choices.pick(_LEVELS)}
+        module.triple, stated, keeps_target = _X86_64, {"target-cpu": choices.pick(_LEVELS)}, False
     elif not module.triple:
         stated = {}
     for function in module.functions.values():
         # clang -O0 tells every pass to keep out.
         unwanted = ["optnone", "noinline"] * ("optnone" in function.attributes)
         function.attributes = without_attributes(
-            function.attributes, [*unwanted, *_OF_A_CPU * (not keeps_target)]
+            function.attributes, [*unwanted, *CPU_ATTRIBUTES * (not keeps_target)]
         )
         for key, value in stated.items() if function.blocks else ():
             if value and attribute_argument(function.attributes, key) is None:

@@ -1,10 +1,11 @@
 """Puts a function of one program into a function of another."""
 
 from difftest.generators.mutation.llvm.operands import available_at, converted
-from difftest.generators.mutation.llvm.repair import Inputs, fixed_operands
+from difftest.generators.mutation.llvm.repair import CPU_ATTRIBUTES, Inputs, fixed_operands
 from difftest.generators.mutation.mutator import Draws
 from difftest.ir import llvm
 from difftest.ir.llvm import Function, GlobalVariable, Module, Substitution, Value, cfg
+from difftest.ir.llvm.attributes import without_attributes
 from difftest.ir.llvm.editing import used_symbols
 from difftest.ir.llvm.ssa.view import LlvmView
 from difftest.ir.llvm.usage import types_in
@@ -34,7 +35,7 @@ def spliced(module: Module, donor: Module, draws: Draws) -> Module | None:
     uses = [(*site, at) for site in sites for at in _numbers(module, site[1])]
     fitting = [use for use in uses if use[1].operands[use[2]].type is chosen.result]
     block, user, at = draws.other(fitting or uses) or (*choices.pick(sites), -1)
-    if not (guest := _adopt(module, donor, chosen.name)):
+    if not (guest := _adopt(module, host, donor, chosen.name)):
         return None
     inputs, known = (
         Inputs(module, host, is_called=host in used_symbols(module)),
@@ -84,8 +85,9 @@ def _spaces_of(target: Target) -> tuple[int, ...]:
     return target.global_space, target.alloca_space, target.program_space
 
 
-def _adopt(module: Module, donor: Module, name: str) -> Function | None:
-    """Copies the function with all that it needs, as local symbols."""
+def _adopt(module: Module, host: Function, donor: Module, name: str) -> Function | None:
+    """Copies the function with all that it needs, as local symbols for the host's CPU."""
+    cpu = host.attributes - without_attributes(host.attributes, CPU_ATTRIBUTES)
     donor, shared = llvm.clone_module(donor), Substitution()
     guest = donor.functions[name]
     symbols = [
@@ -103,6 +105,7 @@ def _adopt(module: Module, donor: Module, name: str) -> Function | None:
         symbol.name, symbol.comdat = module.unused_name(symbol.name), None
         if isinstance(symbol, Function):
             module.functions[symbol.name] = symbol
+            symbol.attributes = without_attributes(symbol.attributes, CPU_ATTRIBUTES) | cpu
             if symbol.blocks:
                 symbol.linkage, symbol.qualifiers = "internal", frozenset()
         elif isinstance(symbol, GlobalVariable):
