@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from difftest.ir.dialect.affine_maps import AffineMap
+from difftest.ir.dialect.attributes import Attribute, NumberAttr
 from difftest.ir.dialect.core import Operation
 from difftest.ir.dialect.declaration import OpDefinition, Symbols, Variadic, require
 from difftest.ir.dialect.dialects.affine.operands import (
@@ -31,9 +32,19 @@ from difftest.ir.machine.stops import Undefined, Undetermined
 from difftest.ir.machine.values import lift
 from difftest.ir.numerics.integers import fits_signed, signed, wrap
 
+
+class _Disjoint(Flag):
+    """The generic form says `disjoint = false` where it is absent."""
+
+    def decode(self, attribute: Attribute) -> Sequence[str]:
+        return (
+            self.flags[: attribute.bits] if isinstance(attribute, NumberAttr) else super().decode(attribute)
+        )
+
+
 MAP = MapProperty("map")
 _BASIS = IntegersProperty("static_basis")
-_DISJOINT = Flag("disjoint", "disjoint")
+_DISJOINT = _Disjoint("disjoint", "disjoint")
 
 
 def _on_numbers(operation: Operation, compute: Callable[[list[int]], int]) -> Function:

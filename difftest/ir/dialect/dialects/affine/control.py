@@ -30,7 +30,7 @@ from difftest.ir.dialect.syntax.parser import Parser, Parsing
 from difftest.ir.dialect.syntax.printer import Printer, Printing
 from difftest.ir.dialect.traits import CARRIES_RESULTS, SINGLE_BLOCK, STRUCTURED, YIELDS_RESULTS
 from difftest.ir.dialect.types import INDEX
-from difftest.ir.machine.stops import Undetermined
+from difftest.ir.machine.stops import Undefined, Undetermined
 from difftest.ir.numerics.integers import ones, signed
 
 YIELD = "affine.yield"
@@ -128,7 +128,7 @@ class _IfSyntax(Syntax):
 
 def _verify_for(loop: Operation, symbols: Symbols) -> None:
     (*bounds, initial), carried = loop_operands(loop), types_of(loop.results)
-    require(loop["step"] > 0, "the step must be positive")
+    require(loop["step"] >= 0, "the step cannot be negative")
     for map_, operands in zip((loop[_LOWER.name], loop[_UPPER.name]), bounds, strict=True):
         require(map_.results, "a bound's map has no result")
         check_inputs(loop, map_, operands, symbols)
@@ -173,6 +173,8 @@ def _for(loop: Operation, planner: Planner) -> Step:
         return advance
 
     def start(registers: Registers) -> Any:
+        if not step:
+            raise Undefined("loop step that is not positive")
         low, high = max(lows(registers)), min(highs(registers))
         if max(high + step - 1, abs(high - low)) > mask >> 1:
             raise Undetermined("overflow in an affine loop's bounds")
