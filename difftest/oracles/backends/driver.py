@@ -22,7 +22,7 @@ from difftest.oracles.backends.runners import (
     scratch_file,
 )
 from difftest.oracles.backends.transcript import ENTRY, player_text, replies_in
-from difftest.oracles.llvmlite.driver import Reply, StopError, die_of, llvm, optimise, parse
+from difftest.oracles.llvmlite.driver import Reply, StopError, die_of, initialise, llvm, optimise, parse
 
 DEFAULT_SECONDS = 60
 MOST_RUNNERS = 6
@@ -144,6 +144,7 @@ def runner_for(request: dict[str, Any]) -> Runner:
     job = job_of(request | request["plainest_cpu"], is_ours=True)
     with scratch_file() as program:
         text = RUNNER.replace("size_t", f"i{request['pointer_bits']}")
+        initialise()  # which raises the limit on the stack, for a runner with no emulator
         link(request["link_program"], [compiled(text, job)], program)
         return RUNNERS.setdefault(command, Runner(command, program, ENTRY, request["byte_order"]))
 

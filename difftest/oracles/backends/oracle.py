@@ -145,7 +145,7 @@ class BackEndOracle(LlvmEngine):
         last = self._last_case  # a case runs under several options in a row
         if last is None or last[0] is not case or last[1] != setting.runs:
             last = self._last_case = case, setting.runs, requests.of_case(case, setting, self.major)
-        request = requests.of_setting(setting) | {"llc": self.llc, "passes": self.ir_passes(options)[0]}
+        request = requests.of_setting(setting, self.llc) | {"passes": self.ir_passes(options)[0]}
         return request | last[2] | (requests.of_toolchain(_toolchain(setting)) if setting.runs else {})
 
     def outcome_of(self, answer: Answer) -> Outcome:
@@ -196,8 +196,8 @@ class BackEndOracle(LlvmEngine):
         llc = f"{opt * bool(ir_passes)}llc {shlex.join(setting.llc_words)}"
         source = "{out.ll}" if ir_passes else "{in.ll}"
         runs = setting.runs and difference.step != COMPILE_STEP
-        ways = [""] + [" -relocation-model=pic"] * setting.back_end.is_position_independent
-        ways += [f"{ways[-1]} -filetype=obj"] * (setting.back_end.emits_objects and not runs)
+        exactly = " -relocation-model=pic" * setting.back_end.is_position_independent
+        exactly += " -filetype=obj" * (setting.back_end.emits_objects and not runs)
         return [
             Stock(
                 f"LLVM {self.llvm_version}",
@@ -207,7 +207,7 @@ class BackEndOracle(LlvmEngine):
                 else "",
                 triple=setting.back_end.triple,
             )
-            for way in ways
+            for way in dict.fromkeys(["", exactly])
         ]
 
     def repro_script(self, case: Case[Any], options: Options, difference: Difference) -> str | None:
@@ -229,7 +229,7 @@ def _is_beyond_this_machine(cpu: str) -> bool:
 @functools.cache
 def _complaint_of(oracle: BackEndOracle, target: str, cpu: str) -> str:
     setting = Setting.of(oracle.with_defaults({"target": target, "cpu": cpu}))
-    answer = oracle.ask(requests.of_setting(setting) | {"llc": oracle.llc, "probe": True}, RUN_LIMITS)
+    answer = oracle.ask(requests.of_setting(setting, oracle.llc) | {"probe": True}, RUN_LIMITS)
     said = (answer.replies[0]["complaints"] if answer.replies else "it crashes").strip().partition("\n")[0]
     listed = ", ".join(setting.back_end.cpus)
     return (

@@ -10,7 +10,8 @@ from difftest.process.endings import FAILED_ASSERTION
 _REFUSAL = re.compile(
     r"(?im)^(?:\S+: )?(?:error: |LLVM ERROR: )(?:<unknown>:\d+:\d+: )?(?:in function \S+ .*?\): )?"
     r"(?P<words>.*(?:unsupported|not (?:yet )?(?:supported|implemented)|(?:does|do)(?: not|n't) support"
-    r"|no libcall available|too many|too large|limit|unable to (?:legalize|translate|meet)|(?-i:cannot select)).*)"
+    r"|no libcall available|too many|too large|limit|unable to (?:legalize|translate|meet)"
+    r"|(?-i:cannot select)).*)"
 )
 _NAMES_AND_NUMBERS = re.compile(r"'[^']*'|[%@][\w.]+|\d+")
 

@@ -16,27 +16,27 @@ from difftest.oracles.backends.toolchain import Toolchain
 from difftest.oracles.llvmlite.requests import case_request, program_request
 
 
-def of_setting(setting: Setting) -> dict[str, Any]:
+def of_setting(setting: Setting, llc: str) -> dict[str, Any]:
+    """`llc` is the program that compiles, unless llvmlite does."""
     back_end, plainest = setting.back_end, next(iter(setting.back_end.cpus.values()))
-    target = target_for(back_end.triple)
-    return {
+    target, first_flags = target_for(back_end.triple), () if llc else back_end.flags
+    compiling = {
+        "llc": llc,
         "triple": back_end.triple,
         "cpu": setting.cpu.name,
         "features": setting.cpu.features,
         "codegen": setting.level,
-        "flags": setting.flags,
+        "flags": [*first_flags, *setting.flags],
         "relocation": "pic" if back_end.is_position_independent else "default",
         "filetype": "obj" if back_end.emits_objects else "asm",
-    } | (
-        {
-            "plain_flags": setting.plain_flags,
-            "plainest_cpu": {"cpu": plainest.name, "features": plainest.features},
-            "byte_order": target.byte_order,
-            "pointer_bits": target.pointer_bits,
-        }
-        if setting.runs
-        else {}
-    )
+    }
+    running = {
+        "plain_flags": [*first_flags, *setting.plain_flags],
+        "plainest_cpu": {"cpu": plainest.name, "features": plainest.features},
+        "byte_order": target.byte_order,
+        "pointer_bits": target.pointer_bits,
+    }
+    return compiling | running if setting.runs else compiling
 
 
 def of_toolchain(toolchain: Toolchain) -> dict[str, Any]:

@@ -73,7 +73,7 @@ class Setting:
         """Nothing is left to a default, since in a worker a flag stays as the last case set it."""
         selector = self._usual_selector if self.selector is Selector.AUTO else self.selector
         verifier = f"-verify-machineinstrs={self.verifies:d}"
-        return [*self.back_end.flags, *self.cpu.flags, *_SELECTOR_FLAGS[selector], self._fallback, verifier]
+        return [*self.cpu.flags, *_SELECTOR_FLAGS[selector], self._fallback, verifier]
 
     @property
     def _fallback(self) -> str:
@@ -82,7 +82,7 @@ class Setting:
 
     @property
     def plain_flags(self) -> list[str]:
-        return [*self.back_end.flags, *_SELECTOR_FLAGS[Selector.DAG], "-verify-machineinstrs=0"]
+        return [*_SELECTOR_FLAGS[Selector.DAG], "-verify-machineinstrs=0"]
 
     @property
     def machine_words(self) -> list[str]:

@@ -39,7 +39,7 @@ class BackEnd:
     library_lacks: str = ""  # those that it compiles to calls which its runtime libraries lack
     avoids: str = ""  # operators that it does not support, although it has their features
     deviations: tuple[Deviation, ...] = ()
-    flags: tuple[str, ...] = ()  # for every compilation. They undo any that a CPU sets
+    flags: tuple[str, ...] = ()  # that make llvmlite as a fresh llc is, whatever the last CPU's flags were
     emits_objects: bool = True
     is_verifier_clean: bool = True  # as its TargetMachine says
     weight: int = 2  # in a draw among all targets
