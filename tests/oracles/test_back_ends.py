@@ -48,10 +48,12 @@ define i8 @f(i32 %x) {
 ; run: @f(258)
 """
 EVERY_BOUNDARY = r"""
+%structor = type { i32, ptr, ptr }
 @lanes = global <2 x i16> zeroinitializer
 @format = constant [4 x i8] c"%d\0A\00"
-@llvm.global_ctors = appending global [1 x { i32, ptr, ptr }]
-  [{ i32, ptr, ptr } { i32 1, ptr @start, ptr null }]
+@llvm.global_ctors = appending global [2 x %structor]
+  [%structor { i32 200, ptr @start, ptr null }, %structor { i32 101, ptr @clear, ptr null }]
+@llvm.global_dtors = appending global [1 x %structor] [%structor { i32 101, ptr @clear, ptr null }]
 declare i32 @printf(ptr, ...)
 declare i32 @difftest_host_a(i16, <2 x i32>)
 declare i32 @atexit(ptr)
@@ -59,6 +61,10 @@ declare void @exit(i32)
 
 define internal void @start() {
   store <2 x i16> <i16 1, i16 258>, ptr @lanes
+  ret void
+}
+define internal void @clear() {
+  store i32 0, ptr @lanes
   ret void
 }
 define { i8, <3 x i17>, double } @main(<3 x i17> %v, double %d) {
@@ -104,7 +110,7 @@ def outcome_of(text, route, limits=FUZZ_LIMITS):
 
 @pytest.mark.parametrize("target", RUNNING)
 def test_values_state_output_and_exits_cross_to_the_target_and_back(target):
-    trial = trial_of(EVERY_BOUNDARY, route_to(target))
+    trial = trial_of(EVERY_BOUNDARY, route_to(target, "opt=none"))
     assert trial.verdict.agreement is Agreement.AGREE, trial.verdict
     first, _, last = trial.observed.calls
     assert first.values[0] == (target != "s390x") and first.state.output and first.state.host_calls

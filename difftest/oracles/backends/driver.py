@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 import resource
 import signal
 import subprocess
@@ -26,6 +27,7 @@ from difftest.oracles.llvmlite.driver import Reply, StopError, die_of, initialis
 
 DEFAULT_SECONDS = 60
 MOST_RUNNERS = 6
+STRUCTORS = re.compile(r"(?m)^@llvm\.global_(ctors|dtors) = (.*)")
 PROBE = "define i32 @f(i32 %x) {\n  ret i32 %x\n}\n"
 
 llvm.initialize_all_targets()
@@ -70,6 +72,14 @@ def machine_for(job: Job) -> Any:
     return target.create_target_machine(job.cpu, job.features, job.level, job.relocation, "default")
 
 
+def as_array_for_loader(structors: re.Match[str]) -> str:
+    """llvmlite would put a list of constructors in `.ctors`, which no loader reads any more."""
+    rows = sorted(re.findall(r"i32 (\d+), (ptr @[^,]+),", structors[2]), key=lambda row: int(row[0]))
+    section = ".init_array" if structors[1] == "ctors" else ".fini_array"
+    array = f"[{len(rows)} x ptr] [{', '.join(function for _, function in rows)}]"
+    return f'@difftest.{structors[1]} = global {array}, section "{section}"'
+
+
 @functools.lru_cache(maxsize=32)
 def compiled(text: str, job: Job, passes: int | str | None = None) -> bytes:
     if job.llc:
@@ -80,6 +90,8 @@ def compiled(text: str, job: Job, passes: int | str | None = None) -> bytes:
         module = parse(text, machine, cleanup)
         if passes is not None:
             optimise(module, machine, passes)
+        if "linux" in job.triple and STRUCTORS.search(text):
+            module = parse(STRUCTORS.sub(as_array_for_loader, str(module)), machine, cleanup)
         return bytes(
             machine.emit_object(module) if job.filetype == "obj" else machine.emit_assembly(module).encode()
         )

@@ -8,12 +8,13 @@ from dataclasses import replace
 from difftest.ir.libc import is_library_name, is_library_variable, runs_natively
 from difftest.ir.llvm.editing import clone_module
 from difftest.ir.llvm.features import SYNTAX_RELEASES, oldest_release
-from difftest.ir.llvm.module import Function, GlobalVariable, Module, Symbol
+from difftest.ir.llvm.module import CONSTRUCTORS, DESTRUCTORS, Function, GlobalVariable, Module, Symbol
 from difftest.ir.llvm.releases import for_release
 from difftest.ir.llvm.retargeting import CPU_ATTRIBUTES
 from difftest.ir.llvm.stripping import strip
 from difftest.ir.llvm.types import I32
 from difftest.ir.llvm.usage import features_of
+from difftest.ir.llvm.values import AggregateConstant, ScalarConstant
 from difftest.ir.llvm.world.scope import is_outside
 from difftest.model.errors import UnsupportedError
 
@@ -47,6 +48,8 @@ def linkable(module: Module, major: int | None = None, triple: str = "") -> Modu
             raise UnsupportedError("a part of the C library that is not run as machine code", f"@{name}")
     if not module.target.is_x86_64_abi and any(it.variadic and it.blocks for it in module.functions.values()):
         raise UnsupportedError("variadic functions of another target")
+    if any(map(_has_null_entry, filter(None, map(module.globals.get, (CONSTRUCTORS, DESTRUCTORS))))):
+        raise UnsupportedError("a null constructor, which ends the list for a back end")
     is_too_new = major and major < SYNTAX_RELEASES[-1] and oldest_release(features_of(module)) > major
     if _is_plain(module) and not is_too_new and not triple:
         return module
@@ -96,6 +99,13 @@ def _fit_to_c_library(module: Module) -> None:
         for arg in symbol.args if is_extended and isinstance(symbol, Function) else ():
             if arg.type is I32 and "zeroext" not in arg.attributes.flags:
                 arg.attributes = replace(arg.attributes, flags=arg.attributes.flags | {"signext"})
+
+
+def _has_null_entry(structors: GlobalVariable) -> bool:
+    rows = structors.initializer.elements if isinstance(structors.initializer, AggregateConstant) else ()
+    return any(
+        not isinstance(it, AggregateConstant) or isinstance(it.elements[1], ScalarConstant) for it in rows
+    )
 
 
 def _is_plain(module: Module) -> bool:
