@@ -42,6 +42,8 @@ _THEMES = {
     "peepholes": (8, ()),
     "sweeps": (2, ()),
     "chains": (2, ()),
+    "tricks": (1, ()),
+    "vectors": (1, ()),
     "literals": (8, ("arith.constant",)),
     "repeats": (3, ("arith.addi",)),
     "branches.any": (4, ("scf.if", "cf.cond_br")),
