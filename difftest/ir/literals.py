@@ -69,3 +69,9 @@ def _format_lane(bits: int, shape: Shape) -> str:
     elif shape.kind in (Kind.ADDRESS, Kind.REFERENCE) and not bits:
         return "null"
     return f"0x{bits:0{(width + 3) // 4}x}"
+
+
+def bits_of_number(shape: Shape, number: int) -> int:
+    """With that whole number in every lane."""
+    lane = format_of(shape.lane).from_integer(number) if shape.is_float else number
+    return lanes.splat(lane, shape.lane_bits, shape.lanes or 1)

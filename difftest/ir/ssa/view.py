@@ -112,7 +112,11 @@ class View(ABC, Generic[Program]):
 
     def seen(self, value: Value) -> list[int]:
         """The first few different numbers that it was at run time."""
-        return list(map(witness, self.trace.values.get(value, ()))) if self.shape(value.type) else []
+        return list(map(witness, self.trace.values.get(value, ()))) if self.is_passed(value.type) else []
+
+    def is_passed(self, type_: Type) -> bool:
+        """Whether one of a call's numbers stands for a value of the type."""
+        return bool(self.shape(type_))
 
     def first_seen(self, value: Value) -> int:
         return next(iter(self.seen(value)), 0)

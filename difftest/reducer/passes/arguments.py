@@ -6,9 +6,10 @@ from functools import partial
 from typing import Any
 
 from difftest.ir.language import language
+from difftest.ir.literals import bits_of_number
 from difftest.ir.numerics import lanes
 from difftest.ir.numerics.floats import format_of
-from difftest.ir.numerics.integers import ones, sign_bit, wrap
+from difftest.ir.numerics.integers import ones, sign_bit
 from difftest.model.arrays import Array, ArrayForm, ArrayShape
 from difftest.model.cases import Case
 from difftest.model.values import Kind, Shape
@@ -47,12 +48,9 @@ def _simpler_arrays(array: Array, form: ArrayForm) -> Iterator[Array]:
     """With memory of its own, and with elements that are all alike, or that count up."""
     if array.placement:
         yield array._replace(placement=None)
-    element, count = form.element, len(array.elements)
-    number = (
-        format_of(element.lane).from_integer if element.is_float else lambda it: wrap(it, element.lane_bits)
-    )
+    count = len(array.elements)
     for numbers in ([0] * count, [1] * count, range(count), range(1, count + 1)):
-        elements = tuple(lanes.splat(number(it), element.lane_bits, element.lanes or 1) for it in numbers)
+        elements = tuple(bits_of_number(form.element, it) for it in numbers)
         if elements == array.elements:
             return
         yield array._replace(elements=elements)

@@ -10,6 +10,12 @@ from difftest.ir.dialect.ssa.editor import DialectEditor
 from difftest.ir.dialect.ssa.view import DialectView
 from difftest.model.cases import Case
 from difftest.reducer.driver import Stride
+from difftest.reducer.passes.dialect_arrays import (
+    drop_structured_operands,
+    drop_unit_dimensions,
+    make_numbers_static,
+    make_shapes_static,
+)
 from difftest.reducer.passes.dialect_loops import simplify_loops, simplify_maps, simplify_transfers
 from difftest.reducer.passes.dialect_shapes import shrink_sizes
 from difftest.reducer.passes.ssa import ssa_passes
@@ -165,6 +171,15 @@ PASSES = ssa_passes(
     DialectView,
     _weight,
     early=[drop_unexecuted_regions, inline_regions],
-    middle=[call_directly, drop_regions, simplify_loops, simplify_maps, simplify_transfers],
-    late=[unswept(inline_regions), shrink_sizes, drop_attributes, simplify_globals],
+    middle=[
+        make_shapes_static,
+        drop_structured_operands,
+        make_numbers_static,
+        call_directly,
+        drop_regions,
+        simplify_loops,
+        simplify_maps,
+        simplify_transfers,
+    ],
+    late=[unswept(inline_regions), shrink_sizes, drop_unit_dimensions, drop_attributes, simplify_globals],
 )

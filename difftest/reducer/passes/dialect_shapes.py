@@ -12,6 +12,7 @@ from difftest.ir.dialect.shaped import RankedType, row_major_strides
 from difftest.ir.dialect.ssa.editor import DialectEditor
 from difftest.ir.dialect.ssa.view import DialectView
 from difftest.ir.numerics import lanes
+from difftest.model.arrays import Array
 from difftest.reducer.driver import Stride
 from difftest.reducer.passes.ssa.proposals import Edit, proposes
 
@@ -46,6 +47,11 @@ class _Shrinking:
             self.elements(type_, lanes.split(bits, width_of(type_), type_.count)), width_of(type_)
         )
 
+    def array(self, array: Array) -> Array:
+        sizes = tuple(self.new if size == self.old else size for size in array.sizes)
+        kept = positions_of(0, sizes, row_major_strides(array.sizes))
+        return array._replace(sizes=sizes, elements=[array.elements[at] for at in kept])
+
     def property(self, name: str, value: Any) -> Any:
         if (
             isinstance(value, DenseAttr)
@@ -67,6 +73,7 @@ class _Shrinking:
 
 
 def _shrink(shrinking: _Shrinking, editor: DialectEditor) -> None:
+    editor.change_arrays(shrinking.array)
     editor.retype(shrinking.type, shrinking.bits)
     for operation in walk(editor.module):
         if operation.definition.is_known:

@@ -7,11 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 from difftest.ir import dialect
 from difftest.ir.dialect import Block, Builder, Module, Operation, Region, Successor, Type, Value, traits
-from difftest.ir.dialect.interpreter.boundary import is_public
+from difftest.ir.dialect.interpreter.boundary import exports, is_array, is_public
+from difftest.ir.dialect.shaped import may_equal
 from difftest.ir.dialect.ssa import flow
 from difftest.ir.graphs import reachable
 from difftest.ir.numerics import lanes
 from difftest.ir.ssa.editor import Editor
+from difftest.model.arrays import Array, ArrayShape
+from difftest.model.values import Shape
 
 if TYPE_CHECKING:
     from difftest.ir.dialect.ssa.view import DialectView
@@ -39,7 +42,23 @@ class DialectEditor(Editor[Module]):
         if self.view.shape(type_):
             name = "llvm.mlir.constant" if is_llvm and type_ is not dialect.INDEX else "arith.constant"
             return builder.value(name, to=type_, value=_number_attribute(type_, bits))
+        if isinstance(type_, dialect.TensorType) and (dense := _dense_attribute(type_, bits)):
+            tensor = builder.value("arith.constant", value=dense)
+            return tensor if tensor.type is type_ else builder.value("tensor.cast", tensor, to=type_)
         return builder.value("llvm.mlir.zero" if type_.text.startswith("!llvm.") else "ub.poison", to=type_)
+
+    def change_arrays(self, change: Callable[[Array], Array]) -> None:
+        """Those that the case's calls pass."""
+        signatures = exports(self.view.case.program)
+
+        def changed(number: int, shape: Shape) -> int:
+            element = shape.form.element if isinstance(shape, ArrayShape) else None
+            return change(Array.unpacked(number, element)).packed(element) if element else number
+
+        self.calls = [
+            replace(it, args=tuple(map(changed, it.args, signatures[it.function].params)))
+            for it in self.calls
+        ]
 
     def set_literal(self, operation: Operation, position: int, type_: Type, bits: int) -> None:
         operation.properties["value"] = _number_attribute(type_, bits)
@@ -217,6 +236,16 @@ def _number_attribute(type_: Type, bits: int) -> dialect.Attribute:
     if isinstance(type_, dialect.VectorType):
         return dialect.DenseAttr(tuple(lanes.split(bits, dialect.width_of(type_), type_.count)), type_)
     return dialect.NumberAttr(bits, type_)
+
+
+def _dense_attribute(type_: dialect.TensorType, packed: int) -> dialect.DenseAttr | None:
+    """The array, if it has that type; or else zeros, if the type says how many."""
+    if not is_array(type_) or isinstance(type_.element, dialect.VectorType):
+        return None
+    sizes, elements, *_ = Array.unpacked(packed, type_.element.machine_shape)
+    if may_equal(sizes, type_.shape):
+        return dialect.DenseAttr(tuple(elements), replace(type_, shape=sizes))
+    return None if None in type_.shape else dialect.DenseAttr((0,), type_)
 
 
 def _speaks_llvm(block: Block) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from difftest.ir import dialect
 from difftest.ir.dialect import Block, Module, OpDefinition, Operation, Type, Value, traits
-from difftest.ir.dialect.interpreter.boundary import passed_shapes, shapes_of
+from difftest.ir.dialect.interpreter.boundary import is_array, passed_shapes, shapes_of
 from difftest.ir.dialect.ssa import flow
 from difftest.ir.dialect.ssa.editor import DialectEditor
 from difftest.ir.numerics import lanes
@@ -99,6 +99,9 @@ class DialectView(View[Module]):
     def shape(self, type_: Type) -> Shape | None:
         shapes = None if isinstance(type_, dialect.ArrayType | dialect.StructType) else shapes_of([type_])
         return shapes[0] if shapes and shapes[0].kind is not Kind.ADDRESS and shapes[0].bits else None
+
+    def is_passed(self, type_: Type) -> bool:
+        return is_array(type_) or super().is_passed(type_)
 
     def scalar_type(self, kind: Kind, width: int) -> Type:
         return dialect.FloatType(width) if kind is Kind.FLOAT else dialect.IntegerType(width)

@@ -16,7 +16,7 @@ def _as_first_seen(view: View, value: Value) -> Edit:
 
 def _can_cross_boundary(view: View, value: Value) -> bool:
     """Where nothing runs, no call needs to pass or read it."""
-    return bool(view.shape(value.type)) or not view.trace.ran
+    return view.is_passed(value.type) or not view.trace.ran
 
 
 @proposes(Stride.BOLD)

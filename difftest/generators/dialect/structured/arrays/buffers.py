@@ -108,7 +108,7 @@ class Buffers(Linalg):
                 replace(type_, given_layout=Strided((None,) * rank, None)),
                 self._places[shared][0].block,
             )
-        form = ArrayForm(lane, type_.shape, True, type_.given_layout and type_.given_layout.strides)
+        form = ArrayForm(lane, type_.shape, True, type_.strided.strides if type_.given_layout else None)
         arguments, places = [], self._dense([block] * CALLS, shape)
         for call in range(CALLS):
             array = Array.unpacked(arrays(self.choices, [(form, tuple(it[call] for it in shape))])[0], lane)
