@@ -16,7 +16,7 @@ from difftest.campaign.ledger import Ledger
 from difftest.campaign.plan import plan_of
 from difftest.campaign.schedule import OVERTIME_SECONDS, Examine, Replay, Schedule, Task, TryCases
 from difftest.campaign.settings import Bounds, Settings, Shard
-from difftest.campaign.tasks import Report, try_cases
+from difftest.campaign.tasks import Halt, Report, halting, try_cases
 from difftest.findings.bug_report import documented
 from difftest.findings.finding import Finding
 from difftest.findings.folder import CampaignFolder
@@ -102,10 +102,10 @@ class Campaign:
     def _submit(self, executor: Executor, task: Task) -> Future[Report]:
         settings, deadline = self.settings, self.schedule.deadline(task, self.ledger.is_sure_to_fail)
         if isinstance(task, Replay):
-            return executor.submit(replay_known_bug, task.bug, settings, deadline)
+            return executor.submit(halting, replay_known_bug, task.bug, settings, deadline)
         if isinstance(task, Examine):
             suspect = self.folder.suspects[task.name]
-            return executor.submit(examine, suspect, settings, self.ledger.bugs, deadline)
+            return executor.submit(halting, examine, suspect, settings, self.ledger.bugs, deadline)
         batch = (
             settings,
             task.indices,
@@ -113,9 +113,9 @@ class Campaign:
             deadline,
         )
         return (
-            executor.submit(self._guide.task(*batch))
+            executor.submit(halting, self._guide.task(*batch))
             if self._guide
-            else executor.submit(try_cases, *batch, self.schedule.aim)
+            else executor.submit(halting, try_cases, *batch, self.schedule.aim)
         )
 
     def _collect(self, future: Future[Report], task: Task) -> None:
@@ -123,7 +123,9 @@ class Campaign:
             self._recover(task, error)
             return
         report = future.result()
-        if isinstance(task, Replay) and isinstance(report, KnownBugReplay):
+        if isinstance(report, Halt):
+            self.stopped_by = f"An error ({report.reason})"
+        elif isinstance(task, Replay) and isinstance(report, KnownBugReplay):
             self.ledger.note_replay(report, task)
             self._add_suspects(report.suspects)
         elif isinstance(task, Examine) and isinstance(report, Examination):

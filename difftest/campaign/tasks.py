@@ -5,7 +5,7 @@ import gc
 import time
 import traceback
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -18,6 +18,7 @@ from difftest.findings.replay import finding_of
 from difftest.findings.tally import Tally
 from difftest.ir.language import Change, language
 from difftest.model.cases import Case
+from difftest.model.errors import UsageError
 from difftest.model.limits import FUZZ_LIMITS
 from difftest.model.verdicts import Agreement
 from difftest.process.worker import cpu_seconds_used
@@ -38,6 +39,18 @@ class Report:
         started = cpu_seconds_used()
         yield
         self.tally.cpu_seconds += cpu_seconds_used() - started
+
+
+@dataclass
+class Halt(Report):
+    reason: str = ""  # why no task can go on, such as that a tool is gone
+
+
+def halting(task: Callable[..., Report], *args: object) -> Report:
+    try:
+        return task(*args)
+    except UsageError as error:
+        return Halt(reason=str(error))
 
 
 def try_cases(
@@ -65,6 +78,8 @@ def try_cases(
                             ahead = _planned(plan, indices[at : at + plan.cases_at_once], avoidances, aim)
                         _foresee(ahead.values(), report.tally)
                     try_case(ahead.pop(index), settings.seed, index, report)
+            except UsageError:
+                raise
             except Exception:  # a fault of ours must not end the night's run, nor pass for an engine's bug
                 report.tally.count_fault(f"seed {settings.seed}, case {index}\n{traceback.format_exc()}")
     return report

@@ -9,6 +9,7 @@ from concurrent.futures import Executor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from time import monotonic
 from typing import Annotated
 
 import typer
@@ -104,7 +105,10 @@ def fuzz(
     plan_of(settings).prepare()
     if guided:
         check_guided(packages, settings)
-    settings = replace(settings, transforms=options.surveyed(tools, features))
+    started, half = monotonic(), seconds and seconds / 2
+    settings = replace(settings, transforms=options.surveyed(tools, features, half))
+    if seconds and half:  # the survey counts, but always leaves time for some cases
+        bounds = replace(bounds, seconds=seconds - min(monotonic() - started, half))
     if originals:
         originals = originals.surveyed(plan_of(settings).seeds.obstacle_to, _note_skipped)
         settings = replace(settings, irs=originals.irs, originals=originals)

@@ -1,7 +1,9 @@
 """The options that several commands share, and how their text is read."""
 
+import math
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -94,21 +96,33 @@ def _held_to(transforms: Sequence[Transform], features: str) -> tuple[Transform,
     return tuple(transform.taking(taken) for transform in transforms)
 
 
-def surveyed(transforms: Sequence[Transform], features: str | None = None) -> tuple[Transform, ...]:
-    """Unless the user named the features to generate, finds those that each tool refuses, and says so."""
+def surveyed(
+    transforms: Sequence[Transform], features: str | None = None, seconds: float | None = None
+) -> tuple[Transform, ...]:
+    """Unless the user named the features to generate, finds those that each tool refuses, and says so.
+
+    Tools that hang take no more than `seconds` together.
+    """
     if features is not None:
         return _held_to(transforms, features)
-    found = tuple(transform.surveyed() for transform in transforms)
-    for transform in transforms:
-        if not transform.takes_plain_programs:
-            console(stderr=True).print(f"{transform.name} fails even on a trivial program: is it mistyped?")
-    for transform in found:
-        if transform.refused:
-            console(stderr=True).print(
-                f"{transform.name} refuses these features, so they are left out:"
-                f" {', '.join(sorted(transform.refused))}\n"
-                "  To test one, enable it in the tool. To refuse one that --features names is a finding."
-            )
+    return tuple(_surveyed(it, (seconds or math.inf) / len(transforms)) for it in transforms)
+
+
+def _surveyed(transform: Transform, patience: float) -> Transform:
+    hurried, say = replace(transform, patience=patience), console(stderr=True).print
+    try:
+        found = hurried.surveyed()
+        if not hurried.takes_plain_programs:
+            say(f"{transform.name} fails even on a trivial program: is it mistyped?")
+    except TimeoutError:
+        say(f"{transform.name} does not finish a tiny program in time, so what it refuses is not known yet.")
+        return transform
+    if found.refused:
+        say(
+            f"{transform.name} refuses these features, so they are left out:"
+            f" {', '.join(sorted(found.refused))}\n"
+            "  To test one, enable it in the tool. To refuse one that --features names is a finding."
+        )
     return found
 
 

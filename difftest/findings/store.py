@@ -15,8 +15,9 @@ from difftest.process.files import write_atomically
 from difftest.routes.case_files import read_bytes, reading, text_of
 
 RECORD_FILE = "finding.json"
+_CASE_FILE = re.compile(r"(original|reduced|before)\.(wast|ll|mlir)")  # the others are only ever shown
 _OUR_FILE = re.compile(
-    r"(original|reduced|before)\.(wast|ll|mlir)|(input|output|after)\.(wat|ll|mlir|hex|s)"
+    rf"{_CASE_FILE.pattern}|(input|output|after)\.(wat|ll|mlir|hex|s)"
     r"|check\.(wast|wat|ll|mlir|m?js)|repro\.py|README\.md"
 )
 
@@ -28,7 +29,10 @@ def read_finding(folder: Path) -> Finding:
     files = {}
     for path in sorted(path for path in folder.iterdir() if _OUR_FILE.fullmatch(path.name)):
         with reading(path):
-            files[path.name] = text_of(read_bytes(path))
+            data = read_bytes(path)
+            files[path.name] = (
+                text_of(data) if _CASE_FILE.fullmatch(path.name) else data.decode(errors="replace")
+            )
     is_named = re.fullmatch(r"[\w-]+", finding.id)  # it becomes a folder's name
     return replace(finding if is_named else finding.named(), files=files)
 

@@ -4,6 +4,7 @@ import itertools
 import re
 import shlex
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from difftest.model.errors import UsageError
 from difftest.process.commands import Finished, run_command, split_command
@@ -37,13 +38,13 @@ class CommandLine:
             tuple(tuple(it if PLACEHOLDER.search(it[0]) else split_command(shlex.join(it))) for it in parts)
         )
 
-    def commands_in(self, folder: str) -> list[list[str]]:
+    def commands_in(self, folder: Path | str) -> list[list[str]]:
         return [
             [PLACEHOLDER.sub(lambda found: f"{folder}/{found['role']}{found['suffix']}", it) for it in words]
             for words in self.commands
         ]
 
-    def run_in(self, folder: str, seconds: float) -> tuple[Finished, bool]:
+    def run_in(self, folder: Path | str, seconds: float) -> tuple[Finished, bool]:
         """How the first program to fail ended, or else the last; and whether that one is the last.
 
         The scratch files are in `folder`, and each program has `seconds` of CPU time.

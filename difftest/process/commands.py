@@ -20,6 +20,7 @@ from typing import IO
 from difftest.model.errors import UsageError
 from difftest.model.limits import MAX_FILE_BYTES
 from difftest.process.endings import MESSAGE_BYTES
+from difftest.process.janitor import watched
 
 _CHECK_SECONDS = 0.25
 _LARGEST_FILE_BYTES = 16 * MAX_FILE_BYTES  # that it may write anywhere
@@ -77,7 +78,8 @@ def run_command(
         try:
             _running.add(process)
             _limit(process.pid, cpu_seconds or seconds * (os.cpu_count() or 1))
-            exit_status = _wait(process, started + seconds, (output, messages))
+            with watched(process.pid):
+                exit_status = _wait(process, started + seconds, (output, messages))
         finally:
             _running.discard(process)
             signal_group(process, signal.SIGKILL)  # whatever it started goes too

@@ -10,7 +10,7 @@ def write_atomically(path: Path, content: str | bytes) -> None:
         partial.write_bytes(content.encode() if isinstance(content, str) else content)
         partial.replace(path)
     except OSError as error:
-        error.filename = error.filename and str(path)  # the caller knows nothing of the partial file
+        error.filename = str(path)  # the caller knows nothing of the partial file
         raise
     finally:
         partial.unlink(missing_ok=True)

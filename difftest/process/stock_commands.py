@@ -2,13 +2,12 @@
 
 import shlex
 import shutil
-import tempfile
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from difftest.process.command_lines import PLACEHOLDER, CommandLine, program_of
 from difftest.process.commands import Finished
+from difftest.process.janitor import scratch_folder
 from difftest.process.tools import Tool, newest, tool_named
 
 # Any other program of a user's is not asked for its version, since there is no telling what it would do.
@@ -52,10 +51,10 @@ class StockCommand:
     def run(self, file: str, text: str, seconds: float) -> StockRun:
         """Each program has `seconds` of CPU time."""
         line = _joined(self.words)
-        with tempfile.TemporaryDirectory(prefix="difftest-") as scratch:
-            Path(scratch, self._input).write_text(text, encoding="utf-8")
+        with scratch_folder() as scratch:
+            (scratch / self._input).write_text(text, encoding="utf-8")
             finished, is_last = CommandLine.parse(line).run_in(scratch, seconds)
-            paths = (Path(scratch, f"out{suffix}") for suffix in suffixes_in(line, "out"))
+            paths = (scratch / f"out{suffix}" for suffix in suffixes_in(line, "out"))
             outputs = {path.suffix: path.read_bytes() for path in paths if path.is_file()}
         finished = replace(
             finished,

@@ -2,13 +2,13 @@
 
 import os
 import re
-import tempfile
 from abc import ABC, abstractmethod
 from pathlib import Path
 
 from difftest.model.errors import UsageError
 from difftest.process.commands import Finished, run_command, split_command
 from difftest.process.endings import abnormal_end
+from difftest.process.janitor import scratch_folder
 from difftest.routes.symptoms import crash_site
 
 FIRST_RUN_SECONDS = 600.0
@@ -47,8 +47,8 @@ class Script(ABC):
 
     def _run(self, content: bytes) -> Finished:
         self.runs += 1
-        with tempfile.TemporaryDirectory(prefix="difftest-") as scratch:
-            path = Path(scratch, self._name)
+        with scratch_folder() as scratch:
+            path = scratch / self._name
             path.write_bytes(content)
             if self._runs_beside_file:
                 words = [_findable(word, self._name) for word in self._words]

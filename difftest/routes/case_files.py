@@ -25,7 +25,7 @@ def reading(path: Path) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        error.file = str(path)
+        error.file = error.file or str(path)
         raise
     except UnsupportedError as error:
         raise UnsupportedError(error.construct, ", ".join(filter(None, [str(path), error.detail]))) from error

@@ -436,7 +436,7 @@ def _is_unset(pointer: Pointer, size: int) -> bool:
     """A local that is passed so is only for the callee to fill, and a transform may pass another."""
     tags, start = pointer.allocation.tags, pointer.offset
     is_local = pointer.allocation.storage is Storage.STACK
-    return is_local and tags is not None and tags.count(UNINITIALISED, start, start + size) == size
+    return is_local and tags is not None and set(tags[start : start + size]) == {UNINITIALISED}
 
 
 def _pointers_in(args: Sequence[Datum]) -> Iterator[tuple[int, Pointer]]:

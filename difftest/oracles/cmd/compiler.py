@@ -1,9 +1,7 @@
 """A command that only compiles, as an oracle. It passes a program if it exits with 0."""
 
-import tempfile
 from collections.abc import Sequence
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 from difftest.ir.language import BINARY_SUFFIXES, IR_OF_SUFFIX, flavor_named, language
@@ -20,6 +18,7 @@ from difftest.oracles.registry import COMPILER_PREFIX
 from difftest.oracles.stock import Stock
 from difftest.process.command_lines import PLACEHOLDER, CommandLine
 from difftest.process.endings import abnormal_end, is_orderly, stated_lack
+from difftest.process.janitor import scratch_folder
 
 _SUFFIXES = (".ll", ".bc", ".wat", ".wasm", ".mlir")
 _NO_PROGRAM = b"\0(this is no program\n"
@@ -73,8 +72,8 @@ class CompilerOracle(Oracle):
         return ir.encode(program) if self._suffix in BINARY_SUFFIXES else ir.format_program(program).encode()
 
     def _compile(self, program: bytes, limits: Limits = FUZZ_LIMITS) -> Result:
-        with tempfile.TemporaryDirectory(prefix="difftest-") as scratch:
-            Path(scratch, f"in{self._suffix}").write_bytes(program)
+        with scratch_folder() as scratch:
+            (scratch / f"in{self._suffix}").write_bytes(program)
             finished, _ = self._line.run_in(scratch, limits.engine_seconds)
         if finished.exit_status == 0:
             return Result()

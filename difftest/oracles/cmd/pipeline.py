@@ -1,13 +1,12 @@
 """The user's command, as one that runs a script and says whether its checks hold."""
 
-import tempfile
 from dataclasses import dataclass
-from pathlib import Path
 
 from difftest.ir.language import IR_OF_SUFFIX, Flavor, flavor_named
 from difftest.model.errors import UsageError
 from difftest.process.command_lines import PLACEHOLDER, CommandLine
 from difftest.process.endings import is_orderly
+from difftest.process.janitor import scratch_folder
 
 SUFFIXES = (".wast", ".ll")
 _OUTPUT_LINES, _OUTPUT_LENGTH = 4, 2000  # of the end of standard output, where a runner says what failed
@@ -65,8 +64,8 @@ class Pipeline:
 
     def run(self, script: str, seconds: float) -> Ending:
         """Each program has `seconds` of CPU time."""
-        with tempfile.TemporaryDirectory(prefix="difftest-") as scratch:
-            Path(scratch, f"in{self.suffix}").write_text(script, encoding="utf-8")
+        with scratch_folder() as scratch:
+            (scratch / f"in{self.suffix}").write_text(script, encoding="utf-8")
             finished, is_last = self.line.run_in(scratch, seconds)
         output = finished.output.replace(f"{scratch}/".encode(), b"")
         return Ending(finished.exit_status, finished.message, output, is_last)

@@ -1,7 +1,6 @@
 """Runs `mlir-opt`, on many programs at once where it can, and tells a pass's refusal from its fault."""
 
 import re
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,6 +13,7 @@ from difftest.oracles.mlir.installation import SYNTAX_RELEASE, installation, on_
 from difftest.oracles.mlir.pipelines import flag_of, is_well_formed
 from difftest.process.commands import Finished, run_command
 from difftest.process.endings import WALL_SECONDS_PER_CPU_SECOND, abnormal_end, is_orderly
+from difftest.process.janitor import scratch_folder
 
 DECLINED = "a program that the pass declines"
 UNREADABLE = "a program that this mlir-opt cannot read"
@@ -37,11 +37,11 @@ class MlirOpt:
     _nested: dict[str, str] = field(default_factory=dict, compare=False)
 
     def run(self, text: str, flags: Sequence[str], limits: Limits) -> Finished:
-        with tempfile.TemporaryDirectory(prefix="difftest-") as scratch:
-            Path(scratch, MLIR_SOURCE_NAME).write_text(text, encoding="utf-8")
+        with scratch_folder() as scratch:
+            (scratch / MLIR_SOURCE_NAME).write_text(text, encoding="utf-8")
             words = [str(self.program), MLIR_SOURCE_NAME, "--mlir-disable-threading", *flags]
             seconds = limits.engine_seconds
-            return run_command(words, seconds * WALL_SECONDS_PER_CPU_SECOND, Path(scratch), seconds)
+            return run_command(words, seconds * WALL_SECONDS_PER_CPU_SECOND, scratch, seconds)
 
     def accepts(self, text: str) -> bool:
         return self.run(text, ["--allow-unregistered-dialect"], RUN_LIMITS).exit_status == 0

@@ -120,7 +120,7 @@ class Mlir(Oracle):
         return Halves(passes, {"passes": NO_PASSES, "runner": options["runner"]})
 
     def foresee(self, runs: Sequence[tuple[Case[Module], Options]], limits: Limits) -> None:
-        jobs, plain = [], {}
+        jobs, plain = list[Job](), dict[Job, Job]()
         for case, options in runs:
             with contextlib.suppress(DifftestError):  # it will say so again when it is run
                 is_run = not self.only_rewrites(options)

@@ -1,8 +1,6 @@
 """Lowers a case to the `llvm` dialect, and runs it with `mlir-runner`."""
 
 import signal
-import tempfile
-from pathlib import Path
 
 from difftest.ir.dialect import Module
 from difftest.model.cases import Case
@@ -13,6 +11,7 @@ from difftest.oracles.mlir.installation import Installation
 from difftest.oracles.mlir.transcript import finished_steps
 from difftest.process.commands import Finished, run_command
 from difftest.process.endings import WALL_SECONDS_PER_CPU_SECOND, abnormal_end, is_orderly
+from difftest.process.janitor import scratch_folder
 
 # Takes whatever a pipeline leaves the rest of the way. A pass with nothing to do costs little.
 FINAL_PASSES = (
@@ -52,11 +51,11 @@ def run_lowered(
     installation: Installation, case: Case[Module], lowered: str, level: str, limits: Limits
 ) -> Outcome:
     """`lowered` is the case with its harness."""
-    with tempfile.TemporaryDirectory(prefix="difftest-") as scratch:
-        Path(scratch, "lowered.mlir").write_text(lowered, encoding="utf-8")
+    with scratch_folder() as scratch:
+        (scratch / "lowered.mlir").write_text(lowered, encoding="utf-8")
         words = [str(installation.runner), "lowered.mlir", *runner_flags(installation, case.program, level)]
         seconds = limits.engine_seconds
-        finished = run_command(words, seconds * WALL_SECONDS_PER_CPU_SECOND, Path(scratch), seconds)
+        finished = run_command(words, seconds * WALL_SECONDS_PER_CPU_SECOND, scratch, seconds)
     if not (steps := finished_steps(case, finished.output)):
         return Outcome((_failure_to_start(finished),))
     return Outcome((Result(), *steps, *([_end_of_call(finished)] if len(steps) <= len(case.calls) else [])))

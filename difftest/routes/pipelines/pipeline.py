@@ -1,11 +1,9 @@
 """A pipeline is a list of *runs*: a pass is in it once for each time that it runs."""
 
 import shlex
-import tempfile
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 from difftest.model.cases import Case
@@ -13,6 +11,7 @@ from difftest.model.limits import MAX_FILE_BYTES, Limits
 from difftest.process.command_lines import PLACEHOLDER, CommandLine
 from difftest.process.commands import run_command
 from difftest.process.endings import WALL_SECONDS_PER_CPU_SECOND
+from difftest.process.janitor import scratch_folder
 from difftest.routes.route import Route, interpreter_of
 from difftest.routes.steps import Step
 from difftest.routes.transforms.commands import CommandTransform
@@ -61,8 +60,8 @@ class CommandPipeline(Pipeline):
     def log_with(self, flags: Sequence[str], case: Case[Any], limits: Limits) -> str:
         """All of its standard error, of which a transform keeps only the ends."""
         form, seconds = self.transform.form, limits.engine_seconds
-        with tempfile.TemporaryDirectory(prefix="difftest-") as scratch:
-            Path(scratch, f"in{form.suffix}").write_bytes(form.dump(case.program))
+        with scratch_folder() as scratch:
+            (scratch / f"in{form.suffix}").write_bytes(form.dump(case.program))
             (words,) = CommandLine.parse(self.with_flags(*flags).text).commands_in(scratch)
             return run_command(
                 words,

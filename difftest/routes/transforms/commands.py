@@ -1,7 +1,6 @@
 """A user's command as a transform."""
 
 import shlex
-import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from difftest.oracles.mlir.opt import UNVERIFIED, MlirOpt, refusal
 from difftest.process.command_lines import PLACEHOLDER, CommandLine, program_of
 from difftest.process.commands import Finished, split_command
 from difftest.process.endings import MESSAGE_BYTES, NO_FIXPOINT, abnormal_end, is_orderly
+from difftest.process.janitor import scratch_folder
 from difftest.routes.steps import StepError, ToolRun
 from difftest.routes.transforms.formats import SUFFIXES, ProgramFormat
 from difftest.routes.transforms.transform import Transform
@@ -47,10 +47,10 @@ class CommandTransform(Transform):
 
     def run(self, program: object, limits: Limits) -> ToolRun:
         suffix = self.out_suffix or self.form.suffix
-        with tempfile.TemporaryDirectory(prefix="difftest-") as scratch:
-            Path(scratch, f"in{self.form.suffix}").write_bytes(self.form.dump(program))
+        with scratch_folder() as scratch:
+            (scratch / f"in{self.form.suffix}").write_bytes(self.form.dump(program))
             finished, _ = CommandLine.parse(self.text).run_in(scratch, limits.engine_seconds)
-            output = _written(Path(scratch, f"out{suffix}")) if self.out_suffix else finished.output
+            output = _written(scratch / f"out{suffix}") if self.out_suffix else finished.output
         if self.out_suffix and not finished.message:  # some tools complain on standard output
             finished = replace(finished, message=finished.output[-MESSAGE_BYTES:].decode(errors="replace"))
         message = finished.without(f"{scratch}/").message
@@ -84,8 +84,8 @@ class CommandTransform(Transform):
         return result
 
     def _ending_on(self, data: bytes, limits: Limits) -> Finished:
-        with tempfile.TemporaryDirectory(prefix="difftest-") as scratch:
-            Path(scratch, f"in{self.form.suffix}").write_bytes(data)
+        with scratch_folder() as scratch:
+            (scratch / f"in{self.form.suffix}").write_bytes(data)
             return CommandLine.parse(self.text).run_in(scratch, limits.engine_seconds)[0]
 
     def _without_fixpoint_check(self) -> str:

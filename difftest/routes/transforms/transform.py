@@ -1,5 +1,6 @@
 """What commands and functions share: each takes a program, and gives one that must mean the same."""
 
+import math
 from abc import abstractmethod
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -14,14 +15,14 @@ from difftest.model.limits import MEBIBYTE, Limits
 from difftest.model.outcomes import Result, Status
 from difftest.oracles.capabilities import Reception, Survey
 from difftest.oracles.mlir.opt import MlirOpt, best_reader
-from difftest.process.endings import is_orderly, stated_lack
+from difftest.process.endings import WALL_SECONDS_PER_CPU_SECOND, is_orderly, stated_lack
 from difftest.routes.case_files import load_case
 from difftest.routes.second_opinion import NOBODY_TO_ASK, is_beyond_us
 from difftest.routes.steps import OTHER_CONVENTION, Step, StepError, ToolRun, invalid_output, same_meaning
 from difftest.routes.transforms.formats import TEXT_SUFFIX
 
 _OUTPUT_KEPT = MEBIBYTE
-_SAMPLE_LIMITS = Limits(engine_seconds=5.0)
+_SAMPLE_SECONDS = 5.0  # of CPU time
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,8 @@ class Transform(Step):
     # Features that are in neither set are looked into when it refuses a program that has them.
     taken: frozenset[str] = field(default=frozenset(), kw_only=True)
     refused: frozenset[str] = field(default=frozenset(), kw_only=True)
+    # If set, the survey waits only this many seconds for a sample, and gives up after a hang.
+    patience: float | None = field(default=None, kw_only=True, compare=False)
 
     @abstractmethod
     def run(self, program: object, limits: Limits) -> ToolRun:
@@ -64,9 +67,9 @@ class Transform(Step):
         return self if name == self.name else None
 
     def surveyed(self) -> Self:
-        """With what it refuses found out now, so that no worker has to."""
+        """With what it refuses found out now, so that no worker has to. Raises TimeoutError if it hangs."""
         refused = self._lacking(self.features)
-        return replace(self, taken=self.features - refused, refused=self.refused | refused)
+        return replace(self, taken=self.features - refused, refused=self.refused | refused, patience=None)
 
     @property
     def takes_plain_programs(self) -> bool:
@@ -98,11 +101,14 @@ class Transform(Step):
         return Survey(self.source, self._receive)
 
     def _receive(self, sample: Case[Any]) -> Reception:
+        seconds = min(_SAMPLE_SECONDS, (self.patience or math.inf) / WALL_SECONDS_PER_CPU_SECOND)
         try:
-            self.run(sample.program, _SAMPLE_LIMITS)
+            self.run(sample.program, Limits(engine_seconds=seconds))
         except UnsupportedError:
             return Reception.REFUSED
         except StepError as error:
+            if self.patience and error.result.status is Status.HUNG:
+                raise TimeoutError from error
             return Reception.REFUSED if _is_refusal(error) or _stated_lack(error) else Reception.BROKE
         return Reception.TAKEN
 
