@@ -58,6 +58,10 @@ class JavaScriptCore(JavaScriptEngine, ProgramEngine):
     def variations(self) -> Sequence[Options]:
         return [{"tier": tier} for tier in _FLAGS]
 
+    def simpler_values(self, option: Option, value: str) -> Sequence[str]:
+        """One tier says more than `mixed`."""
+        return option.values[: option.values.index(value)]
+
     def flags(self, options: Options) -> Sequence[str]:
         return ["--useConcurrentJIT=0", *_FLAGS[options["tier"]]]
 
