@@ -134,7 +134,7 @@ def test_vectors_and_objects_cross_them_too(spec):
 
 
 def test_each_kind_of_trap_is_read_and_the_instance_goes_on(spec):
-    for trap, body in TRAPS.items():
+    for trap, body in [*TRAPS.items(), (Trap.NULL_REFERENCE, "(throw_ref (ref.null exn))")]:
         reference = reference_run_of(with_body(body))
         if reference.features <= spec.features:
             calls = reference.follow(Route((), spec)).observed.calls

@@ -23,6 +23,7 @@ TRAPS = {
     "out of bounds memory access": ["memory-out-of-bounds"],
     "out of bounds table access": ["table-out-of-bounds", "unshared-wait"],
     "uninitialized element": ["null-table-entry"],
+    "uninitialized exnref": ["null-reference"],
     "indirect call type mismatch": ["signature-mismatch"],
     "integer overflow": ["integer-overflow"],
     "integer divide by zero": ["divide-by-zero"],
