@@ -1,6 +1,6 @@
 import pytest
 
-from difftest.campaign.policies.mlir_passes import Pipelines, every_form
+from difftest.campaign.policies.mlir_passes import Pipelines, drawn_form_of, every_form
 from difftest.ir.language import language
 from difftest.model.choices import SeededChoices
 from difftest.model.errors import MalformedError, UsageError
@@ -233,6 +233,11 @@ def test_a_drawn_pass_has_something_to_work_on():
     assert all(
         {"one-shot-bufferize", "convert-linalg-to-affine-loops"} <= set(before) for before in on_affine
     )
+
+
+def test_of_a_tests_own_passes_only_those_that_keep_the_meaning_are_taken():
+    written = ["cse", "canonicalize{test-convergence}", "affine-loop-unroll-jam", "transform-interpreter"]
+    assert [*map(drawn_form_of, written)] == ["cse", "canonicalize", None, None]
 
 
 @needs_mlir

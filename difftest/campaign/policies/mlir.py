@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from difftest.campaign.policies.mlir_passes import Pipelines, every_form
+from difftest.campaign.policies.mlir_passes import Pipelines, drawn_form_of, every_form
 from difftest.campaign.policies.policy import Policy
 from difftest.ir.language import language
 from difftest.model.cases import Case
 from difftest.model.choices import Choices
 from difftest.oracles.mlir.oracle import NO_RUNNER
-from difftest.oracles.mlir.pipelines import joined
+from difftest.oracles.mlir.pipelines import joined, split
 from difftest.oracles.oracle import Option, Options, Oracle
 
 _FURTHER_PIPELINES = 2
@@ -28,7 +28,8 @@ class MlirPolicy(Policy):
         return option.default
 
     def options_for(self, pipeline: str) -> Options | None:
-        return {"passes": pipeline} if self._offers(pipeline) else None
+        passes = [*filter(self._offers, filter(None, map(drawn_form_of, split(pipeline))))]
+        return {"passes": joined(passes)} if passes else None
 
     def further_options(self, case: Case[Any], first: Options, choices: Choices) -> Sequence[Options]:
         pipelines = Pipelines(language("dialect").count_operators(case.program), self._offers)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from difftest.model.choices import Choices
-from difftest.oracles.mlir.pipelines import joined, name_of
+from difftest.oracles.mlir.pipelines import joined, name_of, split
 
 
 class _Pass(NamedTuple):
@@ -187,6 +187,13 @@ class Pipelines:
 
 def every_form() -> list[str]:
     return [form for row in (*_OPTIMISING, *_LOWERING, *_LAST) for form in _forms(row)]
+
+
+def drawn_form_of(written: str) -> str | None:
+    """Of a pass that a test names. Other passes, and other options, need not keep a program's meaning."""
+    forms = (it for row in (*_OPTIMISING, *_LOWERING) for form in _forms(row) for it in split(form))
+    alike = [it for it in forms if name_of(it) == name_of(written)]
+    return written if written in alike else next(iter(alike), None)
 
 
 def _forms(row: _Pass) -> list[str]:

@@ -16,7 +16,9 @@ from difftest.process.janitor import scratch_folder
 # Takes whatever a pipeline leaves the rest of the way. A pass with nothing to do costs little.
 FINAL_PASSES = (
     "convert-elementwise-to-linalg",
-    "one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops}",
+    # With an inferred layout, it changes a function's result and not the calls.
+    "one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops"
+    " function-boundary-type-conversion=fully-dynamic-layout-map}",
     "convert-bufferization-to-memref",
     "convert-linalg-to-loops",
     "test-vector-scan-lowering",
