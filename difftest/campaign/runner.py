@@ -52,7 +52,7 @@ class Campaign:
             *(Replay(folder.findings[name], name) for name in self.ledger.unproven),
             *map(Replay, known),
         ]
-        self.schedule = Schedule(bounds, self.cases, replays, jobs, aims=bool(settings.transforms))
+        self.schedule = Schedule(bounds, self.cases, replays, jobs, aims=settings.names_passes)
         self._guide = guide
         self._seconds_before = folder.progress.seconds
         self._running: dict[Future[Report], Task] = {}

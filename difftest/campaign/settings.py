@@ -21,6 +21,11 @@ class Settings:
     features: frozenset[str] | None = None  # None: all that a case's routes share
     originals: Originals | None = None  # to mutate; with none, cases are generated
 
+    @property
+    def names_passes(self) -> bool:
+        """As a transform, or as an oracle's option."""
+        return bool(self.transforms) or any("passes" in dict(spec.settings) for spec in self.oracles)
+
 
 @dataclass(frozen=True)
 class Shard:

@@ -10,6 +10,7 @@ from difftest.generators.profile import Profile, generate, kinds_of
 from difftest.ir.language import IR_NAMES, Change, language
 from difftest.model.choices import SeededChoices
 from difftest.routes.route import default_features
+from difftest.routes.specs import OracleSpec
 from difftest.routes.transforms import parse_transform
 
 LLVM = language("llvm")
@@ -67,7 +68,7 @@ def test_every_kind_of_wasm_case_is_valid_and_keeps_to_its_features(features):
         assert wasm.features_of(case.program) <= features, kind
 
 
-@pytest.mark.parametrize(("ir", "suffix"), zip(IR_NAMES, ("wat", "ll", "mlir"), strict=True))
+@pytest.mark.parametrize(("ir", "suffix"), list(zip(IR_NAMES, ("wat", "ll", "mlir"), strict=True)))
 def test_a_batch_reports_what_the_transform_did_to_each_kind(ir, suffix):
     settings = Settings(1, (ir,), transforms=(parse_transform(f"cat {{in.{suffix}}}"),))
     aim = try_cases(settings, range(3), (), math.inf, Aim()).aim
@@ -87,3 +88,19 @@ def test_reading_and_writing_wasm_changes_only_its_form(old, new, change):
     text = '(module (data "ab") (func $f (param i32) (result i32) local.get 0 i32.ctz return i32.clz))'
     wasm = language("wasm")
     assert wasm.change_between(*(wasm.parse(it).program for it in (text, text.replace(old, new)))) is change
+
+
+@pytest.mark.parametrize(("spec", "aims"), [("llvmlite:passes=dse", True), ("llvmlite:opt=3", False)])
+def test_an_oracles_named_passes_are_aimed_at(spec, aims):
+    assert Settings(1, oracles=(OracleSpec.parse(spec, check=False),)).names_passes is aims
+
+
+def test_changes_of_form_do_not_drown_the_one_kind_that_a_loop_pass_works_on():
+    aim, choices = Aim(), SeededChoices(2)
+    kinds = {"wanted": 1} | dict.fromkeys(map(str, range(30)), 2)
+    drawn = []
+    for _ in range(500):
+        drawn.append(aim.draw("llvm", kinds, choices))
+        is_changed = drawn[-1] == "wanted" and choices.chance(0.7)
+        aim.note("llvm", drawn[-1], Change.SUBSTANCE if is_changed else Change.FORM)
+    assert drawn[250:].count("wanted") > 200

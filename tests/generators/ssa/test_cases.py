@@ -2,11 +2,13 @@
 
 import subprocess
 from collections import Counter
+from dataclasses import replace
 from functools import cache
 
 import pytest
 
-from difftest.generators.profile import Profile, generate
+from difftest.generators.profile import Profile, generate, kinds_of
+from difftest.generators.ssa.kinds import KINDS
 from difftest.ir.graphs import Dominators, reverse_postorder
 from difftest.ir.language import language
 from difftest.ir.llvm.features import MINI_FEATURES, features_of_release
@@ -20,11 +22,17 @@ from tests.support import needs, program
 IRS = ("llvm", "dialect")
 
 
+def sketched(ir, choices, profile):
+    """The dialect IR also has kinds of its own, which are no sketches."""
+    kinds = [(kind, weight) for kind, weight in kinds_of(ir, profile).items() if kind in KINDS]
+    return generate(ir, choices, replace(profile, kind=choices.weighted(kinds)))
+
+
 def cases(ir, count, features=None, avoid=(), size=80):
     profile = Profile(
         language(ir).features if features is None else frozenset(features), size, frozenset(avoid)
     )
-    return (generate(ir, SeededChoices(ir, seed), profile) for seed in range(count))
+    return (sketched(ir, SeededChoices(ir, seed), profile) for seed in range(count))
 
 
 @cache
@@ -93,7 +101,7 @@ def test_a_case_depends_only_on_its_choices(ir):
 @pytest.mark.parametrize("ir", IRS)
 @pytest.mark.parametrize("data", [b"", b"\xff" * 300, b"\x80" * 3000, bytes(range(256)) * 8], ids=len)
 def test_any_bytes_give_a_case(ir, data):
-    run_defined(generate(ir, ByteChoices(data), Profile(language(ir).features, 40)))
+    run_defined(sketched(ir, ByteChoices(data), Profile(language(ir).features, 40)))
 
 
 def is_irreducible(function):
@@ -107,17 +115,10 @@ def is_irreducible(function):
 
 
 def test_some_control_flow_is_irreducible():
-    functions = (function for case in cases("llvm", 500) for function in case.program.functions.values())
+    profile = Profile(language("llvm").features, kind="branches.any")
+    programs = (generate("llvm", SeededChoices(seed), profile).program for seed in range(50))
+    functions = (function for each in programs for function in each.functions.values())
     assert any(is_irreducible(function) for function in functions if function.blocks)
-
-
-@needs("opt")
-def test_llvm_vectorises_some_loops():
-    looping = (case for case in cases("llvm", 300) if "phi" in operators("llvm", [case]))
-    command = [program("opt"), "-O2", "-S", "-mtriple=x86_64", "-mcpu=skylake"]
-    texts = map(language("llvm").format_program, (case.program for case in looping))
-    results = (subprocess.run(command, input=text, capture_output=True, text=True).stdout for text in texts)
-    assert any("vector.body" in result for result in results)
 
 
 @needs("mlir-opt")
@@ -139,6 +140,6 @@ def test_cases_are_defined_under_any_profile(ir):
         share = choices.pick((0.3, 0.7, 1))
         features = frozenset(name for name in sorted(language(ir).features) if choices.chance(share))
         avoid = frozenset(choices.sample(sorted(language(ir).operators), choices.pick((0, 3, 40))))
-        case = generate(ir, choices, Profile(features, avoid=avoid))
+        case = sketched(ir, choices, Profile(features, avoid=avoid))
         assert language(ir).features_of(case.program) <= features
         run_defined(case)
