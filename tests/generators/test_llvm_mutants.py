@@ -138,3 +138,10 @@ def test_a_coroutine_is_no_seed():
       define i32 @f() { %n = call i32 @llvm.coro.size.i32() ret i32 %n }"""
     with pytest.raises(UnsupportedError, match="coroutines"):
         LlvmSeeds(text).program(["@f"], SeededChoices(0), keeps_target=True)
+
+
+def test_a_forced_vector_width_becomes_a_hint_on_the_loop():
+    text = COUNTING.replace(" %s", " -force-vector-width=4 -unroll-count=x %s").replace(", !llvm.loop !0", "")
+    made = flat(LlvmSeeds(text).program(["@f"], SeededChoices(0), keeps_target=True))
+    assert made.count("!llvm.loop ") == 1 and '"llvm.loop.vectorize.width", i32 4' in made
+    assert "unroll" not in made

@@ -10,6 +10,12 @@ _PLAIN_PIPELINE = re.compile(rf"{_PASS}(?:(?:\(|\)*,){_PASS})*\)*", re.ASCII)
 _PLAIN_VALUE = re.compile(r"[\w+.,-]+", re.ASCII)
 _LONGEST = 500
 _LEVEL = re.compile(r"O[0-3sz]")
+_COUNT = re.compile(r"[1-9][0-9]?")
+_LOOP_HINTS = {
+    "force-vector-width": "llvm.loop.vectorize.width",
+    "force-vector-interleave": "llvm.loop.interleave.count",
+    "unroll-count": "llvm.loop.unroll.count",
+}
 # fmt: off
 # Before LLVM 13, a pass was an option of its own. Any other word there is an option of some pass.
 _OLD_PASSES = {
@@ -36,6 +42,7 @@ class OptCommand:
     triple: str = ""
     cpu: str = ""
     cpu_features: str = ""
+    loop_hints: tuple[tuple[str, int], ...] = ()  # that say of one loop what its options say of all
 
 
 def commands_in(text: str) -> list[OptCommand]:
@@ -61,7 +68,15 @@ def _command(words: list[str]) -> OptCommand:
     is_plain = len(pipeline) <= _LONGEST and _PLAIN_PIPELINE.fullmatch(pipeline)
     is_balanced = pipeline.count("(") == pipeline.count(")")
     target = (options.get(name, "") for name in ("mtriple", "mcpu", "mattr"))
+    triple, cpu, features = (it if _PLAIN_VALUE.fullmatch(it) else "" for it in target)
     return OptCommand(
         pipeline if is_plain and is_balanced else "",
-        *(it if _PLAIN_VALUE.fullmatch(it) else "" for it in target),
+        triple,
+        cpu,
+        features,
+        loop_hints=tuple(
+            (hint, int(options[name]))
+            for name, hint in _LOOP_HINTS.items()
+            if _COUNT.fullmatch(options.get(name, ""))
+        ),
     )

@@ -1,12 +1,12 @@
 """Gives inputs to a program that was written to be compiled, and never to be run."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from difftest.ir import llvm
 from difftest.ir.graphs import strongly_connected_components
-from difftest.ir.llvm import Function, GlobalVariable, Instruction, Module, Type, Value
+from difftest.ir.llvm import Function, GlobalVariable, Instruction, Module, Type, Value, cfg
 from difftest.ir.llvm.editing import used_symbols
-from difftest.ir.llvm.metadata import nodes_in
+from difftest.ir.llvm.metadata import Node, nodes_in
 from difftest.ir.llvm.module import called_intrinsic, needs_its_literals
 from difftest.ir.llvm.types import pointer_type
 
@@ -48,6 +48,19 @@ def complete_loop_hints(module: Module) -> None:
     for hint in nodes_in(it.metadata.get("llvm.loop") for it in module.instructions()):
         if len(hint.operands) == 1 and hint.operands[0] in _HINTS_WITH_A_BIT:
             hint.operands = (*hint.operands, llvm.TRUE)
+
+
+def add_loop_hints(module: Module, hints: Sequence[tuple[str, int]]) -> None:
+    """To each loop that has none."""
+    nodes = [Node([name, llvm.const(llvm.I32, count)]) for name, count in hints]
+    for function in (it for it in module.functions.values() if it.blocks and nodes):
+        dominators = cfg.dominators(function)
+        for block in cfg.reverse_postorder(function):
+            end = block.terminator
+            if any(dominators.dominates(it, block) for it in block.successors) and not end.metadata:
+                loop = Node(distinct=True)
+                loop.operands = (loop, *nodes)
+                end.metadata = end.metadata.attach("llvm.loop", loop)
 
 
 def shorten_loops(module: Module) -> None:

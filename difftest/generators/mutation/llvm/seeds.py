@@ -7,6 +7,7 @@ from difftest.generators.mutation.llvm.opt_commands import OptCommand, commands_
 from difftest.generators.mutation.llvm.pieces import Pieces
 from difftest.generators.mutation.llvm.repair import (
     CPU_ATTRIBUTES,
+    add_loop_hints,
     complete_loop_hints,
     repair,
     return_where_unreachable,
@@ -55,6 +56,7 @@ class LlvmSeeds:
         _aim(module, command, choices, keeps_target=keeps_target)
         repair(module)
         complete_loop_hints(module)
+        add_loop_hints(module, command.loop_hints)
         return_where_unreachable(module)
         if choices.chance(0.85):
             shorten_loops(module)
