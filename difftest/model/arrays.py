@@ -33,6 +33,17 @@ class ArrayForm:
         pairs = zip(sizes, self.sizes, strict=False)
         return len(sizes) == len(self.sizes) and all(fixed in (None, size) for size, fixed in pairs)
 
+    def is_kept_by(self, other: "ArrayForm") -> bool:
+        """Whether the other, which may say more, takes the same arrays in the same way."""
+
+        def refines(ours: Sequence[int | None], theirs: Sequence[int | None]) -> bool:
+            pairs = zip(ours, theirs, strict=False)
+            return len(ours) == len(theirs) and all(mine in (None, its) for mine, its in pairs)
+
+        if self.sizes is not None and (other.sizes is None or not refines(self.sizes, other.sizes)):
+            return False
+        return not self.strides or refines(self.strides, other.strides or [None] * len(self.strides))
+
 
 class ArrayShape(Shape):
     form: ArrayForm
@@ -103,6 +114,18 @@ def takes_arrays(signature: Signature) -> bool:
 
 def has_arrays(signature: Signature) -> bool:
     return any(shape.kind is Kind.ARRAY for shape in (*signature.params, *signature.results))
+
+
+def keeps_arrays(before: Signature, after: Signature | None) -> bool:
+    """Whether a transform has left a function's arrays to be passed as they were."""
+    if after is None or before != after:
+        return False
+    pairs = zip((*before.params, *before.results), (*after.params, *after.results), strict=True)
+    return all(
+        old.form.is_kept_by(new.form)
+        for old, new in pairs
+        if isinstance(old, ArrayShape) and isinstance(new, ArrayShape)
+    )
 
 
 def arrays_fit(args: Sequence[int], signature: Signature) -> bool:

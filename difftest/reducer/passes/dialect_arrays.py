@@ -71,7 +71,7 @@ def make_shapes_static(view: DialectView) -> Iterator[Edit]:
                 whole, kept = memref_of(operation.operands[0]), kept_by(original, original.result)
                 operation.result.type = subview_type(whole, next(lists), next(lists), next(lists), kept)
 
-    if any(isinstance(it.type, RankedType) and None in it.type.shape for it in view.values):
+    if any(_as_seen(view, value) is not value.type for value in view.values):
         yield fix
 
 

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from difftest.ir.language import BINARY_SUFFIXES, IR_OF_SUFFIX, language
 from difftest.lowerings.lowering import Lowered
-from difftest.model.arrays import arrays_fit, has_arrays
+from difftest.model.arrays import has_arrays, keeps_arrays
 from difftest.model.cases import Case
 from difftest.model.errors import InputError, TooLargeError, UnsupportedError
 from difftest.model.limits import MEBIBYTE, Limits
@@ -142,15 +142,13 @@ def _read(run: ToolRun, mlir_opt: MlirOpt | None) -> object:
 
 def _checked(case: Case[Any], run: ToolRun) -> Lowered[Any]:
     before, after = (language(case.ir).exports(side) for side in (case.program, run.program))
-    lost = [name for name, signature in before.items() if after.get(name) != signature]
-    # How arrays are passed is a lowering's to change.
-    lowered = {name for name in lost if has_arrays(before[name])}
-    called = (call for call in case.calls if call.function in after)
-    if any(it.function in lowered for it in case.calls) or not all(
-        arrays_fit(it.args, after[it.function]) for it in called
-    ):
+    # How arrays are passed is a transform's to change.
+    lowered = {
+        name for name, it in before.items() if has_arrays(it) and not keeps_arrays(it, after.get(name))
+    }
+    if any(call.function in lowered for call in case.calls):
         raise UnsupportedError(OTHER_CONVENTION)
-    if lost := [name for name in lost if name not in lowered]:
+    if lost := [name for name, it in before.items() if after.get(name) != it and name not in lowered]:
         detail = f"the export {lost[0]!r} is gone, or has another type"
         raise StepError(Result(Status.INVALID_OUTPUT, reason="an export changed", detail=detail), run)
     return same_meaning(case, language(case.ir).linked(run.program, case.program), run)

@@ -16,7 +16,7 @@ from difftest.ir.dialect.attributes import (
     TypeAttr,
     read_float,
 )
-from difftest.ir.dialect.shaped import Strided
+from difftest.ir.dialect.shaped import Strided, TensorType
 from difftest.ir.dialect.syntax.affine_parser import read_map, read_set
 from difftest.ir.dialect.syntax.type_parser import SIGIL_NAME, Alias, TypeParser, TypeReaders
 from difftest.ir.dialect.types import (
@@ -192,6 +192,8 @@ class AttributeParser(TypeParser):
     def dense(self, elements: tuple[int, str], type_: Type) -> Attribute:
         inside, spelling = elements
         count = element_count(type_)
+        if isinstance(type_, TensorType) and count is None:
+            raise InvalidError(f"dense elements need a fixed shape, and not {type_}", self.place(inside))
         if not isinstance(type_, ShapedType) or count is None or not _has_bits(type_.element):
             return OpaqueAttr(spelling, type_)
         resume = self.end_of_token
