@@ -48,7 +48,7 @@ def functions_in(text: str) -> Iterator[Function]:
     """Those with a body, in modules too. A piece that tests a diagnostic may be invalid, and is left out."""
     for piece in (it for it in _SEPARATOR.split(text) if "expected-error" not in it):
         texts = _items_in(_STRING_OR_COMMENT.sub(r"\1", piece))
-        items = {name[0]: _Item(at, it) for at, it in enumerate(texts) if (name := _NAME.search(it))}
+        items = {own[0]: _Item(at, it) for at, it in enumerate(texts) if (own := _NAME.search(it))}
         for name, item in items.items():
             if name[0] == "@" and ".func" in item.text.split()[0] and re.search(r"return\b", item.text):
                 yield Function(name, items)
