@@ -51,6 +51,12 @@ def test_the_usual_weights_stand_where_every_kind_is_changed():
     [
         ("define", 'source_filename = "in.ll"\ndefine', Change.NONE),
         ("  ret i32 %next", "  %last = phi i32 [ %next, %loop ]\n  ret i32 %last", Change.FORM),
+        (
+            "%step = mul i32 %k",
+            "%same = phi i32 [ %k, %entry ], [ %same, %loop ]\n%step = mul i32 %same",
+            Change.FORM,
+        ),
+        ("done:", "orphan:\n  unreachable\ndone:", Change.FORM),
         ("mul i32 %k, 3", "mul i32 3, %k", Change.SUBSTANCE),
         ("add i32", "add nuw i32", Change.SUBSTANCE),
     ],

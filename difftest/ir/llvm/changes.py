@@ -2,12 +2,17 @@
 
 import copy
 from collections.abc import Hashable, Iterator
+from functools import cache
+from itertools import islice
 
+from difftest.ir.graphs import reachable
 from difftest.ir.language import Change
 from difftest.ir.llvm import instructions as ins
 from difftest.ir.llvm.module import Function, Module, Symbol, mnemonic
 from difftest.ir.llvm.text.printer import Printer, format_module
-from difftest.ir.llvm.values import Constant, Value
+from difftest.ir.llvm.values import Constant, Poison, Value
+
+_MOST_SOURCES = 8  # of a phi, that are looked at
 
 
 def change_between(before: Module, after: Module) -> Change:
@@ -29,18 +34,35 @@ def _substance(module: Module) -> Iterator[Hashable]:
 
 
 def _work(function: Function) -> Iterator[Hashable]:
-    """Its instructions in order, without those that only carry values from block to block."""
-    work = [it for it in function.instructions() if not isinstance(it, ins.Phi | ins.Br)]
+    """Its instructions that can run, in order, without those that only carry values from block to block."""
+    live = reachable([function.entry], lambda block: block.successors)
+    instructions = (it for block in function.blocks if block in live for it in block.instructions)
+    work = [it for it in instructions if not isinstance(it, ins.Phi | ins.Br)]
     positions: dict[Value, int] = {value: at for at, value in enumerate([*function.args, *work])}
 
+    @cache
     def operand(value: Value) -> Hashable:
-        for _ in function.blocks:  # phis with one value may form a cycle in dead code
-            if not isinstance(value, ins.Phi) or len({*map(id, value.operands)}) != 1:
-                break
-            value = value.operands[0]
+        if isinstance(value, ins.Phi):
+            sources = set(map(operand, islice(_sources(value), _MOST_SOURCES)))
+            return sources.pop() if len(sources) == 1 else None
         if isinstance(value, Symbol):
             return value.name
         return Printer().value(value) if isinstance(value, Constant) else positions.get(value)
 
     for it in work:
-        yield mnemonic(it), it.type, it.flags, getattr(it, "predicate", ""), *map(operand, it.operands)
+        is_marker = mnemonic(it).startswith("llvm.lifetime")  # LLVM 22 drops the size on reading
+        operands = it.operands[-1:] if is_marker else it.operands
+        yield mnemonic(it), it.type, it.flags, getattr(it, "predicate", ""), *map(operand, operands)
+
+
+def _sources(phi: ins.Phi) -> Iterator[Value]:
+    """What it passes on, through any other phis. Poison may be taken for any of the rest."""
+    seen: set[Value] = {phi}
+    pending = list(phi.operands)
+    while pending:
+        if (value := pending.pop()) not in seen:
+            seen.add(value)
+            if isinstance(value, ins.Phi):
+                pending += value.operands
+            elif not isinstance(value, Poison):
+                yield value
