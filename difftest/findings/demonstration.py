@@ -101,7 +101,7 @@ def _operations(divergence: Divergence, finding: Finding) -> list[str]:
     case, run = divergence.reference.case, divergence.trial.run
     ir, needs = language(case.ir), finding.trigger.needs if finding.trigger else []
     parts = [it for it in ir.dissect(case).parts if it.operator]
-    parts = [it for it in parts if not it.is_plumbing] or [it for it in parts if it.trait in needs]
+    parts = [it for it in parts if not it.is_plumbing or (it.trait in needs and it.operator != "ret")]
     needed = [it for it in parts if it.trait in needs]
     names = [
         *dict.fromkeys(it.operator for it in (parts if {it.operator for it in needed} <= _COMMON else needed))

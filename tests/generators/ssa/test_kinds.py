@@ -26,6 +26,7 @@ from difftest.generators.ssa.ub_repair import UBRepairer
 from difftest.generators.ssa.writer import Writer
 from difftest.ir.language import Change, language
 from difftest.model.choices import SeededChoices
+from difftest.routes.route import default_features
 from tests.generators.byte_choices import ByteChoices
 from tests.generators.ssa.test_cases import IRS, run_defined
 from tests.support import needs, program
@@ -127,3 +128,10 @@ def test_a_pass_changes_most_cases_of_its_kind(name, kind):
         after = subprocess.run(command, input=text, capture_output=True, text=True, check=True).stdout
         changes.append(LLVM.change_between(before, LLVM.parse(after).program))
     assert changes.count(Change.SUBSTANCE) >= 10
+
+
+@pytest.mark.slow
+def test_a_nest_does_not_count_with_the_pointers_of_its_inner_loops():
+    profile = Profile(default_features("llvm"), kind="loops.towers")
+    for seed in range(250):
+        LLVM.verify(generate("llvm", SeededChoices(seed), profile).program)

@@ -30,7 +30,7 @@ from difftest.generators.ssa.kernels.streams import second_counter
 from difftest.generators.ssa.results import finish
 from difftest.generators.ssa.sketch import I8, I32, I64, Constant, Structure, Value, integer
 from difftest.generators.ssa.writer import Writer
-from difftest.model.values import Shape
+from difftest.model.values import Kind, Shape
 
 _STATES = 4
 
@@ -234,7 +234,7 @@ def towers(writer: Writer) -> None:
                     can_leave and choices.chance(0.3),
                 )
             outer.pass_on(kept, inner.results[running])
-            counters += inner.results.values()
+            counters += (it for it in inner.results.values() if it.shape.kind is Kind.INT)
         _trip(writer, outer, counters, can_leave and choices.chance(0.3))
     _use_afterwards(writer)
     finish(writer)
