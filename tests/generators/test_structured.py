@@ -1,4 +1,4 @@
-"""The dialect IR's cases with loop nests, index maps, parallel loops, regions and vectors of any rank."""
+"""The dialect IR's cases with loop nests, maps, parallel loops, regions, vectors, tensors and buffers."""
 
 import pytest
 
@@ -17,7 +17,6 @@ from tests.generators.byte_choices import ByteChoices
 from tests.ir.dialect.tools import mlir_opt, normalised
 from tests.support import needs
 
-OURS = [kind for kind in KINDS if kind.startswith(("nests", "indices", "parallel", "regions", "ranks"))]
 SEPARATOR = "// -----\n"
 
 
@@ -31,7 +30,7 @@ def assert_defined(case):
     assert {result.status for result in LANGUAGE.interpret(case, FUZZ_LIMITS).calls} == {Status.RETURNED}
 
 
-@pytest.mark.parametrize("kind", OURS)
+@pytest.mark.parametrize("kind", KINDS)
 def test_cases_are_valid_and_defined(kind):
     profile = Profile(LANGUAGE.features, 1, kind=kind)
     for case in (
@@ -43,11 +42,11 @@ def test_cases_are_valid_and_defined(kind):
 
 def test_a_tool_gets_no_kind_that_it_lacks_the_dialects_for():
     kinds = kinds_of("dialect", Profile(frozenset({"scf", "index", "memref", "vector", "vectors"})))
-    assert kinds.keys() & set(OURS) == {"regions"}
+    assert kinds.keys() & KINDS.keys() == {"regions"}
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("kind", OURS)
+@pytest.mark.parametrize("kind", KINDS)
 def test_the_lowering_keeps_their_meaning(kind):
     route = plan_route("dialect", OracleSpec("interp-llvm"), ["llvm"])
     for case in cases(kind, 12):
@@ -58,7 +57,7 @@ def test_the_lowering_keeps_their_meaning(kind):
 @pytest.mark.slow
 @needs("mlir-opt")
 def test_mlir_opt_accepts_them_and_we_read_what_it_prints():
-    texts = [dialect.format_module(case.program) for kind in OURS for case in cases(kind, 10)]
+    texts = [dialect.format_module(case.program) for kind in KINDS for case in cases(kind, 10)]
     for text in normalised(SEPARATOR.join(texts), "--split-input-file").split(SEPARATOR):
         dialect.verify(dialect.parse_module(text))
 
@@ -71,6 +70,7 @@ def test_mlir_opt_accepts_them_and_we_read_what_it_prints():
         ("nests.perfect", "affine-loop-tile"),
         ("nests.forwarding", "affine-scalrep"),
         ("ranks.shapes", "canonicalize"),
+        ("linalg.fusion", "linalg-fuse-elementwise-ops"),
     ],
 )
 def test_a_pass_changes_most_cases_of_its_kind(kind, name):
