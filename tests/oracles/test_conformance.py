@@ -165,8 +165,9 @@ def test_a_trap_at_the_start_is_read(spec, fields):
 
 
 def test_a_limit_of_the_engine_is_no_divergence(spec):
-    verdict = follow(spec, f"(module (func (param{' i32' * 1001})))").verdict
-    assert verdict.agreement is Agreement.INCONCLUSIVE
+    trial = follow(spec, f"(module (func (param{' i32' * 1001})))")
+    assert trial.verdict.agreement is Agreement.INCONCLUSIVE
+    assert [result.status for result in trial.observed.results] == [Status.UNSUPPORTED]  # while compiling
 
 
 def test_an_engine_that_refuses_mixed_exceptions_does_so_by_design(spec):

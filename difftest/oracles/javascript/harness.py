@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 SLOT_BYTES = 16
 TYPE_BYTES = {"i32": 4, "i64": 8, "f32": 4, "f64": 8, "v128": 16, "ref": 4}
+SOURCE = " (evaluating "  # after this a message quotes the harness
 
 SCRIPT = """
 const SLOT_BYTES = 16, CHUNK_BYTES = 1024;
@@ -129,7 +130,7 @@ def failure(wording: Wording, kind: str, message: str) -> dict[str, Any]:
             return {"status": "trapped", "traps": traps}
     status = "rejected" if kind in ("CompileError", "LinkError") else "crashed"
     reason = re.sub(wording.particulars, "", message)
-    return {"status": status, "reason": reason, "detail": f"{kind}: {message}"}
+    return {"status": status, "reason": reason, "detail": f"{kind}: {message.partition(SOURCE)[0]}"}
 
 
 def state_of(state: dict[str, Any], request: dict[str, Any]) -> dict[str, Any]:

@@ -19,6 +19,16 @@ _BITS_OF = {
     "f64": "new BigUint64Array(Float64Array.of({}).buffer)[0]",
 }
 _FORMATS = {"i32": "<i", "i64": "<q", "f32": "<f", "f64": "<d"}
+_COMPILING = "const module = new WebAssembly.Module(bytes);\n"
+# jsc prints an uncaught error on its standard output, where it would not be taken for a complaint.
+_ONLY_COMPILING = """\
+try {
+  new WebAssembly.Module(bytes);
+} catch (error) {
+  (globalThis.printErr ?? console.error)(String(error));
+  throw error;
+}
+"""
 _EXPECT = """\
 function expect(found, wanted) {
   if (found !== wanted) throw new Error(`expected ${wanted}, found ${found}`);
@@ -50,16 +60,16 @@ def scripts_of(request: dict[str, Any], difference: Difference) -> Iterator[Scri
     """A plain one, if JavaScript can hold all of the case's values; and then one with the whole harness."""
     request = request | {"calls": request["calls"][: max(0, difference.step - START_STEP)]}
     if difference.step == COMPILE_STEP:
-        yield Script(_compiling(request), "")
+        yield Script(_bytes(request) + _ONLY_COMPILING, "")
         return
     if _is_plain(request, difference):
         yield _plain(request, difference)
     yield _harnessed(request, difference)
 
 
-def _compiling(request: dict[str, Any]) -> str:
+def _bytes(request: dict[str, Any]) -> str:
     numbers = textwrap.fill(", ".join(map(str, bytes.fromhex(request["program"]))), 100)
-    return f"const bytes = new Uint8Array([\n{numbers}]);\nconst module = new WebAssembly.Module(bytes);\n"
+    return f"const bytes = new Uint8Array([\n{numbers}]);\n"
 
 
 def _is_plain(request: dict[str, Any], difference: Difference) -> bool:
@@ -85,7 +95,7 @@ def _plain(request: dict[str, Any], difference: Difference) -> Script:
     if request["rehearses"]:
         again = "// The second instance runs the code that the first made hot.\n"
         lines = f"{again}for (let turn = 0; turn < 2; turn++) {{\n{textwrap.indent(lines, '  ')}}}\n"
-    control = f"{_compiling(request)}{_ENDING}let wasm, result, status;\n{lines}"
+    control = f"{_bytes(request)}{_COMPILING}{_ENDING}let wasm, result, status;\n{lines}"
     checks = [_expect("status", json.dumps(difference.expected.status.value)), *_memory_checks(difference)]
     if difference.part in (Part.VALUE, Part.GLOBAL):
         type_ = _type_at(request, difference)

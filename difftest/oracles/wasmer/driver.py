@@ -162,7 +162,7 @@ def death(ending: Ending) -> dict[str, Any]:
 
 
 def compile_alone(request: dict[str, Any]) -> dict[str, Any]:
-    """`wasmer compile` has other settings. So the module is instantiated, with no start function."""
+    """A script can only instantiate, so it gets the module without its start function."""
     ending, (error,) = run_script(request | {"program": request.get("inert", request["program"])}, [])
     if not ending.is_orderly:
         return death(ending)
@@ -176,7 +176,7 @@ def run(request: dict[str, Any]) -> Iterator[dict[str, Any]]:
     calls = request["calls"]
     ending, errors = run_script(request, calls)
     steps = read_steps(request, ending.output)
-    if not steps:  # a script does not tell compiling from starting
+    if errors[0] or not steps:  # a script does not tell compiling from starting
         compiled = compile_alone(request)
         yield compiled
         if compiled["status"] == "returned":
