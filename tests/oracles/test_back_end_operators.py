@@ -39,9 +39,8 @@ RICHEST = {
 }
 # By the case in corpus/llvmlite that shows each bug: where it shows, as "TARGET CPU TYPE OPERATOR".
 BUGS = {
-    "fp128-minimum": ["aarch64 * fp128 minimum()", "ppc64le pwr8 fp128 minimum()"],
-    "fp128-maximum": ["aarch64 * fp128 maximum()", "ppc64le pwr8 fp128 maximum()"],
-    "frexp-widened-vector": ["* <2 x double> frexp()"],
+    "aarch64-fp128-minimum": ["aarch64 * fp128 m??imum()", "ppc64le pwr8 fp128 m??imum()"],
+    "frexp-two-doubles": ["* <2 x double> frexp()"],
     "lround-i64-on-32-bits": ["armv7 * lround()", "armv7 * lrint()", "i686 * lround()", "i686 * lrint()"],
     "arm-double-minimum": ["armv7 *double* *m??imum()"],
     "arm-scalar-minimum-flushes": ["armv7 v8.2 float m??imum()"],

@@ -253,7 +253,7 @@ def test_what_a_target_says_it_lacks_is_no_finding():
 @pytest.mark.parametrize(
     ("target", "settings", "type", "body", "special", "reason"),
     [
-        ("i686", "opt=none", "float", "select i1 true, float %x, float 1.0", "nan:0x200000", "x87"),
+        ("i686", "opt=none", "float", "select i1 true, float %x, float 1.0", "0x7FA00000", "x87"),
         ("armv7", "cpu=neon", "<2 x float>", "fadd <2 x float> %x, %x", "<1e-40, 1.0>", "NEON"),
     ],
 )
