@@ -86,6 +86,17 @@ def _turn(loops: Loops, buffers: list[Buffer]) -> None:
     buffers[:] = [*others, place.buffer]
 
 
+def _changed(writer: Writer, parts: Sequence[Value], sizes: Sequence[int]) -> Value:
+    """The first part with one new element. Bufferization would refuse arithmetic on whole tensors."""
+
+    def somewhere() -> list[Value]:
+        return [writer.index(writer.choices.below(size)) for size in sizes]
+
+    elements = [writer.builder.value("tensor.extract", part, *somewhere()) for part in parts]
+    new = writer.mix(*elements, writer.constant(writer.element, 1))
+    return writer.builder.value("tensor.insert", new, parts[0], *somewhere())
+
+
 def tiles(writer: Writer) -> None:
     """`scf.forall` on tensors: each turn computes a slice, from its own part and from an input."""
     loops, choices, element = Loops(writer, is_affine=False), writer.choices, writer.element
@@ -122,7 +133,7 @@ def tiles(writer: Writer) -> None:
                     builder.grouped("tensor.extract_slice", source=[it], results=[part], **options).result
                     for it in sources
                 ]
-                written[shared] = writer.mix(*parts)
+                written[shared] = _changed(writer, parts, widths)
             end = builder.at(builder.op("scf.forall.in_parallel").regions[0].add_block())
             for shared, value in written.items():
                 end.grouped("tensor.parallel_insert_slice", source=[value], dest=[shared], **options)
