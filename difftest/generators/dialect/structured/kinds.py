@@ -54,8 +54,10 @@ KINDS = {
     "nests.pipelines": _nests(nests.pipeline, 150, Style(reuse=0.1, invariance=0)),
     "nests.forwarding": _nests(nests.forwarding, 90, Style(reuse=0.65, scf_share=0.1)),
     "nests.invariants": _nests(nests.imperfect, 70, Style(invariance=0.6, odd_bounds=0.5, scf_share=0.3)),
-    "nests.aliases": _nests(nests.forwarding, 25, Style(reuse=0.5, aliasing=0.7)),
-    "nests.aliased_pipelines": _nests(nests.pipeline, 25, Style(reuse=0.1, invariance=0, aliasing=0.5)),
+    "nests.aliases": _nests(nests.forwarding, 25, Style(reuse=0.5, aliasing=0.6, hiding=0.4)),
+    "nests.aliased_pipelines": _nests(
+        nests.pipeline, 50, Style(reuse=0.1, invariance=0, aliasing=0.3, hiding=0.4)
+    ),
     "nests.strips": _nests(nests.strips, 40, Style(invariance=0, scf_share=0.7)),
     "nests.scf": _nests(nests.perfect, 40, Style(odd_bounds=0.4, scf_share=1)),
     "indices.maps": Recipe(indices.maps, 90, 0.25, _AFFINE),

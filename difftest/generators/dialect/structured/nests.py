@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from difftest.generators.dialect.structured.loops import Bounds, Buffer, Loops, Place
 from difftest.generators.dialect.structured.writer import Writer
-from difftest.ir import dialect
 from difftest.ir.dialect import Value, VectorType
 from difftest.ir.dialect.affine_maps import AffineExpr, Constant, Dim
+from difftest.ir.dialect.constraints import is_float
 from difftest.ir.dialect.dialects.slices import mixed_options
 from difftest.ir.dialect.shaped import MemRefType, Strided, row_major_strides
 
@@ -22,6 +22,7 @@ class Style:
     invariance: float = 0.1  # how often a statement ignores the innermost counter
     odd_bounds: float | None = None
     aliasing: float = 0  # how often a buffer is another view of an earlier one
+    hiding: float = 0.1  # how often an access that is not affine stands in or between the nests
     scf_share: float = 0  # how often the whole function is written without affine loops
 
 
@@ -32,7 +33,6 @@ class Nests(Loops):
         self.buffers: list[Buffer] = []  # those that may be read
         self.locals: list[Buffer] = []
         self._places: list[Place] = []
-        self._helpers: dict[dialect.Type, dialect.Operation] = {}
 
     def add_global(self, sizes: Sequence[int]) -> Buffer:
         """Mostly with room for accesses that are shifted."""
@@ -147,25 +147,35 @@ class Nests(Loops):
         )
         return None
 
-    def _call(self) -> None:
-        """Of a helper that changes an element behind the analyses' back."""
-        writer, buffer = self.writer, self.some_buffer()
-        if (type_ := buffer.value.type) not in self._helpers:
-            name = f"{writer.name}_touch{len(self._helpers)}"
-            helper = self._helpers[type_] = writer.builder.at(writer.module.body).function(
-                name, [type_], (), public=False
-            )
-            body = writer.builder.at(helper.regions[0].entry)
-            place = [body.block.arguments[0], *[body.index_constant(0)] * len(buffer.sizes)]
-            old = body.value("memref.load", *place)
-            name = "arith.subf" if isinstance(old.type, dialect.FloatType) else "arith.subi"
-            body.op(
-                "memref.store",
-                body.value(name, body.constant(old.type, writer.bits(old.type, 9)), old),
-                *place,
-            )
-            body.op("func.return")
-        writer.builder.call(self._helpers[type_], buffer.value)
+    def _change_element(self, memref: Value, point: Sequence[int]) -> None:
+        writer, indices = self.writer, [self.writer.builder.index_constant(it) for it in point]
+        old, name = (
+            writer.builder.value("memref.load", memref, *indices),
+            "subf" if is_float(writer.element) else "subi",
+        )
+        nine = writer.builder.constant(old.type, writer.bits(old.type, 9))
+        writer.builder.op("memref.store", writer.builder.value(f"arith.{name}", nine, old), memref, *indices)
+
+    def hidden_access(self, buffer: Buffer | None = None) -> None:
+        """One that no affine analysis reads: a call, a plain access or a copy, perhaps of a new view."""
+        writer, choices, buffer = self.writer, self.choices, buffer or self.some_buffer()
+        memref, sizes = self._view_of(buffer) if choices.chance(0.35) else buffer
+        point, way = list(map(choices.below, sizes)), choices.pick(("call", "call", "plain", "copy"))
+        if way == "plain":
+            self._change_element(memref, point)
+        elif way == "copy":
+            writer.builder.op("memref.copy", *choices.sample([memref, self.new_global(sizes).value], 2))
+        else:
+            name = f"{writer.name}_change{len(writer.module.body.operations)}"
+            helper = writer.builder.at(writer.module.body).function(name, [memref.type], (), public=False)
+            with writer.inside(body := helper.regions[0].entry):
+                self._change_element(body.arguments[0], point)
+                writer.builder.op("func.return")
+            writer.builder.call(helper, memref)
+
+    def maybe_hidden_access(self, buffer: Buffer | None = None) -> None:
+        if self.buffers and self.choices.chance(self.style.hiding):
+            self.hidden_access(buffer)
 
     def _choice(self, depth: int) -> None:
         writer, choices = self.writer, self.choices
@@ -235,7 +245,7 @@ class Nests(Loops):
             (self.update, 10),
             (self._peek, 3),
             (self._vectors, odd // 2),
-            (self._call, odd // 2),
+            (self.hidden_access, round(self.style.hiding * 15)),
         ]
         may_loop = depth > 0 and len(self.counters) < _DEEPEST
         nested = [
@@ -330,6 +340,7 @@ def pipeline(writer: Writer, style: Style) -> None:
                 _write_over(nests, sizes, is_new=stage == "global")
         if choices.chance(writer.oddness / 2):
             nests.statement(1)
+        nests.maybe_hidden_access()
         if choices.chance(style.aliasing):
             nests.add_global(sizes)
     nests.show_locals()
@@ -340,6 +351,7 @@ def _write_over(nests: Nests, sizes: Sequence[int], *, is_new: bool) -> None:
     with nests.nest(sizes) as counters:
         nests.store(nests.place(target, counters), nests.computed(counters, nests.choices.between(1, 2)))
         nests.statements(nests.writer.is_odd(), 1)
+        nests.maybe_hidden_access(target)
     nests.buffers.append(target)
 
 

@@ -126,13 +126,17 @@ class Vectors:
         shape, choices, element = shape_of(source), self.choices, element_of(source.type)
         if not shape:
             return self.value("shape_cast", source, to=VectorType(1, element))
-        match choices.weighted([("merge", 3), ("split", 3), ("squeeze", 2), ("both", 2)]):
+        match choices.weighted([("merge", 3), ("split", 3), ("squeeze", 2), ("both", 2), ("moved", 3)]):
             case "merge":
                 shape = self._merged(shape)
             case "split":
                 shape = self._split(shape)
             case "squeeze":
                 shape = tuple(size for size in shape if size > 1) or (1,)
+            case "moved":
+                source = self.value("shape_cast", source, to=VectorType(math.prod(shape), element))
+                sizes = [size for size in shape if size > 1] + [1] * choices.below(3) or [1]
+                shape = tuple(choices.sample(sizes, len(sizes)))
             case _:
                 source = self.value("shape_cast", source, to=VectorType(math.prod(shape), element))
                 shape = self._split(
