@@ -8,7 +8,7 @@ from difftest.ir.language import Change
 from difftest.model.choices import Choices
 
 _REWARDS = {Change.NONE: 0.0, Change.FORM: 0.1, Change.SUBSTANCE: 1.0}
-_BENEFIT_OF_THE_DOUBT = 0.7  # the reward of one imagined case of each kind
+_HOPE, _HOPE_WEIGHT = 0.7, 0.35  # each kind starts with this rate, as if from so many cases
 _EXPLORING = 0.06  # the share of cases of any kind, so that one that had bad luck gets another chance
 _GOOD_ENOUGH = 0.8  # of the best rate. Kinds above it keep their usual weights, for the sake of variety
 _SHARPNESS = 6  # a kind at half of that is made a sixty-fourth as often
@@ -38,4 +38,4 @@ class Aim:
     def _rate(self, ir: str, kind: str) -> float:
         counts = {change: self.seen[ir, kind, change] for change in Change}
         rewards = sum(_REWARDS[change] * count for change, count in counts.items())
-        return (rewards + _BENEFIT_OF_THE_DOUBT) / (sum(counts.values()) + 1)
+        return (rewards + _HOPE * _HOPE_WEIGHT) / (sum(counts.values()) + _HOPE_WEIGHT)

@@ -101,7 +101,7 @@ KINDS = {
     "loops.recurrences": _loop(stream(streams.recurrent), 3),
     "loops.dependences": _loop(stream(streams.dependent, 0.4), 5),
     "loops.overlays": _loop(stream(streams.overlaid, 0.6), 3, Ability.VIEWS),
-    "loops.forwarding": _loop(stream(streams.forwarded, 0.7), 3),
+    "loops.forwarding": _loop(stream(streams.forwarded, 0.8), 3)._replace(share=0.35),
     "loops.sums": _loop(reducing(reductions.FOLDS), 5, pointer_share=0.2),
     "loops.extremes": _loop(reducing((reductions.extreme,)), 1, pointer_share=0.2),
     "loops.float_reductions": _loop(
