@@ -16,6 +16,8 @@ from difftest.process.endings import is_assertion
 from difftest.routes.stock import Showing
 
 _OUTPUT_SHOWN = 5000
+# A vector type is no tag, and a title is pasted as it is written.
+_MARKUP = re.compile(r"(?P<type><\d+ x [a-z0-9]+>)|[\\`*\[\]<>&#|~!$@]|(?<![^\W_])_|_(?![^\W_])|:(?! )")
 FENCE_LANGUAGES = {"wasm": "wat", "llvm": "llvm", "dialect": "mlir"}
 
 _REPLAY_SCRIPT = '''\
@@ -160,7 +162,7 @@ def _replaying(finding: Finding) -> Iterator[str]:
 
 def plain(text: str) -> str:
     """On one line, and with nothing that Markdown or a tracker would act on."""
-    return re.sub(r"[\\`*\[\]<>&#|~!$@]|(?<![^\W_])_|_(?![^\W_])|:(?! )", r"\\\g<0>", " ".join(text.split()))
+    return _MARKUP.sub(lambda found: found["type"] or f"\\{found[0]}", " ".join(text.split()))
 
 
 def fenced(text: str, language: str = "") -> str:

@@ -11,7 +11,7 @@ import pytest
 
 from difftest.campaign.examination import examine
 from difftest.campaign.settings import Settings
-from difftest.findings.bug_report import bug_report
+from difftest.findings.bug_report import bug_report, plain
 from difftest.findings.demonstration import demonstrated
 from difftest.findings.replay import finding_of
 from difftest.findings.store import read_finding, write_finding
@@ -269,3 +269,7 @@ Stack dump:
         'Running pass "gvn" on function "f"',
         "  in llvm::GVNPass::run",
     ]
+
+
+def test_a_title_is_escaped_only_where_markdown_would_act():
+    assert plain("div_s of <4 x i8> <b> _a_") == r"div_s of <4 x i8> \<b\> \_a\_"
