@@ -44,9 +44,7 @@ def _with_only(world: World, kept: set[_Item]) -> World:
 def simplify_world(case: Case[Any]) -> Edits[Case[Any], Any]:
     if case.world is None:
         return one_of([])
-    worlds = (
-        [None] if case.world == replace(EMPTY_WORLD, symbols=case.world.symbols) else _simpler(case.world)
-    )
+    worlds = [None, *_simpler(case.world)]
     shifts = (partial(_shifted, case, case.world, place) for place in _lowest_places(case, case.world))
     return one_of([*(partial(case.in_world, world) for world in worlds), *shifts])
 

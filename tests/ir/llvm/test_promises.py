@@ -302,3 +302,14 @@ def test_returned_is_not_taken_on_trust_across_a_bitcast():
 def test_a_bit_that_was_not_stored_as_one_may_extend_to_anything(stored, is_known):
     (value,) = run(f"%p = alloca i8 {stored}, ptr %p %c = load i1, ptr %p %r = zext i1 %c to i32").values
     assert value == 1 if is_known else value.allows(255)
+
+
+@pytest.mark.parametrize(
+    ("passed", "status"),
+    [("byval(i32) align 8", "returned"), ("byval(i32)", "undetermined"), ("", "undetermined")],
+)
+def test_a_call_must_repeat_how_its_callee_takes_a_copy(passed, status):
+    text = f"""@g = global i32 0, align 8
+    define void @k(ptr byval(i32) align 8 %p) {{ ret void }}
+    define void @f() {{ call void @k(ptr {passed} @g) ret void }}"""
+    assert llvm.ExecutionEngine(llvm.parse_module(text), concrete=False).run_function("f").status == status

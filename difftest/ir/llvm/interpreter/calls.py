@@ -14,8 +14,9 @@ from difftest.ir.llvm.interpreter.promises.type_tags import copy_types
 from difftest.ir.llvm.interpreter.promises.values import enforcer
 from difftest.ir.llvm.module import Function
 from difftest.ir.llvm.types import PointerType, Type
+from difftest.ir.machine.memory import Memory
 from difftest.ir.machine.pointers import Pointer
-from difftest.ir.machine.stops import Exhausted, Undefined
+from difftest.ir.machine.stops import Exhausted, Undefined, Undetermined
 from difftest.ir.machine.varargs import Passing, Slot, VariadicArguments, slot_of
 from difftest.model.errors import UnsupportedError
 
@@ -37,15 +38,23 @@ def _require_types(call: Call, callee: Function) -> None:
         raise Undefined("call with the wrong type")
 
 
-def require_match(call: Call, callee: Function) -> None:
+def require_match(call: Call, callee: Function, memory: Memory) -> None:
     _require_types(call, callee)
     if call.convention != callee.convention:
         raise Undefined("call with the wrong calling convention")
     for index, arg in enumerate(callee.args):
-        passed, wanted = call.arg_attributes.get(index, NO_ATTRIBUTES).byval, arg.attributes.byval
-        # A direct call may leave the attribute to the callee.
+        sides = call.arg_attributes.get(index, NO_ATTRIBUTES), arg.attributes
+        passed, wanted = (_stack_slot(said, memory) for said in sides)
         if bool(passed) != bool(wanted) and (passed or call.callee is not callee):
             raise Undefined("call that disagrees with its callee on byval")
+        # LLVM often takes the callee's word for it, but the LangRef promises nothing.
+        if passed != wanted and not memory.concrete:
+            raise Undetermined("call that does not repeat its callee's byval and alignment")
+
+
+def _stack_slot(said: Attributes, memory: Memory) -> tuple[int, int] | None:
+    layout = said.byval.layout(memory.target) if said.byval else None
+    return (layout.stride, said.align or layout.align) if layout else None
 
 
 def argument_checks(process: Process, callee: Function, call: Call | None) -> list[tuple[int, Operation]]:

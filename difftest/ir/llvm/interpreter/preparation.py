@@ -345,7 +345,7 @@ class _Preparer(InstructionVisitor[Step]):
         contract = Contract(callee, call, self._claims(call))
         if callee.is_declaration:
             return calling_declared(process, self._operation(callee, call), contract, call)
-        require_match(call, callee)
+        require_match(call, callee, process.memory)
         enter = entering(process, self._program.routine(callee), contract, call)
         if call.tail != "musttail" or any(arg.attributes.byval for arg in callee.args):
             return enter
