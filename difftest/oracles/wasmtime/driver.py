@@ -470,6 +470,7 @@ def episode(instance: Instance, module: Any) -> Iterator[dict[str, Any]]:
         if is_metered and goes_on(reply):
             before, used = used, instance.fuel_used()
             least, most, _ = request["fuel"][position]
+            least *= reply["status"] == "returned"  # a wrong trap is to show as what it is
             if not least <= used - before <= most:
                 reason = f"too {'little' if used - before < least else 'much'} fuel consumed"
                 reply = mismatch(reason, f"{used - before} units, where {least} to {most} are due")
