@@ -187,7 +187,7 @@ def run(request: dict[str, Any]) -> Iterator[dict[str, Any]]:
         del steps[len(calls) :]
         _, errors = run_script(request, calls[: max(0, len(steps) - 1)])
     for step, error in zip(steps, errors, strict=False):
-        reply = step | (failure(error) | {"values": []} if error else {"status": "returned"})
+        reply: dict[str, Any] = step | (failure(error) | {"values": []} if error else {"status": "returned"})
         yield reply
         if reply["status"] not in ("returned", "trapped", "threw"):
             return
