@@ -76,10 +76,11 @@ def _only_needs_a_nan(divergence: Divergence) -> bool:
     if difference.part is not Part.VALUE or right is None or wrong is None:
         return False
     call = case.calls[difference.step - FIRST_CALL_STEP]
-    shape, *others = language(case.ir).exports(case.program)[call.function].results
-    if others or shape.lanes or not shape.is_float:
+    shapes = language(case.ir).exports(case.program)[call.function].results
+    # A memref argument's last contents follow the results, of which there may be none.
+    if len(shapes) != 1 or difference.index or shapes[0].lanes or not shapes[0].is_float:
         return False
-    is_nan = format_of(shape).is_nan
+    is_nan = format_of(shapes[0]).is_nan
     return is_nan(witness(right)) and (difference.failure is Failure.UNDEFINED or not is_nan(witness(wrong)))
 
 
