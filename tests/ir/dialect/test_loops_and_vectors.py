@@ -65,6 +65,7 @@ INVALID = [
     ),
 ]
 VALID = [
+    "%k = vector.reduction #vector.kind<add>, %ones : vector<3xi32> into i32",
     "affine.for %i = 0 to 3 { %n = arith.subi %c3, %c1 : index affine.for %j = 0 to %n {} }",
     "affine.for %i = 0 to 3 { %k = affine.apply affine_map<(i) -> (2 - i)>(%i)"
     " affine.store %one, %m[%k] : memref<3xi32> }",

@@ -25,6 +25,7 @@ from difftest.ir.dialect.interpreter.instance import Instance
 from difftest.ir.dialect.interpreter.views import positions_of, spend
 from difftest.ir.dialect.properties import Choice, IntegerProperty, ListProperty, MapProperty
 from difftest.ir.dialect.shaped import row_major_strides
+from difftest.ir.dialect.syntax.attribute_parser import AttributeParser
 from difftest.ir.dialect.syntax.formats import Directive, Draft, Format, Groups
 from difftest.ir.dialect.syntax.parser import Parser
 from difftest.ir.dialect.syntax.printer import Printer
@@ -47,10 +48,24 @@ _OF_FLOATS = {
 }
 # fmt: on
 _KINDS = tuple(_OF_INTEGERS | _OF_FLOATS)
-_KIND, _KIND_OR_ADD = (
-    Choice("kind", _KINDS, "vector.kind"),
-    Choice("kind", _KINDS, "vector.kind", default="add"),
-)
+
+
+class _Kind(Choice):
+    """`<add>`, which may also be written in full."""
+
+    def parse(self, parser: AttributeParser) -> str | None:
+        parser.accept("#vector.kind")
+        parser.expect("<")
+        word = super().parse(parser)
+        parser.expect(*">" * bool(word))
+        return word
+
+    def spell(self, value: str) -> str:
+        return f"<{value}>"
+
+
+_KIND = _Kind("kind", _KINDS, "vector.kind")
+_KIND_OR_ADD = Choice("kind", _KINDS, "vector.kind", default="add")
 
 
 def _combiners(operation: Operation) -> dict[str, str]:
@@ -173,10 +188,7 @@ def _verify_contraction(operation: Operation, symbols: Symbols) -> None:
     require(len(left | right) == len(iterators), "each iterator must run over one of the two vectors")
     reduced = {at for at, kind in enumerate(iterators) if kind == "reduction"}
     require(reduced & left & right, "needs a dimension to contract")
-    require(
-        not reduced & result and (left & right) - reduced <= result,
-        "the result must have the parallel dimensions",
-    )
+    require(not reduced & result, "the result cannot have a dimension that is contracted")
     first, second, _ = map(element_of, types_of(operation.operands))
     require(first is second, "the two vectors must have one element type")
     iteration_shape(operation)
@@ -329,7 +341,7 @@ OPERATIONS = [
         properties=[_KIND, FAST_MATH],
         traits=[PURE],
         syntax=Format(
-            "< $kind > , $vector (? , $start ?) $fastmath attr-dict : type($vector) into type($result)"
+            "$kind , $vector (? , $start ?) $fastmath attr-dict : type($vector) into type($result)"
         ),
         verify=_verify_reduction,
         meaning=Maskable(_reducing, _source_shape),
@@ -343,7 +355,7 @@ OPERATIONS = [
             properties=[_KIND, Dimensions("reduction_dims")],
             traits=[PURE],
             syntax=Format(
-                "< $kind > , $vector , $start attr-dict $reduction_dims : type($vector) to type($result)"
+                "$kind , $vector , $start attr-dict $reduction_dims : type($vector) to type($result)"
             ),
             verify=_check_kind,
             meaning=Maskable(_multi_reducing, _source_shape),
@@ -388,7 +400,7 @@ OPERATIONS = [
             results={"scanned": Like("vector"), "last": Like("initial")},
             properties=[_KIND, IntegerProperty("reduction_dim"), IntegerProperty("inclusive", I1)],
             traits=[PURE],
-            syntax=Format("< $kind > , $vector , $initial attr-dict : type($vector) , type($initial)"),
+            syntax=Format("$kind , $vector , $initial attr-dict : type($vector) , type($initial)"),
             verify=_check_kind,
             meaning=_scanning,
         ),
