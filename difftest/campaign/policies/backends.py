@@ -55,14 +55,15 @@ class BackEndPolicy(Policy):
 
     def further_options(self, case: Case[Any], first: Options, choices: Choices) -> Sequence[Options]:
         """They share a CPU, and so the code that calls the case."""
-        selectors = BACK_ENDS[first["target"]].selectors
+        back_end = BACK_ENDS[first["target"]]
+        selectors = back_end.selectors
         further: list[Options] = [{"opt": choices.pick("223")}] * ("opt" in first and choices.chance(0.7))
         if choices.chance(0.5):
             further.append(
                 {"codegen": "0", "isel": Selector.FAST if Selector.FAST in selectors else selectors[0]}
             )
         if Selector.GLOBAL in selectors and choices.chance(_GLOBAL_SHARE):
-            further.append({"codegen": choices.pick("02"), "isel": Selector.GLOBAL})
+            further.append({"codegen": choices.pick(back_end.global_levels), "isel": Selector.GLOBAL})
         return [
             {"target": first["target"], "cpu": first["cpu"], **{key: str(value) for key, value in it.items()}}
             for it in further

@@ -37,7 +37,6 @@ from difftest.process.worker import Answer
 
 _CPU_NAME = re.compile(r"\w[\w.-]*(\+\w[\w.-]*)*", re.ASCII)
 _OUR_OWN_CODE = "a failure to compile difftest's own calls of the case"
-_LEVELS = {Selector.DAG: "20", Selector.FAST: "0", Selector.GLOBAL: "20"}  # at which each is used
 
 
 class BackEndOracle(LlvmEngine):
@@ -123,7 +122,9 @@ class BackEndOracle(LlvmEngine):
 
     def variations(self) -> Sequence[Options]:
         verify = {"verify": YES} if self.back_end.is_verifier_clean else {}
-        selections = [(it.value, level) for it in self.back_end.selectors for level in _LEVELS[it]]
+        selections = [
+            (it.value, level) for it in self.back_end.selectors for level in self.back_end.levels_of(it)
+        ]
         return [*({"isel": it, "codegen": level, **verify} for it, level in selections), *self.cpus]
 
     @property

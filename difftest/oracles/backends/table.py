@@ -32,6 +32,7 @@ class BackEnd:
     cpus: Mapping[str, Cpu]  # by their names as options, the plainest first
     selectors: tuple[Selector, ...] = (Selector.DAG,)
     unoptimised_selector: Selector = Selector.FAST  # what llc takes at -O0
+    global_levels: str = "20"  # those at which GlobalISel is tried, unless the user names one
     guest: Guest | None = None
     models: tuple[str, ...] = ("max",)  # for qemu's -cpu: the first that it knows is taken
     lacks: str = ""  # features of the IR that it does not support
@@ -56,6 +57,9 @@ class BackEnd:
     def is_position_independent(self) -> bool:
         """A case runs as a shared library."""
         return "linux" in self.triple
+
+    def levels_of(self, selector: Selector) -> str:
+        return {Selector.FAST: "0", Selector.GLOBAL: self.global_levels}.get(selector, "20")
 
     def cpu(self, written: str) -> Cpu:
         """A listed one; or LLVM's name for one, with features as in `neoverse-v2+sme+no-bf16`."""
@@ -96,7 +100,7 @@ BACK_ENDS = {
          "sve": Cpu("", "+sve", vector_bits=256), "sve2": Cpu("", f"{_ARMV86},+sve2"),
          "sve-256": _sve("+sve", 256), "sve2-512": _sve(f"{_ARMV86},+sve2", 512),
          "v9.4": Cpu("", "+v9.4a,+sve2p1,+cssc,+mops", runs=False), **_named("", "apple-m4")},
-        _ALL, _GLOBAL, AARCH64, ("max,pauth-impdef=on,sve-default-vector-length={bytes}",),
+        _ALL, _GLOBAL, guest=AARCH64, models=("max,pauth-impdef=on,sve-default-vector-length={bytes}",),
         flags=("-aarch64-sve-vector-bits-min=0",), deviations=(QUAD_NANS,), weight=8,
     ),
     "riscv64": BackEnd(
@@ -154,7 +158,9 @@ BACK_ENDS = {
     ),
     "ppc64": BackEnd("powerpc64-unknown-linux-gnu", _named("ppc64 pwr7 pwr9 pwr10"), (_DAG, _FAST)),
     "ppc": BackEnd("powerpc-unknown-linux-gnu", _named("ppc g4"), weight=1),
-    "mips": BackEnd("mips-unknown-linux-gnu", _named("mips32r2 mips32r6"), _ALL),
+    "mips": BackEnd(  # above -O0, its GlobalISel crashes on the plainest function
+        "mips-unknown-linux-gnu", _named("mips32r2 mips32r6"), _ALL, global_levels="0"
+    ),
     "mips64el": BackEnd(
         "mips64el-unknown-linux-gnuabi64", {**_named("mips64r2 mips64r6"), "msa": Cpu("mips64r5", "+msa")}
     ),
