@@ -260,6 +260,8 @@ def draw_topics(choices: Choices, features: frozenset[str], subject: Subject) ->
         topics |= subject.topics
         if choices.chance(0.4 if Topic.MEMORY in topics else 0.12):
             topics.setdefault(Topic.LAST_BYTES, 1)
+        if "wide_arithmetic" in features:
+            topics.setdefault(Topic.CARRIES, 4)
         return topics | ({Topic.PILES: 12} if choices.chance(0.2) else {})
     is_theme = subject.form is Form.THEME
     for topic, (chance, wanted) in _TOPICS.items():
