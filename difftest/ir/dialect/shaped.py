@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from difftest.ir.dialect.attributes import Attribute
 from difftest.ir.dialect.types import Fill, ShapedType, Type
 from difftest.ir.machine.pointers import Pointer
-from difftest.model.errors import UnsupportedError
+from difftest.ir.machine.stops import Exhausted
 
 Size = int | None  # None is `?`, which is known only at run time
 MOST_ELEMENTS = 1 << 22  # of a tensor
@@ -91,8 +91,10 @@ class TensorType(AnyTensorType):
 
     def filled(self, fill: Fill) -> Any:
         count = product(self.shape)
-        if count is None or count > MOST_ELEMENTS:
-            raise UnsupportedError("poison in a tensor of such a shape", self.text)
+        if count is None:  # it has no sizes either, so any use is undefined
+            return super().filled(fill)
+        if count > MOST_ELEMENTS:
+            raise Exhausted("memory")
         return Tensor(tuple(size or 0 for size in self.shape), (self.element.filled(fill),) * count)
 
 
