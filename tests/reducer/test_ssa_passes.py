@@ -178,7 +178,7 @@ def text_of(case):
 
 
 def generated(seed, ir="dialect"):
-    case = generate(ir, SeededChoices(seed), Profile(language(ir).features, size=40))
+    case = generate(ir, SeededChoices(seed), Profile(language(ir).features - {"linalg"}, size=40))
     return replace(case, calls=tuple(replace(call, expected=None) for call in case.calls[::4]))
 
 

@@ -12,12 +12,15 @@ from difftest.model.outcomes import Status
 from tests.ir.dialect.tools import disagreements, lanes_in, normalised, print_bits
 from tests.support import needs
 
+# MLIR rewrites affine maps as it reads them, and these take other passes to lower. See test_structured.py.
+HIGHER = {"affine", "nd-vectors", "tensor", "linalg", "memref-views"}
+
 
 def generated(seed, without=(), avoid=()):
     return generate(
         "dialect",
         SeededChoices("against mlir", seed),
-        Profile(LANGUAGE.features - set(without), avoid=frozenset(avoid)),
+        Profile(LANGUAGE.features - HIGHER - set(without), avoid=frozenset(avoid)),
     )
 
 
