@@ -88,7 +88,7 @@ def run_command(
         return Finished(
             exit_status,
             output.read(MAX_FILE_BYTES),
-            _both_ends(messages, message_bytes),
+            both_ends(messages, message_bytes),
             time.monotonic() - started,
         )
 
@@ -135,7 +135,7 @@ def _wait(process: "subprocess.Popen[bytes]", deadline: float, files: Sequence[I
     return None if stopped.is_set() or exit_status == -signal.SIGXFSZ else exit_status
 
 
-def _both_ends(file: IO[bytes], most: int) -> str:
+def both_ends(file: IO[bytes], most: int) -> str:
     """An assertion comes first and a traceback last, so it is the middle of a long message that is cut."""
     size, half = file.seek(0, os.SEEK_END), most // 2
     file.seek(0)

@@ -21,7 +21,7 @@ from typing import IO, Any
 from difftest.model.limits import MEBIBYTE
 from difftest.model.outcomes import Result, Status
 from difftest.process import serve
-from difftest.process.commands import signal_group
+from difftest.process.commands import both_ends, signal_group
 from difftest.process.endings import MESSAGE_BYTES, WALL_SECONDS_PER_CPU_SECOND, abnormal_end
 
 MEMORY_BYTES = 4096 * MEBIBYTE
@@ -118,8 +118,7 @@ class _Server:
         return replies
 
     def last_words(self) -> str:
-        self.messages.seek(0)
-        return self.messages.read(MESSAGE_BYTES).decode(errors="replace")
+        return both_ends(self.messages, MESSAGE_BYTES)
 
 
 def _stop(process: "subprocess.Popen[bytes]", control: socket.socket, *files: IO[bytes]) -> None:

@@ -1,5 +1,6 @@
 """LLVM's other targets. A test that runs code skips where the target's programs are not installed."""
 
+import contextlib
 import json
 import shlex
 import subprocess
@@ -25,9 +26,11 @@ from difftest.oracles.backends import oracle as back_end_oracle
 from difftest.oracles.backends import toolchain
 from difftest.oracles.backends.refusals import stated_limit
 from difftest.oracles.backends.table import BACK_ENDS
+from difftest.process.worker import Worker
 from difftest.routes.blame import divergence_on
 from difftest.routes.route import Route, plan_route
 from difftest.routes.specs import OracleSpec
+from difftest.routes.symptoms import crash_site
 from difftest.routes.trial import ReferenceRun
 from tests.cli.conftest import difftest  # noqa: F401
 from tests.support import needs
@@ -353,3 +356,11 @@ def test_any_command_can_be_fuzzed_for_failures_to_compile(tmp_path):
 def test_a_command_that_cannot_tell_programs_apart_is_refused(command, complaint):
     with pytest.raises(UsageError, match=complaint):
         OracleSpec.named(f"cmd:compile={command} {{in.wasm}}").oracle.prepare()
+
+
+def test_the_verifiers_complaint_is_found_after_a_long_listing(tmp_path):
+    driver = tmp_path / "driver.py"
+    said = "# After a pass\n" + "%0 = COPY %1\n" * 5000 + "*** Bad machine code: Illegal register ***\n"
+    driver.write_text(f"import os\ndef run(_):\n    os.write(2, {said.encode()!r})\n    os.abort()\n")
+    with contextlib.closing(Worker(driver)) as worker:
+        assert crash_site(worker.ask({}, 10).death.detail) == "Bad machine code: Illegal register"
