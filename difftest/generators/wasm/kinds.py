@@ -54,6 +54,7 @@ class Topic(Enum):
     SEGMENTS = auto()
     DEAD_CODE = auto()
     EXTREMES = auto()  # counts
+    TRAPS = auto()  # at many edges, one in each call
     HOSTS = auto()  # that fail or call back
 
 
@@ -153,6 +154,7 @@ _TOPICS: dict[Topic, tuple[float, tuple[str, ...]]] = {
     Topic.SEGMENTS: (0.08, ()),
     Topic.DEAD_CODE: (0.25, ()),
     Topic.EXTREMES: (0.04, ()),
+    Topic.TRAPS: (0.08, ()),
     Topic.HOSTS: (1, ("embedder",)),
 }
 # The weights of a subject's topics dwarf those of the rules that every case has.
@@ -190,6 +192,7 @@ _THEMES = {
     "dispatch": (7, "dispatch=15", "reference_types", "function_references tail_call"),
     "tables": (6, "tables=6 references=1 pressure=2", "reference_types", "memory64"),
     "segments": (6, "segments=10 bulk=2", "", "bulk_memory multi_memory memory64"),
+    "edges": (6, "traps=1 tables=1 memory=1 bulk=1 dispatch=1", "reference_types", "gc memory64 threads"),
     "dead_code": (9, "dead_code=6 loops=1 calls=1 variables=1 branches=1", "", "exceptions"),
     "stacks": (7, "pressure=6 branches=4 calls=2 loops=1 bulk=1", "", ""),
     "crowded_atomics": (5, "atomics=3 pressure=6 widths=1", "threads", "memory64"),
@@ -203,7 +206,7 @@ _THEMES = {
     "allocations": (6, "allocations=10 heap=1 references=1", "gc", "exceptions"),
     "hierarchies": (7, "uniform_fields=1 heap=6 references=3 calls=2", "gc", ""),
     "casts": (5, "heap=4 references=4 effects=1 calls=1 variables=2 branches=1", "gc", ""),
-    "bottom_types": (5, "bottom_types=1 tables=4 globals=2 heap=2 references=2", "gc", ""),
+    "bottom_types": (7, "bottom_types=4 traps=1 tables=5 globals=2 heap=1 references=1", "gc", ""),
 }
 # fmt: on
 _SHARES = ((Form.DENSE, 38), (Form.THEME, 47), (Form.PROGRAM, 15))  # of the cases; a dense one is far longer

@@ -85,6 +85,7 @@ class Swarm:
         self.reuse_chance = 0 if self.is_dense else choices.pick((0, 0.1, 0.25))
         self.use_chance = choices.pick((0, 0.15, 0.15, 0.6))  # of a further user, before a result is shown
         self.risks = choices.pick((0, 0, 1, 1, 2, 3))  # how many places in each export may trap
+        self.risks += 4 * (Topic.TRAPS in self.topics)
         self.sinks = [Sink.MEMORY] if self.is_dense else choices.sample(Sink, choices.between(1, 2))
 
         # An optimiser does more where it sees more, and where there is less to see.

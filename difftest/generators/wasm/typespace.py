@@ -45,7 +45,7 @@ class TypeSpace:
         self._nullable_heaps = [Heap.EXN] * self.holds_exceptions
         if Topic.BOTTOM_TYPES in swarm.topics:
             bottoms = (Heap.NONE, Heap.NOFUNC, Heap.NOEXTERN, *[Heap.NOEXN] * self.holds_exceptions)
-            self._nullable_heaps += choices.sample(bottoms, 2)
+            self._nullable_heaps += choices.sample(bottoms, 3)
         self._mutable_chance = choices.pick((0.75, 0.3 if Topic.UNIFORM_FIELDS in swarm.topics else 0.75))
         self._field_types = (I32, I64, F32, F64, *(swarm.types if choices.chance(0.4) else ()))
         self.definitions: list[TypeDef] = []
@@ -60,7 +60,8 @@ class TypeSpace:
             self._draw_signatures()
         self._context = Context(Module(types=tuple(self.definitions)))
         self.references = self._reference_types()
-        self.references += map(RefType, self._nullable_heaps * (1 + len(self.references) // 6))
+        weight = 1 + len(self.references) * swarm.topics.get(Topic.BOTTOM_TYPES, 3) // 20
+        self.references += map(RefType, self._nullable_heaps * weight)
         stresses_references = swarm.is_theme and swarm.topics.get(Topic.REFERENCES, 0) > 4
         self._reference_chance = 0.75 if stresses_references else 0.45 if self.structs else 0.2
         # Some types that have subtypes get objects of their own only where nothing else will do.
