@@ -56,7 +56,7 @@ class _Site(NamedTuple):
 
 def _is_fixed(statement: Statement) -> bool:
     """Others rest on it just as it is, or it touches memory that holds pointers."""
-    if isinstance(statement, Flow):
+    if isinstance(statement, Flow) or (isinstance(statement, Invocation) and statement.rival):
         return True
     if any(isinstance(it, Array) and it.element == ADDRESS for it in statement.operands):
         return True
