@@ -71,6 +71,12 @@ def kernel(writer: Writer) -> None:
     finish(writer)
 
 
+def flagged_kernel(writer: Writer) -> None:
+    begin(writer, 0)
+    loops.flagged_loop(writer, writer.choices.between(1, 3), draw_filler(writer.choices, writer.swarm))
+    finish(writer)
+
+
 def small(writer: Writer) -> None:
     body(writer, writer.choices.between(4, 20))
 

@@ -380,3 +380,8 @@ def loop(writer: Writer, size: int, fill: Filler, *, plain: bool = False) -> Non
         (made.flagged, 4),
     ]
     writer.choices.weighted(styles if Structure.WHILE in writer.swarm.grammar.structures else styles[:1])()
+
+
+def flagged_loop(writer: Writer, size: int, fill: Filler) -> None:
+    """A plain one. Once it is rotated, its values leave a trip early or late."""
+    _Loop(writer, size, fill, plain=True).flagged()
