@@ -11,6 +11,7 @@ from difftest.generators.wasm.typespace import ANYREF, TypeSpace
 from difftest.ir.numerics import lanes
 from difftest.ir.numerics.integers import wrap
 from difftest.ir.wasm import (
+    EXNREF,
     EXTERNREF,
     F32,
     F64,
@@ -252,6 +253,7 @@ class Draft:
 
     def add_tag(self, payload: tuple[ValType, ...]) -> int:
         index = len(self.tags)
+        payload = tuple(it for it in payload if self.swarm.throws_exnref or it != EXNREF)
         self.payloads.append(payload)
         imported = self.maybe_import(ExternKind.TAG, index) if self.swarm.imports_tags else None
         self.tags.append(Tag(self.types.index_of(FuncType(payload)), imported))

@@ -57,6 +57,7 @@ class Swarm:
         self.has_externref = "externref" not in profile.avoid
         self._has_object_tables = "table of objects" not in profile.avoid
         self.imports_tags = "imported tag" not in profile.avoid
+        self.throws_exnref = "thrown exnref" not in profile.avoid
         self.mixes_exceptions = Quirk.MIXED_EXCEPTIONS not in profile.quirks
         packing = min(profile.packing, subject.most_packing)
         self.size = int(profile.size * packing * choices.pick(_SIZES[subject.form]))

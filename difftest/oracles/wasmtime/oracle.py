@@ -138,6 +138,7 @@ class Wasmtime(Engine):
         is_winch = options["backend"] == "winch"
         lacking = {
             "table of objects": is_winch,
+            "thrown exnref": is_winch,
             "externref": is_winch and not self.is_at_least(_WINCH_COLLECTS_SINCE),
             "imported tag": not self.is_at_least(_TAG_IMPORTS_SINCE),
         }
