@@ -234,8 +234,11 @@ class Planter(wasm.Rewriter):
 
 @pytest.mark.slow
 def test_half_of_the_cases_that_hold_a_fault_expose_it():
+    """A theme is not about its arithmetic, some of which is dead on purpose."""
     held, exposed = Counter(), Counter()
-    for case, outcome in sample(600):
+    for index, (case, outcome) in enumerate(sample(600)):
+        if Swarm(SeededChoices("wasm", index), EVERYTHING).is_theme:
+            continue
         for name in FAULTS.keys() & wasm.count_operators(case.program).keys():
             faulty = replace(case, program=wasm.rewrite_module(Planter(name), case.program))
             held[name] += 1
