@@ -1,5 +1,7 @@
 ; format: 1
 ; origin: found by difftest
+; fails: llvmlite@0.50.0:codegen=none
+; fixed: not yet
 ; transform: opt-22 -O2 -S {in.ll}
 ; LLVM 22 turns the copy into a load and a store of i64. One poison half then makes the other half poison too.
 define void @f(ptr %to, ptr %from) {

@@ -1,5 +1,7 @@
 ; format: 1
 ; origin: found by difftest
+; fails: llvmlite@0.50.0:codegen=none
+; fixed: not yet
 ; transform: opt-22 -O2 -S {in.ll}
 ; strncpy may read an array that has no terminator, but InstCombine marks it dereferenceable(5); it has 4 bytes.
 ; run: @f(2) == 49

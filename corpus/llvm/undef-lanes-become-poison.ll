@@ -1,5 +1,7 @@
 ; format: 1
 ; origin: found by difftest
+; fails: llvmlite@0.50.0:codegen=none
+; fixed: not yet
 ; transform: opt-22 -O2 -S {in.ll}
 ; LLVM 22 vectorises the conversions and makes lanes 2 and 3 poison, where the source has undef.
 target triple = "x86_64-unknown-linux-gnu"

@@ -1,5 +1,7 @@
 ; format: 1
 ; origin: found by difftest
+; fails: llvmlite@0.50.0:codegen=none
+; fixed: not yet
 ; transform: opt-22 -passes=instcombine -S {in.ll}
 ; LLVM 22 drops a store of undef, although the memory may hold poison, which is more undefined.
 define void @f(ptr %cell) {

@@ -10,4 +10,4 @@ define i32 @f() {
   ret i32 1
 }
 ; given: @never_returns() exits
-; run: @f()
+; run: @f() == exit(0)

@@ -14,4 +14,4 @@ define <2 x float> @f(<2 x float> %v) {
   %both = insertelement <2 x float> %low, float %b, i32 1
   ret <2 x float> %both
 }
-; run: @f(<2.0, 3.0>)
+; run: @f(<2.0, 3.0>) == <poison, 9.0>

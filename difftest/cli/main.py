@@ -1,5 +1,6 @@
 """The `difftest` command, and the one place where an error becomes a message and an exit status."""
 
+import errno
 import importlib.metadata
 import signal
 import sys
@@ -26,6 +27,8 @@ from difftest.cli import (
 )
 from difftest.cli.output import ExitStatus
 from difftest.model.errors import DifftestError, UnsupportedError
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
@@ -78,7 +81,8 @@ def main() -> None:
         sys.exit(ExitStatus.NO_ANSWER if isinstance(error, UnsupportedError) else ExitStatus.BAD_INPUT)
     except OSError as error:
         print(f"difftest: {error.filename or 'cannot go on'}: {error.strerror or error}", file=sys.stderr)
-        sys.exit(ExitStatus.BAD_INPUT if error.filename else ExitStatus.NO_ANSWER)
+        is_users_file = error.filename and error.errno not in _NO_ROOM
+        sys.exit(ExitStatus.BAD_INPUT if is_users_file else ExitStatus.NO_ANSWER)
     except Exception:
         traceback.print_exc()
         print("difftest: this is a fault of difftest, not of your input", file=sys.stderr)

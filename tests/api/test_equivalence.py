@@ -87,7 +87,11 @@ def test_an_edit_in_place_is_seen():
     [
         (UNDEFINED, PLAIN, "`before`: undefined"),
         ("(module (func))", "(module)", "no function to call"),
-        ('(func (export "f"))', '(func $f (export "f") (call $f))', "`after`: exhausted: stack"),
+        (
+            PLAIN,
+            PLAIN.replace("  ret ", '  call void asm "nop", ""()\n  ret '),
+            "unsupported: inline assembly",
+        ),
     ],
 )
 def test_it_does_not_pass_when_nothing_was_compared(before, after, reason):

@@ -2,6 +2,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from difftest.campaign.seed_plan import SeedPlan
+from difftest.ir.language import Change
 from tests.campaign.nights import Nights
 from tests.campaign.running import TOY_FOLDER, campaign, start
 from tests.cli.conftest import difftest  # noqa: F401
@@ -30,5 +32,7 @@ def in_process(monkeypatch):
 
 
 @pytest.fixture
-def night(difftest, in_process):  # noqa: F811
+def night(difftest, in_process, monkeypatch):  # noqa: F811
+    """Its tool runs once for each case, as it is not first asked which programs it changes."""
+    monkeypatch.setattr(SeedPlan, "_most_change", Change.NONE)
     return Nights(difftest)

@@ -49,7 +49,9 @@ PAIRS = {
 }
 
 
-@pytest.mark.parametrize("name", PAIRS)
+@pytest.mark.parametrize(
+    "name", [pytest.param(it, marks=[pytest.mark.slow] * (it != "width")) for it in PAIRS]
+)
 def test_a_new_fault_is_reported_beside_a_known_one_and_then_both_are_quiet(night, name):
     program, old, both, needs = PAIRS[name]
     assert night(program, old, cases=2).status == 1

@@ -25,7 +25,7 @@ from tests.campaign.running import (
 def test_each_bug_is_one_reduced_finding_with_a_count(baseline):
     findings = findings_of(baseline).values()
     assert sorted(finding["shape"] for finding in findings) == [["i.popcnt"], ["i.rotr"]]
-    assert all(finding["instructions"] <= 3 for finding in findings)
+    assert all(finding["instructions"] <= 5 for finding in findings)  # the trap also needs some call
     assert sum(finding["count"] for finding in findings) == summary_of(baseline)["verdicts"]["diverge"] > 2
     assert summary_of(baseline)["cases"] == CASES
 
@@ -123,7 +123,7 @@ def test_a_full_disk_leaves_every_file_whole(baseline, tmp_path):
     options = {"cwd": tmp_path, "preexec_fn": fill_the_disk, "stderr": subprocess.PIPE, "text": True}
     with start(*campaign(), "--out", "out", env={"PYTHONDONTWRITEBYTECODE": "1"}, **options) as process:
         message = process.communicate()[1]
-    assert process.returncode == 3 and "File too large" in message and "Traceback" not in message
+    assert process.returncode == 3 and ".json: File too large" in message and "Traceback" not in message
     with CampaignFolder(tmp_path / "out"):
         assert essence_of(tmp_path / "out") == essence_of(baseline)
     assert not list(tmp_path.rglob("*.partial"))

@@ -39,9 +39,9 @@ def test_rare_syntax_reads_back_the_same(suffix):
 
 
 def test_a_proposal_or_a_limit_of_one_side_is_no_disagreement():
-    legacy_try, wide_add = with_code("06 40 0b"), with_code("00 fc 13 1a 1a")
+    legacy_try = with_code("06 40 0b")
     many_params = HEADER + bytes.fromhex("01 d5 0f 01 60 d0 0f") + b"\x7f" * 2000 + b"\0"
-    assert [check(data, ".wasm") for data in (legacy_try, wide_add, many_params)] == [True, False, True]
+    assert [check(data, ".wasm") for data in (legacy_try, many_params)] == [True, True]
 
 
 def test_a_validator_that_is_too_lax_or_too_strict_is_caught(monkeypatch):

@@ -45,5 +45,5 @@ def test_a_malformed_layout_is_refused(layout):
 
 
 def test_an_unknown_machine_is_not_guessed():
-    with pytest.raises(UnsupportedError, match="lanai"):
-        target_for("lanai")
+    with pytest.raises(UnsupportedError, match="abacus"):
+        target_for("abacus")

@@ -306,10 +306,15 @@ def test_a_bit_that_was_not_stored_as_one_may_extend_to_anything(stored, is_know
 
 @pytest.mark.parametrize(
     ("passed", "status"),
-    [("byval(i32) align 8", "returned"), ("byval(i32)", "undetermined"), ("", "undetermined")],
+    [
+        ("byval(i32) align 8 @g", "returned"),
+        ("byval(i32) @g", "undetermined"),
+        ("@g", "undetermined"),
+        ("byval(i32) align 8 getelementptr (i8, ptr @g, i64 4)", "undetermined"),
+    ],
 )
-def test_a_call_must_repeat_how_its_callee_takes_a_copy(passed, status):
-    text = f"""@g = global i32 0, align 8
+def test_a_call_must_pass_a_copy_as_its_callee_takes_it(passed, status):
+    text = f"""@g = global i64 0, align 8
     define void @k(ptr byval(i32) align 8 %p) {{ ret void }}
-    define void @f() {{ call void @k(ptr {passed} @g) ret void }}"""
+    define void @f() {{ call void @k(ptr {passed}) ret void }}"""
     assert llvm.ExecutionEngine(llvm.parse_module(text), concrete=False).run_function("f").status == status

@@ -131,7 +131,10 @@ def test_llvm_reads_our_spelling_and_agrees(type, body, expected):
         text=True,
         check=True,
     )
-    subprocess.run([program("lli")], input=lowered.stdout, text=True, check=True)
+    ran = subprocess.run([program("lli")], input=lowered.stdout, text=True, capture_output=True)
+    if "__truncsfbf2" in ran.stderr:
+        pytest.skip("neither this CPU nor its libgcc rounds to bfloat")
+    assert ran.returncode == 0, ran.stderr
 
 
 @pytest.mark.parametrize(

@@ -258,7 +258,8 @@ def test_what_cannot_be_said_is_refused_by_name(ir, text, construct):
 def test_mlir_accepts_the_output(count):
     cases = [read_case(path) for path in PROGRAMS if path.suffix == ".ll"]
     cases += [
-        generate("llvm", SeededChoices(n), Profile(language("llvm").features, 80)) for n in range(count)
+        generate("llvm", SeededChoices(n), Profile(lowering("llvm", "dialect").features, 80))
+        for n in range(count)
     ]
     text = "// -----\n".join(dialect.format_module(lowered(case).program) for case in cases)
     done = subprocess.run(

@@ -165,9 +165,15 @@ def _copy_by_value(
     for index, (said, pointer) in copied.items():
         assert said.byval
         layout = said.byval.layout(memory.target)
-        copy = process.allocate_on_stack(
-            layout.stride, said.align or layout.align, getattr(pointer, "space", 0)
-        )
+        align, source = said.align or layout.align, args[index]
+        # The code generator copies as if the source were aligned like the copy.
+        if (
+            isinstance(source, Pointer)
+            and (source.offset | source.allocation.align) % align
+            and not memory.concrete
+        ):
+            raise Undetermined("byval argument that is less aligned than its copy")
+        copy = process.allocate_on_stack(layout.stride, align, getattr(pointer, "space", 0))
         with memory.unwatched():
             memory.copy(copy, args[index], layout.stride)
         copy_types(copy.allocation, args[index])
