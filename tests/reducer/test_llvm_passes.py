@@ -145,3 +145,21 @@ def test_a_declared_functions_answers_follow_its_parameters():
     problem = Problem(case, case_ranking("llvm"), is_filled)
     assert reduce(problem, passes_for("llvm").tiers(FUZZ_LIMITS))
     assert "declare void @fill(ptr)" in problem.content.decode()
+
+
+def test_a_global_whose_contents_matter_becomes_a_short_string():
+    numbers = ", ".join(f"i32 {1000 + n}" for n in range(40))
+    text = f"""@g = global [40 x i32] [{numbers}]
+    define i8 @f() {{
+      %v = load i8, ptr getelementptr (i8, ptr @g, i64 12)
+      ret i8 %v
+    }}
+    ; run: @f()"""
+
+    def loads_no_zero(case, content):
+        last = LANGUAGE.interpret(case, FUZZ_LIMITS).results[-1]
+        return b"i64 12" in content and b"load" in content and last.status == "returned" and any(last.values)
+
+    problem = Problem(LANGUAGE.parse(text), case_ranking("llvm"), loads_no_zero)
+    reduce(problem, passes_for("llvm").tiers(FUZZ_LIMITS))
+    assert b'[16 x i8] c"abcdefghijklmnop"' in problem.content

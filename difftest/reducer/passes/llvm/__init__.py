@@ -69,5 +69,6 @@ PASSES = ssa_passes(
         symbols.use_bytes,
         symbols.use_null,
         symbols.zero_globals,
+        symbols.shorten_globals,
     ],
 )

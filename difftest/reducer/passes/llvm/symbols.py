@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import cycle, islice
+from string import ascii_letters
 from typing import TypeVar
 
 from difftest.ir import llvm
@@ -18,6 +20,7 @@ from difftest.reducer.driver import Stride
 from difftest.reducer.passes.llvm.extras import set_field
 from difftest.reducer.passes.ssa.proposals import Edit, Editor, edit, proposes, together
 
+_STRING_LENGTHS = (4, 8, 16, 24, 32, 48, 64, 128, 256)
 _Access = TypeVar("_Access", Read, Write)
 
 
@@ -148,3 +151,19 @@ def zero_globals(view: LlvmView) -> Iterator[Edit]:
     for variable in view.case.program.globals.values():
         if variable.initializer:
             yield edit(set_field, variable, "initializer", llvm.zero(variable.content))
+
+
+@proposes(Stride.SINGLE)
+def shorten_globals(view: LlvmView) -> Iterator[Edit]:
+    """One whose contents matter becomes a string of different letters, as short as will do."""
+    module = view.case.program
+    for variable in module.globals.values():
+        if isinstance(variable.initializer, llvm.AggregateConstant | llvm.BytesConstant):
+            size = variable.content.layout(module.target).stride
+            for length in (it for it in (*_STRING_LENGTHS, size) if it <= min(size, _STRING_LENGTHS[-1])):
+                content = llvm.ArrayType(llvm.I8, length)
+                letters = llvm.BytesConstant(content, bytes(islice(cycle(ascii_letters.encode()), length)))
+                yield together(
+                    edit(set_field, variable, "content", content),
+                    edit(set_field, variable, "initializer", letters),
+                )
