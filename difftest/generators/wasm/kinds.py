@@ -175,6 +175,7 @@ _DENSE = {
     ),
     "memory": (Subject({Topic.MEMORY: 20, Topic.BULK: 3}, most_packing=6), 6),
     "atomics": (Subject({Topic.ATOMICS: 30, Topic.MEMORY: 3}, frozenset({"threads"}), most_packing=6), 6),
+    "narrow": (Subject({Topic.WIDTHS: 60}, likes=("sign_extension",), most_packing=6), 5),
     "shuffles": (Subject({Topic.SHUFFLES: 30, Topic.OPERATORS: 10}, frozenset({"simd"}), most_packing=7), 3),
     "relaxed": (Subject({Topic.RELAXED: 20}, frozenset({"simd", "relaxed_simd"}), most_packing=3), 3),
     "carries": (Subject({Topic.CARRIES: 20}, frozenset({"wide_arithmetic"}), most_packing=4), 3),

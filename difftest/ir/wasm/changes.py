@@ -8,8 +8,8 @@ from difftest.ir.wasm.binary import encode
 from difftest.ir.wasm.instructions import Block, InstrSeq
 from difftest.ir.wasm.module import Module
 
-# A tool whose own IR is a tree uses these to say what the operand stack did.
-_SCAFFOLDING = ("local.", "block", "drop", "nop", "unreachable")
+# With these, a tool whose own IR is a tree says what the operand stack did, and what it knows of a type.
+_SCAFFOLDING = ("local.", "block", "drop", "nop", "unreachable", "ref.cast", "ref.as_non_null")
 
 
 def change_between(before: Module, after: Module) -> Change:

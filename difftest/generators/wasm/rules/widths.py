@@ -86,7 +86,7 @@ def _stepped(scope: Scope, value: Expr, width: int) -> Expr:
 
 def _used(scope: Scope, value: Expr, width: int) -> Expr:
     choices, type_ = scope.choices, numeric_type(value)
-    for _ in range(choices.pick((0, 1, 1, 1, 2))):
+    for _ in range(choices.pick((0, 0, 1, 1, 1, 2))):
         value = _stepped(scope, value, width)
     kind, width = choices.below(10), width if choices.chance(0.8) else _width(scope, type_)
     if kind < 6:
@@ -112,13 +112,13 @@ def _statement(scope: Scope) -> Code:
     """An optimiser also follows such a value through a local, and looks at all of that local's uses."""
     choices, type_ = scope.choices, scope.choices.pick((I32, I32, I64))
     width = _width(scope, type_)
-    if choices.chance(0.35):
+    if choices.chance(0.3):
         return _shown(scope, _used(scope, _narrow(scope, type_, width), width))
     kept = Variable(type_)
     code = scope.assign(kept, _narrow(scope, type_, width))
     if choices.chance(0.25):
         code += when(scope, condition(scope), scope.assign(kept, _narrow(scope, type_, _width(scope, type_))))
-    for _ in range(choices.pick((1, 1, 2, 3))):
+    for _ in range(choices.pick((1, 1, 1, 1, 2, 3))):
         code += _shown(scope, _used(scope, read(kept), width))
     return code
 
