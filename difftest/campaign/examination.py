@@ -71,7 +71,8 @@ def _identify(
     suspect: Finding, divergence: Divergence, bugs: Bugs, deadline: float, report: Examination
 ) -> None:
     groups = _groups(divergence)
-    peers = {name: it for name, it in bugs.items() if it.ir == suspect.ir and it.group in groups}
+    alike = ((name, it) for name, it in bugs.items() if it.ir == suspect.ir and it.group in groups)
+    peers = {name: it for name, it in alike if it.reaches_target_of(suspect) or "passes" in it.settings}
     for name, peer in peers.items():
         # What a suspect reduces to must not depend on which of this campaign's own bugs came first.
         if peer.trigger is None or (peer.fails_the_job and not peer.site):

@@ -164,7 +164,8 @@ def _specs_like(stored: OracleSpec, settings: Settings) -> Iterator[OracleSpec]:
             recorded.check()
         except UsageError:
             continue
-        if any(recorded.oracle is it.oracle for it in spec.alternatives()):  # and not, say, another target
+        is_ours = any(recorded.oracle is it.oracle for it in spec.alternatives())  # and not another target
+        if is_ours or recorded.oracle.only_rewrites(recorded.options):
             yield recorded
 
 
@@ -182,7 +183,8 @@ def _is_same_release(bug: KnownBug, route: Route) -> bool:
     """Whether the tool is certain to be the very one that the bug was found in."""
     specs = bug.header.fails if isinstance(bug, Entry) else [OracleSpec.parse(bug.route.oracle, check=False)]
     ours = route.spec.name, route.spec.oracle.version
-    return not route.steps and is_engine(route.spec.name) and ours in {(it.name, it.release) for it in specs}
+    is_fixed = is_engine(route.spec.name) and not route.spec.oracle.is_on_path
+    return not route.steps and is_fixed and ours in {(it.name, it.release) for it in specs}
 
 
 def _other_failure(bug: KnownBug, divergence: Divergence, evidence: Evidence | None) -> Divergence | None:

@@ -18,6 +18,7 @@ from difftest.model.cases import Case
 from difftest.model.choices import Choices, SeededChoices
 from difftest.model.errors import UsageError
 from difftest.oracles.oracle import Options
+from difftest.routes.pipelines import pipeline_on
 from difftest.routes.route import Route, default_routes, interpreter_of, routes_for
 
 _LOWERING_COST = 4.0  # in the units of `Policy.cost`
@@ -58,6 +59,16 @@ class Plan:
     @functools.cached_property
     def cases_at_once(self) -> int:
         return max(route.spec.oracle.cases_at_once for route in chain(*self.routes.values()))
+
+    def routes_with_named_passes(self) -> list[str]:
+        """Their labels. Unlike a tool that only reads and prints, these are there to change programs."""
+
+        def names_passes(route: Route) -> bool:
+            pipeline = pipeline_on(route) if route.steps else None
+            is_named = dict(route.spec.settings).get("passes", "none") != "none"
+            return is_named or bool(pipeline and pipeline.only_pass)
+
+        return [route.label for route in chain(*self.routes.values()) if names_passes(route)]
 
     def named_routes(self) -> dict[str, list[str]]:
         """By each oracle and transform that the user asked for, the labels of its routes."""

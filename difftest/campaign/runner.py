@@ -183,7 +183,12 @@ class Campaign:
                 f"A tool may be hanging: {self._describe(tasks[0])} was still running"
                 f" {OVERTIME_SECONDS:.0f}s after the time ran out. The same --out runs it again."
             )
-        return gaps + self.tally.gaps(plan_of(self.settings).named_routes())
+        plan = plan_of(self.settings)
+        return (
+            gaps
+            + self.tally.gaps(plan.named_routes())
+            + self.tally.idle_passes(plan.routes_with_named_passes())
+        )
 
     def _write_summary(self) -> None:
         self.folder.progress.seconds = round(self._seconds_before + self.schedule.elapsed, 2)

@@ -32,8 +32,8 @@ def bisect(
     """Name the release of an engine that broke a case, or fixed it."""
     spec = OracleSpec.parse(oracle, check=False)
     engine = replace(spec, release=bad).oracle
-    if not isinstance(engine, Engine):
-        raise UsageError(f"{spec.name} has no releases")
+    if not isinstance(engine, Engine) or engine.is_on_path:
+        raise UsageError(f"{spec.name} has no releases that difftest can install")
     bad, good = engine.version, replace(spec, release=good).oracle.version
     entry = _entry_at(path)
     reference = reference_run_of(entry)

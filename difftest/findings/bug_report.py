@@ -10,7 +10,7 @@ from difftest.findings.replay import options_to_replay
 from difftest.findings.titles import subject_of, tool_of
 from difftest.findings.trimming import trimmed_message, trimmed_program
 from difftest.model.verdicts import Failure
-from difftest.oracles.registry import COMMAND_PREFIX
+from difftest.oracles.registry import names_a_command
 from difftest.oracles.repro import text_literal
 from difftest.process.endings import is_assertion
 from difftest.routes.stock import Showing
@@ -90,7 +90,7 @@ def bug_report(finding: Finding) -> str:
 
 
 def _where(finding: Finding, shown: Demonstration) -> str:
-    is_users = finding.transform or finding.blame.startswith(COMMAND_PREFIX)
+    is_users = finding.transform or names_a_command(finding.blame)
     tool = shown.tool if is_users and shown.tool else tool_of(finding)
     tool = f"{shown.version}, as built into {tool}" if shown.version else tool
     return plain(f"Found in {', on '.join(filter(None, [tool, finding.releases.get('platform')]))}.")

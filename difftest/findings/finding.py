@@ -168,13 +168,18 @@ class Finding:
         name = re.sub(r"[^a-z0-9_]+", "-", " ".join(words).lower())[:60].strip("-")
         return replace(self, id=f"{name}-{digest}")
 
+    def reaches_target_of(self, other: "Finding") -> bool:
+        """A bug of one back end may be another's only if it has a place in the compiler's source."""
+        ours, theirs = (it.settings.get("target", "x86_64") for it in (self, other))
+        return ours == theirs or bool(re.fullmatch(r"\w+\.cpp:\d+", self.site))
+
     def explains(self, other: "Finding") -> bool:
         """Whether the evidence says that `other` is this bug again. docs/identity.md gives the rule."""
         if self.trigger is None or other.trigger is None:
             return False
         if (self.group, self.ir, self.blamed_part) != (other.group, other.ir, other.blamed_part):
             return False
-        if not self.site and self.settings.get("target") != other.settings.get("target"):
+        if not self.reaches_target_of(other):
             return False
         trigger, needs = self.trigger, other.trigger.needs
         if trigger.covers(needs):

@@ -15,7 +15,6 @@ from difftest.model.cases import Case
 from difftest.model.errors import MalformedError, UsageError
 from difftest.model.outcomes import COMPILE_STEP
 from difftest.model.verdicts import Failure
-from difftest.oracles.engine import Engine
 from difftest.oracles.registry import load_oracle, names_a_command, names_a_function
 from difftest.routes.blame import Divergence
 from difftest.routes.case_files import load_case
@@ -80,7 +79,7 @@ def _record_of(run: ToolRun) -> dict[str, float]:
 
 def store_route(route: Route) -> StoredRoute:
     spec = route.spec
-    pinned = replace(spec, release=spec.oracle.version) if isinstance(spec.oracle, Engine) else spec
+    pinned = replace(spec, release=spec.oracle.version) if spec.oracle.is_engine else spec
     return StoredRoute([_store_step(step) for step in route.steps], str(pinned))
 
 
@@ -93,7 +92,7 @@ def _store_step(step: Step) -> dict[str, str]:
 def is_engine(name: str) -> bool:
     """Only an engine may be chosen and set up by a stored file."""
     try:
-        return isinstance(load_oracle(name), Engine)
+        return load_oracle(name).is_engine
     except UsageError:
         return False
 

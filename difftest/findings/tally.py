@@ -84,6 +84,15 @@ class Tally:
         )
         return [*(of_routes | of_tools or gaps_in({"All routes": counts})).values()]
 
+    def idle_passes(self, routes: Collection[str]) -> list[str]:
+        """A gap for each of these routes whose passes left every case alone."""
+        counts = {route: it for route, it in self.comparisons.items() if route in routes}
+        return [
+            f"{route}: the passes changed none of {it.tried:,} cases, so they were not tested."
+            for route, it in counts.items()
+            if it.changed == 0 and not it.diverged and it.tried >= _FEWEST_TO_JUDGE
+        ]
+
     def record(self) -> dict[str, Any]:
         return as_document(self) | {
             "cpu_seconds": round(self.cpu_seconds, 2),

@@ -3,7 +3,7 @@
 import re
 
 from difftest.findings.finding import Finding
-from difftest.oracles.registry import COMMAND_PREFIX
+from difftest.oracles.registry import names_a_command
 from difftest.process.command_lines import program_of
 from difftest.process.stock_commands import STOCK_TOOLS
 from difftest.routes.pipelines import stock_tool_of
@@ -23,8 +23,8 @@ _OPERATIONS_NAMED = 3
 def tool_of(finding: Finding) -> str:
     if finding.blame == finding.transform:
         return stock_tool_of(finding.transform) or "the transform"
-    if finding.blame.startswith(COMMAND_PREFIX):
-        program = program_of(finding.blame.removeprefix(COMMAND_PREFIX))
+    if names_a_command(finding.blame):
+        program = program_of(finding.blame.partition("=")[2])
         return program if program in STOCK_TOOLS else "the command"
     return f"{finding.blame} {finding.releases.get(finding.blame, '')}".strip()
 

@@ -34,6 +34,7 @@ _STATE_KEYS = frozenset({"globals", "memories", "host_calls", "output"})
 
 
 class Engine(Oracle):
+    is_engine = True
     package: str  # its name for pip
     oldest_release: str
     driver: Path

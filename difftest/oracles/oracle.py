@@ -48,6 +48,8 @@ class Oracle(ABC):
     summary: str
     quirks: frozenset[Quirk] = frozenset()
     takes_worlds = False  # whether it can run an episode whose world has anything in it
+    is_engine = False  # whether a stored file may name its release and set its options
+    is_on_path = False  # whether it is a program of the user's, two builds of which may share a version
     cases_at_once = 1  # that a campaign should `foresee`
 
     def __init__(self, release: str | None = None) -> None:

@@ -22,6 +22,7 @@ class ProgramEngine(Engine):
     """Its driver starts the program through `oracles.children`. Only the installed release can run."""
 
     program: str
+    is_on_path = True
     advice: str  # on how to install it
 
     @abstractmethod

@@ -44,14 +44,16 @@ class CommandLine:
             for words in self.commands
         ]
 
-    def run_in(self, folder: Path | str, seconds: float) -> tuple[Finished, bool]:
+    def run_in(
+        self, folder: Path | str, seconds: float, working_folder: Path | None = None
+    ) -> tuple[Finished, bool]:
         """How the first program to fail ended, or else the last; and whether that one is the last.
 
         The scratch files are in `folder`, and each program has `seconds` of CPU time.
         """
         endings = []
         for words in self.commands_in(folder):
-            endings.append(run_command(words, seconds * WALL_SECONDS_PER_CPU_SECOND, cpu_seconds=seconds))
+            endings.append(run_command(words, seconds * WALL_SECONDS_PER_CPU_SECOND, working_folder, seconds))
             if endings[-1].exit_status != 0:
                 break
         finished = replace(endings[-1], seconds=sum(it.seconds for it in endings))

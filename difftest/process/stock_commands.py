@@ -26,6 +26,7 @@ class StockCommand:
     words: tuple[str, ...]
     is_installed: bool
     tool: Tool | None = None  # the first that has a version
+    is_users: bool = False  # any other has flags from a stored file, so it runs away from the user's files
 
     @classmethod
     def here(cls, text: str, *, is_users: bool) -> "StockCommand":
@@ -39,7 +40,7 @@ class StockCommand:
                 return cls(tuple(shlex.split(text)), is_installed=False)
             if tool or program_of(words[at]) in STOCK_TOOLS:
                 tools.append(tool or tool_named(words[at]))
-        return cls(tuple(words), is_installed=True, tool=next(iter(tools), None))
+        return cls(tuple(words), is_installed=True, tool=next(iter(tools), None), is_users=is_users)
 
     def for_a_shell(self, file: str) -> str:
         names = {self._input: file}
@@ -53,7 +54,9 @@ class StockCommand:
         line = _joined(self.words)
         with scratch_folder() as scratch:
             (scratch / self._input).write_text(text, encoding="utf-8")
-            finished, is_last = CommandLine.parse(line).run_in(scratch, seconds)
+            finished, is_last = CommandLine.parse(line).run_in(
+                scratch, seconds, None if self.is_users else scratch
+            )
             paths = (scratch / f"out{suffix}" for suffix in suffixes_in(line, "out"))
             outputs = {path.suffix: path.read_bytes() for path in paths if path.is_file()}
         finished = replace(

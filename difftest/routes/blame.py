@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from difftest.model.outcomes import COMPILE_STEP
-from difftest.model.verdicts import Agreement, Difference
+from difftest.model.verdicts import Agreement, Difference, Failure
 from difftest.oracles.oracle import ROUND_TRIP
 from difftest.routes.compare import compare
 from difftest.routes.pipelines import pipeline_on
 from difftest.routes.pipelines.pipeline import Pipeline
 from difftest.routes.route import Route, interpreter_of
+from difftest.routes.symptoms import symptom_of
 from difftest.routes.trial import ReferenceRun, Trial
 
 
@@ -71,8 +72,13 @@ def isolate(divergence: Divergence) -> Divergence:
 
 
 def may_be_cause(suspected: Difference, of: Difference) -> bool:
-    """A wrong value can end in any failure of a call, but no wrong value makes a compiler fail."""
-    return of.step != COMPILE_STEP or suspected.step == COMPILE_STEP
+    """An invalid program can end in anything, and a wrong value in any failure of a call."""
+    if suspected.failure is Failure.INVALID_OUTPUT:
+        return True
+    if COMPILE_STEP not in (suspected.step, of.step):
+        return True
+    is_alike = symptom_of(suspected).site == symptom_of(of).site or of.failure is not Failure.CRASH
+    return suspected.step == of.step and is_alike
 
 
 def runs_until_wrong(divergence: Divergence, pipeline: Pipeline) -> list[str]:

@@ -126,3 +126,21 @@ def test_corpus_check_names_a_column_that_skipped_its_cases(difftest):
     tools = "--transform", "cat {in.ll}", "--transform", "sh tool.sh {in.ll}", "--features", "all"
     ran = difftest("corpus", "check", "sum.ll", *tools, "-j", 1)
     assert ran.status == 3 and "sh tool.sh {in.ll} > interp-llvm: too little was tested" in ran.out
+
+
+def test_a_named_pass_that_changes_nothing_is_no_pass(difftest, in_process):
+    Path("sums.ll").write_text('target triple = "x86_64-unknown-linux-gnu"\n' + SUMS[1])
+    ran = difftest(
+        "fuzz",
+        "--from",
+        "sums.ll",
+        "--oracle",
+        "llvmlite:passes=dse,codegen=none",
+        "--cases",
+        10,
+        "--seed",
+        1,
+        "-j",
+        1,
+    )
+    assert ran.status == 3 and "the passes changed none of" in " ".join(ran.out.split())

@@ -244,7 +244,8 @@ def test_missing_programs_are_named_as_debian_packages(tmp_path):
     ],
 )
 def test_only_a_deliberate_refusal_is_a_limit(message, is_limit):
-    assert bool(stated_limit(message)) is is_limit
+    assert bool(stated_limit(Result(Status.CRASHED, reason="SIGABRT", detail=message))) is is_limit
+    assert not stated_limit(Result(Status.CRASHED, reason="SIGSEGV", detail=message))
 
 
 def test_what_a_target_says_it_lacks_is_no_finding():

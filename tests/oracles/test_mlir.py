@@ -1,6 +1,8 @@
 import pytest
 
 from difftest.campaign.policies.mlir_passes import Pipelines, drawn_form_of, every_form
+from difftest.corpus.checking import Check, Grade, check_entry
+from difftest.corpus.entries import read_corpus
 from difftest.ir.language import language
 from difftest.model.choices import SeededChoices
 from difftest.model.errors import MalformedError, UsageError
@@ -267,3 +269,10 @@ def test_the_stock_command_checks_an_element_of_a_buffer():
     )
     assert trial.showing is Showing.SHOWS and "expected 18" in trial.files["check.mlir"]
     assert "--canonicalize" in trial.commands[0] and "lower-affine" not in trial.commands[0]
+
+
+@needs_mlir
+def test_a_corpus_file_is_replayed_under_its_own_passes(tmp_path):
+    (tmp_path / "a.mlir").write_text(f"// fails: mlir@22.0.0:passes=none\n// fixed: not yet\n{EXACT_F128}")
+    (entry,) = read_corpus([tmp_path])
+    assert {name: it.grade for name, it in check_entry(entry, Check()).items()} == {"mlir": Grade.KNOWN}

@@ -18,6 +18,7 @@ def is_modelled(name: str) -> bool:
 
 def is_library_name(name: str) -> bool:
     """Whether a declared function's meaning follows from its name, for LLVM or for the interpreters."""
+    name = name.removeprefix("\x01")  # which only tells the back end to leave the name alone
     return is_modelled(name) or is_known_to_llvm(name) or is_of_standard_cxx(name)
 
 

@@ -171,6 +171,8 @@ def _find(
     libc: Context, start: Scalar, wanted: Value, limit: int | None, unit: int, *, in_string: bool = False
 ) -> Scalar:
     scan = _Scan(libc)
+    if is_poison(wanted):  # LLVM may compare it even where there is nothing to search
+        scan.doubt(wanted)
     for index, character in enumerate(libc.walk(start, limit, unit)):
         if scan.equal(character, wanted):
             return scan.result(libc.at(start, index * unit), libc.pointer_bits)
@@ -188,7 +190,7 @@ def memchr(libc: Context, data: Scalar, byte: Value, size: int | None = None) ->
 @models("memrchr", "p pcz")
 def _memrchr(libc: Context, data: Scalar, byte: Value, size: int, unit: int = 1) -> Scalar:
     if not size:
-        return 0
+        return _find(libc, data, byte, 0, unit)
     libc.require_readable(data, size * unit)
     return _find(libc, libc.at(data, (size - 1) * unit), byte, size, -unit)
 

@@ -30,12 +30,13 @@ from difftest.ir.machine.pointers import (
     provenance,
 )
 from difftest.ir.machine.stops import Exhausted, Undefined
-from difftest.ir.machine.values import Witnesses, assume, decide, is_poison, pack, unpack
+from difftest.ir.machine.values import Witnesses, assume, decide, is_poison, maybe_poison, pack, unpack
+from difftest.ir.numerics.integers import wrap
 from difftest.ir.target import TARGET, Target
 from difftest.model.errors import UnsupportedError
 from difftest.model.limits import RUN_LIMITS
 from difftest.model.state import CHUNK_BYTES
-from difftest.model.values import Kind, Shape, Value
+from difftest.model.values import Kind, Shape, Value, witness
 
 _MOST_BYTES = 1 << 32
 _BOOKKEEPING_BYTES = 64  # charged for each allocation, so that tiny ones cannot pile up without bound
@@ -241,6 +242,12 @@ class Memory:
             value = int.from_bytes(allocation.data[offset : offset + size], self.byte_order)
         elif isinstance(value := read_open(allocation, offset, size, self.byte_order), Pointer):
             value = pointer_to_integer(value)
+        elif (
+            width & 7
+            and tags[offset] == OPEN_FIRST
+            and isinstance(allocation.wholes.get(offset, (0,))[0], Pointer)
+        ):
+            return maybe_poison(wrap(witness(value), width), width)  # an address's open bits are no padding
         return without_padding(value, width, size) if width & 7 else value
 
     def load_pointer(self, pointer: Scalar, align: int = 1, width: int | None = None) -> Scalar:

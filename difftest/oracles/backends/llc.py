@@ -18,6 +18,7 @@ class Llc(BackEndOracle):
     name = package = "llc"
     summary = "the back ends of the llc on PATH"
     oldest_release = "15"
+    is_on_path = True
 
     @functools.cached_property
     def _tool(self) -> Tool:

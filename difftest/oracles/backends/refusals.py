@@ -10,15 +10,17 @@ from difftest.process.endings import FAILED_ASSERTION
 _REFUSAL = re.compile(
     r"(?im)^(?:\S+: )?(?:error: |LLVM ERROR: )(?:<unknown>:\d+:\d+: )?(?:in function \S+ .*?\): )?"
     r"(?P<words>.*(?:unsupported|not (?:yet )?(?:supported|implemented)|(?:does|do)(?: not|n't) support"
-    r"|no libcall available|too many|too large|limit|unable to (?:legalize|translate|meet)"
+    r"|no libcall available|too many|too large(?! for field)|\blimit\b|unable to (?:legalize|translate|meet)"
     r"|(?-i:cannot select)).*)"
 )
+_ALWAYS_BUGS = ("UNREACHABLE", "Bad machine code", "Cannot select")
 _NAMES_AND_NUMBERS = re.compile(r"'[^']*'|[%@][\w.]+|\d+")
 
 
-def stated_limit(message: str) -> str:
-    """Its words, without names and numbers; "" if the message tells of anything else."""
-    if FAILED_ASSERTION.search(message) or "UNREACHABLE" in message or "Bad machine code" in message:
+def stated_limit(ending: Result) -> str:
+    """Its words, without names and numbers; "" if it ended for anything else."""
+    message, is_own_doing = ending.detail, ending.reason == "SIGABRT" or not ending.reason.startswith("SIG")
+    if not is_own_doing or FAILED_ASSERTION.search(message) or any(it in message for it in _ALWAYS_BUGS):
         return ""
     found = _REFUSAL.search(message)
     return _NAMES_AND_NUMBERS.sub("_", found["words"].split(": %")[0])[:80] if found else ""
@@ -26,7 +28,7 @@ def stated_limit(message: str) -> str:
 
 def with_limits_excused(outcome: Outcome) -> Outcome:
     result = outcome.results[COMPILE_STEP]
-    if result.status is Status.CRASHED and (limit := stated_limit(result.detail)):
+    if result.status is Status.CRASHED and (limit := stated_limit(result)):
         return Outcome(
             (Result(Status.UNSUPPORTED, reason=f"the back end says: {limit}", detail=result.detail),)
         )

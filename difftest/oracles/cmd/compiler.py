@@ -81,7 +81,7 @@ class CompilerOracle(Oracle):
         if ending.status is not Status.CRASHED:
             return ending
         is_refusal = is_orderly(finished.exit_status, finished.message)
-        if limit := stated_limit(ending.detail) or (is_refusal and stated_lack(ending.detail)):
+        if limit := stated_limit(ending) or (is_refusal and stated_lack(ending.detail)):
             return Result(Status.UNSUPPORTED, reason=f"the command says: {limit}", detail=ending.detail)
         return Result(Status.REJECTED, detail=ending.detail) if is_refusal else ending
 

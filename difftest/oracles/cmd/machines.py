@@ -27,6 +27,10 @@ class Machine:
                 return cls(back_end, target_for(triple).triple)
         return cls(back_end)
 
+    @property
+    def has_unknown_layout(self) -> bool:
+        return self.back_end not in (None, BACK_ENDS[X86_64]) and not self.triple
+
     def lacking_features(self, *, runs: bool) -> frozenset[str]:
         return frozenset(FEATURES) - features_of(self.back_end, runs=runs) if self.back_end else frozenset()
 

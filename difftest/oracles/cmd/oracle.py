@@ -56,6 +56,10 @@ class CommandOracle(Oracle):
         self.name, self.ir = f"{COMMAND_PREFIX}{command}", self._pipeline.ir
         self._script_class = _SCRIPTS[self.ir]
         self._machine = Machine.named_in(command, self.ir)
+        if self._machine.has_unknown_layout:
+            raise UsageError(
+                f"difftest does not know the data layout of the target in {command!r}; use cmd:compile="
+            )
         self.quirks = self._machine.quirks(runs=True)
         self.takes_worlds = self.ir == "llvm"
 

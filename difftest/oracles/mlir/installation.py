@@ -24,7 +24,7 @@ class Installation:
     @cached_property
     def version(self) -> str:
         said = run_command([str(self.opt), "--version"], RUN_LIMITS.engine_seconds).output
-        if found := re.search(r"LLVM version (\d[\w.]*)", said.decode(errors="replace")):
+        if found := re.search(r"LLVM version (\d+(?:\.\d+)*)", said.decode(errors="replace")):
             return found[1]
         raise UsageError(f"{self.opt} --version names no release of LLVM")
 
@@ -51,5 +51,6 @@ def installation(release: str | None = None) -> Installation | None:
     """With no release: the first `mlir-opt` on PATH, or else the newest `mlir-opt-N`, as Debian has."""
     if release is None:
         return on_path("mlir-opt", *(f"mlir-opt-{major}" for major in _RELEASES))
-    candidates = filter(None, map(on_path, (f"mlir-opt-{release.partition('.')[0]}", "mlir-opt")))
-    return next((it for it in candidates if f"{it.version}.".startswith(f"{release}.")), None)
+    major = release.partition(".")[0]  # a stored finding names the whole version, which updates change
+    candidates = filter(None, map(on_path, ("mlir-opt", f"mlir-opt-{major}")))
+    return next((it for it in candidates if it.version.partition(".")[0] == major), None)

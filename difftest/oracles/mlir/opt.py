@@ -73,10 +73,8 @@ class MlirOpt:
             return finished.output.decode(errors="replace")
         if not is_orderly(finished.exit_status, finished.message):
             return abnormal_end(finished.exit_status, finished.message)
-        prefixes = [Job(job.text, job.passes[:count]) for count in range(len(job.passes))]
-        count = [*self.apply_all(prefixes, limits), None].index(None)
-        unverified = self.run(job.text, [UNVERIFIED, self._pipeline_flag(job.passes[:count])], limits)
-        return refusal(finished.message, is_read=count > 0, unverified=unverified)
+        unverified = self.run(job.text, [UNVERIFIED, self._pipeline_flag(job.passes)], limits)
+        return refusal(finished.message, is_read=self.accepts(job.text), unverified=unverified)
 
     def apply_all(self, jobs: Sequence[Job], limits: Limits) -> list[str | None]:
         """In one process, as to start one costs more than a job. None for those that `apply` must explain."""
@@ -117,15 +115,15 @@ def best_reader() -> MlirOpt | None:
 
 
 def refusal(message: str, *, is_read: bool, unverified: Finished) -> Result:
-    """Why mlir-opt gave an error. `unverified` ran up to the pass that did, with no verifier after it.
+    """Why mlir-opt gave an error. `unverified` ran the same passes with no verifier after them.
 
     A pass may decline any program. It may not leave one that the verifier refuses.
     """
     if not is_read:
         return Result(Status.UNSUPPORTED, reason=UNREADABLE, detail=message)
-    if is_orderly(unverified.exit_status, unverified.message):
+    said, again = (_ERROR.search(it) for it in (message, unverified.message))
+    if is_orderly(unverified.exit_status, unverified.message) and (said and said[1]) == (again and again[1]):
         return Result(Status.UNSUPPORTED, reason=DECLINED, detail=message)
-    said = _ERROR.search(message)
     return Result(Status.INVALID_OUTPUT, reason=_without_instances(said[1]) if said else "", detail=message)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
+from pathlib import Path
 
 from difftest.ir.dialect import Module, format_module
 from difftest.ir.dialect.language import LANGUAGE
@@ -45,6 +46,7 @@ class Mlir(Oracle):
     ir = "dialect"
     summary = "MLIR's passes and lowerings, through an installed mlir-opt and mlir-runner"
     quirks = LLVM_ON_X86
+    is_engine = is_on_path = True
     cases_at_once = 16
 
     def __init__(self, release: str | None = None) -> None:
@@ -213,11 +215,12 @@ class Mlir(Oracle):
         if script is None or control is None or difference.step == COMPILE_STEP:
             return [Stock(compile=command)]
         flags = shlex.join(runner_flags(self._installation, case.program, options["runner"]))
-        run = f"{command} -o {{out.mlir}} && mlir-runner {{out.mlir}} {flags}"
+        runner = self.opt.program.name.replace("mlir-opt", Path(str(self._installation.runner)).name)
+        run = f"{command} -o {{out.mlir}} && {runner} {{out.mlir}} {flags}"
         return [Stock(run=run, script=script, control=control)]
 
     def _command(self, passes: Sequence[str]) -> str:
-        return f"{shlex.join(['mlir-opt', *self.opt.plainest_flags(passes)])} {{in.mlir}}"
+        return f"{shlex.join([self.opt.program.name, *self.opt.plainest_flags(passes)])} {{in.mlir}}"
 
 
 def _may_overflow_stack(case: Case[Module], step: int, limits: Limits) -> bool:

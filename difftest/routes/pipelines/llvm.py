@@ -19,6 +19,7 @@ from difftest.routes.transforms.engines import EnginePasses
 
 _LEVEL = re.compile(r"--?(O[0-3sz])")
 _PASSES_FLAG = re.compile(r"--?(?:passes|p)(?:=(.*))?", re.DOTALL)
+_OWN_PASS = re.compile(r"(?!verify$)([\w-]+)(?:<(?!O[0-3sz]>)[^<>]*>)?")  # such as a plugin's, but no level
 _NO_LIMIT = 1 << 30
 
 
@@ -74,7 +75,8 @@ class Opt(CommandPipeline):
 
     @property
     def only_pass(self) -> str:
-        return _only_pass(passes.passes_in(self.chosen[0]))
+        own = _OWN_PASS.fullmatch(self.chosen[0])
+        return _only_pass(passes.passes_in(self.chosen[0])) or (own[1] if own else "")
 
     def _limited(self, count: int) -> list[str]:
         return [f"-passes={self.chosen[0]}", f"-opt-bisect-limit={count}"]

@@ -70,7 +70,9 @@ class CommandTransform(Transform):
 
     def _failure(self, program: object, finished: Finished, limits: Limits) -> Result:
         """Raises UnsupportedError if a pass of MLIR declines the program, as any may."""
-        opt, text = self.own_mlir_opt, self.form.dump(program)
+        name, text = program_of(self.text), self.form.dump(program)
+        is_built_on_mlir = self.form.suffix == ".mlir" and name.endswith("-opt") and name != "xdsl-opt"
+        opt = MlirOpt(Path(split_command(self.text)[0])) if is_built_on_mlir else None
         is_error = is_orderly(finished.exit_status, finished.message)
         if not (
             opt and is_error and opt.accepts(text.decode()) and self._ending_on(b"", limits).exit_status == 0

@@ -73,6 +73,7 @@ def test_a_search_reads_no_further_than_what_it_finds(libc):
     libc.memory.write_bytes(unterminated, b"ab")
     assert call(libc, "strchr", unterminated, ord("b")).offset == 1
     assert call(libc, "memchr", unterminated, ord("b"), 100).offset == 1
+    assert call(libc, "memchr", unterminated, poison(32), 0).poison
     assert call(libc, "strstr", unterminated, string(libc, b"ab")).offset == 0
 
 
@@ -139,7 +140,10 @@ def test_types_follow_the_target():
 
 def test_a_name_means_something_only_with_a_type_that_it_could_have():
     assert all(
-        map(is_library_name, ("qsort", "getpwnam", "__exp2f_finite", "_ZnwmSt11align_val_t", "toupper"))
+        map(
+            is_library_name,
+            ("qsort", "getpwnam", "__exp2f_finite", "\x01??2@YAPEAX_K@Z", "_ZnwmSt11align_val_t", "toupper"),
+        )
     )
     assert not any(map(is_library_name, ("use", "_Z3foov", "_ZN3Foo3barEv")))
     assert fits_library("strlen", [POINTER], [LONG], TARGET)

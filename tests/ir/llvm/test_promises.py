@@ -291,6 +291,11 @@ def test_the_token_of_an_invariant_is_no_value_to_compare(use, names):
     assert (stripped and stripped[1]) == names
 
 
+def test_the_low_bits_of_an_address_were_not_stored_as_a_narrow_integer():
+    (value,) = run("%p = alloca ptr store ptr %p, ptr %p %c = load i2, ptr %p %r = zext i2 %c to i32").values
+    assert value.allows(255)
+
+
 def test_returned_is_not_taken_on_trust_across_a_bitcast():
     other = "define <2 x i16> @k(<4 x i8> returned %v) { ret <2 x i16> zeroinitializer }"
     assert run("call <2 x i16> @k(<4 x i8> <i8 1, i8 2, i8 3, i8 4>)", other).status is Status.UNSUPPORTED
