@@ -133,10 +133,11 @@ def test_a_spliced_function_gets_its_hosts_cpu():
         assert "cortex" not in flat(spliced(llvm.parse_module(host), llvm.parse_module(guest), draws(seed)))
 
 
-def test_a_coroutine_is_no_seed():
-    text = """declare i32 @llvm.coro.size.i32()
-      define i32 @f() { %n = call i32 @llvm.coro.size.i32() ret i32 %n }"""
-    with pytest.raises(UnsupportedError, match="coroutines"):
+@pytest.mark.parametrize(("name", "kind"), [("llvm.coro.size.i32", "coroutines"), ("__kmpc_any", "OpenMP")])
+def test_code_with_rules_that_no_verifier_knows_is_no_seed(name, kind):
+    text = f"""declare i32 @{name}()
+      define i32 @f() {{ %n = call i32 @{name}() ret i32 %n }}"""
+    with pytest.raises(UnsupportedError, match=kind):
         LlvmSeeds(text).program(["@f"], SeededChoices(0), keeps_target=True)
 
 

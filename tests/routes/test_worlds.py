@@ -305,3 +305,15 @@ def test_a_solved_comparison_gives_only_long_doubles_that_are_numbers():
     form = format_of(Shape(Kind.FLOAT, 80))
     assert 0x40008000000000000001 in arguments
     assert all(form.is_canonical(it) for it in arguments if not it >> 80)
+
+
+def test_a_declared_function_keeps_its_type_behind_a_pointer():
+    text = """declare void @outside()
+    define i32 @f(i1 %c) {
+      %callee = select i1 %c, ptr @outside, ptr @outside
+      %r = call i32 %callee(i32 1)
+      ret i32 %r
+    }
+    ; given: nothing
+    ; run: @f(1)"""
+    assert LLVM.interpret(LLVM.parse(text), RUN_LIMITS).results[-1].reason == "call with the wrong type"

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
-from difftest.ir.libc.binding import fits
 from difftest.ir.libc.context import Host, c_types
 from difftest.ir.libc.library import Libc
 from difftest.ir.libc.names import is_known_to_llvm, is_of_standard_cxx
 from difftest.ir.libc.system import RETURNS_TWICE
-from difftest.ir.libc.table import FUNCTIONS, VARIABLES, CallSite
+from difftest.ir.libc.table import FUNCTIONS, VARIABLES
 from difftest.ir.target import Target
 from difftest.model.values import Shape
 
@@ -22,11 +21,6 @@ def is_library_name(name: str) -> bool:
     return is_modelled(name) or is_known_to_llvm(name) or is_of_standard_cxx(name)
 
 
-def fits_library(name: str, params: Sequence[Shape], results: Sequence[Shape], target: Target) -> bool:
-    """Whether a call of a modelled function has types that C's could be."""
-    return fits(FUNCTIONS[name], CallSite(params, results), c_types(target))
-
-
 def has_other_widths(name: str, params: Sequence[Shape], results: Sequence[Shape], target: Target) -> bool:
     """Whether a real library would read or return other bits than a modelled function's caller means."""
     if not runs_natively(name) or name not in FUNCTIONS:
@@ -34,6 +28,8 @@ def has_other_widths(name: str, params: Sequence[Shape], results: Sequence[Shape
     function, types = FUNCTIONS[name], c_types(target)
     pairs = [*zip(function.params, params, strict=False)]
     pairs += zip(function.result, results, strict=False) if function.is_generic else ()
+    if target.is_x86_64_abi and any(letter == "L" and shape.bits != 80 for letter, shape in pairs):
+        return True
     return any(letter in "lqzr" and shape.bits < types[letter].bits for letter, shape in pairs)
 
 
@@ -52,7 +48,6 @@ __all__ = [
     "RETURNS_TWICE",
     "Host",
     "Libc",
-    "fits_library",
     "has_other_widths",
     "is_library_name",
     "is_library_variable",

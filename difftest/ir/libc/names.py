@@ -52,8 +52,8 @@ _NAMES = frozenset[str]().union(
 _OPERATORS = re.compile(
     r"(_Zn[wa][jm]|_Zd[la]Pv[jm]?)(St11align_val_t)?(RKSt9nothrow_t)?(12__hot_cold_t)?|\?\?(2|3|_U|_V)@YA.*@Z"
 )
-# The runtimes of OpenMP and Objective-C, which passes of their own know.
-_RUNTIME_PREFIXES = ("__kmpc_", "__tgt_", "omp_", "objc_")
+# The runtimes of OpenMP, Objective-C and LLVM's own profiling, which passes know.
+_RUNTIME_PREFIXES = ("__kmpc_", "__tgt_", "omp_", "objc_", "__llvm_")
 
 
 def is_known_to_llvm(name: str) -> bool:

@@ -80,7 +80,7 @@ FEATURES: dict[str, str] = {
     "startup_sections": "constructors or destructors that are listed in a section such as .init_array",
     "foreign_layout": "a byte order, a pointer width or a used type's layout that is not x86-64's",
     "foreign_triple": "a triple that names another machine than x86-64, or another system than Linux",
-    "foreign_abi": "a C function declared with a narrower long or size_t than the target's; a personality"
+    "foreign_abi": "a C function declared with a long, size_t or long double not the target's; a personality"
                    " that is no function or is Windows's; a landing pad that gives no pair",
     "constant_products": "mul as a constant expression, which LLVM 21 dropped",
     **{f"llvm_{major}_syntax": f"an attribute or a word that LLVM {major} was the first to read"

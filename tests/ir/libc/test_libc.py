@@ -1,13 +1,13 @@
 import pytest
 
-from difftest.ir.libc import Host, Libc, fits_library, is_library_name, runs_natively
+from difftest.ir.libc import Host, Libc, is_library_name, runs_natively
 from difftest.ir.machine.allocations import Storage
 from difftest.ir.machine.integers import integer_comparison
 from difftest.ir.machine.memory import Memory
 from difftest.ir.machine.stops import Exhausted, Undefined, Undetermined
 from difftest.ir.machine.values import is_poison, poison
 from difftest.ir.numerics.floats import F64
-from difftest.ir.target import TARGET, target_for
+from difftest.ir.target import target_for
 from difftest.model.errors import UnsupportedError
 from difftest.model.values import Kind, Open, Shape
 from tests.ir.libc.calling import call, formatted, string
@@ -142,13 +142,25 @@ def test_a_name_means_something_only_with_a_type_that_it_could_have():
     assert all(
         map(
             is_library_name,
-            ("qsort", "getpwnam", "__exp2f_finite", "\x01??2@YAPEAX_K@Z", "_ZnwmSt11align_val_t", "toupper"),
+            (
+                "qsort",
+                "getpwnam",
+                "__exp2f_finite",
+                "__llvm_profile_instrument_target",
+                "\x01??2@YAPEAX_K@Z",
+                "_ZnwmSt11align_val_t",
+                "toupper",
+            ),
         )
     )
     assert not any(map(is_library_name, ("use", "_Z3foov", "_ZN3Foo3barEv")))
-    assert fits_library("strlen", [POINTER], [LONG], TARGET)
-    assert fits_library("strlen", [POINTER], [INT], TARGET)  # as old programs declare it
-    assert not fits_library("log", [INT], [], TARGET)
+
+
+def test_a_call_needs_types_that_could_be_c_s(libc):
+    for result in (LONG, INT):  # the second as old programs declare it
+        assert callable(libc.function("strlen", [POINTER], [result]))
+    with pytest.raises(UnsupportedError, match="another type"):
+        libc.function("log", [INT], [])
 
 
 def test_only_an_overflow_makes_an_allocation_fail_in_every_execution(libc):

@@ -178,6 +178,8 @@ define void @f() personality ptr {} {{
     ("declare i32 @strtol(ptr, ptr, i32)", "foreign_abi", True),
     ("declare ptr @memchr(ptr, i32, i32)", "foreign_abi", True),
     ("declare i32 @strlen(ptr)", "foreign_abi", False),
+    ("declare fp128 @sqrtl(fp128)", "foreign_abi", True),
+    ("declare x86_fp80 @sqrtl(x86_fp80)", "foreign_abi", False),
     ("declare i32 @abs(i32) declare i32 @ffs(i32) declare i64 @div(i32, i32)", "foreign_abi", False),
     ('target datalayout = "e-p:32:32" declare i32 @strtol(ptr, ptr, i32)', "foreign_abi", False),
     (CATCHES.format("@__gxx_personality_v0", "{ ptr, i32 }"), "foreign_abi", False),

@@ -32,6 +32,13 @@ _ASK_A_TARGET = (
     "default<",
 )  # parts of passes' names
 
+# An edit may break rules of theirs that passes rely on, and that no verifier knows.
+_WITH_UNVERIFIED_RULES = {
+    "llvm.coro.": "coroutines",
+    "llvm.experimental.gc.": "statepoints",
+    "__kmpc_": "OpenMP's runtime",
+}
+
 
 class LlvmSeeds:
     def __init__(self, text: str) -> None:
@@ -50,8 +57,9 @@ class LlvmSeeds:
             text += f'target triple = "{command.triple}"\n'
         module = llvm.parse_module(text)
         llvm.verify(module)
-        if any(name.startswith("llvm.coro.") for name in module.functions):
-            raise UnsupportedError("coroutines")  # an edit may break rules of theirs that no verifier knows
+        for prefix, construct in _WITH_UNVERIFIED_RULES.items():
+            if any(name.startswith(prefix) for name in module.functions):
+                raise UnsupportedError(construct)
         _export(module, [name[1:] for name in functions])
         _aim(module, command, choices, keeps_target=keeps_target)
         repair(module)

@@ -25,6 +25,10 @@ _UNMODELLED_PARAMETERS = ("inalloca", "preallocated", "swifterror")
 _UNMODELLED_BUNDLES = ("clang.arc.attachedcall", "funclet", "preallocated", "ptrauth")
 
 
+class UntypedFunction(Function):
+    """What the outside world has at an address, which may be called as any type."""
+
+
 def require_plain_bundles(call: Call) -> None:
     for tag, _ in call.bundle_sizes:
         if tag in _UNMODELLED_BUNDLES:
@@ -130,7 +134,7 @@ def calling_declared(process: Process, operation: Operation, contract: Contract,
     )
     is_library_call = not callee.intrinsic
     is_unknown = is_library_call and not is_library_name(callee.name) and callee.name not in process.externals
-    if is_unknown and call.callee is callee:
+    if is_unknown and not isinstance(callee, UntypedFunction):
         _require_types(call, callee)
     restrained = {index for index, terms in contract.terms if terms.denied_later}
     keepable = [

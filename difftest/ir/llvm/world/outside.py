@@ -6,6 +6,7 @@ from functools import partial
 
 from difftest.ir.llvm.attributes import NO_ATTRIBUTES, Attributes, attribute_argument
 from difftest.ir.llvm.instructions import Call
+from difftest.ir.llvm.interpreter.calls import UntypedFunction
 from difftest.ir.llvm.interpreter.data import Datum, Operation, exported
 from difftest.ir.llvm.interpreter.process import Process
 from difftest.ir.llvm.interpreter.symbols import Symbols
@@ -104,7 +105,7 @@ class Outside:
             is_block = place.base < len(BLOCK_NAMES)
             address = address_of(place.base, 0, self.module.target.pointer_bits) if is_block else None
             made = self._make(name, self._sizes.get(name, 0), _BLOCK_ALIGN, address)
-            made.allocation.owner = Function(name, FunctionType(VOID))  # in case it is called
+            made.allocation.owner = UntypedFunction(name, FunctionType(VOID))  # in case it is called
             with self._memory.unwatched():  # this recurses, but on no more than the few blocks
                 for write in self.world.contents if is_block else ():
                     if write.place.base == place.base:
