@@ -77,7 +77,8 @@ def may_be_cause(suspected: Difference, of: Difference) -> bool:
         return True
     if COMPILE_STEP not in (suspected.step, of.step):
         return True
-    is_alike = symptom_of(suspected).site == symptom_of(of).site or of.failure is not Failure.CRASH
+    # A run that is cut short keeps no message, and so has no site.
+    is_alike = symptom_of(suspected).site in ("", symptom_of(of).site) or of.failure is not Failure.CRASH
     return suspected.step == of.step and is_alike
 
 

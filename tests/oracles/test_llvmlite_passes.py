@@ -3,13 +3,17 @@ import shutil
 import pytest
 
 from difftest.campaign.policies import policy_for
+from difftest.corpus.entries import shipped_corpus
 from difftest.ir.language import language
 from difftest.model.choices import SeededChoices
 from difftest.model.errors import UsageError
-from difftest.model.limits import FUZZ_LIMITS
+from difftest.model.limits import FUZZ_LIMITS, RUN_LIMITS
 from difftest.model.verdicts import Agreement, Failure
 from difftest.oracles.llvmlite import passes
 from difftest.oracles.registry import load_oracle
+from difftest.routes.blame import divergence_on
+from difftest.routes.case_files import read_case
+from difftest.routes.narrowing import with_one_pass
 from difftest.routes.route import Route, plan_route
 from difftest.routes.specs import OracleSpec
 from difftest.routes.transforms import parse_transform
@@ -171,3 +175,11 @@ def test_a_pipeline_is_shortened_and_never_emptied():
     option = next(it for it in oracle.options if it.name == "passes")
     assert oracle.simpler_values(option, "gvn<no-pre>+dse") == ["dse", "gvn<no-pre>", "gvn+dse"]
     assert oracle.simpler_values(option, "dse") == []
+
+
+@pytest.mark.skipif(load_oracle("llvmlite").version != "0.50.0", reason="a bug of that release")
+def test_a_crash_within_a_level_is_taken_to_its_pass():
+    case = read_case(shipped_corpus() / "llvmlite" / "vector-combine-uneven-bitcast.ll")
+    route = Route((), OracleSpec.parse("llvmlite:codegen=none"))
+    divergence = divergence_on(ReferenceRun(case, RUN_LIMITS, is_reproducer=True), route)
+    assert with_one_pass(divergence).trial.route.spec.options["passes"] == "vector-combine"

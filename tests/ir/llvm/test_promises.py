@@ -323,3 +323,10 @@ def test_a_call_must_pass_a_copy_as_its_callee_takes_it(passed, status):
     define void @k(ptr byval(i32) align 8 %p) {{ ret void }}
     define void @f() {{ call void @k(ptr {passed}) ret void }}"""
     assert llvm.ExecutionEngine(llvm.parse_module(text), concrete=False).run_function("f").status == status
+
+
+def test_a_constant_address_that_wraps_to_zero_is_not_taken_for_null():
+    body = """%at = ptrtoint ptr @g to i64
+      %p = getelementptr i8, ptr getelementptr (i8, ptr inttoptr (i64 64 to ptr), i64 -64), i64 %at
+      %r = load i32, ptr %p"""
+    assert run(body).status is Status.UNSUPPORTED

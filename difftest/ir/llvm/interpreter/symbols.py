@@ -95,9 +95,12 @@ class Symbols:
                 parts += self.value(element) if element.type.is_aggregate else [self.value(element)]
             return tuple(parts)
         if isinstance(constant, ConstantExpression):
-            return self._operations.visit(constant.instruction)(
-                *map(self.value, constant.instruction.operands)
-            )
+            operands = [*map(self.value, constant.instruction.operands)]
+            result = self._operations.visit(constant.instruction)(*operands)
+            # Unlike null, it may go on to reach any exposed memory, which a plain zero cannot say.
+            if constant.instruction.opcode == "getelementptr" and result == 0 != operands[0]:
+                raise UnsupportedError("a constant address that wraps to zero")
+            return result
         if isinstance(constant, BlockAddress):
             return self.address(constant.block)
         if isinstance(constant, BytesConstant):
