@@ -126,12 +126,13 @@ def _wait(process: "subprocess.Popen[bytes]", deadline: float, files: Sequence[I
                 return
 
     watcher = threading.Thread(target=watch, daemon=True)
-    watcher.start()
     try:
+        watcher.start()  # which waits, and so may be interrupted too
         exit_status = process.wait()
     finally:
         ended.set()
-        watcher.join()
+        if watcher.is_alive():
+            watcher.join()
     return None if stopped.is_set() or exit_status == -signal.SIGXFSZ else exit_status
 
 

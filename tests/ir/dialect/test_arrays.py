@@ -16,7 +16,7 @@ from difftest.routes.steps import ToolRun
 from difftest.routes.transforms import parse_transform
 from difftest.routes.trial import ReferenceRun
 from tests.ir.dialect.tools import checked, run
-from tests.support import needs
+from tests.support import needs, program
 
 T, M, ANY = "tensor<?xi8>", "memref<?xi8>", "memref<?xi8, strided<[?], offset: ?>>"
 LENT = f"%l = bufferization.to_tensor %m restrict {{}} : {M} to {T}"
@@ -183,7 +183,9 @@ def test_a_function_with_no_defined_input_says_why():
     ],
 )
 def test_a_transform_may_change_how_arrays_are_passed(more):
-    tool = parse_transform(f"mlir-opt --one-shot-bufferize=bufferize-function-boundaries {more} {{in.mlir}}")
+    tool = parse_transform(
+        f"{program('mlir-opt')} --one-shot-bufferize=bufferize-function-boundaries {more} {{in.mlir}}"
+    )
     case = checked(f"{PRODUCT}\n// run: @f([[1, 2]], [[3], [4]], [[5]])")
     trial = ReferenceRun(case, RUN_LIMITS).follow(Route((tool,), interpreter_of("dialect")))
     assert (trial.verdict.agreement, trial.observed.calls[0].values) == (Agreement.AGREE, (2, 1, 1, 16)), (

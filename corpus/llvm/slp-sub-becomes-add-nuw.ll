@@ -1,7 +1,6 @@
 ; format: 1
 ; origin: found by difftest
-; fails: llvmlite@0.50.0:codegen=none,passes=slp-vectorizer
-; fixed: not yet
+; transform: opt-22 -passes=slp-vectorizer -S {in.ll}
 ; slp-vectorizer turns one lane's `sub nuw 1` into an addition of -1 and keeps nuw, so that lane is poison.
 target triple = "x86_64-unknown-linux-gnu"
 define i8 @f(i8 %x) {
