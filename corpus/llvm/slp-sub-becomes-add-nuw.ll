@@ -2,7 +2,6 @@
 ; origin: found by difftest
 ; transform: opt-22 -passes=slp-vectorizer -S {in.ll}
 ; slp-vectorizer turns one lane's `sub nuw 1` into an addition of -1 and keeps nuw, so that lane is poison.
-target triple = "x86_64-unknown-linux-gnu"
 define i8 @f(i8 %x) {
   %a = add nuw i8 %x, 0
   %b = add nuw i8 0, 0
