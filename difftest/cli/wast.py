@@ -8,13 +8,13 @@ from typing import Annotated
 import typer
 
 from difftest.cli import options
-from difftest.cli.output import ExitStatus, print_json
+from difftest.cli.output import ExitStatus, print_json, show_gaps
 from difftest.ir.wasm.script import ScriptReport, run_script
 from difftest.model.errors import DifftestError
 from difftest.process.pool import WorkerPool, usable_cores
 from difftest.routes.case_files import read_bytes, reading, text_of
 from difftest.routes.route import Route, routes_for
-from difftest.routes.spec_scripts import run_script_on
+from difftest.routes.spec_scripts import gap_in, run_script_on
 
 _FAILURES_SHOWN = 10  # per script
 
@@ -33,9 +33,11 @@ def wast(
     files = [file for path in paths for file in (sorted(path.rglob("*.wast")) if path.is_dir() else [path])]
     runs = [(file, route) for route in routes or [None] for file in files]
     total, records = Counter[str](), []
+    by_route: dict[str, list[ScriptReport]] = {_name(route): [] for route in routes or [None]}
     for (file, route), report in zip(runs, _reports(runs, jobs or usable_cores()), strict=True):
         counts = {"passed": report.passed, "failed": report.failed, "skipped": report.skipped}
         total.update(counts)
+        by_route[_name(route)].append(report)
         problems = {
             "failures": [it._asdict() for it in report.failures],
             "skips": [it._asdict() for it in report.skips],
@@ -43,15 +45,17 @@ def wast(
         records.append({"path": str(file), "route": route and str(route)} | counts | problems)
         if not as_json:
             _show(file, f"{route}: " if len(routes) > 1 else "", report)
+    gaps = [gap for name, reports in by_route.items() if (gap := gap_in(reports, name))]
+    show_gaps(gaps, stderr=as_json)
     if as_json:
         print_json({key: total[key] for key in ("passed", "failed", "skipped")} | {"scripts": records})
     else:
         print(f"{total['passed']} passed, {total['failed']} failed, {total['skipped']} skipped")
-    if total["failed"]:
-        raise typer.Exit(ExitStatus.FAILED)
-    raise typer.Exit(
-        ExitStatus.NO_ANSWER if not runs or (total["skipped"] and not total["passed"]) else ExitStatus.OK
-    )
+    raise typer.Exit(ExitStatus.of(has_failures=bool(total["failed"]), has_gaps=bool(gaps)))
+
+
+def _name(route: Route | None) -> str:
+    return str(route or "interp-wasm")
 
 
 def _reports(runs: Sequence[tuple[Path, Route | None]], jobs: int) -> Iterator[ScriptReport]:

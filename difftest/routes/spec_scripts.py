@@ -1,11 +1,15 @@
 """Checks a specification script's assertions on any route, and not only on the Wasm interpreter."""
 
+from collections import Counter
+from collections.abc import Sequence
+
 from difftest.ir.wasm.script import ScriptCase, ScriptProblem, ScriptReport, cut_script
 from difftest.model.limits import RUN_LIMITS
 from difftest.model.outcomes import FIRST_CALL_STEP, Status
 from difftest.routes.compare import is_compatible
 from difftest.routes.describe import Narrator
 from difftest.routes.route import Route
+from difftest.routes.sufficiency import Comparisons
 from difftest.routes.trial import ReferenceRun
 
 _NO_ANSWER = (Status.UNSUPPORTED, Status.EXHAUSTED, Status.UNDETERMINED)
@@ -20,6 +24,13 @@ def run_script_on(text: str, route: Route) -> ScriptReport:
         ScriptProblem(0, "it needs several instances, a global or a full stack")
     ] * script.left_out
     return report
+
+
+def gap_in(reports: Sequence[ScriptReport], route_name: str) -> str:
+    """Why the scripts did not test their route; "" if they did."""
+    compared = sum(it.passed + it.failed for it in reports)
+    skips = Counter(skip.message for it in reports for skip in it.skips)
+    return Comparisons(compared + skips.total(), compared, obstacles=skips).gap(route_name, "assertions")
 
 
 def _check(piece: ScriptCase, route: Route, report: ScriptReport) -> None:

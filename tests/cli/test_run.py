@@ -151,6 +151,25 @@ def test_wast_counts_assertions(difftest, route):
     assert ran.out.startswith("a.wast:5: ")
 
 
+NEEDS_GC = '(module (func (export "g") (result i32) (i31.get_u (ref.i31 (i32.const 1)))))\n'
+ABOUT_GC = '(assert_return (invoke "g") (i32.const 1))\n'
+
+
+@pytest.mark.parametrize(
+    ("script", "status", "said"),
+    [
+        (SHIFT + NEEDS_GC + 2 * ABOUT_GC, 0, "6 passed, 0 failed, 2 skipped"),
+        (SHIFT + NEEDS_GC + 3 * ABOUT_GC, 3, "winch: too little was tested, 2 of 5 assertions"),
+        ('(assert_invalid (module (func (result i32))) "type mismatch")', 3, "0 of 0 assertions"),
+    ],
+    ids=["half", "under half on one route", "nothing"],
+)
+def test_wast_passes_only_if_each_route_is_tested(difftest, script, status, said):
+    routes = ["--oracle", "wasmtime", "--oracle", "wasmtime:backend=winch"]
+    ran = difftest("wast", saved("a.wast", script), *routes, "--jobs", "1")
+    assert (ran.status, said in ran.out) == (status, True)
+
+
 def test_help_imports_no_engine():
     code = (
         "import sys, difftest.cli.main; sys.exit(bool({'wasmtime', 'llvmlite', 'xdsl'} & set(sys.modules)))"
