@@ -1,7 +1,6 @@
 """Engines that are programs on PATH, and not packages of Python."""
 
 import shutil
-from abc import abstractmethod
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,8 +13,9 @@ from difftest.model.verdicts import Difference
 from difftest.oracles.engine import Engine
 from difftest.oracles.oracle import Options
 from difftest.oracles.repro import standalone_script
+from difftest.process.tools import tool_named
 
-UNNUMBERED = "0"  # the release of a build that names none, which is taken to be new
+_UNNUMBERED = "0"  # the release of a build that names none, which is taken to be new
 
 
 class ProgramEngine(Engine):
@@ -25,13 +25,14 @@ class ProgramEngine(Engine):
     is_on_path = True
     advice: str  # on how to install it
 
-    @abstractmethod
-    def release_of(self, program: Path) -> str: ...
+    def release_of(self, program: str) -> str:
+        """Given its path; "" if it names none."""
+        return tool_named(program).number
 
     @cached_property
     def _installed_version(self) -> str | None:
         found = shutil.which(self.program)
-        return found and str(Version(self.release_of(Path(found))))
+        return found and str(Version(self.release_of(found) or _UNNUMBERED))
 
     @property
     def version(self) -> str:
@@ -40,7 +41,7 @@ class ProgramEngine(Engine):
         raise UsageError(f"{self.program} is not on PATH. {self.advice}")
 
     def is_at_least(self, release: str) -> bool:
-        return self.version == UNNUMBERED or super().is_at_least(release)
+        return self.version == _UNNUMBERED or super().is_at_least(release)
 
     @cached_property
     def _packages(self) -> Path | None:

@@ -1,14 +1,12 @@
 """Finds what runs another machine's Linux programs here: qemu-user, and that machine's C library."""
 
-import functools
-import re
 import shutil
-import subprocess
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from difftest.model.errors import UsageError
+from difftest.process.tools import tool_named
 
 
 @dataclass(frozen=True)
@@ -40,16 +38,10 @@ class Guest:
     @property
     def emulator_release(self) -> str:
         """Such as "7.2.22"."""
-        return _release_of(str(self.emulator))
+        return tool_named(str(self.emulator)).number or "0"
 
 
 AARCH64 = Guest("aarch64", "arm64", "aarch64-linux-gnu")
-
-
-@functools.cache
-def _release_of(emulator: str) -> str:
-    said = subprocess.run([emulator, "--version"], capture_output=True, text=True, check=False).stdout
-    return next(iter(re.findall(r"version (\d[\d.]*)", said)), "0")
 
 
 def advice_to_install(purpose: str, missing: Iterable[str]) -> str:

@@ -1,8 +1,6 @@
 """The `llc` oracle: the user's own build of LLVM's back ends."""
 
 import functools
-import shutil
-from pathlib import Path
 from typing import Any
 
 from difftest.model.cases import Case
@@ -11,7 +9,7 @@ from difftest.model.verdicts import Difference
 from difftest.oracles.backends.oracle import BackEndOracle
 from difftest.oracles.backends.table import BACK_ENDS, X86_64
 from difftest.oracles.oracle import Options
-from difftest.process.tools import Tool, newest, tool_named
+from difftest.process.tools import Tool, chosen
 
 
 class Llc(BackEndOracle):
@@ -24,9 +22,7 @@ class Llc(BackEndOracle):
     def _tool(self) -> Tool:
         """A stored finding names a release, and never a path."""
         major = (self.release or "").partition(".")[0]
-        named = [tool_named(it) for it in ("llc", f"llc-{major}") if shutil.which(it)]
-        tools = [it for it in named if not major or it.release[:1] == [int(major)]]
-        tool = next(iter(tools), None) or (None if major else newest("llc"))
+        tool = chosen("llc", major)
         if tool is None or tool.release < [int(self.oldest_release)]:
             found = f", and {tool.name} is {tool.version}" if tool else ""
             raise UsageError(
@@ -35,13 +31,13 @@ class Llc(BackEndOracle):
             )
         return tool
 
-    @functools.cached_property
+    @property
     def llc(self) -> str:
-        return str(Path(shutil.which(self._tool.name) or "").absolute())
+        return self._tool.path
 
     @property
     def version(self) -> str:
-        return ".".join(map(str, self._tool.release))
+        return self._tool.number
 
     llvm_version = version
 

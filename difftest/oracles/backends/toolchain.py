@@ -2,7 +2,6 @@
 
 import functools
 import platform
-import shutil
 import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -58,7 +57,7 @@ class Toolchain:
 @functools.cache
 def _lld() -> str | None:
     tool = newest("ld.lld")
-    return shutil.which(tool.name) if tool and tool.release >= [OLDEST_LLD] else None
+    return tool.path if tool and tool.release >= [OLDEST_LLD] else None
 
 
 def _newest(pattern: str) -> Path | None:

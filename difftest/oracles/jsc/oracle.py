@@ -9,7 +9,7 @@ from pathlib import Path
 from difftest.model.quirks import Quirk
 from difftest.oracles.javascript.oracle import JavaScriptEngine
 from difftest.oracles.oracle import Option, Options
-from difftest.oracles.program_engine import UNNUMBERED, ProgramEngine
+from difftest.oracles.program_engine import ProgramEngine
 from difftest.oracles.wasm_requests import WASM_3
 
 
@@ -40,11 +40,11 @@ class JavaScriptCore(JavaScriptEngine, ProgramEngine):
     driver = Path(__file__).with_name("driver.py")
     shells = ("jsc",)
 
-    def release_of(self, program: Path) -> str:
+    def release_of(self, program: str) -> str:
         """The shell does not say, but WebKitGTK's library does."""
-        linked = _output("ldd", str(program)) if sys.platform == "linux" else ""
+        linked = _output("ldd", program) if sys.platform == "linux" else ""
         library = re.search(r"=> (.*libjavascriptcoregtk\S*)", linked)
-        return (library and _output(sys.executable, "-I", "-c", _PRINT_RELEASE, library[1])) or UNNUMBERED
+        return _output(sys.executable, "-I", "-c", _PRINT_RELEASE, library[1]) if library else ""
 
     @property
     def options(self) -> Sequence[Option]:

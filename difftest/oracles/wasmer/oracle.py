@@ -1,7 +1,5 @@
 """The `wasmer` oracle."""
 
-import re
-import subprocess
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -14,7 +12,7 @@ from difftest.model.errors import UnsupportedError
 from difftest.model.verdicts import Difference
 from difftest.oracles.cmd.wast_hosts import importing_by_position
 from difftest.oracles.oracle import Option, Options
-from difftest.oracles.program_engine import UNNUMBERED, ProgramEngine
+from difftest.oracles.program_engine import ProgramEngine
 from difftest.oracles.stock import Stock
 from difftest.oracles.wasm_requests import REFERENCE, WASM_2, wasm_request
 from difftest.oracles.wasmer.callers import with_callers
@@ -34,10 +32,6 @@ class Wasmer(ProgramEngine):
     advice = "From conda-forge: micromamba install -c conda-forge wasmer"
     oldest_release = "7.0.1"
     driver = Path(__file__).with_name("driver.py")
-
-    def release_of(self, program: Path) -> str:
-        said = subprocess.run([program, "--version"], capture_output=True, text=True, check=False).stdout
-        return next(iter(re.findall(r"\d+(?:\.\d+)+", said)), UNNUMBERED)
 
     @property
     def options(self) -> Sequence[Option]:
