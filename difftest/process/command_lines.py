@@ -7,8 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from difftest.model.errors import UsageError
-from difftest.process.commands import Finished, run_command, split_command
-from difftest.process.endings import WALL_SECONDS_PER_CPU_SECOND
+from difftest.process.commands import Finished, run_on_cpu_time, split_command
 
 # Stands for a scratch file, as in {in.ll}, {out.json} or {in.ll:mini}.
 PLACEHOLDER = re.compile(r"\{(?P<role>in|out)(?P<suffix>\.\w+)(?::(?P<flavor>[\w-]+))?\}")
@@ -53,7 +52,7 @@ class CommandLine:
         """
         endings = []
         for words in self.commands_in(folder):
-            endings.append(run_command(words, seconds * WALL_SECONDS_PER_CPU_SECOND, working_folder, seconds))
+            endings.append(run_on_cpu_time(words, seconds, working_folder))
             if endings[-1].exit_status != 0:
                 break
         finished = replace(endings[-1], seconds=sum(it.seconds for it in endings))

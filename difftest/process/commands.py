@@ -19,7 +19,7 @@ from typing import IO
 
 from difftest.model.errors import UsageError
 from difftest.model.limits import MAX_FILE_BYTES
-from difftest.process.endings import MESSAGE_BYTES
+from difftest.process.endings import MESSAGE_BYTES, WALL_SECONDS_PER_CPU_SECOND
 from difftest.process.janitor import watched
 
 _CHECK_SECONDS = 0.25
@@ -91,6 +91,13 @@ def run_command(
             both_ends(messages, message_bytes),
             time.monotonic() - started,
         )
+
+
+def run_on_cpu_time(
+    words: Sequence[str], seconds: float, folder: Path | None = None, message_bytes: int = MESSAGE_BYTES
+) -> Finished:
+    """For a tool under test, whose hang is a finding and so must not depend on how busy the machine is."""
+    return run_command(words, seconds * WALL_SECONDS_PER_CPU_SECOND, folder, seconds, message_bytes)
 
 
 def kill_running_commands() -> None:

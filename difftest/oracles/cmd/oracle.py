@@ -18,7 +18,7 @@ from difftest.ir.llvm.usage import lays_out_alike
 from difftest.ir.target import target_for
 from difftest.model.cases import Call, Case
 from difftest.model.errors import UnsupportedError, UsageError
-from difftest.model.limits import FUZZ_LIMITS, MEBIBYTE, RUN_LIMITS, Limits
+from difftest.model.limits import FUZZ_LIMITS, RUN_LIMITS, Limits
 from difftest.model.outcomes import COMPILE_STEP, START_STEP, Outcome, Result, Status
 from difftest.model.values import Kind, witness
 from difftest.model.verdicts import Difference
@@ -30,6 +30,7 @@ from difftest.oracles.cmd.pipeline import Ending, Pipeline
 from difftest.oracles.cmd.repro import repro_script
 from difftest.oracles.cmd.scripts import PRINTING, Aspect, Check, Script
 from difftest.oracles.cmd.wast import LINKING, WastScript
+from difftest.oracles.native_stack import unless_out_of_stack
 from difftest.oracles.oracle import Options, Oracle
 from difftest.oracles.registry import COMMAND_PREFIX, COMMAND_SUMMARY, load_oracle
 from difftest.oracles.stock import Stock
@@ -38,7 +39,6 @@ from difftest.process.endings import FAILED_ASSERTION, abnormal_end
 _SCRIPTS: dict[str, type[Script]] = {"wasm": WastScript, "llvm": LlvmScript}
 _SAMPLE_LIMITS = replace(FUZZ_LIMITS, fuel=1000)
 _SHARE_OF_TIME_AFTER_A_HANG = 0.1  # for each run that looks for the call that hangs
-_SAFE_STACK_BYTES = 4 * MEBIBYTE
 _UNREADABLE = "a check that the command cannot read"
 _LACKING = re.compile(
     r"(?i)unimplemented|unsupported|not (yet )?(implemented|supported)|Symbols not found"
@@ -105,8 +105,8 @@ class CommandOracle(Oracle):
             script = self._script(case, expected)
             if failure := self._failure(script, limits):
                 step, result = failure
-                if result.reason == "SIGSEGV" and self._may_overflow_stack(case, step, limits):
-                    result = Result(Status.EXHAUSTED, reason="stack", detail=result.detail)
+                if self.ir == "llvm":
+                    result = unless_out_of_stack(result, case, step, limits)
                 return Outcome((*expected[:step], result))
             if len(script.expected) < len(expected):
                 return Outcome((*script.expected, Result(Status.UNSUPPORTED, reason=_UNREADABLE)))
@@ -132,12 +132,6 @@ class CommandOracle(Oracle):
             return results, ()
         ends_process = Result(Status.UNSUPPORTED, reason="a call that ends the process, on a command")
         return earlier, [ends_process if last.status.is_defined else last]
-
-    def _may_overflow_stack(self, case: Case[Any], step: int, limits: Limits) -> bool:
-        """Native code has a process's usual stack, which is far less than the reference gives it."""
-        if self.ir != "llvm" or step == COMPILE_STEP:
-            return False
-        return len(self._expected(case, replace(limits, memory_bytes=_SAFE_STACK_BYTES))[0]) <= step
 
     def _script(self, case: Case[Any], expected: Sequence[Result]) -> Script:
         return self._script_class(case, expected, self._abilities, self._machine.triple)

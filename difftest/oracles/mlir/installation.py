@@ -1,18 +1,15 @@
 """Finds MLIR's programs. PATH alone chooses a build, since a stored file must never name a program to run."""
 
-import re
 import shutil
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from difftest.model.errors import UsageError
-from difftest.model.limits import RUN_LIMITS
-from difftest.process.commands import run_command
+from difftest.process.tools import newest, tool_named
 
 OLDEST_RELEASE = 19
 SYNTAX_RELEASE = 22  # whose text difftest reads and prints
-_RELEASES = range(SYNTAX_RELEASE + 8, OLDEST_RELEASE - 1, -1)
 _RUNNERS = ("mlir-runner", "mlir-cpu-runner")  # the second is its name up to release 19
 _LIBRARIES = ("libmlir_c_runner_utils", "libmlir_runner_utils")
 
@@ -23,9 +20,8 @@ class Installation:
 
     @cached_property
     def version(self) -> str:
-        said = run_command([str(self.opt), "--version"], RUN_LIMITS.engine_seconds).output
-        if found := re.search(r"LLVM version (\d+(?:\.\d+)*)", said.decode(errors="replace")):
-            return found[1]
+        if "LLVM version" in (tool := tool_named(str(self.opt))).version:
+            return ".".join(map(str, tool.release))
         raise UsageError(f"{self.opt} --version names no release of LLVM")
 
     @cached_property
@@ -42,15 +38,15 @@ class Installation:
         return [paths[0] for paths in found] if all(found) else []
 
 
-def on_path(*names: str) -> Installation | None:
-    path = next(filter(None, map(shutil.which, names)), None)
+def on_path(name: str) -> Installation | None:
+    path = shutil.which(name)
     return Installation(Path(path).absolute()) if path else None
 
 
 def installation(release: str | None = None) -> Installation | None:
     """With no release: the first `mlir-opt` on PATH, or else the newest `mlir-opt-N`, as Debian has."""
     if release is None:
-        return on_path("mlir-opt", *(f"mlir-opt-{major}" for major in _RELEASES))
+        return on_path("mlir-opt") or (on_path(tool.name) if (tool := newest("mlir-opt")) else None)
     major = release.partition(".")[0]  # a stored finding names the whole version, which updates change
     candidates = filter(None, map(on_path, ("mlir-opt", f"mlir-opt-{major}")))
     return next((it for it in candidates if it.version.partition(".")[0] == major), None)

@@ -11,8 +11,8 @@ from difftest.model.limits import RUN_LIMITS, Limits
 from difftest.model.outcomes import Result, Status
 from difftest.oracles.mlir.installation import SYNTAX_RELEASE, installation, on_path
 from difftest.oracles.mlir.pipelines import flag_of, is_well_formed
-from difftest.process.commands import Finished, run_command
-from difftest.process.endings import WALL_SECONDS_PER_CPU_SECOND, abnormal_end, is_orderly
+from difftest.process.commands import Finished, run_on_cpu_time
+from difftest.process.endings import abnormal_end, is_orderly
 from difftest.process.janitor import scratch_folder
 
 DECLINED = "a program that the pass declines"
@@ -40,8 +40,7 @@ class MlirOpt:
         with scratch_folder() as scratch:
             (scratch / MLIR_SOURCE_NAME).write_text(text, encoding="utf-8")
             words = [str(self.program), MLIR_SOURCE_NAME, "--mlir-disable-threading", *flags]
-            seconds = limits.engine_seconds
-            return run_command(words, seconds * WALL_SECONDS_PER_CPU_SECOND, scratch, seconds)
+            return run_on_cpu_time(words, limits.engine_seconds, scratch)
 
     def accepts(self, text: str) -> bool:
         return self.run(text, ["--allow-unregistered-dialect"], RUN_LIMITS).exit_status == 0

@@ -13,7 +13,7 @@ from difftest.ir.dialect.language import LANGUAGE
 from difftest.lowerings.scalar_calls import with_scalar_calls
 from difftest.model.cases import Case
 from difftest.model.errors import DifftestError, UsageError
-from difftest.model.limits import MEBIBYTE, RUN_LIMITS, Limits
+from difftest.model.limits import RUN_LIMITS, Limits
 from difftest.model.outcomes import COMPILE_STEP, Outcome, Result, Status
 from difftest.model.quirks import LLVM_ON_X86
 from difftest.model.verdicts import Difference
@@ -24,6 +24,7 @@ from difftest.oracles.mlir.opt import Job, MlirOpt
 from difftest.oracles.mlir.pipelines import NO_PASSES
 from difftest.oracles.mlir.reading import parse_case
 from difftest.oracles.mlir.runner import FINAL_PASSES, run_lowered, runner_flags
+from difftest.oracles.native_stack import unless_out_of_stack
 from difftest.oracles.oracle import Halves, Option, Options, Oracle
 from difftest.oracles.stock import Stock
 
@@ -38,7 +39,6 @@ _USUAL_PIPELINES = (
     "linalg-generalize-named-ops+linalg-fuse-elementwise-ops+linalg-fold-unit-extent-dims",
 )
 _NOT_ON_THE_RUNNER = frozenset({"foreign-layout"})
-_SAFE_STACK_BYTES = 4 * MEBIBYTE
 
 
 class Mlir(Oracle):
@@ -52,6 +52,7 @@ class Mlir(Oracle):
     def __init__(self, release: str | None = None) -> None:
         self.release = release
         self._foreseen: dict[Job, str] = {}  # each output is kept until it is asked for
+        self._printed: dict[tuple[Module, object], str] = {}  # the texts of the cases that are foreseen
 
     @cached_property
     def _installation(self) -> Installation:
@@ -122,11 +123,13 @@ class Mlir(Oracle):
         return Halves(passes, {"passes": NO_PASSES, "runner": options["runner"]})
 
     def foresee(self, runs: Sequence[tuple[Case[Module], Options]], limits: Limits) -> None:
-        jobs, plain = list[Job](), dict[Job, Job]()
+        jobs, plain, self._printed = list[Job](), dict[Job, Job](), {}
         for case, options in runs:
             with contextlib.suppress(DifftestError):  # it will say so again when it is run
                 is_run = not self.only_rewrites(options)
-                jobs.append(self._job(with_scalar_calls(case).case if is_run else case, options))
+                given = with_scalar_calls(case).case if is_run else case
+                jobs.append(self._job(given, options))
+                self._printed[given.program, given.calls if is_run else None] = jobs[-1].text
                 plain |= {} if is_run else {jobs[-1]: Job(jobs[-1].text, ())}
         # What it prints after no pass shows which pipelines did nothing, and so need no judging.
         wanted = list(dict.fromkeys([*jobs, *plain.values()]))
@@ -140,8 +143,9 @@ class Mlir(Oracle):
     def _job(self, case: Case[Module], options: Options) -> Job:
         passes = tuple(pipelines.split(options["passes"]))
         if self.only_rewrites(options):
-            return Job(format_module(case.program), passes)
-        return Job(harness.reporting(case), passes + self._final_passes)
+            return Job(self._printed.get((case.program, None)) or format_module(case.program), passes)
+        text = self._printed.get((case.program, case.calls)) or harness.reporting(case)
+        return Job(text, passes + self._final_passes)
 
     @cached_property
     def _final_passes(self) -> tuple[str, ...]:
@@ -163,9 +167,7 @@ class Mlir(Oracle):
         if isinstance(lowered, Result) or compile_only:
             return Outcome((lowered if isinstance(lowered, Result) else Result(),))
         *before, last = run_lowered(self._installation, case, lowered, options["runner"], limits).results
-        if last.reason == "SIGSEGV" and before and _may_overflow_stack(case, len(before), limits):
-            last = Result(Status.EXHAUSTED, reason="stack", detail=last.detail)
-        return Outcome((*before, last))
+        return Outcome((*before, unless_out_of_stack(last, case, len(before), limits)))
 
     def blame(
         self, case: Case[Module], options: Options, limits: Limits, is_wrong: Callable[[Outcome], bool]
@@ -221,9 +223,3 @@ class Mlir(Oracle):
 
     def _command(self, passes: Sequence[str]) -> str:
         return f"{shlex.join([self.opt.program.name, *self.opt.plainest_flags(passes)])} {{in.mlir}}"
-
-
-def _may_overflow_stack(case: Case[Module], step: int, limits: Limits) -> bool:
-    """Native code has a process's usual stack, which is far less than the reference gives it."""
-    results = LANGUAGE.interpret(case, replace(limits, memory_bytes=_SAFE_STACK_BYTES)).results
-    return not all(result.status.is_defined for result in results[: step + 1])

@@ -9,8 +9,8 @@ from difftest.model.outcomes import Outcome, Result, Status, Trap
 from difftest.oracles.mlir.harness import entry_point
 from difftest.oracles.mlir.installation import Installation
 from difftest.oracles.mlir.transcript import finished_steps
-from difftest.process.commands import Finished, run_command
-from difftest.process.endings import WALL_SECONDS_PER_CPU_SECOND, abnormal_end, is_orderly
+from difftest.process.commands import Finished, run_on_cpu_time
+from difftest.process.endings import abnormal_end, is_orderly
 from difftest.process.janitor import scratch_folder
 
 # Takes whatever a pipeline leaves the rest of the way. A pass with nothing to do costs little.
@@ -56,8 +56,7 @@ def run_lowered(
     with scratch_folder() as scratch:
         (scratch / "lowered.mlir").write_text(lowered, encoding="utf-8")
         words = [str(installation.runner), "lowered.mlir", *runner_flags(installation, case.program, level)]
-        seconds = limits.engine_seconds
-        finished = run_command(words, seconds * WALL_SECONDS_PER_CPU_SECOND, scratch, seconds)
+        finished = run_on_cpu_time(words, limits.engine_seconds, scratch)
     if not (steps := finished_steps(case, finished.output)):
         return Outcome((_failure_to_start(finished),))
     return Outcome((Result(), *steps, *([_end_of_call(finished)] if len(steps) <= len(case.calls) else [])))

@@ -9,8 +9,7 @@ from typing import Any
 from difftest.model.cases import Case
 from difftest.model.limits import MAX_FILE_BYTES, Limits
 from difftest.process.command_lines import PLACEHOLDER, CommandLine
-from difftest.process.commands import run_command
-from difftest.process.endings import WALL_SECONDS_PER_CPU_SECOND
+from difftest.process.commands import run_on_cpu_time
 from difftest.process.janitor import scratch_folder
 from difftest.routes.route import Route, interpreter_of
 from difftest.routes.steps import Step
@@ -59,13 +58,8 @@ class CommandPipeline(Pipeline):
 
     def log_with(self, flags: Sequence[str], case: Case[Any], limits: Limits) -> str:
         """All of its standard error, of which a transform keeps only the ends."""
-        form, seconds = self.transform.form, limits.engine_seconds
+        form = self.transform.form
         with scratch_folder() as scratch:
             (scratch / f"in{form.suffix}").write_bytes(form.dump(case.program))
             (words,) = CommandLine.parse(self.with_flags(*flags).text).commands_in(scratch)
-            return run_command(
-                words,
-                seconds * WALL_SECONDS_PER_CPU_SECOND,
-                cpu_seconds=seconds,
-                message_bytes=MAX_FILE_BYTES,
-            ).message
+            return run_on_cpu_time(words, limits.engine_seconds, message_bytes=MAX_FILE_BYTES).message

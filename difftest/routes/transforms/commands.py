@@ -8,10 +8,9 @@ from difftest.model.errors import UnsupportedError, UsageError
 from difftest.model.limits import MAX_FILE_BYTES, Limits
 from difftest.model.outcomes import Result, Status
 from difftest.oracles.llvmlite.passes import without_fixpoint_check
-from difftest.oracles.mlir.opt import UNVERIFIED, MlirOpt, refusal
-from difftest.process.command_lines import PLACEHOLDER, CommandLine, program_of
-from difftest.process.commands import Finished, split_command
-from difftest.process.endings import MESSAGE_BYTES, NO_FIXPOINT, abnormal_end, is_orderly
+from difftest.process.command_lines import PLACEHOLDER, CommandLine
+from difftest.process.commands import Finished
+from difftest.process.endings import MESSAGE_BYTES, NO_FIXPOINT, abnormal_end
 from difftest.process.janitor import scratch_folder
 from difftest.routes.steps import StepError, ToolRun
 from difftest.routes.transforms.formats import SUFFIXES, ProgramFormat
@@ -46,49 +45,30 @@ class CommandTransform(Transform):
         return self.form.features
 
     def run(self, program: object, limits: Limits) -> ToolRun:
-        suffix = self.out_suffix or self.form.suffix
-        with scratch_folder() as scratch:
-            (scratch / f"in{self.form.suffix}").write_bytes(self.form.dump(program))
-            finished, _ = CommandLine.parse(self.text).run_in(scratch, limits.engine_seconds)
-            output = _written(scratch / f"out{suffix}") if self.out_suffix else finished.output
-        if self.out_suffix and not finished.message:  # some tools complain on standard output
-            finished = replace(finished, message=finished.output[-MESSAGE_BYTES:].decode(errors="replace"))
-        message = finished.without(f"{scratch}/").message
+        data = self.form.dump(program)
+        finished, output = self._run_on(data, limits)
+        suffix, message = self.out_suffix or self.form.suffix, finished.message
         run = ToolRun(finished.exit_status, finished.seconds, message, output or b"", suffix)
         if finished.exit_status != 0:
             if NO_FIXPOINT in message and (text := self._without_fixpoint_check()) != self.text:
                 return replace(self, text=text).run(program, limits)
-            raise StepError(self._failure(program, replace(finished, message=message), limits), run)
+            raise StepError(self._failure(data, finished, limits), run)
         if output is None:
             raise StepError(Result(Status.INVALID_OUTPUT, reason="no output file", detail=message), run)
         return run
 
-    @property
-    def own_mlir_opt(self) -> MlirOpt | None:
-        is_one = program_of(self.text) == "mlir-opt"
-        return MlirOpt(Path(split_command(self.text)[0])) if is_one else None
-
-    def _failure(self, program: object, finished: Finished, limits: Limits) -> Result:
-        """Raises UnsupportedError if a pass of MLIR declines the program, as any may."""
-        name, text = program_of(self.text), self.form.dump(program)
-        is_built_on_mlir = self.form.suffix == ".mlir" and name.endswith("-opt") and name != "xdsl-opt"
-        opt = MlirOpt(Path(split_command(self.text)[0])) if is_built_on_mlir else None
-        is_error = is_orderly(finished.exit_status, finished.message)
-        if not (
-            opt and is_error and opt.accepts(text.decode()) and self._ending_on(b"", limits).exit_status == 0
-        ):
-            return abnormal_end(finished.exit_status, finished.message)
-        first, *others = self.text.split(maxsplit=1)
-        unverified = replace(self, text=" ".join([first, UNVERIFIED, *others]))._ending_on(text, limits)
-        result = refusal(finished.message, is_read=True, unverified=unverified)
-        if result.status is Status.UNSUPPORTED:
-            raise UnsupportedError(result.reason, result.detail)
-        return result
-
-    def _ending_on(self, data: bytes, limits: Limits) -> Finished:
+    def _run_on(self, data: bytes, limits: Limits) -> tuple[Finished, bytes | None]:
+        """How it ends on such an input file, and its output if it leaves any."""
         with scratch_folder() as scratch:
             (scratch / f"in{self.form.suffix}").write_bytes(data)
-            return CommandLine.parse(self.text).run_in(scratch, limits.engine_seconds)[0]
+            finished, _ = CommandLine.parse(self.text).run_in(scratch, limits.engine_seconds)
+            output = _written(scratch / f"out{self.out_suffix}") if self.out_suffix else finished.output
+        if self.out_suffix and not finished.message:  # some tools complain on standard output
+            finished = replace(finished, message=finished.output[-MESSAGE_BYTES:].decode(errors="replace"))
+        return finished.without(f"{scratch}/"), output
+
+    def _failure(self, data: bytes, finished: Finished, limits: Limits) -> Result:
+        return abnormal_end(finished.exit_status, finished.message)
 
     def _without_fixpoint_check(self) -> str:
         words = shlex.split(self.text)
