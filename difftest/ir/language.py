@@ -88,10 +88,8 @@ class Language(ABC, Generic[Program]):
     def format_case(self, case: Case[Program]) -> str:
         """The program and its calls, with the result of each call that has one. `parse` reads it back."""
 
-    def change_between(self, before: Program, after: Program) -> Change:
-        is_resized = self.count_operators(before).total() != self.count_operators(after).total()
-        is_changed = is_resized or self.format_program(before) != self.format_program(after)
-        return Change.SUBSTANCE if is_changed else Change.NONE
+    @abstractmethod
+    def change_between(self, before: Program, after: Program) -> Change: ...
 
     def decode(self, data: bytes) -> Program:
         raise UnsupportedError(f"a binary form of the {self.name} IR")

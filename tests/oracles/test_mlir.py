@@ -188,14 +188,15 @@ def test_one_process_takes_many_jobs_and_a_crash_spoils_only_its_own(monkeypatch
 
 
 @needs_mlir
-def test_a_foreseen_run_starts_no_process(monkeypatch):
+def test_a_foreseen_run_starts_no_process_and_prints_nothing_again(monkeypatch):
     run, routes = reference(ADDING_ZERO), [on_oracle("passes=canonicalize"), on_oracle("passes=symbol-dce")]
     assert routes[0].features
     routes[0].spec.oracle.foresee([(run.case, route.spec.options) for route in routes], RUN_LIMITS)
-    monkeypatch.delattr(opt, "run_command")
+    monkeypatch.delattr(opt, "run_on_cpu_time")
+    monkeypatch.delattr("difftest.oracles.mlir.oracle.format_module")
     trials = [run.follow(route) for route in routes]
     assert [it.verdict.agreement for it in trials] == [Agreement.AGREE] * 2
-    assert [run.change_in(it).name for it in trials] == ["SUBSTANCE", "NONE"]
+    assert [run.change_in(it).name for it in trials] == ["FORM", "NONE"]
 
 
 @needs_mlir

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from types import MappingProxyType
 
+from difftest.ir.dialect.changes import change_between
 from difftest.ir.dialect.core import Module
 from difftest.ir.dialect.declaration import OpDefinition
 from difftest.ir.dialect.dialects import BUILT_IN
@@ -20,7 +21,7 @@ from difftest.ir.dialect.traits import SYMBOL, SYMBOL_TABLE
 from difftest.ir.dialect.verifier import verify
 from difftest.ir.dialect.visitor import walk
 from difftest.ir.families import LLVM_FAMILIES
-from difftest.ir.language import Flavor
+from difftest.ir.language import Change, Flavor
 from difftest.ir.run_lines import RunLineLanguage
 from difftest.model.cases import Case
 from difftest.model.limits import FUZZ_LIMITS, Limits
@@ -54,6 +55,9 @@ class DialectLanguage(RunLineLanguage[Module]):
 
     def format_program(self, program: Module) -> str:
         return format_module(program)
+
+    def change_between(self, before: Module, after: Module) -> Change:
+        return change_between(before, after)
 
     def copy(self, program: Module) -> Module:
         return clone(program)
