@@ -42,7 +42,7 @@ def test_cases_are_valid_and_defined(kind):
 
 def test_a_tool_gets_no_kind_that_it_lacks_the_dialects_for():
     kinds = kinds_of("dialect", Profile(frozenset({"scf", "index", "memref", "vector", "vectors"})))
-    assert kinds.keys() & KINDS.keys() == {"regions"}
+    assert kinds.keys() & KINDS.keys() == {"regions", "regions.buffers"}
 
 
 @pytest.mark.slow

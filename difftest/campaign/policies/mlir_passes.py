@@ -18,6 +18,11 @@ class _Pass(NamedTuple):
     makes: str = ""
 
 
+def _with(name: str, *options: str) -> str:
+    return " | ".join(f"{name}{{{it}}}" if it else name for it in options)
+
+
+_TILES = "parallel-loop-tile-sizes=2,3"
 _LOOPS = "scf.for affine.for scf.while scf.parallel"
 _ONE_BLOCK = "affine. linalg. tensor. memref.alloca_scope"  # whose regions cannot hold branches
 _BOUNDARIES = "bufferize-function-boundaries allow-return-allocs-from-loops"
@@ -34,7 +39,7 @@ _VIEWS = "memref.subview memref.expand_shape memref.collapse_shape memref.reinte
 # round otherwise, and those that change a public function's type.
 _OPTIMISING = (
     _Pass("canonicalize", 10),
-    _Pass("canonicalize{top-down=false} | canonicalize{region-simplify=aggressive}", 6),
+    _Pass(_with("canonicalize", "top-down=false", "region-simplify=aggressive"), 6),
     _Pass("cse", 3),
     _Pass("sccp", 2),
     _Pass("remove-dead-values", 2),
@@ -47,27 +52,30 @@ _OPTIMISING = (
     _Pass(
         "lift-cf-to-scf", 3, "cf.cond_br cf.switch", removes="cf.cond_br cf.switch", makes="scf.if scf.while"
     ),
-    _Pass("scf-for-loop-peeling | scf-for-loop-peeling{peel-front}", 2, "scf.for", makes="affine.apply"),
+    _Pass(_with("scf-for-loop-peeling", "", "peel-front"), 2, "scf.for", makes="affine.apply"),
     _Pass(
         "scf-for-loop-range-folding | scf-for-loop-canonicalization | scf-for-loop-specialization",
         3,
         "scf.for",
     ),
     _Pass("scf-parallel-loop-fusion", 6, "scf.parallel"),
-    _Pass("scf-parallel-loop-tiling{parallel-loop-tile-sizes=2,3}", 3, "scf.parallel", makes="affine.min"),
     _Pass(
-        "affine-loop-fusion | affine-loop-fusion{maximal} | affine-loop-fusion{mode=producer}",
-        10,
-        "affine.for",
+        _with("scf-parallel-loop-tiling", _TILES, f"{_TILES} no-min-max-bounds"),
+        3,
+        "scf.parallel",
+        makes="affine.min",
     ),
-    _Pass("affine-loop-tile{tile-size=2} | affine-loop-tile{tile-size=3 separate}", 5, "affine.for"),
-    _Pass("affine-loop-unroll | affine-loop-unroll{unroll-factor=2 cleanup-unroll}", 3, "affine.for"),
     _Pass(
-        "affine-loop-normalize | affine-loop-normalize{promote-single-iter}", 3, "affine.for affine.parallel"
+        _with("affine-loop-fusion", "", "maximal", "mode=producer", "mode=sibling maximal"), 10, "affine.for"
     ),
+    _Pass(_with("affine-loop-tile", "tile-size=2", "tile-size=3 separate"), 5, "affine.for"),
+    _Pass(
+        _with("affine-loop-unroll", "", "unroll-factor=2 cleanup-unroll", "unroll-factor=-1"), 3, "affine.for"
+    ),
+    _Pass(_with("affine-loop-normalize", "", "promote-single-iter"), 3, "affine.for affine.parallel"),
     _Pass("affine-loop-invariant-code-motion", 5, "affine.for"),
     _Pass("affine-loop-coalescing", 3, "affine.for scf.for", makes="affine.apply"),
-    _Pass("affine-parallelize", 3, "affine.for", makes="affine.parallel"),
+    _Pass(_with("affine-parallelize", "", "parallel-reductions"), 3, "affine.for", makes="affine.parallel"),
     _Pass("affine-super-vectorize{virtual-vector-size=4}", 2, "affine.for", makes="vector.transfer_read"),
     _Pass("affine-data-copy-generate{generate-dma=false fast-mem-space=0}", 2, "affine.for"),
     _Pass("affine-scalrep", 8, "affine.store"),
@@ -75,16 +83,17 @@ _OPTIMISING = (
     _Pass("affine-simplify-min-max", 2, "affine.min affine.max"),
     _Pass("affine-raise-from-memref", 1, "affine.for"),
     _Pass("fold-memref-alias-ops", 6, _VIEWS, makes="affine.apply"),
+    _Pass("affine-fold-memref-alias-ops", 2, _VIEWS),
     _Pass("buffer-hoisting | buffer-loop-hoisting", 2, "memref.alloc", unless="memref.dealloc"),
     _Pass("promote-buffers-to-stack", 1, "memref.alloc", unless="memref.dealloc", makes="memref.alloca"),
     _Pass("optimize-allocation-liveness", 2, "memref.dealloc"),
     _Pass(
         "linalg-fuse-elementwise-ops | linalg-generalize-named-ops+linalg-fuse-elementwise-ops", 12, "linalg."
     ),
-    _Pass(
-        "linalg-fold-unit-extent-dims | linalg-fold-unit-extent-dims{use-rank-reducing-slices}", 5, "linalg."
-    ),
+    _Pass(_with("linalg-fold-unit-extent-dims", "", "use-rank-reducing-slices"), 5, "linalg."),
     _Pass("linalg-generalize-named-ops | linalg-specialize-generic-ops", 4, "linalg."),
+    _Pass("linalg-block-pack-matmul{block-factors=2,3,2}", 3, "linalg.matmul linalg.batch_matmul", "memref."),
+    _Pass("simplify-depthwise-conv", 3, "linalg.depthwise"),
     _Pass("linalg-inline-scalar-operands", 1, "linalg."),
     _Pass(
         "linalg-morph-ops{named-to-category}+linalg-fold-into-elementwise",
@@ -101,7 +110,7 @@ _OPTIMISING = (
 _LOWERING = (
     _Pass("convert-tensor-to-linalg", 2, "tensor.pad", makes="linalg.fill tensor.insert_slice"),
     _Pass(
-        " | ".join(f"one-shot-bufferize{{{_BOUNDARIES}{more}}}" for more in _BUFFERIZING),
+        _with("one-shot-bufferize", *(_BOUNDARIES + more for more in _BUFFERIZING)),
         20,
         "tensor.",
         removes="tensor. bufferization.",
@@ -129,13 +138,13 @@ _LOWERING = (
     _Pass("scf-for-to-while", 2, "scf.for", makes="scf.while"),
     _Pass("lower-vector-mask", 4, "vector.mask"),
     _Pass(
-        "lower-vector-multi-reduction | lower-vector-multi-reduction{lowering-strategy=inner-reduction}",
+        _with("lower-vector-multi-reduction", "", "lowering-strategy=inner-reduction"),
         6,
         "vector.multi_reduction",
     ),
     _Pass("lower-vector-to-from-elements-to-shuffle-tree", 2, "vector.from_elements"),
     _Pass(
-        "convert-vector-to-scf | convert-vector-to-scf{full-unroll}",
+        _with("convert-vector-to-scf", "", "full-unroll"),
         6,
         "vector.transfer",
         "vector.mask",
@@ -148,7 +157,7 @@ _LOWERING = (
 # After one of these, only the final passes understand the program.
 _LAST = (
     _Pass(
-        " | ".join(f"convert-vector-to-llvm{{force-32bit-vector-indices=false {it}}}" for it in _VECTOR_WAYS),
+        _with("convert-vector-to-llvm", *(f"force-32bit-vector-indices=false {it}" for it in _VECTOR_WAYS)),
         1,
         "vector.contract vector.transpose",
         "tensor. linalg. affine. vector.transfer vector.multi_reduction",

@@ -128,4 +128,4 @@ def refusal(message: str, *, is_read: bool, unverified: Finished) -> Result:
 
 def _without_instances(complaint: str) -> str:
     """One fault must read alike, whatever the program's types and numbers."""
-    return re.sub(r"\d+", "N", re.sub(r"(?<!^)'[^']*'(?! op)", "T", complaint))
+    return re.sub(r"\d+", "N", re.sub(r"(?<=[\s(])'[^']*'(?! op)", "T", complaint))

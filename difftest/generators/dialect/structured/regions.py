@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from difftest.generators.dialect.structured.writer import CALLS, Writer
 from difftest.ir import dialect
-from difftest.ir.dialect import I1, I32, INDEX, Block, Type, Value
+from difftest.ir.dialect import I1, I32, INDEX, Block, MemRefType, Type, Value
 from difftest.ir.dialect.constraints import is_float
 
 _DEEPEST = 3
@@ -115,7 +115,7 @@ class _Regions:
 
     def _renewed(self, old: Value) -> Value:
         new = self.value(old.type)
-        return self.writer.mix(old, new) if old.type is not I1 and self.choices.chance(0.5) else new
+        return self.writer.mix(old, new) if old.type is self.number and self.choices.chance(0.5) else new
 
     def _while(self, depth: int) -> None:
         """One of the values that go round is a counter, which either region may advance."""
@@ -193,11 +193,81 @@ class _Regions:
                 writer.keep(writer.combine(self.value(self.number), writer.operand(self.number, 0.5)))
 
 
-def regions(writer: Writer) -> None:
-    written = _Regions(writer)
+class _BufferRegions(_Regions):
+    """Small buffers are among the values, so a name may stand for a buffer of any branch or any turn."""
+
+    def __init__(self, writer: Writer) -> None:
+        super().__init__(writer)
+        self._has_effects, self._size = True, self.choices.between(1, 2)
+        self.buffer = MemRefType((self._size,), self.number)
+        self._passed_share = self.choices.pick((0, 0.5, 0.8))
+
+    def _types(self, most: int = 3) -> list[Type]:
+        return [self.buffer if self.choices.chance(self._passed_share) else it for it in super()._types(most)]
+
+    def value(self, type_: Type) -> Value:
+        if type_ is not self.buffer:
+            return super().value(type_)
+        return self._allocate() if self.choices.chance(0.3) else self._earlier(type_)
+
+    def _earlier(self, type_: Type) -> Value:
+        if type_ is not self.buffer:
+            return super()._earlier(type_)
+        return self.writer.recent(lambda value: value.type is type_, 0.45) or self._allocate()
+
+    def _allocate(self) -> Value:
+        """One on the stack would end with its region."""
+        writer = self.writer
+        is_on_stack = writer.builder.block is writer.entry and self.choices.chance(0.5)
+        buffer = writer.builder.value("memref.alloca" if is_on_stack else "memref.alloc", to=self.buffer)
+        for at in range(self._size):
+            writer.builder.op("memref.store", writer.operand(self.number, 0.5), buffer, writer.index(at))
+        return writer.keep(buffer)
+
+    def load(self, buffer: Value) -> Value:
+        return self.writer.builder.value("memref.load", buffer, self._index())
+
+    def _index(self) -> Value:
+        return self.writer.index(self.choices.below(self._size))
+
+    def _effect(self) -> None:
+        writer, buffer = self.writer, self.value(self.buffer)
+        match self.choices.weighted([("load", 4), ("update", 5), ("select", 1), ("copy", 1)]):
+            case "load":
+                writer.keep(self.load(buffer))
+            case "update":
+                new = writer.mix(self.load(self._earlier(self.buffer)), self.value(self.number))
+                writer.builder.op("memref.store", writer.keep(new), buffer, self._index())
+            case "select":
+                other = self.value(self.buffer)
+                writer.keep(writer.builder.value("arith.select", self.condition(), buffer, other))
+            case _:
+                writer.builder.op("memref.copy", buffer, self._allocate())
+
+    def statements(self, count: int, depth: int) -> None:
+        super().statements(count, depth)
+        if self.choices.chance(0.5):
+            self._effect()
+
+
+def _write(written: _Regions) -> None:
+    writer = written.writer
     writer.values += [writer.parameter(written.number) for _ in range(2)]
     for _ in range(writer.choices.pick((1, 1, 2, 3))):
         written.nested(writer.choices.between(1, _DEEPEST))
+
+
+def regions(writer: Writer) -> None:
+    _write(_Regions(writer))
     writer.return_unused()
     if len(writer.results) > 1 and writer.is_odd():
         writer.results.pop(writer.choices.below(len(writer.results)))
+
+
+def with_buffers(writer: Writer) -> None:
+    """For hoisting allocations, moving them to the stack or to registers, and freeing them."""
+    written = _BufferRegions(writer)
+    written.value(written.buffer)
+    _write(written)
+    writer.values += [written.load(it) for it in writer.values if it.type is written.buffer]
+    writer.return_unused()

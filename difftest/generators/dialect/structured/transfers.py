@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from difftest.generators.dialect.structured.loops import Loops
 from difftest.generators.dialect.structured.vectors import MOST_LANES, Vectors
@@ -10,6 +11,8 @@ from difftest.generators.dialect.structured.writer import Writer
 from difftest.ir import dialect
 from difftest.ir.dialect import I32, INDEX, Value, VectorType
 from difftest.ir.dialect.affine_maps import ZERO, AffineMap, Dim
+from difftest.ir.dialect.dialects.memref.layouts import subview_type
+from difftest.ir.dialect.dialects.slices import known, mixed_options, ranked
 from difftest.ir.dialect.dialects.vector.shared import shape_of
 from difftest.ir.dialect.dialects.vector.transfers import mask_shape
 from difftest.ir.dialect.shaped import MemRefType, TensorType
@@ -31,24 +34,68 @@ class _Transfers(Vectors):
         if math.prod(self.sizes) > MOST_LANES:
             self.sizes = (1, *self.sizes[1:])
         dynamic = tuple(None if choices.chance(0.5) else size for size in self.sizes)
-        if on_tensors:
-            type_ = TensorType(self.sizes, writer.element)
-            self.store = writer.constant(type_, writer.distinct_numbers(type_))
-            self.store = writer.builder.value(
-                "tensor.insert",
-                writer.parameter(writer.element),
-                self.store,
-                *[writer.index(0)] * len(self.sizes),
-            )
-            hidden: dialect.Type = TensorType(dynamic, writer.element)
-        else:
-            self.store, hidden = writer.global_buffer(self.sizes), MemRefType(dynamic, writer.element)
+        self._on_tensors = on_tensors
+        self.store = self._view() if choices.chance(0.3) else self._whole(self.sizes)
+        hidden = replace(ranked(self.store), shape=dynamic)
         if writer.is_odd():
             self.store = writer.builder.value(
                 f"{'tensor' if on_tensors else 'memref'}.cast", self.store, to=hidden
             )
         self._windows: list[_Window] = []
         self._mask_share = choices.pick((0, 0.2, 0.5))
+
+    def _whole(self, sizes: Sequence[int]) -> Value:
+        writer = self.writer
+        if not self._on_tensors:
+            return writer.global_buffer(sizes)
+        type_, origin = TensorType(tuple(sizes), writer.element), [writer.index(0)] * len(sizes)
+        constant = writer.constant(type_, writer.distinct_numbers(type_))
+        return writer.builder.value("tensor.insert", writer.parameter(writer.element), constant, *origin)
+
+    def _view(self) -> Value:
+        """A slice or another shape of an array, which a pass may fold into the accesses."""
+        way = self.choices.pick((self._slice, self._slice, self._expanded, self._collapsed))
+        is_allowed = self._on_tensors or self.writer.allows(feature="memref-views")
+        return way() if is_allowed else self._whole(self.sizes)
+
+    def _slice(self) -> Value:
+        """Its rows stay contiguous. It may drop a dimension."""
+        choices, sizes, kept = self.choices, list(self.sizes), list(range(len(self.sizes)))
+        if choices.chance(0.4):
+            sizes.insert(dropped := choices.below(len(sizes)), 1)
+            kept = [at for at in range(len(sizes)) if at != dropped]
+        steps = [choices.pick((1, 1, 1, 2)) for _ in sizes[1:]] + [1]
+        starts = [choices.below(2) for _ in sizes]
+        spans = zip(starts, sizes, steps, strict=True)
+        whole = self._whole([start + (size - 1) * step + 1 + choices.below(2) for start, size, step in spans])
+        offsets = [self.writer.index_within(0, it, 1) if it and choices.chance(0.3) else it for it in starts]
+        name, type_ = "tensor.extract_slice", replace(ranked(whole), shape=self.sizes)
+        if isinstance(whole.type, MemRefType):
+            name, type_ = "memref.subview", subview_type(whole.type, known(offsets), sizes, steps, kept)
+        lists = mixed_options(offsets=offsets, sizes=sizes, strides=steps)
+        return self.writer.builder.grouped(name, source=[whole], results=[type_], **lists).result
+
+    def _expanded(self) -> Value:
+        if len(sizes := self.sizes) < 2:
+            return self._slice()
+        at = self.choices.below(len(sizes) - 1)
+        whole = self._whole((*sizes[:at], sizes[at] * sizes[at + 1], *sizes[at + 2 :]))
+        return self._reshaped("expand_shape", whole, at, **mixed_options(output_shape=sizes))
+
+    def _collapsed(self) -> Value:
+        at = self.choices.below(len(sizes := self.sizes))
+        factor = 2 if sizes[at] % 2 == 0 else self.choices.pick((1, sizes[at]))
+        whole = self._whole((*sizes[:at], factor, sizes[at] // factor, *sizes[at + 1 :]))
+        return self._reshaped("collapse_shape", whole, at)
+
+    def _reshaped(self, name: str, whole: Value, at: int, **options: Any) -> Value:
+        """In the higher rank, the dimensions `at` and `at + 1` are one group."""
+        type_ = replace(ranked(whole), shape=self.sizes)
+        rank = max(len(self.sizes), len(ranked(whole).shape or ()))
+        groups = (*((it,) for it in range(at)), (at, at + 1), *((it,) for it in range(at + 2, rank)))
+        return self.writer.builder.grouped(
+            f"{type_.keyword}.{name}", src=[whole], results=[type_], reassociation=groups, **options
+        ).result
 
     def _index(self, last: int) -> Value:
         counters = [

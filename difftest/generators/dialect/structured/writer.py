@@ -23,13 +23,16 @@ from difftest.ir.dialect import (
 )
 from difftest.ir.dialect.constraints import is_float
 from difftest.ir.dialect.dialects.common import INTEGER_PREDICATES
+from difftest.ir.dialect.language import LANGUAGE
 from difftest.ir.dialect.shaped import MemRefType, TensorType
 from difftest.ir.dialect.traits import CONSTANT
 from difftest.ir.dialect.types import element_count, element_of, float_format, width_of
 from difftest.ir.numerics.integers import wrap
 from difftest.ir.numerics.lanes import join
-from difftest.model.cases import Call
+from difftest.model.cases import Call, Case
 from difftest.model.choices import Choices
+from difftest.model.limits import FUZZ_LIMITS
+from difftest.model.values import witness
 
 Span = tuple[int, int]  # the least and the greatest that an index can be
 
@@ -206,14 +209,27 @@ class Writer:
         ]
         self.results += unused[-_MOST_RESULTS:]
 
-    def finish(self) -> list[Call]:
-        self.builder.op("func.return", *self.results)
-        signature = dialect.types_of(self.entry.arguments), dialect.types_of(self.results)
+    def seen(self, values: Sequence[Value]) -> list[tuple[int, ...]]:
+        """The bits that each of these has in the calls, if the function were to end here."""
+        ending = self._return(values)
+        outcome = LANGUAGE.interpret(Case("dialect", self.module, tuple(self._calls())), FUZZ_LIMITS)
+        ending.detach()
+        return [*zip(*(map(witness, result.values) for result in outcome.calls), strict=True)]
+
+    def _return(self, values: Sequence[Value]) -> dialect.Operation:
+        signature = dialect.types_of(self.entry.arguments), dialect.types_of(values)
         self.function.properties["function_type"] = dialect.FunctionType(*signature)
+        return self.builder.op("func.return", *values)
+
+    def finish(self) -> list[Call]:
+        self._return(self.results)
         uses = dialect.count_uses(self.function)
         self.entry.set_operations(
             it for it in self.entry.operations if not it.has(CONSTANT) or uses[it.result]
         )
+        return self._calls()
+
+    def _calls(self) -> list[Call]:
         rows = zip(*self._arguments, strict=True) if self._arguments else [()]
         return [Call(self.name, row) for row in dict.fromkeys(rows)]
 

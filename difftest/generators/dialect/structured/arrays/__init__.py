@@ -15,7 +15,7 @@ FUSION: Mix = {
 }
 NAMED: Mix = {
     "pointwise": 8, "contraction": 6, "convolution": 2, "transpose": 6, "broadcast": 6, "map": 2,
-    "reduce": 3, "fill": 4, "copy": 2, "lookalike": 6, "arithmetic": 2, "cast": 2, "elementwise": 2,
+    "reduce": 3, "fill": 4, "copy": 2, "lookalike": 9, "arithmetic": 2, "cast": 2, "elementwise": 2,
     "extract": 1,
 }
 SLICES: Mix = {
@@ -44,7 +44,7 @@ VIEWS: Mix = {
     "rebuild": 2, "select": 1, "load": 8, "store": 8, "move": 4, "measure": 3, "fill": 1, "alias": 3,
 }
 KERNELS: Mix = {
-    "elementwise": 14, "reduction": 4, "contraction": 3, "convolution": 1, "pointwise": 3, "lookalike": 2,
+    "elementwise": 14, "reduction": 4, "contraction": 3, "convolution": 1, "pointwise": 3, "lookalike": 8,
     "transpose": 2, "broadcast": 2, "map": 1, "reduce": 1, "fill": 3, "copy": 3, "subview": 6, "cast": 2,
     "move": 2, "load": 2, "store": 2,
 }

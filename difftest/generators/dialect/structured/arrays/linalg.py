@@ -15,7 +15,7 @@ from difftest.generators.dialect.structured.arrays.shapes import (
     times,
 )
 from difftest.generators.dialect.structured.writer import CALLS
-from difftest.ir.dialect import I8, I16, I64, DenseAttr, Operation, TensorType, Value, types_of
+from difftest.ir.dialect import I1, I8, I16, I64, DenseAttr, Operation, TensorType, Value, types_of
 from difftest.ir.dialect.affine_maps import AffineExpr, AffineMap, Constant, Dim
 from difftest.ir.dialect.constraints import is_float
 from difftest.ir.dialect.dialects.linalg import named
@@ -346,31 +346,69 @@ class Linalg(Arrays):
 
     def lookalike(self) -> None:
         """A generic operation that is a named one, or nearly."""
+        self.choices.pick((self._like_pointwise, self._like_contraction, self._like_copy))()
+
+    def _twisted(self, value: Value) -> Value:
+        """Now and then with a further operation on it, which a matcher may look through."""
+        if not self.choices.chance(self.writer.oddness / 2):
+            return value
+        if is_float(value.type):
+            return self.builder.value("arith.negf", value)
+        return self._widened(self.builder.value("arith.trunci", value, to=I1 if value.type is I8 else I8))
+
+    def _widened(self, value: Value) -> Value:
+        element = self.writer.element
+        names = ("sitofp", "uitofp") if is_float(element) else ("extsi", "extui")
+        if value.type is element:
+            return value
+        return self.builder.value(f"arith.{self.choices.pick(names)}", value, to=element)
+
+    def _like_copy(self) -> None:
+        """Or a fill, a transpose or a broadcast. Its body only yields, and not always its input."""
+        loops, first = self._nest_over(self.some(), may_grow=True)
+        inputs = [first] * self.choices.chance(0.85)
+        order = self._shuffled(range(len(loops)), 0.25)
+        is_read = self.choices.chance(0.2)
+        output = self._output(loops, order, inputs, is_read=is_read)
+
+        def body(elements: Sequence[Value]) -> list[Value]:
+            fit = elements if is_read else elements[:-1]
+            is_inner = fit and self.choices.chance(0.6)
+            return [
+                self._twisted(self.choices.pick(fit)) if is_inner else self.writer.fresh(elements[-1].type)
+            ]
+
+        self._generic(inputs, [output], (), body)
+
+    def _like_pointwise(self) -> None:
+        values, outputs = self._alike(self.choices.between(1, 2))
+        same = AffineMap.identity(len(self.shapes[outputs[0]]))
+
+        def body(elements: Sequence[Value]) -> list[Value]:
+            operands = (self._twisted(self.choices.pick(elements[:-1])) for _ in range(2))
+            return [self.writer.combine(*operands)]
+
+        self._generic([Use(it, same) for it in values], [Use(outputs[0], same)], (), body)
+
+    def _like_contraction(self) -> None:
         choices, writer = self.choices, self.writer
-        if choices.chance(0.5):
-            values, outputs = self._alike(choices.between(1, 2))
-            same = AffineMap.identity(len(self.shapes[outputs[0]]))
-
-            def single(elements: Sequence[Value]) -> list[Value]:
-                return [writer.combine(choices.pick(elements[:-1]), choices.pick(elements[:-1]))]
-
-            self._generic([Use(it, same) for it in values], [Use(outputs[0], same)], (), single)
-            return
-        maps = list(map(self._transposed, choices.pick(named.MATMULS).maps()))
+        maps = choices.pick(named.MATMULS).maps()
+        maps = list(map(self._transposed, maps)) if choices.chance(0.5) else maps
         loops = self._loops_for(maps)
         if choices.chance(0.3):
             _, maps, loops, _ = self._sliding()
-        inputs, output = self._operands_for(loops, maps)
+        is_narrow = writer.element is not I8 and choices.chance(0.25)
+        inputs, output = self._operands_for(loops, maps, is_narrow=is_narrow)
         reduced = [loop for loop in range(len(loops)) if loop not in output.map.positions]
         suffix = "f" if is_float(writer.element) else "i"
 
         def body(elements: Sequence[Value]) -> list[Value]:
-            factors = self._in_any_order(elements[:2])
+            factors = self._in_any_order([self._twisted(self._widened(it)) for it in elements[:2]])
             if writer.is_odd():
                 return [
                     self._accumulate(elements[-1], writer.combine(*factors), is_ordered=len(reduced) == 1)
                 ]
-            product = self.builder.value(f"arith.mul{suffix}", *factors)
+            product = self._twisted(self.builder.value(f"arith.mul{suffix}", *factors))
             return [self.builder.value(f"arith.add{suffix}", *self._in_any_order([elements[-1], product]))]
 
         self._generic(inputs, [output], reduced, body)
