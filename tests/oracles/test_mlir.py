@@ -15,6 +15,7 @@ from difftest.oracles.mlir.pipelines import split
 from difftest.oracles.mlir.runner import FINAL_PASSES
 from difftest.oracles.oracle import ROUND_TRIP
 from difftest.oracles.registry import load_oracle
+from difftest.process.commands import Finished
 from difftest.routes.blame import divergence_on, guilty_part
 from difftest.routes.case_files import load_case
 from difftest.routes.narrowing import with_one_pass
@@ -270,6 +271,22 @@ def test_the_stock_command_checks_an_element_of_a_buffer():
     )
     assert trial.showing is Showing.SHOWS and "expected 18" in trial.files["check.mlir"]
     assert "--canonicalize" in trial.commands[0] and "lower-affine" not in trial.commands[0]
+
+
+@needs_mlir
+@pytest.mark.slow
+def test_a_pass_that_fails_only_on_the_harness_is_blamed_and_shown():
+    unused_parameter = "func.func @f(%a: i8) { return }\n// run: @f(0)"
+    divergence = divergence_on(reference(unused_parameter), on_oracle("passes=remove-dead-values,runner=O0"))
+    assert guilty_part(divergence) == "remove-dead-values"
+    trial = try_stock(divergence, "reduced.mlir")
+    assert trial.showing is Showing.SHOWS and "call @f" in trial.files["check.mlir"]
+
+
+def test_an_apostrophe_in_a_complaint_starts_no_quotation():
+    message = "error: type of operand 0 ('i32') doesn't match result ('i64')"
+    reason = opt.refusal(message, is_read=True, unverified=Finished(0, b"", "", 0)).reason
+    assert reason == "type of operand N (T) doesn't match result (T)"
 
 
 @needs_mlir

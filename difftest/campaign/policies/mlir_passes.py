@@ -93,7 +93,6 @@ _OPTIMISING = (
     _Pass(_with("linalg-fold-unit-extent-dims", "", "use-rank-reducing-slices"), 5, "linalg."),
     _Pass("linalg-generalize-named-ops | linalg-specialize-generic-ops", 4, "linalg."),
     _Pass("linalg-block-pack-matmul{block-factors=2,3,2}", 3, "linalg.matmul linalg.batch_matmul", "memref."),
-    _Pass("simplify-depthwise-conv", 3, "linalg.depthwise"),
     _Pass("linalg-inline-scalar-operands", 1, "linalg."),
     _Pass(
         "linalg-morph-ops{named-to-category}+linalg-fold-into-elementwise",

@@ -185,7 +185,14 @@ class Mlir(Oracle):
                 if is_wrong(scalar.read_back(outcome)):
                     return "+".join(suspects)
                 suspects.clear()
-        return "+".join(suspects) or "mlir-runner"
+        return (
+            self._failing_pass(self._job(scalar.case, options), limits) or "+".join(suspects) or "mlir-runner"
+        )
+
+    def _failing_pass(self, job: Job, limits: Limits) -> str:
+        """A pass may fail only once the harness calls the program."""
+        counts = (count for count, output in self._changes(job, limits) if output is None)
+        return next((pipelines.name_of(job.passes[count - 1]) for count in counts), "")
 
     def _changes(self, job: Job, limits: Limits) -> Iterator[tuple[int, str | None]]:
         """After how many passes the text changed, and to what. The last is None if a pass failed."""
@@ -210,16 +217,23 @@ class Mlir(Oracle):
         passes = tuple(pipelines.split(options["passes"]))
         if self.only_rewrites(options):
             return [Stock(rewrite=self._command(passes))]
-        script = harness.self_checking(case, difference, checks=True)
-        control = harness.self_checking(case, difference, checks=False)
-        job = Job(script or format_module(case.program), passes + self._final_passes)
-        command = self._command([job.passes[count - 1] for count, _ in self._changes(job, RUN_LIMITS)])
-        if script is None or control is None or difference.step == COMPILE_STEP:
-            return [Stock(compile=command)]
+        passes += self._final_passes
+        alone = Stock(compile=self._needed_command(format_module(case.program), passes))
+        if difference.step == COMPILE_STEP:  # the harness or the runner may be needed for that
+            script, control = harness.reporting(with_scalar_calls(case).case), ""
+        else:
+            script, control = (
+                harness.self_checking(case, difference, checks=it) or "" for it in (True, False)
+            )
+        if not script:
+            return [alone]
         flags = shlex.join(runner_flags(self._installation, case.program, options["runner"]))
         runner = self.opt.program.name.replace("mlir-opt", Path(str(self._installation.runner)).name)
-        run = f"{command} -o {{out.mlir}} && {runner} {{out.mlir}} {flags}"
-        return [Stock(run=run, script=script, control=control)]
+        run = f"{self._needed_command(script, passes)} -o {{out.mlir}} && {runner} {{out.mlir}} {flags}"
+        return [*[alone] * (difference.step == COMPILE_STEP), Stock(run=run, script=script, control=control)]
+
+    def _needed_command(self, text: str, passes: tuple[str, ...]) -> str:
+        return self._command([passes[count - 1] for count, _ in self._changes(Job(text, passes), RUN_LIMITS)])
 
     def _command(self, passes: Sequence[str]) -> str:
         return f"{shlex.join([self.opt.program.name, *self.opt.plainest_flags(passes)])} {{in.mlir}}"
