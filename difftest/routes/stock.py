@@ -1,5 +1,6 @@
 """Runs the stock command for a divergence just as a report will give it, and says whether it showed."""
 
+import re
 import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -28,6 +29,8 @@ from difftest.routes.transforms.commands import CommandTransform
 from difftest.routes.transforms.formats import TEXT_SUFFIX, ProgramFormat
 
 _SECONDS = FUZZ_LIMITS.engine_seconds
+# A file's name and a place in it, or the name of one of xDSL's passes, before a complaint.
+_ORIGIN = re.compile(r"^(\S+\.mlir:\d+:\d+|[a-z]+(-[a-z]+)+): ")
 # A report holds only text. These make the binary form of it, and the last always can.
 _ASSEMBLERS = {
     ".wasm": (
@@ -190,7 +193,7 @@ class _Attempt:
 
 
 def _says_alike(theirs: str, ours: str) -> bool:
-    last_words = ours.strip().rpartition("\n")[2].strip()
+    last_words = _ORIGIN.sub("", ours.strip().rpartition("\n")[2].strip())
     return bool(theirs and last_words) and (last_words in theirs or crash_site(theirs) == crash_site(ours))
 
 
