@@ -1,6 +1,7 @@
-"""How many cases a pass of `opt` changes, once a campaign has learnt its kinds: python benchmarks/aim.py
+"""How many cases a pass changes, once a campaign has learnt its kinds: python benchmarks/aim.py
 
 Each pass gets a campaign of its own on one worker, and the figures are those of its second half.
+With `--opt mlir-opt` the passes are MLIR's.
 """
 
 import argparse
@@ -13,17 +14,25 @@ from difftest.campaign.settings import Bounds, Settings, Shard
 from difftest.findings.folder import CampaignFolder
 from difftest.ir.language import Change
 from difftest.model.verdicts import Agreement
+from difftest.process.command_lines import program_of
 from difftest.process.pool import WorkerPool
 from difftest.routes.transforms import parse_transform
 
-PASSES = """memcpyopt inline loop-vectorize dse sroa slp-vectorizer licm indvars gvn ipsccp vector-combine
-loop-idiom loop-load-elim""".split()  # noqa: SIM905
+LLVM_PASSES = """memcpyopt inline loop-vectorize dse sroa slp-vectorizer licm indvars gvn ipsccp
+vector-combine loop-idiom loop-load-elim""".split()  # noqa: SIM905
+MLIR_PASSES = """affine-loop-fusion affine-loop-tile affine-scalrep linalg-fuse-elementwise-ops
+one-shot-bufferize canonicalize""".split()  # noqa: SIM905
 A_DAY = 24 * 3600  # a campaign aims only under a time limit
 
 
+def is_mlir(args):
+    return program_of(args.opt) == "mlir-opt"
+
+
 def measure(name, args):
-    transform = parse_transform(f"{args.opt} -passes={name} -S {{in.ll}} -o {{out.ll}}").surveyed()
-    settings, halfway = Settings(args.seed, ("llvm",), transforms=(transform,)), []
+    rest = f"--{name} {{in.mlir}}" if is_mlir(args) else f"-passes={name} -S {{in.ll}} -o {{out.ll}}"
+    transform = parse_transform(f"{args.opt} {rest}").surveyed()
+    settings, halfway = Settings(args.seed, (transform.source,), transforms=(transform,)), []
 
     def watch(campaign):
         done = campaign.tally.cases / args.cases if args.cases else campaign.schedule.elapsed / args.seconds
@@ -41,15 +50,15 @@ def measure(name, args):
     )
     cases, conclusive = verdicts.total(), verdicts.total() - verdicts[Agreement.INCONCLUSIVE]
     return (
-        f"{name:16}{cases:6}{changed.total() / cases:9.0%}{conclusive / cases:12.0%}"
+        f"{name:28}{cases:6}{changed.total() / cases:9.0%}{conclusive / cases:12.0%}"
         f"{len(folder.findings):10}  {', '.join(kind for kind, _ in changed.most_common(3))}"
     )
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("passes", nargs="*", default=PASSES)
-    parser.add_argument("--opt", default="opt")
+    parser.add_argument("passes", nargs="*")
+    parser.add_argument("--opt", default="opt", help="an opt or an mlir-opt")
     parser.add_argument("--seconds", type=float, default=120, help="of each campaign")
     parser.add_argument("--cases", type=int, help="stop after so many instead, as on a busy machine")
     parser.add_argument("--seed", type=int, default=1)
@@ -57,8 +66,8 @@ def main():
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         args.out = args.out or Path(scratch)
-        print(f"{'pass':16}{'cases':>6}{'changed':>9}{'conclusive':>12}{'findings':>10}  chief kinds")
-        for name in args.passes:
+        print(f"{'pass':28}{'cases':>6}{'changed':>9}{'conclusive':>12}{'findings':>10}  chief kinds")
+        for name in args.passes or (MLIR_PASSES if is_mlir(args) else LLVM_PASSES):
             print(measure(name, args), flush=True)
 
 

@@ -56,9 +56,14 @@ def test_the_lowering_keeps_their_meaning(kind):
 
 @pytest.mark.slow
 @needs("mlir-opt")
-def test_mlir_opt_accepts_them_and_we_read_what_it_prints():
-    texts = [dialect.format_module(case.program) for kind in KINDS for case in cases(kind, 10)]
-    for text in normalised(SEPARATOR.join(texts), "--split-input-file").split(SEPARATOR):
+def test_mlir_opt_accepts_a_thousand_modules_and_we_read_what_it_prints():
+    drawn = [case for kind in KINDS for case in cases(kind, 10)]
+    profile = Profile(LANGUAGE.features)
+    drawn += (generate("dialect", SeededChoices("any", seed), profile) for seed in range(1000 - len(drawn)))
+    texts = [dialect.format_module(case.program) for case in drawn]
+    printed = normalised(SEPARATOR.join(texts), "--split-input-file").split(SEPARATOR)
+    assert len(printed) == 1000
+    for text in printed:
         dialect.verify(dialect.parse_module(text))
 
 

@@ -5,8 +5,10 @@ from pathlib import Path
 import pytest
 
 from difftest.ir import dialect
+from difftest.ir.dialect.language import LANGUAGE
 from difftest.ir.numerics.floats import F32
 from difftest.model.errors import InvalidError
+from difftest.model.limits import RUN_LIMITS
 from difftest.model.outcomes import Status
 from tests.ir.dialect.tools import checked, mlir_opt, normalised, run
 from tests.support import needs
@@ -151,6 +153,28 @@ def test_mlir_opt_agrees_on_what_is_valid():
 def test_how_a_run_ends(body, status, reason):
     result = result_of(body)
     assert result.status is status and reason in result.reason
+
+
+@pytest.mark.parametrize(
+    "load",
+    [
+        "vector.load %m[%row, %one] : memref<2x2xi8>,",
+        "vector.maskedload %m[%row, %one], %all, %zeros : memref<2x2xi8>, vector<2xi1>, vector<2xi8> into",
+    ],
+)
+def test_a_vector_runs_on_into_the_next_row_only_in_a_transforms_output(load):
+    case = LANGUAGE.parse(f"""func.func @f(%m: memref<2x2xi8>, %row: index) -> vector<2xi8> {{
+      %one = arith.constant 1 : index
+      %all = arith.constant dense<true> : vector<2xi1>
+      %zeros = arith.constant dense<0> : vector<2xi8>
+      %v = {load} vector<2xi8>
+      return %v : vector<2xi8>
+    }}
+    // run: @f([[1, 2], [3, 4]], 0)
+    // run: @f([[1, 2], [3, 4]], 1)""")
+    assert LANGUAGE.interpret(case, RUN_LIMITS).calls[0].status is Status.UNDETERMINED
+    inside, past_the_end = LANGUAGE.interpret_concretely(case, RUN_LIMITS, 0).calls
+    assert (inside.values[0], past_the_end.status) == (0x0302, Status.UNDEFINED)
 
 
 def sum_of(numbers):

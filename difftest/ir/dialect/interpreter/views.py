@@ -8,7 +8,7 @@ from typing import Any
 from difftest.ir.dialect.interpreter.instance import Instance
 from difftest.ir.dialect.shaped import MOST_ELEMENTS, AnyTensorType, Buffer, Tensor, row_major_strides
 from difftest.ir.dialect.types import Type, element_of, width_of
-from difftest.ir.machine.stops import Exhausted, Undefined
+from difftest.ir.machine.stops import Exhausted, Undefined, Undetermined
 from difftest.ir.machine.values import Undef, maybe_poison, poison
 from difftest.ir.numerics.integers import signed
 
@@ -102,6 +102,22 @@ class View:
     def tensor(self) -> Tensor:
         """What a view of a whole tensor holds now. Nothing may be written after this."""
         return Tensor(self.sizes, self.cells)
+
+
+def check_running_on(whole: View | Buffer, start: Sequence[int], count: int, instance: Instance) -> None:
+    """For a vector that starts in bounds and passes the end of its row.
+
+    MLIR leaves that to the target, and makes such accesses itself as it folds a `collapse_shape`.
+    """
+    room = dense_stride = 1
+    for index, size, stride in reversed([*zip(start, whole.sizes, whole.strides, strict=True)]):
+        if size > 1 and stride != dense_stride:
+            break
+        room, dense_stride = room + (size - 1 - index) * dense_stride, dense_stride * size
+    if count > room:
+        raise Undefined("index out of bounds")
+    if not instance.memory.concrete:
+        raise Undetermined("a vector that runs on into the next row")
 
 
 def sliced_layout(

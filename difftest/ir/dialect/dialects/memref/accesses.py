@@ -12,7 +12,14 @@ from difftest.ir.dialect.dialects.common import ALIGNMENT, as_vector
 from difftest.ir.dialect.dialects.memref.layouts import memref_of
 from difftest.ir.dialect.dialects.slices import verify_compatible
 from difftest.ir.dialect.interpreter.instance import Instance
-from difftest.ir.dialect.interpreter.views import buffer_of, poison_if_unset, positions_of, spend
+from difftest.ir.dialect.interpreter.views import (
+    buffer_of,
+    check_running_on,
+    indices_of,
+    poison_if_unset,
+    positions_of,
+    spend,
+)
 from difftest.ir.dialect.properties import IntegerProperty
 from difftest.ir.dialect.shaped import Buffer, MemRefType
 from difftest.ir.dialect.syntax.formats import Format
@@ -36,7 +43,6 @@ def _verify_access(operation: Operation, symbols: Symbols) -> None:
 
 
 def _accessing(operation: Operation, instance: Instance) -> Function:
-    """A vector of elements must lie within the innermost dimension."""
     (type_, moved), memory = _accessed(operation), instance.memory
     unit, count = type_.element.layout.stride, 1 if moved is type_.element else as_vector(moved).count
     if moved is not type_.element and unit * 8 != width_of(moved):
@@ -51,7 +57,7 @@ def _accessing(operation: Operation, instance: Instance) -> Function:
                 raise Undefined("index out of bounds")
             position += index * stride
         if count > 1 and (not sizes or index + count > sizes[-1] or strides[-1] != 1):
-            raise Undefined("index out of bounds")
+            check_running_on(buffer_of(memref), indices_of(instance, indices), count, instance)
         return base.moved(position * unit)
 
     if operation.results:

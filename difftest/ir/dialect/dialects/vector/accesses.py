@@ -23,7 +23,7 @@ from difftest.ir.dialect.dialects.vector.shared import (
     shape_of,
 )
 from difftest.ir.dialect.interpreter.instance import Instance
-from difftest.ir.dialect.interpreter.views import View, buffer_of, indices_of, viewing
+from difftest.ir.dialect.interpreter.views import View, buffer_of, check_running_on, indices_of, viewing
 from difftest.ir.dialect.shaped import Buffer, MemRefType, row_major_strides
 from difftest.ir.dialect.syntax.formats import Format
 from difftest.ir.dialect.types import INDEX, Type, VectorType, element_of, width_of
@@ -34,6 +34,7 @@ from difftest.ir.numerics.integers import signed
 from difftest.model.errors import UnsupportedError
 
 Places = Iterable[tuple[int, int]]  # each lane that is moved, and its position in the view
+Placing = Callable[[View, Sequence[int], Sequence[int]], Places]  # from the start and the lanes that are on
 
 
 def block_at(view: View, indices: Sequence[int], vector: VectorType) -> View:
@@ -70,16 +71,25 @@ def _moved_along(start: Sequence[int], steps: Sequence[int]) -> list[int]:
     return [index + step for index, step in zip(start, padded[len(padded) - len(start) :], strict=True)]
 
 
-def _in_place(access: Operation) -> Callable[[View, Sequence[int], Sequence[int]], Places]:
+def _position(view: View, start: Sequence[int], steps: Sequence[int], instance: Instance) -> int:
+    subscripts = _moved_along(start, steps)
+    if len(steps) > 1 or not subscripts or subscripts[-1] < view.sizes[-1]:
+        return view.position(subscripts)
+    first = view.position(start)
+    check_running_on(view, start, steps[0] + 1, instance)
+    return first + steps[0]
+
+
+def _in_place(access: Operation, instance: Instance) -> Placing:
     steps = coordinates(shape_of(access.operands[-1]))
-    return lambda view, start, lanes: ((at, view.position(_moved_along(start, steps[at]))) for at in lanes)
+    return lambda view, start, lanes: ((at, _position(view, start, steps[at], instance)) for at in lanes)
 
 
-def _packed(access: Operation) -> Callable[[View, Sequence[int], Sequence[int]], Places]:
+def _packed(access: Operation, instance: Instance) -> Placing:
     if len(shape_of(access.operands[-1])) > 1:
         raise UnsupportedError(f"{access.name} in several dimensions")
     return lambda view, start, lanes: (
-        (at, view.position(_moved_along(start, [rank]))) for rank, at in enumerate(lanes)
+        (at, _position(view, start, [rank], instance)) for rank, at in enumerate(lanes)
     )
 
 
@@ -91,9 +101,9 @@ def _loaded(view: View, places: Places, others: Sequence[Any]) -> tuple[Any, ...
 
 
 def _masked(
-    placing: Callable[[Operation], Callable[..., Places]], access: Operation, instance: Instance
+    placing: Callable[[Operation, Instance], Placing], access: Operation, instance: Instance
 ) -> Function:
-    open_, place = viewing(access.operands[0].type, instance), placing(access)
+    open_, place = viewing(access.operands[0].type, instance), placing(access, instance)
 
     def move(base: Any, *operands: Any) -> Any:
         view, (*start, mask, vector) = open_(base), operands
