@@ -20,7 +20,8 @@ from difftest.routes.trial import ReferenceRun
 # An edit can make a loop endless, so a candidate gets little more fuel than the original needed.
 _FUEL_FACTOR, _SPARE_FUEL = 3, 5_000
 _TESTS_OF_INPUTS = 150
-_HANG_SECONDS = 2.0  # for a call that the interpreter finishes
+_HANG_SECONDS = 2.0  # for a small program, or a call that the interpreter finishes
+_HASTY_SECONDS = 1.0  # for compiling, where the result is then confirmed
 
 # Whether a reduction may go from one divergence to a plainer one, which might be another bug.
 StepCheck: TypeAlias = Callable[[Divergence, Divergence], bool]
@@ -44,8 +45,31 @@ def reduce_divergence(
     may_step: StepCheck = fails_alike,
 ) -> Reduction:
     """The reference stays defined up to the point of failure."""
+    limits, difference = divergence.reference.limits, divergence.difference
+    if difference.failure is not Failure.HANG or difference.step != COMPILE_STEP:
+        return _reduced(divergence, budget, on_progress, may_step, candidate_limits)
+    # Each candidate that hangs takes all its time. But with less, one that is only slow would pass too.
+    if hasty := _within(divergence, replace(limits, engine_seconds=_HASTY_SECONDS)):
+        reduction = _reduced(hasty, budget, lambda *_: None, may_step, _with_less_fuel)
+        if confirmed := _within(reduction.divergence, limits):
+            return replace(reduction, divergence=confirmed)
+    return _reduced(divergence, budget, on_progress, may_step, _with_less_fuel)
+
+
+def _within(divergence: Divergence, limits: Limits) -> Divergence | None:
+    found = divergence_on(ReferenceRun(divergence.reference.case, limits), divergence.trial.route)
+    return found if found and fails_alike(found, divergence) else None
+
+
+def _reduced(
+    divergence: Divergence,
+    budget: Budget,
+    on_progress: Callable[[Divergence, int], None],
+    may_step: StepCheck,
+    limits_for: Callable[[Divergence], Limits],
+) -> Reduction:
     best = _fewest_options(_fewest_calls(divergence), may_step)
-    case, limits = best.reference.case, candidate_limits(best)
+    case, limits = best.reference.case, limits_for(best)
 
     def is_interesting(candidate: Case[Any], _: bytes) -> bool:
         nonlocal best
@@ -86,11 +110,13 @@ def limits_for_candidates(reference: Outcome, limits: Limits) -> Limits:
     return replace(limits, fuel=_FUEL_FACTOR * reference.fuel_used + _SPARE_FUEL)
 
 
+def _with_less_fuel(divergence: Divergence) -> Limits:
+    return limits_for_candidates(divergence.reference.outcome, divergence.reference.limits)
+
+
 def candidate_limits(divergence: Divergence) -> Limits:
-    reference = divergence.reference
-    limits = limits_for_candidates(reference.outcome, reference.limits)
-    symptom = symptom_of(divergence.difference)
-    if symptom.failure is Failure.HANG and not symptom.site:
+    limits = _with_less_fuel(divergence)
+    if divergence.difference.failure is Failure.HANG:
         return replace(limits, engine_seconds=min(_HANG_SECONDS, limits.engine_seconds))
     return limits
 

@@ -31,3 +31,29 @@ def test_a_bug_of_the_host_names_the_cpu_level_that_it_needs(failing, recorded, 
     reference = ReferenceRun(language("llvm").parse("define void @f() {\n ret void\n}"), FUZZ_LIMITS)
     reduced = reduce_divergence(divergence_on(reference, route), Budget(tests=10)).divergence
     assert str(reduced.trial.route.spec) == recorded
+
+
+@pytest.mark.parametrize(
+    ("seconds_each", "left", "most_waits"), [(1000, 1, 1), (4, 3, 1000)], ids=["endless", "only slow"]
+)
+def test_a_hang_while_compiling_is_reduced_in_haste_and_still_hangs(
+    seconds_each, left, most_waits, monkeypatch
+):
+    waits = []
+
+    def slow_on_products(_, case, options, limits, *, compile_only):
+        products = sum(it.opcode == "mul" for it in case.program.instructions())
+        if seconds_each * products > limits.engine_seconds:
+            waits.append(limits.engine_seconds)
+            return Outcome((Result(Status.HUNG, reason="time limit"),))
+        return language("llvm").interpret(case, limits)
+
+    monkeypatch.setattr(Llvmlite, "run", slow_on_products)
+    monkeypatch.setattr(Llvmlite, "portable_values", lambda *_: ())
+    body = "".join(f"%v{at + 1} = mul i8 %v{at}, %v0\n" for at in range(5))
+    case = language("llvm").parse(f"define i8 @f(i8 %v0) {{\n{body}ret i8 %v5\n}}")
+    divergence = divergence_on(ReferenceRun(case, FUZZ_LIMITS), Route((), OracleSpec("llvmlite")))
+    waits.clear()
+    program = reduce_divergence(divergence, Budget()).divergence.reference.case.program
+    assert sum(it.opcode == "mul" for it in program.instructions()) == left
+    assert waits.count(FUZZ_LIMITS.engine_seconds) <= most_waits
