@@ -28,7 +28,7 @@ _PARTICULARS = re.compile(
 _BANNER = re.compile(r"(?s)PLEASE submit a bug report.*")
 # wasmtime begins every error in a call with this, and gives the cause after it.
 _BACKTRACE = re.compile(r"(?s)\Aerror while executing at wasm backtrace:.*?Caused by:")
-_WARNING = re.compile(r"(?im)^.*\bwarning:.*\n")
+_WARNING = re.compile(r"(?im)^.*\b(warning|remark):.*\n")
 _MESSAGE_LENGTH = 80
 
 

@@ -14,6 +14,7 @@ from difftest.campaign.plan import Plan
 from difftest.campaign.settings import Settings
 from difftest.findings.bug_report import bug_report
 from difftest.findings.replay import finding_of
+from difftest.generators.llvm.frame import Style
 from difftest.generators.profile import Profile, generate
 from difftest.ir.language import language
 from difftest.ir.target import target_for
@@ -236,6 +237,9 @@ def test_missing_programs_are_named_as_debian_packages(tmp_path):
         ("error: <unknown>:0:0: in function f i32 (i64): stack arguments are not supported", True),
         ("LLVM ERROR: emitPrologue unsupported alignment: 8", True),
         ("LLVM ERROR: unable to legalize instruction: %3:_(s7) = G_ADD %1, %2 (in function: f)", True),
+        ("LLVM ERROR: NVPTX aliasee must be a non-kernel function definition", True),
+        ("LLVM ERROR: failed to perform tail call elimination on a call site marked musttail", True),
+        ("Unsupported calling convention\nUNREACHABLE executed at X.cpp:1!", True),
         ("LLVM ERROR: Cannot select: t5: i32 = ctpop t2", False),
         ("error: ran out of registers during register allocation in function 'f'", False),
         ("unsupported type\nUNREACHABLE executed at X.cpp:1!", False),
@@ -246,6 +250,19 @@ def test_missing_programs_are_named_as_debian_packages(tmp_path):
 def test_only_a_deliberate_refusal_is_a_limit(message, is_limit):
     assert bool(stated_limit(Result(Status.CRASHED, reason="SIGABRT", detail=message))) is is_limit
     assert not stated_limit(Result(Status.CRASHED, reason="SIGSEGV", detail=message))
+
+
+def test_a_convention_that_a_target_lacks_is_not_generated():
+    def conventions(target):
+        spec = route_to(target, "run=no").spec
+        profile = Profile(spec.features, 20, spec.oracle.lacking_operators(spec.options))
+        return set(Style(SeededChoices(0), profile).conventions)
+
+    assert conventions("aarch64") - conventions("riscv64") == {"tailcc"}
+
+
+def test_a_remark_is_not_where_a_back_end_crashed():
+    assert crash_site("remark: <unknown>:0:0: loop not vectorized\nLLVM ERROR: oh") == "LLVM ERROR: oh"
 
 
 def test_what_a_target_says_it_lacks_is_no_finding():

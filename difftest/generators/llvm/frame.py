@@ -72,6 +72,7 @@ _VARIATIONS: dict[str, tuple[float, tuple[str, ...], tuple[str, ...]]] = {
 class Style:
     def __init__(self, choices: Choices, profile: Profile) -> None:
         self.choices = choices
+        self.conventions = ("fastcc", "fastcc", "fastcc" if "tailcc" in profile.avoid else "tailcc")
         self._pointers_in_a_slot = sketch.ADDRESS.bits // target_for(profile.triple).pointer_bits
         self._drawn = {
             name

@@ -117,7 +117,7 @@ def _inlining(exposure: Exposure, choices: Choices) -> set[str]:
 
 def _vary_helper(helper: llvm.Function, style: Style) -> None:
     if not helper.variadic and style.wants("conventions"):
-        helper.convention = style.choices.pick(("fastcc", "fastcc", "tailcc"))
+        helper.convention = style.choices.pick(style.conventions)
     for arg in helper.args:
         if style.wants("attributes"):
             extension = [style.choices.pick(("signext", "zeroext"))] if arg.type in _EXTENDED_TYPES else []

@@ -13,6 +13,12 @@ _REFUSAL = re.compile(
     r"|no libcall available|too many|too large(?! for field)|\blimit\b|unable to (?:legalize|translate|meet)"
     r"|(?-i:cannot select)).*)"
 )
+# Limits in other words, or that some back ends state by way of `llvm_unreachable`.
+_KNOWN_LIMIT = re.compile(
+    r"(?m)^(?:LLVM ERROR: )?"
+    r"(Unsupported calling convention|NVPTX aliasee must .*|Circular dependency found .*"
+    r"|failed to perform tail call elimination on a call site marked musttail)"
+)
 _ALWAYS_BUGS = ("UNREACHABLE", "Bad machine code", "Cannot select")
 _NAMES_AND_NUMBERS = re.compile(r"'[^']*'|[%@][\w.]+|\d+")
 
@@ -20,6 +26,8 @@ _NAMES_AND_NUMBERS = re.compile(r"'[^']*'|[%@][\w.]+|\d+")
 def stated_limit(ending: Result) -> str:
     """Its words, without names and numbers; "" if it ended for anything else."""
     message, is_own_doing = ending.detail, ending.reason == "SIGABRT" or not ending.reason.startswith("SIG")
+    if is_own_doing and (known := _KNOWN_LIMIT.search(message)):
+        return known[1]
     if not is_own_doing or FAILED_ASSERTION.search(message) or any(it in message for it in _ALWAYS_BUGS):
         return ""
     found = _REFUSAL.search(message)

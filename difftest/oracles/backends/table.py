@@ -38,7 +38,7 @@ class BackEnd:
     lacks: str = ""  # features of the IR that it does not support
     has: str = ""  # those that only a few targets support
     library_lacks: str = ""  # those that it compiles to calls which its runtime libraries lack
-    avoids: str = ""  # operators that it does not support, although it has their features
+    avoids: str = ""  # operators, and `tailcc`, that it does not support, although it has their features
     deviations: tuple[Deviation, ...] = ()
     flags: tuple[str, ...] = ()  # that make llvmlite as a fresh llc is, whatever the last CPU's flags were
     emits_objects: bool = True
@@ -76,6 +76,10 @@ _RVGC, _RVB = "+m,+a,+f,+d,+c", "+zba,+zbb,+zbc,+zbs"
 _RISCV_VECTORS = "vlen={bits},rvv_ta_all_1s=true,rvv_ma_all_1s=true"  # so that an agnostic lane is spoilt
 _NO_C_LIBRARY = "libc constructors indirectbr exceptions thread_locals"
 _NO_STACK_SIZES = "dynamic_alloca lifetime_intrinsics pointer_intrinsics"
+_NOT_IN_SPIRV = (
+    "llvm.sadd.with.overflow llvm.ssub.with.overflow llvm.ushl.sat llvm.sshl.sat llvm.umul.fix.sat"
+    " llvm.smul.fix.sat llvm.lrint llvm.llrint llvm.minimumnum llvm.maximumnum llvm.memcpy.inline"
+)
 
 
 def _sve(features: str, bits: int) -> Cpu:
@@ -111,7 +115,7 @@ BACK_ENDS = {
          "rva23": Cpu("", "+rva23u64,+zvfh", runs=False), "i": Cpu(runs=False)},
         (_DAG, _GLOBAL), guest=Guest("riscv64", "riscv64", "riscv64-linux-gnu"),
         models=(f"max,{_RISCV_VECTORS}", f"rv64,v=true,vext_spec=v1.0,zbkb=true,Zfh=true,{_RISCV_VECTORS}"),
-        library_lacks="half", weight=8,
+        library_lacks="half", avoids="tailcc", weight=8,
     ),
     "armv7": BackEnd(
         "armv7-unknown-linux-gnueabihf",
@@ -154,7 +158,7 @@ BACK_ENDS = {
         "riscv32-unknown-linux-gnu",
         {"gc": Cpu("", _RVGC), "i": Cpu(), "v": Cpu("", f"{_RVGC},{_RVB},+v"),
          "zve32x": Cpu("", "+m,+zve32x")},
-        (_DAG, _GLOBAL), weight=3,
+        (_DAG, _GLOBAL), avoids="tailcc", weight=3,
     ),
     "ppc64": BackEnd("powerpc64-unknown-linux-gnu", _named("ppc64 pwr7 pwr9 pwr10"), (_DAG, _FAST)),
     "ppc": BackEnd("powerpc-unknown-linux-gnu", _named("ppc g4"), weight=1),
@@ -166,7 +170,8 @@ BACK_ENDS = {
     ),
     "loongarch64": BackEnd(
         "loongarch64-unknown-linux-gnu",
-        {"scalar": Cpu("", "+d,-lsx"), "lsx": Cpu("", "+d,+lsx"), "lasx": Cpu("la664")}, weight=3,
+        {"scalar": Cpu("", "+d,-lsx"), "lsx": Cpu("", "+d,+lsx"), "lasx": Cpu("la664")},
+        avoids="tailcc", weight=3,
     ),
     "sparc": BackEnd("sparc-unknown-linux-gnu", _named("v8 v9"), weight=1),
     "sparcv9": BackEnd("sparcv9-unknown-linux-gnu", _named("v9 niagara4"), weight=1),
@@ -184,12 +189,12 @@ BACK_ENDS = {
     ),
     "nvptx64": BackEnd(
         "nvptx64-nvidia-cuda", {"sm_75": Cpu("sm_75", "+ptx78"), "sm_100": Cpu("sm_100", "+ptx87")},
-        lacks=f"{_NO_C_LIBRARY} fp128 tail_calls", emits_objects=False, is_verifier_clean=False,
+        lacks=f"{_NO_C_LIBRARY} fp128 tail_calls aliases", emits_objects=False, is_verifier_clean=False,
     ),
     "spirv64": BackEnd(
         "spirv64-unknown-unknown", {"generic": Cpu()}, (_GLOBAL,), _GLOBAL,
         lacks=f"{_NO_C_LIBRARY} {_NO_STACK_SIZES} fp128 tail_calls wide_integers odd_widths vectors",
-        weight=1,
+        avoids=_NOT_IN_SPIRV, weight=1,
     ),
     "bpf": BackEnd(
         "bpfel-unknown-none", _named("v1 v3 v4"), (_DAG, _GLOBAL),
