@@ -25,6 +25,9 @@ _LOWERING_COST = 4.0  # in the units of `Policy.cost`
 _CASE_BUDGET = 3.0  # what one route may cost a case, on average
 _PACKING = 24  # of a case whose routes are as quick as an interpreter
 _NATIVE_WEIGHT = 8  # of an IR that a named oracle reads, against one that must be lowered to it
+# Calls to screen, for each unit of a route's cost. To start a screen costs as much as the fewest.
+_SCREENED_PER_INSTRUCTION = {"wasm": 1.2, "llvm": 16}
+_FEWEST_SCREENED, _MOST_SCREENED = 2400, 20_000
 _MUTANTS_IN_A_ROW = 3  # of one original, since to study it costs as much as to mutate it
 
 
@@ -34,6 +37,13 @@ class PlannedCase:
     routes: tuple[Route, ...]
     mutated_from: str = ""
     kind: str = ""  # if the campaign aims
+
+    def calls_to_screen(self, choices: Choices) -> int:
+        """So that screening takes a small part of the time, whatever the case's size and its routes."""
+        size = language(self.case.ir).count_operators(self.case.program).total()
+        effort = int(size * _SCREENED_PER_INSTRUCTION.get(self.case.ir, 0) * max(map(_cost, self.routes)))
+        is_screened = choices.chance((effort / _FEWEST_SCREENED) ** 2)
+        return max(_FEWEST_SCREENED, min(effort, _MOST_SCREENED)) if is_screened else 0
 
 
 class Plan:

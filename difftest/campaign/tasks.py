@@ -18,14 +18,17 @@ from difftest.findings.replay import finding_of
 from difftest.findings.tally import Tally
 from difftest.ir.language import Change, language
 from difftest.model.cases import Case
+from difftest.model.choices import Choices, SeededChoices
 from difftest.model.errors import UsageError
 from difftest.model.limits import FUZZ_LIMITS
 from difftest.model.verdicts import Agreement
 from difftest.process.worker import cpu_seconds_used
 from difftest.routes.blame import Divergence, isolate
+from difftest.routes.route import Route
+from difftest.routes.screening import screened
 from difftest.routes.specs import OracleSpec
 from difftest.routes.sufficiency import Comparisons
-from difftest.routes.trial import ReferenceRun
+from difftest.routes.trial import ReferenceRun, Trial
 
 
 @dataclass
@@ -122,11 +125,13 @@ def try_case(planned: PlannedCase, seed: int, index: int, report: Report) -> Non
         reference = ReferenceRun(planned.case, FUZZ_LIMITS, coverage=True)
     _count_coverage(reference, tally)
     suspects: dict[str, Finding] = {}  # one bug counts once per case, however many routes show it
-    for route in planned.routes:
-        label = route.label
-        with tally.timing(label):
-            trial = reference.follow(route)
-            change = reference.change_in(trial)
+    trials = _followed(reference, planned.routes, tally)
+    changes = list(map(reference.change_in, trials))
+    choices = SeededChoices(seed, index, "screens")
+    if not any(trial.verdict.difference for trial in trials) and (calls := planned.calls_to_screen(choices)):
+        reference, trials = _after_screening(reference, trials, calls, choices, tally)
+    for trial, change in zip(trials, changes, strict=True):
+        route, label = trial.route, trial.route.label
         counts = Comparisons.of(trial, change)
         if planned.kind and change is not None:  # a change that cannot be judged tests nothing
             report.aim.note(planned.case.ir, planned.kind, change if trial.is_compared else Change.NONE)
@@ -142,6 +147,28 @@ def try_case(planned: PlannedCase, seed: int, index: int, report: Report) -> Non
             tally.inconclusive[trial.verdict.reason] += 1
         tally.verdicts[agreement.value] += 1
         tally.routes.setdefault(label, Counter())[agreement.value] += 1
+
+
+def _followed(reference: ReferenceRun, routes: Iterable[Route], tally: Tally) -> list[Trial]:
+    trials = []
+    for route in routes:
+        with tally.timing(route.label):
+            trials.append(reference.follow(route))
+    return trials
+
+
+def _after_screening(
+    reference: ReferenceRun, trials: list[Trial], calls: int, choices: Choices, tally: Tally
+) -> tuple[ReferenceRun, list[Trial]]:
+    """The same, unless the case diverges on other calls."""
+    with tally.timing("screening"):
+        ran, doubted = screened(reference, trials, calls, choices)
+    tally.screened.update(calls=ran, judged=len(doubted.case.calls) if doubted else 0)
+    again = _followed(doubted, (trial.route for trial in trials), tally) if doubted else []
+    if not doubted or not any(trial.verdict.difference for trial in again):
+        return reference, trials
+    tally.screened["diverged"] += 1
+    return doubted, [new if new.verdict.difference else old for old, new in zip(trials, again, strict=True)]
 
 
 def _count_coverage(reference: ReferenceRun, tally: Tally) -> None:

@@ -90,7 +90,7 @@ def _show_campaign(folder: CampaignFolder, style: str) -> None:
         screen.print(
             "  {}: {generated} of {known} operators generated, {executed} executed".format(ir, **coverage)
         )
-    for line in wording.guidance(folder):
+    for line in (*wording.screening(tally), *wording.guidance(folder)):
         screen.print(f"  {line}")
     screen.print(f"  report: {folder.path / PAGE_FILE}", soft_wrap=True)
     show_gaps(wording.warnings(folder))

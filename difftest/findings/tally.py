@@ -28,6 +28,8 @@ class Tally:
     instructions: dict[str, Counter[str]] = field(default_factory=dict)  # "generated" and "executed"
     operators_generated: dict[str, Counter[str]] = field(default_factory=dict)  # in how many cases
     operators_executed: dict[str, Counter[str]] = field(default_factory=dict)
+    # "calls" that only builds ran, those of them that the reference "judged", and the cases that "diverged"
+    screened: Counter[str] = field(default_factory=Counter)
     milliseconds: Counter[str] = field(default_factory=Counter)  # of workers' wall time, by activity
     fault_count: int = 0  # cases on which difftest itself failed
     faults: list[str] = field(default_factory=list)  # the first few, as tracebacks

@@ -2,27 +2,21 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cache
-from typing import NamedTuple
 
 from difftest.ir.numerics import integers, lanes
 from difftest.ir.numerics.floats import FORMAT_OF_WIDTH, FloatFormat, format_of
 from difftest.model.cases import Call
 from difftest.model.choices import Choices
-from difftest.model.values import NULL_REFERENCE, Kind, Shape, Signature
+from difftest.model.values import NULL_REFERENCE, Kind, Literal, Shape, Signature
 
 CALLS_PER_EXPORT = 8
 _MACHINE_WIDTHS = (8, 16, 32, 64)
 _REPEATED_BYTES = (0x55, 0xAA, 0x33, 0x0F, 0xF0, 0x01, 0x80, 0x7F)
-_VECTOR_VIEWS = (
+VECTOR_LANES = (
     *(Shape(Kind.INT, width) for width in _MACHINE_WIDTHS),
     Shape(Kind.FLOAT, 32),
     Shape(Kind.FLOAT, 64),
 )
-
-
-class Literal(NamedTuple):
-    shape: Shape
-    bits: int
 
 
 def boundary_value(choices: Choices, shape: Shape) -> int:
@@ -146,7 +140,7 @@ def _boundary_vector(choices: Choices, lane: Shape, count: int) -> int:
 
 
 def _with_lanes(choices: Choices, shape: Shape) -> Shape:
-    view = choices.pick(_VECTOR_VIEWS)
+    view = choices.pick(VECTOR_LANES)
     return Shape(view.kind, view.bits, shape.bits // view.bits)
 
 

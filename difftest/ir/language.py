@@ -14,6 +14,7 @@ from difftest.model.cases import Case, Program
 from difftest.model.errors import UnsupportedError, UsageError
 from difftest.model.limits import Limits
 from difftest.model.outcomes import Outcome, Result
+from difftest.model.values import Literal as Number
 from difftest.model.values import Signature
 
 IR_OF_SUFFIX = {
@@ -116,6 +117,10 @@ class Language(ABC, Generic[Program]):
     @abstractmethod
     def count_operators(self, program: Program) -> Counter[str]:
         """The instructions of all function bodies, by mnemonic."""
+
+    def literals_in(self, program: Program) -> Sequence[Number]:
+        """The numbers that its code names."""
+        return ()
 
     @abstractmethod
     def dissect(self, case: Case[Program]) -> Dissection[Program]: ...

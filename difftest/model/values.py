@@ -41,6 +41,11 @@ class Shape(NamedTuple):
         return self.kind is Kind.FLOAT or self.kind is Kind.BFLOAT
 
 
+class Literal(NamedTuple):
+    shape: Shape
+    bits: int
+
+
 @dataclass(frozen=True, slots=True)
 class Signature:
     """An aggregate result is flattened into one shape per field."""

@@ -12,7 +12,7 @@ cannot tell some kinds of trap apart gives them as a list, "traps".
 
 import importlib.metadata
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -23,9 +23,10 @@ from difftest.model.cases import Case
 from difftest.model.errors import UsageError
 from difftest.model.limits import Limits
 from difftest.model.outcomes import Outcome, Result, Status, Trap
+from difftest.model.screens import Screen
 from difftest.model.state import HostCall, Region, State
 from difftest.model.verdicts import Difference
-from difftest.oracles.oracle import Options, Oracle
+from difftest.oracles.oracle import Build, Options, Oracle
 from difftest.oracles.repro import standalone_script
 from difftest.process.releases import install_release
 from difftest.process.worker import Answer, shared_worker
@@ -38,6 +39,7 @@ class Engine(Oracle):
     package: str  # its name for pip
     oldest_release: str
     driver: Path
+    screen_driver: Path | None = None  # which serves in its place, and also runs screens
     extra: str = ""  # difftest's extra that installs the package, unless it is a plain dependency
     needs_dependencies = True  # whether the driver uses what the package depends on
 
@@ -86,7 +88,17 @@ class Engine(Oracle):
         """
 
     def ask(self, request: Mapping[str, Any], limits: Limits) -> Answer:
-        return shared_worker(self.driver, self._packages).ask(request, limits.engine_seconds)
+        return shared_worker(self.screen_driver or self.driver, self._packages).ask(
+            request, limits.engine_seconds
+        )
+
+    def can_screen(self, options: Options) -> bool:
+        return bool(self.screen_driver) and not self.only_rewrites(options)
+
+    def screen(self, builds: Sequence[Build], screens: Sequence[Screen], limits: Limits) -> list[list[bytes]]:
+        requests = [self.request(case, options, readable=False) for case, options in builds]
+        replies = self.ask({"builds": requests, "screens": screens}, limits).replies
+        return list(replies[0]) if replies else []
 
     def run(self, case: Case[Any], options: Options, limits: Limits, *, compile_only: bool) -> Outcome:
         request = self.request(case, options, readable=False)

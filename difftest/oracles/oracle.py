@@ -10,6 +10,7 @@ from difftest.model.errors import UsageError
 from difftest.model.limits import Limits
 from difftest.model.outcomes import Outcome, Result
 from difftest.model.quirks import Quirk
+from difftest.model.screens import Screen
 from difftest.model.verdicts import Difference
 from difftest.oracles.stock import Stock
 
@@ -28,6 +29,11 @@ class Option:
     @property
     def default(self) -> str:
         return self.values[0]
+
+
+class Build(NamedTuple):
+    case: Case[Any]
+    options: Options
 
 
 class Halves(NamedTuple):
@@ -86,6 +92,17 @@ class Oracle(ABC):
     def foresee(self, runs: Sequence[tuple[Case[Any], Options]], limits: Limits) -> None:
         """These are about to be asked for, so an oracle that is slow to start can do their work at once."""
         return
+
+    def can_screen(self, options: Options) -> bool:
+        return False
+
+    def screen(self, builds: Sequence[Build], screens: Sequence[Screen], limits: Limits) -> list[list[bytes]]:
+        """The digests of each screen on each build, or none at all. May raise UnsupportedError."""
+        return []
+
+    def quickest_settings(self) -> Sequence[Options]:
+        """Those that compile a screen's other build with least work, the best first."""
+        return ()
 
     def conflict(self, options: Options) -> str | None:
         """Why these options cannot be used together, if they cannot."""

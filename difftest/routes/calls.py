@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import cycle, product
 from typing import Any
 
-from difftest.generators.values import CALLS_PER_EXPORT, Literal, boundary_calls
+from difftest.generators.values import CALLS_PER_EXPORT, boundary_calls
 from difftest.ir.language import language
 from difftest.ir.numerics import lanes
 from difftest.ir.numerics.floats import format_of
@@ -16,7 +16,7 @@ from difftest.model.cases import Call, Case
 from difftest.model.choices import SeededChoices
 from difftest.model.limits import FUZZ_LIMITS
 from difftest.model.outcomes import Result, Status
-from difftest.model.values import Kind, Shape, Signature
+from difftest.model.values import Kind, Literal, Shape, Signature
 from difftest.routes.array_calls import Search
 
 CALLS_IN_ALL = 64  # for all exports together, unless they are many

@@ -1,5 +1,6 @@
 """Takes one case along routes: the reference first, and each lowering once however many routes share it."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -7,7 +8,7 @@ from typing import Any
 
 from difftest.ir.language import Change, language
 from difftest.lowerings.lowering import Lowered
-from difftest.model.cases import Case
+from difftest.model.cases import Call, Case
 from difftest.model.errors import UnsupportedError
 from difftest.model.limits import Limits
 from difftest.model.outcomes import (
@@ -92,6 +93,12 @@ class ReferenceRun:
     @property
     def episodes(self) -> list["ReferenceRun"]:
         return self._episodes or [self]
+
+    def on_calls(self, calls: Sequence[Call]) -> "ReferenceRun":
+        """The same program, which no transform needs to be given again."""
+        other = ReferenceRun(replace(self.case, calls=tuple(calls)), self.limits)
+        other._rewrites = self._rewrites
+        return other
 
     def episode_at(self, step: int) -> "ReferenceRun":
         for episode in self.episodes:

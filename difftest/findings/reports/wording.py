@@ -4,6 +4,7 @@ from collections import Counter
 
 from difftest.findings.finding import Finding, Standing
 from difftest.findings.folder import CampaignFolder
+from difftest.findings.tally import Tally
 from difftest.model.verdicts import Agreement
 from difftest.routes.sufficiency import Comparisons
 
@@ -49,6 +50,12 @@ def totals(folder: CampaignFolder) -> str:
 def comparisons(counts: Comparisons) -> str:
     changed = "" if counts.changed is None else f", {counts.changed:,} changed by the transform"
     return f"{counts.compared:,} of {counts.tried:,} compared, {counts.diverged:,} diverged{changed}"
+
+
+def screening(tally: Tally) -> list[str]:
+    calls, judged, diverged = (tally.screened[key] for key in ("calls", "judged", "diverged"))
+    found = f"{judged:,} of them judged, {counted(diverged, 'case')} diverged"
+    return [f"screened: {counted(calls, 'further call')} on two builds, {found}"] * bool(calls)
 
 
 def sightings(finding: Finding) -> str:

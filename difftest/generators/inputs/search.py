@@ -9,12 +9,10 @@ from difftest.generators.inputs.attempts import Attempt, attempt
 from difftest.generators.inputs.draws import Decisions, Draws, Style
 from difftest.generators.inputs.improvising import MOST_ANSWERS
 from difftest.generators.inputs.solving import Solver
-from difftest.generators.values import Literal, ValuePool, related_value
-from difftest.ir.llvm import instructions as ins
-from difftest.ir.llvm.editing import constants_in
+from difftest.generators.values import ValuePool, related_value
+from difftest.ir.llvm.editing import literals_in
 from difftest.ir.llvm.interpreter.cases import interpret
 from difftest.ir.llvm.module import Function, GlobalVariable, Module
-from difftest.ir.llvm.values import ScalarConstant
 from difftest.ir.llvm.world.scope import can_be_named, reachable
 from difftest.ir.numerics.integers import wrap
 from difftest.model.cases import Call, Case
@@ -90,7 +88,8 @@ class Search:
         self._named = [symbol for symbol in scope if can_be_named(symbol)]
         self._choices = choices or SeededChoices("inputs", name)
         self._pool = ValuePool(
-            self._choices, _literals([*instructions, *(twin.instructions() if twin else ())])
+            self._choices,
+            literals_in([*instructions, *(twin.instructions() if twin else ())])[:_MOST_LITERALS],
         )
         self._has_addresses = any(it.opcode == "inttoptr" for it in instructions)
         # LLVM knowingly makes an integer load and store of a small copy, which spreads poison.
@@ -236,14 +235,3 @@ def _says_little(result: Result) -> bool:
 def _size_of(call: Call) -> int:
     world = call.world or EMPTY_WORLD
     return len(world.contents) + sum(1 + len(it.writes) + len(it.reads) for it in world.answers)
-
-
-def _literals(instructions: Iterable[ins.Instruction]) -> list[Literal]:
-    found: dict[Literal, None] = {}
-    for instruction in instructions:
-        for constant in () if instruction.opcode == "getelementptr" else constants_in(instruction.operands):
-            if isinstance(constant, ScalarConstant):
-                found[Literal(constant.type.shape, constant.bits)] = None
-        if isinstance(instruction, ins.Switch):
-            found |= {Literal(instruction.value.type.shape, key): None for key in instruction.keys}
-    return list(found)[:_MOST_LITERALS]

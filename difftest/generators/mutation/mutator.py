@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Generic, TypeVar
 
 from difftest.generators.profile import Profile
-from difftest.generators.values import Literal, ValuePool, related_value
+from difftest.generators.values import ValuePool, related_value
 from difftest.model.cases import Case, Program
 from difftest.model.choices import Choices
-from difftest.model.values import Shape
+from difftest.model.values import Literal, Shape
 
 Site = TypeVar("Site")
 T = TypeVar("T")

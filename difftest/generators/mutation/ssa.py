@@ -6,10 +6,10 @@ from itertools import combinations
 from typing import Generic
 
 from difftest.generators.mutation.mutator import Draws, Mutator
-from difftest.generators.values import Literal
 from difftest.ir.ssa.editor import Editor
 from difftest.ir.ssa.view import Operation, Value, View
 from difftest.model.cases import Program
+from difftest.model.values import Literal
 
 OFTEN_UNDEFINED = ("div", "rem", "shl", "shr")  # parts of operators' names
 

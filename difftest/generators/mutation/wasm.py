@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from itertools import combinations, islice
 
 from difftest.generators.mutation.mutator import Draws, Mutator
-from difftest.generators.values import Literal
 from difftest.ir.wasm import OPERATORS, PAGE_BYTES, Block, Family, Instr, Module, NumType, Operator
 from difftest.ir.wasm.editing import (
     Splice,
@@ -20,6 +19,7 @@ from difftest.ir.wasm.types import shape_of
 from difftest.ir.wasm.view import Site, View
 from difftest.model.cases import Case
 from difftest.model.limits import FUZZ_LIMITS
+from difftest.model.values import Literal
 
 _READS = ("local.get", "global.get")
 _OFFSET_STEPS = (1, -1, 2, 4, -4, 8, -8, 16, PAGE_BYTES)

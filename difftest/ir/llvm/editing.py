@@ -4,7 +4,7 @@ import copy
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 
-from difftest.ir.llvm.instructions import Block, Br, ConstantExpression, Instruction, Phi, Terminator
+from difftest.ir.llvm.instructions import Block, Br, ConstantExpression, Instruction, Phi, Switch, Terminator
 from difftest.ir.llvm.metadata import Attachments, Metadata, MetadataValue, Node, nodes_in
 from difftest.ir.llvm.module import (
     Alias,
@@ -17,6 +17,7 @@ from difftest.ir.llvm.module import (
 )
 from difftest.ir.llvm.types import METADATA
 from difftest.ir.llvm.values import AggregateConstant, Constant, ScalarConstant, Value
+from difftest.model.values import Literal
 
 
 class Substitution:
@@ -189,6 +190,18 @@ def constants_in(values: Iterable[Value]) -> Iterator[Constant]:
                 pending.append(value.function)
             elif isinstance(value, SymbolWrapper):
                 pending.append(value.symbol)
+
+
+def literals_in(instructions: Iterable[Instruction]) -> list[Literal]:
+    """Each number once, but for the indices of addresses."""
+    found: dict[Literal, None] = {}
+    for instruction in instructions:
+        for constant in () if instruction.opcode == "getelementptr" else constants_in(instruction.operands):
+            if isinstance(constant, ScalarConstant):
+                found[Literal(constant.type.shape, constant.bits)] = None
+        if isinstance(instruction, Switch):
+            found |= {Literal(instruction.value.type.shape, key): None for key in instruction.keys}
+    return list(found)
 
 
 def module_constants(module: Module) -> Iterator[Constant]:

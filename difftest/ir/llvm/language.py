@@ -9,7 +9,7 @@ from difftest.ir.families import LLVM_FAMILIES
 from difftest.ir.language import Change, Flavor
 from difftest.ir.llvm import bitcode, usage
 from difftest.ir.llvm.changes import change_between
-from difftest.ir.llvm.editing import clone_module
+from difftest.ir.llvm.editing import clone_module, literals_in
 from difftest.ir.llvm.features import FEATURES, MINI_FEATURES, UNGENERATED_FEATURES
 from difftest.ir.llvm.interpreter.cases import interpret
 from difftest.ir.llvm.interpreter.engine import ExecutionEngine
@@ -29,7 +29,7 @@ from difftest.ir.run_lines import RunLineLanguage
 from difftest.model.cases import Case
 from difftest.model.limits import FUZZ_LIMITS, Limits
 from difftest.model.outcomes import Outcome, Result
-from difftest.model.values import Signature
+from difftest.model.values import Literal, Signature
 
 
 class LlvmLanguage(RunLineLanguage[Module]):
@@ -77,6 +77,9 @@ class LlvmLanguage(RunLineLanguage[Module]):
 
     def count_operators(self, program: Module) -> Counter[str]:
         return Counter(map(mnemonic, program.instructions()))
+
+    def literals_in(self, program: Module) -> Sequence[Literal]:
+        return literals_in(program.instructions())
 
     def dissect(self, case: Case[Module]) -> LlvmDissection:
         return LlvmDissection(LlvmView(case, FUZZ_LIMITS))

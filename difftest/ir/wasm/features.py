@@ -11,11 +11,24 @@ from difftest.ir.wasm.embedder import acts_of
 from difftest.ir.wasm.instructions import Instr, InstrSeq, walk
 from difftest.ir.wasm.module import ExternKind, Function, Module
 from difftest.ir.wasm.operators import EMBEDDER, LIBC, OPERATORS, Imm, Operator
-from difftest.ir.wasm.types import FUNCREF, I64, V128, FuncType, Heap, RefType, StorageType, member_types
+from difftest.ir.wasm.types import (
+    FUNCREF,
+    I64,
+    V128,
+    FuncType,
+    Heap,
+    NumType,
+    RefType,
+    StorageType,
+    member_types,
+    shape_of,
+)
 from difftest.ir.wasm.validation.items import EXTENDED_CONSTANTS
+from difftest.model.values import Literal
 
 _TYPE_IMMEDIATES = {Imm.BLOCK_TYPE, Imm.VALUE_TYPES, Imm.HEAP_TYPE, Imm.REF_TYPE}
 _MENTIONS_TYPES = frozenset(op for op in OPERATORS.values() if _TYPE_IMMEDIATES & set(op.immediates))
+_CONSTANT_SHAPES = {OPERATORS[f"{type_}.const"]: shape_of(type_) for type_ in NumType}
 
 
 def count_operators(module: Module) -> Counter[str]:
@@ -23,18 +36,24 @@ def count_operators(module: Module) -> Counter[str]:
     return Counter({op.name: count for op, count in _survey(module.functions)[0].items()})
 
 
+def literals_in(module: Module) -> list[Literal]:
+    nodes = _survey(module.functions)[2]
+    written = {(node.op, node.args) for node in nodes if node.op in _CONSTANT_SHAPES}
+    return [Literal(_CONSTANT_SHAPES[op], bits) for op, (bits,) in written]
+
+
 @functools.lru_cache(maxsize=2)  # the planner, each route and each oracle ask about one module in turn
-def _survey(functions: tuple[Function, ...]) -> tuple[Counter[Operator], list[Instr]]:
-    """The operators of the code, and the nodes that mention types."""
+def _survey(functions: tuple[Function, ...]) -> tuple[Counter[Operator], list[Instr], list[Instr]]:
+    """The operators of the code, the nodes that mention types, and all nodes."""
     nodes = list(chain.from_iterable(walk(function.body) for function in functions))
     operators = list(map(attrgetter("op"), nodes))
-    return Counter(operators), list(compress(nodes, map(_MENTIONS_TYPES.__contains__, operators)))
+    return Counter(operators), list(compress(nodes, map(_MENTIONS_TYPES.__contains__, operators))), nodes
 
 
 @functools.lru_cache(maxsize=2)
 def features_of(module: Module) -> frozenset[str]:
     """Every feature that an engine needs in order to accept this valid module."""
-    counts, typed = _survey(module.functions)
+    counts, typed, _ = _survey(module.functions)
     constants = [node for code in _written_constants(module) for node in code]
     operators = {*counts, *(node.op for node in constants)}
     mentions = {(node.op, node.args): node for node in (*typed, *constants) if node.op in _MENTIONS_TYPES}

@@ -15,7 +15,7 @@ from difftest.ir.wasm.validation import validate
 from difftest.model.cases import Case
 from difftest.model.limits import Limits
 from difftest.model.outcomes import Outcome, Result
-from difftest.model.values import Signature
+from difftest.model.values import Literal, Signature
 
 _ATOMIC_ACCESSES = {name for name in OPERATORS if name.startswith(("i32.atomic.", "i64.atomic."))}
 
@@ -75,6 +75,9 @@ class WasmLanguage(Language[Module]):
 
     def count_operators(self, program: Module) -> Counter[str]:
         return features.count_operators(program)
+
+    def literals_in(self, program: Module) -> Sequence[Literal]:
+        return features.literals_in(program)
 
     def change_between(self, before: Module, after: Module) -> Change:
         return changes.change_between(before, after)

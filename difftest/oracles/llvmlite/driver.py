@@ -225,7 +225,7 @@ def compile_program(request: dict[str, Any]) -> tuple[bytes, dict[str, int]]:
     return compile_text(request["program"], request["cpu"], request["passes"], request["codegen"])
 
 
-@functools.lru_cache(maxsize=1)  # one program may come with many worlds in a row
+@functools.lru_cache(maxsize=4)  # one program may come with many worlds in a row, or for a screen
 def compile_text(text: str, cpu: str, passes: int | str | None, codegen: int) -> tuple[bytes, dict[str, int]]:
     machine = target_machine(cpu, codegen)
     with ExitStack() as cleanup:

@@ -62,6 +62,7 @@ class Llvmlite(LlvmEngine):
     summary = "LLVM's optimiser and back ends"
     oldest_release = "0.43.0"
     driver = Path(__file__).with_name("driver.py")
+    screen_driver = driver.with_name("screen_driver.py")
     _last_request: tuple[Case[Any], dict[str, Any]] | None = None
     _last_program: tuple[Module, dict[str, Any]] | None = None
 
@@ -116,6 +117,9 @@ class Llvmlite(LlvmEngine):
             {"opt": "none", "cpu": "x86-64"},
             *({"cpu": level} for level in runnable_x86_levels()),
         )
+
+    def quickest_settings(self) -> Sequence[Options]:
+        return [{"opt": NONE, "codegen": "0"}]
 
     def simpler_values(self, option: Option, value: str) -> Sequence[str]:
         """A bug is plainest with the fewest passes, so neither they nor the back end are brought back."""

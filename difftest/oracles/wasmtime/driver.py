@@ -5,7 +5,7 @@ It goes through the C API: the Python one quiets signalling NaNs, aborts on v128
 
 import ctypes
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any
 
@@ -517,10 +517,14 @@ def encore(
     return fault
 
 
-def run(request: dict[str, Any]) -> Iterator[dict[str, Any]]:
+def build(request: dict[str, Any]) -> tuple[Any, Any]:
+    engine = make_engine(request["options"], request["features"])
+    return engine, compile_module(engine, request["program"])
+
+
+def run(request: dict[str, Any], build: Callable[[Any], tuple[Any, Any]] = build) -> Iterator[dict[str, Any]]:
     try:
-        engine = make_engine(request["options"], request["features"])
-        module = compile_module(engine, request["program"])
+        engine, module = build(request)
     except LackingError as error:
         yield {"status": "unsupported", "reason": f"this release has no {error} setting"}
         return

@@ -13,9 +13,10 @@ from difftest.model.cases import Case
 from difftest.model.errors import UnsupportedError
 from difftest.model.limits import Limits
 from difftest.model.outcomes import COMPILE_STEP, Outcome, Status
+from difftest.model.screens import Screen
 from difftest.model.verdicts import Difference
 from difftest.oracles.engine import Engine
-from difftest.oracles.oracle import Option, Options
+from difftest.oracles.oracle import Build, Option, Options
 from difftest.oracles.stock import Stock
 from difftest.oracles.wasm_requests import REFERENCE, wasm_request
 from difftest.oracles.wasmtime.fuel import fuel_of
@@ -99,6 +100,7 @@ class Wasmtime(Engine):
     summary = "the Bytecode Alliance's runtime"
     oldest_release = "6.0.0"
     driver = Path(__file__).with_name("driver.py")
+    screen_driver: Path | None = driver.with_name("screen_driver.py")
 
     @cached_property
     def options(self) -> Sequence[Option]:
@@ -115,6 +117,9 @@ class Wasmtime(Engine):
     def variations(self) -> Sequence[Options]:
         whole = (it for it in _VARIATIONS if self._has("backend", it.get("backend", "")))
         return [self.offered(variation) for variation in whole]
+
+    def quickest_settings(self) -> Sequence[Options]:
+        return [it for it in ({"backend": "winch"}, {"opt": "none"}) if self.offered(it)]
 
     def conflict(self, options: Options) -> str | None:
         if options["heap"] == "small" and options["bounds"] != "guard":
@@ -160,6 +165,10 @@ class Wasmtime(Engine):
             if self.ask(empty, limits).death:
                 raise UnsupportedError("a configuration that wasmtime refuses")
         return outcome
+
+    def screen(self, builds: Sequence[Build], screens: Sequence[Screen], limits: Limits) -> list[list[bytes]]:
+        may_differ = any("relaxed_simd" in wasm.features_of(it.case.program) for it in builds)
+        return [] if may_differ else super().screen(builds, screens, limits)
 
     def stock(self, case: Case[Module], options: Options, difference: Difference) -> Sequence[Stock]:
         if difference.observed.status is Status.MISMATCHED:  # a check of the driver's own

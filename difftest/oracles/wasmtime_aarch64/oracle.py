@@ -44,6 +44,7 @@ class WasmtimeAarch64(Wasmtime):
     name = "wasmtime-aarch64"
     summary = "wasmtime's Arm back ends, under qemu-user"
     oldest_release = "30.0.0"
+    screen_driver = None
 
     @cached_property
     def _python(self) -> tuple[str, ...]:

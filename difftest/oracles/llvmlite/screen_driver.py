@@ -1,0 +1,49 @@
+"""The driver of llvmlite's worker. It runs cases, and screens on the code that those were compiled to."""
+
+import ctypes
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from functools import partial
+from itertools import accumulate
+from typing import Any
+
+from difftest.model.screens import Screen, value_bytes
+from difftest.oracles.llvmlite import driver
+from difftest.oracles.screening.loop import Entry, Span, digests_of, survive_faults
+
+_kept: list[object] = []  # by the copy that screens, which never frees them
+
+
+def _entries(request: dict[str, Any], screens: Sequence[Screen]) -> Iterator[Entry | None]:
+    cleanup = ExitStack()
+    instance = driver.Instance(request, cleanup)
+    _kept.extend((cleanup, instance))
+    survive_faults()
+    next(instance.steps())
+    for screen in screens:
+        function, thunk, params, results = request["functions"][screen.function]
+        sizes = [[lanes * size for lanes, _, size in layout] for layout in (params, results)]
+        if sizes[0] != list(map(value_bytes, screen.params)):
+            yield None
+            continue
+        _kept.append(buffer := ctypes.create_string_buffer(sum(sizes[0]) + sum(sizes[1])))
+        places = list(accumulate(sizes[0] + sizes[1], initial=ctypes.addressof(buffer)))
+        watched = [
+            (request["globals"][it.name][0], it) for it in screen.watches if it.name in request["globals"]
+        ]
+        yield Entry(
+            instance.symbols[thunk],
+            (instance.symbols[function], places[0], places[len(params)]),
+            places[: len(params)],
+            list(map(Span, places[len(params) :], sizes[1])),
+            [Span(instance.symbols[symbol] + it.offset, it.size) for symbol, it in watched],
+        )
+
+
+def run(request: dict[str, Any]) -> Iterator[Any]:
+    if "screens" not in request:
+        yield from driver.run(request)
+        return
+    driver.initialise()
+    screens = request["screens"]
+    yield digests_of(screens, [partial(_entries, build, screens) for build in request["builds"]])

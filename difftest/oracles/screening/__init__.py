@@ -1,0 +1,1 @@
+"""Runs screens natively, in the worker of an engine."""
