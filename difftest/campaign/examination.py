@@ -1,7 +1,7 @@
 """Turns a suspect into a finding, or shows that it is a known one. docs/identity.md gives the rule."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
@@ -41,12 +41,14 @@ class Examination(Report):
     repeat_of: str = ""
 
 
-def examine(suspect: Finding, settings: Settings, bugs: Bugs, deadline: float) -> Examination:
-    """`bugs` are those that it may turn out to be."""
+def examine(
+    suspect: Finding, settings: Settings, bugs: Bugs, deadline: float, costly: Collection[str] = ()
+) -> Examination:
+    """`bugs` are those that it may turn out to be. To be cured as one of the `costly` is proof enough."""
     report = Examination()
     with report.measuring(), report.tally.timing("reducing"):
         if divergence := _confirmed(suspect, settings):
-            _identify(suspect, narrowest(divergence), bugs, deadline, report)
+            _identify(suspect, narrowest(divergence), bugs, costly, deadline, report)
         else:
             report.findings.append(documented(replace(suspect, is_flaky=True).named()))
     return report
@@ -68,17 +70,23 @@ def narrowest(divergence: Divergence) -> Divergence:
 
 
 def _identify(
-    suspect: Finding, divergence: Divergence, bugs: Bugs, deadline: float, report: Examination
+    suspect: Finding,
+    divergence: Divergence,
+    bugs: Bugs,
+    costly: Collection[str],
+    deadline: float,
+    report: Examination,
 ) -> None:
     groups = _groups(divergence)
     alike = ((name, it) for name, it in bugs.items() if it.ir == suspect.ir and it.group in groups)
     peers = {name: it for name, it in alike if it.reaches_target_of(suspect) or "passes" in it.settings}
     for name, peer in peers.items():
         # What a suspect reduces to must not depend on which of this campaign's own bugs came first.
-        if peer.trigger is None or (peer.fails_the_job and not peer.site):
+        if peer.trigger is None or (peer.fails_the_job and not peer.site and name not in costly):
             continue
         divergence, is_cured = _without_trigger(peer.trigger, divergence, deadline)
-        if is_cured and peer.site:  # a wrong result may only have been masked, so it is always reduced
+        # A wrong result may only have been masked. So it is reduced, unless the job fails of that bug anyway.
+        if is_cured and (peer.site or (name in costly and peer.fails_the_job)):
             report.repeat_of = name
             return
     known = [it.trigger for it in peers.values() if it.trigger and not it.fails_the_job]

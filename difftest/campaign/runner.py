@@ -105,7 +105,8 @@ class Campaign:
             return executor.submit(halting, replay_known_bug, task.bug, settings, deadline)
         if isinstance(task, Examine):
             suspect = self.folder.suspects[task.name]
-            return executor.submit(halting, examine, suspect, settings, self.ledger.bugs, deadline)
+            costly = self.schedule.costly(bugs := self.ledger.bugs, self.ledger.replayed)
+            return executor.submit(halting, examine, suspect, settings, bugs, deadline, costly)
         batch = (
             settings,
             task.indices,

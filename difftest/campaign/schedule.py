@@ -8,6 +8,7 @@ import time
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 from difftest.campaign.aim import Aim
 from difftest.campaign.case_queue import CaseQueue
@@ -21,9 +22,9 @@ _AVOIDED_SHARE = 0.97  # of the cases that keep clear of a known bug, where the 
 # Under a time limit:
 _REPLAY_SHARE, _ONE_REPLAY_SECONDS = 0.15, 15.0  # for measuring known bugs that have no recorded trigger
 _ONE_REDUCTION_SHARE, _ONE_REDUCTION_SECONDS = 0.25, 15.0  # whichever is more
-# While examining takes more than the first share of the time, cases keep clear of each bug whose repeats
-# have taken more than the second.
-_EXAMINING_SHARE, _ONE_BUG_SHARE = 0.2, 0.02
+# While examining takes more than the first share of the time, the bugs whose repeats have taken most are
+# costly: as many of them as leave the others' repeats under the second.
+_EXAMINING_SHARE, _REPEATS_SHARE = 0.2, 0.04
 _KNOWN_BUG_MILLISECONDS = 2000  # what a bug of `--known` is taken to have cost before the first case
 _FINAL_SHARE, _FINAL_SECONDS = 0.08, 60.0  # no new cases this close to the end, whichever is less
 _WRAP_UP_SECONDS = 1.5  # for a reduction to write what it has
@@ -105,8 +106,14 @@ class Schedule:
     def avoidances(self, bugs: Bugs, replayed: Collection[str]) -> list[Avoidance]:
         if not self._is_adaptive:
             return avoidances_of((it for name, it in bugs.items() if name in replayed), _AVOIDED_SHARE)
+        return avoidances_of(map(bugs.__getitem__, self.costly(bugs, replayed)), 1.0)
+
+    def costly(self, bugs: Bugs, replayed: Collection[str]) -> list[str]:
+        """Cases keep clear of these, and their repeats are not reduced."""
         spent = 1000 * self.elapsed * self._jobs
         costs = self.milliseconds + Counter(dict.fromkeys(replayed, _KNOWN_BUG_MILLISECONDS))
-        is_over_budget = costs.total() > _EXAMINING_SHARE * spent
-        costly = (it for name, it in bugs.items() if is_over_budget and costs[name] > _ONE_BUG_SHARE * spent)
-        return avoidances_of(costly, 1.0)
+        if not self._is_adaptive or costs.total() <= _EXAMINING_SHARE * spent:
+            return []
+        names = sorted(bugs, key=lambda name: (costs[name], name))
+        totals = accumulate(costs[name] for name in names)
+        return [name for name, total in zip(names, totals, strict=True) if total > _REPEATS_SHARE * spent]

@@ -25,7 +25,7 @@ from difftest.model.values import Kind, Literal, Open, Shape
 _STEPS_PER_CALL, _BYTES_PER_CALL = 600, 128  # of arguments. Calls that take more are fewer
 _FEWEST_ROWS = 64
 _MOST_TO_ENUMERATE = 1 << 16
-_MOST_WATCHES = 4
+_MOST_WATCHES, _MOST_LITERALS = 4, 100
 _POOL_LANES, _STRETCH_LANES = 1024, 128
 _NUMBERS = (Kind.INT, Kind.FLOAT, Kind.BFLOAT, Kind.UNTYPED_VECTOR)
 
@@ -116,7 +116,7 @@ class _Pools:
 
     def __init__(self, random: Random, literals: Iterable[Literal]) -> None:
         self._random = random
-        self._literals = set(literals)
+        self._literals = sorted(literals)
         self._own: dict[Shape, bytes] = {}
 
     def column(self, rows: int, shape: Shape, seen: Sequence[int]) -> bytes:
@@ -138,9 +138,10 @@ class _Pools:
 
     def _own_pool(self, lane: Shape) -> bytes:
         if lane not in self._own:
-            centres = {0, *(bits for literal in self._literals for bits in _as_lanes(literal, lane))}
+            some = self._random.sample(self._literals, min(len(self._literals), _MOST_LITERALS))
+            centres = {0, *(bits for literal in some for bits in _as_lanes(literal, lane))}
             mask, size = ones(lane.bits), lane_bytes(lane)
-            near = sorted(bits + step & mask for bits in centres for step in (0, 0, 1, -1))
+            near = [bits + step & mask for bits in centres for step in (0, 0, 1, -1)]
             if lane.is_float:  # the usual pool has NaNs, whose bits digests know
                 near = list(filterfalse(format_of(lane).is_nan, near))
             written = [bits.to_bytes(size, "little") for bits in near]
@@ -151,7 +152,7 @@ class _Pools:
 def _as_lanes(literal: Literal, lane: Shape) -> Sequence[int]:
     shape, bits = literal
     if shape.kind is Kind.UNTYPED_VECTOR:
-        return lanes.split(bits, lane.bits, shape.bits // lane.bits)
+        return (bits,)  # its first lane stands for the rest
     if shape.kind is not lane.kind or (shape.is_float and shape.lane_bits != lane.bits):
         return ()
     if shape.lanes is None:

@@ -86,7 +86,8 @@ def test_wild_stores_and_endless_loops_are_no_findings():
 
 def test_the_bits_of_a_nan_are_not_worth_a_look():
     body = "(f32.store (i32.const 4) (f32.div (local.get 0) (local.get 1)))"
-    calls, doubted, _ = screen("wasm", wasm(body, "f32"), specs=("wasmtime", "wasmtime:nan=canonical"))
+    text = wasm(body, "f32") + '(invoke "f" (f32.const 0) (f32.const 0))'
+    calls, doubted, _ = screen("wasm", text, specs=("wasmtime", "wasmtime:nan=canonical"))
     assert calls == CALLS
     assert not doubted
 

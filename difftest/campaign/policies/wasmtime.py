@@ -9,6 +9,7 @@ from difftest.ir.language import language
 from difftest.model.cases import Case
 from difftest.model.choices import Choices
 from difftest.oracles.oracle import Options
+from difftest.routes.specs import OracleSpec
 
 _WITHOUT_AVX = ("sse4", "sse2")
 # Ways to compile that share little with optimising Cranelift, and how often a case takes each.
@@ -38,12 +39,18 @@ class WasmtimePolicy(Policy):
         "heap": {"large": 3},
         "regalloc": {"backtracking": 7},
         "nan": {"native": 7},
-        "fuel": {"off": 5},
-        "epoch": {"off": 10},
-        "allocator": {"on-demand": 16},
+        "fuel": {"off": 3},
+        "epoch": {"off": 6},
+        "allocator": {"on-demand": 10},
         "images": {"on": 5},
-        "gc": {"lazy": 3},
+        "gc": {"lazy": 2},
     }
+
+    def complete(
+        self, spec: OracleSpec, choices: Choices, needs: frozenset[str], preset: Options | None = None
+    ) -> OracleSpec:
+        """A case's first options come before its length is known, so an embedder's settings wait."""
+        return super().complete(spec, choices, needs, _PLAIN_EMBEDDER if preset is None else preset)
 
     def further_options(self, case: Case[Any], first: Options, choices: Choices) -> Sequence[Options]:
         """The optimiser, with AVX if the first run had none and the other way round; and another compiler."""

@@ -3,7 +3,7 @@
 import platform
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -151,7 +151,7 @@ class Wasmtime(Engine):
 
     def stricter_reference(self, case: Case[Module], options: Options, limits: Limits) -> Outcome | None:
         if options["relaxed"] == "deterministic" and "relaxed_simd" in wasm.features_of(case.program):
-            return wasm.interpret(case, limits, deterministic=True)
+            return _deterministic_outcome(case, limits)
         return None
 
     def run(self, case: Case[Module], options: Options, limits: Limits, *, compile_only: bool) -> Outcome:
@@ -212,6 +212,11 @@ class Wasmtime(Engine):
         }
         request["memories"] = [name for name in request["memories"] if name not in unobserved]
         return request | ({"unobserved": unobserved} if unobserved else {})
+
+
+@lru_cache(maxsize=1)  # a case runs under several options in a row
+def _deterministic_outcome(case: Case[Module], limits: Limits) -> Outcome:
+    return wasm.interpret(case, limits, deterministic=True)
 
 
 def _check_fits_pool(case: Case[Module]) -> None:

@@ -1,0 +1,25 @@
+import time
+
+from difftest.campaign.schedule import Schedule
+from difftest.campaign.settings import Bounds
+
+
+def costly(monkeypatch, bounds, **seconds):
+    monkeypatch.setattr(time, "time", lambda: 0.0)
+    schedule = Schedule(bounds, None, [], 1)
+    monkeypatch.setattr(time, "time", lambda: 100.0)
+    schedule.milliseconds.update({name: 1000 * spent for name, spent in seconds.items()})
+    return schedule.costly(dict.fromkeys([*seconds, "never met again"]), ())
+
+
+def test_many_cheap_bugs_are_avoided_until_the_rest_cost_little(monkeypatch):
+    seconds = {f"bug{at:02}": 1 for at in range(30)}
+    assert costly(monkeypatch, Bounds(seconds=600), **seconds) == list(seconds)[4:]
+
+
+def test_no_bug_is_avoided_while_examining_is_cheap(monkeypatch):
+    assert costly(monkeypatch, Bounds(seconds=600), first=12, second=3) == []
+
+
+def test_no_bug_is_avoided_where_the_seed_decides(monkeypatch):
+    assert costly(monkeypatch, Bounds(cases=600), first=60) == []
