@@ -1,6 +1,6 @@
 ; format: 1
 ; origin: found by difftest
-; fails: llvmlite@0.50.0:isel=global,opt=none,target=aarch64
+; fails: llvmlite@0.50.0:isel=global,opt=none,run=no,target=aarch64
 ; fixed: not yet
 ; GlobalISel's combiner folds a select with a constant condition although the call that uses it needs another
 ; register class.

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from difftest.campaign.plan import Plan
+from difftest.campaign.policies import policy_for
 from difftest.campaign.settings import Settings
 from difftest.findings.bug_report import bug_report
 from difftest.findings.replay import finding_of
@@ -259,6 +260,19 @@ def test_a_convention_that_a_target_lacks_is_not_generated():
         return set(Style(SeededChoices(0), profile).conventions)
 
     assert conventions("aarch64") - conventions("riscv64") == {"tailcc"}
+
+
+@pytest.mark.parametrize(
+    ("target", "type", "is_tried"),
+    [("i686", "<2 x i32>", False), ("i686", "i32", True), ("aarch64", "<2 x i32>", True)],
+)
+def test_a_campaign_keeps_a_selector_from_what_it_hangs_on(target, type, is_tried):
+    spec = route_to(target, "run=no").spec
+    case = LLVM.parse(f"define void @f(ptr %p) {{\nstore {type} zeroinitializer, ptr %p\nret void\n}}")
+    drawn = (
+        policy_for(spec.oracle).further_options(case, spec.options, SeededChoices(it)) for it in range(20)
+    )
+    assert any(it.get("isel") == "global" for each in drawn for it in each) is is_tried
 
 
 def test_a_remark_is_not_where_a_back_end_crashed():

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from difftest.campaign.policies.policy import Policy
+from difftest.ir.language import language
 from difftest.model.cases import Case
 from difftest.model.choices import Choices
 from difftest.oracles.backends.settings import NO, YES
-from difftest.oracles.backends.table import BACK_ENDS, Selector
+from difftest.oracles.backends.table import BACK_ENDS, BackEnd, Selector
 from difftest.oracles.llvmlite.oracle import NONE
 from difftest.oracles.oracle import Option, Options
 from difftest.routes.specs import OracleSpec
@@ -62,9 +63,15 @@ class BackEndPolicy(Policy):
             further.append(
                 {"codegen": "0", "isel": Selector.FAST if Selector.FAST in selectors else selectors[0]}
             )
-        if Selector.GLOBAL in selectors and choices.chance(_GLOBAL_SHARE):
+        if Selector.GLOBAL in selectors and choices.chance(_GLOBAL_SHARE) and not _may_hang(back_end, case):
             further.append({"codegen": choices.pick(back_end.global_levels), "isel": Selector.GLOBAL})
         return [
             {"target": first["target"], "cpu": first["cpu"], **{key: str(value) for key, value in it.items()}}
             for it in further
         ]
+
+
+def _may_hang(back_end: BackEnd, case: Case[Any]) -> bool:
+    """Under GlobalISel. Each such case would take the time of hundreds."""
+    hangs_on = back_end.global_hangs_on.split()
+    return bool(hangs_on) and not language(case.ir).features_of(case.program).isdisjoint(hangs_on)

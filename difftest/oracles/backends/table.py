@@ -33,6 +33,7 @@ class BackEnd:
     selectors: tuple[Selector, ...] = (Selector.DAG,)
     unoptimised_selector: Selector = Selector.FAST  # what llc takes at -O0
     global_levels: str = "20"  # those at which GlobalISel is tried, unless the user names one
+    global_hangs_on: str = ""  # features of the IR on which a campaign tries it only if the user names it
     guest: Guest | None = None
     models: tuple[str, ...] = ("max",)  # for qemu's -cpu: the first that it knows is taken
     lacks: str = ""  # features of the IR that it does not support
@@ -96,7 +97,7 @@ BACK_ENDS = {
     "x86_64": BackEnd(
         "x86_64-unknown-linux-gnu",
         _named("x86-64 x86-64-v2 x86-64-v3 x86-64-v4", "znver5 diamondrapids"),
-        _ALL, guest=Guest("x86_64", "amd64", "x86_64-linux-gnu"), weight=4,
+        _ALL, guest=Guest("x86_64", "amd64", "x86_64-linux-gnu"), global_hangs_on="vectors", weight=4,
     ),
     "aarch64": BackEnd(
         "aarch64-unknown-linux-gnu",
@@ -129,7 +130,8 @@ BACK_ENDS = {
         # Without SSE2 it computes with too many bits, as the LangRef admits.
         {"sse2": Cpu("pentium4"), "sse4": Cpu("nehalem"), "avx2": Cpu("haswell"),
          "avx512": Cpu("icelake-server", runs=False), "x87": Cpu("i686", runs=False)},
-        _ALL, guest=Guest("i386", "i386", "i686-linux-gnu"), deviations=(X87_RESULTS,), weight=4,
+        _ALL, guest=Guest("i386", "i386", "i686-linux-gnu"), deviations=(X87_RESULTS,),
+        global_hangs_on="vectors", weight=4,
     ),
     "ppc64le": BackEnd(
         "powerpc64le-unknown-linux-gnu",
