@@ -44,3 +44,8 @@ def test_a_generic_operation_loses_operands_and_unit_loops():
     squeezed = proposals(dialect_arrays.drop_unit_dimensions, KERNEL)
     assert 'iterator_types = ["parallel"]' in squeezed
     assert "@f([1, 2], [10, 20])" in squeezed
+
+
+def test_a_buffer_that_loses_a_dimension_loses_its_layout():
+    text = "func.func @f(%m: memref<2x1xi8, strided<[?, ?]>>) { return }\n// run: @f([[1], [2]])"
+    assert "(%0: memref<2xi8>)" in proposals(dialect_arrays.drop_unit_dimensions, text)

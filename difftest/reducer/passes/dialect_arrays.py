@@ -10,7 +10,7 @@ from difftest.ir.dialect.core import SEGMENT_SIZES
 from difftest.ir.dialect.dialects.linalg.structure import index_operations, shape_of, structure_of
 from difftest.ir.dialect.dialects.memref.layouts import memref_of, subview_type
 from difftest.ir.dialect.dialects.slices import DYNAMIC, Slice, kept_by, known, mixed
-from difftest.ir.dialect.shaped import RankedType
+from difftest.ir.dialect.shaped import MemRefType, RankedType
 from difftest.ir.dialect.ssa.editor import DialectEditor
 from difftest.ir.dialect.ssa.view import DialectView
 from difftest.ir.numerics.integers import signed
@@ -112,11 +112,10 @@ def drop_unit_dimensions(view: DialectView) -> Iterator[Edit]:
     """All at once, in a program whose only operations on arrays are generic ones."""
 
     def squeezed(type_: Type) -> Type:
-        return (
-            replace(type_, shape=tuple(it for it in type_.shape if it != 1))
-            if isinstance(type_, RankedType)
-            else type_
-        )
+        if not isinstance(type_, RankedType) or 1 not in type_.shape:
+            return type_
+        plain = replace(type_, given_layout=None) if isinstance(type_, MemRefType) else type_
+        return replace(plain, shape=tuple(it for it in type_.shape if it != 1))
 
     def squeeze_loops(editor: DialectEditor, original: Operation) -> None:
         operation, units = editor.twin(original), set[int | None]()
