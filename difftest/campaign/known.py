@@ -1,5 +1,6 @@
 """The bugs that `--known` names. Each is replayed, and excuses nothing unless it fails as it is known to."""
 
+import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -17,11 +18,13 @@ from difftest.findings.replay import case_of, finding_of, is_engine, store_route
 from difftest.findings.store import RECORD_FILE, read_finding, read_findings
 from difftest.findings.titles import kind_in_title
 from difftest.findings.trigger import Trigger, shape_of
+from difftest.generators.mutation.dialect.seeds import pipeline_of
 from difftest.ir.language import language
 from difftest.model.cases import Case
 from difftest.model.errors import UnsupportedError, UsageError
 from difftest.model.limits import FUZZ_LIMITS, RUN_LIMITS
 from difftest.model.verdicts import Agreement
+from difftest.oracles.mlir.pipelines import NO_PASSES
 from difftest.process.command_lines import program_of
 from difftest.process.worker import renew_shared_workers
 from difftest.routes.blame import Divergence, divergence_on, guilty_part, isolate
@@ -127,6 +130,7 @@ def _routes(bug: KnownBug, settings: Settings) -> Iterator[Route]:
     header = bug.header
     if header.transform:
         yield from _transform_routes(header.transform, bug.ir, settings, has_evidence=bool(header.evidence))
+        yield from (plan_route(bug.ir, spec) for spec in _oracles_running(header.transform, settings))
     elif header.via:
         yield plan_route(bug.ir, interpreter_of(header.via[-1]), header.via)
     elif header.evidence and not (header.fails or header.evidence.route.transform):
@@ -153,6 +157,13 @@ def _transform_routes(name: str, ir: str, settings: Settings, *, has_evidence: b
     ours = [it for it in settings.transforms if it.on(ir).source == ir]
     others = [it for it in ours if has_evidence or program_of(it.name) == program_of(name)]
     return routes_for(ir, (), (), [*filter(None, (it.named(name) for it in ours))] or others)
+
+
+def _oracles_running(command: str, settings: Settings) -> Iterator[OracleSpec]:
+    """The `mlir` oracle is mlir-opt, so it has the bugs that were found with that as a transform."""
+    if program_of(command) == "mlir-opt":
+        passes = pipeline_of(shlex.split(command)) or NO_PASSES
+        yield from _specs_like(OracleSpec("mlir", settings=(("passes", passes),)), settings)
 
 
 def _specs_like(stored: OracleSpec, settings: Settings) -> Iterator[OracleSpec]:

@@ -1,8 +1,10 @@
 import pytest
 
+from difftest.campaign.known import replay_known_bug
 from difftest.campaign.policies.mlir_passes import Pipelines, drawn_form_of, every_form
+from difftest.campaign.settings import Settings
 from difftest.corpus.checking import Check, Grade, check_entry
-from difftest.corpus.entries import read_corpus
+from difftest.corpus.entries import read_corpus, read_entry, shipped_corpus
 from difftest.ir.language import language
 from difftest.model.choices import SeededChoices
 from difftest.model.errors import MalformedError, UsageError
@@ -294,3 +296,11 @@ def test_a_corpus_file_is_replayed_under_its_own_passes(tmp_path):
     (tmp_path / "a.mlir").write_text(f"// fails: mlir@22.0.0:passes=none\n// fixed: not yet\n{EXACT_F128}")
     (entry,) = read_corpus([tmp_path])
     assert {name: it.grade for name, it in check_entry(entry, Check()).items()} == {"mlir": Grade.KNOWN}
+
+
+@needs_mlir
+def test_a_bug_of_mlir_opt_as_a_transform_is_known_to_the_oracle():
+    entry = read_entry(shipped_corpus() / "mlir/peels-front-of-empty-loop.mlir")
+    settings = Settings(1, ("dialect",), oracles=(OracleSpec("mlir", "22"),))
+    (finding,) = replay_known_bug(entry, settings, deadline=0).findings
+    assert (finding.status, finding.settings) == ("known", {"passes": "scf-for-loop-peeling{peel-front}"})

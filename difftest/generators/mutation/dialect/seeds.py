@@ -85,8 +85,12 @@ def small_calls(signatures: Mapping[str, Signature], count: int) -> tuple[Call, 
 
 def pipelines_in(text: str) -> tuple[str, ...]:
     """What its `RUN:` lines ask of `mlir-opt`, each as `inline+affine-loop-tile{tile-size=4}`."""
-    found = ("+".join(_passes(words)) for words in arguments_of("mlir-opt", text))
+    found = map(pipeline_of, arguments_of("mlir-opt", text))
     return tuple(dict.fromkeys(filter(None, found)))
+
+
+def pipeline_of(arguments: list[str]) -> str:
+    return "+".join(_passes(arguments))
 
 
 def _passes(words: list[str]) -> Iterator[str]:
