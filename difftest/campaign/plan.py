@@ -18,6 +18,7 @@ from difftest.model.cases import Case
 from difftest.model.choices import Choices, SeededChoices
 from difftest.model.errors import UsageError
 from difftest.oracles.oracle import Options
+from difftest.routes.foresight import cases_at_once
 from difftest.routes.pipelines import pipeline_on
 from difftest.routes.route import Route, default_routes, interpreter_of, routes_for
 
@@ -68,7 +69,7 @@ class Plan:
 
     @functools.cached_property
     def cases_at_once(self) -> int:
-        return max(route.spec.oracle.cases_at_once for route in chain(*self.routes.values()))
+        return max(map(cases_at_once, chain(*self.routes.values())))
 
     def routes_with_named_passes(self) -> list[str]:
         """Their labels. Unlike a tool that only reads and prints, these are there to change programs."""

@@ -24,9 +24,9 @@ from difftest.model.limits import FUZZ_LIMITS
 from difftest.model.verdicts import Agreement
 from difftest.process.worker import cpu_seconds_used
 from difftest.routes.blame import Divergence, isolate
+from difftest.routes.foresight import cases_at_once, foresee
 from difftest.routes.route import Route
 from difftest.routes.screening import screened
-from difftest.routes.specs import OracleSpec
 from difftest.routes.sufficiency import Comparisons
 from difftest.routes.trial import ReferenceRun, Trial
 
@@ -99,14 +99,14 @@ def _planned(
 
 
 def _foresee(cases: Iterable[PlannedCase], tally: Tally) -> None:
-    runs: dict[str, list[tuple[Case[Any], OracleSpec]]] = {}
+    runs: dict[str, list[tuple[Case[Any], Route]]] = {}
     for planned in cases:
         for route in planned.routes:
-            if not route.steps and route.spec.oracle.cases_at_once > 1:
-                runs.setdefault(route.label, []).append((planned.case, route.spec))
+            if cases_at_once(route) > 1:
+                runs.setdefault(route.label, []).append((planned.case, route))
     for label, pairs in runs.items():
         with tally.timing(label):
-            pairs[0][1].oracle.foresee([(case, spec.options) for case, spec in pairs], FUZZ_LIMITS)
+            foresee(pairs, FUZZ_LIMITS)
 
 
 @contextlib.contextmanager

@@ -14,6 +14,7 @@ from difftest.reducer.passes.catalogue import case_ranking, drop_calls, is_valid
 from difftest.reducer.passes.worlds import simplify_world, trim_world
 from difftest.reducer.problem import Budget, Problem
 from difftest.routes.blame import Divergence, divergence_on, narrowed
+from difftest.routes.foresight import cases_at_once, foresee
 from difftest.routes.symptoms import symptom_of
 from difftest.routes.trial import ReferenceRun
 
@@ -80,9 +81,18 @@ def _reduced(
         best = found
         return True
 
-    ranking = case_ranking(case.ir)
+    def look_ahead(candidates: list[Case[Any]]) -> None:
+        foresee([(it, best.trial.route) for it in candidates], limits)
+
+    # A tool that fails takes the rest of a batch with it.
+    looks_ahead = cases_at_once(best.trial.route) > 1 and best.difference.step != COMPILE_STEP
     problem = Problem(
-        case, ranking, is_interesting, budget, on_progress=lambda so_far: on_progress(best, so_far.tests)
+        case,
+        case_ranking(case.ir),
+        is_interesting,
+        budget,
+        on_progress=lambda so_far: on_progress(best, so_far.tests),
+        foresee=look_ahead if looks_ahead else None,
     )
     tiers = passes_for(case.ir).tiers(limits)
     is_complete = reduce(problem, tiers)

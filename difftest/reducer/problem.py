@@ -14,6 +14,7 @@ from difftest.process.commands import kill_running_commands
 T = TypeVar("T")
 Tag = TypeVar("Tag")
 _KILL_AGAIN_SECONDS = 0.05
+_FORESEEN = 6
 
 
 class OutOfBudgetError(Exception):
@@ -42,7 +43,10 @@ class _Rank(NamedTuple):
 
 
 class Problem(Generic[T]):
-    """`is_interesting` gets a candidate and its content. With several `jobs`, it runs in threads."""
+    """`is_interesting` gets a candidate and its content. With several `jobs`, it runs in threads.
+
+    `foresee` is told of the next few candidates, not all of which need be tested.
+    """
 
     def __init__(
         self,
@@ -52,6 +56,7 @@ class Problem(Generic[T]):
         budget: Budget = Budget(),
         jobs: int = 1,
         on_progress: "Callable[[Problem[T]], None]" = lambda _: None,
+        foresee: Callable[[list[T]], None] | None = None,
     ) -> None:
         self.best = initial
         self.tests = 0
@@ -60,6 +65,7 @@ class Problem(Generic[T]):
         self._budget = budget
         self._jobs = jobs
         self._on_progress = on_progress
+        self._foresee = foresee
         self._best_rank = self._rank(initial)
         self._boring: set[bytes] = set()
 
@@ -72,7 +78,7 @@ class Problem(Generic[T]):
 
         The answer is the same for any number of jobs: later ones are only tested ahead of time.
         """
-        worth_testing = self._worth_testing(proposals)
+        worth_testing = self._foreseen(self._worth_testing(proposals))
         while batch := list(islice(worth_testing, self._jobs)):
             verdicts = self._test([(candidate, rank.content) for _, candidate, rank in batch])
             winner = next((entry for entry, verdict in zip(batch, verdicts, strict=True) if verdict), None)
@@ -93,6 +99,12 @@ class Problem(Generic[T]):
             rank = self._rank(candidate)
             if rank < self._best_rank and _digest(rank.content) not in self._boring:
                 yield tag, candidate, rank
+
+    def _foreseen(self, entries: Iterator[tuple[Tag, T, _Rank]]) -> Iterator[tuple[Tag, T, _Rank]]:
+        while self._foresee and (ahead := list(islice(entries, _FORESEEN))):
+            self._foresee([candidate for _, candidate, _ in ahead])
+            yield from ahead
+        yield from entries
 
     def _test(self, batch: list[tuple[T, bytes]]) -> list[bool]:
         self.tests += len(batch)

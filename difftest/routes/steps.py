@@ -2,6 +2,7 @@
 
 import traceback
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -60,6 +61,15 @@ class Step(ABC):
     def features(self) -> frozenset[str]:
         """Those of the source IR that it takes."""
         return language(self.source).features
+
+    @property
+    def cases_at_once(self) -> int:
+        """That it should `foresee`."""
+        return 1
+
+    def foresee(self, programs: Sequence[object], limits: Limits) -> None:
+        """As an oracle's."""
+        return
 
     @abstractmethod
     def apply(self, case: Case[Any], limits: Limits) -> Lowered[Any]:

@@ -20,6 +20,7 @@ from difftest.oracles.registry import load_oracle
 from difftest.process.commands import Finished
 from difftest.routes.blame import divergence_on, guilty_part
 from difftest.routes.case_files import load_case
+from difftest.routes.foresight import foresee
 from difftest.routes.narrowing import with_one_pass
 from difftest.routes.route import Route, plan_route
 from difftest.routes.specs import OracleSpec
@@ -200,6 +201,14 @@ def test_a_foreseen_run_starts_no_process_and_prints_nothing_again(monkeypatch):
     trials = [run.follow(route) for route in routes]
     assert [it.verdict.agreement for it in trials] == [Agreement.AGREE] * 2
     assert [run.change_in(it).name for it in trials] == ["FORM", "NONE"]
+
+
+@needs_mlir
+def test_mlir_opt_as_a_transform_takes_foreseen_cases_in_one_process(monkeypatch):
+    runs, route = [reference(ADDING_ZERO), reference(FORWARDED_TWICE)], on_transform("canonicalize")
+    foresee([(run.case, route) for run in runs], RUN_LIMITS)
+    monkeypatch.delattr("difftest.process.command_lines.run_on_cpu_time")
+    assert [run.follow(route).verdict.agreement for run in runs] == [Agreement.AGREE, Agreement.DIVERGE]
 
 
 @needs_mlir

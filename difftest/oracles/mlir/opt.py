@@ -18,7 +18,8 @@ from difftest.process.janitor import scratch_folder
 DECLINED = "a program that the pass declines"
 UNREADABLE = "a program that this mlir-opt cannot read"
 UNVERIFIED = "--verify-each=false"
-_SEPARATOR = "// -----"
+CASES_AT_ONCE = 16
+SEPARATOR = "// -----"
 # With these, each part of a split file brings its own pipeline.
 _BATCH_FLAGS = ("--split-input-file", "--run-reproducer")
 _REPRODUCER = '{{-# external_resources: {{ mlir_reproducer: {{ pipeline: "builtin.module({})" }} }} #-}}\n'
@@ -73,7 +74,8 @@ class MlirOpt:
         if not is_orderly(finished.exit_status, finished.message):
             return abnormal_end(finished.exit_status, finished.message)
         unverified = self.run(job.text, [UNVERIFIED, self._pipeline_flag(job.passes)], limits)
-        return refusal(finished.message, is_read=self.accepts(job.text), unverified=unverified)
+        is_read = unverified.exit_status == 0 or self.accepts(job.text)
+        return refusal(finished.message, is_read=is_read, unverified=unverified)
 
     def apply_all(self, jobs: Sequence[Job], limits: Limits) -> list[str | None]:
         """In one process, as to start one costs more than a job. None for those that `apply` must explain."""
@@ -97,8 +99,8 @@ class MlirOpt:
     def _outputs(self, texts: Sequence[str], limits: Limits) -> list[str | None]:
         if not texts:
             return []
-        finished = self.run(f"{_SEPARATOR}\n".join(texts), _BATCH_FLAGS, limits)
-        outputs = finished.output.decode(errors="replace").split(f"{_SEPARATOR}\n")
+        finished = self.run(f"{SEPARATOR}\n".join(texts), _BATCH_FLAGS, limits)
+        outputs = finished.output.decode(errors="replace").split(f"{SEPARATOR}\n")
         if finished.exit_status in (0, 1) and len(outputs) == len(texts):
             return [output or None for output in outputs]
         if len(texts) == 1 or abnormal_end(finished.exit_status, "").status is Status.HUNG:

@@ -20,7 +20,7 @@ from difftest.model.verdicts import Difference
 from difftest.oracles.capabilities import Reception, Survey
 from difftest.oracles.mlir import harness, pipelines
 from difftest.oracles.mlir.installation import OLDEST_RELEASE, SYNTAX_RELEASE, Installation, installation
-from difftest.oracles.mlir.opt import Job, MlirOpt
+from difftest.oracles.mlir.opt import CASES_AT_ONCE, Job, MlirOpt
 from difftest.oracles.mlir.pipelines import NO_PASSES
 from difftest.oracles.mlir.reading import parse_case
 from difftest.oracles.mlir.runner import FINAL_PASSES, run_lowered, runner_flags
@@ -47,7 +47,7 @@ class Mlir(Oracle):
     summary = "MLIR's passes and lowerings, through an installed mlir-opt and mlir-runner"
     quirks = LLVM_ON_X86
     is_engine = is_on_path = True
-    cases_at_once = 16
+    cases_at_once = CASES_AT_ONCE
 
     def __init__(self, release: str | None = None) -> None:
         self.release = release
