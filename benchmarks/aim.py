@@ -35,7 +35,8 @@ def measure(name, args):
     settings, halfway = Settings(args.seed, (transform.source,), transforms=(transform,)), []
 
     def watch(campaign):
-        done = campaign.tally.cases / args.cases if args.cases else campaign.schedule.elapsed / args.seconds
+        seconds = campaign.tally.cpu_seconds if args.cpu_time else campaign.schedule.elapsed
+        done = campaign.tally.cases / args.cases if args.cases else seconds / args.seconds
         if done >= 0.5 and not halfway:
             halfway.extend((campaign.schedule.aim.seen.copy(), campaign.tally.verdicts.copy()))
         if done >= 1:
@@ -60,7 +61,8 @@ def main():
     parser.add_argument("passes", nargs="*")
     parser.add_argument("--opt", default="opt", help="an opt or an mlir-opt")
     parser.add_argument("--seconds", type=float, default=120, help="of each campaign")
-    parser.add_argument("--cases", type=int, help="stop after so many instead, as on a busy machine")
+    parser.add_argument("--cpu-time", action="store_true", help="count that instead, as on a busy machine")
+    parser.add_argument("--cases", type=int, help="stop after so many instead")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--out", type=Path, help="keep the campaigns here")
     args = parser.parse_args()
