@@ -54,7 +54,8 @@ _THEMES = {
     "memory.any": (1, ("memref.load",)),
     "memory": (1, ("memref.load",)),
     "calls": (1, ("func.call",)),
-    "programs": (4, ()),
+    "programs": (3, ()),
+    "programs.unoptimised": (1, ()),
 }
 _FAVOUR = 40
 _FLOAT_FEATURES = {32: "floats", 64: "floats", 16: "f16", 128: "f128"}

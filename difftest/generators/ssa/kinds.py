@@ -166,11 +166,15 @@ KINDS = {
 }
 
 
+def theme_of(kind: str, grammar: Grammar) -> str:
+    return kind if kind in grammar.themes else kind.partition(".")[0]
+
+
 def possible_kinds(grammar: Grammar) -> dict[str, int]:
     """A kind has the weight that the grammar gives it by name, or else its part of its theme's."""
     themes: dict[str, dict[str, int]] = defaultdict(dict)
     for kind, recipe in KINDS.items():
-        theme = kind if kind in grammar.themes else kind.partition(".")[0]
+        theme = theme_of(kind, grammar)
         if theme in grammar.themes and all(map(grammar.meets, recipe.needs)):
             themes[theme][kind] = recipe.weight
     return {

@@ -7,8 +7,8 @@ from functools import cache
 
 import pytest
 
+from difftest.generators.dialect import structured
 from difftest.generators.profile import Profile, generate, kinds_of
-from difftest.generators.ssa.kinds import KINDS
 from difftest.ir.graphs import Dominators, reverse_postorder
 from difftest.ir.language import language
 from difftest.ir.llvm.features import MINI_FEATURES, features_of_release
@@ -24,7 +24,7 @@ IRS = ("llvm", "dialect")
 
 def sketched(ir, choices, profile):
     """The dialect IR also has kinds of its own, which are no sketches."""
-    kinds = [(kind, weight) for kind, weight in kinds_of(ir, profile).items() if kind in KINDS]
+    kinds = [(kind, weight) for kind, weight in kinds_of(ir, profile).items() if kind not in structured.KINDS]
     return generate(ir, choices, replace(profile, kind=choices.weighted(kinds)))
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from difftest.generators.dialect import structured
 from difftest.generators.llvm.grammar import grammar_for
 from difftest.generators.profile import Profile, generate, kinds_of
 from difftest.generators.ssa.kinds import KINDS
@@ -51,7 +52,7 @@ def test_llvm_has_every_kind():
 @pytest.mark.parametrize("ir", IRS)
 def test_every_kind_is_defined(ir):
     profile = full_profile(ir)
-    kinds = [kind for kind in kinds_of(ir, profile) if kind in KINDS]
+    kinds = [kind for kind in kinds_of(ir, profile) if kind not in structured.KINDS]
     cases = [generate(ir, SeededChoices(kind), replace(profile, kind=kind)) for kind in kinds]
     for case in cases:
         run_defined(case)
