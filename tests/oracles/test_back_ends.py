@@ -299,6 +299,19 @@ def test_a_documented_deviation_is_no_finding(target, settings, type, body, spec
     assert verdict.agreement is Agreement.INCONCLUSIVE and reason in verdict.reason
 
 
+def test_an_old_compiler_rt_is_not_taken_for_the_back_end():
+    almost_one = "0xLFFFFFFFFFFFFFFFF3FFEFFFFFFFFFFFF"
+    text = "define fp128 @f() {\n%x = load volatile fp128, ptr @g\n%y = fmul fp128 %x, %x\nret fp128 %y\n}\n"
+    verdict = trial_of(
+        f"@g = global fp128 {almost_one}\n{text}; run: @f()\n", route_to("wasm32", "opt=none")
+    ).verdict
+    is_old = bool(toolchain.toolchain_of(BACK_ENDS["wasm32"], 128).deviations)
+    assert (verdict.agreement, "compiler-rt" in verdict.reason) == (
+        Agreement.INCONCLUSIVE if is_old else Agreement.AGREE,
+        is_old,
+    )
+
+
 @pytest.fixture
 def faulty_emulator(tmp_path, monkeypatch):
     """Puts a runner in qemu's place that says each run ended in SIGSEGV."""

@@ -75,6 +75,11 @@ def _quad_results(instruction: llvm.Instruction) -> list[llvm.Value]:
     return [instruction] if computes and instruction.type.scalar is llvm.FP128 else []
 
 
+def _quad_products(instruction: llvm.Instruction) -> list[llvm.Value]:
+    """The library also multiplies in order to divide, and within its other functions."""
+    return [] if instruction.opcode in ("fadd", "fsub") else _quad_results(instruction)
+
+
 def _with_members(values: list[llvm.Value]) -> list[llvm.Value]:
     found = list(values)
     for value in found:
@@ -84,4 +89,9 @@ def _with_members(values: list[llvm.Value]) -> list[llvm.Value]:
 
 X87_RESULTS = Deviation("a signalling NaN that x86-32 returns through the x87", _returned, _is_signalling)
 QUAD_NANS = Deviation("an fp128 NaN, whose payload AArch64's libgcc fills with ones", _quad_results, _is_nan)
+QUAD_PRODUCTS = Deviation(
+    "an fp128 product, in which compiler-rt before release 20 can lose a carry",
+    _quad_products,
+    lambda *_: True,
+)
 NEON_SUBNORMALS = Deviation("a subnormal float, which ARMv7's NEON flushes to zero", _in_vectors, _is_tiny)

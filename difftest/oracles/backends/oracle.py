@@ -171,7 +171,7 @@ class BackEndOracle(LlvmEngine):
         may_be_illegal = difference.observed.reason == "SIGILL" or difference.observed.traps
         if may_be_illegal and setting.cpu not in setting.back_end.cpus.values():
             return "an instruction that this machine or its emulator may lack"
-        if met := first_met(setting.back_end.deviations, case, limits):
+        if met := first_met((*setting.back_end.deviations, *toolchain.deviations), case, limits):
             return met
         request = self.request(case, options, readable=False) | {"compile_only": False}
         for name, runner in toolchain.other_runners.items():

@@ -8,12 +8,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from difftest.model.errors import UsageError
+from difftest.oracles.backends.deviations import QUAD_PRODUCTS, Deviation
 from difftest.oracles.backends.table import BACK_ENDS, BackEnd
 from difftest.process.emulators import Guest
 from difftest.process.tools import newest
 
 OLDEST_LLD = 19  # older ones lack s390x, and some relocations of RISC-V and Wasm
 _GCC = 12  # which every current Debian and Ubuntu has. Any other that is installed will do
+_CARRYING_COMPILER_RT = 20
 _OBJECTS = "{objects}"
 _WASI = Path("/usr/lib/wasm32-wasi")
 _WASM_STACK_BYTES = 1 << 30  # it comes first, and a world's blocks lie in the part of it that is never used
@@ -52,6 +54,7 @@ class Toolchain:
     other_runners: dict[str, list[str]]  # by how each is described. They should all give the same results
     emulation: str  # for a report; "" if the code runs on this machine's own processor
     stock: str  # commands that link and run {out.o}, which has a `main`
+    deviations: tuple[Deviation, ...] = ()  # of these releases of the libraries
 
 
 @functools.cache
@@ -60,11 +63,14 @@ def _lld() -> str | None:
     return tool.path if tool and tool.release >= [OLDEST_LLD] else None
 
 
-def _newest(pattern: str) -> Path | None:
-    def numbers(path: Path) -> list[int]:
-        return [int(part) for part in path.parts if part.isdigit()]
+def _release_in(path: Path) -> int:
+    """By its folder, such as `12` or `14.0.6`."""
+    majors = (part.partition(".")[0] for part in path.parts)
+    return next((int(it) for it in majors if it.isdigit()), 0)
 
-    return max(Path("/usr/lib").glob(pattern), key=numbers, default=None)
+
+def _newest(pattern: str) -> Path | None:
+    return max(Path("/usr/lib").glob(pattern), key=_release_in, default=None)
 
 
 def _wasm_builtins() -> Path | None:
@@ -119,11 +125,15 @@ def toolchain_of(back_end: BackEnd, vector_bits: int) -> Toolchain:
 def _for_wasm() -> Toolchain:
     exports = ["--no-entry", "--export=difftest.play", "--export=__wasm_call_ctors"]
     stack = ["--stack-first", "-z", f"stack-size={_WASM_STACK_BYTES}"]
-    libraries = [str(_WASI / "libc.a"), str(_wasm_builtins())]
+    builtins = _wasm_builtins()
+    assert builtins is not None
+    libraries = [str(_WASI / "libc.a"), str(builtins)]
     link = [str(_lld()), "-flavor", "wasm", "--strip-debug", *exports, *stack, _OBJECTS, *libraries]
     clang = "clang --target=wasm32-wasi --sysroot=/usr {out.o} -o {out.wasm}"
     stock = f"{clang} && wasmtime -W wide-arithmetic {{out.wasm}}"
-    return Toolchain(link, [], [], {"wasmtime's interpreter": ["pulley64"]}, "run on wasmtime", stock)
+    deviations = (QUAD_PRODUCTS,) if _release_in(builtins) < _CARRYING_COMPILER_RT else ()
+    others = {"wasmtime's interpreter": ["pulley64"]}
+    return Toolchain(link, [], [], others, "run on wasmtime", stock, deviations)
 
 
 @functools.cache
