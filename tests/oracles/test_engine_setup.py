@@ -7,7 +7,11 @@ import sys
 import pytest
 
 from difftest.ir import wasm
+from difftest.model.cases import Case
 from difftest.model.errors import UsageError
+from difftest.model.limits import FUZZ_LIMITS
+from difftest.model.outcomes import FIRST_CALL_STEP, Result
+from difftest.model.verdicts import Difference, Failure
 from difftest.oracles.javascript.harness import SCRIPT
 from difftest.oracles.jsc.oracle import JavaScriptCore
 from difftest.oracles.wasmer.oracle import Wasmer
@@ -65,3 +69,19 @@ def test_only_the_installed_release_of_a_program_runs(said, pinned, complaint, m
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(UsageError, match=complaint):
         Wasmer(pinned).prepare()
+
+
+@pytest.mark.parametrize(
+    ("locals_", "tier", "failure", "is_excused"),
+    [
+        (4200, "omg", Failure.HANG, True),
+        (4200, "mixed", Failure.HANG, True),
+        (4200, "bbq", Failure.HANG, False),
+        (4200, "omg", Failure.CRASH, False),
+        (500, "omg", Failure.HANG, False),
+    ],
+)
+def test_slow_optimising_of_many_locals_is_no_hang(locals_, tier, failure, is_excused):
+    case = Case("wasm", wasm.parse_module(f"(module (func (local {'f32 ' * locals_})))"))
+    difference = Difference(failure, FIRST_CALL_STEP, Result(), Result())
+    assert bool(JavaScriptCore().excuse(case, {"tier": tier}, FUZZ_LIMITS, difference, bool)) is is_excused

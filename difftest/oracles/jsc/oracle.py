@@ -3,10 +3,15 @@
 import re
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from difftest.ir.wasm import Module
+from difftest.model.cases import Case
+from difftest.model.limits import Limits
+from difftest.model.outcomes import Outcome
 from difftest.model.quirks import Quirk
+from difftest.model.verdicts import Difference, Failure
 from difftest.oracles.javascript.oracle import JavaScriptEngine
 from difftest.oracles.oracle import Option, Options
 from difftest.oracles.program_engine import ProgramEngine
@@ -23,6 +28,7 @@ _FLAGS = {
     "ipint": ["--useBBQJIT=0", "--useOMGJIT=0"],
     "mixed": [*_thresholds("BBQ", 20), *_thresholds("OMG", 40)],
 }
+_MANY_LOCALS = 1000
 _FEATURES = WASM_3 - {"memory64", "multi_memory", "relaxed_simd"} | {"threads", "legacy_exceptions"}
 _PRINT_RELEASE = """import ctypes, sys
 library = ctypes.CDLL(sys.argv[1])
@@ -67,6 +73,20 @@ class JavaScriptCore(JavaScriptEngine, ProgramEngine):
 
     def rehearses(self, options: Options) -> bool:
         return options["tier"] == "omg"
+
+    def excuse(
+        self,
+        case: Case[Module],
+        options: Options,
+        limits: Limits,
+        difference: Difference,
+        is_right: Callable[[Outcome], bool],
+    ) -> str:
+        """OMG compiles within a call, and has taken half a minute over 4,200 locals and a few handlers."""
+        is_crowded = any(len(it.locals) > _MANY_LOCALS for it in case.program.functions)
+        if difference.failure is Failure.HANG and options["tier"] in ("omg", "mixed") and is_crowded:
+            return f"a function of over {_MANY_LOCALS:,} locals, which OMG is slow to compile"
+        return ""
 
 
 def _output(*command: str) -> str:
