@@ -264,9 +264,14 @@ def test_a_convention_that_a_target_lacks_is_not_generated():
 
 @pytest.mark.parametrize(
     ("target", "type", "is_tried"),
-    [("i686", "<2 x i32>", False), ("i686", "i32", True), ("aarch64", "<2 x i32>", True)],
+    [
+        ("x86_64", "<2 x i32>", False),
+        ("x86_64", "i32", True),
+        ("i686", "i32", False),
+        ("aarch64", "<2 x i32>", True),
+    ],
 )
-def test_a_campaign_keeps_a_selector_from_what_it_hangs_on(target, type, is_tried):
+def test_a_campaign_keeps_a_selector_from_what_would_drown_it(target, type, is_tried):
     spec = route_to(target, "run=no").spec
     case = LLVM.parse(f"define void @f(ptr %p) {{\nstore {type} zeroinitializer, ptr %p\nret void\n}}")
     drawn = (

@@ -63,7 +63,7 @@ class BackEndPolicy(Policy):
             further.append(
                 {"codegen": "0", "isel": Selector.FAST if Selector.FAST in selectors else selectors[0]}
             )
-        if Selector.GLOBAL in selectors and choices.chance(_GLOBAL_SHARE) and not _may_hang(back_end, case):
+        if Selector.GLOBAL in selectors and choices.chance(_GLOBAL_SHARE) and _suits_global(back_end, case):
             further.append({"codegen": choices.pick(back_end.global_levels), "isel": Selector.GLOBAL})
         return [
             {"target": first["target"], "cpu": first["cpu"], **{key: str(value) for key, value in it.items()}}
@@ -71,7 +71,9 @@ class BackEndPolicy(Policy):
         ]
 
 
-def _may_hang(back_end: BackEnd, case: Case[Any]) -> bool:
-    """Under GlobalISel. Each such case would take the time of hundreds."""
+def _suits_global(back_end: BackEnd, case: Case[Any]) -> bool:
+    """A case on which it hangs would take the time of hundreds."""
+    if not back_end.global_levels:
+        return False
     hangs_on = back_end.global_hangs_on.split()
-    return bool(hangs_on) and not language(case.ir).features_of(case.program).isdisjoint(hangs_on)
+    return not hangs_on or language(case.ir).features_of(case.program).isdisjoint(hangs_on)

@@ -32,7 +32,7 @@ class BackEnd:
     cpus: Mapping[str, Cpu]  # by their names as options, the plainest first
     selectors: tuple[Selector, ...] = (Selector.DAG,)
     unoptimised_selector: Selector = Selector.FAST  # what llc takes at -O0
-    global_levels: str = "20"  # those at which GlobalISel is tried, unless the user names one
+    global_levels: str = "20"  # those at which GlobalISel is tried, unless the user names it
     global_hangs_on: str = ""  # features of the IR on which a campaign tries it only if the user names it
     guest: Guest | None = None
     models: tuple[str, ...] = ("max",)  # for qemu's -cpu: the first that it knows is taken
@@ -125,13 +125,13 @@ BACK_ENDS = {
         _ALL, guest=Guest("arm", "armhf", "arm-linux-gnueabihf"),
         library_lacks="fp128", deviations=(NEON_SUBNORMALS,), weight=4,
     ),
-    "i686": BackEnd(
+    "i686": BackEnd(  # its GlobalISel fails on a sum of i64, a global, and a float as a result
         "i686-unknown-linux-gnu",
         # Without SSE2 it computes with too many bits, as the LangRef admits.
         {"sse2": Cpu("pentium4"), "sse4": Cpu("nehalem"), "avx2": Cpu("haswell"),
          "avx512": Cpu("icelake-server", runs=False), "x87": Cpu("i686", runs=False)},
         _ALL, guest=Guest("i386", "i386", "i686-linux-gnu"), deviations=(X87_RESULTS,),
-        global_hangs_on="vectors", weight=4,
+        global_levels="", weight=4,
     ),
     "ppc64le": BackEnd(
         "powerpc64le-unknown-linux-gnu",
