@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, wait
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 
 from difftest.campaign.case_queue import CaseQueue
 from difftest.campaign.examination import Examination, examine
@@ -107,16 +108,10 @@ class Campaign:
             suspect = self.folder.suspects[task.name]
             costly = self.schedule.costly(bugs := self.ledger.bugs, self.ledger.replayed)
             return executor.submit(halting, examine, suspect, settings, bugs, deadline, costly)
-        batch = (
-            settings,
-            task.indices,
-            self.schedule.avoidances(self.ledger.bugs, self.ledger.replayed),
-            deadline,
-        )
-        return (
-            executor.submit(halting, self._guide.task(*batch))
-            if self._guide
-            else executor.submit(halting, try_cases, *batch, self.schedule.aim)
+        avoidances = self.schedule.avoidances(self.ledger.bugs, self.ledger.replayed)
+        batch = settings, task.indices, avoidances, deadline, self.schedule.aim
+        return executor.submit(
+            halting, self._guide.task(*batch) if self._guide else partial(try_cases, *batch)
         )
 
     def _collect(self, future: Future[Report], task: Task) -> None:
@@ -134,7 +129,7 @@ class Campaign:
             self.schedule.milliseconds[bug] += report.tally.milliseconds["reducing"]
         elif isinstance(task, TryCases):
             if self._guide:
-                self._guide.collect(report)
+                self._guide.collect(report, self._seconds_before + self.schedule.elapsed)
             self.schedule.learn(report.aim)
             self._add_suspects(report.findings)
             self.cases.give_back(task.indices, report.tally.cases)

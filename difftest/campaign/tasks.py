@@ -73,18 +73,12 @@ def try_cases(
         for at, index in enumerate(indices):
             if time.time() >= deadline or report.findings:
                 break
-            report.tally.cases += 1
-            try:
-                with _collector_paused():
-                    if index not in ahead:
-                        with report.tally.timing("generating"):
-                            ahead = _planned(plan, indices[at : at + plan.cases_at_once], avoidances, aim)
-                        _foresee(ahead.values(), report.tally)
-                    try_case(ahead.pop(index), settings.seed, index, report)
-            except UsageError:
-                raise
-            except Exception:  # a fault of ours must not end the night's run, nor pass for an engine's bug
-                report.tally.count_fault(f"seed {settings.seed}, case {index}\n{traceback.format_exc()}")
+            with counting_case(report, f"seed {settings.seed}, case {index}"):
+                if index not in ahead:
+                    with report.tally.timing("generating"):
+                        ahead = _planned(plan, indices[at : at + plan.cases_at_once], avoidances, aim)
+                    _foresee(ahead.values(), report.tally)
+                try_case(ahead.pop(index), settings.seed, index, report)
     return report
 
 
@@ -110,11 +104,15 @@ def _foresee(cases: Iterable[PlannedCase], tally: Tally) -> None:
 
 
 @contextlib.contextmanager
-def _collector_paused() -> Iterator[None]:
-    """What a case builds lives as long as the case, so looking for garbage any sooner finds none."""
-    gc.disable()
+def counting_case(report: Report, name: str) -> Iterator[None]:
+    report.tally.cases += 1
+    gc.disable()  # what a case builds lives as long as the case, so looking for garbage sooner finds none
     try:
         yield
+    except UsageError:
+        raise
+    except Exception:  # a fault of ours must not end the night's run, nor pass for an engine's bug
+        report.tally.count_fault(f"{name}\n{traceback.format_exc()}")
     finally:
         gc.enable()
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from difftest.corpus.entries import is_corpus_file
 from difftest.findings.folder import SUMMARY_FILE
 from difftest.findings.guidance import INPUTS_FILE
+from difftest.findings.reach import REACH_FILE
 from difftest.findings.reports import REPORTS, foreign_reports
 from difftest.findings.store import is_stored_file
 from difftest.model.errors import UsageError
@@ -18,7 +19,9 @@ def check_output_file(out: Path, source: Path) -> None:
     if source.exists() and out.samefile(source):
         raise UsageError(f"{out}: the input is never changed; name another file")
     real = out.resolve()
-    is_campaigns = real.name in (SUMMARY_FILE, INPUTS_FILE, *REPORTS) and real.with_name("findings").is_dir()
+    is_campaigns = (
+        real.name in (SUMMARY_FILE, INPUTS_FILE, REACH_FILE, *REPORTS) and real.with_name("findings").is_dir()
+    )
     if is_campaigns or is_stored_file(real) or is_corpus_file(real):
         raise UsageError(f"{out}: this file belongs to a finding, a campaign or a corpus; name another")
 

@@ -4,7 +4,7 @@ import contextlib
 import itertools
 import secrets
 import signal
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
 from functools import partial
@@ -16,7 +16,7 @@ import typer
 
 from difftest.campaign.cluster import Cluster
 from difftest.campaign.guided.guide import Guide
-from difftest.campaign.guided.requirements import check_guided
+from difftest.campaign.guided.sensors import Sensors, sensors_for
 from difftest.campaign.known import read_known
 from difftest.campaign.originals import deliver, find_originals
 from difftest.campaign.plan import plan_of
@@ -72,11 +72,13 @@ def fuzz(
     ] = None,
     guided: Annotated[
         bool | None,
-        typer.Option(help="Vary the cases that reach new branches of Python code.", show_default=False),
+        typer.Option(help="Vary the cases that reach new code of the engine.", show_default=False),
     ] = None,
     instrument: Annotated[
         list[str] | None,
-        typer.Option(metavar="PACKAGE", help="A Python package whose branches guide. Implies --guided."),
+        typer.Option(
+            metavar="PACKAGE", help="A Python package whose branches guide instead. Implies --guided."
+        ),
     ] = None,
     as_json: options.JsonOption = False,
 ) -> None:
@@ -103,8 +105,7 @@ def fuzz(
     bounds, part, bugs = Bounds(seconds, cases, max_findings), Shard.parse(shard), read_known(known or ())
     rules = [rule for path in known or () for rule in read_rules(path)]
     plan_of(settings).prepare()
-    if guided:
-        check_guided(packages, settings)
+    sensors = _sensors(packages, settings) if guided else None
     started, half = monotonic(), seconds and seconds / 2
     settings = replace(settings, transforms=options.surveyed(tools, features, half))
     if seconds and half:  # the survey counts, but always leaves time for some cases
@@ -115,7 +116,11 @@ def fuzz(
     out = out or _unused_folder()
     check_campaign_folder(out)
     with CampaignFolder(out) as folder:
-        guide = Guide(packages, folder, known or ()) if guided else None
+        guide = (
+            Guide(sensors, folder, known or (), (settings.seed, part, folder.tally.cases))
+            if sensors
+            else None
+        )
         executor, jobs = _workers(cluster, jobs, settings)
         campaign = Campaign(settings, bounds, part, folder, jobs, bugs, rules, guide)
         with _stopping_on_signals(campaign):
@@ -123,6 +128,17 @@ def fuzz(
                 campaign.run(executor, on_progress)
             write_reports(folder)
     conclude(folder, as_json)
+
+
+def _sensors(packages: Sequence[str], settings: Settings) -> Sensors | None:
+    oracles = (route.spec.oracle for routes in plan_of(settings).routes.values() for route in routes)
+    sensors = sensors_for(packages, oracles)
+    if sensors.packages or sensors.libraries:
+        return sensors
+    console(stderr=True).print(
+        "This run is blind: --guided watches only wasmtime and llvmlite, on x86-64 Linux."
+    )
+    return None
 
 
 def _note_skipped(why: str) -> None:

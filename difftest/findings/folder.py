@@ -9,6 +9,7 @@ from filelock import FileLock, Timeout
 
 from difftest.findings.finding import Finding, Standing
 from difftest.findings.guidance import Guidance, read_inputs
+from difftest.findings.reach import read_reach
 from difftest.findings.records import FORMAT, as_document, read_record, write_document
 from difftest.findings.store import read_findings, remove_finding, write_finding, write_record
 from difftest.findings.tally import Tally
@@ -17,7 +18,7 @@ from difftest.model.errors import UsageError
 SUMMARY_FILE = "summary.json"
 _NEVER_RAN = (
     "No Python code of {} ran in a case, so it guided nothing. Coverage comes from oracles and from"
-    " --transform package.module:function, and never from a command or from native code."
+    " --transform package.module:function, and never from a command."
 )
 
 
@@ -87,7 +88,9 @@ class CampaignFolder:
         if (summary := self.path / SUMMARY_FILE).exists():
             self.tally, self.progress = read_record(summary, Tally), read_record(summary, Progress)
             guided = read_record(summary, _GuidedSummary).guided
-        self.guidance = Guidance(read_inputs(self.path), guided.replayed, guided.branches)
+        self.guidance = Guidance(
+            read_inputs(self.path), guided.replayed, guided.branches, read_reach(self.path)
+        )
         self.findings = read_findings(self.path / "findings")
         self.suspects = read_findings(self.path / "suspects")
 

@@ -6,6 +6,7 @@ from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any, Self
 
+from difftest.findings.reach import Reach, merged_reach
 from difftest.findings.records import read_record, write_document
 from difftest.model.errors import MalformedError
 
@@ -18,13 +19,16 @@ class Guidance:
     inputs: list[bytes] = field(default_factory=list)  # in the order in which to replay them
     # The rest are of the latest guided run, since code may have changed before it.
     replayed: int = 0
-    branches: dict[str, int] = field(default_factory=dict)  # how many were reached, by package
+    branches: dict[str, int] = field(default_factory=dict)  # how many were reached, by package or engine
+    reach: dict[str, Reach] = field(default_factory=dict)  # by engine
 
     @classmethod
     def merged(cls, parts: Sequence["Guidance"]) -> Self:
         names = dict.fromkeys(name for part in parts for name in part.branches)
         most = {name: max(part.branches.get(name, 0) for part in parts) for name in names}
-        return cls(in_turns(part.inputs for part in parts), sum(part.replayed for part in parts), most)
+        reach = merged_reach(part.reach for part in parts)
+        most |= {name: it.count for name, it in reach.items() if it.count}
+        return cls(in_turns(part.inputs for part in parts), sum(part.replayed for part in parts), most, reach)
 
     def __bool__(self) -> bool:
         return bool(self.inputs or self.branches)

@@ -40,6 +40,7 @@ class Engine(Oracle):
     oldest_release: str
     driver: Path
     screen_driver: Path | None = None  # which serves in its place, and also runs screens
+    library: str = ""  # the path of its native code within the package, if a guided campaign can watch that
     extra: str = ""  # difftest's extra that installs the package, unless it is a plain dependency
     needs_dependencies = True  # whether the driver uses what the package depends on
 
@@ -72,13 +73,14 @@ class Engine(Oracle):
         return _is_at_least(self.version, release)
 
     @cached_property
-    def _packages(self) -> Path | None:
+    def packages(self) -> Path | None:
+        """The folder of a release other than the one that is installed."""
         if self.release in (None, self._installed_version):
             return None
         return install_release(self.package, Version(self.version), alone=not self.needs_dependencies)
 
     def prepare(self) -> None:
-        _ = self.version, self._packages
+        _ = self.version, self.packages
 
     @abstractmethod
     def request(self, case: Case[Any], options: Options, *, readable: bool) -> dict[str, Any]:
@@ -88,9 +90,15 @@ class Engine(Oracle):
         """
 
     def ask(self, request: Mapping[str, Any], limits: Limits) -> Answer:
-        return shared_worker(self.screen_driver or self.driver, self._packages).ask(
-            request, limits.engine_seconds
-        )
+        return shared_worker(self.worker_driver, self.packages).ask(request, limits.engine_seconds)
+
+    @property
+    def worker_driver(self) -> Path:
+        return self.screen_driver or self.driver
+
+    def part_of(self, symbol: str, source_file: str) -> str:
+        """The pass or the rule that a function of its `library` belongs to; "" for one not worth watching."""
+        return ""
 
     def can_screen(self, options: Options) -> bool:
         return bool(self.screen_driver) and not self.only_rewrites(options)

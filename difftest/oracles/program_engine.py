@@ -44,7 +44,7 @@ class ProgramEngine(Engine):
         return self.version == _UNNUMBERED or super().is_at_least(release)
 
     @cached_property
-    def _packages(self) -> Path | None:
+    def packages(self) -> Path | None:
         if self.version != self._installed_version:
             found = f"is release {self._installed_version}" if self._installed_version else "is missing"
             raise UsageError(

@@ -12,7 +12,7 @@ import sys
 import tempfile
 import threading
 import weakref
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
@@ -212,7 +212,7 @@ class Worker:
 
 class _ThreadWorkers(threading.local):
     def __init__(self) -> None:
-        self.by_driver: dict[tuple[Path, Path | None, str], Worker] = {}
+        self.by_driver: dict[tuple[Path, Path | None, str, object], Worker] = {}
         self.make: Callable[[Path, Path | None], Worker] = Worker
 
 
@@ -223,21 +223,27 @@ def shared_worker(
     driver: Path, packages: Path | None = None, *, purpose: str = "", python: Sequence[str] = ()
 ) -> Worker:
     """This thread's reusable worker for a driver: one for each `purpose`. `python` starts a foreign one."""
-    key = driver, packages, purpose
+    key = driver, packages, purpose, _workers.make
     if key not in _workers.by_driver:
         worker = Worker(driver, packages, python=python) if python else _workers.make(driver, packages)
         _workers.by_driver[key] = worker
     return _workers.by_driver[key]
 
 
-def set_worker_factory(make: Callable[[Path, Path | None], Worker]) -> None:
-    """This thread's shared workers come from `make` from now on."""
-    _workers.make = make
+@contextlib.contextmanager
+def workers_made_by(make: Callable[[Path, Path | None], Worker]) -> Iterator[None]:
+    """Meanwhile this thread shares another set of workers, which it keeps for the next time."""
+    usual, _workers.make = _workers.make, make
+    try:
+        yield
+    finally:
+        _workers.make = usual
 
 
 def renew_shared_workers() -> None:
-    for worker in _workers.by_driver.values():
-        worker.renew()
+    for (*_, make), worker in _workers.by_driver.items():
+        if make is _workers.make:
+            worker.renew()
 
 
 def cpu_seconds_used() -> float:

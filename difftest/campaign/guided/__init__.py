@@ -1,1 +1,1 @@
-"""`fuzz --guided`: libFuzzer chooses which cases to vary, by the branches of Python code that they reach."""
+"""`fuzz --guided`: varies the cases that reach new code of the engine, or of a Python package."""

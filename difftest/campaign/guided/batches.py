@@ -1,91 +1,92 @@
-"""The task that a campaign's workers get: to pass a batch of cases through their own fuzzing process."""
+"""The task of a guided campaign's workers: to try the cases of some inputs, and say what each reached."""
 
+import contextlib
 import functools
+import sys
 import time
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from difftest.campaign.guided.branches import Branches, add_branches
+from difftest.campaign.aim import Aim
+from difftest.campaign.guided.branches import Branches, Tracer, add_branches
+from difftest.campaign.guided.inputs import InputChoices
+from difftest.campaign.guided.sensors import Sensors
+from difftest.campaign.plan import plan_of
 from difftest.campaign.settings import Settings
 from difftest.campaign.steering import Avoidance
-from difftest.campaign.tasks import Report
-from difftest.process.pool import TASK_CPU_SECONDS
-from difftest.process.worker import Worker
+from difftest.campaign.tasks import Report, counting_case, try_case
+from difftest.generators.profile import DEFAULT_SIZE
+from difftest.process.worker import cpu_seconds_used, workers_made_by
 
-_DRIVER = Path(__file__).with_name("search_driver.py")
+# Python code is traced slowly, and a variation pays for running the unchanged parts of its case again.
+_SIZES_FOR_PYTHON = (12, 32, 80, DEFAULT_SIZE)
 
 
-@dataclass(frozen=True)
-class Kept:
-    """An input that is worth varying."""
-
+class Tried(NamedTuple):
     data: bytes
-    branches: frozenset[int]  # those that it was the first to reach
-    draws: int  # that its case takes
-
-
-@dataclass(frozen=True)
-class Step:
-    index: int
-    data: bytes | None = None  # an input to replay; without one, the search chooses
-
-    def __str__(self) -> str:
-        return f"guided case {self.index}" + (f", input {self.data.hex()}" if self.data else "")
-
-
-@dataclass(frozen=True)
-class Batch:
-    settings: Settings
-    packages: tuple[str, ...]
-    steps: Sequence[Step]
-    avoidances: Sequence[Avoidance]
-    deadline: float
-    kept: Sequence[Kept]  # all so far, so that a process learns of others' inputs without running them
-
-    def steps_in_time(self) -> Iterator[Step]:
-        return (step for step in self.steps if time.time() < self.deadline)
+    reached: Branches  # what no case of this process had reached before
+    draws: int
+    cpu_seconds: float
+    has_diverged: bool
 
 
 @dataclass
 class GuidedReport(Report):
-    kept: list[Kept] = field(default_factory=list)
-    branches: Branches = field(default_factory=dict)  # those that no kept input had reached
-    replayed: list[bytes] = field(default_factory=list)
-
-    def add(self, other: "GuidedReport") -> None:
-        self.tally.add(other.tally)
-        self.findings += other.findings
-        self.kept += other.kept
-        add_branches(self.branches, other.branches)
+    tried: list[Tried] = field(default_factory=list)
+    untried: list[bytes] = field(default_factory=list)
 
 
-@functools.cache
-def _fuzzing_process() -> Worker:
-    """It is not a shared worker, so it outlasts the triage between two batches."""
-    return Worker(_DRIVER, memory_bytes=0)
+class _Watch:
+    """One for each process. Examining has other workers, so no finding owes anything to a sensor."""
+
+    def __init__(self, sensors: Sensors) -> None:
+        self._packages, self._latest, self._earlier = sensors.packages, Branches(), Branches()
+        self._make_worker = functools.partial(sensors.worker, self._latest)
+
+    @functools.cached_property
+    def _tracer(self) -> Tracer:
+        return Tracer(self._packages)
+
+    @contextlib.contextmanager
+    def watching(self, new: Branches) -> Iterator[None]:
+        # Tracing slows all code, and a named package mostly runs only in workers.
+        runs_here = any(name.partition(".")[0] in sys.modules for name in self._packages)
+        with (
+            workers_made_by(self._make_worker),
+            self._tracer.tracing(self._latest) if runs_here else contextlib.nullcontext(),
+        ):
+            yield
+        new |= {name: it - self._earlier.get(name, set()) for name, it in self._latest.items()}
+        add_branches(self._earlier, {name: new[name] for name in self._packages if name in new})
+        self._latest.clear()
 
 
-def try_batch(batch: Batch) -> GuidedReport:
-    """If the process dies, a new one goes on with the same input. A second death there is a fault."""
-    report, steps, retried = GuidedReport(), list(batch.steps), None
-    while steps:
-        answer = _fuzzing_process().ask(
-            replace(batch, steps=steps, kept=[*batch.kept, *report.kept]), TASK_CPU_SECONDS
-        )
-        for reply in answer.replies:
-            if isinstance(reply, GuidedReport):
-                report.add(reply)
-                del steps[0]
-            else:
-                steps[0] = reply
-        if not answer.death or not steps:
-            break
-        if steps[0].index == retried:
-            report.tally.cases += 1
-            cause = f"{answer.death.reason}\n{answer.death.detail}".strip()
-            report.tally.count_fault(f"{steps.pop(0)}\n{cause}")
-        else:
-            retried = steps[0].index
-    report.replayed = [step.data for step in batch.steps[: report.tally.cases] if step.data is not None]
+_watch_of = functools.cache(_Watch)
+
+
+def try_inputs(
+    settings: Settings,
+    inputs: Mapping[int, bytes],
+    avoidances: Sequence[Avoidance],
+    deadline: float,
+    aim: Aim | None,
+    sensors: Sensors,
+) -> GuidedReport:
+    """As `try_cases` does. The inputs are by the index that each takes the place of."""
+    report, plan = GuidedReport(), plan_of(settings)
+    with report.measuring():
+        for index, data in inputs.items():
+            if time.time() >= deadline or report.findings:
+                report.untried.append(data)
+                continue
+            choices, reached, started = InputChoices(data), Branches(), cpu_seconds_used()
+            with counting_case(report, f"guided case {index}, input {data.hex()}"):
+                with report.tally.timing("generating"):
+                    size = choices.pick(_SIZES_FOR_PYTHON) if sensors.packages else None
+                    planned = plan.case_from(choices.routes, choices, avoidances, size, aim)
+                with _watch_of(sensors).watching(reached):
+                    try_case(planned, settings.seed, index, report)
+            seconds = cpu_seconds_used() - started
+            report.tried.append(Tried(data, reached, choices.draws(), seconds, bool(report.findings)))
     return report

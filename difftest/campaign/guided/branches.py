@@ -1,18 +1,15 @@
-"""Notes which branches of some Python packages run, with coverage.py.
-
-atheris's own instrumentation would not do: its counters cannot leave a process, and engines run in workers.
-"""
+"""Notes which branches of some Python packages run, with coverage.py."""
 
 import contextlib
 import importlib.util
 import re
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from typing import TypeAlias
 
-Branches: TypeAlias = dict[str, set[int]]  # by package; a branch has the same number in every process
+Branches: TypeAlias = dict[str, set[int]]  # by package or engine; each has the same number in every process
 _WILDCARD = re.compile(r"[][*\\]")  # coverage.py has no way to escape one
 
 
@@ -35,14 +32,13 @@ def find_package(name: str, folders: Sequence[Path] = ()) -> ModuleSpec | None:
 
 
 class Tracer:
-    def __init__(self, packages: Mapping[str, str]) -> None:
-        """For each package, the name to count its branches under."""
+    def __init__(self, packages: Sequence[str]) -> None:
         import coverage  # of the `guided` extra
 
         self._packages = {
             Path(place).resolve(): name
-            for package, name in packages.items()
-            if (spec := find_package(package))
+            for name in packages
+            if (spec := find_package(name))
             for place in spec.submodule_search_locations or filter(None, [spec.origin])
         }
         patterns = [_WILDCARD.sub("?", str(place)) + "/*" * place.is_dir() for place in self._packages]

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from difftest.findings.folder import CampaignFolder
+from difftest.findings.reach import write_reach
 from difftest.findings.reports.junit import junit_xml
 from difftest.findings.reports.markdown import job_summary
 from difftest.findings.reports.page import html_page
@@ -16,6 +17,7 @@ _HEAD_BYTES = 1000
 
 
 def write_reports(folder: CampaignFolder) -> None:
+    write_reach(folder.path, folder.guidance.reach)  # it is too large to write with each summary
     for name, render in REPORTS.items():
         write_atomically(folder.path / name, render(folder).encode(errors="replace"))
 

@@ -12,6 +12,7 @@ from pygments.lexers import get_lexer_by_name
 
 from difftest.findings.finding import Finding
 from difftest.findings.folder import CampaignFolder
+from difftest.findings.reach import Reach
 from difftest.findings.reports import wording
 from difftest.findings.titles import title_of
 from difftest.ir.language import language
@@ -63,6 +64,7 @@ def html_page(folder: CampaignFolder) -> str:
         wording=wording,
         findings=wording.most_urgent_first(folder),
         timeline=_timeline(folder),
+        curve_of=_curve_of,
         never_executed={
             ir: sorted(language(ir).generated_operators - tally.operators_executed.get(ir, Counter()).keys())
             for ir in tally.coverage_by_ir()
@@ -84,6 +86,15 @@ def _syntax_colours(style: str) -> Markup:
     """Without the style for errors: Pygments does not know the newer instructions."""
     rules = HtmlFormatter(style=style).get_style_defs("pre").splitlines()  # type: ignore[no-untyped-call]
     return Markup("\n".join(rule for rule in rules if rule.startswith("pre .") and " .err " not in rule))
+
+
+def _curve_of(reach: Reach) -> list[tuple[float, float]]:
+    """In per cent from the chart's top left corner."""
+    (_, least), (length, most) = reach.timeline[0], reach.timeline[-1]
+    return [
+        (round(100 * seconds / max(length, 1), 2), round(100 * (most - count) / max(most - least, 1), 2))
+        for seconds, count in reach.timeline
+    ]
 
 
 def _timeline(folder: CampaignFolder) -> list[_Sighting]:

@@ -46,7 +46,7 @@ class Llc(BackEndOracle):
         return self._tool.release[0]
 
     @functools.cached_property
-    def _packages(self) -> None:
+    def packages(self) -> None:
         return None
 
     def for_settings(self, settings: Options) -> "Llc":

@@ -46,7 +46,7 @@ class LlvmEngine(Engine):
         return self.outcome_of(self.ask(request, limits))
 
     def ask_bisecting(self, request: dict[str, Any], limits: Limits) -> Answer:
-        worker = shared_worker(_BISECT_DRIVER, self._packages)
+        worker = shared_worker(_BISECT_DRIVER, self.packages)
         return worker.ask({"compile_only": False} | request, limits.engine_seconds)
 
     def passes_run(self, case: Case[Any], options: Options, limits: Limits) -> list[str]:

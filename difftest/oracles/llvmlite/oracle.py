@@ -21,6 +21,7 @@ from difftest.oracles.engine import outcome_of
 from difftest.oracles.llvmlite import passes
 from difftest.oracles.llvmlite.engine import LlvmEngine
 from difftest.oracles.llvmlite.linking import NOT_NATIVE, for_cpu, for_machine
+from difftest.oracles.llvmlite.parts import part_of
 from difftest.oracles.llvmlite.requests import case_request, program_request
 from difftest.oracles.llvmlite.stock import stock_commands
 from difftest.oracles.oracle import Halves, Option, Options, Oracle
@@ -63,6 +64,7 @@ class Llvmlite(LlvmEngine):
     oldest_release = "0.43.0"
     driver = Path(__file__).with_name("driver.py")
     screen_driver = driver.with_name("screen_driver.py")
+    library = "binding/libllvmlite.so"
     _last_request: tuple[Case[Any], dict[str, Any]] | None = None
     _last_program: tuple[Module, dict[str, Any]] | None = None
 
@@ -117,6 +119,9 @@ class Llvmlite(LlvmEngine):
             {"opt": "none", "cpu": "x86-64"},
             *({"cpu": level} for level in runnable_x86_levels()),
         )
+
+    def part_of(self, symbol: str, source_file: str) -> str:
+        return part_of(source_file)
 
     def quickest_settings(self) -> Sequence[Options]:
         return [{"opt": NONE, "codegen": "0"}]

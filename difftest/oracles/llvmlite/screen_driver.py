@@ -44,6 +44,5 @@ def run(request: dict[str, Any]) -> Iterator[Any]:
     if "screens" not in request:
         yield from driver.run(request)
         return
-    driver.initialise()
     screens = request["screens"]
     yield digests_of(screens, [partial(_entries, build, screens) for build in request["builds"]])

@@ -11,7 +11,6 @@ import signal
 import struct
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from string import Template
 from typing import Any, NamedTuple
 
 from difftest.model.screens import DIGEST_BYTES, STOPPED, Screen, value_bytes
@@ -122,21 +121,14 @@ def _address(data: bytes) -> int:
 
 @functools.cache
 def _compiled() -> Any:
-    import llvmlite.binding as llvm  # only now: most workers never screen
+    from difftest.oracles.llvmlite.jit import compiled  # only now: most workers never screen
 
     def vector(type_: str, numbers: Iterable[int]) -> str:
         return "<" + ", ".join(f"{type_} {number}" for number in numbers) + ">"
 
-    text = Template(Path(__file__).with_name("loop.ll").read_text(encoding="utf-8")).substitute(
-        {name: vector("i32", [word] * DIGEST_BYTES) for name, word in _WORDS.items()},
+    return compiled(
+        Path(__file__).with_suffix(".ll"),
+        **{name: vector("i32", [word] * DIGEST_BYTES) for name, word in _WORDS.items()},
         upper_halves=vector("i32", (16 if at % 2 else at + 1 for at in range(16))),
         stopped=vector("i8", [STOPPED] * DIGEST_BYTES),
     )
-    llvm.initialize_native_target()
-    llvm.initialize_native_asmprinter()
-    machine = llvm.Target.from_default_triple().create_target_machine(
-        llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten(), opt=1, jit=True
-    )
-    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(text), machine)
-    engine.finalize_object()
-    return engine

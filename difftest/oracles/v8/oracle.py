@@ -40,5 +40,5 @@ class V8(JavaScriptEngine):
 
     def ask(self, request: Mapping[str, Any], limits: Limits) -> Answer:
         """V8's flags hold for a whole process."""
-        worker = shared_worker(self.driver, self._packages, purpose=request["compiler"])
+        worker = shared_worker(self.driver, self.packages, purpose=request["compiler"])
         return worker.ask(request, limits.engine_seconds)

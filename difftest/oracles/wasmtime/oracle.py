@@ -20,6 +20,7 @@ from difftest.oracles.oracle import Build, Option, Options
 from difftest.oracles.stock import Stock
 from difftest.oracles.wasm_requests import REFERENCE, wasm_request
 from difftest.oracles.wasmtime.fuel import fuel_of
+from difftest.oracles.wasmtime.parts import part_of
 from difftest.oracles.wasmtime.stock import stock_commands
 
 _OPTIONS = (
@@ -101,6 +102,7 @@ class Wasmtime(Engine):
     oldest_release = "6.0.0"
     driver = Path(__file__).with_name("driver.py")
     screen_driver: Path | None = driver.with_name("screen_driver.py")
+    library = "linux-x86_64/_libwasmtime.so"
 
     @cached_property
     def options(self) -> Sequence[Option]:
@@ -117,6 +119,9 @@ class Wasmtime(Engine):
     def variations(self) -> Sequence[Options]:
         whole = (it for it in _VARIATIONS if self._has("backend", it.get("backend", "")))
         return [self.offered(variation) for variation in whole]
+
+    def part_of(self, symbol: str, source_file: str) -> str:
+        return part_of(symbol)
 
     def quickest_settings(self) -> Sequence[Options]:
         return [it for it in ({"backend": "winch"}, {"opt": "none"}) if self.offered(it)]

@@ -44,7 +44,7 @@ class WasmtimeAarch64(Wasmtime):
     name = "wasmtime-aarch64"
     summary = "wasmtime's Arm back ends, under qemu-user"
     oldest_release = "30.0.0"
-    screen_driver = None
+    screen_driver, library = None, ""
 
     @cached_property
     def _python(self) -> tuple[str, ...]:
@@ -65,7 +65,7 @@ class WasmtimeAarch64(Wasmtime):
         return super().version
 
     @cached_property
-    def _packages(self) -> Path:
+    def packages(self) -> Path:
         _ = self._python
         return install_release(self.package, Version(self.version), _PLATFORM)
 
@@ -88,7 +88,7 @@ class WasmtimeAarch64(Wasmtime):
         return f"emulated by qemu-aarch64 {AARCH64.emulator_release}"
 
     def ask(self, request: Mapping[str, Any], limits: Limits) -> Answer:
-        worker = shared_worker(self.driver, self._packages, python=self._python)
+        worker = shared_worker(self.driver, self.packages, python=self._python)
         return worker.ask(request, limits.engine_seconds * _SLOWDOWN)
 
     def stock(self, case: Case[Any], options: Options, difference: Difference) -> Sequence[Stock]:
@@ -98,7 +98,7 @@ class WasmtimeAarch64(Wasmtime):
     def repro_script(self, case: Case[Any], options: Options, difference: Difference) -> str | None:
         *qemu, python = self._python
         prologue = _PROLOGUE.format(
-            qemu=qemu, python=python, packages=str(self._packages), variable=PYTHON_VARIABLE
+            qemu=qemu, python=python, packages=str(self.packages), variable=PYTHON_VARIABLE
         )
         needs = "that package on an aarch64 machine, or else what QEMU, PYTHON and PACKAGES name below"
         request = self.request(case, options, readable=True)

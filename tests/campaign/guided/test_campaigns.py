@@ -3,15 +3,16 @@
 import importlib.util
 import json
 import signal
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
+from difftest.findings.reach import read_reach
 from tests.campaign.running import findings_of, processes_in, start, summary_of, wait_until
 
-needs_atheris = pytest.mark.skipif(not importlib.util.find_spec("atheris"), reason="needs atheris")
+needs_coverage = pytest.mark.skipif(not importlib.util.find_spec("coverage"), reason="needs coverage.py")
+needs_breakpoints = pytest.mark.skipif(not importlib.util.find_spec("iced_x86"), reason="needs x86-64 Linux")
 FUZZ = ("fuzz", "--seed", 1, "-j", 1)
 TOY = (*FUZZ, "--ir", "wasm", "--instrument", "toy_engine")
 PASSES = (*FUZZ, "--ir", "llvm", "--features", "none", "--instrument", "toy_passes")
@@ -21,7 +22,7 @@ def inputs_of(folder):
     return json.loads(Path(folder, "inputs.json").read_text())["inputs"]
 
 
-@needs_atheris
+@needs_coverage
 def test_a_campaign_keeps_inputs_and_shows_what_it_reached(difftest, tmp_path):
     ran = difftest(*TOY, "--instrument", "wave", "--oracle", "toy@2.0", "--cases", 5, "--out", "out")
     summary = summary_of("out")
@@ -36,7 +37,7 @@ def test_a_campaign_keeps_inputs_and_shows_what_it_reached(difftest, tmp_path):
     wait_until(lambda: not processes_in(tmp_path))
 
 
-@needs_atheris
+@needs_coverage
 @pytest.mark.parametrize(
     ("words", "message"),
     [
@@ -53,14 +54,48 @@ def test_what_cannot_work_is_refused(difftest, words, message):
     assert not list(Path().iterdir())
 
 
-def test_without_atheris_the_error_says_where_it_has_wheels(difftest, monkeypatch):
-    monkeypatch.setitem(sys.modules, "atheris", None)
+def test_without_coverage_the_error_names_the_extra(difftest, monkeypatch):
+    monkeypatch.setitem(sys.modules, "coverage", None)
+    ran = difftest(*TOY, "--oracle", "toy")
+    assert ran.status == 2 and "[guided] extra" in ran.err
+
+
+def test_with_nothing_to_watch_a_guided_campaign_says_that_it_is_blind(difftest, in_process):
     Path("pyproject.toml").write_text("[tool.difftest]\nguided = true\n")
-    ran = difftest(*FUZZ, "--oracle", "toy")
-    assert ran.status == 2 and "Linux on x86-64" in ran.err
+    ran = difftest(*FUZZ, "--ir", "wasm", "--oracle", "toy@2.0", "--cases", 1, "--out", "out")
+    assert ran.status == 0 and "This run is blind" in ran.err
+    assert "guided" not in summary_of("out")
 
 
-@needs_atheris
+@needs_breakpoints
+def test_the_stock_wasmtime_guides_and_the_next_night_goes_on_from_there(difftest):
+    words = *FUZZ, "--ir", "wasm", "--oracle", "wasmtime:backend=cranelift", "--guided", "--cases", 2
+    assert difftest(*words, "--out", "first").status == 0
+    ((name, first),) = read_reach(Path("first")).items()
+    parts = {it.name: it for it in first.parts()}
+    assert summary_of("first")["guided"]["branches"] == {name: first.count}
+    assert 0 < parts["ISLE x64: lower"].reached < parts["ISLE x64: lower"].blocks
+    assert not parts["winch_codegen::stack"].reached
+    reached, missed = Path("first/report.html").read_text().split("Parts that were never reached")
+    assert "ISLE x64: lower<" in reached and "winch_codegen::stack" in missed
+
+    assert difftest(*words, "--seed", 2, "--known", "first", "--out", "second").status == 0
+    assert read_reach(Path("second"))[name].timeline[0][1] >= first.count
+    assert set(inputs_of("first")) < set(inputs_of("second"))
+    assert summary_of("second")["guided"]["replayed"] == 0
+
+
+@needs_breakpoints
+@pytest.mark.slow
+def test_llvm_is_reached_by_pass(difftest):
+    words = "--ir", "llvm", "--oracle", "llvmlite:passes=sccp,codegen=none", "--guided", "--cases", 5
+    difftest(*FUZZ, *words, "--out", "out")
+    (reach,) = read_reach(Path("out")).values()
+    reached = {it.name: it.reached for it in reach.parts()}
+    assert reached["SCCPSolver"] > 100 and not reached["LoopInterchange"]
+
+
+@needs_coverage
 @pytest.mark.slow
 def test_a_guided_campaign_reports_a_bug_behind_nested_conditions(tmp_path):
     """Reducing under a checksum is slow, so the campaign is stopped at the first suspect."""
@@ -72,22 +107,22 @@ def test_a_guided_campaign_reports_a_bug_behind_nested_conditions(tmp_path):
     assert any("the lock is open" in path.read_text() for path in out.glob("*/[!.]*/finding.json"))
 
 
-@needs_atheris
+@needs_coverage
 @pytest.mark.slow
 @pytest.mark.parametrize("again", [("--out", "first"), ("--out", "second", "--known", "first")])
 def test_the_next_night_regains_the_coverage_from_the_kept_inputs(difftest, again):
-    words = *FUZZ, "--ir", "wasm", "--oracle", "toy@2.0", "--guided"
+    words = *FUZZ, "--ir", "wasm", "--oracle", "toy@2.0", "--instrument", "difftest.ir.wasm.meanings"
     assert difftest(*words, "--cases", 24, "-j", 2, "--out", "first").status == 0
     before, inputs = summary_of("first")["guided"], inputs_of("first")
     Path("first/inputs.json").write_text(json.dumps({"format": 1, "inputs": [*inputs, "0badc0de"]}))
     assert difftest(*words, "--seed", 2, "--cases", (len(inputs) + 2) * 4 // 3, *again).status == 0
     after = summary_of(again[1])["guided"]
     assert after["replayed"] == len(inputs) + 1
-    assert after["branches"]["difftest"] >= before["branches"]["difftest"]
+    assert after["branches"]["difftest.ir.wasm.meanings"] >= before["branches"]["difftest.ir.wasm.meanings"]
     assert len(set(inputs) & set(inputs_of(again[1]))) > len(inputs) / 3
 
 
-@needs_atheris
+@needs_coverage
 @pytest.mark.slow
 def test_it_goes_on_past_crashes_of_the_instrumented_code(difftest):
     words = "--transform", "toy_passes.fragile:transform", "--cases", 30
@@ -98,7 +133,7 @@ def test_it_goes_on_past_crashes_of_the_instrumented_code(difftest):
     assert sum(finding["count"] for finding in findings) == summary["verdicts"]["diverge"] > 1
 
 
-@needs_atheris
+@needs_coverage
 @pytest.mark.slow
 def test_a_hang_of_an_instrumented_worker_is_a_finding(difftest):
     assert (
@@ -108,7 +143,7 @@ def test_a_hang_of_an_instrumented_worker_is_a_finding(difftest):
     assert finding["kind"] == "hang" and "i.popcnt" in finding["shape"]
 
 
-@needs_atheris
+@needs_coverage
 @pytest.mark.slow
 def test_the_case_on_which_the_fuzzing_process_dies_is_tried_again(difftest, monkeypatch, tmp_path):
     (tmp_path / "token").touch()
@@ -121,12 +156,23 @@ def test_the_case_on_which_the_fuzzing_process_dies_is_tried_again(difftest, mon
     assert finding["shape"] == ["i.popcnt"]
 
 
-@needs_atheris
+@needs_coverage
 @pytest.mark.slow
 @pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 3), (signal.SIGKILL, -signal.SIGKILL)])
 def test_no_process_outlives_a_campaign_that_waits_for_a_command(tmp_path, number, status):
     stuck = "sh -c 'touch started; sleep 3600' {in.wat}"
-    words = "--guided", "--transform", stuck, "--features", "none", "--time", "1h", "--out", "out"
+    words = (
+        "--instrument",
+        "toy_passes",
+        "--transform",
+        stuck,
+        "--features",
+        "none",
+        "--time",
+        "1h",
+        "--out",
+        "out",
+    )
     with start(*FUZZ, *words, cwd=tmp_path) as process:
         wait_until((tmp_path / "started").exists)
         process.send_signal(number)
@@ -135,22 +181,9 @@ def test_no_process_outlives_a_campaign_that_waits_for_a_command(tmp_path, numbe
     assert sorted(path.name for path in tmp_path.iterdir()) == ["out", "started"]
 
 
-@needs_atheris
+@needs_coverage
 @pytest.mark.slow
 def test_a_pinned_release_is_instrumented(difftest):
     words = "--ir", "dialect", "--oracle", "xdsl@0.70.0:passes=cse", "--instrument", "xdsl.transforms"
     difftest(*FUZZ, *words, "--cases", 4, "--out", "out")
     assert summary_of("out")["guided"]["branches"]["xdsl.transforms"] > 10
-
-
-@needs_atheris
-def test_libfuzzer_proposes_just_the_inputs_that_reached_something_new():
-    script = """if True:
-        from difftest.campaign.guided.libfuzzer import LibFuzzer
-        fuzzer = LibFuzzer(1, 100)
-        for data, branches in [(b"one", [1]), (b"same", [1]), (b"many", range(3000)), (b"last", [9999])]:
-            fuzzer.answer(data, branches)
-        print(*{fuzzer.propose().decode() for _ in range(2000)}, flush=True)
-    """
-    ran = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert set(ran.stdout.split()) == {"one", "many", "last"}

@@ -27,7 +27,7 @@ class Toy(Engine):
     summary = "an engine with planted bugs"
     oldest_release = "1.0"
     driver = Path(__file__)
-    _packages = None
+    packages = None
 
     @property
     def options(self):
