@@ -9,8 +9,9 @@ PAGE = FEATURES_PAGE.with_name("bugs.md")
 HEAD = """# Bugs found
 
 These are the reproducers in [the corpus](corpus.md) that difftest's own campaigns found, and that no known
-release fixes. The models that wrote difftest judged each against its IR's specification. Some share a cause.
-None is claimed to be new, or to have been reported upstream. `python -m tests.bug_table` writes this page.
+release fixes. The models that wrote difftest judged each against its IR's specification, and grouped them by cause
+from how they fail, without debugging the tool. So two rows may still be one bug. None is claimed to be new, or to
+have been reported upstream. `python -m tests.bug_table` writes this page.
 """
 TITLES = {
     "binaryen": "Binaryen",
@@ -27,17 +28,30 @@ def page():
     entries = [
         it for it in read_corpus([shipped_corpus()]) if "difftest" in it.header.origin and not it.header.fixed
     ]
-    sections = [
-        f"\n## {TITLES.get(folder, folder)}\n\n| Case | What is wrong |\n|---|---|\n"
-        + "".join(map(_row, group))
-        for folder, group in groupby(entries, lambda entry: entry.path.parent.name)
-    ]
-    return HEAD + "".join(sections)
+    tools = {
+        TITLES.get(folder, folder): _rows(group)
+        for folder, group in groupby(entries, lambda it: it.path.parent.name)
+    }
+    counts = "".join(f"| {tool} | {len(rows)} |\n" for tool, rows in tools.items())
+    sections = (
+        f"\n## {tool}\n\n| Cause | Cases |\n|---|---|\n{''.join(rows)}" for tool, rows in tools.items()
+    )
+    return f"{HEAD}\n| Tool | Causes |\n|---|---|\n{counts}{''.join(sections)}"
 
 
-def _row(entry):
-    text = " ".join(entry.header.description.split()).replace("|", "\\|").replace("<", "\\<")
-    return f"| [{entry.path.stem}](../corpus/{entry.name}) | {text} |\n"
+def _rows(entries):
+    causes = {}
+    for entry in entries:
+        causes.setdefault(entry.header.cause or entry.header.description, []).append(entry)
+    return [f"| {_cell(cause)} | {', '.join(map(_link, cases))} |\n" for cause, cases in causes.items()]
+
+
+def _cell(text):
+    return " ".join(text.split()).replace("|", "\\|").replace("<", "\\<")
+
+
+def _link(entry):
+    return f"[{entry.path.stem}](../corpus/{entry.name})"
 
 
 if __name__ == "__main__":

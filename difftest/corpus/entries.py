@@ -20,7 +20,7 @@ from difftest.routes.specs import OracleSpec
 FORMAT = 1
 _HEAD_BYTES = 4096
 NOT_YET = "not yet"
-_FIELD = re.compile(r"(format|origin|fails|fixed|via|transform):\s*(.*)")
+_FIELD = re.compile(r"(format|origin|fails|fixed|via|transform|cause):\s*(.*)")
 _DECISION = re.compile(rf"decision:\s*({'|'.join(Ruling)}):?\s*(.*)")
 _EVIDENCE = re.compile(r"evidence:\s*(\{.*)")
 _BETWEEN_SPECS = re.compile(r"[,;]?\s+(?![\w-]+=)|,(?=[\w-]+@)")
@@ -34,6 +34,7 @@ class Header:
     is_open: bool = False  # `fixed: not yet`, so releases after those of `fails` may fail too
     via: tuple[str, ...] = ()
     transform: str = ""  # the command that it was found with; it is never run
+    cause: str = ""  # in the same words in each file that shows the same bug
     decision: Decision | None = None
     evidence: Evidence | None = None
     description: str = ""  # the other leading comments
@@ -67,6 +68,7 @@ class Header:
             ("fixed", NOT_YET * self.is_open),
             ("via", ",".join(self.via)),
             ("transform", self.transform),
+            ("cause", self.cause),
             ("decision", str(self.decision or "")),
         ]
         evidence = [f"evidence: {json.dumps(as_document(self.evidence))}"] if self.evidence else []
@@ -169,7 +171,7 @@ def _evidence_in(text: str, line: int) -> Evidence:
 
 
 def _header_of(fields: Sequence[tuple[int, str, str]]) -> Header:
-    texts = {"origin": "", "transform": ""}
+    texts = {"origin": "", "transform": "", "cause": ""}
     specs: dict[str, list[OracleSpec]] = {"fails": [], "fixed": []}
     via: list[str] = []
     is_open = False
@@ -189,7 +191,7 @@ def _header_of(fields: Sequence[tuple[int, str, str]]) -> Header:
         except UsageError as error:
             raise MalformedError(f"in `{key}`: {error}", str(number)) from None
     fails, fixed = tuple(specs["fails"]), tuple(specs["fixed"])
-    return Header(texts["origin"], fails, fixed, is_open, tuple(via), texts["transform"])
+    return Header(texts["origin"], fails, fixed, is_open, tuple(via), texts["transform"], texts["cause"])
 
 
 def _check_format(value: str) -> None:

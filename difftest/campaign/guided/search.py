@@ -11,6 +11,7 @@ from difftest.findings.guidance import MOST_INPUTS
 FRESH_SHARE = 0.25  # at least: the generators know more of bugs than coverage does
 _LEAST_SHARE = 0.04  # of any other variation, so that it can recover
 _SHARPNESS = 3
+_HOPE = 1.0  # a yield that each variation is given, as if in a second
 _MEMORY = 0.998  # of each yield and each second, per case
 _FIRST_CASES = 50  # are all fresh, since what they reach says nothing of them
 _LEAST_SECONDS = 0.05  # added to those of a case, which the clock counts in hundredths
@@ -32,7 +33,7 @@ class Search:
         self._parents: list[_Parent] = []
         self._waiting: dict[bytes, Variation] = {}
         self._cases = 0
-        self._yields, self._seconds = dict.fromkeys(variations, 1.0), dict.fromkeys(variations, 1.0)
+        self._yields, self._seconds = dict.fromkeys(variations, 0.0), dict.fromkeys(variations, 0.0)
 
     def next_input(self) -> bytes:
         random, how = self._random, self._next_variation()
@@ -46,7 +47,7 @@ class Search:
     def _next_variation(self) -> Variation:
         if self._cases < _FIRST_CASES or not self._parents or self._random.random() < FRESH_SHARE:
             return Variation.NOTHING
-        rates = [self._yields[it] / self._seconds[it] for it in self._variations]
+        rates = [(self._yields[it] + _HOPE) / (self._seconds[it] + 1) for it in self._variations]
         weights = [_LEAST_SHARE + (rate / max(rates)) ** _SHARPNESS for rate in rates]
         return self._random.choices(self._variations, weights)[0]
 

@@ -42,11 +42,9 @@ class Sensors:
     def worker(self, reached: Branches, driver: Path, folder: Path | None) -> Worker:
         """One that adds to `reached`."""
         own = [it for it in self.libraries if (it.driver, it.release_folder) == (driver, folder)]
-        return (
-            _TracedWorker(driver, folder, self.packages, own, reached)
-            if own or self.packages
-            else Worker(driver, folder)
-        )
+        if own or self.packages:
+            return _TracedWorker(driver, folder, self.packages, own, reached)
+        return Worker(driver, folder)
 
 
 def sensors_for(packages: Sequence[str], oracles: Iterable[Oracle]) -> Sensors:
@@ -60,9 +58,7 @@ def sensors_for(packages: Sequence[str], oracles: Iterable[Oracle]) -> Sensors:
 
 
 def _library_of(engine: Engine) -> Library | None:
-    spec = (
-        find_package(engine.package, [engine.packages] if engine.packages else []) if engine.library else None
-    )
+    spec = find_package(engine.package, list(filter(None, [engine.packages]))) if engine.library else None
     if not (spec and spec.origin and (path := Path(spec.origin).parent / engine.library).is_file()):
         return None
     blocks = map_file(path, engine.part_of)
