@@ -9,8 +9,8 @@ PAGE = FEATURES_PAGE.with_name("bugs.md")
 HEAD = """# Bugs found
 
 These are the reproducers in [the corpus](corpus.md) that difftest's own campaigns found, and that no known
-release fixes. The models that wrote difftest judged each against its IR's specification, and grouped them by cause
-from how they fail, without debugging the tool. So two rows may still be one bug. None is claimed to be new, or to
+release fixes. The models that wrote difftest judged each against its IR's specification. They grouped them by
+how they fail, without debugging the tool, so two rows may still be one bug. None is claimed to be new, or to
 have been reported upstream. `python -m tests.bug_table` writes this page.
 """
 TITLES = {

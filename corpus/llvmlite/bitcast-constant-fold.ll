@@ -2,6 +2,7 @@
 ; origin: found by difftest
 ; fails: llvmlite@0.50.0
 ; fixed: not yet
+; cause: Constant folding gets a bitcast between vectors wrong when neither lane width divides the other.
 ; Constant folding gets a bitcast wrong when neither lane width divides the other.
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
 

@@ -2,6 +2,7 @@
 ; origin: found by difftest
 ; fails: llvmlite@0.50.0:codegen=0,cpu=x86-64-v2,opt=none
 ; fixed: not yet
+; cause: At code generator level 0, a vector of half that one intrinsic hands to the next loses a lane.
 ; At code generator level 0, a vector of half that one llvm.rint hands to the next loses a lane.
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
 

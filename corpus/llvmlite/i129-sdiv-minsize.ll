@@ -2,6 +2,7 @@
 ; origin: found by difftest
 ; fails: llvmlite@0.50.0
 ; fixed: not yet
+; cause: Under minsize, a signed division of over 128 bits by a power of two is left to a library routine that does not exist.
 ; Under minsize, sdiv of i129 by a power of two is left to a library routine that does not exist.
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
 

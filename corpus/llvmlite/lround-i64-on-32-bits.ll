@@ -2,6 +2,7 @@
 ; origin: found by difftest
 ; fails: llvmlite@0.50.0:opt=none,target=i686
 ; fixed: not yet
+; cause: llvm.lround and llvm.lrint call the C function for a long, even where their result is wider.
 ; Where a long has 32 bits, llvm.lround and llvm.lrint to i64 still call the C function for a long, and take
 ; the upper half of the result from a register that it did not set. ARMv7 does the same.
 target triple = "i686-unknown-linux-gnu"

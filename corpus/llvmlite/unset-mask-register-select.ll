@@ -2,6 +2,7 @@
 ; origin: found by difftest
 ; fails: llvmlite@0.50.0:codegen=0,cpu=x86-64-v4
 ; fixed: not yet
+; cause: With AVX-512, code for a short vector of i1 reads a mask register that nothing has written.
 ; With AVX-512, a select on <2 x i1> reads a mask register that nothing has written.
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
 

@@ -2,6 +2,7 @@
 ;; origin: found by difftest
 ;; fails: wasmtime@51.0.0:backend=winch
 ;; fixed: not yet
+;; cause: Winch crashes on a bulk table operator while other values wait on the operand stack.
 ;; Winch crashes on table.copy while other values wait on the operand stack.
 (module
   (table $table0 1 funcref)

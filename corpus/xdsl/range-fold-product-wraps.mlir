@@ -2,6 +2,7 @@
 // origin: found by difftest
 // fails: xdsl@0.75.0:passes=scf-for-loop-range-folding
 // fixed: not yet
+// cause: Arithmetic is moved into the bounds of a loop, where it wraps, so the loop makes no trip.
 // A multiplication is moved into the bounds of a loop, where it wraps, so the loop makes no trip.
 func.func @f(%0: i8, %1: i8, %2: i8, %3: i8) -> i8 {
   %4 = arith.constant 94 : i8

@@ -2,6 +2,7 @@
 // origin: found by difftest
 // fails: xdsl@0.75.0:passes=convert-arith-to-varith+convert-varith-to-arith
 // fixed: not yet
+// cause: Floats that pass through varith are combined in another order, though no flag allows that.
 // A float sum that passes through varith is added up in another order, though no flag allows that.
 func.func @f(%0: f64, %1: f64, %2: f64, %3: f64) -> f64 {
   %4 = arith.addf %1, %0 : f64
