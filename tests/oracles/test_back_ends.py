@@ -19,6 +19,7 @@ from difftest.generators.llvm.frame import Style
 from difftest.generators.profile import Profile, generate
 from difftest.ir.language import language
 from difftest.ir.target import target_for
+from difftest.model.cases import Case
 from difftest.model.choices import SeededChoices
 from difftest.model.errors import UsageError
 from difftest.model.limits import FUZZ_LIMITS
@@ -278,6 +279,14 @@ def test_a_campaign_keeps_a_selector_from_what_would_drown_it(target, type, is_t
         policy_for(spec.oracle).further_options(case, spec.options, SeededChoices(it)) for it in range(20)
     )
     assert any(it.get("isel") == "global" for each in drawn for it in each) is is_tried
+
+
+def test_what_spirv_keeps_of_one_case_does_not_crash_the_next():
+    route = route_to("spirv64", "opt=none")
+    for seed in range(6):
+        profile = Profile(route.features, 30, triple=route.triple)
+        case = Case("llvm", generate("llvm", SeededChoices(seed), profile).program)
+        assert ReferenceRun(case, FUZZ_LIMITS).follow(route).observed.results[0].reason != "SIGSEGV"
 
 
 def test_a_remark_is_not_where_a_back_end_crashed():

@@ -85,6 +85,8 @@ def compiled(text: str, job: Job, passes: int | str | None = None) -> bytes:
     if job.llc:
         return compiled_by_llc(text, job)
     set_flags(job.flags)
+    if job.triple.startswith("spirv"):  # its machine keeps pointers into the last module, which is freed
+        machine_for.cache_clear()
     machine = machine_for(job)
     with ExitStack() as cleanup:
         module = parse(text, machine, cleanup)
