@@ -1,6 +1,6 @@
 """How many cases a pass changes, once a campaign has learnt its kinds: python benchmarks/aim.py
 
-Each pass gets a campaign of its own on one worker, and the figures are those of its second half.
+Each pass gets a campaign of its own on one worker, and the figures are those of its later half of cases.
 With `--opt mlir-opt` the passes are MLIR's.
 """
 
@@ -32,19 +32,19 @@ def is_mlir(args):
 def measure(name, args):
     rest = f"--{name} {{in.mlir}}" if is_mlir(args) else f"-passes={name} -S {{in.ll}} -o {{out.ll}}"
     transform = parse_transform(f"{args.opt} {rest}").surveyed()
-    settings, halfway = Settings(args.seed, (transform.source,), transforms=(transform,)), []
+    settings, history = Settings(args.seed, (transform.source,), transforms=(transform,)), {}
 
     def watch(campaign):
         seconds = campaign.tally.cpu_seconds if args.cpu_time else campaign.schedule.elapsed
         done = campaign.tally.cases / args.cases if args.cases else seconds / args.seconds
-        if done >= 0.5 and not halfway:
-            halfway.extend((campaign.schedule.aim.seen.copy(), campaign.tally.verdicts.copy()))
+        history[campaign.tally.cases] = campaign.schedule.aim.seen.copy(), campaign.tally.verdicts.copy()
         if done >= 1:
             campaign.stopped_by = "the benchmark"
 
     with CampaignFolder(args.out / name) as folder:
         campaign = Campaign(settings, Bounds(A_DAY), Shard(), folder, jobs=1)
         campaign.run(WorkerPool(1), watch)
+    halfway = history[min(history, key=lambda cases: abs(2 * cases - campaign.tally.cases))]
     seen, verdicts = campaign.schedule.aim.seen - halfway[0], campaign.tally.verdicts - halfway[1]
     changed = Counter(
         {kind: count for (_, kind, change), count in seen.items() if change is Change.SUBSTANCE}
