@@ -148,6 +148,20 @@ def test_a_pass_may_decline_but_not_leave_an_invalid_program(route, passes, fail
     assert failure or opt.DECLINED in verdict.reason
 
 
+@pytest.mark.skipif(not installation("19"), reason="needs MLIR 19")
+def test_what_an_older_mlir_opt_cannot_read_is_no_crash():
+    text = """func.func @f(%i: index) {
+      scf.index_switch %i case -9223372036854775794 { scf.yield } default { scf.yield }
+      return
+    }
+    // run: @f(0)"""
+    transform = parse_transform(f"{installation('19').opt} --cse {{in.mlir}}")
+    verdict = (
+        reference(text).follow(plan_route("dialect", OracleSpec("interp-dialect"), (), transform)).verdict
+    )
+    assert verdict.agreement is Agreement.INCONCLUSIVE and opt.UNREADABLE in verdict.reason
+
+
 @needs_mlir
 def test_an_unknown_flag_is_not_taken_for_declining():
     assert (

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from difftest.campaign.policies.policy import Policy
+from difftest.campaign.policies.policy import DialectPassPolicy, Policy
 from difftest.campaign.policies.wasmtime import WasmtimePolicy
 from difftest.campaign.policies.xdsl import XdslPolicy
 from difftest.oracles.engine import Engine
@@ -38,5 +38,5 @@ def policy_for(oracle: Oracle) -> Policy:
     if isinstance(oracle, Engine):
         return _TUNED.get(oracle.name, Policy)(oracle)
     if isinstance(oracle, Interpreter):
-        return Policy(oracle, cost=1)
+        return (DialectPassPolicy if oracle.ir == "dialect" else Policy)(oracle, cost=1)
     return Policy(oracle, cost=10 if names_a_command(oracle.name) else 5)

@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 from difftest.campaign.policies.mlir_passes import Pipelines, drawn_form_of, every_form
-from difftest.campaign.policies.policy import Policy
+from difftest.campaign.policies.policy import DialectPassPolicy
 from difftest.ir.language import language
 from difftest.model.cases import Case
 from difftest.model.choices import Choices
@@ -19,7 +19,7 @@ _RUN_SHARE = 0.4
 
 
 @dataclass(frozen=True)
-class MlirPolicy(Policy):
+class MlirPolicy(DialectPassPolicy):
     cost: float = 15
     case_size: int = 60  # what mlir-opt prints must be read again
 

@@ -52,3 +52,11 @@ class Policy:
         An option that is left out here is drawn anew.
         """
         return [{}] * (2 if self.cost < _SLOW else 1)
+
+
+@dataclass(frozen=True)
+class DialectPassPolicy(Policy):
+    """For what judges passes on the dialect IR, most of which work above `arith`."""
+
+    def favoured_operators(self, options: Options) -> frozenset[str]:
+        return frozenset({"affine.for", "linalg.generic", "vector.transfer_read"})

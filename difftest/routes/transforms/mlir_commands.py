@@ -61,12 +61,12 @@ class MlirCommand(CommandTransform):
         if not is_orderly(finished.exit_status, finished.message):
             return super()._failure(data, finished, limits)
         unverified, _ = self._with_flag(UNVERIFIED)._run_on(data, limits)
-        is_about_the_passes = unverified.exit_status == 0 or (
-            self._opt.accepts(data.decode()) and self._run_on(b"", limits)[0].exit_status == 0
-        )
-        if not is_about_the_passes:
+        is_read = unverified.exit_status == 0 or self._opt.accepts(data.decode())
+        has_sound_flags = unverified.exit_status == 0 or self._run_on(b"", limits)[0].exit_status == 0
+        # Releases differ in what they read. Another tool's refusal may be its own reader's bug.
+        if not has_sound_flags or not (is_read or self.own_mlir_opt):
             return super()._failure(data, finished, limits)
-        result = refusal(finished.message, is_read=True, unverified=unverified)
+        result = refusal(finished.message, is_read=is_read, unverified=unverified)
         if result.status is Status.UNSUPPORTED:
             raise UnsupportedError(result.reason, result.detail)
         return result

@@ -27,6 +27,7 @@ class Recipe(NamedTuple):
     needs: tuple[str, ...]  # features
 
 
+_FAVOUR = 5  # which makes these four cases in five
 _AFFINE = ("affine", "index", "scf")
 _NESTS = (*_AFFINE, "memref")
 _PARALLEL = (*_NESTS, "parallel")
@@ -68,7 +69,7 @@ KINDS = {
     "parallel.affine": Recipe(partial(parallel.sequence, name="affine.parallel"), 30, 0.15, _NESTS),
     "parallel.forall": Recipe(partial(parallel.sequence, name="scf.forall"), 20, 0.15, _PARALLEL),
     "parallel.tiles": Recipe(parallel.tiles, 30, 0.15, (*_PARALLEL, "tensor")),
-    "regions": Recipe(regions.regions, 300, 0.5, ("scf",)),
+    "regions": Recipe(regions.regions, 300, 0.8, ("scf",)),
     "regions.buffers": Recipe(regions.with_buffers, 80, 0.3, ("scf", "memref", "index")),
     "ranges": Recipe(ranges.ranges, 150, 0.5, ("scf", "index", "index-castui")),
     "ranks.shapes": Recipe(vectors.shapes, 220, 0.3, _VECTORS),
@@ -88,6 +89,6 @@ KINDS = {
 
 
 def possible_kinds(profile: Profile) -> dict[str, int]:
-    return {
-        kind: recipe.weight for kind, recipe in KINDS.items() if profile.features.issuperset(recipe.needs)
-    }
+    factor = _FAVOUR if any(it.startswith(("affine.", "linalg.")) for it in profile.favour) else 1
+    possible = ((kind, it) for kind, it in KINDS.items() if profile.features.issuperset(it.needs))
+    return {kind: recipe.weight * factor for kind, recipe in possible}

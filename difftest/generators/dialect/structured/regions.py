@@ -134,6 +134,8 @@ class _Regions:
             for _ in range(choices.pick((0, 1, 1, 2))):
                 self.choice(depth - 1) if choices.chance(0.6) else self.statements(1, depth)
             passed = list(map(self._earlier, self._types(4)))
+            if choices.chance(0.4):
+                passed.insert(choices.below(len(passed) + 1), choices.pick(passed))
             passed.insert(passed_slot := choices.below(len(passed) + 1), counter)
             writer.builder.op("scf.condition", goes_on, *passed)
         loop.set_results(dialect.types_of(passed))
