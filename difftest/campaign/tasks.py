@@ -18,7 +18,7 @@ from difftest.findings.replay import finding_of
 from difftest.findings.tally import Tally
 from difftest.ir.language import Change, language
 from difftest.model.cases import Case
-from difftest.model.choices import Choices, SeededChoices
+from difftest.model.choices import SeededChoices
 from difftest.model.errors import UsageError
 from difftest.model.limits import FUZZ_LIMITS
 from difftest.model.verdicts import Agreement
@@ -26,7 +26,7 @@ from difftest.process.worker import cpu_seconds_used
 from difftest.routes.blame import Divergence, isolate
 from difftest.routes.foresight import cases_at_once, foresee
 from difftest.routes.route import Route
-from difftest.routes.screening import screened
+from difftest.routes.screening import Screened, screened
 from difftest.routes.sufficiency import Comparisons
 from difftest.routes.trial import ReferenceRun, Trial
 
@@ -127,7 +127,10 @@ def try_case(planned: PlannedCase, seed: int, index: int, report: Report) -> Non
     changes = list(map(reference.change_in, trials))
     choices = SeededChoices(seed, index, "screens")
     if not any(trial.verdict.difference for trial in trials) and (calls := planned.calls_to_screen(choices)):
-        reference, trials = _after_screening(reference, trials, calls, choices, tally)
+        tested = [trial for trial, change in zip(trials, changes, strict=True) if change is not Change.NONE]
+        with tally.timing("screening"):
+            found = screened(reference, tested, calls, choices)
+        reference, trials = _after_screening(reference, trials, found, tally)
     for trial, change in zip(trials, changes, strict=True):
         route, label = trial.route, trial.route.label
         counts = Comparisons.of(trial, change)
@@ -156,12 +159,11 @@ def _followed(reference: ReferenceRun, routes: Iterable[Route], tally: Tally) ->
 
 
 def _after_screening(
-    reference: ReferenceRun, trials: list[Trial], calls: int, choices: Choices, tally: Tally
+    reference: ReferenceRun, trials: list[Trial], found: Screened, tally: Tally
 ) -> tuple[ReferenceRun, list[Trial]]:
-    """The same, unless the case diverges on other calls."""
-    with tally.timing("screening"):
-        ran, doubted = screened(reference, trials, calls, choices)
-    tally.screened.update(calls=ran, judged=len(doubted.case.calls) if doubted else 0)
+    """The same, unless the case diverges on the calls that were found."""
+    calls, doubted = found
+    tally.screened.update(calls=calls, judged=len(doubted.case.calls) if doubted else 0)
     again = _followed(doubted, (trial.route for trial in trials), tally) if doubted else []
     if not doubted or not any(trial.verdict.difference for trial in again):
         return reference, trials

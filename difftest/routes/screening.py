@@ -19,6 +19,7 @@ from difftest.model.verdicts import Agreement
 from difftest.oracles.oracle import Build, Oracle
 from difftest.routes.route import default_routes
 from difftest.routes.specs import OracleSpec
+from difftest.routes.transforms import Transform
 from difftest.routes.transforms.engines import as_judged
 from difftest.routes.trial import ReferenceRun, Trial
 
@@ -33,7 +34,7 @@ class Screened(NamedTuple):
 
 
 def screened(reference: ReferenceRun, trials: Sequence[Trial], calls: int, choices: Choices) -> Screened:
-    """`trials` are the case's own, so that the engines still have its code."""
+    """`trials` are the latest, so the engines still have their code. A transform has changed the program."""
     case = reference.case
     if case.world or len(reference.episodes) > 1:
         return Screened()
@@ -56,16 +57,14 @@ def screened(reference: ReferenceRun, trials: Sequence[Trial], calls: int, choic
 def _builds(reference: ReferenceRun, trials: Sequence[Trial]) -> list[tuple[Case[Any], OracleSpec]]:
     """Those that are compiled already; and if that is not two, what transforms made, and the case plainly."""
     ir, routes = reference.case.ir, [as_judged(trial.route) for trial in trials]
-    staying = [it for it in routes if all(step.source == step.target for step in it.steps) and not it.triple]
+    staying = [it for it in routes if all(isinstance(step, Transform) for step in it.steps) and not it.triple]
     programs = [(reference.stage(it.steps).case, it.spec) for it in staying]
     builds = [(case, spec) for case, spec in programs if spec.oracle.can_screen(spec.options)]
     nearest = default_routes(ir, everywhere=False)[0].spec
     if len(builds) > 1 or nearest.oracle.ir != ir:
         return builds
     own = reference.stage(()).case
-    changed = [
-        case for case, spec in programs if not spec.oracle.is_engine and case.program is not own.program
-    ]
+    changed = [case for case, spec in programs if case is not own and not spec.oracle.is_engine]
     for case in [own, *changed] if builds or changed else ():
         needs = reference.features if case is own else language(ir).features_of(case.program)
         specs = map(nearest.with_settings, nearest.oracle.quickest_settings())

@@ -84,6 +84,15 @@ def test_wild_stores_and_endless_loops_are_no_findings():
         assert not screen("llvm", text, specs=("llvmlite", "llvmlite:opt=none,codegen=0"))[2]
 
 
+def test_no_call_reaches_the_c_library_unless_the_reference_has_seen_it(tmp_path):
+    made = str(tmp_path / "made")
+    path = f'@path = constant [{len(made) + 1} x i8] c"{made}\\00"\ndeclare i32 @mkfifo(ptr, i32)'
+    body = "%c = icmp eq i32 %x, 0\nbr i1 %c, label %t, label %e\n"
+    body += "t:\ncall i32 @mkfifo(ptr @path, i32 384)\nbr label %e\ne:\nret i32 %y"
+    assert screen("llvm", llvm(body, before=path), specs=("llvmlite", "llvmlite:opt=none"))[0] == 0
+    assert not list(tmp_path.iterdir())
+
+
 def test_the_bits_of_a_nan_are_not_worth_a_look():
     body = "(f32.store (i32.const 4) (f32.div (local.get 0) (local.get 1)))"
     text = wasm(body, "f32") + '(invoke "f" (f32.const 0) (f32.const 0))'

@@ -18,7 +18,8 @@ inside:
   %is_ours = icmp ne i8 %original, -52
   br i1 %is_ours, label %ours, label %foreign
 ours:
-  %code = inttoptr i64 %address to ptr
+  %in_alias = add i64 %offset, $alias
+  %code = inttoptr i64 %in_alias to ptr
   store i8 %original, ptr %code
   store i64 %address, ptr %counter
   %log = inttoptr i64 $log to ptr

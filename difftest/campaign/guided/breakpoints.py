@@ -16,6 +16,7 @@ from difftest.campaign.guided.blocks import BlockMap
 from difftest.oracles.llvmlite.jit import compiled
 
 _BREAKPOINT = 0xCC
+_FAR_AWAY = 0x3000_0000_0000  # where the code can be written, out of reach of a screened call's wild store
 _MAP_FIXED, _SA_SIGINFO = 0x10, 4  # of Linux
 
 
@@ -29,21 +30,27 @@ class Breakpoints:
         size += -size % mmap.PAGESIZE
         with library.open("rb") as file:
             self._file = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
-        original = _address(self._file) + first + blocks.file_shift
-        log = mmap.mmap(-1, 4 * (len(addresses) + 1))
-        self._log = memoryview(log).cast("I")  # a count, and then that many addresses
+        original = ctypes.addressof(ctypes.c_char.from_buffer(self._file)) + first + blocks.file_shift
+        shared = os.memfd_create("difftest")
+        os.ftruncate(shared, total := size + 4 * (len(addresses) + 1))
+        alias = _mapped(shared, _FAR_AWAY, total, mmap.PROT_WRITE)
+        ctypes.memmove(alias, original, size)
+        writable = memoryview((ctypes.c_char * total).from_address(alias)).cast("B")
+        self._log = writable[size:].cast("I")  # a count, and then that many addresses
         handler = compiled(
             Path(__file__).with_suffix(".ll"),
             base=base,
             start=base + first,
             size=size,
             original=original,
-            log=_address(log),
+            alias=alias,
+            log=alias + size,
         ).get_function_address("on_breakpoint")
         ctypes.CDLL(None).sigaction(signal.SIGTRAP, struct.pack("P128xi12x", handler, _SA_SIGINFO), None)
-        code = _shared_copy(base + first, size, original)
         for address in addresses:
-            code[address - first] = _BREAKPOINT
+            writable[address - first] = _BREAKPOINT
+        _mapped(shared, base + first, size, mmap.PROT_EXEC, _MAP_FIXED)
+        os.close(shared)
 
     def take_reached(self) -> set[int]:
         """The numbers of the blocks that have run for the first time since it was last asked."""
@@ -51,18 +58,12 @@ class Breakpoints:
         return {bisect_left(self._addresses, address) for address in self._log[1 : count + 1]}
 
 
-def _address(memory: mmap.mmap) -> int:
-    return ctypes.addressof(ctypes.c_char.from_buffer(memory))
-
-
-def _shared_copy(start: int, size: int, original: int) -> memoryview:
-    libc, word = ctypes.CDLL(None, use_errno=True), ctypes.c_size_t
+def _mapped(file: int, address: int, size: int, access: int, flags: int = 0) -> int:
+    libc, word = ctypes.CDLL(None, use_errno=True), ctypes.c_ssize_t
     libc.mmap.restype = word
-    access = mmap.PROT_READ | mmap.PROT_WRITE | mmap.PROT_EXEC
-    flags = mmap.MAP_SHARED | mmap.MAP_ANONYMOUS | _MAP_FIXED
-    if libc.mmap(word(start), word(size), access, flags, -1, word(0)) != start:
-        raise OSError(
-            ctypes.get_errno(), f"cannot patch the engine's code: {os.strerror(ctypes.get_errno())}"
-        )
-    ctypes.memmove(start, original, size)
-    return memoryview((ctypes.c_char * size).from_address(start)).cast("B")
+    start: int = libc.mmap(
+        word(address), word(size), mmap.PROT_READ | access, mmap.MAP_SHARED | flags, file, word(0)
+    )
+    if start == -1:
+        raise OSError(f"cannot patch the engine's code: {os.strerror(ctypes.get_errno())}")
+    return start

@@ -19,6 +19,9 @@ from difftest.findings.folder import CampaignFolder, campaigns_in
 from difftest.findings.guidance import MOST_INPUTS, Guidance, in_turns, read_inputs
 from difftest.findings.reach import Reach, read_reach
 
+# A few other draws can pass a narrow condition in Python. In an engine they reach a fifth of what a fresh
+# case does for its time, and mutants of the program reach less.
+_FOR_PYTHON, _FOR_ENGINES = [Variation.NEARLY_ALL], [Variation.NOTHING, Variation.KIND, Variation.START]
 _NEW_CASE_EVERY = 4  # while earlier inputs are replayed, so that even a short run tries something new
 _DRAWS_OF_AN_EARLIER_INPUT = 1000  # a guess, which only decides where it is varied
 
@@ -30,8 +33,7 @@ class Guide:
     """
 
     def __init__(self, sensors: Sensors, folder: CampaignFolder, known: Sequence[Path], seed: object) -> None:
-        # A few other draws can pass a narrow condition in Python. In an engine they reach a fifth as much.
-        variations = [it for it in Variation if sensors.packages or it is not Variation.NEARLY_ALL]
+        variations = _FOR_PYTHON if sensors.packages else _FOR_ENGINES
         self._sensors, self._folder, self._search = sensors, folder, Search(seed, variations)
         self._reach = {it.name: Reach.of_nothing(read_map(it.map_path).runs) for it in sensors.libraries}
         self._branches: Branches = {name: set() for name in sensors.packages}

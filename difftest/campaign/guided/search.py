@@ -33,7 +33,7 @@ class Search:
         self._parents: list[_Parent] = []
         self._waiting: dict[bytes, Variation] = {}
         self._cases = 0
-        self._yields, self._seconds = dict.fromkeys(variations, 0.0), dict.fromkeys(variations, 0.0)
+        self._yields, self._seconds = dict.fromkeys(Variation, 0.0), dict.fromkeys(Variation, 0.0)
 
     def next_input(self) -> bytes:
         random, how = self._random, self._next_variation()
@@ -54,7 +54,7 @@ class Search:
     def learn(self, data: bytes, new: int, cpu_seconds: float) -> None:
         """Of a case that reached so many new places. The root keeps one lucky case from deciding."""
         self._cases += 1
-        for each in self._variations:
+        for each in Variation:
             self._yields[each] *= _MEMORY
             self._seconds[each] *= _MEMORY
         if (how := self._waiting.pop(data, None)) and self._cases > _FIRST_CASES:

@@ -10,10 +10,11 @@ _OTHER_TARGETS = (
 _NOT_OF_COMPILING = (
     "COFF|ELF|MachO|XCOFF|GOFF|Wasm|Win[A-Z]|Windows|Object|Archive|DWARF|Dwarf|CodeView|YAML|Bitcode|Bitstream"
     "|Remark|Prof|PGO|GCOV|Sanitizer|Demangle|JIT|Link|Dyld|Platform|Execution|Symbol|TextStub|Record|Stream"
-    "|Reader|Writer|InstPrinter|AsmParser|CommandLine|FileSystem|JSON|ObjC|Coro|OMP|crtstuff"
+    "|Reader|Writer|InstPrinter|AsmParser|CommandLine|FileSystem|JSON|ObjC|Coro|OMP"
 )
 _UNWATCHED = re.compile(rf"^({_OTHER_TARGETS})|{_NOT_OF_COMPILING}")
 
 
 def part_of(source_file: str) -> str:
-    return "" if _UNWATCHED.search(source_file) else source_file.removesuffix(".cpp")
+    is_watched = source_file.endswith(".cpp") and not _UNWATCHED.search(source_file)
+    return source_file.removesuffix(".cpp") if is_watched else ""

@@ -44,5 +44,7 @@ def run(request: dict[str, Any]) -> Iterator[Any]:
     if "screens" not in request:
         yield from driver.run(request)
         return
-    screens = request["screens"]
-    yield digests_of(screens, [partial(_entries, build, screens) for build in request["builds"]])
+    screens, builds = request["screens"], request["builds"]
+    # No reference has seen these calls, so they must not be able to reach the C library.
+    if not any(build["own_process"] for build in builds):
+        yield digests_of(screens, [partial(_entries, build, screens) for build in builds])

@@ -91,8 +91,8 @@ def test_llvm_is_reached_by_pass(difftest):
     words = "--ir", "llvm", "--oracle", "llvmlite:passes=sccp,codegen=none", "--guided", "--cases", 5
     difftest(*FUZZ, *words, "--out", "out")
     (reach,) = read_reach(Path("out")).values()
-    reached = {it.name: it.reached for it in reach.parts()}
-    assert reached["SCCPSolver"] > 100 and not reached["LoopInterchange"]
+    shares = {it.name: it.reached / it.blocks for it in reach.parts()}
+    assert shares["SCCPSolver"] > 0.1 and shares["SLPVectorizer"] < 0.01
 
 
 @needs_coverage
