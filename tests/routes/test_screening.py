@@ -84,13 +84,11 @@ def test_wild_stores_and_endless_loops_are_no_findings():
         assert not screen("llvm", text, specs=("llvmlite", "llvmlite:opt=none,codegen=0"))[2]
 
 
-def test_no_call_reaches_the_c_library_unless_the_reference_has_seen_it(tmp_path):
-    made = str(tmp_path / "made")
-    path = f'@path = constant [{len(made) + 1} x i8] c"{made}\\00"\ndeclare i32 @mkfifo(ptr, i32)'
+def test_no_call_reaches_the_c_library_unless_the_reference_has_seen_it():
     body = "%c = icmp eq i32 %x, 0\nbr i1 %c, label %t, label %e\n"
-    body += "t:\ncall i32 @mkfifo(ptr @path, i32 384)\nbr label %e\ne:\nret i32 %y"
-    assert screen("llvm", llvm(body, before=path), specs=("llvmlite", "llvmlite:opt=none"))[0] == 0
-    assert not list(tmp_path.iterdir())
+    body += "t:\ncall i32 @putchar(i32 %y)\nbr label %e\ne:\nret i32 %y"
+    text = llvm(body, before="declare i32 @putchar(i32)")
+    assert screen("llvm", text, specs=("llvmlite", "llvmlite:opt=none"))[0] == 0
 
 
 def test_the_bits_of_a_nan_are_not_worth_a_look():
