@@ -90,9 +90,9 @@ class _Server:
         status, self.cpu_seconds = serve.ENDING.unpack(ending)
         return int(status)
 
-    def is_spent(self) -> bool:
+    def is_spent(self, most_requests: int) -> bool:
         """Between requests, there is something to read only if a process has ended."""
-        return self.requests >= REQUESTS_PER_PROCESS or bool(wait([self.control], 0))
+        return self.requests >= most_requests or bool(wait([self.control], 0))
 
     def end_fork(self) -> bool:
         """Ends it and whatever it has started. Whether the server is then ready for another."""
@@ -147,6 +147,7 @@ class Worker:
         environment: Mapping[str, str] | None = None,
         python: Sequence[str] = (sys.executable,),
     ) -> None:
+        self.most_requests = REQUESTS_PER_PROCESS
         self._python = python
         self._environment = environment or {}
         self._memory_bytes = memory_bytes
@@ -160,7 +161,7 @@ class Worker:
         return self._server.cpu_seconds if self._server else 0.0
 
     def ask(self, request: object, cpu_seconds: float) -> Answer:
-        if self._server and self._server.is_spent():
+        if self._server and self._server.is_spent(self.most_requests):
             self.renew()
         server = self._server = self._server or _Server(
             self._driver, self._packages, self._memory_bytes, self._environment, self._python

@@ -25,6 +25,12 @@ def test_one_process_serves_many_requests(worker):
     assert worker.ask("fine", 10).replies == worker.ask("fine", 10).replies != [os.getpid()]
 
 
+def test_a_process_that_leaks_is_replaced_after_its_share_of_requests(worker):
+    worker.most_requests = 2
+    first, second, third = (worker.ask("fine", 10).replies for _ in range(3))
+    assert first == second != third
+
+
 def test_a_crash_keeps_earlier_replies_and_the_next_request_gets_a_new_process(worker):
     crashed = worker.ask("segfault", 10)
     assert (crashed.death.status, crashed.death.reason) == (Status.CRASHED, "SIGSEGV")

@@ -26,6 +26,8 @@ PYTHON_VARIABLE = "DIFFTEST_AARCH64_PYTHON"
 _PLATFORM = "aarch64-manylinux_2_28"
 _CONDA_PYTHON = "--platform linux-aarch64 -c conda-forge python"
 _SLOWDOWN = 10  # allowed for, so that emulation does not make a slow case a hang
+# qemu 7.2 keeps 24 MB for each 4 GiB that was ever reserved, and ignores the worker's limit on memory.
+_REQUESTS_PER_PROCESS = 20
 _WINCH_SIMD_SINCE = "51"
 
 _PROLOGUE = """\
@@ -89,6 +91,7 @@ class WasmtimeAarch64(Wasmtime):
 
     def ask(self, request: Mapping[str, Any], limits: Limits) -> Answer:
         worker = shared_worker(self.driver, self.packages, python=self._python)
+        worker.most_requests = _REQUESTS_PER_PROCESS
         return worker.ask(request, limits.engine_seconds * _SLOWDOWN)
 
     def stock(self, case: Case[Any], options: Options, difference: Difference) -> Sequence[Stock]:
