@@ -22,9 +22,9 @@ _AVOIDED_SHARE = 0.97  # of the cases that keep clear of a known bug, where the 
 # Under a time limit:
 _REPLAY_SHARE, _ONE_REPLAY_SECONDS = 0.15, 15.0  # for measuring known bugs that have no recorded trigger
 _ONE_REDUCTION_SHARE, _ONE_REDUCTION_SECONDS = 0.25, 15.0  # whichever is more
-# While examining takes more than the first share of the time, the bugs whose repeats have taken most are
-# costly: as many of them as leave the others' repeats under the second.
-_EXAMINING_SHARE, _REPEATS_SHARE = 0.2, 0.04
+# While examining takes more than the first share of the time, a bug is costly if its repeats have taken the
+# second. So are the next dearest, until the repeats of the rest have taken under the third.
+_EXAMINING_SHARE, _ONE_BUG_SHARE, _OTHER_BUGS_SHARE = 0.2, 0.02, 0.04
 _KNOWN_BUG_MILLISECONDS = 2000  # what a bug of `--known` is taken to have cost before the first case
 _FINAL_SHARE, _FINAL_SECONDS = 0.08, 60.0  # no new cases this close to the end, whichever is less
 _WRAP_UP_SECONDS = 1.5  # for a reduction to write what it has
@@ -114,6 +114,10 @@ class Schedule:
         costs = self.milliseconds + Counter(dict.fromkeys(replayed, _KNOWN_BUG_MILLISECONDS))
         if not self._is_adaptive or costs.total() <= _EXAMINING_SHARE * spent:
             return []
-        names = sorted(bugs, key=lambda name: (costs[name], name))
-        totals = accumulate(costs[name] for name in names)
-        return [name for name, total in zip(names, totals, strict=True) if total > _REPEATS_SHARE * spent]
+        names = sorted(bugs, key=lambda name: (self.milliseconds[name], name))
+        totals = accumulate(self.milliseconds[name] for name in names)
+        return [
+            name
+            for name, total in zip(names, totals, strict=True)
+            if costs[name] > _ONE_BUG_SHARE * spent or total > _OTHER_BUGS_SHARE * spent
+        ]

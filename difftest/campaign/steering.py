@@ -7,9 +7,11 @@ from typing import Any
 
 from difftest.findings.finding import Finding
 from difftest.findings.trigger import Trigger, matches, taken_out
+from difftest.generators.mutation.mutants import with_defined_calls
 from difftest.ir.language import language
 from difftest.model.cases import Case
 from difftest.model.choices import Choices
+from difftest.model.limits import FUZZ_LIMITS
 from difftest.routes.route import Route
 
 
@@ -63,6 +65,14 @@ def operators_to_avoid(avoidances: Sequence[Avoidance], choices: Choices) -> fro
 
 
 def steered(case: Case[Any], avoidances: Sequence[Avoidance], choices: Choices) -> Case[Any]:
+    """Edits can make calls undefined. Those are dropped, and if they are most of the calls, the edits are."""
+    if (edited := _edited(case, avoidances, choices)) is case:
+        return case
+    edited = with_defined_calls(edited, FUZZ_LIMITS.fuel)
+    return edited if 2 * len(edited.calls) >= len(case.calls) else case
+
+
+def _edited(case: Case[Any], avoidances: Sequence[Avoidance], choices: Choices) -> Case[Any]:
     """Without one need of each bug that it still has. A rare one is likelier to go, as that harms least."""
     traits = Counter(part.trait for part in (language(case.ir).dissect(case).parts if avoidances else ()))
     for it in avoidances:

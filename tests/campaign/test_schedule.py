@@ -17,6 +17,15 @@ def test_many_cheap_bugs_are_avoided_until_the_rest_cost_little(monkeypatch):
     assert costly(monkeypatch, Bounds(seconds=600), **seconds) == list(seconds)[4:]
 
 
+def test_known_bugs_that_are_never_met_are_soon_let_back_in(monkeypatch):
+    known = [f"bug{at}" for at in range(150)]
+    monkeypatch.setattr(time, "time", lambda: 0.0)
+    schedule = Schedule(Bounds(seconds=600), None, [], 1)
+    for now, count in ((10.0, 150), (200.0, 0)):
+        monkeypatch.setattr(time, "time", lambda now=now: now)
+        assert len(schedule.costly(dict.fromkeys(known), known)) == count
+
+
 def test_no_bug_is_avoided_while_examining_is_cheap(monkeypatch):
     assert costly(monkeypatch, Bounds(seconds=600), first=12, second=3) == []
 

@@ -1,0 +1,19 @@
+import pytest
+
+from difftest.campaign.steering import Avoidance, steered
+from difftest.findings.trigger import Trigger
+from difftest.ir.language import language
+from difftest.model.choices import SeededChoices
+from difftest.model.limits import FUZZ_LIMITS
+
+LLVM = language("llvm")
+GUARDED = "define i8 @f(i8 %x, i8 %y) {\n%d = or i8 %y, %x\n%q = udiv i8 9, %d\nret i8 %q\n}\n"
+NO_BITWISE = Avoidance("llvm", Trigger(["or scalar i8"], ["or|xor|add|sub scalar i8"]), 1.0)
+
+
+@pytest.mark.parametrize(("ys", "has_or", "calls"), [((0, 1, 1), False, 2), ((0, 0, 1), True, 3)])
+def test_a_steered_case_stays_defined(ys, has_or, calls):
+    case = LLVM.parse(GUARDED + "".join(f"; run: @f(1, {y})\n" for y in ys))
+    case = steered(case, [NO_BITWISE], SeededChoices(1))
+    assert ("or" in LLVM.count_operators(case.program), len(case.calls)) == (has_or, calls)
+    assert all(it.status.is_defined for it in LLVM.interpret(case, FUZZ_LIMITS).results)
