@@ -65,13 +65,13 @@ def try_cases(
 ) -> Report:
     """Its findings are suspects: blamed, but neither confirmed nor reduced.
 
-    It stops at the first case that has any, since what they turn out to be may steer the next.
+    After the first it makes no more cases, since what that turns out to be may steer them.
     """
     report, plan = Report(), plan_of(settings)
     with report.measuring():
         ahead: dict[int, PlannedCase] = {}
         for at, index in enumerate(indices):
-            if time.time() >= deadline or report.findings:
+            if time.time() >= deadline or (report.findings and index not in ahead):
                 break
             with counting_case(report, f"seed {settings.seed}, case {index}"):
                 if index not in ahead:

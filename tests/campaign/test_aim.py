@@ -42,6 +42,13 @@ def test_it_finds_the_one_rare_kind_that_is_changed():
     assert share_of_the_wanted({"wanted": 0.8} | dict.fromkeys(map(str, range(50)), 0.03)) > 0.7
 
 
+def test_bad_luck_does_not_starve_a_kind_where_most_are_changed():
+    aim, choices, kinds = Aim(), SeededChoices(1), dict.fromkeys(["unlucky", *map(str, range(19))], 1)
+    for kind in kinds:
+        aim.note("llvm", kind, Change.NONE if kind == "unlucky" else Change.SUBSTANCE)
+    assert sum(aim.draw("llvm", kinds, choices) == "unlucky" for _ in range(2000)) > 18
+
+
 def test_the_usual_weights_stand_where_every_kind_is_changed():
     assert share_of_the_wanted(dict.fromkeys(["wanted", *map(str, range(9))], 1.0)) < 0.05
 
