@@ -241,6 +241,7 @@ def test_a_pipeline_is_cut_short_and_taken_apart(command, runs, first_two, last_
     assert [*map(pipeline.name_of, found)] == runs.split()
     assert pipeline.cut_to(found[:2]).name == first_two
     assert [it.steps[0].name for it in pipeline.alone(found[-1])] == [last_alone]
+    assert pipeline.round_trip().steps[0] == pipeline.cut_to([])
 
 
 def test_a_program_of_the_users_own_is_not_taken_apart():

@@ -71,6 +71,9 @@ class _Listed(CommandPipeline):
     def alone(self, run: str) -> Iterable[Route]:
         return [self.route_with(*self.flags_for([run]))]
 
+    def round_trip(self) -> Route:
+        return self.route_with()
+
 
 def _runs_in(pipeline: str) -> list[str]:
     """`a(b(c),d)` has `a(b(c))` and `a(d)`."""
@@ -83,9 +86,6 @@ def _runs_in(pipeline: str) -> list[str]:
 
 class MlirOpt(_Listed):
     pipeline_flags = ("--pass-pipeline", "-pass-pipeline", "-p")
-
-    def round_trip(self) -> Route:
-        return self.route_with()
 
     def flags_for(self, runs: Sequence[str]) -> Sequence[str]:
         if runs[0].startswith("-"):
