@@ -2,6 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from difftest.campaign.plan import PlannedCase
 from difftest.campaign.seed_plan import SeedPlan
 from difftest.ir.language import Change
 from tests.campaign.nights import Nights
@@ -27,7 +28,8 @@ def baseline(tmp_path_factory):
 
 @pytest.fixture
 def in_process(monkeypatch):
-    """Campaigns do their work in a thread, which starts at once."""
+    """Campaigns do their work in a thread, which starts at once. They start no engine for screens."""
+    monkeypatch.setattr(PlannedCase, "calls_to_screen", lambda *_: 0)
     monkeypatch.setattr("difftest.cli.fuzz.WorkerPool", ThreadPoolExecutor)
 
 

@@ -3,6 +3,8 @@ import sys
 
 import pytest
 
+from difftest.campaign.plan import PlannedCase
+from difftest.campaign.tasks import Report, try_case
 from difftest.ir.language import language
 from difftest.model.choices import SeededChoices
 from difftest.model.limits import FUZZ_LIMITS
@@ -17,6 +19,9 @@ pytestmark = pytest.mark.skipif(
     (sys.platform, platform.machine()) != ("linux", "x86_64"), reason="LLVM's code runs only on x86-64 Linux"
 )
 CALLS = 20_000
+THRESHOLD = (
+    "%a = mul i32 %x, 1640531527\n%b = icmp ult i32 %a, 1234567890\n%r = zext i1 %b to i32\nret i32 %r"
+)
 
 
 def llvm(body, type="i32", before=""):
@@ -46,15 +51,21 @@ def screen(ir, text, old="", new="", specs=()):
     return calls, doubted.case.calls if doubted else (), any(differences)
 
 
-def test_a_wrong_result_on_one_input_in_a_thousand_is_found_in_llvm():
-    body = "%a = mul i32 %x, 1640531527\n%b = icmp ult i32 %a, 1234567890\n%r = zext i1 %b to i32\nret i32 %r"
-    assert screen("llvm", llvm(body), "1234567890", "1238862857")[2]
-
-
 def test_a_wrong_store_on_one_input_in_a_thousand_is_found_in_wasm():
     test = "(i32.lt_u (i32.mul (local.get 0) (i32.const 1640531527)) (i32.const 0x49960000))"
     stores = f"(i32.store (i32.const 5000) (local.get 1)) (i32.store8 (i32.const 5009) {test})"
     assert screen("wasm", wasm(stores), "0x49960000", "0x49d70000")[2]
+
+
+def test_a_wrong_result_on_one_input_in_a_thousand_becomes_a_suspect(monkeypatch):
+    def rewrite(text: str) -> str:
+        return text.replace("1234567890", "1238862857")
+
+    monkeypatch.setattr(PlannedCase, "calls_to_screen", lambda *_: CALLS)
+    route, report = plan_route("llvm", interpreter_of("llvm"), (), function_transform(rewrite)), Report()
+    try_case(PlannedCase(language("llvm").parse(llvm(THRESHOLD)), (route,)), 1, 0, report)
+    assert len(report.findings) == 1
+    assert (report.tally.verdicts, report.tally.screened["diverged"]) == ({"diverge": 1}, 1)
 
 
 def test_small_types_meet_every_input():
