@@ -1,6 +1,6 @@
 ; format: 1
 ; origin: found by difftest
-; fails: llvmlite@0.50.0
+; fails: llvmlite@0.50.0:cpu=x86-64
 ; fixed: not yet
 ; Under optsize, a counter that never advances leaves the vectorised loop at 1.
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"

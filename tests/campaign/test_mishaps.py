@@ -68,6 +68,7 @@ def test_sigterm_ends_a_campaign_that_waits_for_a_command(tmp_path):
     assert "Nothing could be compared" in (tmp_path / "out/summary.md").read_text()
 
 
+@pytest.mark.slow
 def test_a_run_that_is_stopped_early_is_no_pass_and_skips_no_case(difftest, tmp_path):
     Path("tool.sh").write_text("if [ -e stick ]; then touch stuck; sleep 3600; fi; cat $1")
     words = (*fuzz(), "--transform", "sh tool.sh {in.wat}", "--features", "none", "--out", "out")

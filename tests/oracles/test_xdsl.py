@@ -77,7 +77,10 @@ def test_what_either_side_lacks_is_no_finding(passes, operation, agreement):
 @needs_its_bugs
 @pytest.mark.parametrize(
     ("guilty", "failure", "site"),
-    [("control-flow-hoist", Failure.UNDEFINED, ""), ("constant-fold-interp", Failure.CRASH, "run_remsi")],
+    [
+        ("control-flow-hoist", Failure.UNDEFINED, ""),
+        pytest.param("constant-fold-interp", Failure.CRASH, "run_remsi", marks=pytest.mark.slow),
+    ],
 )
 def test_a_faulty_pass_is_blamed_and_reproduced(guilty, failure, site, tmp_path):
     reference, faulty = reference_run_of(GUARDED_DIVISION), route(f"cse+{guilty}+dce")
