@@ -79,8 +79,10 @@ class _Seen:
         for name, region in after.state.memories.items():
             self.is_open |= bool(region.open_bits)
             earlier = before.state.memories.get(name)
-            for offset, chunk in region.chunks.items() if earlier and earlier.size == region.size else ():
-                if earlier and earlier.chunks.get(offset) != chunk:
+            if not earlier or earlier.size != region.size:
+                continue
+            for offset, chunk in region.chunks.items():
+                if earlier.chunks.get(offset) != chunk:
                     self.watches[Watch(name, offset, min(CHUNK_BYTES, region.size - offset))] = None
 
 

@@ -15,7 +15,7 @@ from difftest.process.files import write_atomically
 from difftest.process.releases import cache_folder
 
 _SYMBOL_TABLE, _FUNCTION, _FILE = 2, 2, 4  # ELF's numbers for a type of section, and for two of symbol
-_BREAKPOINT = 0xCC
+BREAKPOINT = 0xCC
 
 
 class Function(NamedTuple):
@@ -107,4 +107,4 @@ def _block_starts(code: bytes, address: int) -> list[int]:
             is_first = True
             if flow in direct:
                 starts.add(instruction.near_branch_target)
-    return sorted(it for it in starts if 0 <= it - address < len(code) and code[it - address] != _BREAKPOINT)
+    return sorted(it for it in starts if 0 <= it - address < len(code) and code[it - address] != BREAKPOINT)

@@ -8,16 +8,15 @@ import ctypes
 import mmap
 import os
 import signal
-import struct
 from bisect import bisect_left
 from pathlib import Path
 
-from difftest.campaign.guided.blocks import BlockMap
+from difftest.campaign.guided.blocks import BREAKPOINT, BlockMap
+from difftest.oracles.llvmlite.driver import SA_SIGINFO, set_handler
 from difftest.oracles.llvmlite.jit import compiled
 
-_BREAKPOINT = 0xCC
 _FAR_AWAY = 0x3000_0000_0000  # where the code can be written, out of reach of a screened call's wild store
-_MAP_FIXED, _SA_SIGINFO = 0x10, 4  # of Linux
+_MAP_FIXED = 0x10  # of Linux
 
 
 class Breakpoints:
@@ -46,9 +45,9 @@ class Breakpoints:
             alias=alias,
             log=alias + size,
         ).get_function_address("on_breakpoint")
-        ctypes.CDLL(None).sigaction(signal.SIGTRAP, struct.pack("P128xi12x", handler, _SA_SIGINFO), None)
+        set_handler(signal.SIGTRAP, handler, SA_SIGINFO)
         for address in addresses:
-            writable[address - first] = _BREAKPOINT
+            writable[address - first] = BREAKPOINT
         _mapped(shared, base + first, size, mmap.PROT_EXEC, _MAP_FIXED)
         os.close(shared)
 

@@ -36,6 +36,7 @@ LLVM_MAJOR = llvm.llvm_version_info[0]
 CHUNK_BYTES = 1024
 STACK_BYTES = 512 << 20  # more than the reference lets a program use
 CHILD_CPU_SECONDS = 100
+SA_SIGINFO, SA_NODEFER = 4, 0x4000_0000
 LEVEL_NEEDS = {"x86-64-v2": "sse4.2", "x86-64-v3": "avx2", "x86-64-v4": "avx512vl"}
 TRAP_INSTRUCTIONS = (b"\x0f\x0b", b"\x67\x0f\xb9")  # ud2 and ud1
 MATH_ROUTINES = (
@@ -419,9 +420,7 @@ class Instance:
         """Takes over this process's standard streams, and ends it if the program ends."""
         self.send = send
         handler = Thunk(self.on_illegal_instruction)
-        # A struct sigaction: the handler, an empty mask, and SA_SIGINFO.
-        action = struct.pack("P128xi12x", ctypes.cast(handler, ctypes.c_void_p).value, 4)
-        LIBC.sigaction(signal.SIGILL, action, None)
+        set_handler(signal.SIGILL, ctypes.cast(handler, ctypes.c_void_p).value or 0, SA_SIGINFO)
         with tempfile.NamedTemporaryFile(buffering=0, delete=False) as output:
             os.dup2(os.open(output.name, os.O_WRONLY), 1)
             os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -434,6 +433,11 @@ class Instance:
             self.read_output = read_output
             for reply in self.steps():
                 send(reply)
+
+
+def set_handler(number: int, address: int, flags: int) -> None:
+    """With Linux's struct sigaction on x86-64: the handler, an empty mask, and the flags."""
+    LIBC.sigaction(number, struct.pack("P128xi12x", address, flags), None)
 
 
 def die_of(number: int) -> None:

@@ -1,6 +1,7 @@
 """The driver of llvmlite's worker. It runs cases, and screens on the code that those were compiled to."""
 
 import ctypes
+import signal
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from functools import partial
@@ -9,8 +10,9 @@ from typing import Any
 
 from difftest.model.screens import Screen, value_bytes
 from difftest.oracles.llvmlite import driver
-from difftest.oracles.screening.loop import Entry, Span, digests_of, survive_faults
+from difftest.oracles.screening.loop import Entry, Span, digests_of, fault_handler
 
+_FAULTS = (signal.SIGSEGV, signal.SIGBUS, signal.SIGFPE, signal.SIGILL)
 _kept: list[object] = []  # by the copy that screens, which never frees them
 
 
@@ -18,7 +20,8 @@ def _entries(request: dict[str, Any], screens: Sequence[Screen]) -> Iterator[Ent
     cleanup = ExitStack()
     instance = driver.Instance(request, cleanup)
     _kept.extend((cleanup, instance))
-    survive_faults()
+    for number in _FAULTS:
+        driver.set_handler(number, fault_handler(), driver.SA_NODEFER)
     next(instance.steps())
     for screen in screens:
         function, thunk, params, results = request["functions"][screen.function]

@@ -18,8 +18,6 @@ from difftest.model.screens import DIGEST_BYTES, STOPPED, Screen, value_bytes
 _MOST_FAULTS, _MOST_TRAPS = 0.25, 0.03  # of the rows. Each takes as long as ten calls, or a hundred
 _CPU_SECONDS = 0.05  # for all the screens on one build: several times what they are sized for
 _BLOCK_BYTES = 4 * DIGEST_BYTES  # that the digest takes at a time
-_FAULTS = (signal.SIGSEGV, signal.SIGBUS, signal.SIGFPE, signal.SIGILL)
-_SA_NODEFER = 0x4000_0000  # of Linux
 # Above the first, a word is likelier an integer near -1 or near the greatest than a NaN.
 _MOST_USUAL_NAN, _MOST_NAN = 0x7FFE_FFFF, 0x7FFF_FFFF
 _WORDS = {
@@ -67,11 +65,9 @@ def digests_of(
         return [[shared.read(size) for size in sizes] for _ in builds]
 
 
-def survive_faults() -> None:
-    """For code that has no traps: a fault then ends only the call. Linux on x86-64 has this `sigaction`."""
-    action = struct.pack("P128xi12x", _compiled().get_function_address("on_fault"), _SA_NODEFER)
-    for number in _FAULTS:
-        ctypes.CDLL(None).sigaction(number, action, None)
+def fault_handler() -> int:
+    """For code that has no traps: with this handler, a fault ends only the call."""
+    return int(_compiled().get_function_address("on_fault"))
 
 
 def _run_all(
@@ -92,10 +88,10 @@ def _run(screen: Screen, entry: Entry, starts: dict[Span, bytes], digests: int) 
     sizes = map(value_bytes, screen.params)
     before = [
         *(
-            (to, _address(it), size, size)
+            (to, address_of(it), size, size)
             for to, it, size in zip(entry.arguments, screen.columns, sizes, strict=True)
         ),
-        *((span.address, _address(starts[span]), span.size, 0) for span in entry.watches),
+        *((span.address, address_of(starts[span]), span.size, 0) for span in entry.watches),
     ]
     shown, offsets = [*entry.results, *entry.watches], [0]
     for span in shown:
@@ -109,14 +105,15 @@ def _run(screen: Screen, entry: Entry, starts: dict[Span, bytes], digests: int) 
         entry.callee,
         *[*entry.words, 0, 0, 0, 0, 0][:5],
         *((-1, entry.trap) if entry.trap else (0, ctypes.addressof(no_trap))),
-        *map(_address, lists),
+        *map(address_of, lists),
         *(ctypes.addressof(output), offsets[-1], _MOST_NAN if screen.is_open else _MOST_USUAL_NAN),
         *(digests, screen.rows, 2 + int(screen.rows * (_MOST_TRAPS if entry.trap else _MOST_FAULTS))),
     )
 
 
-def _address(data: bytes) -> int:
-    return ctypes.cast(ctypes.c_char_p(data), ctypes.c_void_p).value or 0
+def address_of(pointer: Any) -> int:
+    """Of what a ctypes pointer points to, or of the contents of `bytes`."""
+    return ctypes.cast(pointer, ctypes.c_void_p).value or 0
 
 
 @functools.cache

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from difftest.model.screens import Screen
-from difftest.oracles.screening.loop import Entry, Span, digests_of
+from difftest.oracles.screening.loop import Entry, Span, address_of, digests_of
 from difftest.oracles.wasmtime import driver
 from difftest.oracles.wasmtime.driver import SLOT_BYTES, TYPE_BYTES, ffi
 
@@ -25,16 +25,12 @@ def _build_and_keep(request: dict[str, Any]) -> tuple[Any, Any]:
     return _latest[-1][1]
 
 
-def _address(pointer: Any) -> int:
-    return ctypes.cast(pointer, ctypes.c_void_p).value or 0
-
-
 def _entries(request: dict[str, Any], screens: Sequence[Screen]) -> Iterator[Entry | None]:
     engine, module = next((it for key, it in _latest if key == _key(request)), None) or driver.build(request)
     instance, trap = driver.Instance(engine, request), ctypes.c_size_t()
     _kept.extend((instance, trap))
     has_started = instance.start(module)["status"] == "returned"
-    first = _address(instance.slots_pointer)
+    first = address_of(instance.slots_pointer)
     for screen in screens:
         if not has_started or any(it.name not in instance.memories for it in screen.watches):
             yield None
@@ -43,12 +39,12 @@ def _entries(request: dict[str, Any], screens: Sequence[Screen]) -> Iterator[Ent
         function = ctypes.addressof(instance.exports[screen.function].of.func)
         count = [max(len(params), len(results))] * driver.CALL_TAKES_COUNT
         yield Entry(
-            _address(ffi.dll.wasmtime_func_call_unchecked),
-            (_address(instance.context), function, first, *count, ctypes.addressof(trap)),
+            address_of(ffi.dll.wasmtime_func_call_unchecked),
+            (address_of(instance.context), function, first, *count, ctypes.addressof(trap)),
             range(first, first + SLOT_BYTES * len(params), SLOT_BYTES),
             [Span(first + SLOT_BYTES * at, TYPE_BYTES[name]) for at, name in enumerate(results)],
             [
-                Span(_address(instance.memories[it.name].start()) + it.offset, it.size)
+                Span(address_of(instance.memories[it.name].start()) + it.offset, it.size)
                 for it in screen.watches
             ],
             ctypes.addressof(trap),
