@@ -44,7 +44,7 @@ class Examination(Report):
 def examine(
     suspect: Finding, settings: Settings, bugs: Bugs, deadline: float, costly: Collection[str] = ()
 ) -> Examination:
-    """`bugs` are those that it may turn out to be. To be cured as one of the `costly` is proof enough."""
+    """`bugs` are those that it may turn out to be. The `costly` among them need less proof."""
     report = Examination()
     with report.measuring(), report.tally.timing("reducing"):
         if divergence := _confirmed(suspect, settings):
@@ -80,13 +80,18 @@ def _identify(
     groups = _groups(divergence)
     alike = ((name, it) for name, it in bugs.items() if it.ir == suspect.ir and it.group in groups)
     peers = {name: it for name, it in alike if it.reaches_target_of(suspect) or "passes" in it.settings}
+    traits = traits_of(divergence.reference.case) if costly else set()
     for name, peer in peers.items():
         # What a suspect reduces to must not depend on which of this campaign's own bugs came first.
         if peer.trigger is None or (peer.fails_the_job and not peer.site and name not in costly):
             continue
+        # Where the job fails of a costly bug anyway, less proof will do: its place, or else a cure.
+        is_tiresome = name in costly and peer.fails_the_job
+        if is_tiresome and peer.site and _may_cause(peer.trigger, divergence, traits):
+            report.repeat_of = name
+            return
         divergence, is_cured = _without_trigger(peer.trigger, divergence, deadline)
-        # A wrong result may only have been masked. So it is reduced, unless the job fails of that bug anyway.
-        if is_cured and (peer.site or (name in costly and peer.fails_the_job)):
+        if is_cured and (peer.site or is_tiresome):  # a wrong result may only have been masked
             report.repeat_of = name
             return
     known = [it.trigger for it in peers.values() if it.trigger and not it.fails_the_job]

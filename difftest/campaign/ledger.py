@@ -67,7 +67,7 @@ class Ledger:
                 self.unproven.remove(task.name)
 
     def note_examination(self, report: Examination, suspect: str) -> str:
-        """Gives the name of the bug that the suspect repeats, if it does."""
+        """Gives the name of the bug that the suspect repeats, or else of one that it has within it."""
         name, news = report.repeat_of, len(self.news)
         if report.findings:
             name = self._file(self._judged(report.findings[0]))
@@ -76,7 +76,18 @@ class Ledger:
         else:
             return name  # a plainer example has replaced that finding, so the suspect is examined again
         self._folder.remove_suspect(suspect)
-        return name if len(self.news) == news else ""
+        return name if len(self.news) == news else self._bug_within(name)
+
+    def _bug_within(self, name: str) -> str:
+        new, findings = self._folder.findings[name], self._folder.findings
+        within = (
+            other
+            for other, it in findings.items()
+            if other != name and it.fails_the_job and it.group == new.group
+            if it.trigger and new.trigger and it.trigger.structure
+            if it.trigger.allows(new.settings) and it.trigger.is_in(new.trigger.needs, with_numbers=False)
+        )
+        return min(within, key=lambda other: findings[other].plainness, default="")
 
     def _judged(self, finding: Finding) -> Finding:
         if any(bug.is_back_as(finding) for bug in self._fixed):

@@ -125,12 +125,13 @@ class Campaign:
             self.ledger.note_replay(report, task)
             self._add_suspects(report.suspects)
         elif isinstance(task, Examine) and isinstance(report, Examination):
+            index = self.folder.suspects[task.name].index
             bug = self.ledger.note_examination(report, task.name)
-            self.schedule.milliseconds[bug] += report.tally.milliseconds["reducing"]
+            self.schedule.note_examination(index, bug, report.tally.milliseconds["reducing"])
         elif isinstance(task, TryCases):
             if self._guide:
                 self._guide.collect(report, self._seconds_before + self.schedule.elapsed)
-            self.schedule.learn(report.aim)
+            self.schedule.note_cases(report)
             self._add_suspects(report.findings)
             self.cases.give_back(task.indices, report.tally.cases)
         self._count(report.tally)

@@ -26,7 +26,7 @@ _STEPS_PER_CALL, _BYTES_PER_CALL = 600, 128  # of arguments. Calls that take mor
 _FEWEST_ROWS = 64
 _MOST_TO_ENUMERATE = 1 << 16
 _MOST_WATCHES, _MOST_LITERALS = 4, 100
-_POOL_LANES, _STRETCH_LANES = 1024, 128
+_POOL_LANES, _STRETCHES, _SHORTEST_STRETCH = 1024, 12, 128  # a column has about so many; in lanes
 _NUMBERS = (Kind.INT, Kind.FLOAT, Kind.BFLOAT, Kind.UNTYPED_VECTOR)
 
 
@@ -67,7 +67,7 @@ class _Seen:
         self.watches: dict[Watch, None] = {}
         self.is_open = False
 
-    @property
+    @functools.cached_property
     def columns(self) -> list[tuple[int, ...]]:
         return list(zip(*(call.args for call in self.calls), strict=True))
 
@@ -127,7 +127,8 @@ class _Pools:
             some = b"".join(random.choices([packed(shape, bits) for bits in seen], k=random.randint(30, 60)))
             return (some * (size // len(some) + 1))[:size]
         views = VECTOR_LANES if shape.kind is Kind.UNTYPED_VECTOR else [shape.lane]
-        step = _STRETCH_LANES * lane_bytes(views[-1])
+        widest, longest = lane_bytes(views[-1]), _POOL_LANES * lane_bytes(views[0])
+        step = min(max(size // _STRETCHES // widest, _SHORTEST_STRETCH) * widest, longest)
         return b"".join([self._stretch(random.choice(views), step) for _ in range(0, size, step)])[:size]
 
     def _stretch(self, lane: Shape, size: int) -> bytes:

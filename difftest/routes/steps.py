@@ -25,6 +25,7 @@ class ToolRun:
     output: bytes = b""  # empty also where a function returned a Module
     suffix: str = ""  # the output's format
     program: object = None  # the output, if it was valid
+    is_echo: bool = False  # whether the output is the input, byte for byte
 
 
 @dataclass(frozen=True)

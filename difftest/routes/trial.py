@@ -221,7 +221,7 @@ class ReferenceRun:
         at = next((at for at, step in enumerate(steps) if isinstance(step, Transform)), None)
         if at is None:
             return None
-        if steps[: at + 1] not in self._stages:  # it gave no program
+        if steps[: at + 1] not in self._stages or (trial.run and trial.run.is_echo):  # it gave no new program
             return Change.NONE
         before, after = (self.stage(steps[:end]).case.program for end in (at, at + 1))
         return Change.NONE if after is before else language(steps[at].source).change_between(before, after)

@@ -18,7 +18,7 @@ _MOST_PAIRS = 128
 # A place below the first of these is the position of a draw, which the number replaces. Above it, the number
 # seeds all the draws from that position on. That of the last place seeds the routes.
 _FROM_THERE_ON, _ROUTES = 1 << 32, 1 << 33
-_DRAWS_OF_A_KIND = 2
+_DRAWS_OF_A_KIND = 1
 _MOST_DRAWS_OF_A_START = 200  # in which a generator also chooses the case's types and its operators
 
 

@@ -1,4 +1,4 @@
-"""Each case meets wasmtime's optimiser, and one of its other compilers."""
+"""Each case meets wasmtime's optimiser, and most meet one of its other compilers."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -26,6 +26,8 @@ _COLLECTIONS = (
 )
 _PLAIN_EMBEDDER = {"fuel": "off", "epoch": "off", "allocator": "on-demand", "gc": "lazy"}
 _LONG_CASE = 1000  # instructions
+# A short case costs less to make than to compile, so a new one mostly pays better than a third configuration.
+_THIRD_FOR_A_SHORT_CASE = 0.3
 
 
 @dataclass(frozen=True)
@@ -35,13 +37,14 @@ class WasmtimePolicy(Policy):
         "backend": {"cranelift": 14, "winch": 3, "pulley": 3},
         "opt": {"speed": 6, "none": 3},
         "cpu": {"host": 4, "sse4": 3, "sse2": 2},
+        "verify": {"off": 3},
         "bounds": {"guard": 7, "checked": 2},
         "heap": {"large": 3},
         "regalloc": {"backtracking": 7},
         "nan": {"native": 7},
-        "fuel": {"off": 3},
-        "epoch": {"off": 6},
-        "allocator": {"on-demand": 10},
+        "fuel": {"off": 2},
+        "epoch": {"off": 5},
+        "allocator": {"on-demand": 8},
         "images": {"on": 5},
         "gc": {"lazy": 2},
     }
@@ -57,14 +60,20 @@ class WasmtimePolicy(Policy):
         needs = language("wasm").features_of(case.program)
         cpu = "host" if first.get("cpu") in _WITHOUT_AVX else choices.pick(_WITHOUT_AVX)
         optimised = {"backend": "cranelift", "opt": "speed", "cpu": cpu}
-        if needs & {"gc", "exceptions"}:
+        if collects := bool(needs & {"gc", "exceptions"}):
             optimised |= choices.weighted(_COLLECTIONS)
         others = [
             (options, weight)
             for options, weight in _OTHER_COMPILERS
             if "backend" in self.oracle.offered(options) and needs <= self.oracle.features(options)
         ]
-        # A long case is mostly arithmetic, and an embedder's settings would only make it run again.
-        base = _PLAIN_EMBEDDER if language("wasm").count_operators(case.program).total() > _LONG_CASE else {}
-        further = optimised, choices.weighted(others) if others else {}
-        return [self.oracle.offered(base | each) for each in further]
+        other = choices.weighted(others) if others else {}
+        if language("wasm").count_operators(case.program).total() > _LONG_CASE:
+            # It is mostly arithmetic, and an embedder's settings would only make it run again.
+            further = [_PLAIN_EMBEDDER | optimised, _PLAIN_EMBEDDER | other]
+        elif choices.chance(_THIRD_FOR_A_SHORT_CASE):
+            further = [optimised, other]
+        else:
+            is_optimised = (first["backend"], first["opt"]) == ("cranelift", "speed")
+            further = [other if is_optimised and not collects else optimised]
+        return list(map(self.oracle.offered, further))

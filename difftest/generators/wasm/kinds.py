@@ -210,9 +210,9 @@ _THEMES = {
     "bottom_types": (7, "bottom_types=4 traps=1 tables=5 globals=2 heap=1 references=1", "gc", ""),
 }
 # fmt: on
-_SHARES = ((Form.DENSE, 38), (Form.THEME, 47), (Form.PROGRAM, 15))  # of the cases; a dense one is far longer
+_SHARES = {Form.DENSE: 44, Form.THEME: 43, Form.PROGRAM: 13}  # of the cases; a dense one is far longer
+_STEPS = 1000  # in each of those percents
 _STRESS = 6  # the weight of the topic that a kind of program is named for
-_PROGRAM_WEIGHT = 4  # of each such kind, beside the weights of the others
 _FOR_EXCEPTION_REFERENCES = {"reference_types", "bulk_memory", "multi_value"}
 _RARER_IN_A_THEME = 0.35  # the other topics
 
@@ -228,18 +228,18 @@ def _kinds(offered: frozenset[str]) -> dict[str, tuple[Subject, int]]:
     for topic, (_, wanted) in _TOPICS.items():
         options = [with_prerequisites([name]) for name in wanted] or [frozenset()]
         if (needs := next((it for it in options if it <= offered), None)) is not None:
-            found[f"program.{topic.name.lower()}"] = _program({topic: _STRESS}, needs), _PROGRAM_WEIGHT
-    return found
+            found[f"program.{topic.name.lower()}"] = _program({topic: _STRESS}, needs), 1
+    found["program"] = _program({}), len(_TOPICS)
+    totals = {form: sum(weight for it, weight in found.values() if it.form is form) for form in Form}
+    return {
+        name: (it, _STEPS * _SHARES[it.form] * weight // totals[it.form])
+        for name, (it, weight) in found.items()
+    }
 
 
 def draw_subject(choices: Choices, profile: Profile) -> Subject:
     offered = _kinds(profile.features)
-    if profile.kind:
-        return offered[profile.kind][0]
-    form = choices.weighted(_SHARES)
-    if form is Form.PROGRAM:
-        return _program({})
-    return choices.weighted([entry for entry in offered.values() if entry[0].form is form])
+    return offered[profile.kind][0] if profile.kind else choices.weighted(list(offered.values()))
 
 
 def draw_features(choices: Choices, offered: frozenset[str], subject: Subject) -> frozenset[str]:

@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Hashable, Iterator
 from functools import cache
-from itertools import islice
+from itertools import islice, zip_longest
 
 from difftest.ir.graphs import reachable
 from difftest.ir.language import Change
@@ -17,7 +17,7 @@ _MOST_SOURCES = 8  # of a phi, that are looked at
 
 def change_between(before: Module, after: Module) -> Change:
     """LLVM puts loops into a normal form before any loop pass, whether or not the pass then acts."""
-    if list(_substance(before)) != list(_substance(after)):
+    if any(old != new for old, new in zip_longest(_substance(before), _substance(after))):
         return Change.SUBSTANCE
     twin = copy.copy(after)  # with what `opt` fills in on reading
     twin.source_filename, twin.data_layout = before.source_filename, before.data_layout

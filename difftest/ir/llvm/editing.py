@@ -180,7 +180,9 @@ def constants_in(values: Iterable[Value]) -> Iterator[Constant]:
     pending = list(values)
     while pending:
         value = pending.pop()
-        if isinstance(value, Constant):
+        if isinstance(value, ScalarConstant):
+            yield value
+        elif isinstance(value, Constant):
             yield value
             if isinstance(value, AggregateConstant):
                 pending += value.elements

@@ -1,6 +1,7 @@
 """Types, and their layout on a target. Equal types are one object, so `is` and `==` agree."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -18,8 +19,14 @@ _TYPES: "WeakValueDictionary[object, Type]" = WeakValueDictionary()
 
 class _Interned(type):
     def __call__(cls, *args: Any, **keywords: Any) -> Any:
-        made = super().__call__(*args, **keywords)
-        return _TYPES.setdefault((cls, made._key), made)
+        frozen = [it if isinstance(it, (Type, int, str)) else tuple(it) for it in args]
+        return _interned(cls, *frozen, **keywords)
+
+
+@lru_cache(maxsize=1 << 12)  # to make a type and lay it out costs far more than to look it up
+def _interned(cls: type, *args: Any, **keywords: Any) -> Any:
+    made = type.__call__(cls, *args, **keywords)
+    return _TYPES.setdefault((cls, made._key), made)
 
 
 class Type(metaclass=_Interned):
@@ -271,4 +278,4 @@ def leaves(type: Type, target: Target) -> list[tuple[int, Type]]:
 
 
 def leaf_types(type: Type) -> list[Type]:
-    return [leaf for _, leaf in leaves(type, TARGET)]
+    return [type] if type.bits else [leaf for _, leaf in leaves(type, TARGET)]

@@ -37,7 +37,7 @@ from difftest.ir.llvm.types import (
     Type,
     VectorType,
 )
-from difftest.ir.llvm.values import Constant, InlineAsm, Undef
+from difftest.ir.llvm.values import Constant, InlineAsm, ScalarConstant, Undef
 from difftest.ir.machine.intrinsics.rows import intrinsic_name
 from difftest.ir.target import TARGET, Target
 
@@ -100,7 +100,11 @@ def _with_parts(types: Iterable[Type]) -> list[Type]:
 
 def types_in(module: Module) -> list[Type]:
     """Every type, each after those that it is made of."""
-    constants = [*module_constants(module), *metadata_constants(module)]
+    return _types_in(module, module_constants(module))
+
+
+def _types_in(module: Module, used: Iterable[Constant]) -> list[Type]:
+    constants = [*used, *metadata_constants(module)]
     instructions = list(module.instructions())
     instructions += [each.instruction for each in constants if isinstance(each, ConstantExpression)]
     direct: list[Type | None] = [it.content for it in module.globals.values()]
@@ -110,18 +114,20 @@ def types_in(module: Module) -> list[Type]:
     direct += [type for said in _declared_attributes(module) for type in said.types]
     direct += [value.type for value in (*constants, *instructions)]
     direct += [type for each in instructions if each.opcode in _NAMING_OPCODES for type in _named_types(each)]
-    found = _with_parts(filter(None, direct))
+    found = _with_parts(filter(None, dict.fromkeys(direct)))
     return sorted(found, key=lambda type: (type.depth, type.name if isinstance(type, StructType) else ""))
 
 
 def features_of(module: Module) -> frozenset[str]:
-    types = types_in(module)
+    # All that one number or symbol can say, it says once.
+    once = {it.type if isinstance(it, ScalarConstant) else id(it): it for it in module_constants(module)}
+    types = _types_in(module, once.values())
     found = set(_module_features(module, types))
     for symbol in module.symbols():
         found.update(_definition_features(symbol))
     for type in types:
         found.update(_type_features(type))
-    for constant in module_constants(module):
+    for constant in once.values():
         found.update(_constant_features(constant))
     for function in module.functions.values():
         found.update(_function_features(function))

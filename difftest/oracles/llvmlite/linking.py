@@ -16,6 +16,7 @@ from difftest.ir.llvm.types import I32
 from difftest.ir.llvm.usage import features_of
 from difftest.ir.llvm.values import AggregateConstant, ScalarConstant
 from difftest.ir.llvm.world.scope import is_outside
+from difftest.ir.target import TARGET
 from difftest.model.errors import UnsupportedError
 
 # A program with one of these is never run as machine code.
@@ -110,7 +111,8 @@ def _has_null_entry(structors: GlobalVariable) -> bool:
 
 def _is_plain(module: Module) -> bool:
     """As generated programs are, which saves copying them."""
-    return not (module.triple or module.data_layout or module.named_metadata) and not any(
+    is_ours = module.triple in ("", TARGET.triple) and not module.data_layout
+    return is_ours and not any(
         symbol.comdat
         or symbol.section
         or symbol.qualifiers

@@ -52,11 +52,11 @@ class FunctionTransform(Transform):
         assert self.form is not None
         started = time.monotonic()
         try:
-            output = self._call(program, self.form, limits)
+            output, is_echo = self._call(program, self.form, limits)
         except StepError as error:
             error.run = replace(error.run or ToolRun(), seconds=time.monotonic() - started)
             raise
-        run = ToolRun(seconds=time.monotonic() - started, suffix=self.form.suffix)
+        run = ToolRun(seconds=time.monotonic() - started, suffix=self.form.suffix, is_echo=is_echo)
         return replace(run, output=output) if isinstance(output, bytes) else replace(run, program=output)
 
     def _in_form(self, form: ProgramFormat) -> "FunctionTransform":
@@ -66,13 +66,17 @@ class FunctionTransform(Transform):
             raise UsageError(f"the transform {self.name} takes text, and {form.suffix} is binary")
         return replace(self, source=form.ir, target=form.ir, form=form)
 
-    def _call(self, program: object, form: ProgramFormat, limits: Limits) -> object:
+    def _call(self, program: object, form: ProgramFormat, limits: Limits) -> tuple[object, bool]:
+        """Its output, and whether that is the very text that it got."""
         function = self.function
+        if not isinstance(function, str) and self.interface.takes is Takes.MODULE and not form.flavor:
+            return call(function, language(form.ir).copy(program), form), False
+        data = form.dump(program)
         if isinstance(function, str):
-            return _ask((function, form, form.dump(program)), limits)
-        if self.interface.takes is Takes.MODULE and not form.flavor:
-            return call(function, language(form.ir).copy(program), form)
-        return call(function, argument_from(form.dump(program), form.suffix, self.interface.takes), form)
+            output = _ask((function, form, data), limits)
+        else:
+            output = call(function, argument_from(data, form.suffix, self.interface.takes), form)
+        return output, output == data
 
 
 def names_a_function(text: str) -> bool:
