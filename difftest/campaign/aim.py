@@ -1,4 +1,4 @@
-"""Which kinds of program to make: more of those that a transform changes, fewer of the dear ones."""
+"""Learns which kinds of program a transform changes, so that the campaign makes more of those."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -21,26 +21,24 @@ _SCALE = 1 << 20
 @dataclass
 class Aim:
     seen: Counter[tuple[str, str, Change]] = field(default_factory=Counter)  # by IR and kind
-    brakes: dict[tuple[str, str], float] = field(default_factory=dict)  # factors for their weights
 
     def note(self, ir: str, kind: str, change: Change) -> None:
         self.seen[ir, kind, change] += 1
 
+    def add(self, other: "Aim") -> None:
+        self.seen.update(other.seen)
+
     def draw(self, ir: str, kinds: Mapping[str, int], choices: Choices) -> str:
         """`kinds` has the usual weights, which stand as far as the tool changes all kinds alike."""
-        if self.seen and choices.chance(_EXPLORING):
+        if choices.chance(_EXPLORING):
             return choices.pick(list(kinds))
-        scores = self._scores(ir, kinds) if self.seen else kinds
-        braked = {kind: score * self.brakes.get((ir, kind), 1) for kind, score in scores.items()}
-        top = max(braked.values())
-        return choices.weighted([(kind, 1 + int(_SCALE * score / top)) for kind, score in braked.items()])
-
-    def _scores(self, ir: str, kinds: Mapping[str, int]) -> Mapping[str, float]:
         rates = {kind: self._rate(ir, kind) for kind in kinds}
         enough = _GOOD_ENOUGH * max(rates.values())
         breadth = (fmean(rates.values()) - _NARROW_TOOL) / (_BROAD_TOOL - _NARROW_TOOL)
         sharpness = _SHARPNESS - (_SHARPNESS - 1) * min(max(breadth, 0), 1)
-        return {kind: usual * min(rates[kind] / enough, 1) ** sharpness for kind, usual in kinds.items()}
+        scores = {kind: usual * min(rates[kind] / enough, 1) ** sharpness for kind, usual in kinds.items()}
+        top = max(scores.values())
+        return choices.weighted([(kind, 1 + int(_SCALE * score / top)) for kind, score in scores.items()])
 
     def _rate(self, ir: str, kind: str) -> float:
         counts = {change: self.seen[ir, kind, change] for change in Change}

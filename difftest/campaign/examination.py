@@ -39,6 +39,7 @@ class Examination(Report):
     """It has one finding, or else names the bug that the suspect was shown to be."""
 
     repeat_of: str = ""
+    features: frozenset[str] = frozenset()  # of its case, if that was reduced
 
 
 def examine(
@@ -99,7 +100,7 @@ def _identify(
     if not finding.is_reduced:
         report.findings.append(described(finding, small, deadline))
         return
-    experiments = Experiments(small, deadline)
+    report.features, experiments = small.reference.features, Experiments(small, deadline)
     finding = replace(finding, trigger=Trigger(experiments.needs, experiments.needs))
     for name, peer in peers.items():
         if peer.explains(finding) and (not peer.fails_the_job or peer.plainness <= finding.plainness):

@@ -37,7 +37,7 @@ class PlannedCase:
     case: Case[Any]
     routes: tuple[Route, ...]
     mutated_from: str = ""
-    kind: str = ""  # if it is generated
+    kind: str = ""  # if the campaign aims
 
     def calls_to_screen(self, choices: Choices) -> int:
         """So that screening takes a small part of the time, whatever the case's size and its routes."""
@@ -127,15 +127,17 @@ class Plan:
             open_routes, routes = [open_routes[at] for at in kept], [routes[at] for at in kept]
         features = self._features(ir, own + routes, choices)
         avoided = drawn(avoidances, [*own, *open_routes], choices)
+        features -= {it.feature for it in avoided} - needs
         profile = _suiting(ir, own + routes, features, operators_to_avoid(avoided, choices))
         profile = replace(profile, triple="" if original else triple)
         if most_size:
             profile = replace(profile, size=min(profile.size, most_size), packing=1)
+        if aim and not original and (kinds := kinds_of(ir, profile)):
+            profile = replace(profile, kind=aim.draw(ir, kinds, choices))
         if original:
             is_wanted = functools.partial(self.seeds.is_worth_trying, own + routes if is_aimed else ())
             case = mutate(original, case_choices, profile, is_wanted)
         else:
-            profile = replace(profile, kind=(aim or Aim()).draw(ir, kinds_of(ir, profile), case_choices))
             case = generate(ir, case_choices, profile)
         case = steered(case, avoided, choices)
         if all(route.only_compiles for route in own + routes):

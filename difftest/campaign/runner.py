@@ -125,13 +125,12 @@ class Campaign:
             self.ledger.note_replay(report, task)
             self._add_suspects(report.suspects)
         elif isinstance(task, Examine) and isinstance(report, Examination):
-            index = self.folder.suspects[task.name].index
-            bug = self.ledger.note_examination(report, task.name)
-            self.schedule.note_examination(index, bug, report.tally.milliseconds["reducing"])
+            ir, bug = self.folder.suspects[task.name].ir, self.ledger.note_examination(report, task.name)
+            self.schedule.note_examination(report.tally.milliseconds["reducing"], bug, ir, report.features)
         elif isinstance(task, TryCases):
             if self._guide:
                 self._guide.collect(report, self._seconds_before + self.schedule.elapsed)
-            self.schedule.note_cases(report)
+            self.schedule.learn(report.aim)
             self._add_suspects(report.findings)
             self.cases.give_back(task.indices, report.tally.cases)
         self._count(report.tally)

@@ -16,7 +16,6 @@ from difftest.campaign.examination import Bugs
 from difftest.campaign.known import KnownBug
 from difftest.campaign.settings import Bounds
 from difftest.campaign.steering import Avoidance, avoidances_of
-from difftest.campaign.tasks import Report
 
 _BATCH_SECONDS, _LARGEST_BATCH = 0.7, 50
 _AVOIDED_SHARE = 0.97  # of the cases that keep clear of a known bug, where the seed must decide every case
@@ -26,9 +25,9 @@ _ONE_REDUCTION_SHARE, _ONE_REDUCTION_SECONDS = 0.25, 15.0  # whichever is more
 # While examining takes more than the first share of the time, a bug is costly if its repeats have taken the
 # second. So are the next dearest, until the repeats of the rest have taken under the third.
 _EXAMINING_SHARE, _ONE_BUG_SHARE, _OTHER_BUGS_SHARE = 0.2, 0.02, 0.04
-# One bug may take many forms, each new. So the kinds of case whose suspects cost most are braked too, by this
-# power of how far they are over the cost at which all together would take the share.
-_KINDS_SHARE, _BRAKING = 0.25, 3
+# One bug may take many forms, each of them new. So a feature whose bugs take more than this share is made
+# rarer, by this power of how much more.
+_ONE_FEATURE_SHARE, _BRAKING = 0.05, 2
 _KNOWN_BUG_MILLISECONDS = 2000  # what a bug of `--known` is taken to have cost before the first case
 _FINAL_SHARE, _FINAL_SECONDS = 0.08, 60.0  # no new cases this close to the end, whichever is less
 _WRAP_UP_SECONDS = 1.5  # for a reduction to write what it has
@@ -60,11 +59,10 @@ class Schedule:
     ) -> None:
         self.waiting: list[Task] = list(reversed(replays))  # and later, tasks to try again
         self.milliseconds: Counter[str] = Counter()  # of examining, by the bug that was met again, or ""
+        self._by_feature: Counter[tuple[str, str]] = Counter()  # the same, by IR and feature
         self._cases, self._jobs = cases, jobs
         self._is_adaptive = bounds.cases is None
-        self._aims, self._seen = aims and self._is_adaptive, Aim().seen
-        self._kinds: dict[int, tuple[str, str]] = {}  # of the cases that diverged, by index
-        self._kind_milliseconds: Counter[tuple[str, str]] = Counter()
+        self.aim = Aim() if aims and self._is_adaptive else None
         self._seconds = bounds.seconds or math.inf
         self._started = time.time()
         self._end = self._started + self._seconds
@@ -102,32 +100,37 @@ class Schedule:
             return min(time.time() + allowed, self.end(is_sure_to_fail) - _WRAP_UP_SECONDS)
         return self._last_case_at
 
-    def note_cases(self, report: Report) -> None:
-        self._kinds |= report.kinds
-        if self._aims:
-            self._seen = self._seen + report.aim.seen  # an executor may still be sending the last to a worker
+    def learn(self, lesson: Aim) -> None:
+        if self.aim:
+            # A new one, as an executor may still be sending the last to a worker.
+            self.aim, known = Aim(), self.aim
+            self.aim.add(known)
+            self.aim.add(lesson)
 
-    def note_examination(self, index: int, bug: str, milliseconds: int) -> None:
-        """Of that case's suspect. `bug` is the one that it repeats, if any."""
+    def note_examination(self, milliseconds: int, bug: str, ir: str, features: Collection[str]) -> None:
+        """`bug` is the one that was met again, if any. The features of the reduced case share the cost."""
         self.milliseconds[bug] += milliseconds
-        if index in self._kinds:
-            self._kind_milliseconds[self._kinds[index]] += milliseconds
+        self._by_feature.update({(ir, it): milliseconds // len(features) for it in features})
 
-    @property
-    def aim(self) -> Aim:
-        costs = self._kind_milliseconds
-        cap = _cap(sorted(costs.values()), _KINDS_SHARE * self._spent) if self._is_adaptive else math.inf
-        return Aim(self._seen, {kind: (cap / it) ** _BRAKING for kind, it in costs.items() if it > cap})
+    def avoidances(self, bugs: Bugs, replayed: Collection[str]) -> list[Avoidance]:
+        if not self._is_adaptive:
+            return avoidances_of((it for name, it in bugs.items() if name in replayed), _AVOIDED_SHARE)
+        return (
+            avoidances_of(map(bugs.__getitem__, self.costly(bugs, replayed)), 1.0) + self._costly_features()
+        )
+
+    def _costly_features(self) -> list[Avoidance]:
+        allowed = _ONE_FEATURE_SHARE * self._spent
+        return [
+            Avoidance.of_feature(*key, 1 - (allowed / cost) ** _BRAKING)
+            for key, cost in self._by_feature.items()
+            if cost > allowed and self.milliseconds.total() > _EXAMINING_SHARE * self._spent
+        ]
 
     @property
     def _spent(self) -> float:
         """In milliseconds of all workers."""
         return 1000 * self.elapsed * self._jobs
-
-    def avoidances(self, bugs: Bugs, replayed: Collection[str]) -> list[Avoidance]:
-        if not self._is_adaptive:
-            return avoidances_of((it for name, it in bugs.items() if name in replayed), _AVOIDED_SHARE)
-        return avoidances_of(map(bugs.__getitem__, self.costly(bugs, replayed)), 1.0)
 
     def costly(self, bugs: Bugs, replayed: Collection[str]) -> list[str]:
         """Cases keep clear of these, and their repeats are not reduced."""
@@ -142,12 +145,3 @@ class Schedule:
             for name, total in zip(names, totals, strict=True)
             if costs[name] > _ONE_BUG_SHARE * spent or total > _OTHER_BUGS_SHARE * spent
         ]
-
-
-def _cap(costs: Sequence[int], budget: float) -> float:
-    """The most that each of these rising costs may be, for their sum to keep within the budget."""
-    for at, cost in enumerate(costs):
-        if cost > (cap := budget / (len(costs) - at)):
-            return cap
-        budget -= cost
-    return math.inf

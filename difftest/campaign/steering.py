@@ -1,9 +1,9 @@
-"""Keeps the triggers of costly bugs out of a campaign's cases. Their neighbours stay in."""
+"""Keeps the triggers of costly bugs out of a campaign's cases, and makes costly features rarer."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from difftest.findings.finding import Finding
 from difftest.findings.trigger import Trigger, matches, taken_out
@@ -20,6 +20,11 @@ class Avoidance:
     ir: str
     trigger: Trigger
     share: float  # of the cases
+    feature: str = ""  # to do without, in place of a trigger
+
+    @classmethod
+    def of_feature(cls, ir: str, feature: str, share: float) -> Self:
+        return cls(ir, Trigger([], []), share, feature)
 
     @property
     def patterns(self) -> list[str]:
@@ -58,7 +63,7 @@ def operators_to_avoid(avoidances: Sequence[Avoidance], choices: Choices) -> fro
     """
     return frozenset(
         name
-        for it, pattern in [(it, choices.pick(it.patterns)) for it in avoidances]
+        for it, pattern in [(it, choices.pick(it.patterns)) for it in avoidances if it.patterns]
         for name in language(it.ir).operators
         if it.is_matched(pattern, name.replace(".", " ", 1))
     )
@@ -66,7 +71,7 @@ def operators_to_avoid(avoidances: Sequence[Avoidance], choices: Choices) -> fro
 
 def steered(case: Case[Any], avoidances: Sequence[Avoidance], choices: Choices) -> Case[Any]:
     """Edits can make calls undefined. Those are dropped, and if they are most of the calls, the edits are."""
-    if (edited := _edited(case, avoidances, choices)) is case:
+    if (edited := _edited(case, [it for it in avoidances if it.patterns], choices)) is case:
         return case
     edited = with_defined_calls(edited, FUZZ_LIMITS.fuel)
     return edited if 2 * len(edited.calls) >= len(case.calls) else case

@@ -36,7 +36,6 @@ class Report:
     tally: Tally = field(default_factory=Tally)
     findings: list[Finding] = field(default_factory=list)
     aim: Aim = field(default_factory=Aim)  # what its cases teach
-    kinds: dict[int, tuple[str, str]] = field(default_factory=dict)  # the IR and kind of each that diverges
 
     @contextlib.contextmanager
     def measuring(self) -> Iterator[None]:
@@ -145,7 +144,6 @@ def try_case(planned: PlannedCase, seed: int, index: int, report: Report) -> Non
                 suspect = finding_of(isolate(Divergence(reference, trial)), seed, index, str(route))
             if suspects.setdefault(suspect.id, suspect) is suspect:
                 report.findings.append(replace(suspect, mutated_from=planned.mutated_from))
-                report.kinds[index] = planned.case.ir, planned.kind
         elif agreement is Agreement.INCONCLUSIVE:
             tally.inconclusive[trial.verdict.reason] += 1
         tally.verdicts[agreement.value] += 1

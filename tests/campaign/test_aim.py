@@ -84,7 +84,7 @@ def test_every_kind_of_wasm_case_is_valid_and_keeps_to_its_features(features):
 @pytest.mark.parametrize(("ir", "suffix"), list(zip(IR_NAMES, ("wat", "ll", "mlir"), strict=True)))
 def test_a_batch_reports_what_the_transform_did_to_each_kind(ir, suffix):
     settings = Settings(1, (ir,), transforms=(parse_transform(f"cat {{in.{suffix}}}"),))
-    aim = try_cases(settings, range(5), (), math.inf).aim
+    aim = try_cases(settings, range(5), (), math.inf, Aim()).aim
     assert [change for _, _, change in aim.seen.elements()] == [Change.NONE] * 5
 
 
@@ -117,9 +117,3 @@ def test_changes_of_form_do_not_drown_the_one_kind_that_a_loop_pass_works_on():
         is_changed = drawn[-1] == "wanted" and choices.chance(0.7)
         aim.note("llvm", drawn[-1], Change.SUBSTANCE if is_changed else Change.FORM)
     assert drawn[250:].count("wanted") > 200
-
-
-def test_a_braked_kind_is_made_that_much_less():
-    aim, choices = Aim(brakes={("wasm", "dear"): 0.1}), SeededChoices(1)
-    drawn = Counter(aim.draw("wasm", {"dear": 10, "other": 1}, choices) for _ in range(1000))
-    assert 450 < drawn["dear"] < 550

@@ -2,7 +2,6 @@ import time
 
 from difftest.campaign.schedule import Schedule
 from difftest.campaign.settings import Bounds
-from difftest.campaign.tasks import Report
 
 
 def costly(monkeypatch, bounds, **seconds):
@@ -35,21 +34,19 @@ def test_no_bug_is_avoided_where_the_seed_decides(monkeypatch):
     assert costly(monkeypatch, Bounds(cases=600), first=60) == []
 
 
-def brakes(monkeypatch, bounds, **seconds):
+def feature_shares(monkeypatch, bounds, *examinations):
     monkeypatch.setattr(time, "time", lambda: 0.0)
     schedule = Schedule(bounds, None, [], 1)
     monkeypatch.setattr(time, "time", lambda: 100.0)
-    schedule.note_cases(Report(kinds={index: ("wasm", kind) for index, kind in enumerate(seconds)}))
-    for index, spent in enumerate(seconds.values()):
-        schedule.note_examination(index, "", 1000 * spent)
-    return {kind: factor for (_, kind), factor in schedule.aim.brakes.items()}
+    for seconds, *features in examinations:
+        schedule.note_examination(1000 * seconds, "", "wasm", features)
+    return {it.feature: it.share for it in schedule.avoidances({}, ())}
 
 
-def test_only_the_dearest_kinds_of_case_are_braked(monkeypatch):
-    found = brakes(monkeypatch, Bounds(seconds=600), cheap=5, dear=20, dearest=40)
-    assert found == {"dear": 1 / 8, "dearest": 1 / 64}
+def test_only_a_costly_feature_is_made_rarer(monkeypatch):
+    assert feature_shares(monkeypatch, Bounds(seconds=600), (8, "gc", "simd"), (16, "gc")) == {"gc": 15 / 16}
 
 
-def test_no_kind_is_braked_while_examining_is_cheap_or_the_seed_decides(monkeypatch):
-    assert brakes(monkeypatch, Bounds(seconds=600), first=20, second=4) == {}
-    assert brakes(monkeypatch, Bounds(cases=600), first=90) == {}
+def test_no_feature_is_rarer_while_examining_is_cheap_or_the_seed_decides(monkeypatch):
+    assert feature_shares(monkeypatch, Bounds(seconds=600), (19, "gc")) == {}
+    assert feature_shares(monkeypatch, Bounds(cases=600), (90, "gc")) == {}

@@ -1,10 +1,13 @@
 import pytest
 
+from difftest.campaign.plan import Plan
+from difftest.campaign.settings import Settings
 from difftest.campaign.steering import Avoidance, steered
 from difftest.findings.trigger import Trigger
 from difftest.ir.language import language
 from difftest.model.choices import SeededChoices
 from difftest.model.limits import FUZZ_LIMITS
+from difftest.routes.specs import OracleSpec
 
 LLVM = language("llvm")
 GUARDED = "define i8 @f(i8 %x, i8 %y) {\n%d = or i8 %y, %x\n%q = udiv i8 9, %d\nret i8 %q\n}\n"
@@ -17,3 +20,13 @@ def test_a_steered_case_stays_defined(ys, has_or, calls):
     case = steered(case, [NO_BITWISE], SeededChoices(1))
     assert ("or" in LLVM.count_operators(case.program), len(case.calls)) == (has_or, calls)
     assert all(it.status.is_defined for it in LLVM.interpret(case, FUZZ_LIMITS).results)
+
+
+def test_an_avoided_feature_is_left_out():
+    plan = Plan(Settings(1, ("llvm",), (OracleSpec("interp-llvm"),)))
+
+    def has_floats(*avoidances):
+        return any("floats" in LLVM.features_of(plan.case_at(at, avoidances).case.program) for at in range(8))
+
+    assert has_floats()
+    assert not has_floats(Avoidance.of_feature("llvm", "floats", 1.0))

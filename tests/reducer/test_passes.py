@@ -90,3 +90,24 @@ def test_a_struct_and_its_subtype_keep_only_the_field_that_is_read():
 
     problem = reduced(load_case(ONE_OF_FOUR_FIELDS.encode(), ".wast"), reads_77)
     assert target.count_operators(problem.best.program) == {"i32.const": 1, "struct.new": 1, "struct.get": 1}
+
+
+@pytest.mark.parametrize(
+    "allocation",
+    [
+        "(array.new_fixed $bytes 2 (i32.const 0) (i32.const 5))",
+        "(array.new_data $bytes $d (i32.const 0) (i32.const 2))",
+    ],
+)
+def test_any_array_that_is_read_reduces_to_the_same_operators(allocation):
+    target = language("wasm")
+    case = target.parse(f"""(module (type $bytes (array i8)) (data $d "ab")
+      (func (export "f") (result i32) (array.get_u $bytes {allocation} (i32.const 1))))
+      (invoke "f")""")
+
+    def reads_no_zero(candidate, content):
+        calls = target.interpret(candidate, LIMITS).calls
+        return b"array.get" in content and bool(calls) and calls[0].values not in ((), (0,))
+
+    problem = reduced(case, reads_no_zero)
+    assert set(target.count_operators(problem.best.program)) == {"i32.const", "array.new", "array.get"}

@@ -48,7 +48,9 @@ class CommandTransform(Transform):
         data = self.form.dump(program)
         finished, output = self._run_on(data, limits)
         suffix, message = self.out_suffix or self.form.suffix, finished.message
-        run = ToolRun(finished.exit_status, finished.seconds, message, output or b"", suffix, is_echo=output == data)
+        run = ToolRun(
+            finished.exit_status, finished.seconds, message, output or b"", suffix, is_echo=output == data
+        )
         if finished.exit_status != 0:
             if NO_FIXPOINT in message and (text := self._without_fixpoint_check()) != self.text:
                 return replace(self, text=text).run(program, limits)

@@ -8,6 +8,7 @@ from difftest.model.cases import Case
 from difftest.reducer.driver import sampled
 from difftest.reducer.passes.catalogue import Passes, ViewPass
 from difftest.reducer.passes.wasm import (
+    allocations,
     control,
     details,
     expressions,
@@ -25,6 +26,7 @@ _WEIGHTS |= dict.fromkeys(
     ["loop", "if", "try", "try_table", "br_table", "call_indirect", "call_ref", "return_call"], 6
 )
 _WEIGHTS |= dict.fromkeys(functions.PLAIN_LOADS, 3)
+_WEIGHTS |= allocations.WEIGHTS
 _USUAL_WEIGHT = 4
 _FUNCTION_WEIGHT = 40  # more than inlining it adds
 _function_weights: WeakKeyDictionary[Function, int] = WeakKeyDictionary()  # candidates share most functions
@@ -70,6 +72,8 @@ _TIERS: list[list[ViewPass[View]]] = [
     [
         variables.merge_locals,
         functions.return_plain_load,
+        allocations.allocate_plainly,
+        allocations.unpack_members,
         details.use_similar_operator,
         details.simplify_immediates,
         details.simplify_items,
