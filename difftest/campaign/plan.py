@@ -21,14 +21,16 @@ from difftest.oracles.oracle import Options
 from difftest.routes.foresight import cases_at_once
 from difftest.routes.pipelines import pipeline_on
 from difftest.routes.route import Route, default_routes, interpreter_of, routes_for
+from difftest.routes.transforms.engines import as_judged
 
 _LOWERING_COST = 4.0  # in the units of `Policy.cost`
 _CASE_BUDGET = 3.0  # what one route may cost a case, on average
 _PACKING = 24  # of a case whose routes are as quick as an interpreter
 _NATIVE_WEIGHT = 8  # of an IR that a named oracle reads, against one that must be lowered to it
-# Calls to screen, for each unit of a route's cost. To start a screen costs as much as the fewest.
-_SCREENED_PER_INSTRUCTION = {"wasm": 1.2, "llvm": 16}
+# Calls to screen. To start a screen costs as much as the fewest.
+_SCREENED_PER_INSTRUCTION = {"wasm": 1.2, "llvm": 160}
 _FEWEST_SCREENED, _MOST_SCREENED = 2400, 20_000
+_FOR_A_TRANSFORM = 3  # times as many, since its cases cost more, and so does starting their screens
 _MUTANTS_IN_A_ROW = 3  # of one original, since to study it costs as much as to mutate it
 
 
@@ -42,9 +44,10 @@ class PlannedCase:
     def calls_to_screen(self, choices: Choices) -> int:
         """So that screening takes a small part of the time, whatever the case's size and its routes."""
         size = language(self.case.ir).count_operators(self.case.program).total()
-        effort = int(size * _SCREENED_PER_INSTRUCTION.get(self.case.ir, 0) * max(map(_cost, self.routes)))
-        is_screened = choices.chance((effort / _FEWEST_SCREENED) ** 2)
-        return max(_FEWEST_SCREENED, min(effort, _MOST_SCREENED)) if is_screened else 0
+        calls = int(size * _SCREENED_PER_INSTRUCTION.get(self.case.ir, 0))
+        factor = _FOR_A_TRANSFORM if all(as_judged(route).steps for route in self.routes) else 1
+        is_screened = choices.chance((factor * calls / _FEWEST_SCREENED) ** 2)
+        return factor * max(_FEWEST_SCREENED, min(calls, _MOST_SCREENED)) if is_screened else 0
 
 
 class Plan:

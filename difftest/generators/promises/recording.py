@@ -112,6 +112,7 @@ class Recording:
             results.append(engine.run_function(call.function, *call.args))
             if results[-1].ends_run:
                 break
+        engine.discard()
         self._stack = []
         return Outcome(tuple(results), doubted=engine.doubted)
 

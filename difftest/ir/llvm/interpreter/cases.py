@@ -45,6 +45,7 @@ def interpret(
             results.append(engine.run_function(call.function, *call.args))
             if results[-1].ends_run:
                 break
+        engine.discard()
         covered = _coverage(part.program, engine.reached) if coverage else None
         return Outcome(tuple(results), engine.fuel_used, covered, engine.doubted)
 

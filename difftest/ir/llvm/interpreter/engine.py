@@ -142,6 +142,11 @@ class ExecutionEngine(Runner):
 
         return self._attempt(run)
 
+    def discard(self) -> None:
+        """Frees its prepared code at once, which costs far less than the collector does. It runs no more."""
+        for segment in self._program.segments:
+            del segment.steps
+
     def _call(self, function: Function, args: Sequence[Datum]) -> Datum:
         return self._process.run(partial(self._program.enter, function, args))
 

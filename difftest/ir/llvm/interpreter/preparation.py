@@ -54,6 +54,7 @@ class Program:
         self.operations = Operations(process)
         self.symbols = Symbols(process, self.operations)
         self.reached: list[Instruction] = []  # those of the segments that have started
+        self.segments: list[Segment] = []
         self._module = module
         self._routines: dict[Function, Routine] = {}
         self._entries: dict[Function, Enter] = {}
@@ -147,6 +148,7 @@ class _Preparer(InstructionVisitor[Step]):
 
     def _unprepared(self, block: Block, start: int) -> Segment:
         segment = Segment(self.routine, block)
+        self._program.segments.append(segment)
         segment.steps = [lambda _: self._prepare(segment, start)]
         segment.sources = [block.instructions[min(start, len(block.instructions) - 1)]]
         return segment
