@@ -66,7 +66,7 @@ class Evidence:
 
     def is_like(self, finding: "Finding") -> bool:
         """Whether that is the same kind of failure, at the same place. Lines move as a tool is edited."""
-        places = {re.sub(r"\d+", "", it.site) for it in (self, finding)}
+        places = {re.sub(r"\d+|<[^<>]*>", "", it.site) for it in (self, finding)}
         return failure_class(self.kind) == failure_class(finding.kind) and len(places) == 1
 
 

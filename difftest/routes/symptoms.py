@@ -22,6 +22,7 @@ _SITES = [
 _PARTICULARS = re.compile(
     r"0x[0-9a-fA-F]+|\b(?=[a-f]*\d)[0-9a-f]{6,}\b"  # addresses and offsets
     r"|[%@$^][\w.]+|'[^'\n]*'|\"[^\"\n]*\"|`[^`\n]*`"  # names
+    r"|(?<=\w<)[^<>]*(?=>)"  # what is inside MLIR's types
     r"|\b[a-z]?\d+(x\d+)?\b|\d+"  # types and numbers
 )
 # LLVM's tools begin every crash in this way, and what follows it names the command and not the place.

@@ -52,7 +52,7 @@ def test_every_edit_of_a_generated_case_gives_a_case_and_leaves_the_original_alo
             valid.append(edited := taken_out(case, trait))
             assert (
                 edited is None
-                or trait.startswith(("literal", "has", "takes", "gives"))
+                or trait.startswith(("literal", "ref null", "has", "takes", "gives"))
                 or language(ir).format_case(edited) != text
             )
         dissection = language(ir).dissect(case)
@@ -60,3 +60,28 @@ def test_every_edit_of_a_generated_case_gives_a_case_and_leaves_the_original_alo
         is_valid(dissection.finished())
         assert language(ir).format_case(case) == text
     assert valid.count(None) < len(valid) / 2
+
+
+ARRAYS = """memref.global constant @table : memref<2xi8> = dense<[-128, 3]>
+func.func @f(%given: tensor<2xi8>, %at: index, %rows: vector<2x2xi8>) -> (i8, vector<2x2xi8>) {
+  %table = memref.get_global @table : memref<2xi8>
+  %x = memref.load %table[%at] : memref<2xi8>
+  %y = tensor.extract %given[%at] : tensor<2xi8>
+  %sum = arith.addi %x, %y : i8
+  func.return %sum, %rows : i8, vector<2x2xi8>
+}
+// run: @f([-1, 5], 0, <1, 2, 3, 4>)
+"""
+
+
+def test_arrays_and_vectors_of_several_dimensions_take_other_elements():
+    ir = language("dialect")
+    case, sums = ir.parse(ARRAYS), {}
+    for number in range(len(ir.dissect(case).retypings())):
+        dissection = ir.dissect(case)
+        dissection.retypings()[number]()
+        if is_valid(variant := dissection.finished()):
+            sums[ir.exports(variant.program)["f"].results[0].bits] = (
+                ir.interpret(variant, FUZZ_LIMITS).calls[0].values[0]
+            )
+    assert (sums[16], sums[32]) == (0x7FFF, 0x7FFF_FFFF)  # the least number, less one

@@ -101,21 +101,23 @@ class SsaDissection(Dissection[Program]):
         return integer_word(shape.bits) if shape and shape.kind is Kind.INT else str(element)
 
     def retypings(self) -> Sequence[Edit]:
+        return [partial(self._retype, it) for it in retypings_of(self._elements(), self._other_elements)]
+
+    def _elements(self) -> list[tuple[Type, int | None]]:
+        """Each with a number of lanes in which the program has it."""
         view = self._view
+        return [(view.element_type(type_), shape.lanes) for type_, shape in view.number_types.items()]
 
-        def retype(retyping: Retyping[Type]) -> None:
-            def retyped(old: Type) -> Type:
-                shape = view.shape(old)
-                return self._with_lanes(*retyping(view.element_type(old), shape.lanes)) if shape else old
+    def _retype(self, retyping: Retyping[Type]) -> None:
+        def convert(old: Type, bits: int) -> int:
+            new = self._view.shape(self._retyped(retyping, old))
+            return resized(bits, self._view.number_types[old], new) if new else 0
 
-            def convert(old: Type, bits: int) -> int:
-                new = view.shape(retyped(old))
-                return resized(bits, view.number_types[old], new) if new else 0
+        self._editor.retype(partial(self._retyped, retyping), convert)
 
-            self._editor.retype(retyped, convert)
-
-        types = [(view.element_type(type_), shape.lanes) for type_, shape in view.number_types.items()]
-        return [partial(retype, retyping) for retyping in retypings_of(types, self._other_elements)]
+    def _retyped(self, retyping: Retyping[Type], old: Type) -> Type:
+        shape = self._view.shape(old)
+        return self._with_lanes(*retyping(self._view.element_type(old), shape.lanes)) if shape else old
 
     def _other_elements(self, element: Type) -> list[Type]:
         if (shape := self._view.shape(element)) and shape.is_float:

@@ -6,10 +6,23 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from difftest.ir import dialect
-from difftest.ir.dialect import Block, Builder, Module, Operation, Region, Successor, Type, Value, traits
+from difftest.ir.dialect import (
+    Block,
+    Builder,
+    DenseAttr,
+    Module,
+    Operation,
+    Region,
+    Successor,
+    Type,
+    Value,
+    traits,
+)
 from difftest.ir.dialect.interpreter.boundary import exports, is_array, is_public
-from difftest.ir.dialect.shaped import may_equal
+from difftest.ir.dialect.shaped import RankedType, may_equal
 from difftest.ir.dialect.ssa import flow
+from difftest.ir.dialect.types import with_element
+from difftest.ir.dissection import resized
 from difftest.ir.graphs import reachable
 from difftest.ir.numerics import lanes
 from difftest.ir.ssa.editor import Editor
@@ -18,6 +31,8 @@ from difftest.model.values import Shape
 
 if TYPE_CHECKING:
     from difftest.ir.dialect.ssa.view import DialectView
+
+_CONTENTS = ("value", "initial_value")  # of a constant, and of a global
 
 
 class DialectEditor(Editor[Module]):
@@ -49,11 +64,35 @@ class DialectEditor(Editor[Module]):
 
     def change_arrays(self, change: Callable[[Array], Array]) -> None:
         """Those that the case's calls pass."""
+        self._repack(lambda array, element: change(array).packed(element))
+
+    def convert_contents(self, elements: Mapping[Type, Type]) -> None:
+        """Of the tensors and memrefs with these elements: arguments, constants and globals."""
+        shapes = {old.machine_shape: new.machine_shape for old, new in elements.items()}
+
+        def converted(numbers: Sequence[int], old: Shape) -> tuple[int, ...]:
+            return tuple(resized(it, old, shapes[old]) if old in shapes else it for it in numbers)
+
+        def retyped(name: str, value: Any) -> Any:
+            if isinstance(value, RankedType):
+                return with_element(value, elements.get(value.element, value.element))
+            if name in _CONTENTS and isinstance(value, DenseAttr) and isinstance(value.type, RankedType):
+                numbers = converted(value.elements, value.type.element.machine_shape)
+                return DenseAttr(numbers, retyped(name, value.type))
+            return value
+
+        self._repack(
+            lambda it, old: it._replace(elements=converted(it.elements, old)).packed(shapes.get(old, old))
+        )
+        for it in (it for it in dialect.walk(self.module) if it.definition.is_known):
+            it.properties = {name: retyped(name, value) for name, value in it.properties.items()}
+
+    def _repack(self, packed: Callable[[Array, Shape], int]) -> None:
         signatures = exports(self.view.case.program)
 
         def changed(number: int, shape: Shape) -> int:
             element = shape.form.element if isinstance(shape, ArrayShape) else None
-            return change(Array.unpacked(number, element)).packed(element) if element else number
+            return packed(Array.unpacked(number, element), element) if element else number
 
         self.calls = [
             replace(it, args=tuple(map(changed, it.args, signatures[it.function].params)))
@@ -234,18 +273,18 @@ def _drop_channels(channels: Sequence[flow.Channel]) -> None:
 
 def _number_attribute(type_: Type, bits: int) -> dialect.Attribute:
     if isinstance(type_, dialect.VectorType):
-        return dialect.DenseAttr(tuple(lanes.split(bits, dialect.width_of(type_), type_.count)), type_)
+        return DenseAttr(tuple(lanes.split(bits, dialect.width_of(type_), type_.count)), type_)
     return dialect.NumberAttr(bits, type_)
 
 
-def _dense_attribute(type_: dialect.TensorType, packed: int) -> dialect.DenseAttr | None:
+def _dense_attribute(type_: dialect.TensorType, packed: int) -> DenseAttr | None:
     """The array, if it has that type; or else zeros, if the type says how many."""
     if not is_array(type_) or isinstance(type_.element, dialect.VectorType):
         return None
     sizes, elements, *_ = Array.unpacked(packed, type_.element.machine_shape)
     if may_equal(sizes, type_.shape):
-        return dialect.DenseAttr(tuple(elements), replace(type_, shape=sizes))
-    return None if None in type_.shape else dialect.DenseAttr((0,), type_)
+        return DenseAttr(tuple(elements), replace(type_, shape=sizes))
+    return None if None in type_.shape else DenseAttr((0,), type_)
 
 
 def _speaks_llvm(block: Block) -> bool:
