@@ -24,14 +24,15 @@ CRASHING += '(assert_return (invoke "f") (i64.const 3))\n'
 
 @functools.cache
 def seed():
-    """The first whose few cases meet both of the toy's bugs, one of them twice, whatever the generator."""
+    """Whatever the generator, its cases meet both of the toy's bugs, one twice, and half meet neither."""
     return next(filter(_meets_the_bugs, itertools.count()))
 
 
 def _meets_the_bugs(seed):
     plan = plan_of(Settings(seed, ("wasm",), (OracleSpec("toy"),)))
     bugs = [shape_of(plan.case_at(index).case) & {"i.popcnt", "i.rotr"} for index in range(CASES)]
-    return sum("i.popcnt" in it for it in bugs) >= 2 and {"i.rotr"} in bugs
+    meets_both = sum("i.popcnt" in it for it in bugs) >= 2 and {"i.rotr"} in bugs
+    return meets_both and 2 * bugs.count(set()) >= CASES
 
 
 def fuzz():
