@@ -207,3 +207,18 @@ def test_a_program_prints_a_memref_as_mlir_runner_does():
     assert printed.decode().partition(" rank")[2] == (
         " = 3 offset = 0 sizes = [2, 1, 2] strides = [2, 2, 1] data = \n[[[1,    2.5]], \n [[3,    1e+10]]]\n"
     )
+
+
+@pytest.mark.parametrize(
+    ("type_", "read"),
+    [("memref<2xvector<2xi8>>", "memref.load"), ("tensor<2xvector<2xi8>>", "tensor.extract")],
+)
+def test_an_argument_may_have_vectors_for_elements(type_, read):
+    (result,) = run(f"""
+        func.func @f(%a: {type_}, %at: index) -> i8 {{
+          %v = {read} %a[%at] : {type_}
+          %r = vector.extract %v[1] : i8 from vector<2xi8>
+          return %r : i8
+        }}
+        // run: @f([<1, 2>, <3, 4>], 1)""")
+    assert result.values[0] == 4

@@ -83,14 +83,16 @@ def passed(instance: Instance, numbers: Sequence[int], types: Sequence[Type]) ->
         if type(value) is not Argument:
             continue
         array, block, base, offset, strides = value
+        element, each = element_of(type_), iter(array.elements)
+        elements = tuple(element.from_outside(each) for _ in array.elements)
         if isinstance(type_, AnyMemRefType):
             values[position] = conformed(
                 Buffer(blocks[block].moved(base), offset, array.sizes, strides), type_
             )
-            viewing(type_, instance)(values[position]).assign(array.elements)
+            viewing(type_, instance)(values[position]).assign(elements)
         else:
             check_sizes(array.sizes, type_)
-            values[position] = Tensor(array.sizes, array.elements)
+            values[position] = Tensor(array.sizes, elements)
     return values
 
 
