@@ -94,7 +94,7 @@ runs:
           while IFS= read -r line; do
             line=${line%$'\r'}
             if [[ -z ${line// /} ]]; then continue; fi
-            if [[ $1 == known && ! -e $line ]]; then
+            if [[ $1 == known && $line != shipped && ! -e $line ]]; then
               echo "Skipping the known bugs of $line, which is not there."
             else
               words+=("--$1=$line")

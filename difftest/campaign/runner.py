@@ -170,11 +170,17 @@ class Campaign:
 
     def _gaps(self) -> list[str]:
         """Why this run is no pass, whatever it found."""
-        gaps = []
+        gaps, tasks = [], [*self._running.values(), *self.schedule.waiting]
+        replays = sum(isinstance(task, Replay) for task in tasks)
         if self.stopped_by:
             seconds = f"{self.schedule.elapsed:.0f}s"
             gaps.append(f"{self.stopped_by} stopped the run after {seconds}. The same --out resumes it.")
-        elif not self.folder.has_failures and (tasks := [*self._running.values(), *self.schedule.waiting]):
+        elif replays and self.schedule.waiting and not self.folder.has_failures:
+            gaps.append(
+                f"The time ran out with {replays:,} known bugs still to replay, so no case was tried."
+                " Allow more --time."
+            )
+        elif tasks and not self.folder.has_failures:
             gaps.append(
                 f"A tool may be hanging: {self._describe(tasks[0])} was still running"
                 f" {OVERTIME_SECONDS:.0f}s after the time ran out. The same --out runs it again."

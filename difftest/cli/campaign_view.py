@@ -17,6 +17,7 @@ from difftest.findings.titles import title_of
 
 _PLAIN_LINE_SECONDS = 10.0
 _REASONS_SHOWN = 3
+_UNMET_BUGS_SHOWN = 5
 _REPRODUCER_LINES_SHOWN = 20
 
 
@@ -77,8 +78,14 @@ def conclude(folder: CampaignFolder, as_json: bool) -> None:
 
 def _show_campaign(folder: CampaignFolder, style: str) -> None:
     screen, tally = console(), folder.tally
-    for name, finding in reversed(wording.most_urgent_first(folder)):
-        _show_finding(screen, finding, [f"{folder.finding_path(name)}/", *wording.remarks(folder, name)])
+    findings = wording.most_urgent_first(folder)
+    unmet = {name for name, it in findings if not (it.count or it.fails_the_job)}
+    hidden = unmet if len(unmet) > _UNMET_BUGS_SHOWN else ()
+    if hidden:
+        screen.print(f"{len(hidden):,} known bugs still fail, and no case met them. The report lists them.\n")
+    for name, finding in reversed(findings):
+        if name not in hidden:
+            _show_finding(screen, finding, [f"{folder.finding_path(name)}/", *wording.remarks(folder, name)])
     screen.print(wording.totals(folder), style="bold")
     for route, counts in sorted(tally.comparisons.items()):
         screen.print(f"  {route}: {wording.comparisons(counts)}", soft_wrap=True)

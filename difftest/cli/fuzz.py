@@ -26,6 +26,7 @@ from difftest.cli import options
 from difftest.cli.campaign_view import conclude, live_progress
 from difftest.cli.destinations import check_campaign_folder
 from difftest.cli.output import console
+from difftest.corpus.entries import shipped_corpus
 from difftest.findings.folder import CampaignFolder
 from difftest.findings.reports import write_reports
 from difftest.findings.rules import read_rules
@@ -62,7 +63,9 @@ def fuzz(
     ] = None,
     known: Annotated[
         list[Path] | None,
-        typer.Option(metavar="DIR", help="A campaign or a corpus, whose bugs do not fail this one."),
+        typer.Option(
+            metavar="DIR", help="A campaign, a corpus or `shipped`, whose bugs do not fail this one."
+        ),
     ] = None,
     shard: Annotated[
         str, typer.Option(metavar="I/N", help="Take every Nth case.", show_default=False)
@@ -102,8 +105,9 @@ def fuzz(
         transforms=tools,
         features=options.parse_features(features, irs or [it.source for it in tools if it.source]),
     )
-    bounds, part, bugs = Bounds(seconds, cases, max_findings), Shard.parse(shard), read_known(known or ())
-    rules = [rule for path in known or () for rule in read_rules(path)]
+    known = [shipped_corpus() if str(it) == "shipped" and not it.exists() else it for it in known or ()]
+    bounds, part, bugs = Bounds(seconds, cases, max_findings), Shard.parse(shard), read_known(known)
+    rules = [rule for path in known for rule in read_rules(path)]
     plan_of(settings).prepare()
     sensors = _sensors(packages, settings) if guided else None
     started, half = monotonic(), seconds and seconds / 2
@@ -116,11 +120,7 @@ def fuzz(
     out = out or _unused_folder()
     check_campaign_folder(out)
     with CampaignFolder(out) as folder:
-        guide = (
-            Guide(sensors, folder, known or (), (settings.seed, part, folder.tally.cases))
-            if sensors
-            else None
-        )
+        guide = Guide(sensors, folder, known, (settings.seed, part, folder.tally.cases)) if sensors else None
         executor, jobs = _workers(cluster, jobs, settings)
         campaign = Campaign(settings, bounds, part, folder, jobs, bugs, rules, guide)
         with _stopping_on_signals(campaign):

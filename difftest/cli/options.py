@@ -113,7 +113,8 @@ def _surveyed(transform: Transform, patience: float) -> Transform:
     try:
         found = hurried.surveyed()
         if not hurried.takes_plain_programs:
-            say(f"{transform.name} fails even on a trivial program: is it mistyped?")
+            hurried.check_usage()
+            say(f"{transform.name} fails even on a trivial program.")
     except TimeoutError:
         say(f"{transform.name} does not finish a tiny program in time, so what it refuses is not known yet.")
         return transform
@@ -121,7 +122,7 @@ def _surveyed(transform: Transform, patience: float) -> Transform:
         say(
             f"{transform.name} refuses these features, so they are left out:"
             f" {', '.join(sorted(found.refused))}\n"
-            "  To test one, enable it in the tool. To refuse one that --features names is a finding."
+            "  If the tool has a flag for one, add it. To refuse one that --features names is a finding."
         )
     return found
 

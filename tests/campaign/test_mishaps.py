@@ -128,3 +128,16 @@ def test_a_full_disk_leaves_every_file_whole(baseline, tmp_path):
     with CampaignFolder(tmp_path / "out"):
         assert essence_of(tmp_path / "out") == essence_of(baseline)
     assert not list(tmp_path.rglob("*.partial"))
+
+
+@pytest.mark.parametrize(("script", "status"), [("echo no such flag >&2; exit 1", 2), ("kill -SEGV $$", 1)])
+def test_a_tool_that_refuses_everything_is_mistyped_and_one_that_crashes_is_not(difftest, script, status):
+    Path("tool.sh").write_text(script)
+    ran = difftest(*fuzz(), "--transform", "sh tool.sh {in.wat}", "--cases", 1)
+    assert ran.status == status and ("no such flag" in ran.err) == (status == 2)
+
+
+def test_time_that_runs_out_among_the_shipped_bugs_is_no_hang(difftest, monkeypatch):
+    monkeypatch.setattr("difftest.campaign.schedule.OVERTIME_SECONDS", 0)
+    ran = difftest(*fuzz(), "--oracle", "toy", "--known", "shipped", "--time", "0.001s")
+    assert ran.status == 3 and "known bugs still to replay" in ran.out and "hanging" not in ran.out

@@ -56,9 +56,13 @@ class Survey:
                 groups += [group[len(group) // 2 :], group[: len(group) // 2]]
         return frozenset(name for name in features if self._is_refused.get(name))
 
+    @property
+    def plain_case(self) -> Case[Any]:
+        return case_of_samples(self._ir, [TABLES[self._ir].PLAIN])
+
     @cached_property
     def takes_plain_programs(self) -> bool:
-        return self._reception([TABLES[self._ir].PLAIN]) is Reception.TAKEN
+        return self._receive(self.plain_case) is Reception.TAKEN
 
     def _reception(self, samples: Sequence[str]) -> Reception:
         return self._receive(case_of_samples(self._ir, samples))

@@ -10,7 +10,7 @@ from difftest.ir.language import BINARY_SUFFIXES, IR_OF_SUFFIX, language
 from difftest.lowerings.lowering import Lowered
 from difftest.model.arrays import has_arrays, keeps_arrays
 from difftest.model.cases import Case
-from difftest.model.errors import InputError, TooLargeError, UnsupportedError
+from difftest.model.errors import InputError, TooLargeError, UnsupportedError, UsageError
 from difftest.model.limits import MEBIBYTE, Limits
 from difftest.model.outcomes import Result, Status
 from difftest.oracles.capabilities import Reception, Survey
@@ -74,6 +74,19 @@ class Transform(Step):
     @property
     def takes_plain_programs(self) -> bool:
         return self._survey.takes_plain_programs
+
+    def check_usage(self) -> None:
+        """To refuse even a trivial program, in an orderly way, is what a tool does with a mistyped option."""
+        try:
+            self.run(self._survey.plain_case.program, Limits(engine_seconds=_SAMPLE_SECONDS))
+        except UnsupportedError:
+            return
+        except StepError as error:
+            if _is_refusal(error):
+                said = error.result.detail.strip() or error.result.reason
+                raise UsageError(
+                    f"{self.name} refuses even a trivial program. Is it mistyped?\n{said}"
+                ) from None
 
     def taking(self, features: frozenset[str]) -> Self:
         """Held to these features: to refuse one of them is a finding."""
