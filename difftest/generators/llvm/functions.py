@@ -121,7 +121,9 @@ class Body:
             elif isinstance(statement, Invocation):
                 self._call(statement)
             else:
+                pending = len(self._frame.epilogue)
                 self._flow(statement)
+                del self._frame.epilogue[pending:]  # what a branch allocated does not dominate the return
 
     def _call(self, invocation: Invocation) -> None:
         frame, builder, style = self._frame, self._builder, self._style
