@@ -96,7 +96,8 @@ def _drive(writer: Writer, kernel: Writer, touched: list[Global]) -> None:
 
     def point(param: Array, pool: Global, indices: list[int]) -> None:
         index = writer.param_among(I64, indices) if len(indices) > 1 else indices[0]
-        pointers[param] = memory.part_at(writer, pool, index, param.length, param.element)
+        pointers[param] = part = memory.part_at(writer, pool, index, param.length, param.element)
+        part.align = max(part.alignment, param.alignment)  # so the repairer checks it after a slip
 
     for group in _groups(writer, params):
         first = group[0]
