@@ -183,3 +183,8 @@ def test_a_crash_within_a_level_is_taken_to_its_pass():
     route = Route((), OracleSpec.parse("llvmlite:codegen=none"))
     divergence = divergence_on(ReferenceRun(case, RUN_LIMITS, is_reproducer=True), route)
     assert with_one_pass(divergence).trial.route.spec.options["passes"] == "vector-combine"
+
+
+def test_licm_with_a_parameter_is_given_memory_ssa_by_name():
+    assert passes.pipeline_of(["licm"]) == "licm"
+    assert passes.pipeline_of(["licm<no-allowspeculation>"]) == "loop-mssa(licm<no-allowspeculation>)"

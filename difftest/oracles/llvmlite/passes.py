@@ -118,7 +118,8 @@ def passes_in(pipeline: str) -> str:
 def pipeline_of(passes: Sequence[str]) -> str:
     """What follows opt's `-passes=`, with no more adaptors than it needs."""
     scopes = [SCOPES[name_of(each)] for each in passes]
-    if len(passes) == 1 and name_of(passes[0]) != "lnicm":
+    # LLVM gives MemorySSA unasked only to licm, and LLVM 15 only if that has no parameters.
+    if len(passes) == 1 and (scopes != ["loop-mssa"] or passes[0] == "licm"):
         return passes[0]
     parts = []
     for each, scope in zip(passes, scopes, strict=True):
