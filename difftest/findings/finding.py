@@ -14,6 +14,7 @@ from difftest.routes.specs import OracleSpec
 from difftest.routes.stock import Showing
 
 _SHAPE_WORDS_IN_ID = 2
+_PEEPHOLE_SIZES = {2, 3}  # in kinds of operation
 
 
 class Standing(StrEnum):
@@ -186,7 +187,10 @@ class Finding:
             return trigger.allows(other.settings)
         # The place where a tool gives up is evidence too, but many bugs may end at one general assertion.
         is_placed = bool(self.site) and self.kind in (Failure.CRASH, Failure.REJECTED)
-        is_related = trigger.shares_any(needs) or not set(self.shape).isdisjoint(other.shape)
+        ours, theirs = set(self.shape), set(other.shape)
+        is_related = trigger.shares_any(needs) or not ours.isdisjoint(theirs)
+        if {len(ours), len(theirs)} <= _PEEPHOLE_SIZES and ours - theirs and theirs - ours:
+            return False  # the patterns of two rewrite rules
         return is_placed and is_related and trigger.is_complete and not trigger.rules_out(needs)
 
     def resembles(self, other: "Finding") -> bool:

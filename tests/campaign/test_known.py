@@ -115,6 +115,15 @@ def test_a_crash_that_needs_no_operation_does_not_explain_one_that_does(night):
     assert night.needs() == [["i32 rotl"]]
 
 
+def test_two_rules_that_share_an_operation_and_an_assertion_are_two_bugs(night):
+    panic = "echo 'panicked at src/opts.rs:7' >&2; exit 101"
+    tool = f"if grep -q i32.rotl $1 && grep -qE 'i32.(popcnt|mul)' $1; then {panic}; fi; cat $1"
+    assert night(BITS, tool, cases=1).status == 1
+    products = wasm_program(("i32", "i32.rotl local.get 0 i32.mul", "i32"))
+    assert night(products, tool, "--known", 1, cases=1).status == 1
+    assert night.needs() == [["i32 mul", "i32 rotl"]]
+
+
 def test_one_panic_is_one_bug_whichever_access_meets_it(night):
     def accessing(code):
         return "wasm", f"(module (memory 1){wasm_program(('i32', code, 'i32'))[1].removeprefix('(module')}"
