@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import Any, Self
 
 from difftest.findings.finding import Finding
@@ -31,8 +32,14 @@ class Avoidance:
         """Those that a case can do without, which "any number" is not."""
         return [it for it in self.trigger.patterns if not it.endswith(" *")]
 
-    def is_matched(self, pattern: str, trait: str) -> bool:
-        return trait not in self.trigger.spared and matches(pattern, trait)
+    def matched(self, pattern: str, traits: Iterable[str]) -> list[str]:
+        return [it for it in filter(partial(matches, pattern), traits) if it not in self.trigger.spared]
+
+    @cached_property
+    def operators(self) -> list[list[str]]:
+        """For each pattern, the operators whose name is a whole trait that it matches, as in Wasm."""
+        names = {name.replace(".", " ", 1): name for name in language(self.ir).operators}
+        return [[names[it] for it in self.matched(pattern, names)] for pattern in self.patterns]
 
 
 def avoidances_of(findings: Iterable[Finding], share: float) -> list[Avoidance]:
@@ -57,21 +64,25 @@ def drawn(avoidances: Sequence[Avoidance], routes: Sequence[Route], choices: Cho
 
 
 def operators_to_avoid(avoidances: Sequence[Avoidance], choices: Choices) -> frozenset[str]:
-    """A generator can leave out an operator whose name is a whole trait, as in Wasm.
+    """Each bug loses one need, drawn anew for each case, since other bugs need the rest.
 
-    Each bug loses one need, drawn anew for each case, since other bugs need the rest.
+    A generator can leave out an operator. Any other need takes an edit, which costs more than the case did.
+    So in half of the cases all bugs that can lose an operator do.
     """
+    options = [it.operators for it in avoidances if any(it.operators)]
+    may_edit = bool(options) and choices.chance(0.5)
     return frozenset(
-        name
-        for it, pattern in [(it, choices.pick(it.patterns)) for it in avoidances if it.patterns]
-        for name in language(it.ir).operators
-        if it.is_matched(pattern, name.replace(".", " ", 1))
+        name for each in options if all(each) or not may_edit for name in choices.pick([*filter(None, each)])
     )
 
 
 def steered(case: Case[Any], avoidances: Sequence[Avoidance], choices: Choices) -> Case[Any]:
     """Edits can make calls undefined. Those are dropped, and if they are most of the calls, the edits are."""
-    if (edited := _edited(case, [it for it in avoidances if it.patterns], choices)) is case:
+    used = language(case.ir).count_operators(case.program).keys() if avoidances else set()
+    possible = [
+        it for it in avoidances if it.patterns and not any(map(used.isdisjoint, filter(None, it.operators)))
+    ]
+    if (edited := _edited(case, possible, choices)) is case:
         return case
     edited = with_defined_calls(edited, FUZZ_LIMITS.fuel)
     return edited if 2 * len(edited.calls) >= len(case.calls) else case
@@ -81,10 +92,7 @@ def _edited(case: Case[Any], avoidances: Sequence[Avoidance], choices: Choices) 
     """Without one need of each bug that it still has. A rare one is likelier to go, as that harms least."""
     traits = Counter(part.trait for part in (language(case.ir).dissect(case).parts if avoidances else ()))
     for it in avoidances:
-        counts = {
-            pattern: sum(count for trait, count in traits.items() if it.is_matched(pattern, trait))
-            for pattern in it.patterns
-        }
+        counts = {each: sum(map(traits.__getitem__, it.matched(each, traits))) for each in it.patterns}
         if all(counts.values()):
             pattern = choices.weighted(
                 [(each, max(counts.values()) // count) for each, count in counts.items()]

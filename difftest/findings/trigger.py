@@ -99,7 +99,8 @@ def taken_out(case: Case[Any], pattern: str, spared: Collection[str] = ()) -> Ca
 
     ir = language(case.ir)
     dissection = ir.dissect(case)
-    parts = [part for part in dissection.parts if is_matched(part.trait)]
+    matched = set(filter(is_matched, {part.trait for part in dissection.parts}))
+    parts = [part for part in dissection.parts if part.trait in matched]
     for part in parts:
         edit = next((it.apply for it in part.alternatives() if not is_matched(it.trait)), part.remove)
         if edit is None:

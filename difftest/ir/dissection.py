@@ -5,8 +5,7 @@ A trait is a few words, such as "icmp sle scalar i32", "i64 div_s", "flag nsw" o
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
 from difftest.ir.numerics import lanes
@@ -34,8 +33,7 @@ class Alternative(NamedTuple):
     apply: Edit
 
 
-@dataclass(frozen=True)
-class Part:
+class Part(NamedTuple):
     trait: str
     operator: str = ""  # as `Language.operators` names it; "" for anything but an operation
     is_plumbing: bool = False  # it only carries values to and from other operations
@@ -106,13 +104,16 @@ def number_part(
     role: str, shape: Shape, bits: int, put: Callable[[int], None], hide: Edit | None = None
 ) -> Part:
     """`role` is "literal", or the name of an immediate."""
+    alternatives = partial(_number_alternatives, role, shape, bits, put)
+    return Part(f"{role} {_number_word(shape, bits)}", "", False, alternatives, hide)
 
-    def alternatives() -> Iterator[Alternative]:
-        for other in dict.fromkeys(_other_numbers(shape, bits)):
-            if other != bits:
-                yield Alternative(f"{role} {_number_word(shape, other)}", "", partial(put, other))
 
-    return Part(f"{role} {_number_word(shape, bits)}", alternatives=alternatives, remove=hide)
+def _number_alternatives(
+    role: str, shape: Shape, bits: int, put: Callable[[int], None]
+) -> Iterator[Alternative]:
+    for other in dict.fromkeys(_other_numbers(shape, bits)):
+        if other != bits:
+            yield Alternative(f"{role} {_number_word(shape, other)}", "", partial(put, other))
 
 
 def _other_numbers(shape: Shape, bits: int) -> Iterator[int]:
@@ -129,6 +130,7 @@ def _other_numbers(shape: Shape, bits: int) -> Iterator[int]:
         yield lanes.insert(bits, width, at, lanes.extract(bits, width, at) + step)
 
 
+@lru_cache(maxsize=1 << 14)
 def _number_word(shape: Shape, bits: int) -> str:
     """The name of a special value; or else a kind, a colon and the value."""
     width = shape.lane_bits

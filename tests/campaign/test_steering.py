@@ -2,8 +2,8 @@ import pytest
 
 from difftest.campaign.plan import Plan
 from difftest.campaign.settings import Settings
-from difftest.campaign.steering import Avoidance, steered
-from difftest.findings.trigger import Trigger
+from difftest.campaign.steering import Avoidance, operators_to_avoid, steered
+from difftest.findings.trigger import Trigger, traits_of
 from difftest.ir.language import language
 from difftest.model.choices import SeededChoices
 from difftest.model.limits import FUZZ_LIMITS
@@ -30,3 +30,14 @@ def test_an_avoided_feature_is_left_out():
 
     assert has_floats()
     assert not has_floats(Avoidance.of_feature("llvm", "floats", 1.0))
+
+
+def test_a_bug_loses_its_operator_in_some_cases_and_its_number_in_others():
+    bug = Avoidance("wasm", Trigger([], ["i32 div_s", "literal min"]), 1.0)
+    avoided = {operators_to_avoid([bug], SeededChoices(seed)) for seed in range(10)}
+    assert avoided == {frozenset(), frozenset({"i32.div_s"})}
+    case = language("wasm").parse(
+        '(func (export "f") (result i32) (i32.div_s (i32.const 7) (i32.const 0x80000000)))'
+    )
+    assert bug.trigger.is_in(traits_of(case))
+    assert not bug.trigger.is_in(traits_of(steered(case, [bug], SeededChoices(1))))

@@ -50,11 +50,13 @@ class WasmDissection(Dissection[Module], wasm.Rewriter):
             if node.op.name not in ("end", "else")
             for part in self._parts_of(index, node)
         ]
-        essential = {
-            it.trait for it in self.parts if not (it.is_plumbing or _LOOP_PLUMBING.fullmatch(it.trait))
-        }
+        working = {it.trait for it in self.parts if not it.is_plumbing}
+        essential = {it for it in working if not _LOOP_PLUMBING.fullmatch(it)}
         if essential > {"loop"}:  # the bug needs something else, so how the loop works is beside the point
-            self.parts = [replace(it, is_plumbing=it.trait not in essential) for it in self.parts]
+            self.parts = [
+                it if it.is_plumbing or it.trait in essential else it._replace(is_plumbing=True)
+                for it in self.parts
+            ]
         self.parts += [
             Part(f"has {name}", is_plumbing=True) for name in _ITEMS if getattr(self._module, name)
         ]
@@ -92,8 +94,7 @@ class WasmDissection(Dissection[Module], wasm.Rewriter):
             )
             return
         remove = None if isinstance(node, wasm.Arm) else partial(self._remove, node)
-        is_plumbing = bool(_PLUMBING.fullmatch(op.name))
-        yield Part(_trait(op), op.name, is_plumbing, partial(self._alternatives, node), remove)
+        yield Part(_trait(op), op.name, _is_plumbing(op), partial(self._alternatives, node), remove)
         for at, (kind, arg) in enumerate(zip(op.immediates, node.args, strict=True)):
             put = partial(self._set, node, at)
             if kind is Imm.LANE:
@@ -186,6 +187,12 @@ class WasmDissection(Dissection[Module], wasm.Rewriter):
         self._case = replace(self._case, calls=tuple(calls))
 
 
+@functools.cache
+def _is_plumbing(op: Operator) -> bool:
+    return bool(_PLUMBING.fullmatch(op.name))
+
+
+@functools.cache
 def _trait(op: Operator) -> str:
     return op.name.removeprefix("typed_").replace(".", " ", 1)
 
@@ -218,6 +225,7 @@ def _interchangeable_with(old: Operator) -> list[Operator]:
     )
 
 
+@functools.cache
 def _shape_of(type_: NumType) -> Shape:
     return Shape(Kind.INT, 32, 4) if type_ is wasm.V128 else wasm.shape_of(type_)
 

@@ -1,7 +1,6 @@
 """What the traits of a program in the dialect IR have of their own: which types tell, arrays, and details."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from difftest.ir.dialect import INDEX, Like, Module, Operation, Type, VectorType
 from difftest.ir.dialect.shaped import RankedType
@@ -28,7 +27,7 @@ class DialectDissection(SsaDissection[Module]):
 
     def _parts_of(self, function: Operation, it: Operation) -> Iterator[Part]:
         for part in super()._parts_of(function, it):
-            yield replace(part, remove=None) if part.operator in _INDISPENSABLE else part
+            yield part._replace(remove=None) if part.operator in _INDISPENSABLE else part
             if part.operator and it.definition.is_known:
                 yield from (Part(f"detail {word}", remove=part.remove) for word in details_of(it))
 
