@@ -81,7 +81,8 @@ def _identify(
     groups = _groups(divergence)
     alike = ((name, it) for name, it in bugs.items() if it.ir == suspect.ir and it.group in groups)
     peers = {name: it for name, it in alike if it.reaches_target_of(suspect) or "passes" in it.settings}
-    traits = traits_of(divergence.reference.case) if costly else set()
+    has_costly_crash = any(it.site and name in costly for name, it in peers.items())
+    traits = traits_of(divergence.reference.case) if has_costly_crash else set()
     for name, peer in peers.items():
         # What a suspect reduces to must not depend on which of this campaign's own bugs came first.
         if peer.trigger is None or (peer.fails_the_job and not peer.site and name not in costly):
