@@ -205,6 +205,13 @@ def test_only_a_failed_check_shows_a_wrong_result(tools, showing, monkeypatch, t
     assert trial.showing is showing and "define i32 @main" in trial.files["check.ll"]
 
 
+@needs_the_bugs
+@needs_llvm_22
+def test_lli_compiles_at_the_level_that_the_bug_needs():
+    divergence = divergence_of("llvmlite/fastisel-exact-sdiv-by-min.ll", "llvmlite:opt=none,codegen=0")
+    assert try_stock(divergence, "reduced.ll").showing is Showing.SHOWS
+
+
 def test_the_plain_name_of_a_tool_wins_a_tie(monkeypatch, tmp_path):
     fake_tools(monkeypatch, tmp_path, opt=("22.1", ""), opt_22=("22.1", ""), optipng=("99", ""))
     assert newest("opt").name == "opt" and newest("llc") is None

@@ -50,11 +50,9 @@ def test_every_edit_of_a_generated_case_gives_a_case_and_leaves_the_original_alo
         text = language(ir).format_case(case)
         for trait in choices.sample(sorted(traits_of(case)), 6):
             valid.append(edited := taken_out(case, trait))
-            assert (
-                edited is None
-                or trait.startswith(("literal", "ref null", "has", "takes", "gives"))
-                or language(ir).format_case(edited) != text
-            )
+            # What stands in for a null is a null.
+            may_stay = trait.startswith(("literal", "ref null", "has", "takes", "gives"))
+            assert edited is None or may_stay or language(ir).format_case(edited) != text
         dissection = language(ir).dissect(case)
         choices.pick(dissection.retypings())()
         is_valid(dissection.finished())

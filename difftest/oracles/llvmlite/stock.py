@@ -13,11 +13,13 @@ def stock_commands(version: str, passes: str, codegen: str | None, cpu: str) -> 
     if codegen is None:
         return [Stock(version, rewrite=opt)]
     first, source = (f"{opt} -o {{out.ll}} && ", "{out.ll}") if passes else ("", "{in.ll}")
+    # lli's default JIT accepts a level, but always compiles at 2.
+    lli = "lli" if codegen == "2" else f"lli -jit-kind=mcjit -O{codegen}"
     return [
         Stock(
             version,
             compile=f"{first}llc -O{codegen}{mcpu}{model} {source} -o -",
-            run=f"{first}lli -O{codegen} -mcpu={cpu or BASE_CPU}{model} {source}",  # it assumes the host's
+            run=f"{first}{lli} -mcpu={cpu or BASE_CPU}{model} {source}",  # it assumes the host's
         )
         for model in ("", " -code-model=large")  # llvmlite's, which few bugs need
     ]
