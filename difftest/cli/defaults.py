@@ -4,6 +4,7 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
+from difftest.corpus.entries import known_folder
 from difftest.model.errors import MalformedError
 from difftest.routes.case_files import read_bytes, reading, text_of
 
@@ -19,7 +20,7 @@ _REPEATED = ("ir", "oracle", "transform", "known", "instrument", "from")
 _JOINED = ("via", "features")
 _SINGLE = ("time", "cases", "max-findings", "seed", "jobs", "out", "shard", "cluster", "corpus", "flavor")
 _SWITCHES = ("guided",)
-_PATHS = ("known", "from", "out", "corpus")
+_PATHS = ("from", "out", "corpus")
 
 
 def project_defaults() -> dict[str, Any]:
@@ -66,5 +67,7 @@ def _value(key: str, value: object, project: Path) -> bool | str | list[str]:
     if not all(type(item) in (str, int) for item in items):
         wanted = "a string or a whole number" if key in _SINGLE else "a string or a list of strings"
         raise MalformedError(f"in [tool.difftest], {key} must be {wanted}")
+    if key == "known":
+        return [str(known_folder(str(item), project)) for item in items]
     texts = [str(project / str(item) if key in _PATHS else item) for item in items]
     return texts if key in _REPEATED else ",".join(texts)

@@ -26,7 +26,7 @@ from difftest.cli import options
 from difftest.cli.campaign_view import conclude, live_progress
 from difftest.cli.destinations import check_campaign_folder
 from difftest.cli.output import console
-from difftest.corpus.entries import shipped_corpus
+from difftest.corpus.entries import known_folder
 from difftest.findings.folder import CampaignFolder
 from difftest.findings.reports import write_reports
 from difftest.findings.rules import read_rules
@@ -105,7 +105,7 @@ def fuzz(
         transforms=tools,
         features=options.parse_features(features, irs or [it.source for it in tools if it.source]),
     )
-    known = [shipped_corpus() if str(it) == "shipped" and not it.exists() else it for it in known or ()]
+    known = [known_folder(str(it)) for it in known or ()]
     bounds, part, bugs = Bounds(seconds, cases, max_findings), Shard.parse(shard), read_known(known)
     rules = [rule for path in known for rule in read_rules(path)]
     plan_of(settings).prepare()

@@ -101,6 +101,12 @@ def shipped_corpus() -> Path:
     return inside if inside.is_dir() else Path(__file__).parents[2] / "corpus"
 
 
+def known_folder(written: str, base: Path = Path()) -> Path:
+    """What `--known` means by it. A folder that is named `shipped` goes before the shipped corpus."""
+    path = base / written
+    return shipped_corpus() if written == "shipped" and not path.exists() else path
+
+
 def is_case_file(path: Path) -> bool:
     return path.suffix.lower() in IR_OF_SUFFIX and not path.name.startswith(".")
 

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from difftest.cli.defaults import project_defaults
+from difftest.corpus.entries import shipped_corpus
 from tests.campaign.running import summary_of
 from tests.support import needs
 
@@ -22,6 +24,14 @@ def test_defaults_come_from_the_nearest_pyproject_and_flags_win(difftest, monkey
     assert difftest("fuzz", "--cases", 1).status == 0
     summary = summary_of(tmp_path / "nightly")
     assert (summary["next_index"], list(summary["routes"])) == ({"9 0/1": 1}, ["toy@2.0"])
+
+
+def test_a_projects_known_bugs_may_be_the_shipped_ones(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    Path("pyproject.toml").write_text("[tool.difftest]\nknown = ['shipped', 'ours']\n")
+    assert project_defaults()["fuzz"]["known"] == [str(shipped_corpus()), str(tmp_path / "ours")]
+    Path("shipped").mkdir()
+    assert project_defaults()["fuzz"]["known"][0] == str(tmp_path / "shipped")
 
 
 @pytest.mark.parametrize(
