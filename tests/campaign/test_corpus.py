@@ -90,13 +90,13 @@ def test_a_bad_comment_is_refused_with_its_line(difftest, line):
     assert ran.status == 2 and "corpus/a.wast:2" in ran.err
 
 
-def test_every_shipped_case_has_an_origin_and_states_its_results():
+def test_every_shipped_case_has_an_origin_and_a_tool_and_states_its_results():
     entries = read_corpus([shipped_corpus()])
     assert entries
     for entry in entries:
         case = read_case(entry.path)
         exports = language(case.ir).exports(case.program)
-        assert entry.header.origin, entry.name
+        assert entry.header.origin and (entry.header.fails or entry.header.transform), entry.name
         assert all(call.expected for call in case.calls if exports[call.function].results), entry.name
 
 
