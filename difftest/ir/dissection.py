@@ -23,6 +23,7 @@ _USUAL_WIDTHS, _USUAL_LANES = (1, 8, 16, 32, 64, 128), (1, 2, 4, 8, 16)
 INTEGER_WIDTHS, _LANE_COUNTS = (*_USUAL_WIDTHS, 7, 33, 200, 256), (None, *_USUAL_LANES, 3, 32)
 # A comparison of integers means the same as its mirror image on swapped operands.
 MIRRORED = {f"{sign}{a}{end}": f"{sign}{b}{end}" for sign in "su" for a, b in ("lg", "gl") for end in "te"}
+OPPOSITE = {"lt": "ge", "ge": "lt", "gt": "le", "le": "gt", "eq": "ne", "ne": "eq"}
 
 
 class Alternative(NamedTuple):

@@ -1,10 +1,13 @@
 """Taking programs apart into traits, and changing them by their traits."""
 
+from dataclasses import replace
+
 import pytest
 
 from difftest.findings.trigger import taken_out, traits_of
 from difftest.generators.profile import Profile, generate
 from difftest.ir.language import IR_NAMES, language
+from difftest.model.cases import Call
 from difftest.model.choices import SeededChoices
 from difftest.model.limits import FUZZ_LIMITS
 from difftest.reducer.passes.catalogue import is_valid
@@ -40,6 +43,26 @@ def test_a_comparison_and_a_literal_can_go_without_a_change_of_meaning(suffix):
     hidden = dissection.finished()
     assert trait not in traits_of(mirrored) and "literal positive:7" not in traits_of(hidden)
     assert is_valid(hidden) and results(mirrored) == results(hidden) == results(case)
+
+
+@pytest.mark.parametrize(("old", "new"), [("ne", "eq"), ("ult", "uge"), ("ult", "ule"), ("sge", "sgt")])
+def test_a_comparison_that_only_decides_can_become_its_opposite(old, new):
+    text = f"""define i8 @f(i8 %a) {{
+      %holds = icmp {old} i8 %a, 1
+      %chosen = select i1 %holds, i8 3, i8 4
+      br i1 %holds, label %yes, label %no
+    yes:
+      ret i8 %chosen
+    no:
+      %doubled = shl i8 %chosen, 1
+      ret i8 %doubled
+    }}"""
+    case = replace(load_case(text.encode(), ".ll"), calls=tuple(Call("f", (it,)) for it in (0, 1, 2, 255)))
+    dissection = language("llvm").dissect(case)
+    next(it for it in dissection.parts[0].alternatives() if it.trait == f"icmp {new} scalar i8").apply()
+    opposite = dissection.finished()
+    assert f"icmp {new} scalar i8" in traits_of(opposite)
+    assert results(opposite) == results(case) and len(set(results(case))) == 2
 
 
 @pytest.mark.parametrize("ir", IR_NAMES)

@@ -61,11 +61,11 @@ EXTRAS += ("noundef", "noalias", "nonnull", "personality", "invoke", "deopt", "!
 EXTRAS += ("uwtable", "target-cpu", "PIC Level", "nocapture", "constant")
 
 
-def reduced_text(*needed):
+def reduced_text(*needed, text=FROM_CLANG):
     def has_all(_, content):
         return all(word in content.decode() for word in needed)
 
-    problem = Problem(LANGUAGE.parse(FROM_CLANG), case_ranking("llvm"), has_all)
+    problem = Problem(LANGUAGE.parse(text), case_ranking("llvm"), has_all)
     assert reduce(problem, passes_for("llvm").tiers(FUZZ_LIMITS))
     return problem.content.decode()
 
@@ -87,6 +87,26 @@ def test_only_what_the_failure_needs_is_left(needed, left):
 
 def test_a_declared_function_loses_its_parameters_and_result():
     assert "declare void @report()" in reduced_text("call", "declare", "@report(")
+
+
+def test_a_constant_expression_keeps_only_the_part_that_is_needed():
+    text = """@g = global i8 0
+    define <2 x i64> @f() {
+      ret <2 x i64> <i64 sub (i64 ptrtoint (ptr @g to i64), i64 1),
+        i64 add (i64 xor (i64 ptrtoint (ptr getelementptr (i8, ptr @g, i64 9) to i64), i64 5), i64 3)>
+    }"""
+    small = reduced_text("xor (i64 ptrtoint", text=text)
+    assert "ret <2 x i64> <i64 0, i64 xor (i64 ptrtoint (ptr null to i64), i64 5)>" in small
+
+
+def test_a_lone_result_that_must_outlive_an_effect_is_no_struct():
+    text = """define { i8, i32 } @f(ptr %p) {
+      %old = load i32, ptr %p
+      store i8 1, ptr %p
+      %results = insertvalue { i8, i32 } zeroinitializer, i32 %old, 1
+      ret { i8, i32 } %results
+    }"""
+    assert "define i32 @f" in reduced_text("load i32", "store", text=text)
 
 
 @pytest.mark.parametrize("text", [FROM_CLANG, DECORATED], ids=["clang", "decorated"])

@@ -8,6 +8,7 @@ from typing import Any
 from difftest.ir.dissection import (
     INTEGER_WIDTHS,
     MIRRORED,
+    OPPOSITE,
     Alternative,
     Dissection,
     Edit,
@@ -158,6 +159,11 @@ def _set_mask(editor: Editor[Any], it: Operation, bits: int) -> None:
 
 
 def _set_variant(editor: Editor[Any], it: Operation, word: str) -> None:
-    if word == MIRRORED.get(editor.view.variant(it).word):
+    """Where it can, the program goes on meaning the same."""
+    old = editor.view.variant(it).word
+    opposite = old[:-2] + OPPOSITE.get(old[-2:], "")
+    if word in (opposite, MIRRORED.get(opposite)) and editor.swap_arms(it):
+        old = opposite
+    if word == MIRRORED.get(old):
         it.operands.reverse()
     editor.set_variant(it, word)

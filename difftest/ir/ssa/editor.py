@@ -56,6 +56,10 @@ class Editor(ABC, Generic[Program]):
     def drop_flag(self, operation: Operation, flag: str) -> None:
         operation.flags -= {flag}
 
+    def swap_arms(self, comparison: Operation) -> bool:
+        """Those of all that an integer comparison decides between, if it can, and if it has no other use."""
+        return False
+
     def add_parameter(self, function: Symbol, type_: Type, bits: int) -> Value:
         """The case's calls pass `bits`."""
         parameter = self._append_parameter(function, type_)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 
 from difftest.ir import wasm
-from difftest.ir.dissection import Alternative, Dissection, Edit, Part, number_part, resized
+from difftest.ir.dissection import OPPOSITE, Alternative, Dissection, Edit, Part, number_part, resized
 from difftest.ir.numerics import lanes
 from difftest.ir.wasm import (
     OPERATORS,
@@ -32,7 +32,6 @@ _LOOP_PLUMBING = re.compile(
     r"|(struct|array) new(_default|_fixed)?|ref (test.*|cast.*|is_null|i31)|(any|extern) convert.*"
 )
 _HARMLESS = (".xor", ".add")
-_OPPOSITES = {"lt": "ge", "ge": "lt", "gt": "le", "le": "gt", "eq": "ne", "ne": "eq"}
 _OTHER_WIDTH = {wasm.I32: wasm.I64, wasm.I64: wasm.I32, wasm.F32: wasm.F64, wasm.F64: wasm.F32}
 _ITEMS = ("tables", "memories", "globals", "tags", "elements", "datas")
 
@@ -209,7 +208,7 @@ def _at_width(op: Operator, old: NumType, new: NumType) -> Operator:
 
 def _opposite_of(op: Operator) -> Operator | None:
     found = re.fullmatch(r"(i32|i64)\.(..)(_[su])?", op.name)
-    return found and OPERATORS.get(f"{found[1]}.{_OPPOSITES.get(found[2])}{found[3] or ''}")
+    return found and OPERATORS.get(f"{found[1]}.{OPPOSITE.get(found[2])}{found[3] or ''}")
 
 
 @functools.cache

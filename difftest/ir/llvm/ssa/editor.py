@@ -52,6 +52,20 @@ class LlvmEditor(Editor[Module]):
     def set_variant(self, operation: llvm.Compare | llvm.AtomicRMW, word: str) -> None:
         setattr(operation, "predicate" if isinstance(operation, llvm.Compare) else "operation", word)
 
+    def swap_arms(self, comparison: Instruction) -> bool:
+        users = [it for it in self.module.instructions() if comparison in it.operands]
+        only_decides = all(
+            isinstance(it, llvm.CondBr | llvm.Select) and comparison not in it.operands[1:] for it in users
+        )
+        if comparison.opcode != "icmp" or not only_decides:
+            return False
+        for user in users:
+            if isinstance(user, llvm.CondBr):
+                user.successors.reverse()
+            else:
+                user.operands[1:] = user.operands[:0:-1]
+        return True
+
     def set_mask(self, operation: llvm.ShuffleVector, mask: Sequence[int]) -> None:
         operation.mask = tuple(None if lane == -1 else lane for lane in mask)
 

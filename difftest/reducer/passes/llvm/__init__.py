@@ -7,7 +7,7 @@ from difftest.ir.llvm import Block, Module, Value
 from difftest.ir.llvm.ssa.view import LlvmView
 from difftest.model.cases import Case
 from difftest.reducer.driver import Stride
-from difftest.reducer.passes.llvm import extras, symbols
+from difftest.reducer.passes.llvm import constants, extras, symbols
 from difftest.reducer.passes.ssa import ssa_passes
 from difftest.reducer.passes.ssa.proposals import Edit, Editor, edit, proposes
 
@@ -45,6 +45,10 @@ def drop_result_fields(view: LlvmView) -> Iterator[Edit]:
         if len(returns) == 1 and isinstance(function.result, llvm.StructType):
             members = _inserted(returns[0].value)
             fewer = [members[:at] + members[at + 1 :] for at in range(len(members))]
+            for member in members:
+                yield edit(
+                    view.editor.return_before, function, view.places[returns[0]].block, returns[0], member
+                )
             for kept in filter(None, (*fewer, members)):
                 yield edit(return_only, view.places[returns[0]].block, *kept)
 
@@ -66,6 +70,7 @@ PASSES = ssa_passes(
         extras.drop_decorations,
         extras.simplify_target,
         symbols.simplify_interfaces,
+        constants.simplify_expressions,
         symbols.use_bytes,
         symbols.use_null,
         symbols.zero_globals,
