@@ -1,6 +1,7 @@
 """What clang adds to a program goes, unless the failure needs it."""
 
 import random
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import pytest
 
 from difftest.findings.trigger import taken_out, traits_of
 from difftest.ir.llvm.language import LANGUAGE
+from difftest.ir.llvm.ssa.view import LlvmView
 from difftest.model.cases import Call
 from difftest.model.limits import FUZZ_LIMITS
 from difftest.model.values import Kind, Shape
@@ -107,6 +109,33 @@ def test_a_lone_result_that_must_outlive_an_effect_is_no_struct():
       ret { i8, i32 } %results
     }"""
     assert "define i32 @f" in reduced_text("load i32", "store", text=text)
+
+
+def test_a_struct_that_is_passed_between_functions_becomes_one_field():
+    text = """define { i8, i48 } @inner({ i16, i8, i48 } %given) {
+      %field = extractvalue { i16, i8, i48 } %given, 2
+      %half = lshr i48 %field, 1
+      %results = insertvalue { i8, i48 } zeroinitializer, i48 %half, 1
+      ret { i8, i48 } %results
+    }
+    define { i8, i48 } @outer(i8 %other, { i16, i8, i48 } %given) {
+      %results = call { i8, i48 } @inner({ i16, i8, i48 } %given)
+      ret { i8, i48 } %results
+    }
+    ; run: @outer(1, 2, 3, 14)"""
+
+    def gives_seven_through_a_call(case, content):
+        results = LANGUAGE.interpret(case, FUZZ_LIMITS).calls
+        has_shape = re.search(rb"(?s)lshr i48 %.*= call .*%", content)
+        return bool(has_shape and results and 7 in results[0].values)
+
+    problem = Problem(LANGUAGE.parse(text), case_ranking("llvm"), gives_seven_through_a_call)
+    reduce(problem, passes_for("llvm").tiers(FUZZ_LIMITS))
+    assert b"{ i" not in problem.content
+    view = LlvmView(LANGUAGE.parse(text), FUZZ_LIMITS)
+    editor = view.editor(view)
+    editor.keep_field(view.functions[0].args[0].type, 2)
+    assert is_valid(narrower := editor.finished()) and narrower.calls[0].args == (1, 14)
 
 
 @pytest.mark.parametrize("text", [FROM_CLANG, DECORATED], ids=["clang", "decorated"])

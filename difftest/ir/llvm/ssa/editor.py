@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from contextlib import suppress
+from operator import itemgetter
 from typing import Any, cast
 
 from difftest.ir import llvm
@@ -12,10 +13,12 @@ from difftest.ir.llvm.attributes import NO_ATTRIBUTES
 from difftest.ir.llvm.editing import Substitution, used_symbols
 from difftest.ir.llvm.intrinsic_symbols import symbol_for
 from difftest.ir.llvm.module import called_intrinsic
+from difftest.ir.llvm.values import element_of
 from difftest.ir.ssa.editor import Editor
 from difftest.ir.ssa.view import View
 
 _ALWAYS_LIVE = (llvm.AtomicRMW, llvm.CmpXchg, llvm.VaArg, llvm.LandingPad, llvm.Invoke)
+_WHOLE_CONSTANTS = (llvm.AggregateConstant, llvm.ZeroConstant, llvm.Undef, llvm.Poison)
 
 
 class LlvmEditor(Editor[Module]):
@@ -85,6 +88,29 @@ class LlvmEditor(Editor[Module]):
                     it.operands[at] = type(operand)(with_fields(operand.type))
             if isinstance(it, Call) and (intrinsic := called_intrinsic(it)):
                 self._call_intrinsic(it, intrinsic)
+
+    def keep_field(self, struct: llvm.StructType, kept: int) -> None:
+        """Everywhere at once, that field takes the place of the struct."""
+        first = sum(it.leaf_count for it in struct.fields[:kept])
+        leaves = itemgetter(slice(first, first + struct.fields[kept].leaf_count))
+        for function in map(self.twin, self.view.functions):
+            for parameter in (it for it in function.args if it.type is struct):
+                self._change_argument(function, parameter, leaves)
+                parameter.type = struct.fields[kept]
+        for original in self.view.places:
+            it = self.twin(original)
+            for at, operand in enumerate(it.operands):
+                if operand.type is struct and isinstance(operand, _WHOLE_CONSTANTS):
+                    it.operands[at] = element_of(operand, kept)
+            if isinstance(it, llvm.InsertValue) and it.type is struct:
+                self.replace(it, it.value if it.indices[0] == kept else it.aggregate)
+            elif isinstance(it, llvm.ExtractValue) and original.aggregate.type is struct:
+                if it.indices[0] == kept:
+                    self.replace(it, it.aggregate)
+                else:
+                    self.make_constant(it, self.view.first_seen(original))
+            elif it.type is struct:
+                it.type = struct.fields[kept]
 
     def _call_intrinsic(self, call: Call, intrinsic: llvm.Intrinsic) -> None:
         with suppress(ValueError):  # the verifier will refuse the call as it is

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from difftest.ir import llvm
 from difftest.ir.llvm import Block, Module, Value
+from difftest.ir.llvm.ssa.editor import LlvmEditor
 from difftest.ir.llvm.ssa.view import LlvmView
 from difftest.model.cases import Case
 from difftest.reducer.driver import Stride
@@ -45,12 +46,16 @@ def drop_result_fields(view: LlvmView) -> Iterator[Edit]:
         if len(returns) == 1 and isinstance(function.result, llvm.StructType):
             members = _inserted(returns[0].value)
             fewer = [members[:at] + members[at + 1 :] for at in range(len(members))]
-            for member in members:
-                yield edit(
-                    view.editor.return_before, function, view.places[returns[0]].block, returns[0], member
-                )
             for kept in filter(None, (*fewer, members)):
                 yield edit(return_only, view.places[returns[0]].block, *kept)
+
+
+@proposes(Stride.SINGLE)
+def use_one_field(view: LlvmView) -> Iterator[Edit]:
+    """A struct that functions pass to one another cannot lose its fields in one of them alone."""
+    for struct in dict.fromkeys(value.type for value in view.values):
+        if isinstance(struct, llvm.StructType):
+            yield from (edit(LlvmEditor.keep_field, struct, at) for at in range(struct.count))
 
 
 def _inserted(aggregate: Value | None) -> list[Value]:
@@ -65,7 +70,7 @@ PASSES = ssa_passes(
     LlvmView,
     _weight,
     early=[extras.drop_kinds_of_decoration, extras.drop_unwinding, symbols.simplify_symbols],
-    middle=[drop_result_fields],
+    middle=[use_one_field, drop_result_fields],
     late=[
         extras.drop_decorations,
         extras.simplify_target,
