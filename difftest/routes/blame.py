@@ -11,7 +11,7 @@ from difftest.routes.compare import compare
 from difftest.routes.pipelines import pipeline_on
 from difftest.routes.pipelines.pipeline import Pipeline
 from difftest.routes.route import Route, interpreter_of
-from difftest.routes.symptoms import symptom_of
+from difftest.routes.symptoms import is_invalid_output, symptom_of
 from difftest.routes.trial import ReferenceRun, Trial
 
 
@@ -73,7 +73,7 @@ def isolate(divergence: Divergence) -> Divergence:
 
 def may_be_cause(suspected: Difference, of: Difference) -> bool:
     """An invalid program can end in anything, and a wrong value in any failure of a call."""
-    if suspected.failure is Failure.INVALID_OUTPUT:
+    if is_invalid_output(suspected):
         return True
     if COMPILE_STEP not in (suspected.step, of.step):
         return True

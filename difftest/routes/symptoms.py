@@ -30,6 +30,8 @@ _BANNER = re.compile(r"(?s)PLEASE submit a bug report.*")
 # wasmtime begins every error in a call with this, and gives the cause after it.
 _BACKTRACE = re.compile(r"(?s)\Aerror while executing at wasm backtrace:.*?Caused by:")
 _WARNING = re.compile(r"(?im)^.*\b(warning|remark):.*\n")
+# llvmlite, opt and wasm-opt verify what their passes made, and stop as in a crash if it is invalid.
+_OWN_OUTPUT_REFUSED = re.compile(r"optimiser made invalid IR|Broken (module|function) found|error after opts")
 _MESSAGE_LENGTH = 80
 
 
@@ -50,6 +52,12 @@ def symptom_of(difference: Difference) -> Symptom:
         return Symptom(failure, "while compiling")
     # One wrong value shows as a wrong trap in one program, and as a wrong result in the next.
     return Symptom(Failure.WRONG_RESULT if failure is Failure.WRONG_TRAP else failure)
+
+
+def is_invalid_output(difference: Difference) -> bool:
+    """Whether by difftest's verifier or by the tool's own."""
+    said = f"{difference.observed.reason}\n{difference.observed.detail}"
+    return difference.failure is Failure.INVALID_OUTPUT or bool(_OWN_OUTPUT_REFUSED.search(said))
 
 
 def crash_site(message: str) -> str:

@@ -12,7 +12,7 @@ from difftest.model.verdicts import Agreement, Failure
 from difftest.oracles.llvmlite import passes
 from difftest.oracles.registry import load_oracle
 from difftest.routes.blame import divergence_on
-from difftest.routes.case_files import read_case
+from difftest.routes.case_files import load_case, read_case
 from difftest.routes.narrowing import with_one_pass
 from difftest.routes.route import Route, plan_route
 from difftest.routes.specs import OracleSpec
@@ -183,6 +183,35 @@ def test_a_crash_within_a_level_is_taken_to_its_pass():
     route = Route((), OracleSpec.parse("llvmlite:codegen=none"))
     divergence = divergence_on(ReferenceRun(case, RUN_LIMITS, is_reproducer=True), route)
     assert with_one_pass(divergence).trial.route.spec.options["passes"] == "vector-combine"
+
+
+# sroa writes a bitcast, instcombine folds it to the wrong type, and simplifycfg trips over that.
+INVALID_ON_THE_WAY = """
+@g = global [16 x i8] zeroinitializer
+define void @f(i1 %c) {
+entry:
+  %slot = alloca [16 x i8], align 4
+  %at = getelementptr i8, ptr %slot, i8 1
+  call void @llvm.memset.p0.i8(ptr %slot, i8 0, i8 16, i1 false)
+  br i1 %c, label %then, label %done
+then:
+  store <3 x i32> <i32 0, i32 0, i32 14>, ptr %at, align 1
+  br label %done
+done:
+  store i24 0, ptr %at, align 1
+  call void @llvm.memmove.p0.p0.i8(ptr @g, ptr %slot, i8 16, i1 false)
+  ret void
+}
+"""
+
+
+@pytest.mark.skipif(load_oracle("llvmlite").version != "0.50.0", reason="a bug of that release")
+def test_the_pass_that_made_invalid_ir_is_blamed_and_not_the_one_that_crashes_on_it():
+    case = load_case(INVALID_ON_THE_WAY.encode(), ".ll")
+    route = Route((), OracleSpec.parse("llvmlite:codegen=none"))
+    divergence = divergence_on(ReferenceRun(case, RUN_LIMITS, is_reproducer=True), route)
+    assert "SimplifyCFG.cpp" in divergence.difference.observed.detail
+    assert with_one_pass(divergence).trial.route.spec.options["passes"] == "instcombine"
 
 
 def test_licm_with_a_parameter_is_given_memory_ssa_by_name():

@@ -1,6 +1,8 @@
 import pytest
 
-from difftest.routes.symptoms import crash_site
+from difftest.model.outcomes import COMPILE_STEP, Result, Status
+from difftest.model.verdicts import Difference, Failure
+from difftest.routes.symptoms import crash_site, is_invalid_output
 
 
 @pytest.mark.parametrize(
@@ -49,3 +51,19 @@ def test_names_and_numbers_do_not_tell_messages_apart(one, same, other):
 def test_a_place_does_not_depend_on_the_sizes_in_a_type():
     sites = {crash_site(f"error: cannot fold tensor<{it}xi8>") for it in ("?x?", "4x?", "2")}
     assert sites == {"error: cannot fold tensor<_>"}
+
+
+@pytest.mark.parametrize(
+    ("message", "is_invalid"),
+    [
+        ("Invalid operands for select!\nLLVM ERROR: Broken module found, compilation aborted!", True),
+        ("[wasm-validator error in function 0] bad type\nFatal: error after opts", True),
+        ("opt: in.ll: error: input module is broken!", False),
+        ("Fatal: error validating input", False),
+    ],
+)
+def test_a_tool_that_refuses_its_own_output_has_made_an_invalid_program(message, is_invalid):
+    crash = Difference(
+        Failure.CRASH, COMPILE_STEP, Result(Status.RETURNED), Result(Status.CRASHED, detail=message)
+    )
+    assert is_invalid_output(crash) == is_invalid
