@@ -2,7 +2,7 @@
 ; origin: found by difftest
 ; fails: llvmlite@0.50.0
 ; fixed: not yet
-; cause: instcombine folds a negation into its operand and keeps its ninf, although that has infinite operands.
+; cause: instcombine folds a negation into its operand, and gives that fast-math flags which only the negation had.
 ; transform: opt-22 -O2 -S {in.ll}
 ; LLVM 22: instcombine folds the negation into the addition and keeps its ninf. The addition has infinite
 ; operands where the negation had only a NaN, so the result becomes poison.
