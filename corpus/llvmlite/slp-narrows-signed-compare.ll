@@ -1,6 +1,6 @@
 ; format: 1
 ; origin: found by difftest
-; fails: llvmlite@0.50.0:codegen=none,cpu=x86-64,passes=slp-vectorizer
+; fails: llvmlite@0.50.0:codegen=none,cpu=x86-64-v2,passes=slp-vectorizer
 ; fixed: not yet
 ; slp-vectorizer narrows a signed comparison of a zero-extended and a sign-extended byte to bytes, so 255
 ; counts as -1.
