@@ -8,6 +8,7 @@ from difftest.model.cases import Case
 from difftest.model.limits import Limits
 from difftest.model.outcomes import COMPILE_STEP, FIRST_CALL_STEP, Outcome
 from difftest.model.verdicts import Failure
+from difftest.process.worker import renew_shared_workers
 from difftest.reducer.driver import reduce
 from difftest.reducer.passes.arguments import simplify_arguments
 from difftest.reducer.passes.catalogue import case_ranking, drop_calls, is_valid, passes_for
@@ -48,7 +49,15 @@ def reduce_divergence(
     """The reference stays defined up to the point of failure."""
     limits, difference = divergence.reference.limits, divergence.difference
     if difference.failure is not Failure.HANG or difference.step != COMPILE_STEP:
-        return _reduced(divergence, budget, on_progress, may_step, candidate_limits)
+        reduction = _reduced(divergence, budget, on_progress, may_step, candidate_limits)
+        if difference.failure is Failure.HANG or _shows_afresh(reduction.divergence):
+            return reduction
+
+        # It came to rest on what other candidates had left in the engine's process, such as on its stack.
+        def may_step_afresh(before: Divergence, after: Divergence) -> bool:
+            return may_step(before, after) and _shows_afresh(after)
+
+        return _reduced(divergence, budget, on_progress, may_step_afresh, candidate_limits)
     # Each candidate that hangs takes all its time. But with less, one that is only slow would pass too.
     if hasty := _within(divergence, replace(limits, engine_seconds=_HASTY_SECONDS)):
         reduction = _reduced(hasty, budget, lambda *_: None, may_step, _with_less_fuel)
@@ -60,6 +69,11 @@ def reduce_divergence(
 def _within(divergence: Divergence, limits: Limits) -> Divergence | None:
     found = divergence_on(ReferenceRun(divergence.reference.case, limits), divergence.trial.route)
     return found if found and fails_alike(found, divergence) else None
+
+
+def _shows_afresh(divergence: Divergence) -> bool:
+    renew_shared_workers()
+    return _within(divergence, divergence.reference.limits) is not None
 
 
 def _reduced(

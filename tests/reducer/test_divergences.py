@@ -57,3 +57,22 @@ def test_a_hang_while_compiling_is_reduced_in_haste_and_still_hangs(
     program = reduce_divergence(divergence, Budget()).divergence.reference.case.program
     assert sum(it.opcode == "mul" for it in program.instructions()) == left
     assert waits.count(FUZZ_LIMITS.engine_seconds) <= most_waits
+
+
+def test_a_reduced_case_does_not_rest_on_what_others_left_in_the_worker(monkeypatch):
+    served = []
+
+    def crash_on_products_or_once_used(_, case, options, limits, *, compile_only):
+        served.append(case)
+        if len(served) > 1 or any(it.opcode == "mul" for it in case.program.instructions()):
+            return Outcome((Result(Status.CRASHED, reason="SIGSEGV"),))
+        return language("llvm").interpret(case, limits)
+
+    monkeypatch.setattr(Llvmlite, "run", crash_on_products_or_once_used)
+    monkeypatch.setattr(Llvmlite, "portable_values", lambda *_: ())
+    monkeypatch.setattr("difftest.reducer.divergences.renew_shared_workers", served.clear)
+    text = "define i8 @f(i8 %a) {\n%b = add i8 %a, 3\n%c = mul i8 %b, %a\n%d = xor i8 %c, 5\nret i8 %d\n}"
+    reference = ReferenceRun(language("llvm").parse(text), FUZZ_LIMITS)
+    divergence = divergence_on(reference, Route((), OracleSpec("llvmlite")))
+    program = reduce_divergence(divergence, Budget()).divergence.reference.case.program
+    assert {it.opcode for it in program.instructions()} & {"add", "mul", "xor"} == {"mul"}
