@@ -112,3 +112,19 @@ def test_llubi_values(path):
         if not type.is_aggregate:
             lanes = [llubi_lane(lane, type.scalar) for lane in expected[name].strip("{}").split(",")]
             assert our_lanes(seen[0], type) == lanes, name
+
+
+@pytest.mark.parametrize(("step", "status"), [(3, Status.EXITED), (5, Status.UNDEFINED)])
+def test_a_number_that_was_moved_into_a_variable_has_its_bounds(step, status):
+    module = read(f"""
+        @g = global [16 x i8] zeroinitializer
+        define i32 @main() {{
+          %address = ptrtoint ptr getelementptr (i8, ptr @g, i64 12) to i64
+          %distance = sub i64 %address, 64
+          %same = getelementptr i8, ptr inttoptr (i64 64 to ptr), i64 %distance
+          %further = getelementptr inbounds i8, ptr %same, i64 {step}
+          %back = getelementptr i8, ptr %further, i64 -{step}
+          store i8 1, ptr %back
+          ret i32 0
+        }}""")
+    assert llvm.ExecutionEngine(module).run_main().status is status

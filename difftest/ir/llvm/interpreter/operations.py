@@ -120,11 +120,14 @@ class Operations(InstructionVisitor[Operation]):
         if instruction.type != pointer_type(self.memory.target):
             return address
 
-        def from_null_too(pointer: Scalar, *indices: Value) -> Scalar:
+        def from_a_number_too(pointer: Scalar, *indices: Value) -> Scalar:
+            # An earlier step may have taken a number into an allocation, whose bounds then count.
+            if isinstance(pointer, int) and pointer and "inbounds" in instruction.flags:
+                pointer = self.memory.integer_to_pointer(pointer)
             result: Scalar = address(pointer, *indices)
             return self.memory.without_provenance(result) if pointer == 0 else result
 
-        return from_null_too
+        return from_a_number_too
 
     def visit_getelementptr(self, instruction: ins.GetElementPtr) -> Operation:
         return self.addressing(instruction, self.address_terms(instruction))
