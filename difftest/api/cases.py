@@ -14,7 +14,7 @@ from difftest.ir.language import language
 from difftest.model import cases
 from difftest.model.choices import SeededChoices
 from difftest.model.errors import UsageError
-from difftest.oracles.contract import Call, bits_of
+from difftest.oracles.contract import Call, bits_of, calls_of
 from difftest.process.files import write_atomically
 from difftest.routes.case_files import dump_case
 from difftest.routes.route import default_features
@@ -46,7 +46,7 @@ class Case:
 
     @property
     def calls(self) -> tuple[Call, ...]:
-        return tuple(Call(call.function, call.args) for call in self._case.calls)
+        return calls_of(self._case)
 
     @property
     def operators(self) -> dict[str, int]:

@@ -10,7 +10,7 @@ from difftest.model import outcomes
 from difftest.model.cases import Case
 from difftest.model.limits import RUN_LIMITS
 from difftest.model.outcomes import FIRST_CALL_STEP, Outcome, Status, Trap, with_reported_trap
-from difftest.oracles.contract import Call
+from difftest.oracles.contract import Call, calls_of
 from difftest.routes.calls import with_calls
 from difftest.routes.describe import Narrator
 from difftest.routes.trial import ReferenceRun
@@ -45,15 +45,14 @@ def run(program: Program, /, *, oracle: OracleName | None = None) -> list[Result
 def _results(case: Case[Any], outcome: Outcome) -> list[Result]:
     narrator, last = Narrator(case), len(outcome.results) - 1
     results = []
-    for step, call in enumerate(case.calls, FIRST_CALL_STEP):
-        plain = Call(call.function, call.args)
+    for step, call in enumerate(calls_of(case), FIRST_CALL_STEP):
         if step <= last:
             result = with_reported_trap(outcome.results[step])
-            results.append(_ended(plain, result, f"{narrator.step(step)}: {narrator.result(step, result)}"))
+            results.append(_ended(call, result, f"{narrator.step(step)}: {narrator.result(step, result)}"))
         else:
             reason = _why_it_stopped(outcome, narrator)
             text = f"{narrator.step(step)}: skipped ({reason})"
-            results.append(Result(call=plain, status="skipped", reason=reason, _text=text))
+            results.append(Result(call=call, status="skipped", reason=reason, _text=text))
     return results
 
 

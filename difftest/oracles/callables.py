@@ -12,7 +12,7 @@ from difftest.model.errors import DifftestError, UnsupportedError, UsageError
 from difftest.model.limits import RUN_LIMITS, Limits
 from difftest.model.outcomes import STATUS_GLOBAL, Outcome, Result, Status
 from difftest.model.values import Shape
-from difftest.oracles.contract import Call, Exports, OracleFunction, declaration_of, result_of
+from difftest.oracles.contract import Call, Exports, OracleFunction, calls_of, declaration_of, result_of
 from difftest.oracles.oracle import Options, Oracle
 from difftest.process.worker import shared_worker
 
@@ -57,7 +57,7 @@ class FunctionOracle(Oracle):
         if compile_only or not case.calls:
             raise UnsupportedError(f"a case with no call to make on {self.name}")
         exports = language(case.ir).exports(case.program)
-        calls = [Call(call.function, call.args) for call in case.calls]
+        calls = list(calls_of(case))
         shapes = [exports[call.function].results for call in calls]
         request = Request(self._argument(case), calls, shapes, _exported_state(case))
         if self._function:

@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
-from difftest.ir.array_literals import parse_array_argument
-from difftest.ir.language import IR_NAMES
+from difftest.ir.array_literals import format_array_argument, parse_array_argument
+from difftest.ir.language import IR_NAMES, language
 from difftest.ir.numerics.floats import FORMAT_OF_WIDTH, HostFloatFormat, format_of
 from difftest.ir.numerics.integers import fits_signed, fits_unsigned, wrap
 from difftest.model.arrays import ArrayShape
+from difftest.model.cases import Case
 from difftest.model.errors import UsageError
 from difftest.model.outcomes import Result, Status, Trap
 from difftest.model.state import Region, State
@@ -16,10 +17,24 @@ from difftest.model.values import Shape
 
 
 class Call(NamedTuple):
-    """A call of an exported function. Each argument is an unsigned integer that holds its bits."""
+    """A call of an exported function. Each argument is an unsigned integer that holds its bits.
+
+    A tensor or a memref is instead its text, as on a `run:` line.
+    """
 
     function: str
-    args: tuple[int, ...] = ()
+    args: tuple[Any, ...] = ()
+
+
+def calls_of(case: Case[Any]) -> tuple[Call, ...]:
+    exports = language(case.ir).exports(case.program)
+
+    def shown(bits: int, shape: Shape) -> int | str:
+        return format_array_argument(bits, shape.form) if isinstance(shape, ArrayShape) else bits
+
+    return tuple(
+        Call(it.function, tuple(map(shown, it.args, exports[it.function].params))) for it in case.calls
+    )
 
 
 @dataclass(frozen=True)

@@ -145,3 +145,11 @@ def test_reducing_needs_one_thing_to_keep(options):
 def test_an_oracle_is_declared_with_its_ir():
     with pytest.raises(UsageError, match="name the IR"):
         difftest.oracle(lambda program, calls: ())
+
+
+def test_the_calls_of_a_case_with_tensors_can_be_given_back():
+    case = difftest.load(
+        "func.func @f(%a: tensor<2xi8>, %b: tensor<i64>, %c: i8) {\nfunc.return\n}\n// run: @f([1, 2], 3, 4)"
+    )
+    assert case.calls == (("f", ("[1, 2]", "3", 4)),)
+    assert difftest.load(case, calls=case.calls) == case
