@@ -25,7 +25,8 @@ _DIAGNOSTIC = re.compile(r"^xdsl\.utils\.exceptions\.(ParseError|VerifyException
 NO_FIXPOINT = "did not reach a fixpoint"  # a check of instcombine that is meant for LLVM's own tests
 # How tools that know only a part of MLIR name what they lack, and how instcombine declines.
 _LACKING = re.compile(
-    rf"{NO_FIXPOINT}|Operation [\w.]+ is not registered|custom op '[\w.]+' is unknown"
+    rf"{NO_FIXPOINT}|Operation [\w.]+ (?:is not registered|does not have a custom format)"
+    r"|custom op '[\w.]+' is unknown"
     r"|(?:File \"[^\"\n]*/xdsl/.*\n(?: {4}.*\n)*)(NotImplementedError)"
 )
 _LAST_OWN_STATUS = 125  # above it, a shell reports a signal or a missing program

@@ -16,7 +16,7 @@ _SITES = [
         r"UNREACHABLE executed at (?:\S*/)?(\S+:\d+)",
         r"Cannot select: [^=\n]*= (\S+)",
         r"(?s)Stack dump:.*(Running pass [\"'][^\"'\n]+)",
-        r"(?s).*File \"(?:[^\"\n]*/)?([^\"\n]+\", line \d+, in \S+)",
+        r"(?s).*File \"(?:[^\"\n]*/)?([^\"\n]+\", line \d+, in (?!raise_error\b)\S+)",  # xDSL's parser
     )
 ]
 _PARTICULARS = re.compile(

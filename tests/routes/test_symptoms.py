@@ -18,6 +18,10 @@ from difftest.routes.symptoms import crash_site, is_invalid_output
             'Traceback:\n  File "/a/b.py", line 1, in f\n  File "/a/c.py", line 9, in g\nKeyError',
             "c.py, line 9, in g",
         ),
+        (
+            'File "/x/core.py", line 1, in parse\n  File "/x/generic_parser.py", line 9, in raise_error',
+            "core.py, line 1, in parse",
+        ),
         ('PLEASE submit a bug report\nStack dump:\n0. opt\n1. Running pass "gvn" on @f', "Running pass gvn"),
         ("PLEASE submit a bug report\nStack dump:\n0. Program arguments: opt", ""),
         ("LLVM ERROR: Cannot select: t4: f32 = fmaximum t2, ConstantFP:f32<1.0>", "fmaximum"),

@@ -118,6 +118,7 @@ def test_an_orderly_end_is_told_from_a_loss_of_control(status, message, wanted):
 def test_only_xdsl_itself_may_say_not_implemented():
     assert stated_lack(TRACEBACK.format("xdsl", "NotImplementedError")) == "NotImplementedError"
     assert stated_lack(TRACEBACK.format("mine", "NotImplementedError")) == ""
+    assert stated_lack("ParseError: Operation affine.if does not have a custom format.")
 
 
 def test_features_can_be_left_out():
@@ -149,7 +150,7 @@ def test_reduction_keeps_to_the_real_failure(difftest):
 @pytest.mark.slow
 def test_a_campaign_says_what_it_leaves_out_and_its_finding_replays(difftest):
     tool = Path("tool")
-    tool.write_text('#!/bin/sh\nif grep -qE "v128|x4" "$1"; then exit 1; fi; sed s/i32.add/i32.sub/ "$1"')
+    tool.write_text('#!/bin/sh\nif grep -qE "v128|32x4" "$1"; then exit 1; fi; sed s/i32.add/i32.sub/ "$1"')
     tool.chmod(0o755)
     options = ("--cases", 200, "--max-findings", 1, "--seed", 1, "-j", 1, "--out", "out")
     ran = difftest("fuzz", "--transform", "./tool {in.wat}", *options)
