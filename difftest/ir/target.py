@@ -13,7 +13,8 @@ _UNMENTIONED = (
     "p:64:64-i1:8-i8:8-i16:16-i32:32-i64:32:64-f16:16-f32:32-f64:64-f128:128-v64:64-v128:128-a:0:64"
 )
 _SIZED_SPEC = re.compile(r"(p[eu]*|[ifvaAGP]|ni)([0-9]{0,8})((?::[0-9]{1,8})*)")
-_SPEC_WITHOUT_EFFECT = re.compile(r"e|m:[a-z]|(S|F[in])[0-9]+|[ns][0-9:]*")  # on where a value's bytes are
+# They have no effect on where a value's bytes are.
+_SPEC_WITHOUT_EFFECT = re.compile(r"e|m:[a-z]|(S|F[in])[0-9]+|n[0-9]+(:[0-9]+)*|s[0-9:]*")
 
 
 def align_up(offset: int, align: int) -> int:

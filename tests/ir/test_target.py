@@ -38,7 +38,7 @@ def test_equal_targets_are_one_object():
     assert pickle.loads(pickle.dumps(I686)) is I686
 
 
-@pytest.mark.parametrize("layout", ["x", "p:0:8", "p:64", "i32:12", "i32", "e--S8", "p:32:32:32:64"])
+@pytest.mark.parametrize("layout", ["x", "p:0:8", "p:64", "i32:12", "i32", "e--S8", "p:32:32:32:64", "n8:"])
 def test_a_malformed_layout_is_refused(layout):
     with pytest.raises(ValueError, match="cannot have the part"):
         target_for(data_layout=layout)

@@ -156,7 +156,7 @@ def test_a_finding_is_replayed_only_when_the_function_is_named_again(project, di
         == 1
     )
     folder = next((project / "out" / "findings").iterdir())
-    assert json.loads((folder / "finding.json").read_text())["instructions"] <= 3
+    assert json.loads((folder / "finding.json").read_text())["instructions"] <= 4  # one may be to call
     (project / "imported").unlink()
     shared_worker(_DRIVER).close()
     refusal = difftest("run", folder)

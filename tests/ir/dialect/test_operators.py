@@ -83,10 +83,10 @@ def valid_uses(definition, types):
 
 
 def mlir_can_lower(definition, params):
-    """MLIR 22 has no lowering for the first two, and makes an invalid struct of an index for the third."""
+    """MLIR 22 has no lowering for the first two, nor for the others on an index."""
     if definition.name in ("math.isinf", "math.isnormal"):
         return False
-    return definition.name != "arith.addui_extended" or params[0] is not INDEX
+    return definition.name not in ("arith.addui_extended", "math.ipowi") or params[0] is not INDEX
 
 
 def build_program(types, calls_each):

@@ -123,7 +123,7 @@ class Printer(InstructionVisitor[str]):
         self._names: dict[Value | Block, str] = {}
         self._named: set[Function] = set()
         self._nodes: list[Node] = []  # by number
-        self._numbers: dict[Node, int] = {}
+        self._numbers: dict[object, int] = {}
         self._program_space = 0
         self._edges: dict[Block, list[Block]] = {}
         self._block = Block()
@@ -161,10 +161,11 @@ class Printer(InstructionVisitor[str]):
 
     def _metadata(self, metadata: Metadata) -> str:
         if isinstance(metadata, Node):
-            if metadata not in self._numbers:
-                self._numbers[metadata] = len(self._nodes)
+            key = metadata if metadata.distinct else metadata.operands  # a reader makes equal nodes one
+            if key not in self._numbers:
+                self._numbers[key] = len(self._nodes)
                 self._nodes.append(metadata)
-            return f"!{self._numbers[metadata]}"
+            return f"!{self._numbers[key]}"
         if isinstance(metadata, str):
             return "!" + spell_text(metadata)
         return "null" if metadata is None else self.typed(metadata)
