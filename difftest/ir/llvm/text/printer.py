@@ -133,6 +133,7 @@ class Printer(InstructionVisitor[str]):
         structs = [type for type in types_in(module) if isinstance(type, StructType) and type.name]
         comdats = dict.fromkeys(symbol.comdat for symbol in module.symbols())
         declared = [function for function in module.functions.values() if function.is_declaration]
+        declared.sort(key=lambda it: it.name if it.intrinsic else "")  # a reader does not keep their order
         sections = [
             self.target(module),
             [f"module asm {spell_text(line)}" for line in module.assembly],

@@ -43,7 +43,7 @@ def respell_intrinsics(module: Module) -> None:
                 modelled.append((call, callee.intrinsic))
             else:
                 call.callee = module.declare(callee.name, call.signature)
-    for call, intrinsic in modelled:  # last, which is where they go when the printed text is read again
+    for call, intrinsic in modelled:
         _respell(module, call, intrinsic)
 
 
