@@ -16,7 +16,8 @@ _SITES = [
         r"UNREACHABLE executed at (?:\S*/)?(\S+:\d+)",
         r"Cannot select: [^=\n]*= (\S+)",
         r"(?s)Stack dump:.*(Running pass [\"'][^\"'\n]+)",
-        r"(?s).*File \"(?:[^\"\n]*/)?([^\"\n]+\", line \d+, in (?!raise_error\b)\S+)",  # xDSL's parser
+        # Python's innermost frame, but for the helper through which xDSL's parser raises most errors.
+        r"(?s).*File \"(?:[^\"\n]*/)?([^\"\n]+\", line \d+, in (?!raise_error\b)\S+)",
     )
 ]
 _PARTICULARS = re.compile(

@@ -83,7 +83,7 @@ def valid_uses(definition, types):
 
 
 def mlir_can_lower(definition, params):
-    """MLIR 22 has no lowering for the first two, nor for the others on an index."""
+    """MLIR 22 lowers neither of the first two. On an index it makes an invalid struct, or refuses ipowi."""
     if definition.name in ("math.isinf", "math.isnormal"):
         return False
     return definition.name not in ("arith.addui_extended", "math.ipowi") or params[0] is not INDEX

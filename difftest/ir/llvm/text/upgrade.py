@@ -35,16 +35,13 @@ def respell_intrinsics(module: Module) -> None:
     for name, function in list(module.functions.items()):
         if function.intrinsic and function.is_declaration:
             del module.functions[name]
-    modelled = []
     for call in calls:
         callee = call.callee
         if isinstance(callee, Function) and callee.is_declaration and intrinsic_name(callee.name):
             if callee.intrinsic:
-                modelled.append((call, callee.intrinsic))
+                _respell(module, call, callee.intrinsic)
             else:
                 call.callee = module.declare(callee.name, call.signature)
-    for call, intrinsic in modelled:
-        _respell(module, call, intrinsic)
 
 
 def _respell(module: Module, call: Call, intrinsic: Intrinsic) -> None:
