@@ -8,10 +8,11 @@ from tests.feature_table import PAGE as FEATURES_PAGE
 PAGE = FEATURES_PAGE.with_name("bugs.md")
 HEAD = """# Bugs found
 
-These are the reproducers in [the corpus](corpus.md) that difftest's own campaigns found, and that no known
-release fixes. The models that wrote difftest judged each against its IR's specification. They grouped them by
-how they fail, without debugging the tool, so two rows may still be one bug. None is claimed to be new, or to
-have been reported upstream. `python -m tests.bug_table` writes this page.
+These are the reproducers in [the corpus](corpus.md) that difftest's own campaigns found, and that show on
+the release that each names. A later patch release may fix some. The models that wrote difftest judged each
+against its IR's specification. They grouped them by how they fail, without debugging the tool, so two rows
+may still be one bug. None is claimed to be new, or to have been reported upstream. `python -m
+tests.bug_table` writes this page.
 """
 TITLES = {
     "binaryen": "Binaryen",
